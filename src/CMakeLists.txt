@@ -11,7 +11,7 @@ add_compile_definitions(DOGFISH_VERSION="${PROJECT_VERSION}" DOGFISH_BPF=$<BOOL:
 
 add_room(base dep::xxhash Threads::Threads)
 add_library(abi INTERFACE)
-add_room(model base)
+add_room(model base m)
 add_room(store model dep::zstd)
 add_room(binary model dep::elf dep::dw dep::z dep::zstd dep::lzma dep::Zydis)
 add_room(query model)

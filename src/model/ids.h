@@ -14,6 +14,8 @@ typedef uint32_t thread_id;
 typedef uint32_t function_id;
 typedef uint32_t location_id;
 typedef uint32_t detail_id;
+typedef uint32_t origin_id;
+typedef uint32_t heap_id; // has no placeholder row
 
 // Frame 0 stands at the root of a stack that did not reach its real root.
 enum { FRAME_TRUNCATED = 0 };

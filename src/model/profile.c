@@ -14,6 +14,7 @@ void profile_init(struct profile *profile)
     arrput(profile->stacks, 0);
     arrput(profile->processes, (struct process){.name = memory_copy_string("")});
     arrput(profile->threads, (struct thread){.name = memory_copy_string("")});
+    arrput(profile->origins, (struct origin){0});
     names_init(&profile->names);
 }
 
@@ -37,6 +38,11 @@ void profile_deinit(struct profile *profile)
         series_deinit(series);
     intern_deinit(&profile->details);
     arrfree(profile->series);
+    array_each (heap, profile->heaps)
+        heap_deinit(heap);
+    arrfree(profile->heaps);
+    arrfree(profile->origins);
+    arrfree(profile->heap_events);
     names_deinit(&profile->names);
     free(profile->damage);
     *profile = (struct profile){0};
@@ -68,6 +74,8 @@ uint64_t profile_event_count(const struct profile *profile)
     array_each (series, profile->series)
         count +=
             series->type == SERIES_GAPS || series->type == SERIES_WALL ? 0 : series_count(series);
+    array_each (heap, profile->heaps)
+        count += heap_block_count(heap);
     return count;
 }
 

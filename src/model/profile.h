@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "model/heap.h"
 #include "model/names.h"
 #include "model/run.h"
 #include "model/series.h"
@@ -51,6 +52,9 @@ struct node {
 struct process {
     uint32_t pid;
     char *name;
+    // From the events of a malloc trace.
+    uint64_t ended_ns; // 0 if it outlived the recording
+    bool has_execed;
 };
 
 struct thread {
@@ -77,9 +81,13 @@ struct profile {
     struct series *series;       // has no placeholder row
     struct pause *pauses;        // nor has this; one that lasts to the end has no row
     struct intern_table details; // bytes that spans refer to
+    struct heap *heaps;          // of a malloc trace; no placeholder row
+    struct origin *origins;
+    struct heap_event *heap_events; // those still to be written; a reader enters them in `heaps`
     struct names names;
 
     // Set by the reader.
+    uint64_t last_heap_event_ns;
     uint64_t file_bytes;
     char *damage; // why it stopped before the end of the file, or NULL
 };
@@ -92,7 +100,7 @@ struct series *profile_add_series(struct profile *profile, const char *name, uin
 const struct series *profile_find_series(const struct profile *profile, enum series_type type);
 // Of the time samples.
 uint64_t profile_sample_count(const struct profile *profile);
-// Of all that was recorded, samples included.
+// Of all that was recorded, samples and blocks included.
 uint64_t profile_event_count(const struct profile *profile);
 // The file name, or a name in brackets such as "[kernel]".
 const char *module_name(const struct module *module);

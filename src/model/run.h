@@ -27,6 +27,9 @@ struct run {
     char *boot_id;
     char *no_kernel_code; // why the kernel's machine code could not be read, in whole sentences
     char *no_cpu_timers;  // why there were none, and the remedy; NULL if it is just privilege
+    // Of a malloc trace: a line for each of the first few programs, as "NAME: WHY".
+    char *untraced;      // those that ran without the runtime
+    char *own_allocator; // those whose executable has its own malloc, which hides ours; names only
     uint64_t target;
     uint64_t started_unix_ns;
     uint64_t cpu_count;
@@ -57,7 +60,10 @@ struct run {
     uint64_t lost_stacks;    // faults that were counted, but whose stack and start found no room
     uint64_t unverified;     // stacks that rest on frame pointers in code that could not be read
     uint64_t samples_32_bit;
-    uint64_t left_running; // processes that outlived the command
+    uint64_t untraced_count; // runs of programs without the runtime
+    uint64_t unknown_frees;  // of blocks whose allocation should have been seen, and was not
+    uint64_t held_ns;        // threads waited this long in all for the recorder
+    uint64_t left_running;   // processes that outlived the command
     struct ending ending;
     uint64_t is_whole_run; // of a launched command, from its start to its end
     uint64_t complete;     // the recorder finished

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
-#include "base/heap.h"
+#include "base/priority_queue.h"
 #include "query/outline.h"
 
 enum { MOST_ROWS_OPENED = 2000, MOST_MATCHES_OPENED = 10 };
@@ -213,7 +213,7 @@ bool browse_open_all(const struct browse *browse, function_id **path)
 
 // The outermost matching calls merged by their paths, which `paths` then holds, as a heap of path
 // ids with the heaviest first.
-static struct heap_item *weigh_matches(const struct browse *browse, struct path_step **paths)
+static struct priority_item *weigh_matches(const struct browse *browse, struct path_step **paths)
 {
     const struct analysis *analysis = browse->analysis;
     const struct call_table *calls = analysis->calls;
@@ -242,10 +242,10 @@ static struct heap_item *weigh_matches(const struct browse *browse, struct path_
         call = calls->end[call] - 1;
     }
     map_deinit(&ids);
-    struct heap_item *heap = NULL;
+    struct priority_item *heap = NULL;
     array_each (weight, weights)
         if (*weight)
-            heap_push(&heap, UINT64_MAX - *weight, (uint64_t)(weight - weights));
+            priority_push(&heap, UINT64_MAX - *weight, (uint64_t)(weight - weights));
     return heap;
 }
 
@@ -254,10 +254,10 @@ bool browse_open_matches(const struct browse *browse, function_id **path)
     if (!browse->matches || browse->kind != BROWSE_TREE)
         return true;
     AUTO_ARRAY struct path_step *paths = NULL;
-    AUTO_ARRAY struct heap_item *heap = weigh_matches(browse, &paths);
+    AUTO_ARRAY struct priority_item *heap = weigh_matches(browse, &paths);
     for (size_t i = 0; i < MOST_MATCHES_OPENED && arrlenu(heap); i++) {
         AUTO_ARRAY function_id *found = NULL;
-        for (path_id at = (path_id)heap_pop(heap).value; at; at = paths[at].parent)
+        for (path_id at = (path_id)priority_pop(heap).value; at; at = paths[at].parent)
             arrins(found, 0, paths[at].function);
         path_id open;
         if (!path_set_add_all(browse->open, found, arrlenu(found) - 1, &open))

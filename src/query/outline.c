@@ -1,7 +1,7 @@
 #include "query/outline.h"
 
 #include "base/array.h"
-#include "base/heap.h"
+#include "base/priority_queue.h"
 
 // Item 0 is the root. The children of an item stand side by side, heaviest first.
 struct item {
@@ -17,7 +17,7 @@ struct search {
     struct tree *tree;
     struct outline_limits limits;
     struct item *items;
-    struct heap_item *candidates;
+    struct priority_item *candidates;
 };
 
 // Leaves, heaviest first, the children that have a chance to be shown.
@@ -46,7 +46,7 @@ static void open_item(struct search *search, uint32_t id, const struct branch *b
         child->is_wanted = tree_has_children(child) && depth != search->limits.depth;
     tree_gather(search->tree, branch, children);
     array_each (child, children) {
-        heap_push(&search->candidates, UINT64_MAX - child->cost.total, arrlenu(search->items));
+        priority_push(&search->candidates, UINT64_MAX - child->cost.total, arrlenu(search->items));
         arrput(search->items, ((struct item){*child, depth, id}));
     }
 }
@@ -77,7 +77,7 @@ struct outline_row *outline_make(struct tree *tree, const struct branch *root,
     open_item(&search, 0, root);
     for (size_t shown = 0; arrlenu(search.candidates) && (!limits.rows || shown < limits.rows);
          shown++) {
-        uint32_t id = (uint32_t)heap_pop(search.candidates).value;
+        uint32_t id = (uint32_t)priority_pop(search.candidates).value;
         struct item item = search.items[id];
         search.items[item.parent].shown_children++;
         if (item.branch.is_wanted)

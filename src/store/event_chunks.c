@@ -1,8 +1,5 @@
 #include "store/event_chunks.h"
 
-// So that no sum of a time and a duration overflows: 146 years.
-#define LATEST_NS (UINT64_C(1) << 62)
-
 size_t events_count(const struct row_encoder *encoder)
 {
     return arrlenu(encoder->profile->series[encoder->group].stack);
@@ -65,8 +62,8 @@ bool events_decode_span(struct row_decoder *decoder)
     for (size_t i = 0; i < STORE_MAX_COLUMNS; i++)
         if (columns[i].failed)
             return false;
-    if (decoder->group >= arrlenu(profile->series) || span.time_ns > LATEST_NS ||
-        span.duration_ns > LATEST_NS)
+    if (decoder->group >= arrlenu(profile->series) || span.time_ns > STORE_LATEST_NS ||
+        span.duration_ns > STORE_LATEST_NS)
         return false;
     struct series *series = &profile->series[decoder->group];
     if (!series_has_spans(series) || (!span.thread && series->type < SERIES_GAPS))

@@ -5,6 +5,8 @@
 #include "model/profile.h"
 
 #define STORE_MAGIC "\211DOGFISH"
+// So that no sum of a time and a duration overflows: 146 years.
+#define STORE_LATEST_NS (UINT64_C(1) << 62)
 
 enum {
     STORE_VERSION = 1,
@@ -73,6 +75,9 @@ enum profile_chunk {
     CHUNK_SERIES,
     CHUNK_PAUSES,
     CHUNK_DETAILS,
+    CHUNK_HEAPS,
+    CHUNK_ORIGINS,
+    CHUNK_HEAP_EVENTS,
     CHUNK_SAMPLES,
     CHUNK_SPANS,
     PROFILE_CHUNK_COUNT

@@ -1,6 +1,7 @@
 // How the rows of each table in `struct profile` are encoded and checked.
 #include "base/array.h"
 #include "store/event_chunks.h"
+#include "store/heap_chunks.h"
 
 static size_t count_run(UNUSED const struct row_encoder *encoder)
 {
@@ -160,8 +161,8 @@ static bool decode_process(struct row_decoder *decoder)
         return false;
     if (id == arrlenu(profile->processes))
         arrput(profile->processes, (struct process){0});
-    free(profile->processes[id].name);
-    profile->processes[id] = (struct process){pid, store_copy_text(name)};
+    profile->processes[id].pid = pid;
+    memory_replace_string(&profile->processes[id].name, store_copy_text(name));
     return true;
 }
 
@@ -188,7 +189,8 @@ static bool decode_thread(struct row_decoder *decoder)
     thread.tid = reader_index(decoder->columns, (size_t)UINT32_MAX + 1);
     thread.cpu_ns = reader_varint(decoder->columns);
     struct bytes name = reader_sized(decoder->columns);
-    if (!row_decoder_ok(decoder) || id == 0)
+    if (!row_decoder_ok(decoder) || id == 0 ||
+        (id < arrlenu(profile->threads) && profile->threads[id].process != thread.process))
         return false;
     if (id == arrlenu(profile->threads))
         arrput(profile->threads, (struct thread){0});
@@ -273,6 +275,9 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
     [CHUNK_SERIES] = {"SERI", 1, 0, count_series, encode_series, decode_series},
     [CHUNK_PAUSES] = {"PAUS", 1, 0, count_pauses, encode_pause, decode_pause},
     [CHUNK_DETAILS] = {"DETL", 1, 1, count_details, encode_detail, decode_detail},
+    [CHUNK_HEAPS] = {"HEAP", 1, 0, heaps_count, heaps_encode, heaps_decode},
+    [CHUNK_ORIGINS] = {"ORIG", 3, 1, origins_count, origins_encode, origins_decode},
+    [CHUNK_HEAP_EVENTS] = {"ALOC", 3, 0, heap_events_count, heap_events_encode, heap_events_decode},
     [CHUNK_SAMPLES] = {"SAMP", 4, 0, events_count, events_encode_sample, events_decode_sample},
     [CHUNK_SPANS] = {"SPAN", 9, 0, events_count, events_encode_span, events_decode_span},
 };

@@ -1,7 +1,7 @@
 // Random operations on each container, against a plain array.
 
-#include "base/heap.h"
 #include "base/intern.h"
+#include "base/priority_queue.h"
 #include "unit.h"
 #include "unwind/address_space.h"
 
@@ -68,21 +68,21 @@ TEST(interned_strings_keep_their_ids_and_places)
 TEST(heap_gives_the_smallest_key_then_value)
 {
     uint64_t seed = 3;
-    AUTO_ARRAY struct heap_item *heap = NULL;
-    AUTO_ARRAY struct heap_item *model = NULL;
+    AUTO_ARRAY struct priority_item *heap = NULL;
+    AUTO_ARRAY struct priority_item *model = NULL;
     for (int step = 0; step < STEPS || arrlenu(model); step++) {
         if (step < STEPS && (!arrlenu(model) || random_below(&seed, 2))) {
-            struct heap_item item = {.key = random_below(&seed, 20)};
+            struct priority_item item = {.key = random_below(&seed, 20)};
             item.value = random_below(&seed, 20);
-            heap_push(&heap, item.key, item.value);
+            priority_push(&heap, item.key, item.value);
             arrput(model, item);
             continue;
         }
-        struct heap_item *least = model;
+        struct priority_item *least = model;
         array_each (item, model)
             if (item->key < least->key || (item->key == least->key && item->value < least->value))
                 least = item;
-        struct heap_item popped = heap_pop(heap);
+        struct priority_item popped = priority_pop(heap);
         assert_memory_equal(&popped, least, sizeof popped);
         *least = arrpop(model);
         assert_int_equal(arrlenu(heap), arrlenu(model));

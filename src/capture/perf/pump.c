@@ -11,7 +11,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/heap.h"
+#include "base/priority_queue.h"
 #include "capture/event_queue.h"
 
 enum { ROUND_MS = 10, MAX_QUEUE_BYTES = 256 << 20 };
@@ -26,7 +26,7 @@ struct pump {
 
     pthread_mutex_t lock; // guards what follows
     struct ring *rings;
-    struct heap_item *order;
+    struct priority_item *order;
     struct buffer scratch;
     struct event_queue queue;
     struct engine_totals totals;
@@ -84,10 +84,10 @@ static void run_round(struct pump *pump)
     for (size_t i = 0; i < arrlenu(pump->rings); i++) {
         ring_refresh(&pump->rings[i]);
         if (ring_peek_time(&pump->rings[i], &time_ns) && time_ns < horizon_ns)
-            heap_push(&pump->order, time_ns, i);
+            priority_push(&pump->order, time_ns, i);
     }
     while (arrlenu(pump->order)) {
-        struct heap_item next = heap_pop(pump->order);
+        struct priority_item next = priority_pop(pump->order);
         struct ring *ring = &pump->rings[next.value];
         struct bytes record = ring_peek(ring, &pump->scratch);
         if (!ring->is_for_fault_stacks) {
@@ -99,7 +99,7 @@ static void run_round(struct pump *pump)
         }
         ring_consume(ring, record.size);
         if (ring_peek_time(ring, &time_ns) && time_ns < horizon_ns)
-            heap_push(&pump->order, time_ns, next.value);
+            priority_push(&pump->order, time_ns, next.value);
     }
 }
 

@@ -4,11 +4,11 @@
 
 #include <stdint.h>
 
-struct heap_item {
+struct priority_item {
     uint64_t key;
     uint64_t value;
 };
 
-void heap_push(struct heap_item **heap, uint64_t key, uint64_t value);
-// The heap must not be empty.
-struct heap_item heap_pop(struct heap_item *heap);
+void priority_push(struct priority_item **queue, uint64_t key, uint64_t value);
+// The queue must not be empty.
+struct priority_item priority_pop(struct priority_item *queue);
