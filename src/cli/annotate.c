@@ -100,6 +100,7 @@ static void write_json(const struct settings *settings, const struct ranked *fun
     struct json json = {&text};
     json_open(&json, NULL, '{');
     json_text(&json, "metric", analysis->metric.name);
+    json_text(&json, "unit", metric_unit_name(analysis->metric.unit));
     json_number(&json, "ns_per_unit", analysis->metric.ns_per_unit);
     json_number(&json, "total", analysis->total);
     render_notices_json(settings->input.notices, &json);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "query/operator_new.h"
 #include "query/spans.h"
 #include "store/reader.h"
 #include "symbolize/kernel.h"
@@ -86,6 +87,7 @@ struct error *recording_open(const char *path, const struct open_options *option
                                                                               : LOOKUP_MISSING;
     symbolize_profile(&recording->profile, options->debug_folders, lookup, options->progress);
     spans_prepare(&recording->profile);
+    operator_new_strip(&recording->profile);
     return index_init(&recording->index, &recording->profile);
 }
 

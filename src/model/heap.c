@@ -63,6 +63,7 @@ static bool end_block(const struct profile *profile, struct heap *heap, process_
         return false;
     packed_set(&heap->lifetime_ns, row, event.time_ns - packed_get(&heap->time_ns, row));
     packed_set(&heap->end_origin, row, event.origin);
+    heap->ended_count++;
     uint64_t bytes = heap_estimate_bytes(heap, packed_get(&heap->size, row));
     *bytes_of(heap, process) -= bytes;
     heap->live_bytes -= bytes;

@@ -69,6 +69,7 @@ struct heap {
     struct packed size;
     struct packed lifetime_ns; // 0 if it was never freed
     struct packed end_origin;  // the same
+    size_t ended_count;        // of those that have one
 
     // Over all processes, in estimated bytes.
     uint64_t live_bytes; // after the last event

@@ -75,7 +75,7 @@ uint64_t profile_event_count(const struct profile *profile)
         count +=
             series->type == SERIES_GAPS || series->type == SERIES_WALL ? 0 : series_count(series);
     array_each (heap, profile->heaps)
-        count += heap_block_count(heap);
+        count += heap_block_count(heap) + heap->ended_count;
     return count;
 }
 

@@ -100,7 +100,7 @@ struct series *profile_add_series(struct profile *profile, const char *name, uin
 const struct series *profile_find_series(const struct profile *profile, enum series_type type);
 // Of the time samples.
 uint64_t profile_sample_count(const struct profile *profile);
-// Of all that was recorded, samples and blocks included.
+// Of all that was recorded, samples, allocations and frees included.
 uint64_t profile_event_count(const struct profile *profile);
 // The file name, or a name in brackets such as "[kernel]".
 const char *module_name(const struct module *module);

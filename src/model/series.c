@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "model/heap.h"
 #include "model/syscalls.h"
 
 static const char *const fault_names[] = {
@@ -34,6 +35,12 @@ static const char *const interrupt_names[] = {
     [INTERRUPT_SOFT] = "soft",
 };
 
+static const char *const origin_names[] = {
+    [ORIGIN_MALLOC] = "malloc",   [ORIGIN_CALLOC] = "calloc", [ORIGIN_REALLOC] = "realloc",
+    [ORIGIN_ALIGNED] = "aligned", [ORIGIN_NEW] = "new",       [ORIGIN_POOL] = "pool",
+    [ORIGIN_MMAP] = "mmap",       [ORIGIN_BRK] = "brk",
+};
+
 static const struct {
     const char *name;
     const char *const *kinds;
@@ -47,6 +54,7 @@ static const struct {
     [SERIES_INTERRUPTS] = {"interrupts", interrupt_names, COUNT_OF(interrupt_names)},
     [SERIES_GAPS] = {"gaps"},
     [SERIES_WALL] = {"wall", wait_names, COUNT_OF(wait_names)},
+    [SERIES_ORIGINS] = {"origins", origin_names, COUNT_OF(origin_names)},
 };
 
 const char *series_type_name(enum series_type type)

@@ -29,6 +29,10 @@ enum series_type {
     SERIES_GAPS,
     // The waits, and the samples as spans that add up to the runs. It is derived, never stored.
     SERIES_WALL,
+    // The origins of a malloc trace, each with the sum of some of its blocks as its value. A query
+    // derives it. Its time is that of the peak, or else the start of the range. It has no other
+    // columns of a span, and --kind names an enum origin_kind.
+    SERIES_ORIGINS,
     SERIES_UNKNOWN, // of a later dogfish
 };
 

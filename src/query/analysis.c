@@ -23,7 +23,7 @@ static struct error *mine(struct analysis *analysis)
     return NULL;
 }
 
-// By stack, in events or nanoseconds.
+// By stack, in events, nanoseconds or bytes.
 static uint64_t *sum_by_stack(const struct analysis *analysis)
 {
     const struct sample_filter *filter = &analysis->filter;
@@ -32,8 +32,8 @@ static uint64_t *sum_by_stack(const struct analysis *analysis)
     uint64_t *sums = ALLOCATE(uint64_t, stack_count);
     const stack_id *stacks = filter->series->stack;
     size_t first = filter->first, end = filter->end, all = arrlenu(stacks);
-    if (filter->is_timed || query->processes || query->threads || query->cpus || query->kinds ||
-        end - first < all / 2) {
+    if (filter->is_timed || filter->derived || query->processes || query->threads || query->cpus ||
+        query->kinds || end - first < all / 2) {
         for (size_t row = first; row < end; row++)
             sums[stacks[row]] += filter_weight(filter, row);
         return sums;
@@ -91,6 +91,8 @@ struct error *analysis_reweigh(struct analysis *analysis, const struct query *qu
     analysis->query = query;
     TRY(metric_find(profile, query, &analysis->metric));
     TRY(metric_filter(&analysis->metric, profile, query, &analysis->filter));
+    if (analysis->metric.blocks)
+        TRY(blocks_find_heap(profile, query, &analysis->heap));
     weigh(analysis);
     return NULL;
 }
@@ -204,8 +206,27 @@ struct cost *analysis_callees(const struct analysis *analysis, const call_id *ca
     return costs;
 }
 
+static uint64_t whole_of_heap(const struct analysis *analysis)
+{
+    const struct profile_index *index = analysis->index;
+    const struct heap_totals *totals = &index->heaps[analysis->heap - index->profile->heaps];
+    const struct block_sum sums[BLOCK_SET_COUNT] = {
+        [BLOCKS_ALLOCATED] = totals->allocated,
+        [BLOCKS_SHORT_LIVED] = totals->short_lived,
+        [BLOCKS_LEAKED] = totals->leaked,
+        // What is live at some moment is no part of what is live at the end.
+        [BLOCKS_LIVE] = {.bytes =
+                             analysis->query->has_end ? totals->peak_bytes : totals->leaked.bytes},
+        [BLOCKS_AT_PEAK] = {.bytes = totals->peak_bytes},
+        [BLOCKS_FREED] = {.count = totals->frees},
+    };
+    return metric_weigh(&analysis->metric, sums[analysis->metric.blocks]);
+}
+
 uint64_t analysis_whole(const struct analysis *analysis)
 {
+    if (analysis->heap)
+        return whole_of_heap(analysis);
     const struct series *series = analysis->filter.series;
     if (!analysis->filter.is_timed)
         return series_count(series) * analysis->metric.per_event;

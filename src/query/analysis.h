@@ -15,6 +15,7 @@ struct analysis {
     const struct profile_index *index;
     const struct query *query;
     struct metric metric;
+    const struct heap *heap; // NULL unless it is of a malloc trace
     struct sample_filter filter;
     const struct call_table *calls;
     struct call_table mined;
@@ -68,7 +69,8 @@ static inline uint64_t analysis_weight(const struct analysis *analysis, size_t r
     return filter_weight(&analysis->filter, row) * analysis->metric.per_event;
 }
 
-// The total that the metric has without filters and data mining.
+// The total that the metric has without filters and data mining. For the bytes live at a given
+// time, the peak.
 uint64_t analysis_whole(const struct analysis *analysis);
 
 // The calls with any weight of the functions that are `chosen`, in order, as an array.

@@ -38,6 +38,10 @@ const char *events_kernel_remedy(const struct run *run)
 
 struct error *events_require(const struct profile *profile, enum series_type type)
 {
+    if (profile->heaps && type == SERIES_SAMPLES)
+        return error_advise(
+            error_new("a malloc trace takes no time samples, as tracing distorts time"),
+            "Record them apart, with `dogfish record -- COMMAND`.");
     if (profile_find_series(profile, type))
         return NULL;
     if (type == SERIES_RUNS || type == SERIES_WAITS || type == SERIES_WALL)

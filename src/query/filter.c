@@ -66,13 +66,20 @@ bool filter_has_kinds(const struct query *query, enum series_type type)
 
 static struct error *check_kind(const struct profile *profile, const char *name)
 {
+    if (profile->heaps)
+        return mark_kind(SERIES_ORIGINS, name, NULL)
+                   ? NULL
+                   : error_advise(error_new("a malloc trace has no events of a kind '%s'", name),
+                                  "Its kinds are malloc, calloc, realloc, aligned and new, and "
+                                  "with `--heap mappings` mmap and brk.");
     for (enum series_type type = SERIES_SYSCALLS; type < SERIES_UNKNOWN; type++)
         if (profile_find_series(profile, type) && mark_kind(type, name, NULL))
             return NULL;
-    return error_advise(error_new("the recording has no events of a kind '%s'", name),
-                        "A kind is a system call (`read`), a fault's (`zero-fill`) or a thread's "
-                        "state (`running`, `ready`, `asleep`). Calls and faults need `--preset "
-                        "system`, and states that or `wall`.");
+    return error_advise(
+        error_new("the recording has no events of a kind '%s'", name),
+        "A kind is a system call (`read`), a fault's (`zero-fill`) or a thread's "
+        "state (`running`, `ready`, `asleep`). Calls and faults need `--preset "
+        "system`, and states that or `wall`. Allocations (`calloc`) need `--preset malloc`.");
 }
 
 static struct error *narrow_kinds(struct sample_filter *filter, const struct profile *profile,
@@ -124,8 +131,21 @@ void filter_weigh_by_time(struct sample_filter *filter)
     filter->is_timed = true;
 }
 
+void filter_take_derived(struct sample_filter *filter, struct series series)
+{
+    filter->series = filter->derived = ALLOCATE(struct series, 1);
+    *filter->derived = series;
+    filter->first = 0;
+    filter->end = series_count(&series);
+    free(filter->kinds);
+    filter->kinds = NULL;
+}
+
 void filter_deinit(struct sample_filter *filter)
 {
+    if (filter->derived)
+        series_deinit(filter->derived);
+    free(filter->derived);
     free(filter->threads);
     free(filter->cpus);
     free(filter->kinds);

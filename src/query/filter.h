@@ -17,6 +17,7 @@ struct sample_filter {
     bool *cpus;    // by CPU number
     bool *kinds;   // by kind, without SPAN_UNFINISHED; NULL for all
     bool is_timed;
+    struct series *derived; // owned: `series`, if that was made for this filter; else NULL
 };
 
 // Deinit it after an error too.
@@ -24,6 +25,9 @@ struct error *filter_init(struct sample_filter *filter, const struct profile *pr
                           const struct series *series, const struct query *query);
 // From now on it weighs spans by their time in the range, and `first` is the first that has any.
 void filter_weigh_by_time(struct sample_filter *filter);
+// From now on it is of `series`, which it owns: rows that have all passed, each with its weight as
+// its value.
+void filter_take_derived(struct sample_filter *filter, struct series series);
 void filter_deinit(struct sample_filter *filter);
 // Whether any kind that the query names is one of this type.
 bool filter_has_kinds(const struct query *query, enum series_type type);
@@ -45,8 +49,10 @@ static inline uint64_t filter_clip_ns(const struct sample_filter *filter, size_t
     return end_ns - MINIMUM(end_ns, MAXIMUM(start_ns, filter->from_ns));
 }
 
-// 1, or nanoseconds; 0 for a row that does not pass.
+// 1, nanoseconds, or a derived weight; 0 for a row that does not pass.
 static inline uint64_t filter_weight(const struct sample_filter *filter, size_t row)
 {
+    if (filter->derived)
+        return filter->derived->value[row];
     return filter_passes(filter, row) ? (filter->is_timed ? filter_clip_ns(filter, row) : 1) : 0;
 }

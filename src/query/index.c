@@ -108,6 +108,33 @@ static void count_stackless(struct profile_index *index, const struct series *wa
     index->truncated_count -= index->stackless_count;
 }
 
+// `is_truncated` is by call.
+static void count_blocks(struct profile_index *index, const bool *is_truncated)
+{
+    const struct profile *profile = index->profile;
+    AUTO_FREE bool *is_cut = ALLOCATE(bool, arrlenu(profile->origins));
+    bool is_any_cut = false;
+    for (origin_id id = 1; id < arrlenu(profile->origins); id++)
+        is_any_cut |= is_cut[id] = is_truncated[index->calls.leaf[profile->origins[id].stack]];
+    array_each (heap, profile->heaps) {
+        index->stacked_count += heap_block_count(heap) + heap->ended_count;
+        for (size_t row = 0; is_any_cut && row < heap_block_count(heap); row++)
+            index->truncated_count += (uint64_t)is_cut[packed_get(&heap->origin, row)] +
+                                      is_cut[packed_get(&heap->end_origin, row)];
+    }
+}
+
+static struct error *total_heaps(struct profile_index *index)
+{
+    CLEANUP(blocks_deinit) struct block_choice choice;
+    TRY(blocks_init(&choice, index->profile, index->profile->heaps, &(struct query){0}));
+    array_each (heap, index->profile->heaps) {
+        choice.heap = heap;
+        arrput(index->heaps, heap_totals_make(&choice, &index->calls));
+    }
+    return NULL;
+}
+
 static void count_samples(struct profile_index *index)
 {
     const struct call_table *calls = &index->calls;
@@ -132,6 +159,7 @@ static void count_samples(struct profile_index *index)
         }
         arrput(index->stack_counts, counts);
     }
+    count_blocks(index, is_truncated);
     if (!run_traces_kernel(&profile->run))
         count_stackless(index, profile_find_series(profile, SERIES_WAITS));
 }
@@ -142,7 +170,7 @@ struct error *index_init(struct profile_index *index, const struct profile *prof
     TRY(add_calls(index));
     choose_function_names(index);
     count_samples(index);
-    return NULL;
+    return profile->heaps ? total_heaps(index) : NULL;
 }
 
 void index_deinit(struct profile_index *index)
@@ -158,6 +186,7 @@ void index_deinit(struct profile_index *index)
         free(*counts);
     arrfree(index->stack_counts);
     free(index->ends_in_kernel);
+    arrfree(index->heaps);
 }
 
 bool index_is_marker(const struct profile_index *index, function_id function)

@@ -1,11 +1,12 @@
 // What is worked out once for a profile so that queries are quick. It borrows the profile, all of
-// whose frames must have names, after spans_prepare().
+// whose frames must have names, after spans_prepare() and operator_new_strip().
 // Once built, any number of threads may read it.
 #pragma once
 
 #include "base/error.h"
 #include "model/profile.h"
 #include "query/call_table.h"
+#include "query/heap_totals.h"
 
 enum { SITE_TRUNCATED, SITE_NO_CALLER };
 
@@ -32,6 +33,7 @@ struct profile_index {
     uint64_t truncated_count;    // of those
     uint64_t stackless_count;    // of the waits that were too short for the engine to take one
     uint64_t stackless_ns;
+    struct heap_totals *heaps; // by heap, of all its blocks
 };
 
 struct error *index_init(struct profile_index *index, const struct profile *profile);

@@ -20,24 +20,48 @@ static const struct span_metric {
     {"page-outs", "Page-outs", SERIES_PAGE_OUTS, "page-out"},
 };
 
+#define BYTES_OF(set) "byte", .per_event = 1, .unit = METRIC_BYTES, .blocks = (set)
+#define COUNT_IN(set, noun) noun, .per_event = 1, .unit = METRIC_COUNT, .blocks = (set)
+
+static const struct metric block_metrics[] = {
+    {"alloc-bytes", "Bytes allocated", BYTES_OF(BLOCKS_ALLOCATED)},
+    {"allocs", "Allocations", COUNT_IN(BLOCKS_ALLOCATED, "allocation")},
+    {"peak-bytes", "Bytes live at the peak", BYTES_OF(BLOCKS_AT_PEAK)},
+    {"leaked-bytes", "Bytes never freed", BYTES_OF(BLOCKS_LEAKED)},
+    {"short-lived", "Allocations freed within 1 ms",
+     COUNT_IN(BLOCKS_SHORT_LIVED, "short-lived allocation")},
+    {"live-bytes", "Bytes allocated and still live", BYTES_OF(BLOCKS_LIVE)},
+    {"frees", "Frees", COUNT_IN(BLOCKS_FREED, "free")},
+};
+
+const char *metric_unit_name(enum metric_unit unit)
+{
+    static const char *const names[] = {
+        [METRIC_COUNT] = "count", [METRIC_NS] = "ns", [METRIC_BYTES] = "bytes"};
+    return names[unit];
+}
+
 static void add_span_metric(const struct profile *profile, const struct span_metric *row,
                             struct metric **metrics)
 {
     const struct series *series = profile_find_series(profile, row->type);
     if (series)
         arrput(*metrics, ((struct metric){row->name, row->title, row->noun,
-                                          (size_t)(series - profile->series), 1, !row->noun}));
+                                          (size_t)(series - profile->series), 1, !row->noun,
+                                          row->noun ? METRIC_COUNT : METRIC_NS}));
 }
 
 struct metric *metric_list(const struct profile *profile)
 {
     struct metric *metrics = NULL;
-    if (!profile->series)
-        return NULL;
+    for (size_t i = 0; profile->heaps && i < COUNT_OF(block_metrics); i++)
+        arrput(metrics, block_metrics[i]);
+    if (profile->heaps || !profile->series)
+        return metrics;
     uint64_t period_ns = profile->series[0].period_ns;
     add_span_metric(profile, span_metrics, &metrics);
     arrput(metrics, ((struct metric){"samples", "Samples", "sample", 0, 1, period_ns}));
-    arrput(metrics, ((struct metric){"cpu-ns", "CPU time", "sample", 0, period_ns, 1}));
+    arrput(metrics, ((struct metric){"cpu-ns", "CPU time", "sample", 0, period_ns, 1, METRIC_NS}));
     for (size_t i = 1; i < COUNT_OF(span_metrics); i++)
         add_span_metric(profile, &span_metrics[i], &metrics);
     for (size_t i = 0; i < arrlenu(profile->series); i++) {
@@ -58,6 +82,20 @@ static size_t choose_by_kinds(const struct profile *profile, const struct query 
     return 0;
 }
 
+// For a metric that another preset records, says which.
+static struct error *check_recorded(const struct profile *profile, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(span_metrics); i++)
+        if (strcasecmp(name, span_metrics[i].name) == 0)
+            TRY(events_require(profile, span_metrics[i].type));
+    for (size_t i = 0; i < COUNT_OF(block_metrics); i++)
+        if (strcasecmp(name, block_metrics[i].name) == 0)
+            TRY(blocks_require(profile));
+    if (strcasecmp(name, "samples") == 0 || strcasecmp(name, "cpu-ns") == 0)
+        TRY(events_require(profile, SERIES_SAMPLES));
+    return NULL;
+}
+
 struct error *metric_find(const struct profile *profile, const struct query *query,
                           struct metric *metric)
 {
@@ -65,13 +103,44 @@ struct error *metric_find(const struct profile *profile, const struct query *que
     if (!metrics)
         return error_advise(error_new("the recording holds no events"), "Record again.");
     size_t choice = choose_by_kinds(profile, query, metrics);
-    for (size_t i = 0; query->metric && i < COUNT_OF(span_metrics); i++)
-        if (strcasecmp(query->metric, span_metrics[i].name) == 0)
-            TRY(events_require(profile, span_metrics[i].type));
-    if (query->metric)
+    if (query->heap)
+        TRY(blocks_require(profile));
+    if (query->metric) {
+        TRY(check_recorded(profile, query->metric));
         TRY(suggest_choose("recorded metric", query->metric, metrics, arrlenu(metrics),
                            sizeof *metrics, &choice));
+    }
     *metric = metrics[choice];
+    return NULL;
+}
+
+struct error *metric_choose_blocks(const struct metric *metric, const struct profile *profile,
+                                   const struct query *query, struct block_choice *choice)
+{
+    const struct heap *heap;
+    *choice = (struct block_choice){0};
+    TRY(blocks_find_heap(profile, query, &heap));
+    TRY(blocks_init(choice, profile, heap, query));
+    blocks_choose(choice, metric->blocks);
+    return NULL;
+}
+
+static struct error *derive_origins(const struct metric *metric, const struct profile *profile,
+                                    const struct query *query, struct sample_filter *filter)
+{
+    CLEANUP(blocks_deinit) struct block_choice choice;
+    TRY(metric_choose_blocks(metric, profile, query, &choice));
+    AUTO_FREE struct block_sum *sums = blocks_sum(&choice);
+    uint64_t time_ns = metric->blocks == BLOCKS_AT_PEAK ? choice.moment_ns : choice.from_ns;
+    struct series series = {.type = SERIES_ORIGINS};
+    for (origin_id id = 1; id < arrlenu(profile->origins); id++) {
+        const struct origin *origin = &profile->origins[id];
+        if (!sums[id].count)
+            continue;
+        series_add(&series, time_ns, origin->stack, origin->thread, origin->cpu);
+        arrput(series.value, metric_weigh(metric, sums[id]));
+    }
+    filter_take_derived(filter, series);
     return NULL;
 }
 
@@ -79,6 +148,8 @@ struct error *metric_filter(const struct metric *metric, const struct profile *p
                             const struct query *query, struct sample_filter *filter)
 {
     TRY(filter_init(filter, profile, &profile->series[metric->series], query));
+    if (metric->blocks)
+        return derive_origins(metric, profile, query, filter);
     if (!metric->noun)
         filter_weigh_by_time(filter);
     return NULL;
@@ -86,6 +157,8 @@ struct error *metric_filter(const struct metric *metric, const struct profile *p
 
 char *metric_describe(const struct metric *metric, uint64_t weight)
 {
+    if (metric->unit == METRIC_BYTES)
+        return memory_copy_string(quantity_bytes(weight).text);
     return memory_copy_string(metric->noun
                                   ? quantity_of(weight / metric->per_event, metric->noun).text
                                   : quantity_duration(weight).text);

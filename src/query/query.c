@@ -11,6 +11,12 @@ static struct error *set_metric(void *query, const char *value)
     return NULL;
 }
 
+static struct error *set_heap(void *query, const char *value)
+{
+    memory_replace_string(&((struct query *)query)->heap, memory_copy_string(value));
+    return NULL;
+}
+
 // A list of numbers is split at its commas; a name is taken as it is.
 static struct error *add_choices(char ***choices, const char *value)
 {
@@ -88,12 +94,14 @@ STEP_OPTION(add_collapse_recursion, MINING_COLLAPSE_RECURSION)
 const struct option_row query_options[] = {
     {"metric", 0, "NAME",
      "what to weigh by: samples, cpu-ns; in a trace wall-ns, syscalls, syscall-ns, faults, "
-     "fault-ns",
+     "fault-ns; in a malloc trace alloc-bytes, allocs, peak-bytes, leaked-bytes, short-lived, "
+     "live-bytes, frees",
      set_metric},
+    {"heap", 0, "NAME", "in a malloc trace: malloc (the default), mappings, or a pool", set_heap},
     {"process", 0, "PID|NAME", "only this process; repeatable", add_process},
     {"thread", 0, "TID|NAME", "only this thread; repeatable", add_thread},
     {"cpu", 0, "LIST", "only these CPUs, such as 0,2-3", add_cpus},
-    {"kind", 0, "NAME", "only events of this kind: read, zero-fill, ready...; repeatable",
+    {"kind", 0, "NAME", "only events of this kind: read, zero-fill, ready, calloc...; repeatable",
      add_kinds},
     {"from", 0, "SECONDS", "only from this time on", set_from},
     {"to", 0, "SECONDS", "only before this time", set_to},
@@ -109,6 +117,7 @@ const struct option_row query_options[] = {
 void query_deinit(struct query *query)
 {
     free(query->metric);
+    free(query->heap);
     array_free_strings(&query->processes);
     array_free_strings(&query->threads);
     array_free_strings(&query->kinds);
@@ -154,6 +163,8 @@ char *query_describe(const struct query *query)
         [MINING_COLLAPSE_RECURSION] = {"recursion collapsed", ""},
     };
     AUTO_BUFFER struct buffer text = {0};
+    if (query->heap)
+        buffer_format(&text, ", heap %s", query->heap);
     describe_choices(&text, "process", query->processes);
     describe_choices(&text, "thread", query->threads);
     describe_choices(&text, "kind", query->kinds);

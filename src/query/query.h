@@ -21,6 +21,7 @@ struct mining_step {
 // Owns all that it points at. The lists are arrays (base/array.h).
 struct query {
     char *metric;
+    char *heap;       // of a malloc trace; NULL for malloc's
     char **processes; // pids or names
     char **threads;
     uint32_t *cpus;

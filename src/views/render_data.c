@@ -91,6 +91,7 @@ void render_report_json(const struct report *report, struct json *json, FILE *ou
     json_text(json, "headline", headline);
     if (!report->view->ignores_stacks) {
         json_text(json, "metric", report->analysis->metric.name);
+        json_text(json, "unit", metric_unit_name(report->table->unit));
         json_number(json, "ns_per_unit", report->table->ns_per_unit);
         json_number(json, "total", report->table->total);
     }

@@ -72,6 +72,8 @@ static void format_number(const struct table *table, enum column_type type, uint
 {
     if (type == COLUMN_WEIGHT || type == COLUMN_TOP_WEIGHT)
         buffer_append_string(text, quantity_share(value, table->total).text);
+    else if (type == COLUMN_BYTES || (type == COLUMN_TIME && table->unit == METRIC_BYTES))
+        buffer_append_string(text, quantity_bytes(value).text);
     else if (type == COLUMN_COUNT || (type == COLUMN_TIME && !table->ns_per_unit))
         buffer_append_string(text, quantity_count(value).text);
     else if (type == COLUMN_TIME || type == COLUMN_DURATION)
@@ -89,7 +91,7 @@ static void format_number(const struct table *table, enum column_type type, uint
 static const char *title_of(const struct layout *layout, const struct column *column)
 {
     if (column->type == COLUMN_TIME && !layout->table->ns_per_unit)
-        return "count";
+        return metric_unit_name(layout->table->unit);
     if (column->type == COLUMN_TIME && layout->table->time_title)
         return layout->table->time_title;
     return column->type == COLUMN_PLACE && !layout->has_files ? "library" : column->title;

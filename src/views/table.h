@@ -17,9 +17,10 @@ enum column_type {
     COLUMN_COUNT,      // uint64_t, with thousands separators in text
     COLUMN_WEIGHT,     // uint64_t in the metric's unit; a share of the total in text
     COLUMN_TOP_WEIGHT, // the same, but blank in nested rows; text only
-    COLUMN_TIME,       // the same weight, as the time that it stands for, or as a count
+    COLUMN_TIME,       // the same weight, as the time that it stands for, a count or a size
     COLUMN_BAR,        // the same weight, as a bar; text only
     COLUMN_DURATION,   // uint64_t nanoseconds
+    COLUMN_BYTES,      // uint64_t
     COLUMN_FLAG,       // bool
     COLUMN_PLACE,      // struct place; text only. Titled "library" where no row has a file
 };
@@ -63,6 +64,7 @@ struct table {
     bool is_cut;    // any row was left out
     uint64_t total;
     uint64_t ns_per_unit;
+    enum metric_unit unit;
     const char *time_title; // replaces that of COLUMN_TIME; may be NULL
     struct notice *notices; // an array, owned: about these rows, and not the whole recording
     bool is_for_people;     // if not, columns that only text has may be left empty

@@ -60,6 +60,7 @@ struct error *view_build(const struct view *view, const struct view_request *req
     const struct analysis *analysis = request->analysis;
     *table = (struct table){.total = analysis->total,
                             .ns_per_unit = analysis->metric.ns_per_unit,
+                            .unit = analysis->metric.unit,
                             .is_for_people = request->is_for_people};
     TRY(check_options(view, request));
     AUTO_FREE char *filters = query_describe(analysis->query);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "formats/export.h"
+#include "query/operator_new.h"
 #include "query/spans.h"
 
 // The paths do not exist, so nothing on the machine can lend them names.
@@ -128,6 +129,7 @@ struct error *fixture_query(struct fixture *fixture, const char *options)
 {
     if (!fixture->index.profile) {
         spans_prepare(&fixture->profile);
+        operator_new_strip(&fixture->profile);
         TRY(index_init(&fixture->index, &fixture->profile));
     }
     analysis_deinit(&fixture->analysis);
