@@ -29,6 +29,11 @@ struct quantity quantity_of(uint64_t count, const char *noun)
     return print("%s %s%s", quantity_count(count).text, noun, count == 1 ? "" : plural);
 }
 
+struct quantity quantity_in(uint64_t count, const char *unit)
+{
+    return print("%s %s", quantity_count(count).text, unit);
+}
+
 // Three significant digits in the first of `units`, each 1000 times the last, that can hold them.
 static struct quantity scale(uint64_t amount, const char *const *units, size_t unit_count)
 {

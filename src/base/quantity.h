@@ -10,6 +10,7 @@ struct quantity {
 
 struct quantity quantity_count(uint64_t count);                // 4,183
 struct quantity quantity_of(uint64_t count, const char *noun); // 1 sample, 2 processes
+struct quantity quantity_in(uint64_t count, const char *unit); // 512 KiB
 struct quantity quantity_duration(uint64_t duration_ns);       // 4.21 s, 38.0 ms
 struct quantity quantity_bytes(uint64_t bytes);                // 41 KB
 // 61.2%. Only nothing is 0.0%, and only everything is 100.0%.

@@ -74,12 +74,9 @@ static bool end_process(struct profile *profile, process_id process, struct heap
 {
     profile->processes[process].ended_ns = event.time_ns;
     profile->processes[process].has_execed = profile->origins[event.origin].kind == ORIGIN_EXEC;
-    array_each (heap, profile->heaps) {
-        if (process < arrlenu(heap->process_bytes)) {
+    array_each (heap, profile->heaps)
+        if (process < arrlenu(heap->process_bytes))
             heap->live_bytes -= heap->process_bytes[process];
-            heap->process_bytes[process] = 0;
-        }
-    }
     return true;
 }
 

@@ -75,7 +75,7 @@ struct heap {
     uint64_t live_bytes; // after the last event
     uint64_t peak_bytes;
     uint64_t peak_ns;        // when that was first reached
-    uint64_t *process_bytes; // an array by process, as far as needed: its part of `live_bytes`
+    uint64_t *process_bytes; // an array by process, as far as needed: what it has not freed
 };
 
 static inline size_t heap_block_count(const struct heap *heap)

@@ -127,6 +127,10 @@ struct error *event_list_make(const struct profile_index *index, const struct qu
     struct event_numbers numbers = events_number(profile);
     CLEANUP(filters_deinit) struct filters filters = {0};
     struct event_walk walk = {0};
+    if (profile->heaps)
+        return error_advise(error_new("a malloc trace has no list of events"),
+                            "See `--view sizes` or `--view lifetimes`. For system calls, faults "
+                            "and waits, record with `--preset system`.");
     for (size_t i = 0; i < EVENT_TYPE_COUNT; i++) {
         enum series_type type = order[i];
         struct sample_filter *filter = &filters.of_type[type];

@@ -41,6 +41,14 @@ const char *metric_unit_name(enum metric_unit unit)
     return names[unit];
 }
 
+const struct metric *metric_of_blocks(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(block_metrics); i++)
+        if (strcasecmp(name, block_metrics[i].name) == 0)
+            return &block_metrics[i];
+    return NULL;
+}
+
 static void add_span_metric(const struct profile *profile, const struct span_metric *row,
                             struct metric **metrics)
 {
@@ -88,9 +96,8 @@ static struct error *check_recorded(const struct profile *profile, const char *n
     for (size_t i = 0; i < COUNT_OF(span_metrics); i++)
         if (strcasecmp(name, span_metrics[i].name) == 0)
             TRY(events_require(profile, span_metrics[i].type));
-    for (size_t i = 0; i < COUNT_OF(block_metrics); i++)
-        if (strcasecmp(name, block_metrics[i].name) == 0)
-            TRY(blocks_require(profile));
+    if (metric_of_blocks(name))
+        TRY(blocks_require(profile));
     if (strcasecmp(name, "samples") == 0 || strcasecmp(name, "cpu-ns") == 0)
         TRY(events_require(profile, SERIES_SAMPLES));
     return NULL;

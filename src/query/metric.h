@@ -22,6 +22,8 @@ const char *metric_unit_name(enum metric_unit unit);
 
 // The metrics that a profile has, as an array; the first is the default.
 struct metric *metric_list(const struct profile *profile);
+// A metric of a malloc trace; NULL if `name` is none.
+const struct metric *metric_of_blocks(const char *name);
 // The one that the query names, or else the first that has one of its kinds, or else the default.
 struct error *metric_find(const struct profile *profile, const struct query *query,
                           struct metric *metric);

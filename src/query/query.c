@@ -163,8 +163,6 @@ char *query_describe(const struct query *query)
         [MINING_COLLAPSE_RECURSION] = {"recursion collapsed", ""},
     };
     AUTO_BUFFER struct buffer text = {0};
-    if (query->heap)
-        buffer_format(&text, ", heap %s", query->heap);
     describe_choices(&text, "process", query->processes);
     describe_choices(&text, "thread", query->threads);
     describe_choices(&text, "kind", query->kinds);

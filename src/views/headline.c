@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "base/array.h"
-#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/quantity.h"
 
@@ -85,8 +84,9 @@ static void describe_wait(const struct profile *profile, const char *title, stru
                   quantity_duration(run->recorded_ns).text, run->is_whole_run ? "" : " recorded");
 }
 
-static void describe_times(const struct profile *profile, struct buffer *text)
+static void describe_run(const struct profile_index *index, struct buffer *text)
 {
+    const struct profile *profile = index->profile;
     const struct run *run = &profile->run;
     const char *title = run->title ? run->title : UNTITLED;
     struct quantity span = quantity_duration(run->recorded_ns);
@@ -94,6 +94,10 @@ static void describe_times(const struct profile *profile, struct buffer *text)
     if (run->elapsed_ns && !run->recorded_ns) {
         buffer_format(text, "None of the %s that passed was recorded.",
                       quantity_duration(run->elapsed_ns).text);
+        return;
+    }
+    if (profile->heaps) {
+        headline_describe_heap(index, title, text);
         return;
     }
     // A trace measures its waits, and its views tell them.
@@ -113,10 +117,10 @@ static void describe_times(const struct profile *profile, struct buffer *text)
 char *headline_make(const struct profile_index *index)
 {
     const struct profile *profile = index->profile;
-    bool is_trace = profile_find_series(profile, SERIES_RUNS);
+    bool is_trace = profile->heaps || profile_find_series(profile, SERIES_RUNS);
     uint64_t count = is_trace ? profile_event_count(profile) : profile_sample_count(profile);
     struct buffer text = {0};
-    describe_times(profile, &text);
+    describe_run(index, &text);
     buffer_format(&text, " %s, %s lost", quantity_of(count, is_trace ? "event" : "sample").text,
                   profile->run.lost ? quantity_count(profile->run.lost).text : "none");
     if (index->truncated_count)

@@ -1,10 +1,14 @@
 // How a run went, in a sentence or two.
 #pragma once
 
+#include "base/buffer.h"
 #include "query/index.h"
 
 // For free().
 char *headline_make(const struct profile_index *index);
+// The part of it that tells of a malloc trace's peak, leaks and churn.
+void headline_describe_heap(const struct profile_index *index, const char *title,
+                            struct buffer *text);
 // The CPU time that the samples stand for.
 uint64_t headline_sampled_ns(const struct profile *profile);
 // The measured CPU time, or where there is none the sampled.

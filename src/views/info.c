@@ -31,6 +31,12 @@ static const char *known(const char *text)
     return text ? text : "unknown";
 }
 
+static void write_time(struct page page, const struct run *run)
+{
+    write_fact(page, "time", "%s recorded of %s elapsed", quantity_duration(run->recorded_ns).text,
+               quantity_duration(run->elapsed_ns).text);
+}
+
 static void write_setting(struct page page, const struct run *run)
 {
     char date[64] = "";
@@ -42,10 +48,74 @@ static void write_setting(struct page page, const struct run *run)
     write_fact(page, "started", "%s, by dogfish %s", date, known(run->version));
     write_fact(page, "machine", "%s: %s, %s of %s", known(run->host), known(run->kernel),
                quantity_of(run->cpu_count, "core").text, known(run->cpu_model));
+}
+
+static void write_sampling(struct page page, const struct profile *profile)
+{
+    const struct run *run = &profile->run;
     write_fact(page, "engine", "%s, preset %s at %s Hz, with a timer for each %s; %s",
                known(run->engine), known(run->preset), quantity_count(run->frequency_hz).text,
                run->per_cpu_timers ? "CPU" : "thread",
                run->sees_kernel ? "kernel included" : "user space only");
+    write_time(page, run);
+    write_fact(page, "CPU time", "%s measured, %s sampled",
+               run->cpu_ns ? quantity_duration(run->cpu_ns).text : "not",
+               quantity_duration(headline_sampled_ns(profile)).text);
+    if (run->queue_seen_cpu_ns)
+        write_fact(page, "run queue", "about %s of waiting for a CPU",
+                   quantity_duration(run->queued_ns).text);
+}
+
+static void write_heap(struct page page, const struct heap *heap, const struct heap_totals *totals)
+{
+    write_fact(page, "heap", "%s%s: %s of %s, peak %s, %s not freed", heap->name,
+               heap->sample_bytes ? " (estimates)" : "",
+               quantity_of(totals->allocated.count, "allocation").text,
+               quantity_bytes(totals->allocated.bytes).text,
+               quantity_bytes(totals->peak_bytes).text, quantity_bytes(totals->leaked.bytes).text);
+}
+
+static void write_tracing(struct page page, const struct profile_index *index)
+{
+    const struct profile *profile = index->profile;
+    const struct run *run = &profile->run;
+    uint64_t sample_bytes = profile->heaps->sample_bytes;
+    write_fact(page, "engine", "%s, preset %s; %s%s", known(run->engine), known(run->preset),
+               sample_bytes ? "one allocation in every " : "every allocation",
+               sample_bytes ? quantity_bytes(sample_bytes).text : "");
+    write_time(page, run);
+    if (run->held_ns)
+        write_fact(page, "held up", "threads waited %s in all for the recorder",
+                   quantity_duration(run->held_ns).text);
+    for (size_t i = 0; i < arrlenu(profile->heaps); i++)
+        write_heap(page, &profile->heaps[i], &index->heaps[i]);
+}
+
+static void write_counts(struct page page, const struct profile_index *index)
+{
+    const struct profile *profile = index->profile;
+    AUTO_FREE char *throttles =
+        memory_format("; throttled %s", quantity_of(profile->run.throttles, "time").text);
+    write_fact(
+        page, profile->heaps || profile_find_series(profile, SERIES_RUNS) ? "events" : "samples",
+        "%s taken, %s lost, %s truncated%s", quantity_count(profile_event_count(profile)).text,
+        quantity_count(profile->run.lost).text, quantity_count(index->truncated_count).text,
+        profile->heaps ? "" : throttles);
+}
+
+struct block_events {
+    uint64_t starts;
+    uint64_t ends;
+};
+
+static struct block_events count_block_events(const struct profile *profile)
+{
+    struct block_events events = {0};
+    array_each (heap, profile->heaps) {
+        events.starts += heap_block_count(heap);
+        events.ends += heap->ended_count;
+    }
+    return events;
 }
 
 static void write_types(struct page page, const struct profile *profile)
@@ -59,6 +129,10 @@ static void write_types(struct page page, const struct profile *profile)
                           event_types[type].plural);
     if (numbers.series[SERIES_RUNS])
         write_fact(page, "of which", "%s", buffer_text(&text));
+    struct block_events blocks = count_block_events(profile);
+    if (profile->heaps)
+        write_fact(page, "of which", "%s, %s", quantity_of(blocks.starts, "allocation").text,
+                   quantity_of(blocks.ends, "free").text);
 }
 
 static void write_types_json(const struct profile *profile, struct json *json)
@@ -68,6 +142,11 @@ static void write_types_json(const struct profile *profile, struct json *json)
     for (size_t type = 0; type < EVENT_TYPE_COUNT; type++)
         if (numbers.series[type])
             json_number(json, event_types[type].name, series_count(numbers.series[type]));
+    if (profile->heaps) {
+        struct block_events blocks = count_block_events(profile);
+        json_number(json, "alloc", blocks.starts);
+        json_number(json, "free", blocks.ends);
+    }
     json_close(json, '}');
 }
 
@@ -80,19 +159,11 @@ void info_write_text(const struct recording *recording, const struct notice *not
     write_fact(page, "file", "%s (%s, %s)", recording->path,
                quantity_bytes(profile->file_bytes).text, run->complete ? "complete" : "incomplete");
     write_setting(page, run);
-    write_fact(page, "time", "%s recorded of %s elapsed", quantity_duration(run->recorded_ns).text,
-               quantity_duration(run->elapsed_ns).text);
-    write_fact(page, "CPU time", "%s measured, %s sampled",
-               run->cpu_ns ? quantity_duration(run->cpu_ns).text : "not",
-               quantity_duration(headline_sampled_ns(profile)).text);
-    if (run->queue_seen_cpu_ns)
-        write_fact(page, "run queue", "about %s of waiting for a CPU",
-                   quantity_duration(run->queued_ns).text);
-    write_fact(page, profile_find_series(profile, SERIES_RUNS) ? "events" : "samples",
-               "%s taken, %s lost, %s truncated; throttled %s",
-               quantity_count(profile_event_count(profile)).text, quantity_count(run->lost).text,
-               quantity_count(recording->index.truncated_count).text,
-               quantity_of(run->throttles, "time").text);
+    if (profile->heaps)
+        write_tracing(page, &recording->index);
+    else
+        write_sampling(page, profile);
+    write_counts(page, &recording->index);
     write_types(page, profile);
     write_fact(page, "covers", "%s, %s, %s, %s",
                quantity_of(arrlenu(profile->processes) - 1, "process").text,
@@ -134,6 +205,7 @@ void info_write_json(const struct recording *recording, const struct notice *not
     write_types_json(profile, json);
     json_number(json, "truncated", recording->index.truncated_count);
     json_number(json, "sampled_ns", headline_sampled_ns(profile));
+    json_number(json, "sample_bytes", profile->heaps ? profile->heaps->sample_bytes : 0);
     write_run_json(&profile->run, json);
     json_number(json, "processes", arrlenu(profile->processes) - 1);
     json_number(json, "threads", arrlenu(profile->threads) - 1);

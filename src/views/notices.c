@@ -37,21 +37,35 @@ bool notice_is_of_focus(const struct notice *notice)
     return strcmp(notice->id, "no-match") == 0 || strcmp(notice->id, "truncated") == 0;
 }
 
+// For free(): what is left of the whole, as a sentence after a space; empty if it is all.
+static char *describe_part(const struct analysis *analysis)
+{
+    const struct metric *metric = &analysis->metric;
+    const struct series *series = analysis->filter.series;
+    uint64_t all = analysis_whole(analysis);
+    AUTO_FREE char *shown = metric_describe(metric, analysis->total);
+    if (analysis->total == all)
+        return TEXT("");
+    // What is live at one moment is no part of what is live at another.
+    if (metric->blocks == BLOCKS_AT_PEAK && series_count(series) &&
+        series->time_ns[0] != analysis->heap->peak_ns)
+        return memory_format(" Shares are of the %s live at their own peak, after %s.", shown,
+                             quantity_duration(series->time_ns[0]).text);
+    if (metric->blocks == BLOCKS_LIVE && analysis->query->has_end)
+        return memory_format(" Shares are of these %s.", shown);
+    bool names_metric = !metric->noun || metric->unit == METRIC_BYTES;
+    return memory_format(" Shares are of these %s, %s of the recording%s%s.", shown,
+                         quantity_share(analysis->total, all).text, names_metric ? "'s " : "",
+                         names_metric ? metric->name : "");
+}
+
 static void note_query(const struct analysis *analysis, struct notice **notices)
 {
     AUTO_FREE char *description = query_describe(analysis->query);
     if (!*description)
         return;
-    uint64_t all = analysis_whole(analysis);
-    AUTO_FREE char *shown = metric_describe(&analysis->metric, analysis->total);
-    notices_add(notices, "query",
-                analysis->total == all
-                    ? memory_format("Showing: %s.", description)
-                    : memory_format("Showing: %s. Shares are of these %s, %s of the recording%s%s.",
-                                    description, shown, quantity_share(analysis->total, all).text,
-                                    analysis->metric.noun ? "" : "'s ",
-                                    analysis->metric.noun ? "" : analysis->metric.name),
-                NULL);
+    AUTO_FREE char *part = describe_part(analysis);
+    notices_add(notices, "query", memory_format("Showing: %s.%s", description, part), NULL);
     if (analysis->query->kinds && !filter_has_kinds(analysis->query, analysis->filter.series->type))
         notices_add(
             notices, "no-match",
@@ -120,15 +134,20 @@ static void note_pauses(const struct analysis *analysis, struct notice **notices
     uint64_t paused_ns = run->elapsed_ns - MINIMUM(run->elapsed_ns, run->recorded_ns);
     if (has_never_started(profile))
         notices_add(notices, "never-started",
-                    TEXT("Sampling was never started, so there are no samples."),
+                    TEXT(profile->heaps ? "Tracing was never started, so there are no allocations."
+                                        : "Sampling was never started, so there are no samples."),
                     TEXT("After --paused, start it with `dogfish ctl start`. A --delay must be "
                          "shorter than the run."));
     else if (arrlenu(profile->pauses) ? paused_ns > 0 : paused_ns >= NOTABLE_PAUSE_NS)
-        notices_add(notices, "paused",
-                    memory_format("Sampling was paused for %s of %s, and that time is left out.",
-                                  quantity_duration(paused_ns).text,
-                                  quantity_duration(run->elapsed_ns).text),
-                    describe_paused_range(analysis));
+        notices_add(
+            notices, "paused",
+            memory_format(
+                "%s was paused for %s of %s, and %s.", profile->heaps ? "Tracing" : "Sampling",
+                quantity_duration(paused_ns).text, quantity_duration(run->elapsed_ns).text,
+                profile->heaps
+                    ? "the blocks allocated then are missing, from the peak and the leaks too"
+                    : "that time is left out"),
+            describe_paused_range(analysis));
 }
 
 static void note_ending(const struct analysis *analysis, struct notice **notices)
@@ -170,7 +189,15 @@ static void note_losses(const struct analysis *analysis, struct notice **notices
 {
     const struct profile *profile = analysis->index->profile;
     const struct run *run = &profile->run;
-    if (run->lost && profile_find_series(profile, SERIES_RUNS))
+    if (run->lost && profile->heaps)
+        notices_add(
+            notices, "lost",
+            memory_format("%s (%s) lost. Counts are too low, and a block whose free was lost "
+                          "passes for a leak.",
+                          quantity_of(run->lost, "event").text,
+                          quantity_share(run->lost, run->lost + profile_event_count(profile)).text),
+            NULL);
+    else if (run->lost && profile_find_series(profile, SERIES_RUNS))
         notices_add(
             notices, "lost",
             memory_format("%s (%s) lost to full buffers, so counts and times are too low. "
@@ -284,9 +311,10 @@ static void note_few_samples(const struct analysis *analysis, struct notice **no
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        note_query,          note_file,        notices_add_trace, note_ending,
-        note_pauses,         note_waiting,     note_losses,       notices_add_stacks,
-        note_unsampled_time, note_few_samples, notices_add_wall,  notices_add_unnamed,
+        note_query,          note_file,           notices_add_trace, note_ending,
+        note_pauses,         note_waiting,        note_losses,       notices_add_heap,
+        notices_add_stacks,  note_unsampled_time, note_few_samples,  notices_add_wall,
+        notices_add_unnamed,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

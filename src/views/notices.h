@@ -33,5 +33,7 @@ void notices_add_stacks(const struct analysis *analysis, struct notice **notices
 // About what a trace lacks, and about the estimates in wall time.
 void notices_add_trace(const struct analysis *analysis, struct notice **notices);
 void notices_add_wall(const struct analysis *analysis, struct notice **notices);
+// About what a malloc trace lacks, and how to read its numbers.
+void notices_add_heap(const struct analysis *analysis, struct notice **notices);
 // About code that is hot but has no names or no lines.
 void notices_add_unnamed(const struct analysis *analysis, struct notice **notices);

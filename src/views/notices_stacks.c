@@ -25,16 +25,20 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
 {
     const struct run *run = &profile->run;
     bool has_small_copies = !run_traces_kernel(run) && profile_find_series(profile, SERIES_FAULTS);
-    AUTO_FREE char *depth = memory_format(
-        "the stack is deeper than the %llu KiB that %s%s",
-        (unsigned long long)(run->stack_copy_bytes + 512) / 1024,
-        run_traces_kernel(run) ? "are copied when code is first met" : "a sample can copy",
-        has_small_copies ? ", or a fault's 16 KiB" : "");
+    AUTO_FREE char *depth =
+        profile->heaps
+            ? memory_copy_string("the stack is deeper than the 16,384 frames that are kept")
+            : memory_format("the stack is deeper than the %llu KiB that %s%s",
+                            (unsigned long long)(run->stack_copy_bytes + 512) / 1024,
+                            run_traces_kernel(run) ? "are copied when code is first met"
+                                                   : "a sample can copy",
+                            has_small_copies ? ", or a fault's 16 KiB" : "");
     uint64_t explained =
         run->too_deep + run->unmapped_stack + run->other_stack + run->mid_jump + run->lost_stacks;
     struct cause causes[] = {
         {run->too_deep, depth,
-         run->stack_copy_bytes < FULL_STACK_COPY
+         profile->heaps ? "--focus on a function below the cut still adds up."
+         : run->stack_copy_bytes < FULL_STACK_COPY
              ? "Locked memory was short: raise `ulimit -l`."
              : "Large local arrays and deep recursion do this; --focus on a function below the "
                "cut still adds up."},
@@ -90,10 +94,12 @@ static void note_truncation(const struct analysis *analysis, struct notice **not
     buffer_format(&text, "%s (%s) truncated: ", quantity_of(truncated, "stack").text,
                   quantity_share(truncated, samples).text);
     const char *remedy = describe_causes(index->profile, truncated, &text);
-    buffer_append_string(
-        &text, index->profile->run.lost_stacks
-                   ? ". Totals near the root are too low, and so are each function's faults."
-                   : ". Self times are right, but totals near the root are too low.");
+    if (index->profile->run.lost_stacks)
+        buffer_append_string(
+            &text, ". Totals near the root are too low, and so are each function's faults.");
+    else
+        buffer_format(&text, ". Self %s are right, but totals near the root are too low.",
+                      analysis->heap ? "costs" : "times");
     // Waits without a stack stand there too, and have a notice of their own.
     bool holds_waits = analysis->filter.series->type == SERIES_WALL && index->stackless_count;
     if (weight && !holds_waits)

@@ -89,9 +89,9 @@ static void note_cut_calls(const struct profile *profile, struct notice **notice
 void notices_add_trace(const struct analysis *analysis, struct notice **notices)
 {
     const struct profile *profile = analysis->index->profile;
+    note_limit(&profile->run, notices);
     if (!profile_find_series(profile, SERIES_RUNS))
         return;
-    note_limit(&profile->run, notices);
     note_blindness(profile, notices);
     note_unseen_switches(profile, notices);
     note_untimed_faults(profile, notices);

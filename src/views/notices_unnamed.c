@@ -59,8 +59,10 @@ static char *describe(const struct analysis *analysis, struct shortfall shortfal
 {
     return memory_format("%s of the %s in %s, %s in %s.",
                          quantity_share(shortfall.weight, analysis->total).text,
-                         analysis->metric.ns_per_unit ? "time is" : "count is", code,
-                         shortfall.is_spread ? "most of all" : "all of it",
+                         analysis->metric.ns_per_unit            ? "time is"
+                         : analysis->metric.unit == METRIC_BYTES ? "bytes are allocated"
+                                                                 : "count is",
+                         code, shortfall.is_spread ? "most of all" : "all of it",
                          module_name(&analysis->index->profile->modules[shortfall.worst]));
 }
 

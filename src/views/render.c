@@ -103,14 +103,15 @@ static void write_sections(const struct table *table, bool first_ones, struct te
                            FILE *out)
 {
     array_each (section, table->sections) {
-        if (section->comes_first != first_ones || !table_row_count(section))
+        if (section->comes_first != first_ones || section->is_record || !table_row_count(section))
             continue;
         fputs("\n", out);
         render_paragraph(section->caption, 0, 0, terminal, out);
         fputs("\n", out);
         render_table_text(section, terminal, out);
-        AUTO_FREE char *rest = memory_format("%s more: `--view %s`",
-                                             quantity_count(section->omitted).text, section->key);
+        AUTO_FREE char *rest = memory_format(
+            "%s more: `%s%s`", quantity_count(section->omitted).text,
+            section->more ? "" : "--view ", section->more ? section->more : section->key);
         if (section->omitted)
             write_footnote(rest, terminal, out);
     }

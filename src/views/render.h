@@ -42,7 +42,7 @@ char *render_describe_cut(const struct table *table);
 void render_notices_text(const struct notice *notices, struct terminal terminal, FILE *out);
 // Writes the members of an object. As it goes, it flushes them to `out` unless that is NULL.
 void render_report_json(const struct report *report, struct json *json, FILE *out);
-// The same for the rows of a table, as a list.
+// The same for the rows of a table, as a list, or as an object if it is a record.
 void render_rows_json(struct table *table, const char *key, struct json *json, FILE *out);
 void render_notices_json(const struct notice *notices, struct json *json);
 // Writes any text as printable lines that fit, from `column` on, the later ones at `indent`.

@@ -24,6 +24,7 @@ static struct value value_of(const struct table *table, const struct row_head *r
         return (struct value){VALUE_FLAG, .number = CELL(bool, row, column)};
     uint64_t number = CELL(uint64_t, row, column);
     if ((column->type == COLUMN_LINE && !number) ||
+        (column->type == COLUMN_OPTIONAL && number == CELL_UNKNOWN) ||
         (column->type == COLUMN_TIME && !table->ns_per_unit))
         return (struct value){VALUE_NULL};
     return (struct value){
@@ -43,23 +44,29 @@ void render_notices_json(const struct notice *notices, struct json *json)
     json_close(json, ']');
 }
 
+static void write_json_cells(const struct table *table, const struct row_head *row,
+                             struct json *json)
+{
+    column_each (column, table) {
+        if (!column->key)
+            continue;
+        struct value value = value_of(table, row, column);
+        if (value.kind == VALUE_NUMBER)
+            json_number(json, column->key, value.number);
+        else if (value.kind == VALUE_FLAG)
+            json_flag(json, column->key, value.number);
+        else
+            json_text(json, column->key, value.text);
+    }
+}
+
 static void write_json_rows(const struct table *table, struct json *json, FILE *out)
 {
     size_t count = table_row_count(table);
     for (size_t i = 0; i < count && !(out && ferror(out)); i++) {
         const struct row_head *row = table_row(table, i);
         json_open(json, NULL, '{');
-        column_each (column, table) {
-            if (!column->key)
-                continue;
-            struct value value = value_of(table, row, column);
-            if (value.kind == VALUE_NUMBER)
-                json_number(json, column->key, value.number);
-            else if (value.kind == VALUE_FLAG)
-                json_flag(json, column->key, value.number);
-            else
-                json_text(json, column->key, value.text);
-        }
+        write_json_cells(table, row, json);
         if (table->children_key) {
             json_flag(json, "cut", row->has_more);
             json_open(json, table->children_key, '[');
@@ -77,6 +84,12 @@ static void write_json_rows(const struct table *table, struct json *json, FILE *
 
 void render_rows_json(struct table *table, const char *key, struct json *json, FILE *out)
 {
+    if (table->is_record) {
+        json_open(json, key, '{');
+        write_json_cells(table, table_row(table, 0), json);
+        json_close(json, '}');
+        return;
+    }
     json_open(json, key, '[');
     do
         write_json_rows(table, json, out);

@@ -211,7 +211,8 @@ static void shrink(struct layout *layout)
 
 static enum colour colour_of(const struct row_head *row, const struct column *column)
 {
-    if (!row || column->type == COLUMN_PLACE || column->type == COLUMN_TEXT)
+    if (!row || column->type == COLUMN_PLACE || column->type == COLUMN_TEXT ||
+        column->type == COLUMN_SYMBOL)
         return COLOUR_DIM;
     return column->type == COLUMN_NAME && row->is_kernel ? COLOUR_KERNEL : COLOUR_PLAIN;
 }
@@ -253,6 +254,8 @@ static void write_row(struct layout *layout, size_t number, FILE *out)
             format_name(layout, number - 1, content, room, &cell);
         else if (row && column->type == COLUMN_PLACE)
             format_place(CELL(struct place, row, column), room, &cell);
+        else if (column->type == COLUMN_SYMBOL)
+            symbol_append_fitted(&cell, content, room);
         else
             text_append_fitted(&cell, content, room);
         size_t used = text_width(buffer_text(&cell));

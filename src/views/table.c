@@ -48,6 +48,7 @@ void table_deinit(struct table *table)
 {
     buffer_deinit(&table->rows);
     free(table->caption);
+    free(table->more);
     notices_free(&table->notices);
     intern_deinit(&table->texts);
     if (table->pages)

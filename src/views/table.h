@@ -8,12 +8,14 @@
 enum column_type {
     COLUMN_NAME,       // const char *: indented and coloured in text
     COLUMN_TEXT,       // const char *, or NULL for none
+    COLUMN_SYMBOL,     // the same, but shortened as the name of a function is
     COLUMN_LABEL,      // the same, but not dimmed
     COLUMN_FIGURE,     // the same, set to the right like a number
     COLUMN_PICTURE,    // the same, and never shortened
     COLUMN_MOMENT,     // uint64_t nanoseconds since the start; seconds in text
     COLUMN_NUMBER,     // uint64_t, printed as it is: an id
     COLUMN_LINE,       // uint64_t, 0 for none
+    COLUMN_OPTIONAL,   // uint64_t, or CELL_UNKNOWN; only for JSON and CSV
     COLUMN_COUNT,      // uint64_t, with thousands separators in text
     COLUMN_WEIGHT,     // uint64_t in the metric's unit; a share of the total in text
     COLUMN_TOP_WEIGHT, // the same, but blank in nested rows; text only
@@ -24,6 +26,8 @@ enum column_type {
     COLUMN_FLAG,       // bool
     COLUMN_PLACE,      // struct place; text only. Titled "library" where no row has a file
 };
+
+#define CELL_UNKNOWN UINT64_MAX
 
 struct column {
     const char *key;   // in JSON and CSV; NULL if it is only for text
@@ -74,6 +78,8 @@ struct table {
     struct table *sections; // an array of further tables, which CSV leaves out
     const char *key;        // of a section, in JSON
     bool comes_first;       // this section stands before the table that has it
+    bool is_record;         // its one row is an object in JSON, and text leaves it out
+    char *more; // owned: the options that show omitted rows; NULL for the view named `key`
 };
 
 #define COLUMN(key, title, type, row_type, member)   \

@@ -25,6 +25,12 @@ const struct view views[] = {
     {"trace", "every event; see --type, --search and --sort", view_trace, 100,
      .ignores_stacks = true, .takes_focus = true},
     {"timeline", "when each thread ran; see --by", view_timeline, 40, .ignores_stacks = true},
+    {"sizes", "in a malloc trace: a histogram of the blocks' sizes", view_sizes, 0,
+     .ignores_stacks = true, .takes_focus = true},
+    {"lifetimes", "a histogram of how long blocks lived", view_lifetimes, 0, .ignores_stacks = true,
+     .takes_focus = true},
+    {"heaps", "peak, leaks and churn of malloc, mappings and each pool", view_heaps, 30,
+     .ignores_stacks = true, .takes_focus = true},
 };
 
 const size_t view_count = COUNT_OF(views);
@@ -47,10 +53,11 @@ static struct error *check_options(const struct view *view, const struct view_re
                             "It is for `--view timeline`.");
     array_each (step, request->analysis->query->mining)
         if (view->ignores_stacks && !(view->takes_focus && step->kind == MINING_FOCUS))
-            return error_advise(
-                error_usage("data mining%s does not apply to the %s view",
-                            view->takes_focus ? " other than --focus" : "", view->name),
-                "Use it with a view of stacks, such as `--view tree --metric syscalls`.");
+            return error_advise(error_usage("data mining%s does not apply to the %s view",
+                                            view->takes_focus ? " other than --focus" : "",
+                                            view->name),
+                                "Use it with a view of stacks, such as `--view tree%s`.",
+                                request->analysis->heap ? "" : " --metric syscalls");
     return NULL;
 }
 

@@ -44,5 +44,8 @@ view_builder view_summary, view_heavy, view_branches, view_tree, view_callers, v
 view_builder view_libraries, view_processes, view_threads, view_cpus;
 view_builder view_time, view_waits, view_scheduler, view_syscalls, view_faults, view_trace,
     view_timeline;
+view_builder view_sizes, view_lifetimes, view_heaps;
+// The summary of a malloc trace.
+view_builder view_heap_summary;
 // The main table of the summary.
 view_builder view_hottest;

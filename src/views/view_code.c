@@ -32,8 +32,9 @@ static void note_overlap(const struct analysis *analysis, const struct cost *cos
     if (sum > expected)
         notices_add(&table->notices, "recursion",
                     memory_format("These totals overlap, and add up to %s: under recursion one "
-                                  "sample passes through several of the calls.",
-                                  quantity_share(sum, analysis->total).text),
+                                  "%s passes through several of the calls.",
+                                  quantity_share(sum, analysis->total).text,
+                                  analysis->heap ? "stack" : "sample"),
                     memory_copy_string("With --collapse-recursion they add up."));
 }
 

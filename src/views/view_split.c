@@ -151,6 +151,8 @@ static bool fits(const struct analysis *analysis, view_builder *build)
 struct error *view_summary(const struct view_request *request, struct table *table)
 {
     const struct profile *profile = request->analysis->index->profile;
+    if (request->analysis->heap)
+        return view_heap_summary(request, table);
     TRY(view_hottest(request, table));
     struct view_request brief = *request;
     brief.limit = request->is_brief ? SUMMARY_ROWS : request->limit;

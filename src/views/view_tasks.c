@@ -22,22 +22,22 @@ struct task_row {
         FIELD("cpu_ns", "CPU time", COLUMN_DURATION, cpu_ns), FIELD(NULL, "", COLUMN_TEXT, basis), \
         FIELD("cpu_is_estimate", NULL, COLUMN_FLAG, is_estimate)
 
-static const struct column process_columns[] = {
-    TIME_COLUMNS,
-    FIELD("pid", "pid", COLUMN_NUMBER, pid),
-    FIELD("threads", "threads", COLUMN_COUNT, threads),
-    FIELD("name", "process", COLUMN_NAME, name),
-    {0},
-};
+#define PROCESS_COLUMNS                                                                          \
+    FIELD("pid", "pid", COLUMN_NUMBER, pid), FIELD("threads", "threads", COLUMN_COUNT, threads), \
+        FIELD("name", "process", COLUMN_NAME, name)
+#define THREAD_COLUMNS                                                                \
+    FIELD("pid", "pid", COLUMN_NUMBER, pid), FIELD("tid", "tid", COLUMN_NUMBER, tid), \
+        FIELD("name", "thread", COLUMN_NAME, name),                                   \
+        FIELD("process", "process", COLUMN_TEXT, process)
+// A malloc trace has no samples to estimate CPU time from.
+#define HEAP_COLUMNS                                                                           \
+    FIELD("self", "share", COLUMN_WEIGHT, weight), FIELD(NULL, "weight", COLUMN_TIME, weight), \
+        FIELD("cpu_ns", NULL, COLUMN_OPTIONAL, cpu_ns)
 
-static const struct column thread_columns[] = {
-    TIME_COLUMNS,
-    FIELD("pid", "pid", COLUMN_NUMBER, pid),
-    FIELD("tid", "tid", COLUMN_NUMBER, tid),
-    FIELD("name", "thread", COLUMN_NAME, name),
-    FIELD("process", "process", COLUMN_TEXT, process),
-    {0},
-};
+static const struct column process_columns[] = {TIME_COLUMNS, PROCESS_COLUMNS, {0}};
+static const struct column thread_columns[] = {TIME_COLUMNS, THREAD_COLUMNS, {0}};
+static const struct column heap_process_columns[] = {HEAP_COLUMNS, PROCESS_COLUMNS, {0}};
+static const struct column heap_thread_columns[] = {HEAP_COLUMNS, THREAD_COLUMNS, {0}};
 
 // The kernel's measure is of a thread's whole time, so it cannot answer for a part of it.
 static bool takes_whole_threads(const struct query *query)
@@ -102,7 +102,9 @@ static struct task_row *sum_threads(const struct analysis *analysis, bool by_pro
 static void list_tasks(const struct view_request *request, bool by_process, struct table *table)
 {
     const struct profile *profile = request->analysis->index->profile;
-    table->columns = by_process ? process_columns : thread_columns;
+    static const struct column *const columns[2][2] = {{thread_columns, process_columns},
+                                                       {heap_thread_columns, heap_process_columns}};
+    table->columns = columns[profile->heaps != NULL][by_process];
     table->row_size = sizeof(struct task_row);
     if (request->analysis->filter.is_timed)
         table->time_title = request->analysis->metric.title;
@@ -113,8 +115,11 @@ static void list_tasks(const struct view_request *request, bool by_process, stru
         if (rows[id].threads)
             arrput(ranking, ((struct ranked){id, rows[id].weight, rows[id].cpu_ns}));
     table_rank(table, ranking, request->limit);
-    array_each (ranked, ranking)
-        table_add(table, &rows[ranked->key]);
+    array_each (ranked, ranking) {
+        struct task_row *row = &rows[ranked->key];
+        row->cpu_ns = profile->heaps && row->is_estimate ? CELL_UNKNOWN : row->cpu_ns;
+        table_add(table, row);
+    }
 }
 
 struct error *view_processes(const struct view_request *request, struct table *table)

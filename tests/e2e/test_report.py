@@ -34,8 +34,8 @@ VIEW_KEYS = {
     "cpus": {"cpu", "self"},
 }
 
-# test_view_trace.py has these.
-TRACE_VIEWS = ["time", "waits", "scheduler", "syscalls", "faults", "trace", "timeline"]
+# See test_report_heap.py and unit/test_heap_views.c.
+HEAP_VIEWS = ["sizes", "lifetimes", "heaps"]
 
 COLOUR = re.compile(r"\x1b\[\d+m")
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -74,7 +74,12 @@ class Views(StoredRecording):
 
     def test_every_view_is_tested(self):
         listing = self.dogfish("report", "--help").stdout.split("Views:\n")[1].split("\n\n")[0]
-        self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *TRACE_VIEWS])
+        self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *TRACE_VIEWS, *HEAP_VIEWS])
+
+    def test_views_of_allocations_say_how_to_record_them(self):
+        for view in HEAP_VIEWS:
+            result = self.dogfish("report", VERSION_1, "--view", view, status=1)
+            self.assertIn("--preset malloc", result.stderr)
 
     def test_formats_agree(self):
         for view, keys in VIEW_KEYS.items():

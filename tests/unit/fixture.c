@@ -56,7 +56,7 @@ static frame_id add_frame(struct fixture *fixture, char *text)
     return frame;
 }
 
-static unsigned long number_after(const char *text, const char *key, unsigned long fallback)
+unsigned long number_after(const char *text, const char *key, unsigned long fallback)
 {
     const char *found = strstr(text, key);
     return found ? strtoul(found + strlen(key), NULL, 10) : fallback;
@@ -210,6 +210,19 @@ struct error *fixture_view(struct fixture *fixture, const char *view, struct vie
         if (strcmp(views[i].name, view) == 0)
             return view_build(&views[i], &request, &fixture->table);
     return error_new("there is no view %s", view);
+}
+
+void fixture_expect_notices(const struct fixture *fixture, const char *expected, const char *part)
+{
+    CLEANUP(notices_free) struct notice *notices = notices_make(&fixture->analysis);
+    AUTO_BUFFER struct buffer ids = {0};
+    AUTO_BUFFER struct buffer text = {0};
+    array_each (notice, notices) {
+        buffer_format(&ids, "%s%s", ids.size ? " " : "", notice->id);
+        buffer_format(&text, "%s %s\n", notice->message, notice->remedy ? notice->remedy : "");
+    }
+    assert_string_equal(buffer_text(&ids), expected);
+    assert_contains(buffer_text(&text), part);
 }
 
 const void *table_cell(const struct table *table, size_t row, const char *key)

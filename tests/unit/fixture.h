@@ -56,7 +56,11 @@ const char *fixture_rows(struct fixture *fixture, const char *view, struct view_
 
 // Builds only `table`.
 struct error *fixture_view(struct fixture *fixture, const char *view, struct view_request request);
+// The last query must have just these notices, as ids between spaces, with `part` in their text.
+void fixture_expect_notices(const struct fixture *fixture, const char *expected, const char *part);
 // A row's value under its key in JSON.
 const void *table_cell(const struct table *table, size_t row, const char *key);
+// The number that follows `key` in `text`.
+unsigned long number_after(const char *text, const char *key, unsigned long fallback);
 // For free().
 char *sort_lines(const char *text);

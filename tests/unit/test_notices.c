@@ -12,15 +12,7 @@ static void expect_only(struct fixture *fixture, const char *options, const char
                         const char *part)
 {
     assert_ok(fixture_query(fixture, options));
-    CLEANUP(notices_free) struct notice *notices = notices_make(&fixture->analysis);
-    AUTO_BUFFER struct buffer ids = {0};
-    AUTO_BUFFER struct buffer text = {0};
-    array_each (notice, notices) {
-        buffer_format(&ids, "%s%s", ids.size ? " " : "", notice->id);
-        buffer_format(&text, "%s %s\n", notice->message, notice->remedy ? notice->remedy : "");
-    }
-    assert_string_equal(buffer_text(&ids), id);
-    assert_contains(buffer_text(&text), part);
+    fixture_expect_notices(fixture, id, part);
 }
 
 static void expect_of_stacks(const char *stacks, const char *ids, const char *part)

@@ -6,10 +6,10 @@
 #include "base/file.h"
 #include "formats/export.h"
 #include "formats/recording.h"
+#include "heap_fixture.h"
 #include "store/format.h"
 #include "store/reader.h"
 #include "store/writer.h"
-#include "trace_fixture.h"
 #include "views/info.h"
 
 enum { HEADER_BYTES = sizeof(struct store_file_header), SAMPLES = 65 };
@@ -36,6 +36,15 @@ static void add_code(struct names *names)
     struct source source = {intern_string(&names->strings, "/nonexistent/app.c"), true,
                             memory_copy_string("int x;\n"), 7};
     arrput(names->sources, source);
+}
+
+static struct buffer read_back(int descriptor)
+{
+    struct buffer file = {0};
+    size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
+    assert_int_equal(pread(descriptor, buffer_reserve(&file, size), size, 0), size);
+    file.size = size;
+    return file;
 }
 
 // Writes batches of stacks as a recorder would, and leaves in `fixture` the tables that it wrote.
@@ -66,12 +75,7 @@ static struct buffer write_batches(struct fixture *fixture, const char *events,
     profile->run.complete = true;
     assert_ok(store_write_profile(writer, profile));
     store_writer_destroy(writer);
-
-    struct buffer file = {0};
-    size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
-    assert_int_equal(pread(descriptor, buffer_reserve(&file, size), size, 0), size);
-    file.size = size;
-    return file;
+    return read_back(descriptor);
 }
 
 static struct buffer example_file(void)
@@ -337,6 +341,68 @@ TEST(mutated_spans_never_crash)
     assert_in_range(mutate_rows(file, 600), 300, 599);
 }
 
+// In two flushes, so that a block ends in a later chunk than it starts in.
+static struct buffer write_heaps(struct fixture *fixture)
+{
+    static const char *const flushes[] = {
+        "5 malloc 100 stack=main;load\n6 mmap 8192 heap=1 cpu=300 stack=main;map\n"
+        "7 pool 24 heap=2 thread=2 stack=[truncated];node\n9 calloc 7 thread=3 stack=main;xmalloc",
+        "2000000 resized 0 thread=2 stack=main;grow\n2000001 realloc 5000000000 stack=main;grow\n"
+        "2000002 free 0 heap=1 stack=main;map\n2000003 exec 0 thread=3\n2000009 exit 0",
+    };
+    AUTO_CLOSE int descriptor = memfd_create("recording", MFD_CLOEXEC);
+    struct store_writer *writer;
+    assert_ok(store_writer_create(descriptor, "test.dogfish", &writer));
+    heap_fixture_init(fixture, "");
+    fixture->profile.heaps[HEAP_FIRST_POOL].sample_bytes = 4096;
+    for (size_t i = 0; i < COUNT_OF(flushes); i++) {
+        heap_fixture_add(fixture, flushes[i]);
+        assert_ok(store_write_profile(writer, &fixture->profile));
+        assert_ok(store_write_names(writer, &fixture->profile.names));
+    }
+    store_writer_destroy(writer);
+    return read_back(descriptor);
+}
+
+static void expect_same_column(const struct packed *read, const struct packed *written)
+{
+    assert_int_equal(read->count, written->count);
+    for (size_t row = 0; row < read->count; row++)
+        assert_int_equal(packed_get(read, row), packed_get(written, row));
+}
+
+TEST(heaps_come_back)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    AUTO_BUFFER struct buffer file = write_heaps(&fixture);
+    AUTO_PROFILE struct profile profile;
+    assert_ok(load(buffer_bytes(&file), &profile));
+    assert_null(profile.damage);
+    assert_int_equal(arrlenu(profile.origins), arrlenu(fixture.profile.origins));
+    assert_memory_equal(profile.origins, fixture.profile.origins,
+                        arrlenu(profile.origins) * sizeof *profile.origins);
+    assert_int_equal(arrlenu(profile.heaps), HEAP_FIRST_POOL + 1);
+    for (size_t i = 0; i < arrlenu(profile.heaps); i++) {
+        const struct heap *read = &profile.heaps[i], *written = &fixture.profile.heaps[i];
+        assert_string_equal(read->name, written->name);
+        assert_int_equal(read->sample_bytes, written->sample_bytes);
+        expect_same_column(&read->time_ns, &written->time_ns);
+        expect_same_column(&read->origin, &written->origin);
+        expect_same_column(&read->size, &written->size);
+        expect_same_column(&read->lifetime_ns, &written->lifetime_ns);
+        expect_same_column(&read->end_origin, &written->end_origin);
+    }
+    assert_int_equal(profile.processes[1].ended_ns, 2000009);
+    assert_true(profile.processes[2].has_execed);
+}
+
+TEST(mutated_heaps_never_crash)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    AUTO_BUFFER struct buffer file = write_heaps(&fixture);
+    assert_in_range(mutate_rows(file, 600), 300, 599);
+}
+
 TEST(an_unknown_chunk_is_skipped)
 {
     AUTO_BUFFER struct buffer original = example_file();
@@ -381,6 +447,8 @@ int main(void)
         cmocka_unit_test(mutated_files_never_crash),
         cmocka_unit_test(mutated_rows_with_sound_checksums_never_crash),
         cmocka_unit_test(mutated_spans_never_crash),
+        cmocka_unit_test(heaps_come_back),
+        cmocka_unit_test(mutated_heaps_never_crash),
         cmocka_unit_test(an_unknown_chunk_is_skipped),
         cmocka_unit_test(other_files_are_refused_with_the_reason),
     };

@@ -1,0 +1,84 @@
+#include "query/wrappers.h"
+
+#include "base/map.h"
+#include "base/text.h"
+
+static const char *const runtime_libraries[] = {"libc.so", "libstdc++.so", "libc++.so", "ld-linux",
+                                                "ld-musl"};
+static const char *const runtime_scopes[] = {
+    "std::",  "__gnu_cxx::", "alloc::",     "<alloc::", "core::",
+    "<std::", "<core::",     "hashbrown::", "__rust_",  "__rdl_"};
+static const char *const words[] = {"alloc", "strdup", "strndup", "memdup", "obstack"};
+
+static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_starts_with(text, prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool is_wrapper(const struct profile_index *index, function_id function)
+{
+    const char *name = index->function_names[function];
+    const struct names *names = &index->profile->names;
+    if (function < FIRST_STORED_FUNCTION || strcmp(name, "_start") == 0 ||
+        starts_with_any(name, runtime_scopes, COUNT_OF(runtime_scopes)) ||
+        starts_with_any(module_name(index_module_of(index, function)), runtime_libraries,
+                        COUNT_OF(runtime_libraries)))
+        return true;
+    // A made-up name holds that of its file, and template arguments those of other things.
+    AUTO_FREE char *bare = memory_copy_text(name, strcspn(name, "<("));
+    for (size_t i = 0;
+         !(names->functions[function].flags & FUNCTION_UNNAMED) && i < COUNT_OF(words); i++)
+        if (strcasestr(bare, words[i]) && !strcasestr(bare, "dealloc"))
+            return true;
+    return false;
+}
+
+// A stack of nothing but wrappers stays with its leaf.
+static struct allocation_site find_site(const struct analysis *analysis, const bool *wraps,
+                                        call_id leaf)
+{
+    const struct call_table *calls = analysis->calls;
+    const uint32_t *line_of = analysis->index->by_line.of_site;
+    function_id through = 0;
+    for (call_id call = leaf; call; call = calls->parent[call]) {
+        if (!wraps[analysis_function(analysis, call)])
+            return (struct allocation_site){line_of[calls->site[call]], through};
+        through = analysis_function(analysis, call);
+    }
+    return (struct allocation_site){line_of[calls->site[leaf]]};
+}
+
+struct allocation_sites wrappers_find_sites(const struct analysis *analysis)
+{
+    const struct profile_index *index = analysis->index;
+    const struct profile *profile = index->profile;
+    AUTO_FREE bool *wraps = ALLOCATE(bool, index->by_function.count);
+    for (function_id id = 0; id < index->by_function.count; id++)
+        wraps[id] = is_wrapper(index, id);
+    struct allocation_sites sites = {.of_origin = ALLOCATE(uint32_t, arrlenu(profile->origins))};
+    CLEANUP(map_deinit) struct map numbers = {0};
+    for (origin_id id = 1; id < arrlenu(profile->origins); id++) {
+        const struct origin *origin = &profile->origins[id];
+        if (&profile->heaps[origin->heap] != analysis->heap ||
+            !call_table_keeps(analysis->calls, origin->stack))
+            continue;
+        struct allocation_site site =
+            find_site(analysis, wraps, analysis->calls->leaf[origin->stack]);
+        uint64_t key = map_pair(site.line, site.through);
+        if (!map_get(&numbers, key)) {
+            arrput(sites.rows, site);
+            map_put(&numbers, key, arrlenu(sites.rows));
+        }
+        sites.of_origin[id] = (uint32_t)map_get(&numbers, key);
+    }
+    return sites;
+}
+
+void wrappers_free_sites(struct allocation_sites *sites)
+{
+    arrfree(sites->rows);
+    free(sites->of_origin);
+}

@@ -1,0 +1,213 @@
+// The notices that only a malloc trace has.
+#include <math.h>
+
+#include "base/buffer.h"
+#include "base/quantity.h"
+#include "views/notices.h"
+
+#define TEXT memory_copy_string
+
+enum { NOTABLE_PERCENT = 5 };
+
+static const struct heap_totals *totals_of(const struct analysis *analysis)
+{
+    return &analysis->index->heaps[analysis->heap - analysis->index->profile->heaps];
+}
+
+static bool is_heap(const struct analysis *analysis, size_t heap)
+{
+    return (size_t)(analysis->heap - analysis->index->profile->heaps) == heap;
+}
+
+static void note_heap(const struct analysis *analysis, struct notice **notices)
+{
+    if (is_heap(analysis, HEAP_MAPPINGS))
+        notices_add(notices, "heap",
+                    memory_format("Mappings are address space from anonymous mmap and brk, not "
+                                  "resident memory, and it is usual to leave them at exit. %s",
+                                  analysis->index->profile->heaps->sample_bytes
+                                      ? "With --sample-bytes, malloc's own are left out."
+                                      : "They hold malloc's blocks."),
+                    NULL);
+    else if (!is_heap(analysis, HEAP_MALLOC))
+        notices_add(notices, "heap",
+                    memory_format("The heap chosen is the pool '%s'. The headline is of malloc's.",
+                                  analysis->heap->name),
+                    NULL);
+}
+
+// For free(): lines as one, joined by semicolons.
+static char *join_lines(const char *lines)
+{
+    struct buffer text = {0};
+    AUTO_FREE char *copy = TEXT(lines ? lines : "");
+    for (char *rest = copy, *line; (line = strtok_r(rest, "\n", &rest));)
+        buffer_format(&text, "%s%s", text.size ? "; " : "", line);
+    return buffer_take_text(&text);
+}
+
+static void note_unreached(const struct analysis *analysis, struct notice **notices)
+{
+    const struct run *run = &analysis->index->profile->run;
+    AUTO_FREE char *untraced = join_lines(run->untraced);
+    AUTO_FREE char *owners = join_lines(run->own_allocator);
+    if (run->untraced_count)
+        notices_add(
+            notices, "untraced",
+            memory_format("%s ran untraced, and nothing of that is counted%s%s.",
+                          quantity_of(run->untraced_count, "program").text, *untraced ? ": " : "",
+                          untraced),
+            TEXT("Tracing needs a dynamically linked program that is not setuid and keeps "
+                 "LD_PRELOAD. For any other, `--preset system` shows where memory is mapped "
+                 "and first touched."));
+    if (*owners)
+        notices_add(notices, "own-allocator",
+                    memory_format("These executables have a malloc of their own, whose calls were "
+                                  "not seen: %s.",
+                                  owners),
+                    TEXT("Link the allocator dynamically, or report its blocks with the pool "
+                         "macros of dogfish.h."));
+}
+
+// Each block was sampled by itself, with a chance of 1 in its weight, so variances add up.
+static void note_sampling(const struct analysis *analysis, struct notice **notices)
+{
+    const struct profile *profile = analysis->index->profile;
+    const struct metric *metric = &analysis->metric;
+    const struct heap *heap = analysis->heap;
+    if (!heap->sample_bytes)
+        return;
+    CLEANUP(blocks_deinit) struct block_choice choice;
+    // The analysis has passed the same filters.
+    error_free(metric_choose_blocks(metric, profile, analysis->query, &choice));
+    double variance = 0;
+    uint64_t count = 0;
+    for (size_t row = choice.first; row < choice.end; row++) {
+        origin_id origin = blocks_origin(&choice, row);
+        if (!origin || !call_table_keeps(analysis->calls, profile->origins[origin].stack))
+            continue;
+        uint64_t size = packed_get(&heap->size, row);
+        double weight = heap_sampled_weight(heap, size);
+        double value = (double)metric_weigh(metric, (struct block_sum){1, size});
+        variance += value * value * weight * (weight - 1);
+        count++;
+    }
+    struct buffer text = {0};
+    buffer_format(&text, "Every number is an estimate, from one allocation in every %s. ",
+                  quantity_bytes(heap->sample_bytes).text);
+    if (analysis->total)
+        buffer_format(&text,
+                      "The total of %s rests on %s, and may be off by %.0f%%; a part of it "
+                      "by more.",
+                      metric->name, quantity_of(count, "sampled block").text,
+                      ceil(200 * sqrt(variance) / (double)analysis->total));
+    else
+        buffer_format(&text,
+                      "No sampled block adds to %s, but up to about %s may have been missed.",
+                      metric->name, quantity_bytes(3 * heap->sample_bytes).text);
+    buffer_append_string(&text, " An estimated peak tends to be too high.");
+    notices_add(notices, "sampled", buffer_take_text(&text),
+                TEXT("Lower --sample-bytes, or leave it out for exact numbers."));
+}
+
+static void note_unseen(const struct analysis *analysis, struct notice **notices)
+{
+    uint64_t unknown = analysis->index->profile->run.unknown_frees;
+    uint64_t unseen = totals_of(analysis)->unseen_frees;
+    if (!unknown && !unseen)
+        return;
+    struct buffer text = {0};
+    if (unknown)
+        buffer_format(&text,
+                      "The allocation of %s was not seen, so counts and the peak may be too low.",
+                      quantity_of(unknown, "freed block").text);
+    if (unseen)
+        buffer_format(&text,
+                      "%sThe free of %s was not seen, only that the address was given out again, "
+                      "so leaks, lifetimes and the peak may be overstated.",
+                      unknown ? " " : "", quantity_of(unseen, "block").text);
+    notices_add(notices, "unseen-calls", buffer_take_text(&text),
+                TEXT("The program may call its allocator by names that dogfish does not see, such "
+                     "as mallocx, or a pool may not report all its blocks."));
+}
+
+enum fate { FATE_EXITED, FATE_EXECED, FATE_SIGNALLED, FATE_UNKNOWN, FATE_COUNT };
+
+// Only the command's own process is known to have met a signal.
+static enum fate fate_of(const struct profile *profile, process_id id)
+{
+    const struct process *process = &profile->processes[id];
+    if (!process->ended_ns)
+        return FATE_UNKNOWN;
+    if (process->has_execed)
+        return FATE_EXECED;
+    return profile->run.ending.signal && process->pid == profile->processes[1].pid ? FATE_SIGNALLED
+                                                                                   : FATE_EXITED;
+}
+
+static void note_cut_lives(const struct analysis *analysis, struct notice **notices)
+{
+    static const char *const moments[] = {
+        [FATE_EXECED] = "when a process ran another program",
+        [FATE_SIGNALLED] = "when the signal came",
+        [FATE_UNKNOWN] = "when the recording ended",
+    };
+    const uint64_t *process_bytes = analysis->heap->process_bytes;
+    uint64_t bytes[FATE_COUNT] = {0};
+    for (process_id id = 1; id < arrlenu(process_bytes); id++)
+        bytes[fate_of(analysis->index->profile, id)] += process_bytes[id];
+    uint64_t all = totals_of(analysis)->leaked.bytes;
+    if (all - bytes[FATE_EXITED] <= all / 100 * NOTABLE_PERCENT)
+        return;
+    struct buffer text = {0};
+    for (enum fate fate = FATE_EXECED; fate < FATE_COUNT; fate++)
+        if (bytes[fate])
+            buffer_format(&text, "%s %s was live %s",
+                          text.size ? ", and" : "Of what was not freed,",
+                          quantity_bytes(bytes[fate]).text, moments[fate]);
+    buffer_append_string(&text, ". That need not be a leak.");
+    notices_add(notices, "not-leaks", buffer_take_text(&text), NULL);
+}
+
+static void note_stretch(const struct analysis *analysis, struct notice **notices)
+{
+    const struct run *run = &analysis->index->profile->run;
+    bool was_held = run->held_ns > run->recorded_ns / 100 * NOTABLE_PERCENT;
+    if (!was_held && analysis->metric.blocks != BLOCKS_SHORT_LIVED)
+        return;
+    struct buffer text = {0};
+    buffer_append_string(&text, "Tracing stretches times and lifetimes, so too few blocks count as "
+                                "short-lived.");
+    if (was_held)
+        buffer_format(&text, " Threads waited %s in all for the recorder.",
+                      quantity_duration(run->held_ns).text);
+    notices_add(notices, "stretched", buffer_take_text(&text),
+                was_held ? TEXT("Leave the recorder a free core, or use --sample-bytes.") : NULL);
+}
+
+// An empty answer that has a reason.
+static void note_emptiness(const struct analysis *analysis, struct notice **notices)
+{
+    const struct query *query = analysis->query;
+    if (analysis->total)
+        return;
+    if (analysis->metric.blocks == BLOCKS_LIVE && query->has_end &&
+        query->to_ns > analysis->index->profile->last_heap_event_ns && !analysis->heap->live_bytes)
+        notices_add(notices, "no-match", TEXT("Every process had ended by the end of that range."),
+                    TEXT("Leave out --to for what was live at exit."));
+    else if (query->kinds)
+        notices_add(notices, "no-match",
+                    memory_format("In the heap '%s', no block of that kind adds to %s.",
+                                  analysis->heap->name, analysis->metric.name),
+                    TEXT("The kinds mmap and brk need `--heap mappings`."));
+}
+
+void notices_add_heap(const struct analysis *analysis, struct notice **notices)
+{
+    static void (*const finders[])(const struct analysis *, struct notice **) = {
+        note_emptiness, note_heap,      note_unreached, note_sampling,
+        note_unseen,    note_cut_lives, note_stretch,
+    };
+    for (size_t i = 0; analysis->heap && i < COUNT_OF(finders); i++)
+        finders[i](analysis, notices);
+}

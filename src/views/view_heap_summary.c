@@ -1,0 +1,209 @@
+// The summary of a malloc trace: which lines hold the peak, leak, and allocate most.
+#include "base/quantity.h"
+#include "base/symbol_text.h"
+#include "base/text.h"
+#include "query/wrappers.h"
+#include "views/function_rows.h"
+#include "views/heap_rows.h"
+
+enum { SUMMARY_ROWS = 5, LIGHTEST_PERCENT = 1, WIDEST_ADVISED_NAME = 60 };
+
+struct site_row {
+    struct function_row function;
+    const char *through;
+    struct block_sum sum;
+    uint64_t short_lived;
+    const char *short_share;
+};
+
+#define FIELD(key, title, type, member) COLUMN(key, title, type, struct site_row, member)
+#define SHARE_COLUMN FIELD("self", "share", COLUMN_WEIGHT, function.cost.self)
+#define SITE_COLUMNS                                               \
+    FIELD("name", "function", COLUMN_NAME, function.name),         \
+        FIELD(NULL, "line", COLUMN_PLACE, function.place),         \
+        FIELD("through", "through", COLUMN_SYMBOL, through),       \
+        FIELD("module", NULL, COLUMN_TEXT, function.place.module), \
+        FIELD("file", NULL, COLUMN_TEXT, function.place.file),     \
+        FIELD("line", NULL, COLUMN_LINE, function.place.line)
+
+static const struct column byte_columns[] = {
+    SHARE_COLUMN,
+    FIELD("bytes", "bytes", COLUMN_BYTES, sum.bytes),
+    FIELD("count", "blocks", COLUMN_COUNT, sum.count),
+    SITE_COLUMNS,
+    {0},
+};
+
+static const struct column count_columns[] = {
+    SHARE_COLUMN,
+    FIELD("count", "blocks", COLUMN_COUNT, sum.count),
+    FIELD("bytes", NULL, COLUMN_BYTES, sum.bytes),
+    SITE_COLUMNS,
+    {0},
+};
+
+static const struct column churn_columns[] = {
+    SHARE_COLUMN,
+    FIELD("count", "blocks", COLUMN_COUNT, sum.count),
+    FIELD(NULL, "brief", COLUMN_FIGURE, short_share),
+    FIELD("bytes", NULL, COLUMN_BYTES, sum.bytes),
+    FIELD("short_lived", NULL, COLUMN_COUNT, short_lived),
+    SITE_COLUMNS,
+    {0},
+};
+
+struct summary {
+    const struct view_request *request;
+    struct block_choice choice;
+    struct allocation_sites sites;
+    struct block_sum *sums[BLOCK_SET_COUNT]; // each by site, once it is needed
+    const char *wrapper;                     // the first that a row shows
+};
+
+static void summary_deinit(struct summary *summary)
+{
+    blocks_deinit(&summary->choice);
+    wrappers_free_sites(&summary->sites);
+    for (size_t set = 0; set < BLOCK_SET_COUNT; set++)
+        free(summary->sums[set]);
+}
+
+static const struct block_sum *sum_by_site(struct summary *summary, enum block_set set)
+{
+    if (summary->sums[set])
+        return summary->sums[set];
+    blocks_choose(&summary->choice, set);
+    AUTO_FREE struct block_sum *by_origin = blocks_sum(&summary->choice);
+    struct block_sum *sums = ALLOCATE(struct block_sum, arrlenu(summary->sites.rows));
+    for (origin_id id = 1; id < arrlenu(summary->choice.profile->origins); id++)
+        if (summary->sites.of_origin[id])
+            blocks_add(&sums[summary->sites.of_origin[id] - 1], by_origin[id]);
+    return summary->sums[set] = sums;
+}
+
+static void add_site(struct summary *summary, const struct ranked *ranked, struct block_sum sum,
+                     struct table *table)
+{
+    const struct profile_index *index = summary->request->analysis->index;
+    struct allocation_site site = summary->sites.rows[ranked->key];
+    const struct location *line = &index->lines[site.line];
+    struct site_row row = {function_row(index, line->function, (struct cost){ranked->first}),
+                           site.through ? index->function_names[site.through] : NULL, sum};
+    function_row_set_line(&row.function, index, line);
+    if (table->columns == churn_columns) {
+        row.short_lived = sum_by_site(summary, BLOCKS_SHORT_LIVED)[ranked->key].count;
+        row.short_share = table_keep(table, quantity_share(row.short_lived, sum.count).text);
+    }
+    summary->wrapper = summary->wrapper ? summary->wrapper : row.through;
+    table_add(table, &row);
+}
+
+static void list_sites(struct summary *summary, const struct metric *metric,
+                       const struct column *columns, struct table *table)
+{
+    const struct view_request *request = summary->request;
+    const struct block_sum *sums = sum_by_site(summary, metric->blocks);
+    table->columns = columns;
+    table->row_size = sizeof(struct site_row);
+    table->total = 0;
+    AUTO_ARRAY struct ranked *ranking = NULL;
+    for (uint32_t site = 0; site < arrlenu(summary->sites.rows); site++) {
+        table->total += metric_weigh(metric, sums[site]);
+        if (sums[site].count)
+            arrput(ranking, ((struct ranked){site, metric_weigh(metric, sums[site])}));
+    }
+    table_rank(table, ranking, request->is_brief ? SUMMARY_ROWS : request->limit);
+    array_each (ranked, ranking) {
+        if (request->is_brief && ranked > ranking &&
+            ranked->first < table->total / 100 * LIGHTEST_PERCENT)
+            table->omitted++;
+        else
+            add_site(summary, ranked, sums[ranked->key], table);
+    }
+}
+
+static void add_section(struct summary *summary, const char *key, const char *metric_name,
+                        char *caption, struct table *table)
+{
+    const struct metric *metric = metric_of_blocks(metric_name);
+    struct table *section = table_add_section(table, key, true);
+    section->caption = caption;
+    section->more = memory_format("--view lines --metric %s", metric->name);
+    list_sites(summary, metric, metric->unit == METRIC_BYTES ? byte_columns : churn_columns,
+               section);
+}
+
+static void add_sections(struct summary *summary, const struct heap_totals *totals,
+                         struct table *table)
+{
+    const char *about = summary->choice.heap->sample_bytes ? "about " : "";
+    add_section(summary, "peak", "peak-bytes",
+                memory_format("Peak: %s%s live after %s", about,
+                              quantity_bytes(totals->peak_bytes).text,
+                              quantity_duration(totals->peak_ns).text),
+                table);
+    add_section(summary, "leaks", "leaked-bytes",
+                memory_format("Leaks: %s%s in %s never freed", about,
+                              quantity_bytes(totals->leaked.bytes).text,
+                              quantity_of(totals->leaked.count, "block").text),
+                table);
+    add_section(
+        summary, "churn", "allocs",
+        memory_format("Churn: %s%s, %s of them brief (freed within 1 ms)", about,
+                      quantity_of(totals->allocated.count, "allocation").text,
+                      quantity_share(totals->short_lived.count, totals->allocated.count).text),
+        table);
+}
+
+static struct error *add_heaps(const struct view_request *request, struct table *table)
+{
+    const struct profile *profile = request->analysis->index->profile;
+    bool has_others = false;
+    array_each (heap, profile->heaps)
+        has_others |= heap != request->analysis->heap && heap_block_count(heap);
+    if (!has_others && request->is_brief)
+        return NULL;
+    return view_heaps(request, table_add_section(table, "heaps", false));
+}
+
+static void note_wrapper(const char *wrapper, struct table *table)
+{
+    AUTO_BUFFER struct buffer printable = {0};
+    AUTO_BUFFER struct buffer name = {0};
+    AUTO_BUFFER struct buffer word = {0};
+    text_append_printable(&printable, wrapper);
+    symbol_append_fitted(&name, buffer_text(&printable), WIDEST_ADVISED_NAME);
+    text_append_shell_word(&word, buffer_text(&name));
+    notices_add(&table->notices, "wrappers",
+                memory_copy_string("These rows look through what seems to wrap the allocator. "
+                                   "Other views give the cost to its direct caller."),
+                memory_format("`--view callers --function %s` shows who uses one, and --charge "
+                              "or --charge-library moves the cost up.",
+                              buffer_text(&word)));
+}
+
+struct error *view_heap_summary(const struct view_request *request, struct table *table)
+{
+    const struct analysis *analysis = request->analysis;
+    const struct metric *metric = &analysis->metric;
+    CLEANUP(summary_deinit)
+    struct summary summary = {request, .sites = wrappers_find_sites(analysis)};
+    TRY(blocks_init(&summary.choice, analysis->index->profile, analysis->heap, analysis->query));
+
+    struct table *record = table_add_section(table, "heap", true);
+    record->is_record = true;
+    heap_rows_begin(record);
+    struct heap_totals totals = heap_rows_add(record, analysis, analysis->heap);
+    // Who names a metric wants that first.
+    if (!analysis->query->metric || !request->is_brief)
+        add_sections(&summary, &totals, table);
+    list_sites(&summary, metric, metric->unit == METRIC_BYTES ? byte_columns : count_columns,
+               table);
+    AUTO_FREE char *total = metric_describe(metric, table->total);
+    if (table_row_count(table))
+        table->caption = memory_format("%s: %s%s", metric->title,
+                                       analysis->heap->sample_bytes ? "about " : "", total);
+    if (summary.wrapper)
+        note_wrapper(summary.wrapper, table);
+    return add_heaps(request, table);
+}
