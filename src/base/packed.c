@@ -13,28 +13,22 @@ static struct packed_block new_block(uint64_t base, size_t width)
                                  memory_resize(NULL, PACKED_BLOCK_ROWS * width + sizeof mask)};
 }
 
-// A copy of the full block at `first_row` with room for values from `least` to `most`.
-static struct packed_block repack(const struct packed *column, size_t first_row, uint64_t least,
-                                  uint64_t most)
-{
-    struct packed_block block = new_block(least, width_of(most - least));
-    for (size_t i = 0; i < PACKED_BLOCK_ROWS; i++) {
-        uint64_t distance = packed_get(column, first_row + i) - least;
-        memcpy(block.data + i * block.width, &distance, sizeof distance);
-    }
-    return block;
-}
-
-// The same with room for its own values and for `value`.
-static struct packed_block fit(const struct packed *column, size_t first_row, uint64_t value)
+// A copy of a full block with room for its own values and for `value`. Blocks go by value, so that
+// the compiler need not fear that a write changes them.
+static struct packed_block fit(struct packed_block old, uint64_t value)
 {
     uint64_t least = value, most = value;
-    for (size_t row = first_row; row < first_row + PACKED_BLOCK_ROWS; row++) {
-        uint64_t other = packed_get(column, row);
+    for (size_t i = 0; i < PACKED_BLOCK_ROWS; i++) {
+        uint64_t other = packed_block_get(&old, i);
         least = MINIMUM(least, other);
         most = MAXIMUM(most, other);
     }
-    return repack(column, first_row, least, most);
+    struct packed_block block = new_block(least, width_of(most - least));
+    for (size_t i = 0; i < PACKED_BLOCK_ROWS; i++) {
+        uint64_t distance = packed_block_get(&old, i) - least;
+        memcpy(block.data + i * block.width, &distance, sizeof distance);
+    }
+    return block;
 }
 
 void packed_open_block(struct packed *column)
@@ -44,9 +38,7 @@ void packed_open_block(struct packed *column)
         return;
     }
     struct packed_block open = arrlast(column->blocks);
-    size_t first_row = column->count - PACKED_BLOCK_ROWS;
-    struct packed_block full = fit(column, first_row, packed_get(column, first_row));
-    arrlast(column->blocks) = full;
+    arrlast(column->blocks) = fit(open, packed_block_get(&open, 0));
     arrput(column->blocks, open);
 }
 
@@ -54,7 +46,7 @@ void packed_set(struct packed *column, size_t row, uint64_t value)
 {
     struct packed_block *block = &column->blocks[row / PACKED_BLOCK_ROWS];
     if (value < block->base || value - block->base > block->mask) {
-        struct packed_block wider = fit(column, row - row % PACKED_BLOCK_ROWS, value);
+        struct packed_block wider = fit(*block, value);
         free(block->data);
         *block = wider;
     }

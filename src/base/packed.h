@@ -20,12 +20,16 @@ struct packed {
     size_t count;
 };
 
+static inline uint64_t packed_block_get(const struct packed_block *block, size_t index)
+{
+    uint64_t word;
+    memcpy(&word, block->data + index * block->width, sizeof word);
+    return block->base + (word & block->mask);
+}
+
 static inline uint64_t packed_get(const struct packed *column, size_t row)
 {
-    const struct packed_block *block = &column->blocks[row / PACKED_BLOCK_ROWS];
-    uint64_t word;
-    memcpy(&word, block->data + row % PACKED_BLOCK_ROWS * block->width, sizeof word);
-    return block->base + (word & block->mask);
+    return packed_block_get(&column->blocks[row / PACKED_BLOCK_ROWS], row % PACKED_BLOCK_ROWS);
 }
 
 // For packed_add().

@@ -120,7 +120,8 @@ origin_id blocks_origin(const struct block_choice *choice, size_t row)
     return blocks_origin_has(choice, origin, needs) ? origin : 0;
 }
 
-struct block_sum *blocks_sum(const struct block_choice *choice)
+// Every report passes here for every block, so nothing in the loop is left a call.
+__attribute__((flatten)) struct block_sum *blocks_sum(const struct block_choice *choice)
 {
     struct block_sum *sums = ALLOCATE(struct block_sum, arrlenu(choice->profile->origins));
     for (size_t row = choice->first; row < choice->end; row++) {

@@ -88,7 +88,8 @@ static void write_tracing(struct page page, const struct profile_index *index)
         write_fact(page, "held up", "threads waited %s in all for the recorder",
                    quantity_duration(run->held_ns).text);
     for (size_t i = 0; i < arrlenu(profile->heaps); i++)
-        write_heap(page, &profile->heaps[i], &index->heaps[i]);
+        if (i == HEAP_MALLOC || heap_block_count(&profile->heaps[i]))
+            write_heap(page, &profile->heaps[i], &index->heaps[i]);
 }
 
 static void write_counts(struct page page, const struct profile_index *index)

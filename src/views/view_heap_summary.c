@@ -114,8 +114,9 @@ static void list_sites(struct summary *summary, const struct metric *metric,
     }
     table_rank(table, ranking, request->is_brief ? SUMMARY_ROWS : request->limit);
     array_each (ranked, ranking) {
-        if (request->is_brief && ranked > ranking &&
-            ranked->first < table->total / 100 * LIGHTEST_PERCENT)
+        // However flat the profile, its top is shown.
+        if (request->is_brief &&
+            ranked->first < MINIMUM(table->total / 100 * LIGHTEST_PERCENT, ranking->first / 2))
             table->omitted++;
         else
             add_site(summary, ranked, sums[ranked->key], table);
