@@ -15,6 +15,8 @@ static void drop_results(struct document *document)
     memory_replace_string(&document->query_key, NULL);
     free(document->costs);
     document->costs = NULL;
+    heap_order_deinit(&document->heap_order);
+    heap_sites_deinit(&document->heap_sites);
     for (size_t kind = 0; kind < BROWSE_KIND_COUNT; kind++) {
         memory_replace_string(&document->trees[kind].key, NULL);
         arrfree(document->trees[kind].rows);
@@ -66,4 +68,14 @@ const struct cost *document_costs(struct document *document)
         document->costs =
             analysis_costs(&document->analysis, &document->recording.index.by_function);
     return document->costs;
+}
+
+struct error *document_order_heap(struct document *document)
+{
+    if (document->heap_order.sites)
+        return NULL;
+    heap_sites_deinit(&document->heap_sites);
+    TRY(heap_sites_init(&document->heap_sites, &document->analysis));
+    heap_order_init(&document->heap_order, &document->heap_sites);
+    return NULL;
 }

@@ -6,6 +6,7 @@
 
 #include "formats/recording.h"
 #include "query/browse.h"
+#include "query/heap_order.h"
 #include "query/timeline.h"
 
 // The rows of one kind of tree, and the parameters that they answer.
@@ -34,6 +35,8 @@ struct document {
     struct analysis analysis;
     struct cost *costs;
     struct row_cache trees[BROWSE_KIND_COUNT];
+    struct heap_sites heap_sites;
+    struct heap_order heap_order;
 
     // These need no analysis, and outlast it.
     struct event_cache events;
@@ -50,3 +53,5 @@ bool document_is_stale(const struct document *document);
 struct error *document_analyse(struct document *document, struct query *query, const char *key);
 // By function, for the analysis.
 const struct cost *document_costs(struct document *document);
+// Makes `heap_sites` and `heap_order` those of the analysis.
+struct error *document_order_heap(struct document *document);

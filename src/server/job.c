@@ -110,6 +110,8 @@ bool job_is_over(struct job *job)
     if (job->state >= JOB_DONE)
         return true;
     job->state = find_state(job);
+    if (job->state == JOB_DONE)
+        live_finish(&job->live);
     struct stat status;
     if (job->state == JOB_FAILED && stat(job->name, &status) == 0 && status.st_size == 0)
         unlink(job->name);

@@ -1,6 +1,7 @@
 #include "server/live.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "views/table.h"
 
 enum { SHOWN_FUNCTIONS = 12 };
@@ -15,7 +16,7 @@ void live_deinit(struct live *live)
 {
     store_reader_destroy(live->reader);
     file_close(&live->descriptor);
-    arrfree(live->frame_samples);
+    arrfree(live->stack_weights);
     profile_deinit(&live->profile);
 }
 
@@ -30,32 +31,72 @@ void live_catch_up(struct live *live, const char *path)
     if (!live->reader)
         return;
     store_reader_catch_up(live->reader);
-    while (arrlenu(live->frame_samples) < arrlenu(profile->frames))
-        arrput(live->frame_samples, 0);
+    while (arrlenu(live->stack_weights) < arrlenu(profile->stacks))
+        arrput(live->stack_weights, 0);
     for (size_t row = 0; row < profile_sample_count(profile); row++)
-        live->frame_samples[profile->nodes[profile->stacks[profile->series->stack[row]]].frame]++;
+        live->stack_weights[profile->series->stack[row]]++;
+    if (profile->heaps)
+        live_heap_catch_up(&live->heap, profile, live->stack_weights);
     live->samples += profile_sample_count(profile);
-    live->events += profile_event_count(profile);
+    live->events = live->dropped + profile_event_count(profile);
     array_each (series, profile->series)
         series_set_count(series, 0);
+    live->dropped = live->events - profile_event_count(profile);
     names_drop_code(&profile->names);
 }
 
-// Names lag a little behind samples, and a frame counts once it has one.
+void live_finish(struct live *live)
+{
+    array_each (heap, live->profile.heaps) {
+        packed_deinit(&heap->origin);
+        packed_deinit(&heap->size);
+        packed_deinit(&heap->end_origin);
+    }
+}
+
+// Names lag a little behind stacks: false while it has none. An allocation belongs to the caller of
+// `operator new`, as it does once the recording is opened.
+static bool find_function(const struct profile *profile, stack_id stack, function_id *function)
+{
+    const struct names *names = &profile->names;
+    for (node_id node = profile->stacks[stack]; node; node = profile->nodes[node].parent) {
+        frame_id frame = profile->nodes[node].frame;
+        if (frame == FRAME_TRUNCATED || frame >= arrlenu(names->frame_locations))
+            return false;
+        *function = names->locations[names->frame_locations[frame]].function;
+        const char *name = names_text(names, names->functions[*function].name);
+        if (!profile->heaps || !text_starts_with(name, "operator new"))
+            return true;
+    }
+    return false;
+}
+
 static struct ranked *rank_functions(const struct live *live)
 {
     const struct names *names = &live->profile.names;
-    AUTO_FREE uint64_t *samples = ALLOCATE(uint64_t, arrlenu(names->functions));
-    size_t named = MINIMUM(arrlenu(names->frame_locations), arrlenu(live->frame_samples));
-    for (frame_id frame = 1; frame < named; frame++)
-        samples[names->locations[names->frame_locations[frame]].function] +=
-            live->frame_samples[frame];
+    AUTO_FREE uint64_t *weights = ALLOCATE(uint64_t, arrlenu(names->functions));
+    function_id function;
+    for (stack_id stack = 1; stack < arrlenu(live->stack_weights); stack++)
+        if (live->stack_weights[stack] && find_function(&live->profile, stack, &function))
+            weights[function] += live->stack_weights[stack];
     struct ranked *ranking = NULL;
     for (function_id id = 0; id < arrlenu(names->functions); id++)
-        if (samples[id])
-            arrput(ranking, ((struct ranked){id, samples[id]}));
+        if (weights[id])
+            arrput(ranking, ((struct ranked){id, weights[id]}));
     table_rank(&(struct table){0}, ranking, SHOWN_FUNCTIONS);
     return ranking;
+}
+
+static void write_heap(const struct live *live, struct json *json)
+{
+    const struct heap *heap = &live->profile.heaps[HEAP_MALLOC];
+    json_open(json, "heap", '{');
+    json_number(json, "live_bytes", heap->live_bytes);
+    json_number(json, "peak_bytes", heap->peak_bytes);
+    json_number(json, "allocations", live->heap.allocations);
+    json_number(json, "bytes", live->heap.bytes);
+    json_flag(json, "estimated", heap->sample_bytes);
+    json_close(json, '}');
 }
 
 void live_write_json(const struct live *live, struct json *json)
@@ -65,6 +106,8 @@ void live_write_json(const struct live *live, struct json *json)
     json_number(json, "events", live->events);
     json_number(json, "lost", profile->run.lost);
     json_number(json, "recorded_ns", profile->run.recorded_ns);
+    if (profile->heaps)
+        write_heap(live, json);
     AUTO_ARRAY struct ranked *ranking = rank_functions(live);
     json_open(json, "functions", '[');
     array_each (ranked, ranking) {

@@ -90,5 +90,8 @@ void request_write_scale(const struct request *request)
 {
     json_text(request->json, "metric", request->analysis->metric.name);
     json_number(request->json, "ns_per_unit", request->analysis->metric.ns_per_unit);
+    json_text(request->json, "unit", metric_unit_name(request->analysis->metric.unit));
+    json_flag(request->json, "estimated",
+              request->analysis->heap && request->analysis->heap->sample_bytes);
     json_number(request->json, "total", request->analysis->total);
 }

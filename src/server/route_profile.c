@@ -37,6 +37,20 @@ static void write_trace_facts(const struct profile_index *index, struct json *js
     json_close(json, ']');
 }
 
+static void write_heaps(const struct profile *profile, struct json *json)
+{
+    json_open(json, "heaps", '[');
+    array_each (heap, profile->heaps) {
+        json_open(json, NULL, '{');
+        json_text(json, "name", heap->name);
+        json_number(json, "blocks", heap_block_count(heap));
+        json_number(json, "sample_bytes", heap->sample_bytes);
+        json_number(json, "peak_bytes", heap->peak_bytes);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 // Heaviest first. `weights` is by module.
 static void write_libraries(const struct profile *profile, const uint64_t *weights, bool lists_all,
                             struct json *json)
@@ -58,13 +72,21 @@ static void write_libraries(const struct profile *profile, const uint64_t *weigh
     json_close(json, ']');
 }
 
+static module_id module_of(const struct profile_index *index, stack_id stack)
+{
+    return index->by_module.of_site[index->calls.site[index->calls.leaf[stack]]];
+}
+
 // No query changes this, so the page picks colours by it.
 static uint64_t *count_by_module(const struct profile_index *index)
 {
     uint64_t *samples = ALLOCATE(uint64_t, index->by_module.count);
     for (stack_id stack = 1; stack < index->calls.stack_count; stack++)
-        samples[index->by_module.of_site[index->calls.site[index->calls.leaf[stack]]]] +=
-            index->stack_counts[0][stack];
+        samples[module_of(index, stack)] += index->stack_counts[0][stack];
+    // A malloc trace has no samples; its origins tell how many ways each module allocates.
+    array_each (origin, index->profile->origins)
+        samples[module_of(index, origin->stack)] +=
+            origin->stack && origin_makes_block(origin->kind);
     return samples;
 }
 
@@ -79,6 +101,7 @@ struct error *route_overview(const struct request *request)
     json_close(json, '}');
     write_metrics(profile, json);
     write_trace_facts(request->index, json);
+    write_heaps(profile, json);
     AUTO_FREE uint64_t *samples = count_by_module(request->index);
     write_libraries(profile, samples, true, json);
     json_open(json, "pauses", '[');

@@ -6,7 +6,8 @@
 
 static void add_options(const struct request *request, char ***arguments)
 {
-    static const char *const names[] = {"preset", "frequency", "duration", "pid", "uid", "cgroup"};
+    static const char *const names[] = {"preset", "frequency", "duration", "sample-bytes",
+                                        "pid",    "uid",       "cgroup"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (request_word(request, names[i]))
             arrput(*arguments, memory_format("--%s=%s", names[i], request_word(request, names[i])));

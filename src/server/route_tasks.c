@@ -46,11 +46,16 @@ struct error *route_tasks(const struct request *request)
     struct metric metric;
     TRY(metric_find(request->index->profile, request->query, &metric));
     TRY(metric_filter(&metric, request->index->profile, request->query, &filter));
+    const struct heap *heap = NULL;
+    if (metric.blocks)
+        TRY(blocks_find_heap(request->index->profile, request->query, &heap));
     CLEANUP(task_groups_deinit)
     struct task_groups tasks = group_tasks(request, &filter, by_process);
     struct json *json = request->json;
     json_number(json, "samples", count_samples(&tasks));
     json_number(json, "period_ns", metric.per_event * metric.ns_per_unit);
+    json_text(json, "unit", metric_unit_name(metric.unit));
+    json_flag(json, "estimated", heap && heap->sample_bytes);
     json_number(json, "count", arrlenu(tasks.groups));
     json_open(json, "rows", '[');
     for (size_t i = 0; i < arrlenu(tasks.groups) && i < MOST_TASKS; i++) {

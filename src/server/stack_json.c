@@ -5,6 +5,16 @@
 
 enum { MOST_FRAMES = 500 };
 
+void site_write_json(const struct profile_index *index, uint32_t line, struct json *json)
+{
+    const struct location *at = &index->lines[line];
+    function_write_json(index, at->function, json);
+    json_text(json, "at_file", at->file ? names_text(&index->profile->names, at->file) : NULL);
+    json_number(json, "at_line", at->line);
+    json_flag(json, "is_code",
+              at->function >= FIRST_STORED_FUNCTION && !index_is_marker(index, at->function));
+}
+
 void stack_write_json(const struct profile_index *index, const struct call_table *calls,
                       call_id leaf, struct json *json)
 {
@@ -14,13 +24,8 @@ void stack_write_json(const struct profile_index *index, const struct call_table
     for (call_id call = leaf; call; call = calls->parent[call]) {
         if (++depth > MOST_FRAMES)
             continue;
-        const struct location *at = &index->lines[index->by_line.of_site[calls->site[call]]];
         json_open(json, NULL, '{');
-        function_write_json(index, at->function, json);
-        json_text(json, "at_file", at->file ? names_text(&index->profile->names, at->file) : NULL);
-        json_number(json, "at_line", at->line);
-        json_flag(json, "is_code",
-                  at->function >= FIRST_STORED_FUNCTION && !index_is_marker(index, at->function));
+        site_write_json(index, index->by_line.of_site[calls->site[call]], json);
         json_flag(json, "blamed", call == blamed);
         json_close(json, '}');
     }

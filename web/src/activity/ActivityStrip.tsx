@@ -1,182 +1,46 @@
-// When each thread ran. Dragging across it chooses the time range of every view.
-import type { JSX, CSSProperties } from "preact";
-import { useRef, useState } from "preact/hooks";
+// When each thread ran.
+import type { JSX } from "preact";
 import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
-import { type Address, go } from "../state/address";
-import { dispatch, useKeys } from "../state/keys";
-import { type Span, ask, pausesOf, spanOf, timeText } from "../state/query";
-import { duration } from "../ui/format";
-import { keepFocus } from "../ui/Popover";
-import { drag, useViewport } from "../ui/viewport";
-import { ticksOf } from "./draw";
+import type { Address } from "../state/address";
+import { ask } from "../state/query";
 import { Lanes } from "./Lanes";
+import { RangeStrip, type Track } from "./RangeStrip";
 
-const LABEL_WIDTH = 208;
 const BIN_WIDTH = 2;
-const SMALLEST_DRAG = 3;
-const EDGE_GRIP = 5;
-const SHORTEST_NS = 2000;
-const KEY_STEPS = 20;
 
-function chooseRange(range?: Span): void {
-  const kept = range && range.endNs - range.startNs >= SHORTEST_NS ? range : undefined;
-  go({ from: kept && timeText(kept.startNs), to: kept && timeText(kept.endNs) });
-}
-
-function slid(range: Span | undefined, shown: Span, event: KeyboardEvent): Span {
-  const step = (shown.endNs - shown.startNs) / KEY_STEPS;
-  if (!range) return { startNs: shown.startNs, endNs: shown.startNs + 2 * step };
-  const wanted = event.key === "ArrowLeft" ? -step : step;
-  const by = Math.min(wanted, shown.endNs - range.endNs);
-  if (event.shiftKey)
-    return { ...range, endNs: Math.max(range.endNs + by, range.startNs + step / 2) };
-  const moved = Math.max(by, shown.startNs - range.startNs);
-  return { startNs: range.startNs + moved, endNs: range.endNs + moved };
-}
-
-export function ActivityStrip({
-  address,
-  overview,
-}: {
+interface Props {
   address: Address;
   overview: Overview;
-}): JSX.Element {
-  const viewport = useViewport();
-  const strip = useRef<HTMLElement>(null);
-  const width = Math.max(0, viewport.width - LABEL_WIDTH);
-  const wholeNs = Math.max(overview.info.elapsed_ns, SHORTEST_NS);
-  const zoomed = spanOf(address, "window-from", "window-to", wholeNs);
-  const shown = zoomed && zoomed.endNs > zoomed.startNs ? zoomed : { startNs: 0, endNs: wholeNs };
-  const [dragged, setDragged] = useState<Span | undefined>(undefined);
-  const range = dragged ?? spanOf(address, "from", "to", wholeNs);
+}
+
+function Threads({ address, overview, track }: Props & { track: Track }): JSX.Element {
   const question = {
     from: address.get("window-from"),
     to: address.get("window-to"),
-    bins: Math.min(4000, Math.ceil(width / BIN_WIDTH / 100) * 100),
+    bins: Math.min(4000, Math.ceil(track.width / BIN_WIDTH / 100) * 100),
   };
-  const { data, status } = useAnswer(
-    "activity",
-    width ? ask(address, question, ["process"]) : null,
-  );
-
-  const xOf = (timeNs: number): number =>
-    Math.max(
-      0,
-      Math.min(width, ((timeNs - shown.startNs) / (shown.endNs - shown.startNs)) * width),
-    );
-  const placed = (span: Span): CSSProperties => ({
-    left: `${xOf(span.startNs)}px`,
-    width: `${xOf(span.endNs) - xOf(span.startNs)}px`,
-  });
-  const press = (down: PointerEvent): void => {
-    const left = (viewport.ref.current?.getBoundingClientRect().left ?? 0) + LABEL_WIDTH;
-    const x = down.clientX - left;
-    if (x < 0 || x > width || (down.target instanceof Element && down.target.closest("button")))
-      return;
-    const timeAt = (event: PointerEvent): number =>
-      shown.startNs +
-      Math.max(0, Math.min(1, (event.clientX - left) / width)) * (shown.endNs - shown.startNs);
-    // Gripping an edge of the range leaves the other in place.
-    const grips = (timeNs: number): boolean => Math.abs(xOf(timeNs) - x) <= EDGE_GRIP;
-    const anchorNs =
-      range && grips(range.endNs)
-        ? range.startNs
-        : range && grips(range.startNs)
-          ? range.endNs
-          : timeAt(down);
-    const spanTo = (event: PointerEvent): Span | undefined =>
-      Math.abs(event.clientX - down.clientX) < SMALLEST_DRAG
-        ? undefined
-        : { startNs: Math.min(anchorNs, timeAt(event)), endNs: Math.max(anchorNs, timeAt(event)) };
-    down.preventDefault();
-    drag(
-      down,
-      (event) => {
-        setDragged(spanTo(event));
-      },
-      (event) => {
-        setDragged(undefined);
-        chooseRange(spanTo(event));
-      },
-    );
-  };
-  const canZoomIn = !!range && (range.startNs !== shown.startNs || range.endNs !== shown.endNs);
-  const zoom = (zoomsIn: boolean) => (): void => {
-    const [from, to] = zoomsIn ? [address.get("from"), address.get("to")] : [];
-    go({ "window-from": from, "window-to": to });
-  };
-  useKeys({ activity: () => strip.current?.focus(), zoomTime: zoom(canZoomIn) });
+  const { data, status } = useAnswer("activity", ask(address, question, ["process"]));
   return (
-    <section
-      ref={strip}
-      class="activity"
-      tabIndex={0}
-      aria-label="Activity"
-      {...status}
-      style={{ "--label": `${LABEL_WIDTH}px`, "--track": `${width}px` }}
-      onPointerDown={press}
-      onKeyDown={(event) => {
-        dispatch(event, {
-          slide() {
-            chooseRange(slid(range, shown, event));
-          },
-          leave: () => strip.current?.blur(),
-        });
-      }}
-    >
-      <div class="ruler">
-        <span class="zoom">
-          {canZoomIn && !dragged && (
-            <button
-              type="button"
-              class="link"
-              title="(z)"
-              onMouseDown={keepFocus}
-              onClick={zoom(true)}
-            >
-              Zoom to range
-            </button>
-          )}
-          {zoomed && (
-            <button type="button" class="link" onMouseDown={keepFocus} onClick={zoom(false)}>
-              Zoom out
-            </button>
-          )}
-          {!zoomed && (!canZoomIn || dragged) && "Drag to choose a time range"}
-        </span>
-        <span class="ticks">
-          {ticksOf(shown, width).map((tick) => (
-            <span key={tick.timeNs} style={{ left: `${xOf(tick.timeNs)}px` }}>
-              {tick.label}
-            </span>
-          ))}
-        </span>
-      </div>
-      <div ref={viewport.ref} class="lanes" tabIndex={-1}>
-        {data && (
-          <Lanes
-            viewport={viewport}
-            cores={overview.info.cpu_count}
-            activity={data}
-            span={shown}
-            width={width}
-            chosen={address.all("thread")}
-          />
-        )}
-      </div>
-      <div class="overlay">
-        {pausesOf(overview).map((pause) => (
-          <div key={pause.startNs} class="pause" style={placed(pause)}>
-            paused
-          </div>
-        ))}
-        {range && (
-          <div class="range" style={placed(range)}>
-            <span>{duration(range.endNs - range.startNs)}</span>
-          </div>
-        )}
-      </div>
-    </section>
+    <div {...status}>
+      {data && (
+        <Lanes
+          viewport={track.viewport}
+          cores={overview.info.cpu_count}
+          activity={data}
+          span={track.shown}
+          width={track.width}
+          chosen={address.all("thread")}
+        />
+      )}
+    </div>
+  );
+}
+
+export function ActivityStrip(props: Props): JSX.Element {
+  return (
+    <RangeStrip {...props} label="Activity">
+      {(track) => <Threads {...props} track={track} />}
+    </RangeStrip>
   );
 }

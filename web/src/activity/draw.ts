@@ -1,6 +1,7 @@
 import type { Activity, Bins } from "../api/types";
 import type { Span } from "../state/query";
 import { themeValue } from "../ui/theme";
+import { roundStep } from "../ui/ticks";
 
 export interface Lane extends Bins {
   /** How many busy cores fill it. */
@@ -58,8 +59,7 @@ const TICK_SPACE = 90;
 /** Round times within a span, far enough apart to be labelled. */
 export function ticksOf(span: Span, width: number): { timeNs: number; label: string }[] {
   const least = Math.max(1e3, ((span.endNs - span.startNs) * TICK_SPACE) / Math.max(width, 1));
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+  const step = roundStep(least);
   const [unitNs, unit] = span.endNs < 1e9 ? [1e6, "ms"] : [1e9, "s"];
   const decimals = Math.max(0, Math.ceil(Math.log10(unitNs / step) - 1e-9));
   const ticks = [];

@@ -27,10 +27,14 @@ export interface Events {
   rows: TraceEvent[];
 }
 
-export interface Frame extends Func {
+/** A line of a function. */
+export interface Site extends Func {
   at_file: string | null;
   at_line: number;
   is_code: boolean;
+}
+
+export interface Frame extends Site {
   blamed: boolean;
 }
 

@@ -1,5 +1,6 @@
 // The answers of the JSON API, as docs/api.md describes them.
 
+import type { Allocation, Heap, LiveHeap, Memory, Order, Sites } from "./heap_types";
 import type {
   EventType,
   Events,
@@ -18,10 +19,15 @@ export interface Notice {
   remedy: string | null;
 }
 
+export type Unit = "count" | "ns" | "bytes";
+
 /** What the weights of an answer are in, and what they are shares of. */
 export interface Scale {
   metric: string;
   ns_per_unit: number;
+  unit: Unit;
+  /** From a sampled heap. */
+  estimated: boolean;
   total: number;
 }
 
@@ -70,6 +76,7 @@ export interface Overview {
   end_ns: number;
   cpus: number[];
   markers: number[];
+  heaps: Heap[];
   metrics: { name: string; title: string }[];
   libraries: Library[];
   pauses: { start_ns: number; end_ns: number }[];
@@ -95,6 +102,8 @@ export interface Task {
 export interface Tasks {
   samples: number;
   period_ns: number;
+  unit: Unit;
+  estimated: boolean;
   count: number;
   rows: Task[];
 }
@@ -228,6 +237,8 @@ export interface Preset {
   name: string;
   title: string;
   help: string;
+  /** It takes no time samples, and can only launch a command. */
+  traces_heap: boolean;
 }
 
 export interface ServerState {
@@ -262,6 +273,7 @@ export interface Job {
   events: number;
   lost: number;
   recorded_ns: number;
+  heap?: LiveHeap;
   functions: (Named & { self: number })[];
 }
 
@@ -288,6 +300,10 @@ export interface Getters {
   event: Inspection;
   timeline: TimelineData;
   locate: Location;
+  sites: Sites;
+  memory: Memory;
+  order: Order;
+  allocation: Allocation;
 }
 
 export interface Posters {

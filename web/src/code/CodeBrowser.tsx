@@ -8,6 +8,7 @@ import { Figures, Whereabouts } from "../profile/Sidebar";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { ask } from "../state/query";
+import { eventNoun } from "../state/recording";
 import { showCode } from "../state/selection";
 import { classes, place } from "../ui/format";
 import { Icon, IconButton } from "../ui/Icon";
@@ -163,7 +164,7 @@ function Browser({ code, address }: { code: Code; address: Address }): JSX.Eleme
           title={
             listing.total
               ? "There is no code to show"
-              : "The filters leave no sample in this function"
+              : `The filters leave no ${eventNoun()} in this function`
           }
           detail={listing.notices
             .map((notice) => `${notice.message} ${notice.remedy ?? ""}`)

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { parameters } from "../api/client";
 import type { Instruction, Listing } from "../api/types";
 import { useAnswer } from "../api/use_answer";
+import { isMallocTrace } from "../state/recording";
 import { Icon } from "../ui/Icon";
 import { addressOf } from "./rows";
 
@@ -48,10 +49,12 @@ export function Reference(props: {
         {!instruction && <p class="muted">No instruction comes from this line.</p>}
         {error && <p class="muted">{instruction?.text} cannot be explained.</p>}
       </div>
-      <p class="skid">
-        <Icon name="info" />A sample often lands just after the slow instruction, so look above a
-        hot row too. The loop’s total is surer.
-      </p>
+      {!isMallocTrace() && (
+        <p class="skid">
+          <Icon name="info" />A sample often lands just after the slow instruction, so look above a
+          hot row too. The loop’s total is surer.
+        </p>
+      )}
     </footer>
   );
 }

@@ -1,5 +1,6 @@
 // What to know before believing a listing.
 import type { Listing, Notice, SourceFile } from "../api/types";
+import { eventNoun } from "../state/recording";
 import { count } from "../ui/format";
 
 const notice = (id: string, message: string): Notice => ({ id, message, remedy: null });
@@ -19,7 +20,7 @@ export function noticesOf(listing: Listing): Notice[] {
     .filter((file) => file.found && file.warning)
     .map((file) => notice("changed-source", `${file.path}: ${file.warning ?? ""}`));
   if (!listing.total)
-    notices.push(notice("unsampled", "The filters leave no sample in this function."));
+    notices.push(notice("unsampled", `The filters leave no ${eventNoun()} in this function.`));
   const sum = listing.instructions.reduce((all, row) => all + (row.foreign ? 0 : row.total), 0);
   if (sum > listing.total)
     notices.push(

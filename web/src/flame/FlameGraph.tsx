@@ -14,6 +14,7 @@ import { folded } from "../ui/names";
 import { PaletteContext } from "../ui/palette";
 import type { Point } from "../ui/Popover";
 import { DarkContext } from "../ui/theme";
+import { Tooltip } from "../ui/Tooltip";
 import { prepareCanvas, scrollToRow, useViewport } from "../ui/viewport";
 import { drawFlame } from "./draw";
 import { BOX_HEIGHT, type Box, boxAt, boxBeside, findBox, layOut, pathOf } from "./layout";
@@ -22,7 +23,7 @@ import { BOX_HEIGHT, type Box, boxAt, boxBeside, findBox, layOut, pathOf } from 
 const WIDTH_STEP = 200;
 const LONGEST_TOOLTIP = 160;
 
-function Tooltip(props: {
+function BoxTooltip(props: {
   box: Box;
   at: Point;
   scale: Scale;
@@ -31,14 +32,8 @@ function Tooltip(props: {
   const { box, at, scale } = props;
   if (!box.target) return null;
   const figure = (value: number): string => `${share(value, scale.total)}, ${weight(value, scale)}`;
-  const side =
-    at.x > innerWidth / 2 ? { right: `${innerWidth - at.x + 12}px` } : { left: `${at.x + 12}px` };
-  const level =
-    at.y > innerHeight - 140
-      ? { bottom: `${innerHeight - at.y + 12}px` }
-      : { top: `${at.y + 16}px` };
   return (
-    <div class="tooltip" role="tooltip" style={{ ...side, ...level }}>
+    <Tooltip at={at}>
       <b class="name">{folded(box.target.name, (text) => text.length <= LONGEST_TOOLTIP)}</b>
       <Whereabouts target={box.target} />
       {props.isInverted ? (
@@ -52,7 +47,7 @@ function Tooltip(props: {
           <span class="muted">self</span>
         </p>
       )}
-    </div>
+    </Tooltip>
   );
 }
 
@@ -187,7 +182,7 @@ export function FlameGraph({ view, address }: { view: View; address: Address }):
         wide are left out.
       </p>
       {hovered && pointer && data && (
-        <Tooltip box={hovered} at={pointer} scale={data} isInverted={kind === "heavy"} />
+        <BoxTooltip box={hovered} at={pointer} scale={data} isInverted={kind === "heavy"} />
       )}
     </>
   );

@@ -4,8 +4,8 @@ import type { Pair } from "../api/client";
 import type { Overview, Totals } from "../api/types";
 import { Address } from "../state/address";
 import { useKeys } from "../state/keys";
-import { OPERATORS, removeFromQuery, spanOf } from "../state/query";
-import { count, duration, share } from "../ui/format";
+import { OPERATORS, SUBJECT, removeFromQuery, spanOf } from "../state/query";
+import { about, count, duration, share, weight } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { ShortName } from "../ui/ShortName";
 import { useTaskTitle } from "./TaskMenu";
@@ -44,7 +44,7 @@ function TaskTitle(props: {
   value: string;
   address: Address;
 }): JSX.Element {
-  const address = new Address([...props.address.only(["file"]), [props.filter, props.value]]);
+  const address = new Address([...props.address.only(SUBJECT), [props.filter, props.value]]);
   return <>{useTaskTitle({ filter: props.filter, address })}</>;
 }
 
@@ -55,6 +55,22 @@ function Value({ chip, address }: { chip: Chip; address: Address }): JSX.Element
   ) : (
     <ShortName name={chip.value} />
   );
+}
+
+function describeRest(totals: Totals): string {
+  const { total, whole, noun } = totals;
+  if (total === whole) return `Every ${noun ?? "event"} is kept`;
+  const isCounted = noun !== null && totals.unit !== "bytes";
+  const rest = isCounted ? about(count(totals.samples, noun), totals) : weight(total, totals);
+  const of = isCounted
+    ? "the recording"
+    : totals.unit === "bytes"
+      ? weight(whole, totals)
+      : `the recording’s ${totals.metric}`;
+  // What is live at one moment is no part of what is live at another.
+  return ["peak-bytes", "live-bytes"].includes(totals.metric)
+    ? `Shares are of these ${rest}`
+    : `Shares are of these ${rest}, ${share(total, whole)} of ${of}`;
 }
 
 export function Chips(props: {
@@ -99,13 +115,7 @@ export function Chips(props: {
         </button>
       )}
       <span class="gap" />
-      {totals && !only && (
-        <output class="muted">
-          {totals.total === totals.whole
-            ? `Every ${totals.noun ?? "event"} is kept`
-            : `Shares are of these ${totals.noun ? count(totals.samples, totals.noun) : duration(totals.total)}, ${share(totals.total, totals.whole)} of the recording${totals.noun ? "" : `’s ${totals.metric}`}`}
-        </output>
-      )}
+      {totals && !only && <output class="muted">{describeRest(totals)}</output>}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Overview, Totals } from "../api/types";
 import type { Address } from "../state/address";
 import { pausesOf, spanOf } from "../state/query";
+import { isMallocTrace } from "../state/recording";
 import { Message } from "../ui/Message";
 
 function reasonOf(address: Address, overview: Overview, isSampled: boolean): string {
@@ -21,24 +22,36 @@ function reasonOf(address: Address, overview: Overview, isSampled: boolean): str
     : "This metric has no events within these filters.";
 }
 
+function ofBlocks({ metrics }: Overview, totals: Totals): [title: string, detail: string] {
+  const metric = metrics.find(({ name }) => name === totals.metric)?.title ?? totals.metric;
+  const where = totals.whole ? "within these filters" : "in this heap";
+  const doubt = totals.estimated ? " Small or rare blocks can escape sampling." : "";
+  return [`${metric}: none`, `No such block was recorded ${where}.${doubt}`];
+}
+
+function ofEvents(address: Address, overview: Overview, totals: Totals): [string, string] {
+  const isSampled = totals.noun === "sample";
+  const what = isSampled ? "samples" : "events";
+  return [
+    totals.whole
+      ? `No ${what} are left`
+      : `This recording has no ${isSampled ? "" : "such "}${what}`,
+    reasonOf(address, overview, isSampled),
+  ];
+}
+
 export function NoSamples(props: {
   address: Address;
   overview: Overview;
   totals: Totals;
   children: ComponentChildren;
 }): JSX.Element {
-  const isSampled = props.totals.noun === "sample";
-  const what = isSampled ? "samples" : "events";
+  const { address, overview, totals } = props;
+  const [title, detail] = isMallocTrace()
+    ? ofBlocks(overview, totals)
+    : ofEvents(address, overview, totals);
   return (
-    <Message
-      icon="search"
-      title={
-        props.totals.whole
-          ? `No ${what} are left`
-          : `This recording has no ${isSampled ? "" : "such "}${what}`
-      }
-      detail={reasonOf(props.address, props.overview, isSampled)}
-    >
+    <Message icon="search" title={title} detail={detail}>
       {props.children}
     </Message>
   );

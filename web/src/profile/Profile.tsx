@@ -7,13 +7,18 @@ import { useAnswer } from "../api/use_answer";
 import { ActivityStrip } from "../activity/ActivityStrip";
 import { CodeBrowser } from "../code/CodeBrowser";
 import { FlameGraph } from "../flame/FlameGraph";
+import { Allocations } from "../heap/Allocations";
+import { HeapStrip } from "../heap/HeapStrip";
+import { HeapSummary } from "../heap/HeapSummary";
+import { MemoryPage } from "../heap/MemoryPage";
 import { type Address, goToPage } from "../state/address";
+import { askBlocks } from "../state/heap";
+import { type Page, pageOf, pages } from "../state/pages";
 import { FILTERS, MINING, ask, removeFromQuery } from "../state/query";
-import { isTrace, setRecording } from "../state/recording";
+import { isMallocTrace, setRecording } from "../state/recording";
 import { selectionOf, viewOf } from "../state/selection";
-import { askEvents, tracePageOf } from "../state/trace";
+import { askEvents } from "../state/trace";
 import { Summary } from "../summary/Summary";
-import { SUMMARY_FILTERS } from "../summary/use_report";
 import { CallTable } from "../table/CallTable";
 import { Timeline } from "../timeline/Timeline";
 import { Trace } from "../trace/Trace";
@@ -27,7 +32,33 @@ import { NoSamples } from "./NoSamples";
 import { Sidebar } from "./Sidebar";
 import { Toolbar } from "./Toolbar";
 
-const TRACE_COMPONENTS = { summary: Summary, timeline: Timeline, trace: Trace };
+interface Props {
+  address: Address;
+  overview: Overview;
+}
+
+function componentOf(page: Page): (props: Props) => JSX.Element {
+  const summary = isMallocTrace() ? HeapSummary : Summary;
+  return {
+    summary,
+    timeline: Timeline,
+    trace: Trace,
+    memory: MemoryPage,
+    allocations: Allocations,
+  }[page.name];
+}
+
+function Strip({ page, ...props }: Props & { page?: Page }): JSX.Element | null {
+  if (isMallocTrace()) return <HeapStrip {...props} isTall={page?.name === "memory"} />;
+  return props.overview.info.events.sample && page?.name !== "timeline" ? (
+    <ActivityStrip {...props} />
+  ) : null;
+}
+
+function askTotals(address: Address, page?: Page): string {
+  if (!page) return ask(address, { search: address.get("search") });
+  return isMallocTrace() ? askBlocks(address) : askEvents(address, { stacks: 0 });
+}
 
 function Headline({ overview }: { overview: Overview }): JSX.Element {
   const { info } = overview;
@@ -40,7 +71,8 @@ function Headline({ overview }: { overview: Overview }): JSX.Element {
     <div class="headline">
       <p>{overview.headline}</p>
       <span class="muted" title={details.join("\n")}>
-        {date(info.started_unix_ns)} · {count(info.frequency_hz)} Hz
+        {date(info.started_unix_ns)}
+        {!isMallocTrace() && ` · ${count(info.frequency_hz)} Hz`}
       </span>
     </div>
   );
@@ -82,18 +114,15 @@ function Views({ address, totals }: { address: Address; totals?: Totals }): JSX.
   );
 }
 
-function OpenProfile({ address, overview }: { address: Address; overview: Overview }): JSX.Element {
+function OpenProfile({ address, overview }: Props): JSX.Element {
   const palette = useMemo(() => new Palette(overview.libraries), [overview]);
   setRecording(overview);
-  const page = address.get("code") === undefined ? tracePageOf(address) : undefined;
-  const { data: totals, error } = useAnswer(
-    "totals",
-    page ? askEvents(address, { stacks: 0 }) : ask(address, { search: address.get("search") }),
-  );
+  const page = pageOf(address);
+  const { data: totals, error } = useAnswer("totals", askTotals(address, page));
   let content = <Views address={address} totals={totals} />;
   if (page) {
-    const Page = TRACE_COMPONENTS[page.name];
-    content = <Page address={address} overview={overview} />;
+    const Content = componentOf(page);
+    content = <Content address={address} overview={overview} />;
   } else if (totals?.total === 0)
     content = (
       <NoSamples address={address} overview={overview} totals={totals}>
@@ -113,21 +142,14 @@ function OpenProfile({ address, overview }: { address: Address; overview: Overvi
     <PaletteContext.Provider value={palette}>
       <Headline overview={overview} />
       {/* The pages of a trace differ in what stands over them, and their tabs must not jump. */}
-      {isTrace() && toolbar}
-      {!!overview.info.events.sample && page?.name !== "timeline" && (
-        <ActivityStrip address={address} overview={overview} />
-      )}
+      {pages().length > 0 && toolbar}
+      <Strip address={address} overview={overview} page={page} />
       {/* The chips say what the notice of the query would. */}
       <Notices notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []} />
-      {!isTrace() && toolbar}
-      <Chips
-        address={address}
-        overview={overview}
-        totals={totals}
-        only={page && (page.name === "summary" ? SUMMARY_FILTERS : FILTERS)}
-      />
+      {!pages().length && toolbar}
+      <Chips address={address} overview={overview} totals={totals} only={page?.follows} />
       <div class="workspace">{content}</div>
-      {!page && <FunctionMenuHost />}
+      <FunctionMenuHost />
     </PaletteContext.Provider>
   );
 }

@@ -5,6 +5,7 @@ import type { Cost, Func, NeighbourList, Neighbours, Scale, Totals } from "../ap
 import { useAnswer } from "../api/use_answer";
 import type { Address } from "../state/address";
 import { ask } from "../state/query";
+import { eventNoun } from "../state/recording";
 import { parentOf, reveal, selectionOf, showCode, viewOf } from "../state/selection";
 import { classes, count, place, share, weight } from "../ui/format";
 import { Icon } from "../ui/Icon";
@@ -153,14 +154,14 @@ function Selected({ answer, address }: { answer: Neighbours; address: Address })
           />
           <List
             title="Callees"
-            none="No sample is in a call from it."
+            none={`No ${eventNoun()} is in a call from it.`}
             list={answer.callees}
             answer={answer}
             onChoose={choose}
           />
         </>
       ) : (
-        <p class="advice">The filters leave no sample in this function.</p>
+        <p class="advice">The filters leave no {eventNoun()} in this function.</p>
       )}
     </>
   );

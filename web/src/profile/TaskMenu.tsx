@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { useAnswer } from "../api/use_answer";
 import { type Address, go } from "../state/address";
 import { ask } from "../state/query";
-import { count, duration, sentence, share } from "../ui/format";
+import { count, duration, sentence, share, weight } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Dropdown } from "../ui/Popover";
 import { barStyle } from "../ui/Share";
@@ -50,7 +50,8 @@ function Items({ filter, address }: Props): JSX.Element {
       <MenuItem
         isChosen={!chosen.length}
         hint={
-          data && (data.period_ns ? duration(data.samples * data.period_ns) : count(data.samples))
+          data &&
+          (data.period_ns ? duration(data.samples * data.period_ns) : weight(data.samples, data))
         }
         onChoose={choose()}
       >

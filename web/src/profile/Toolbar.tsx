@@ -2,23 +2,23 @@ import { Fragment, type JSX } from "preact";
 import type { Overview, Totals } from "../api/types";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
+import { type Page, pageOf, pages } from "../state/pages";
 import { isTrace, usualMetric } from "../state/recording";
 import { VIEWS, type View, expand, showView, viewOf } from "../state/selection";
-import { TRACE_PAGES, type TracePage, tracePageOf } from "../state/trace";
 import { count, share } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Dropdown, keepFocus } from "../ui/Popover";
 import { SearchBox } from "../ui/SearchBox";
 import { CpuMenu } from "./CpuMenu";
+import { HeapMenu } from "./HeapMenu";
 import { TaskMenu } from "./TaskMenu";
 
 function Tabs({ address }: { address: Address }): JSX.Element {
   const current =
-    address.get("code") === undefined ? (tracePageOf(address) ?? viewOf(address)) : undefined;
-  const pages = isTrace() ? TRACE_PAGES : [];
-  const tabs = [...pages, ...VIEWS];
-  const show = (tab: TracePage | View | undefined): void => {
+    address.get("code") === undefined ? (pageOf(address) ?? viewOf(address)) : undefined;
+  const tabs = [...pages(), ...VIEWS];
+  const show = (tab: Page | View | undefined): void => {
     if (tab && "kinds" in tab) showView(tab);
     else if (tab) go({ view: tab.name, code: undefined, at: undefined });
   };
@@ -31,7 +31,7 @@ function Tabs({ address }: { address: Address }): JSX.Element {
     <div class="tabs" role="tablist" aria-label="View">
       {tabs.map((tab, index) => (
         <Fragment key={tab.name}>
-          {index > 0 && index === pages.length && <hr />}
+          {index > 0 && index === pages().length && <hr />}
           <button
             type="button"
             role="tab"
@@ -129,10 +129,11 @@ export function Toolbar(props: {
     <div class="toolbar">
       <Tabs address={address} />
       <span class="gap" />
+      <HeapMenu address={address} overview={props.overview} />
       <TaskMenu filter="process" address={address} />
       <TaskMenu filter="thread" address={address} />
       {props.ignoresStacks ? (
-        <CpuMenu address={address} cpus={props.overview.cpus} />
+        isTrace() && <CpuMenu address={address} cpus={props.overview.cpus} />
       ) : (
         <>
           <MetricMenu

@@ -1,9 +1,10 @@
 // A recording while it is made, and afterwards if it ended badly.
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import type { LiveHeap } from "../api/heap_types";
 import type { Job } from "../api/types";
 import { goToPage } from "../state/address";
-import { classes, count } from "../ui/format";
+import { about, bytes, classes, count } from "../ui/format";
 import { Failure } from "../ui/Message";
 import { Notices } from "../ui/Notices";
 import { ShareRow, barStyle } from "../ui/Share";
@@ -18,7 +19,7 @@ function titleOf(job: Job): string {
     failed: `${job.title} could not be recorded`,
     done: job.status
       ? `${job.title} ended with status ${job.status}`
-      : `${job.title} gave no samples`,
+      : `${job.title} gave no ${job.heap ? "allocations" : "samples"}`,
   };
   return titles[job.state];
 }
@@ -74,10 +75,37 @@ function Buttons({ job, recorder }: { job: Job; recorder: Recorder }): JSX.Eleme
   );
 }
 
+function HeapFigures({ heap }: { heap: LiveHeap }): JSX.Element {
+  const figures = {
+    "Heap now": bytes(heap.live_bytes),
+    Peak: bytes(heap.peak_bytes),
+    Allocations: count(heap.allocations),
+    "Allocated in all": bytes(heap.bytes),
+  };
+  return (
+    <dl class="card live-heap">
+      {Object.entries(figures).map(([name, figure]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{about(figure, heap)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 function Hottest({ job }: { job: Job }): JSX.Element {
+  const whole = job.heap?.bytes ?? job.samples;
+  const none = job.heap
+    ? "No allocations yet."
+    : "No samples yet. Only time on a CPU gives samples.";
   return (
     <>
-      <h2>Hottest functions so far, by their own time</h2>
+      <h2>
+        {job.heap
+          ? `The allocator’s callers, by ${job.heap.estimated ? "an estimate of the " : ""}bytes allocated so far`
+          : "Hottest functions so far, by their own time"}
+      </h2>
       <ol class="card hottest">
         {job.functions.map((row) => (
           <li key={row.id}>
@@ -86,19 +114,13 @@ function Hottest({ job }: { job: Job }): JSX.Element {
               library={row.module}
               isKernel={row.kernel}
               part={row.self}
-              whole={job.samples}
+              whole={whole}
             >
               {row.module}
             </ShareRow>
           </li>
         ))}
-        {!job.functions.length && (
-          <p>
-            {job.samples
-              ? "Looking up names…"
-              : "No samples yet. Only time on a CPU gives samples."}
-          </p>
-        )}
+        {!job.functions.length && <p>{whole ? "Looking up names…" : none}</p>}
       </ol>
     </>
   );
@@ -108,8 +130,8 @@ export function LivePage({ job, recorder }: { job: Job; recorder: Recorder }): J
   const limitNs = Number(recorder.plan.duration) * 1e9;
   const lost = {
     id: "lost",
-    message: `${count(job.lost, "sample")} lost so far.`,
-    remedy: "Sample less often.",
+    message: `${count(job.lost, job.heap ? "event" : "sample")} lost so far.`,
+    remedy: job.heap ? null : "Sample less often.",
   };
   if (recorder.silence) return <Failure error={recorder.silence} />;
   return (
@@ -119,7 +141,9 @@ export function LivePage({ job, recorder }: { job: Job; recorder: Recorder }): J
           <h1>{titleOf(job)}</h1>
           {job.state !== "failed" && (
             <p class="lead number">
-              {(job.recorded_ns / 1e9).toFixed(1)} s · {count(job.samples, "sample")} · {job.file}
+              {(job.recorded_ns / 1e9).toFixed(1)} s ·{" "}
+              {!job.heap && `${count(job.samples, "sample")} · `}
+              {job.file}
             </p>
           )}
         </div>
@@ -134,7 +158,8 @@ export function LivePage({ job, recorder }: { job: Job; recorder: Recorder }): J
         />
       )}
       <Notices notices={job.lost ? [lost] : []} />
-      {!isOver(job) && <Hottest job={job} />}
+      {!isOver(job) && job.heap && <HeapFigures heap={job.heap} />}
+      {!isOver(job) && job.state !== "starting" && <Hottest job={job} />}
       {job.output && <Output job={job} />}
     </div>
   );

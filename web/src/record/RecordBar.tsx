@@ -7,8 +7,7 @@ import { describeTarget } from "./recorder";
 import { type RecordProps, TargetPicker } from "./TargetPicker";
 
 export function PresetMenu({ server, recorder }: RecordProps): JSX.Element {
-  const chosen =
-    server.presets.find((preset) => preset.name === recorder.plan.preset) ?? server.presets[0];
+  const chosen = recorder.plan.preset ?? server.presets[0];
   return (
     <Dropdown label="Preset" value={chosen?.title ?? ""}>
       {(close) => (
@@ -19,7 +18,7 @@ export function PresetMenu({ server, recorder }: RecordProps): JSX.Element {
               isChosen={preset === chosen}
               hint={preset.help}
               onChoose={() => {
-                recorder.change({ preset: preset.name });
+                recorder.change(preset.traces_heap ? { preset, target: "command" } : { preset });
               }}
             >
               {preset.title}

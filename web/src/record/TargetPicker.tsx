@@ -11,7 +11,7 @@ export interface RecordProps {
   recorder: Recorder;
 }
 
-type TextKey = "command" | "folder" | "user" | "cgroup" | "frequency" | "duration";
+type TextKey = "command" | "folder" | "user" | "cgroup" | "frequency" | "sampleBytes" | "duration";
 
 function Field(props: {
   recorder: Recorder;
@@ -80,6 +80,7 @@ function MachineFields({ server, recorder }: RecordProps): JSX.Element {
 
 export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
   const { plan, change } = recorder;
+  const tracesHeap = !!plan.preset?.traces_heap;
   const picker = useRef<HTMLDivElement>(null);
   useEffect(() => picker.current?.querySelector("input")?.focus(), [plan.target]);
   return (
@@ -91,11 +92,15 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
           ["process", "A running process"],
           ["everything", "Everything"],
         ]}
+        disabled={tracesHeap ? ["process", "everything"] : []}
         value={plan.target}
         onChange={(target) => {
           change({ target });
         }}
       />
+      {tracesHeap && (
+        <p class="muted">Allocations can only be traced in a command that starts here.</p>
+      )}
       {plan.target === "command" && <CommandFields server={server} recorder={recorder} />}
       {plan.target === "everything" && <MachineFields server={server} recorder={recorder} />}
       {plan.target === "process" && (
@@ -113,7 +118,16 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
           label="Stop after (seconds)"
           placeholder="no limit"
         />
-        <Field recorder={recorder} name="frequency" label="Samples a second" placeholder="1000" />
+        {tracesHeap ? (
+          <Field
+            recorder={recorder}
+            name="sampleBytes"
+            label="Estimate from a sample every (bytes, as 512k)"
+            placeholder="exact: every allocation"
+          />
+        ) : (
+          <Field recorder={recorder} name="frequency" label="Samples a second" placeholder="1000" />
+        )}
       </div>
     </div>
   );

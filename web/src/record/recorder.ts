@@ -1,7 +1,7 @@
 // What to record next, and the recording that is under way.
 import { useEffect, useState } from "preact/hooks";
 import { type ApiError, type Values, asApiError, get, parameters, post } from "../api/client";
-import type { Job, Live, Process } from "../api/types";
+import type { Job, Live, Preset, Process } from "../api/types";
 import { goToPage } from "../state/address";
 import { showError } from "../ui/Toasts";
 
@@ -16,8 +16,9 @@ export interface Plan {
   process?: Process;
   user: string;
   cgroup: string;
-  preset?: string;
+  preset?: Preset;
   frequency: string;
+  sampleBytes: string;
   duration: string;
 }
 
@@ -53,11 +54,13 @@ function valuesOf(plan: Plan): Values {
     process: { pid: plan.process?.pid },
     everything: { all: 1, uid: plan.user.trim(), cgroup: plan.cgroup.trim() },
   };
-  const { preset, frequency, duration } = plan;
+  const { preset, frequency, sampleBytes, duration } = plan;
   return {
     ...targets[plan.target],
-    preset,
-    frequency: frequency.trim(),
+    preset: preset?.name,
+    ...(preset?.traces_heap
+      ? { "sample-bytes": sampleBytes.trim() }
+      : { frequency: frequency.trim() }),
     duration: duration.trim(),
   };
 }
@@ -73,6 +76,7 @@ export function useRecorder(): Recorder {
     user: "",
     cgroup: "",
     frequency: "",
+    sampleBytes: "",
     duration: "",
   });
   const follow = (live: Live): void => {

@@ -10,6 +10,7 @@ export const KEYS = {
     thread: [["t"], "Choose a thread"],
     cpu: [["u"], "Choose a CPU"],
     metric: [["m"], "Choose the metric"],
+    heap: [["H"], "Choose the heap"],
     activity: [["a"], "Go to the activity strip"],
     sidebar: [["i"], "Show or hide the side panel"],
     recordings: [["o"], "Open another recording"],
@@ -41,11 +42,11 @@ export const KEYS = {
     panes: [["s"], "Source, assembly or both"],
     edit: [["E"], "Edit the line"],
   },
-  "Timeline and trace": {
+  "Timeline, trace and allocations": {
     pan: [["ArrowLeft", "ArrowRight", "a", "d"], "Pan"],
-    zoomTimeline: [["w", "s", "+", "-"], "Zoom in or out"],
+    zoomWindow: [["w", "s", "+", "-"], "Zoom in or out"],
     wholeRun: [["0"], "Show the whole run"],
-    nextEvent: [["n", "N"], "Next or previous event in the row"],
+    nextEvent: [["n", "N"], "Next or previous event in the row, or allocation"],
     fitEvent: [["z"], "Zoom to the event"],
     rows: [["b"], "Rows by thread or by CPU"],
     colouring: [["c"], "Choose what colours mean"],

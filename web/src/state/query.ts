@@ -49,17 +49,19 @@ export const OPERATORS = {
 } satisfies Record<string, Operator>;
 
 export const MINING = Object.values(OPERATORS).map((operator) => operator.parameter);
+/** What all of it applies to. */
+export const SUBJECT = ["file", "heap"];
 export const FILTERS = ["process", "thread", "cpu", "kind", "from", "to"];
 
 /** The parameters of a request about the address's recording, with the named parts of QUERY. */
 export function ask(
   address: Address,
   values: Values = {},
-  names = [...FILTERS, ...MINING],
+  names: readonly string[] = [...FILTERS, ...MINING],
 ): string {
   // A kind chooses a metric that has it.
   const metric = address.get("metric") ?? (address.get("kind") ? undefined : usualMetric());
-  return parameters([...address.only(["file"]), ...address.only(names)], { metric, ...values });
+  return parameters([...address.only(SUBJECT), ...address.only(names)], { metric, ...values });
 }
 
 // Data mining reshapes the trees, so paths in them lead nowhere afterwards.

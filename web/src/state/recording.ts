@@ -11,9 +11,18 @@ export function isTrace(): boolean {
   return current?.info.events.run !== undefined;
 }
 
+export function isMallocTrace(): boolean {
+  return !!current?.heaps.length;
+}
+
+/** What has a stack and a weight. */
+export function eventNoun(): string {
+  return isMallocTrace() ? "block" : "sample";
+}
+
 /** People think in time, where scripts default to samples. */
 export function usualMetric(): string {
-  return isTrace() ? "wall-ns" : "cpu-ns";
+  return isMallocTrace() ? "alloc-bytes" : isTrace() ? "wall-ns" : "cpu-ns";
 }
 
 /** Whether a function is no code, but says why a thread was not running. */

@@ -1,5 +1,6 @@
 // Which view shows, and what is selected in it. A path is function ids from the top down: "2.5.9".
 import { type Values, asApiError, get } from "../api/client";
+import type { Site } from "../api/trace_types";
 import type { TreeKind } from "../api/types";
 import { showError, showToast } from "../ui/Toasts";
 import { type Address, type Changes, currentAddress, go } from "./address";
@@ -18,7 +19,7 @@ export const VIEWS: readonly [View, ...View[]] = [
   {
     name: "heavy",
     title: "Heavy",
-    help: "Functions by their own time, and their callers",
+    help: "Functions by their own cost, and their callers",
     kinds: ["heavy"],
   },
   { name: "tree", title: "Tree", help: "Calls from the roots down", kinds: ["tree"] },
@@ -70,8 +71,12 @@ export function parentOf(path: string): string {
 
 export type Action = "open" | "close" | "hottest" | "all" | "find";
 
-async function expansion(kind: TreeKind, action: Action, values: Values): Promise<Changes> {
-  const address = currentAddress();
+async function expansion(
+  kind: TreeKind,
+  action: Action,
+  values: Values,
+  address = currentAddress(),
+): Promise<Changes> {
   const open = address.get(`open-${kind}`);
   const search = address.get("search");
   const answer = await get("expand", ask(address, { tree: kind, action, open, search, ...values }));
@@ -107,6 +112,15 @@ export function reveal(id: number, view = viewOf(currentAddress()), kind = view.
   inTurn(async () => ({ ...(await revealing(kind, id)), ...leaving }));
 }
 
+/** The same in the tree. `weighing` changes the query so that the function has weight. */
+export function revealInTree(id: number, weighing: Changes): void {
+  inTurn(async () => ({
+    ...(await expansion("tree", "find", { function: id }, currentAddress().with(weighing))),
+    ...weighing,
+    view: "tree",
+  }));
+}
+
 /** Goes to another view, and takes the selection along. */
 export function showView(view: View): void {
   const selection = selectionOf(currentAddress());
@@ -125,4 +139,9 @@ export function showView(view: View): void {
 export function showCode(id: number, at?: string): void {
   if (isMarker(id)) showToast("This is no code: it says what a thread was doing. See its callers.");
   else go({ code: id, at });
+}
+
+/** Opens the code at a line. `weighing` changes the query so that the line has a cost. */
+export function showSite(site: Site, weighing: Changes): void {
+  go({ code: site.id, at: site.at_line ? `line-${site.at_line}` : undefined, ...weighing });
 }

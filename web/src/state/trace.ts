@@ -3,26 +3,7 @@ import { type Values, parameters } from "../api/client";
 import type { EventType, TraceEvent } from "../api/trace_types";
 import type { Overview } from "../api/types";
 import { type Address, type Changes, go } from "./address";
-import { FILTERS, type Span } from "./query";
-import { isTrace } from "./recording";
-
-export const TRACE_PAGES = [
-  {
-    name: "summary",
-    title: "Summary",
-    help: "Where the time went, and how threads were scheduled",
-  },
-  { name: "timeline", title: "Timeline", help: "What each thread or CPU did, and when" },
-  { name: "trace", title: "Trace", help: "Every event" },
-] as const;
-
-export type TracePage = (typeof TRACE_PAGES)[number];
-
-/** Undefined for a view of stacks. */
-export function tracePageOf(address: Address): TracePage | undefined {
-  const name = address.get("view") ?? "summary";
-  return isTrace() ? TRACE_PAGES.find((page) => page.name === name) : undefined;
-}
+import { FILTERS } from "./query";
 
 /** The parameters of a request about events, on which no metric or data mining bears. */
 export function askEvents(address: Address, values: Values = {}, filters = FILTERS): string {
@@ -48,17 +29,13 @@ export function typeList(types: readonly EventType[]): string {
   return [...new Set([...types, "gap"])].join(",");
 }
 
-export function windowChanges(span: Span): Changes {
-  return { start: Math.round(span.startNs), end: Math.round(span.endNs) };
-}
-
 /** A window in which an event is plain to see, with something of what is around it. */
 export function windowAround(timeNs: number, durationNs: number): Changes {
   const marginNs = Math.max(durationNs * 1.5, 25e3);
-  return windowChanges({
-    startNs: Math.max(0, timeNs - marginNs),
-    endNs: timeNs + durationNs + marginNs,
-  });
+  return {
+    start: Math.round(Math.max(0, timeNs - marginNs)),
+    end: Math.round(timeNs + durationNs + marginNs),
+  };
 }
 
 export function showOnTimeline(event: TraceEvent): void {

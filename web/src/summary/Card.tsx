@@ -19,7 +19,8 @@ export function Card<Row>(props: {
   view: string;
   title: string;
   note?: string;
-  answer: Answer<Report<Row>>;
+  lead?: ComponentChildren;
+  answer: Answer<Pick<Report<Row>, "rows" | "omitted">>;
   children: (rows: Row[]) => ComponentChildren;
 }): JSX.Element {
   const { data, error, status } = props.answer;
@@ -28,6 +29,7 @@ export function Card<Row>(props: {
       <h2>
         {props.title} <span class="muted">{props.note}</span>
       </h2>
+      {props.lead}
       {error && (
         <p class="muted">
           <Prose text={`${sentence(error.message)} ${error.remedy ?? ""}`} />

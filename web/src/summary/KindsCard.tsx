@@ -4,6 +4,7 @@ import { Fragment } from "preact";
 import type { KindRow, Stack } from "../api/trace_types";
 import { useAnswer } from "../api/use_answer";
 import { type Address, amend, go } from "../state/address";
+import { SUMMARY_FILTERS } from "../state/pages";
 import { askEvents } from "../state/trace";
 import { Frames } from "../trace/Frames";
 import { classes, count, duration, place, share } from "../ui/format";
@@ -11,7 +12,7 @@ import { Icon } from "../ui/Icon";
 import { Failure } from "../ui/Message";
 import { barStyle } from "../ui/Share";
 import { Card, limitOf } from "./Card";
-import { SUMMARY_FILTERS, useReport } from "./use_report";
+import { useReport } from "./use_report";
 
 const KINDS = {
   syscalls: {

@@ -31,7 +31,7 @@ const named = (title: string): Column[] => [
 
 /** The first is the one to sort by, unless told otherwise. */
 export const COLUMNS: Record<TreeKind, [Column, ...Column[]]> = {
-  heavy: [SELF, TOTAL, ...named("Function, and the callers that its own time came through")],
+  heavy: [SELF, TOTAL, ...named("Function, and the callers that its own cost came through")],
   tree: [TOTAL, SELF, ...named("Call tree")],
   branches: [TOTAL, SELF, ...named("Function, and all that it calls")],
 };

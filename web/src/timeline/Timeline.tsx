@@ -6,20 +6,22 @@ import type { Lane } from "../api/trace_types";
 import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { type Address, amend } from "../state/address";
+import { Lens } from "../state/lens";
 import { pausesOf, spanOf } from "../state/query";
 import { askEvents, numberIn, shownTypes, typeList } from "../state/trace";
 import { Inspector } from "../trace/Inspector";
 import { duration } from "../ui/format";
 import { Failure, Message } from "../ui/Message";
+import { Sliders } from "../ui/Sliders";
 import { DarkContext } from "../ui/theme";
 import { rowsIn, scrollToRow, useViewport } from "../ui/viewport";
-import { Ruler, Sliders } from "./Axis";
+import { Ruler, TakeRange } from "./Axis";
 import { Controls, colouringOf, rowsOf } from "./Controls";
 import { Legend } from "./Legend";
 import { layoutOf } from "./scene";
 import { Surface } from "./Surface";
 import { useTimelineKeys } from "./use_timeline_keys";
-import { SHORTEST_NS, questionOf, windowOf } from "./window";
+import { SHORTEST_NS, questionOf } from "./window";
 
 const LABEL_WIDTH = 176;
 const LANE_STEP = 4; // lanes are asked for in such steps, so that a small scroll asks nothing
@@ -57,7 +59,8 @@ export function Timeline({
   const isDark = useContext(DarkContext);
   const width = Math.max(1, viewport.width - LABEL_WIDTH);
   const wholeNs = Math.max(overview.end_ns, SHORTEST_NS);
-  const shown = windowOf(address, wholeNs);
+  const lens = new Lens(address, wholeNs, SHORTEST_NS);
+  const shown = { startNs: lens.start, endNs: lens.start + lens.length };
   const types = shownTypes(address, overview);
   const layout = layoutOf(types.filter((type) => overview.info.events[type]));
   const lanes = (values: Values): string =>
@@ -88,7 +91,7 @@ export function Timeline({
     if (chosenLane !== undefined) scrollToRow(viewport, chosenLane, layout.laneHeight);
   }, [chosenLane, laneCount]);
   useTimelineKeys({
-    wholeNs,
+    lens,
     laneCount,
     pageLanes: Math.max(1, bottom - top - 3),
     selected,
@@ -116,7 +119,7 @@ export function Timeline({
     <>
       <div class="views timeline" style={{ "--label": `${LABEL_WIDTH}px` }} {...status}>
         <Controls address={address} overview={overview} />
-        <Ruler shown={shown} width={width} wholeNs={wholeNs} />
+        <Ruler shown={shown} width={width} lens={lens} />
         <div class="timeline-lanes" ref={viewport.ref} role="listbox" aria-label="Timeline">
           {error && <Failure error={error} />}
           {data?.count === 0 && (
@@ -146,11 +149,13 @@ export function Timeline({
                   </div>
                 );
               })}
-              <Surface scene={scene} extras={extras} wholeNs={wholeNs} />
+              <Surface scene={scene} extras={extras} lens={lens} />
             </div>
           )}
         </div>
-        <Sliders shown={shown} wholeNs={wholeNs} />
+        <Sliders lens={lens}>
+          <TakeRange shown={shown} />
+        </Sliders>
         {data && <Legend data={data} shown={shown} showsArrows={showsArrows} />}
       </div>
       <Inspector

@@ -49,10 +49,6 @@ export function xOf(scene: Pick<Scene, "shown" | "width">, timeNs: number): numb
   return ((timeNs - scene.shown.startNs) / lengthOf(scene.shown)) * scene.width;
 }
 
-export function timeAt(scene: Pick<Scene, "shown" | "width">, x: number): number {
-  return scene.shown.startNs + (x / scene.width) * lengthOf(scene.shown);
-}
-
 export function laneTop(scene: Scene, lane: number): number {
   return lane * scene.laneHeight - scene.scrollTop;
 }

@@ -3,15 +3,12 @@ import { asApiError, get } from "../api/client";
 import type { Location } from "../api/trace_types";
 import { amend, currentAddress, go } from "../state/address";
 import { stepOf, useKeys } from "../state/keys";
-import { numberIn, windowAround, windowChanges } from "../state/trace";
+import { type Lens, useLensKeys } from "../state/lens";
+import { numberIn, windowAround } from "../state/trace";
 import { showError, showToast } from "../ui/Toasts";
-import { fitted, lengthOf, pan, windowOf, zoom } from "./window";
-
-const PAN_FRACTION = 0.15;
-const ZOOM_FACTOR = 1.6;
 
 interface Setting {
-  wholeNs: number;
+  lens: Lens;
   laneCount: number;
   pageLanes: number;
   /** Where the selected event is. */
@@ -22,13 +19,13 @@ interface Setting {
 
 let queue = Promise.resolve();
 
-async function step(goesBack: boolean, { wholeNs, locating }: Setting): Promise<void> {
+async function step(goesBack: boolean, { lens, locating }: Setting): Promise<void> {
   const address = currentAddress();
-  const shown = windowOf(address, wholeNs);
+  const shown = lens.latest();
   const question = {
     event: numberIn(address, "event"),
     lane: numberIn(address, "lane") ?? 0,
-    time: goesBack ? shown.endNs : shown.startNs,
+    time: shown.start + (goesBack ? shown.length : 0),
     back: Number(goesBack),
   };
   const { event, lane, time_ns: timeNs } = await get("locate", locating(question));
@@ -36,13 +33,12 @@ async function step(goesBack: boolean, { wholeNs, locating }: Setting): Promise<
     showToast(`This row has no ${goesBack ? "earlier" : "later"} event.`);
     return;
   }
-  const isInView = timeNs >= shown.startNs && timeNs < shown.endNs;
-  const centred = fitted(timeNs - lengthOf(shown) / 2, lengthOf(shown), wholeNs);
-  amend({ event, lane, ...(isInView ? {} : windowChanges(centred)) });
+  amend({ event, lane, ...shown.revealing(timeNs) });
 }
 
 export function useTimelineKeys(setting: Setting): void {
-  const { wholeNs, selected } = setting;
+  const { selected } = setting;
+  useLensKeys(setting.lens, selected?.time_ns);
   const moveLane = (event: KeyboardEvent): void => {
     const from = numberIn(currentAddress(), "lane") ?? -1;
     amend({ lane: stepOf(event, from, setting.laneCount, setting.pageLanes), event: undefined });
@@ -50,22 +46,6 @@ export function useTimelineKeys(setting: Setting): void {
   useKeys({
     vertical: moveLane,
     page: moveLane,
-    pan(event) {
-      pan(event.key === "ArrowLeft" || event.key === "a" ? -PAN_FRACTION : PAN_FRACTION, wholeNs);
-    },
-    zoomTimeline(event) {
-      const shown = windowOf(currentAddress(), wholeNs);
-      const anchor = ((selected?.time_ns ?? NaN) - shown.startNs) / lengthOf(shown);
-      const goesOut = event.key === "s" || event.key === "-";
-      zoom(
-        goesOut ? ZOOM_FACTOR : 1 / ZOOM_FACTOR,
-        anchor >= 0 && anchor <= 1 ? anchor : 0.5,
-        wholeNs,
-      );
-    },
-    wholeRun() {
-      go({ start: undefined, end: undefined });
-    },
     fitEvent() {
       if (selected?.time_ns !== undefined)
         go(windowAround(selected.time_ns, selected.duration_ns ?? 0));

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Stack } from "../api/trace_types";
-import { go } from "../state/address";
+import { showSite } from "../state/selection";
 import { classes, count, place } from "../ui/format";
 import { PaletteContext } from "../ui/palette";
 import { ShortName } from "../ui/ShortName";
@@ -29,12 +29,7 @@ export function Frames({
             disabled={!frame.is_code}
             title={frame.is_code ? `${frame.name}\n${frame.module}` : undefined}
             onClick={() => {
-              go({
-                code: frame.id,
-                at: frame.at_line ? `line-${frame.at_line}` : undefined,
-                metric,
-                kind,
-              });
+              showSite(frame, { metric, kind });
             }}
           >
             <span class="swatch" />

@@ -1,12 +1,13 @@
 // All that is known of the selected event.
 import type { JSX } from "preact";
-import { Fragment } from "preact";
 import type { Inspection, TraceEvent } from "../api/trace_types";
 import { useAnswer } from "../api/use_answer";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
-import { askEvents, numberIn, showOnTimeline, tracePageOf } from "../state/trace";
+import { pageOf } from "../state/pages";
+import { askEvents, numberIn, showOnTimeline } from "../state/trace";
 import { trackOf } from "../timeline/tracks";
+import { type Fact, Facts } from "../ui/Facts";
 import { duration, moment } from "../ui/format";
 import { Failure } from "../ui/Message";
 import { Frames } from "./Frames";
@@ -26,7 +27,7 @@ function Details({
   const [event] = inspection.rows;
   const track = trackOf(event.type);
   const isCall = event.type === "syscall";
-  const facts: [string, string | null | false][] = [
+  const facts: Fact[] = [
     [isCall ? "Arguments" : "Details", event.details],
     ["Result", event.result ?? (isCall && "did not return while recorded")],
     ["Start", `${moment(event.time_ns, 1)} s`],
@@ -46,17 +47,7 @@ function Details({
             <span class="muted">{track?.noun}</span>
           )}
         </h2>
-        <dl class="facts">
-          {facts.map(
-            ([name, value]) =>
-              value && (
-                <Fragment key={name}>
-                  <dt>{name}</dt>
-                  <dd>{value.split(/(?<=[|/])/).map((part) => [part, <wbr />])}</dd>
-                </Fragment>
-              ),
-          )}
-        </dl>
+        <Facts facts={facts} />
         <div class="buttons">
           <button
             type="button"
@@ -98,9 +89,7 @@ export function Inspector({
   return (
     <aside class="sidebar inspector" aria-label="Inspector" {...status}>
       {error && <Failure error={error} />}
-      {data && (
-        <Details inspection={data} isOnTimeline={tracePageOf(address)?.name === "timeline"} />
-      )}
+      {data && <Details inspection={data} isOnTimeline={pageOf(address)?.name === "timeline"} />}
       {event === undefined && <p class="advice">{hint}</p>}
     </aside>
   );

@@ -56,6 +56,7 @@ export function MenuItem(props: {
 export function Segments<T extends string>(props: {
   label: string;
   choices: readonly (readonly [value: T, title: string])[];
+  disabled?: readonly T[];
   value: T;
   onChange: (value: T) => void;
 }): JSX.Element {
@@ -66,6 +67,7 @@ export function Segments<T extends string>(props: {
           type="button"
           key={value}
           aria-pressed={value === props.value}
+          disabled={props.disabled?.includes(value)}
           onMouseDown={keepFocus}
           onClick={() => {
             props.onChange(value);

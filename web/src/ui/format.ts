@@ -35,13 +35,29 @@ export function share(part: number, whole: number): string {
   return part < whole && percent >= 99.95 ? ">99.9%" : `${percent.toFixed(1)}%`;
 }
 
-export function weight(value: number, scale: Scale): string {
-  return scale.metric.endsWith("-ns") ? duration(value) : count(value);
+const SIZE_UNITS = ["B", "KB", "MB", "GB", "TB"];
+
+function scaleSize(size: number, digits: (number: number) => string): string {
+  const power = SIZE_UNITS.findLastIndex((_, index) => size >= 0.9995 * 1000 ** index);
+  return power > 0 ? `${digits(size / 1000 ** power)} ${SIZE_UNITS[power] ?? ""}` : `${size} B`;
 }
 
 export function bytes(size: number): string {
-  if (size < 1e6) return `${count(Math.ceil(size / 1e3))} KB`;
-  return size < 1e9 ? `${threeDigits(size / 1e6)} MB` : `${threeDigits(size / 1e9)} GB`;
+  return scaleSize(size, threeDigits);
+}
+
+/** For the round values of an axis. */
+export function roundBytes(size: number): string {
+  return scaleSize(size, count);
+}
+
+/** Marks a figure that comes from a sampled heap. */
+export function about(figure: string, source: { estimated: boolean }): string {
+  return source.estimated ? `≈${figure}` : figure;
+}
+
+export function weight(value: number, scale: Pick<Scale, "unit" | "estimated">): string {
+  return about({ count, ns: duration, bytes }[scale.unit](value), scale);
 }
 
 export function date(unixNs: number): string {

@@ -1,0 +1,85 @@
+// Blocks by size or by lifetime. Each bar is labelled at its lower bound.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Bucket } from "../api/heap_types";
+import type { Address } from "../state/address";
+import { useHeapReport } from "../state/heap";
+import { Card } from "../summary/Card";
+import { about, bytes, classes, count, share } from "../ui/format";
+import type { Point } from "../ui/Popover";
+import { barStyle } from "../ui/Share";
+import { Tooltip } from "../ui/Tooltip";
+import { useViewport } from "../ui/viewport";
+import { sum } from "./draw_memory";
+
+const LABEL_PIXELS = 50;
+const SHARE_PIXELS = 40;
+
+export type Measure = "count" | "bytes";
+
+interface Props {
+  by: Measure;
+  estimated: boolean;
+}
+
+function Bars(props: Props & { rows: Bucket[] }): JSX.Element {
+  const { rows, by } = props;
+  const { ref, width } = useViewport();
+  const [hover, setHover] = useState<{ at: Point; row: Bucket } | undefined>(undefined);
+  const total = (measure: Measure): number => sum(rows.map((row) => row[measure]));
+  const tallest = Math.max(...rows.map((row) => row[by]));
+  const barWidth = Math.max(1, width) / rows.length;
+  const labelStep = Math.ceil(LABEL_PIXELS / barWidth);
+  const describe = (row: Bucket, measure: Measure): string =>
+    `${about(measure === "count" ? count(row.count, "block") : bytes(row.bytes), props)}, ${share(row[measure], total(measure))}`;
+  return (
+    <div
+      class="histogram"
+      role="list"
+      ref={ref}
+      onPointerLeave={() => {
+        setHover(undefined);
+      }}
+    >
+      {rows.map((row, index) => (
+        <div
+          key={row.name}
+          role="listitem"
+          aria-label={`${row.name}: ${describe(row, by)}`}
+          class={classes("bucket", { endless: row.from === null, empty: !row[by] })}
+          style={barStyle(row[by], tallest)}
+          onPointerMove={(event) => {
+            setHover({ at: { x: event.x, y: event.y }, row });
+          }}
+        >
+          <div>
+            {row[by] > 0 && (barWidth >= SHARE_PIXELS || row[by] === tallest) && (
+              <span>{share(row[by], total(by))}</span>
+            )}
+          </div>
+          {(row.from === null || index % labelStep === 0) && (
+            <label>{row.name.split(" to ")[0]}</label>
+          )}
+        </div>
+      ))}
+      {hover && (
+        <Tooltip at={hover.at}>
+          <b>{hover.row.name}</b>
+          <p>{describe(hover.row, "count")}</p>
+          <p>{describe(hover.row, "bytes")}</p>
+        </Tooltip>
+      )}
+    </div>
+  );
+}
+
+export function Histogram(
+  props: Props & { address: Address; view: string; title: string; note: string },
+): JSX.Element {
+  const answer = useHeapReport<Bucket>(props.address, props.view);
+  return (
+    <Card {...props} answer={answer}>
+      {(rows) => <Bars {...props} rows={rows} />}
+    </Card>
+  );
+}

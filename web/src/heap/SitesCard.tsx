@@ -1,0 +1,63 @@
+// The call sites that weigh most by a metric.
+import type { ComponentChildren, JSX } from "preact";
+import { useAnswer } from "../api/use_answer";
+import { type Address, go } from "../state/address";
+import { askBlocks } from "../state/heap";
+import { Card, limitOf } from "../summary/Card";
+import { weight } from "../ui/format";
+import { SiteRow } from "./SiteList";
+
+export function SitesCard(props: {
+  address: Address;
+  metric: string;
+  title: string;
+  note?: string;
+  /** It stands above the sites. Without it, their total does. */
+  lead?: ComponentChildren;
+}): JSX.Element {
+  const { address, metric } = props;
+  const answer = useAnswer(
+    "sites",
+    askBlocks(address, { metric, limit: limitOf(address, metric) }),
+  );
+  const { data } = answer;
+  const total = data && (
+    <p class="card-lead">
+      <MetricLink metric={metric}>{weight(data.total, data)}</MetricLink>
+    </p>
+  );
+  return (
+    <Card {...props} view={metric} answer={answer} lead={props.lead ?? total}>
+      {(rows) => (
+        <ul class="sites">
+          {rows.map((row, index) => (
+            <SiteRow
+              key={index}
+              site={row}
+              weighing={{ metric }}
+              part={row.self}
+              whole={data?.total ?? 0}
+            >
+              {data && weight(row.self, data)}
+            </SiteRow>
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}
+
+export function MetricLink(props: { metric: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <button
+      type="button"
+      class="link"
+      title={`Show the stacks by ${props.metric}`}
+      onClick={() => {
+        go({ view: "heavy", metric: props.metric });
+      }}
+    >
+      {props.children}
+    </button>
+  );
+}
