@@ -24,6 +24,8 @@ include(cmake/dependencies.cmake)
 
 # Profiled as a user's program would be, so never built with sanitizers.
 add_subdirectory(examples)
+# It runs inside the user's program, so the same holds.
+add_subdirectory(runtime)
 
 if(DOGFISH_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -44,5 +46,6 @@ if(DOGFISH_TESTS)
 endif()
 
 install(TARGETS dogfish)
+install(FILES include/dogfish.h TYPE INCLUDE)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -31,6 +31,12 @@ static inline bool unwind_rule_has_step(struct unwind_rule rule)
     return rule.kind >= UNWIND_FROM_SP && rule.kind <= UNWIND_SIGNAL;
 }
 
+// Signal handlers and coroutines return to places that nothing called them from.
+static inline bool unwind_rule_is_planted(struct unwind_rule rule)
+{
+    return rule.kind == UNWIND_SIGNAL || rule.kind == UNWIND_PLANTED_ROOT;
+}
+
 struct unwind_state {
     uint64_t pc;
     uint64_t sp;

@@ -15,13 +15,19 @@ static void grow(struct map *map)
     free(old.entries);
 }
 
-void map_put(struct map *map, uint64_t key, uint64_t value)
+uint64_t *map_slot(struct map *map, uint64_t key)
 {
     if (map->count * 4 >= map->capacity * 3)
         grow(map);
     struct map_entry *entry = map_probe(map, key);
     map->count += !entry->value;
-    *entry = (struct map_entry){key, value};
+    entry->key = key;
+    return &entry->value;
+}
+
+void map_put(struct map *map, uint64_t key, uint64_t value)
+{
+    *map_slot(map, key) = value;
 }
 
 void map_put_pointer(struct map *map, uint64_t key, void *pointer)
@@ -29,13 +35,15 @@ void map_put_pointer(struct map *map, uint64_t key, void *pointer)
     map_put(map, key, (uintptr_t)pointer);
 }
 
-void map_remove(struct map *map, uint64_t key)
+uint64_t map_take(struct map *map, uint64_t key)
 {
-    if (!map_get(map, key))
-        return;
+    struct map_entry *entry = map->count ? map_probe(map, key) : NULL;
+    uint64_t value = entry ? entry->value : 0;
+    if (!value)
+        return 0;
     // Later entries move back into the hole, so that no tombstones pile up.
     size_t mask = map->capacity - 1;
-    size_t hole = (size_t)(map_probe(map, key) - map->entries);
+    size_t hole = (size_t)(entry - map->entries);
     for (size_t i = (hole + 1) & mask; map->entries[i].value; i = (i + 1) & mask) {
         size_t distance_from_home = (i - map_home(map, map->entries[i].key)) & mask;
         if (distance_from_home >= ((i - hole) & mask)) {
@@ -45,6 +53,12 @@ void map_remove(struct map *map, uint64_t key)
     }
     map->entries[hole].value = 0;
     map->count--;
+    return value;
+}
+
+void map_remove(struct map *map, uint64_t key)
+{
+    map_take(map, key);
 }
 
 void *map_next_pointer(const struct map *map, size_t *cursor)

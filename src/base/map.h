@@ -50,6 +50,11 @@ static inline void *map_get_pointer(const struct map *map, uint64_t key)
 void map_put(struct map *map, uint64_t key, uint64_t value);
 void map_put_pointer(struct map *map, uint64_t key, void *pointer);
 void map_remove(struct map *map, uint64_t key);
+// Where the value of `key` is, or 0 if it is new. That must be changed before the map is used
+// again.
+uint64_t *map_slot(struct map *map, uint64_t key);
+// Removes a key, and returns the value that it had.
+uint64_t map_take(struct map *map, uint64_t key);
 // The next pointer from `*cursor` (start at 0) on, or NULL. The map must not change meanwhile.
 void *map_next_pointer(const struct map *map, size_t *cursor);
 void map_deinit(struct map *map);

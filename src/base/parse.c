@@ -41,6 +41,24 @@ bool parse_seconds(const char *text, uint64_t *duration_ns)
     return false;
 }
 
+bool parse_bytes(const char *text, uint64_t *bytes)
+{
+    static const char prefixes[] = "kmgt";
+    char *end;
+    double value = strtod(text, &end);
+    const char *unit = end + strspn(end, " ");
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        value *= (double)(UINT64_C(1024) << 10 * (prefix - prefixes));
+        unit += 1 + (tolower((unsigned char)unit[1]) == 'i');
+    }
+    unit += tolower((unsigned char)*unit) == 'b';
+    if (end == text || unit[strspn(unit, " \t\r\n")] || !(value >= 0 && value < 4e18))
+        return false;
+    *bytes = (uint64_t)(value + 0.5);
+    return true;
+}
+
 bool parse_cpu_list(const char *text, uint32_t **cpus)
 {
     do {

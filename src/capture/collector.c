@@ -4,8 +4,8 @@
 enum { MOST_SPANS_OF_EVENT = 3 };
 
 void collector_init(struct collector *collector, struct profile *profile,
-                    struct store_writer *writer, const struct preset *preset,
-                    const struct engine *engine, char *const *debug_folders)
+                    struct store_writer *writer, const struct preset *preset, struct engine *engine,
+                    char *const *debug_folders)
 {
     *collector = (struct collector){
         .profile = profile,
@@ -15,6 +15,8 @@ void collector_init(struct collector *collector, struct profile *profile,
     catalog_init(&collector->catalog, profile, debug_folders);
     profile_add_series(profile, "cpu-clock", engine->period_ns);
     tracker_init(&collector->tracker, &collector->stacker, preset, engine);
+    if (engine->type->bind)
+        engine->type->bind(engine, collector);
 }
 
 void collector_deinit(struct collector *collector)

@@ -14,13 +14,14 @@ struct collector {
     uint64_t latest_ns;    // of any event
     uint64_t last_sample_ns;
     uint64_t sample_count;
+    uint64_t heap_event_count;
     uint64_t filled_ns; // when the run's `max_events` was reached, and all later ones were dropped
 };
 
 // Adds the profile's series. The collector must not move afterwards.
 void collector_init(struct collector *collector, struct profile *profile,
-                    struct store_writer *writer, const struct preset *preset,
-                    const struct engine *engine, char *const *debug_folders);
+                    struct store_writer *writer, const struct preset *preset, struct engine *engine,
+                    char *const *debug_folders);
 void collector_deinit(struct collector *collector);
 // An event_handler.
 void collector_handle(void *collector, const struct event *event);

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "capture/bpf/engine.h"
 #include "capture/perf/engine.h"
+#include "capture/runtime/engine.h"
 
 const struct engine_type *const engine_types[] = {
 #if DOGFISH_BPF
@@ -31,6 +32,10 @@ struct error *engine_choose(const char *name, const struct engine_type **type)
 struct error *engine_open(const struct engine_type *type, const struct engine_request *request,
                           struct run *run, struct engine **engine)
 {
+    if (request->preset->traces_malloc) {
+        run->engine = memory_copy_string(preload_engine_type.name);
+        return preload_engine_type.open(request, run, engine);
+    }
     struct error *error = NULL;
     for (size_t i = 0; i < engine_type_count; i++) {
         if (type && type != engine_types[i])

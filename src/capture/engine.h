@@ -3,16 +3,21 @@
 #pragma once
 
 #include "capture/event.h"
+#include "capture/launch.h"
 #include "capture/preset.h"
 #include "capture/target.h"
 
 enum { ENGINE_DEFAULT_HZ = 1000, ENGINE_MAX_HZ = 20000 };
 
+struct collector;
+
 struct engine_request {
     const struct target *target;
     const struct preset *preset;
     uint32_t frequency_hz;
-    bool starts_at_exec; // of the launched command, without a call to `set_sampling`
+    bool starts_at_exec;   // of the launched command, without a call to `set_sampling`
+    struct launch *launch; // not yet released, or NULL
+    uint32_t sample_bytes;
 };
 
 // Since the engine was opened.
@@ -42,6 +47,11 @@ struct engine_type {
     void (*close)(struct engine *engine);
     // A thread's user registers as they were when sampling was last turned on. May be NULL.
     bool (*recall_registers)(struct engine *engine, uint32_t tid, struct registers *registers);
+    // For an engine that has far too many events to hand over one by one: it adds them to the
+    // profile itself, and its `drain` also waits out the recorder's step. Both may be NULL.
+    void (*bind)(struct engine *engine, struct collector *collector);
+    // Returns how many programs still run.
+    size_t (*finish)(struct engine *engine);
 };
 
 // Best first.
@@ -50,6 +60,6 @@ extern const size_t engine_type_count;
 
 // `type` becomes NULL for "auto".
 struct error *engine_choose(const char *name, const struct engine_type **type);
-// Opens `type`, or if it is NULL the best engine that works here.
+// Opens `type`, or if it is NULL the best engine that works here. A malloc trace has its own.
 struct error *engine_open(const struct engine_type *type, const struct engine_request *request,
                           struct run *run, struct engine **engine);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -11,9 +12,14 @@
 
 static _Noreturn void run_child(char *const *command, int channel)
 {
-    char go;
-    if (file_read_fully(channel, &go, 1) != 1)
+    size_t size;
+    if (file_read_fully(channel, &size, sizeof size) != sizeof size)
         _exit(EXIT_OWN_FAILURE);
+    char *variables = ALLOCATE(char, size + 1);
+    if (file_read_fully(channel, variables, size) != (ssize_t)size)
+        _exit(EXIT_OWN_FAILURE);
+    for (char *variable = variables; *variable; variable += strlen(variable) + 1)
+        putenv(variable);
     execvp(command[0], command);
     int number = errno;
     send(channel, &number, sizeof number, MSG_NOSIGNAL);
@@ -67,9 +73,18 @@ static struct error *explain(const char *program, int number)
                                                 : "Check the path.");
 }
 
+void launch_set_variable(struct launch *launch, const char *name, const char *value)
+{
+    buffer_format(&launch->variables, "%s=%s", name, value);
+    buffer_repeat(&launch->variables, '\0', 1);
+}
+
 struct error *launch_release(struct launch *launch)
 {
-    send(launch->channel, "", 1, MSG_NOSIGNAL);
+    struct buffer *variables = &launch->variables;
+    send(launch->channel, &variables->size, sizeof variables->size, MSG_NOSIGNAL);
+    send(launch->channel, variables->data, variables->size, MSG_NOSIGNAL);
+    buffer_deinit(variables);
     int number;
     launch->has_failed = file_read_fully(launch->channel, &number, sizeof number) == sizeof number;
     file_close(&launch->channel);
@@ -83,6 +98,7 @@ void launch_abandon(struct launch *launch)
 {
     if (launch->channel < 0)
         return;
+    buffer_deinit(&launch->variables);
     file_close(&launch->channel);
     collect(launch, 0);
 }

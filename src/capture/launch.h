@@ -14,7 +14,8 @@ struct launch {
     char *const *command; // borrowed
     pid_t pid;
     int channel;
-    bool has_failed; // to exec
+    struct buffer variables; // "NAME=VALUE", each with a NUL, until they are sent
+    bool has_failed;         // to exec
     bool has_ended;
     int wait_status;
     struct rusage usage;
@@ -24,6 +25,8 @@ struct launch {
 // Forks a child that waits. The command inherits signals, limits and descriptors as they are at
 // this call, so make it before changing any, and before starting threads.
 struct error *launch_prepare(char *const *command, struct launch *launch);
+// For the command's environment, before it is released.
+void launch_set_variable(struct launch *launch, const char *name, const char *value);
 // Lets the child exec. If that fails, the child ends with the status that a shell would give.
 struct error *launch_release(struct launch *launch);
 // Ends a child that was never released.

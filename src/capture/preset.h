@@ -3,16 +3,19 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-enum { PRESET_DEFAULT_MAX_EVENTS = 10000000 };
+// A file of many more is refused.
+enum { PRESET_MOST_EVENTS = 400000000 };
 
-// Each takes time samples.
 struct preset {
     const char *name;
     const char *title;
     const char *help;
     bool traces_scheduler; // runs and waits
     bool traces_system;    // calls, faults and interrupts
+    bool traces_malloc;    // in place of time samples, which it would distort
+    uint64_t max_events;   // by default; 0 for no limit
 };
 
 // The first is the default.

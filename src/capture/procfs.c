@@ -171,3 +171,20 @@ void procfs_read_memory(uint32_t tid, uint64_t address, size_t size, struct buff
     ssize_t count = pread(descriptor, buffer_reserve(memory, size), size, (off_t)address);
     memory->size += (size_t)MAXIMUM(count, 0);
 }
+
+uint64_t procfs_pid_namespace(uint32_t pid)
+{
+    AUTO_FREE char *path = memory_format("/proc/%u/ns/pid", pid);
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+uint32_t procfs_innermost_pid(uint32_t pid)
+{
+    AUTO_FREE char *status = file_read_text("/proc/%u/status", pid);
+    char *next = status ? strstr(status, "\nNSpid:") : NULL;
+    uint32_t innermost = 0;
+    for (next = next ? next + strlen("\nNSpid:") : NULL; next && *next == '\t';)
+        innermost = (uint32_t)strtoul(next + 1, &next, 10);
+    return innermost;
+}

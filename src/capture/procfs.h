@@ -23,6 +23,10 @@ uint32_t *procfs_threads(uint32_t pid);
 char *procfs_name(uint32_t tid);
 // The process that a thread belongs to, or 0.
 uint32_t procfs_process_of(uint32_t tid);
+// Its inode, or 0.
+uint64_t procfs_pid_namespace(uint32_t pid);
+// What getpid() tells the process itself, or 0.
+uint32_t procfs_innermost_pid(uint32_t pid);
 bool procfs_is_owned_by(uint32_t pid, uid_t uid);
 // Whether it lives, and did at that time on CLOCK_BOOTTIME: else its pid has been used again.
 bool procfs_is_older_than(uint32_t pid, uint64_t boot_time_ns);

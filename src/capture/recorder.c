@@ -74,6 +74,8 @@ static void start_sampling(struct recorder *recorder)
     recorder->is_sampling = recorder->has_sampled = true;
     // Events first, then /proc: nothing can then happen unseen between the two.
     recorder->engine->type->set_sampling(recorder->engine, true);
+    if (recorder->engine->type->bind)
+        return;
     AUTO_ARRAY uint32_t *pids = target_list_processes(&recorder->options.target);
     if (recorder->options.target.kind != RUN_MACHINE)
         tasks_add_survivors(&recorder->collector.tasks, &pids);
@@ -222,8 +224,10 @@ static struct error *open_parts(struct recorder *recorder)
     run->version = memory_copy_string(DOGFISH_VERSION);
     run->frequency_hz = options->frequency_hz;
 
-    struct engine_request request = {&options->target, options->preset, options->frequency_hz,
-                                     .starts_at_exec = options->launch && !starts_later(options)};
+    struct engine_request request = {
+        &options->target,          options->preset,
+        options->frequency_hz,     .starts_at_exec = options->launch && !starts_later(options),
+        .launch = options->launch, .sample_bytes = options->sample_bytes};
     TRY(engine_open(options->engine, &request, run, &recorder->engine));
     open_kernel_reader(recorder);
     TRY(output_open(options->output_path, run->title, &recorder->output));
@@ -316,6 +320,8 @@ bool recorder_step(struct recorder *recorder)
 unsigned recorder_step_ms(const struct recorder *recorder)
 {
     enum { USUAL_MS = 10, TRACING_MS = 3 };
+    if (recorder->engine->type->bind)
+        return 0;
     return recorder->is_sampling && recorder->options.preset->traces_system ? TRACING_MS : USUAL_MS;
 }
 
@@ -329,8 +335,10 @@ struct recorder_status recorder_status(const struct recorder *recorder)
         .is_paused = !recorder->is_sampling && !recorder->is_delayed,
         .elapsed_ns = run->elapsed_ns,
         .recorded_ns = run->recorded_ns,
+        .takes_samples = !recorder->options.preset->traces_malloc,
         .samples = recorder->collector.sample_count,
-        .other_events = recorder->collector.tracker.event_count,
+        .other_events =
+            recorder->collector.tracker.event_count + recorder->collector.heap_event_count,
         .lost = run->lost,
     };
 }
@@ -342,13 +350,15 @@ struct error *recorder_finish(struct recorder *recorder, struct progress *progre
     control_server_stop_listening(recorder->control);
     if (recorder->is_sampling)
         stop_sampling(recorder);
+    const struct engine_type *type = recorder->engine->type;
+    size_t live_count = type->finish ? type->finish(recorder->engine) : 0;
     tasks_assign_remainder(tasks, update_facts(recorder).cpu_ns);
     if (recorder->options.launch && recorder->options.launch->has_ended) {
-        run->left_running = tasks_count_live_programs(tasks);
+        run->left_running = live_count + tasks_count_live_programs(tasks);
         run->ending = launch_ending(recorder->options.launch);
     }
     flush(recorder);
-    recorder->engine->type->close(recorder->engine);
+    type->close(recorder->engine);
     recorder->engine = NULL;
     namer_finish(recorder->namer, progress);
     recorder->namer = NULL;

@@ -16,7 +16,8 @@ struct record_options {
     const struct preset *preset;
     uint64_t max_events; // 0 for no limit
     uint32_t frequency_hz;
-    bool is_paused; // until control.h starts it
+    uint32_t sample_bytes; // of a malloc trace; 0 for all allocations
+    bool is_paused;        // until control.h starts it
     uint64_t delay_ns;
     uint64_t duration_ns; // of sampling; 0 for no limit
     struct symbolize_options naming;
@@ -29,6 +30,7 @@ struct recorder_status {
     bool is_paused; // and will not start by itself
     uint64_t elapsed_ns;
     uint64_t recorded_ns;
+    bool takes_samples;
     uint64_t samples;
     uint64_t other_events;
     uint64_t lost;

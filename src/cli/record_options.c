@@ -102,11 +102,20 @@ static struct error *set_preset(void *settings, const char *value)
     return NULL;
 }
 
+static struct error *set_sample_bytes(void *settings, const char *value)
+{
+    uint64_t bytes;
+    if (!parse_bytes(value, &bytes) || !bytes || bytes > UINT64_C(1) << 30)
+        return error_advise(error_usage("'%s' is not a size from 1 to 1g", value),
+                            "Give bytes, or add k, m or g: 512k suits a service.");
+    options_of(settings)->sample_bytes = (uint32_t)bytes;
+    return NULL;
+}
+
 static struct error *set_max_events(void *settings, const char *value)
 {
-    enum { MOST_EVENTS = 400000000 }; // a file of many more is refused
     ((struct record_settings *)settings)->limits_events = true;
-    return option_number(value, 0, MOST_EVENTS, &options_of(settings)->max_events);
+    return option_number(value, 0, PRESET_MOST_EVENTS, &options_of(settings)->max_events);
 }
 
 static struct error *set_engine(void *settings, const char *value)
@@ -141,10 +150,14 @@ const struct option_row record_other_options[] = {
     {"delay", 0, "SECONDS", "start sampling only after this long", set_delay},
     {"paused", 0, NULL, "start sampling only at `dogfish ctl start`", start_paused},
     {"preset", 0, "NAME", "what to record: one of the presets below", set_preset},
+    {"sample-bytes", 0, "SIZE",
+     "with malloc: estimate from one allocation in about this many bytes, such as 512k",
+     set_sample_bytes},
     {"max-events", 0, "N",
-     "stop after this many; 0 for no limit (default: 10000000 for system and wall)",
+     "stop after this many; 0 for no limit (default: 10000000 for system and wall, 400000000 for "
+     "malloc)",
      set_max_events},
-    {"engine", 0, "NAME", "how to record it: auto (the default), bpf or perf", set_engine},
+    {"engine", 0, "NAME", "how to take samples: auto (the default), bpf or perf", set_engine},
     {"no-source", 0, NULL, "keep source files out of the recording", leave_source_out},
     {"debug-dir", 0, "DIR", "look for debug files here first; repeatable", add_debug_folder},
     {0},
@@ -174,8 +187,11 @@ struct error *record_settings_parse(char **arguments, struct record_settings *se
     TRY(command_parse(&record_command, arguments, settings, &settings->command));
     struct target *target = &settings->options.target;
     settings->options.naming.debug_folders = settings->debug_folders;
-    if (!settings->limits_events && settings->options.preset->traces_scheduler)
-        settings->options.max_events = PRESET_DEFAULT_MAX_EVENTS;
+    if (!settings->limits_events)
+        settings->options.max_events = settings->options.preset->max_events;
+    if (settings->options.sample_bytes && !settings->options.preset->traces_malloc)
+        return error_advise(error_usage("--sample-bytes thins out a malloc trace"),
+                            "Add `--preset malloc`.");
     if ((target->has_uid || target->cgroup) && !settings->wants_machine)
         return error_advise(error_usage("--uid and --cgroup narrow the whole machine"), "Add -a.");
     if (settings->options.is_paused && settings->options.delay_ns)

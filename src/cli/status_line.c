@@ -55,10 +55,13 @@ static void describe(struct recorder_status status, struct buffer *line)
     text_append_printable(&text, status.title);
     uint64_t time_ns =
         status.is_sampling || status.is_paused ? status.recorded_ns : status.elapsed_ns;
-    buffer_format(&text, ": %.1f s, %s", (double)time_ns / 1e9,
-                  quantity_of(status.samples, "sample").text);
+    buffer_format(&text, ": %.1f s", (double)time_ns / 1e9);
+    if (status.takes_samples)
+        buffer_format(&text, ", %s", quantity_of(status.samples, "sample").text);
     if (status.other_events)
-        buffer_format(&text, ", %s", quantity_of(status.other_events, "other event").text);
+        buffer_format(
+            &text, ", %s",
+            quantity_of(status.other_events, status.takes_samples ? "other event" : "event").text);
     if (status.lost)
         buffer_format(&text, ", %s lost", quantity_count(status.lost).text);
     buffer_append_string(&text, ". Ctrl-C ends it.");

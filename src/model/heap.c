@@ -4,9 +4,6 @@
 
 #include "model/profile.h"
 
-// No machine has more, and a sum of such sizes is far from overflowing.
-#define LARGEST_BLOCK_BYTES (UINT64_C(1) << 57)
-
 // The runtime counts a block as one byte longer, so that an empty one has a chance too.
 double heap_sampled_weight(const struct heap *heap, uint64_t size)
 {
@@ -35,7 +32,7 @@ static uint64_t *bytes_of(struct heap *heap, process_id process)
 
 static bool add_block(struct heap *heap, process_id process, struct heap_event event)
 {
-    if (event.value > LARGEST_BLOCK_BYTES)
+    if (event.value > HEAP_LARGEST_BLOCK_BYTES)
         return false;
     packed_add(&heap->time_ns, event.time_ns);
     packed_add(&heap->origin, event.origin);

@@ -12,6 +12,9 @@ enum { HEAP_MALLOC, HEAP_MAPPINGS, HEAP_FIRST_POOL, HEAP_MAX_COUNT = 1024 };
 #define HEAP_MALLOC_NAME "malloc"
 #define HEAP_MAPPINGS_NAME "mappings"
 
+// No machine has more, and a sum of such sizes is far from overflowing.
+#define HEAP_LARGEST_BLOCK_BYTES (UINT64_C(1) << 57)
+
 enum origin_kind {
     // These make a block.
     ORIGIN_MALLOC,

@@ -1,19 +1,12 @@
 #include "server/assets.h"
 
+#include "base/embed.h"
 #include "base/memory.h"
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `symbol` is being declared
-#define EMBED(symbol, file)                                               \
-    __asm__(".pushsection .rodata\n" #symbol "_start:\n"                  \
-            ".incbin \"" DOGFISH_ASSETS "/" file "\"\n" #symbol "_end:\n" \
-            ".popsection");                                               \
-    extern const uint8_t symbol##_start[], symbol##_end[]
-// NOLINTEND(bugprone-macro-parentheses)
-
-EMBED(page, "index.html");
-EMBED(script, "main.js");
-EMBED(style, "main.css");
-EMBED(icon, "icon.svg");
+EMBED(page, DOGFISH_ASSETS "/index.html");
+EMBED(script, DOGFISH_ASSETS "/main.js");
+EMBED(style, DOGFISH_ASSETS "/main.css");
+EMBED(icon, DOGFISH_ASSETS "/icon.svg");
 
 static const struct asset assets[] = {
     {"", "text/html; charset=utf-8", page_start, page_end},

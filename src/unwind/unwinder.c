@@ -122,25 +122,25 @@ static bool step(struct walk *walk, struct rule_source *source, uint64_t address
     return true;
 }
 
-// Signal handlers and coroutines return to places that nothing called them from.
-static bool is_planted(struct unwind_rule rule)
+bool unwind_holds_return_address(const struct address_space *space, struct bytes words)
 {
-    return rule.kind == UNWIND_SIGNAL || rule.kind == UNWIND_PLANTED_ROOT;
-}
-
-// Generated code that keeps no frame pointer leaves its caller's in place, and following that would
-// skip the caller. The sign of it is a return address below the frame.
-static bool may_lack_frame(const struct walk *walk, const struct address_space *space)
-{
-    uint64_t word;
-    for (uint64_t at = walk->state.sp; at < walk->state.fp && read_step_word(walk, at, &word);
-         at += sizeof word) {
+    for (struct reader reader = reader_of(words); reader.left >= sizeof(uint64_t);) {
+        uint64_t word = reader_u64(&reader);
         const struct mapping *mapping = address_space_find(space, word);
         if (mapping && mapping->source->image &&
             architecture_follows_call(mapping->source->image, word - mapping->bias))
             return true;
     }
     return false;
+}
+
+static bool may_lack_frame(const struct walk *walk, const struct address_space *space)
+{
+    struct unwind_state state = walk->state;
+    return state.fp > state.sp &&
+           unwind_holds_return_address(
+               space,
+               bytes_slice(walk->stack, state.sp - walk->stack_address, state.fp - state.sp));
 }
 
 static enum unwind_end explain_failed_step(const struct walk *walk,
@@ -195,7 +195,7 @@ static enum unwind_end walk_frames(struct walk *walk, const struct address_space
         struct rule_source *source = mapping->source;
         pc -= mapping->bias;
         struct unwind_rule rule = rule_source_get(source, pc, walk->is_return_address);
-        bool was_called = walk->is_return_address && !is_planted(rule);
+        bool was_called = walk->is_return_address && !unwind_rule_is_planted(rule);
         if (!is_certain && was_called && source->image &&
             !architecture_follows_call(source->image, pc))
             return UNWIND_STUCK;

@@ -44,3 +44,6 @@ void unwind_stack(const struct address_space *space, const struct stack_capture 
                   struct unwound_stack *result);
 // The address of the first byte of its memory.
 uint64_t stack_capture_start(const struct stack_capture *capture);
+// Generated code that keeps no frame pointer leaves its caller's in place, and following that would
+// skip the caller. The sign of it is a return address in the words between the two pointers.
+bool unwind_holds_return_address(const struct address_space *space, struct bytes words);

@@ -1,0 +1,164 @@
+#include "writer.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/single_threaded.h>
+
+#include "rings.h"
+
+// A signal handler that interrupts a writer takes the next one.
+enum { WRITERS_OF_THREAD = 4 };
+
+static __thread struct writer *writers[WRITERS_OF_THREAD];
+
+// By a jump out of a signal handler: a call from as high up in the stack cannot be inside it.
+static bool is_abandoned(const struct writer *writer, const struct call_frame *frame)
+{
+    stack_t alternate = {0};
+    return frame >= writer->user && SYSTEM(sigaltstack, 0, &alternate) == 0 &&
+           !(alternate.ss_flags & SS_ONSTACK);
+}
+
+static NOINLINE struct writer *find_writer(const struct call_frame *frame)
+{
+    struct runtime_shared *shared = process.shared;
+    for (size_t i = 0; shared && i < WRITERS_OF_THREAD; i++) {
+        // After a fork it is nobody's, or another thread's.
+        if (!writers[i] || writers[i]->owner != &writers[i])
+            writers[i] = rings_claim(shared, &writers[i]);
+        struct writer *writer = writers[i];
+        if (!writer)
+            break;
+        if (!writer->user)
+            return writer;
+        if (is_abandoned(writer, frame)) {
+            writer->walker.depth = 0;
+            writer->pool[0] = '\0';
+            writer->head = writer->ring->head;
+            return writer;
+        }
+    }
+    if (shared)
+        shared->lost++;
+    return NULL;
+}
+
+INLINE struct writer *begin(const struct call_frame *frame)
+{
+    struct writer *writer = writers[0];
+    if (UNLIKELY(!writer || writer->owner != writers || writer->user) &&
+        !(writer = find_writer(frame)))
+        return NULL;
+    writer->user = frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    return writer;
+}
+
+INLINE void end(struct writer *writer)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    writer->user = NULL;
+}
+
+INLINE uint64_t read_stamp(void)
+{
+    if (UNLIKELY(!process.has_cycle_stamps))
+        return system_now_ns();
+    return __libc_single_threaded ? cycles_read() : cycles_read_in_order();
+}
+
+// The payload's words lie `stride` bytes apart.
+INLINE void put_record(struct writer *writer, struct runtime_record record, const void *payload,
+                       size_t stride)
+{
+    uint64_t head = writer->head;
+    uint64_t end = head + RUNTIME_RECORD_WORDS + record.label.payload_words;
+    if (UNLIKELY(end > writer->limit) && !rings_make_room(writer, end))
+        return;
+    uint64_t *words = writer->words;
+    uint64_t mask = writer->mask;
+    words[head++ & mask] = read_stamp();
+    words[head++ & mask] = record.label.word;
+    words[head++ & mask] = record.address;
+    words[head++ & mask] = record.size;
+    for (const char *word = payload; head < end; word += stride)
+        memcpy(&words[head++ & mask], word, sizeof *words);
+    writer->head = end;
+    atomic_store_explicit(&writer->ring->head, end, memory_order_release);
+}
+
+INLINE void put_frames(struct writer *writer, struct runtime_record record, size_t first,
+                       size_t count)
+{
+    record.label.kept_frames = (uint16_t)first;
+    record.label.payload_words = (uint16_t)count;
+    put_record(writer, record, &writer->walker.levels[first].frame.pc, sizeof(struct level));
+}
+
+// Returns how many frames the recorder has after that.
+static NOINLINE size_t put_deep_frames(struct writer *writer, size_t sent)
+{
+    for (; writer->walker.depth - sent > RUNTIME_MAX_PAYLOAD_WORDS;
+         sent += RUNTIME_MAX_PAYLOAD_WORDS)
+        put_frames(writer, (struct runtime_record){.label.op = RUNTIME_FRAMES}, sent,
+                   RUNTIME_MAX_PAYLOAD_WORDS);
+    return sent;
+}
+
+INLINE void put_event(struct writer *writer, enum runtime_op op, uint64_t address, uint64_t size,
+                      const struct call_frame *frame)
+{
+    size_t sent = walker_walk(&writer->walker, frame);
+    if (UNLIKELY(writer->walker.depth - sent > RUNTIME_MAX_PAYLOAD_WORDS))
+        sent = put_deep_frames(writer, sent);
+    int cpu = sched_getcpu();
+    struct runtime_record record = {0, {{op, (uint16_t)(cpu < 0 ? 0 : cpu)}}, address, size};
+    put_frames(writer, record, sent, writer->walker.depth - sent);
+}
+
+static void put_text(struct writer *writer, enum runtime_op op, uint64_t address, const char *text)
+{
+    char padded[RUNTIME_NAME_BYTES] = {0};
+    size_t length = strnlen(text, sizeof padded - 1);
+    memcpy(padded, text, length);
+    union runtime_label label = {{op, .payload_words = (uint16_t)(length / sizeof(uint64_t) + 1)}};
+    put_record(writer, (struct runtime_record){0, label, address}, padded, sizeof(uint64_t));
+}
+
+void writer_put(enum runtime_op op, uint64_t address, uint64_t size, const struct call_frame *frame)
+{
+    struct writer *writer = begin(frame);
+    if (UNLIKELY(!writer))
+        return;
+    put_event(writer, op, address, size, frame);
+    end(writer);
+}
+
+void writer_put_in_pool(const char *pool, enum runtime_op op, uint64_t address, uint64_t size,
+                        const struct call_frame *frame)
+{
+    struct writer *writer = begin(frame);
+    if (!writer)
+        return;
+    if (strncmp(writer->pool, pool, sizeof writer->pool - 1) != 0) {
+        put_text(writer, RUNTIME_POOL, 0, pool);
+        strncpy(writer->pool, pool, sizeof writer->pool - 1);
+    }
+    put_event(writer, op, address, size, frame);
+    end(writer);
+}
+
+void writer_put_name(uint32_t tid, const char *name)
+{
+    struct writer *writer = begin(THIS_FRAME);
+    if (!writer)
+        return;
+    put_text(writer, RUNTIME_RENAME, tid, name);
+    end(writer);
+}
+
+void writer_announce(void)
+{
+    find_writer(THIS_FRAME);
+}
