@@ -16,6 +16,14 @@ static PRINTF_LIKE(1) struct quantity print(const char *format, ...)
     return quantity;
 }
 
+uint64_t quantity_round(uint64_t number)
+{
+    uint64_t step = 1;
+    while (number / step >= 100)
+        step *= 10;
+    return (number / step + (number % step > (step - 1) / 2)) * step;
+}
+
 struct quantity quantity_count(uint64_t count)
 {
     if (count < 1000)

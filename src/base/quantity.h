@@ -8,6 +8,9 @@ struct quantity {
     char text[64];
 };
 
+// Two significant digits, for what is not known any better.
+uint64_t quantity_round(uint64_t number);
+
 struct quantity quantity_count(uint64_t count);                // 4,183
 struct quantity quantity_of(uint64_t count, const char *noun); // 1 sample, 2 processes
 struct quantity quantity_in(uint64_t count, const char *unit); // 512 KiB

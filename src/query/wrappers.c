@@ -18,22 +18,39 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
     return false;
 }
 
+bool wrappers_is_runtime(const struct module *module)
+{
+    return starts_with_any(module_name(module), runtime_libraries, COUNT_OF(runtime_libraries));
+}
+
+static bool is_unnamed(const struct profile_index *index, function_id function)
+{
+    return index->profile->names.functions[function].flags & FUNCTION_UNNAMED;
+}
+
 static bool is_wrapper(const struct profile_index *index, function_id function)
 {
     const char *name = index->function_names[function];
-    const struct names *names = &index->profile->names;
     if (function < FIRST_STORED_FUNCTION || strcmp(name, "_start") == 0 ||
         starts_with_any(name, runtime_scopes, COUNT_OF(runtime_scopes)) ||
-        starts_with_any(module_name(index_module_of(index, function)), runtime_libraries,
-                        COUNT_OF(runtime_libraries)))
+        wrappers_is_runtime(index_module_of(index, function)))
         return true;
     // A made-up name holds that of its file, and template arguments those of other things.
     AUTO_FREE char *bare = memory_copy_text(name, strcspn(name, "<("));
-    for (size_t i = 0;
-         !(names->functions[function].flags & FUNCTION_UNNAMED) && i < COUNT_OF(words); i++)
+    for (size_t i = 0; !is_unnamed(index, function) && i < COUNT_OF(words); i++)
         if (strcasestr(bare, words[i]) && !strcasestr(bare, "dealloc"))
             return true;
     return false;
+}
+
+// A function without a name says less than a caller that has one.
+static bool defers_to_caller(const struct analysis *analysis, const bool *wraps, call_id call)
+{
+    function_id function = analysis_function(analysis, call);
+    if (wraps[function] || !is_unnamed(analysis->index, function))
+        return wraps[function];
+    function_id caller = analysis_function(analysis, analysis->calls->parent[call]);
+    return !wraps[caller] && !is_unnamed(analysis->index, caller);
 }
 
 // A stack of nothing but wrappers stays with its leaf.
@@ -44,11 +61,15 @@ static struct allocation_site find_site(const struct analysis *analysis, const b
     const uint32_t *line_of = analysis->index->by_line.of_site;
     function_id through = 0;
     for (call_id call = leaf; call; call = calls->parent[call]) {
-        if (!wraps[analysis_function(analysis, call)])
+        if (!defers_to_caller(analysis, wraps, call))
             return (struct allocation_site){line_of[calls->site[call]], through};
         through = analysis_function(analysis, call);
     }
-    return (struct allocation_site){line_of[calls->site[leaf]]};
+    bool is_of_runtime = !analysis->query->mining;
+    for (call_id call = leaf; call; call = calls->parent[call])
+        is_of_runtime &= wrappers_is_runtime(
+            index_module_of(analysis->index, analysis_function(analysis, call)));
+    return (struct allocation_site){line_of[calls->site[leaf]], 0, is_of_runtime};
 }
 
 struct allocation_sites wrappers_find_sites(const struct analysis *analysis)

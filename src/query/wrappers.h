@@ -7,6 +7,7 @@
 struct allocation_site {
     uint32_t line;       // a row of the index's `lines`
     function_id through; // the wrapper that it called; 0 if it called the allocator itself
+    bool is_of_runtime;  // its stack never leaves the C and C++ libraries
 };
 
 struct allocation_sites {
@@ -14,6 +15,8 @@ struct allocation_sites {
     uint32_t *of_origin;          // 1 + a row; 0 for another heap, or a stack that a focus drops
 };
 
+// Whether it is the C or C++ library, or the dynamic linker.
+bool wrappers_is_runtime(const struct module *module);
 // Wrappers are told by their names and libraries, so this is a guess at what to show. It changes
 // no sum.
 struct allocation_sites wrappers_find_sites(const struct analysis *analysis);

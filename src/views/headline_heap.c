@@ -5,13 +5,6 @@
 
 enum { FEWEST_FOR_A_RATE = 1000 };
 
-// Two significant digits, for what is not known any better.
-static uint64_t round_off(uint64_t number)
-{
-    return number < 100 ? number
-                        : 10 * round_off(number / 10 + (number < 1000 && number % 10 >= 5));
-}
-
 static size_t count_allocating_pids(const struct profile *profile)
 {
     CLEANUP(map_deinit) struct map pids = {0};
@@ -34,7 +27,7 @@ static void describe_live(const struct profile *profile, const struct heap_total
     else
         buffer_format(
             text, "%s%s in %s %s.", about, quantity_bytes(totals->leaked.bytes).text,
-            quantity_of(is_estimate ? round_off(totals->leaked.count) : totals->leaked.count,
+            quantity_of(is_estimate ? quantity_round(totals->leaked.count) : totals->leaked.count,
                         "block")
                 .text,
             profile->run.is_whole_run && profile->run.complete ? "was never freed"
@@ -47,12 +40,12 @@ static void describe_churn(const struct profile *profile, const struct heap_tota
     bool is_estimate = profile->heaps->sample_bytes;
     uint64_t count = totals->allocated.count;
     buffer_format(text, " It made %s%s of %s in all", is_estimate ? "about " : "",
-                  quantity_of(is_estimate ? round_off(count) : count, "allocation").text,
+                  quantity_of(is_estimate ? quantity_round(count) : count, "allocation").text,
                   quantity_bytes(totals->allocated.bytes).text);
     if (count >= FEWEST_FOR_A_RATE && profile->run.recorded_ns) {
         double rate = (double)count * NS_PER_SECOND / (double)profile->run.recorded_ns;
         buffer_format(text, " (%s a second)",
-                      quantity_count(round_off((uint64_t)MINIMUM(rate, 0x1p62))).text);
+                      quantity_count(quantity_round((uint64_t)MINIMUM(rate, 0x1p62))).text);
     }
     buffer_format(text, ", and freed %s of them within 1 ms.",
                   quantity_share(totals->short_lived.count, count).text);

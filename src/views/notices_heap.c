@@ -6,6 +6,8 @@
 #include "views/notices.h"
 
 #define TEXT memory_copy_string
+// Every program waits a little for the recorder as it starts.
+#define NOTABLE_HOLD_NS (100 * NS_PER_MS)
 
 enum { NOTABLE_PERCENT = 5 };
 
@@ -24,10 +26,10 @@ static void note_heap(const struct analysis *analysis, struct notice **notices)
     if (is_heap(analysis, HEAP_MAPPINGS))
         notices_add(notices, "heap",
                     memory_format("Mappings are address space from anonymous mmap and brk, not "
-                                  "resident memory, and it is usual to leave them at exit. %s",
+                                  "resident memory, and it is usual to leave them at exit.%s",
                                   analysis->index->profile->heaps->sample_bytes
-                                      ? "With --sample-bytes, malloc's own are left out."
-                                      : "They hold malloc's blocks."),
+                                      ? " With --sample-bytes, malloc's own are left out."
+                                      : ""),
                     NULL);
     else if (!is_heap(analysis, HEAP_MALLOC))
         notices_add(notices, "heap",
@@ -172,7 +174,8 @@ static void note_cut_lives(const struct analysis *analysis, struct notice **noti
 static void note_stretch(const struct analysis *analysis, struct notice **notices)
 {
     const struct run *run = &analysis->index->profile->run;
-    bool was_held = run->held_ns > run->recorded_ns / 100 * NOTABLE_PERCENT;
+    bool was_held =
+        run->held_ns > MAXIMUM(run->recorded_ns / 100 * NOTABLE_PERCENT, NOTABLE_HOLD_NS);
     if (!was_held && analysis->metric.blocks != BLOCKS_SHORT_LIVED)
         return;
     struct buffer text = {0};

@@ -1,6 +1,7 @@
 #include "base/array.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "query/wrappers.h"
 #include "views/notices.h"
 
 enum { HOT_PERCENT = 5, MIN_SAMPLES = 5 };
@@ -91,7 +92,9 @@ void notices_add_unnamed(const struct analysis *analysis, struct notice **notice
     uint64_t only_lineless = 0; // no notice of names covers it, and debug info would cure it
     for (function_id id = FIRST_STORED_FUNCTION; id < index->by_function.count; id++) {
         const struct function *function = &index->profile->names.functions[id];
-        if (index_is_marker(index, id))
+        // What the C and C++ libraries allocate is looked into from their callers.
+        if (index_is_marker(index, id) ||
+            (analysis->heap && wrappers_is_runtime(index_module_of(index, id))))
             continue;
         bool is_unnamed = function->flags & FUNCTION_UNNAMED;
         unnamed[function->module] += is_unnamed ? weights[id] : 0;

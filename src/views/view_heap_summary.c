@@ -1,12 +1,10 @@
 // The summary of a malloc trace: which lines hold the peak, leak, and allocate most.
 #include "base/quantity.h"
-#include "base/symbol_text.h"
-#include "base/text.h"
 #include "query/wrappers.h"
 #include "views/function_rows.h"
 #include "views/heap_rows.h"
 
-enum { SUMMARY_ROWS = 5, LIGHTEST_PERCENT = 1, WIDEST_ADVISED_NAME = 60 };
+enum { SUMMARY_ROWS = 5, LIGHTEST_PERCENT = 1 };
 
 struct site_row {
     struct function_row function;
@@ -14,13 +12,14 @@ struct site_row {
     struct block_sum sum;
     uint64_t short_lived;
     const char *short_share;
+    struct place place; // as text shows it
 };
 
 #define FIELD(key, title, type, member) COLUMN(key, title, type, struct site_row, member)
 #define SHARE_COLUMN FIELD("self", "share", COLUMN_WEIGHT, function.cost.self)
 #define SITE_COLUMNS                                               \
     FIELD("name", "function", COLUMN_NAME, function.name),         \
-        FIELD(NULL, "line", COLUMN_PLACE, function.place),         \
+        FIELD(NULL, "line", COLUMN_PLACE, place),                  \
         FIELD("through", "through", COLUMN_SYMBOL, through),       \
         FIELD("module", NULL, COLUMN_TEXT, function.place.module), \
         FIELD("file", NULL, COLUMN_TEXT, function.place.file),     \
@@ -45,7 +44,7 @@ static const struct column count_columns[] = {
 static const struct column churn_columns[] = {
     SHARE_COLUMN,
     FIELD("count", "blocks", COLUMN_COUNT, sum.count),
-    FIELD(NULL, "brief", COLUMN_FIGURE, short_share),
+    FIELD(NULL, "<1 ms", COLUMN_FIGURE, short_share),
     FIELD("bytes", NULL, COLUMN_BYTES, sum.bytes),
     FIELD("short_lived", NULL, COLUMN_COUNT, short_lived),
     SITE_COLUMNS,
@@ -57,7 +56,7 @@ struct summary {
     struct block_choice choice;
     struct allocation_sites sites;
     struct block_sum *sums[BLOCK_SET_COUNT]; // each by site, once it is needed
-    const char *wrapper;                     // the first that a row shows
+    bool shows_wrapper;
 };
 
 static void summary_deinit(struct summary *summary)
@@ -90,11 +89,15 @@ static void add_site(struct summary *summary, const struct ranked *ranked, struc
     struct site_row row = {function_row(index, line->function, (struct cost){ranked->first}),
                            site.through ? index->function_names[site.through] : NULL, sum};
     function_row_set_line(&row.function, index, line);
+    row.place = row.function.place;
+    // A made-up name holds that of its module.
+    if (index->profile->names.functions[line->function].flags & FUNCTION_UNNAMED)
+        row.place.module = "";
     if (table->columns == churn_columns) {
         row.short_lived = sum_by_site(summary, BLOCKS_SHORT_LIVED)[ranked->key].count;
         row.short_share = table_keep(table, quantity_share(row.short_lived, sum.count).text);
     }
-    summary->wrapper = summary->wrapper ? summary->wrapper : row.through;
+    summary->shows_wrapper |= site.through;
     table_add(table, &row);
 }
 
@@ -134,6 +137,23 @@ static void add_section(struct summary *summary, const char *key, const char *me
                section);
 }
 
+static struct quantity count_of(const struct summary *summary, uint64_t count, const char *noun)
+{
+    return quantity_of(summary->choice.heap->sample_bytes ? quantity_round(count) : count, noun);
+}
+
+// For free(). libstdc++'s reserve for exceptions is the largest leak of many a sound program.
+static char *describe_runtime_leaks(struct summary *summary)
+{
+    const struct block_sum *sums = sum_by_site(summary, BLOCKS_LEAKED);
+    uint64_t bytes = 0;
+    for (size_t site = 0; site < arrlenu(summary->sites.rows); site++)
+        bytes += summary->sites.rows[site].is_of_runtime ? sums[site].bytes : 0;
+    return bytes ? memory_format(", %s of it the C and C++ libraries' own",
+                                 quantity_bytes(bytes).text)
+                 : memory_copy_string("");
+}
+
 static void add_sections(struct summary *summary, const struct heap_totals *totals,
                          struct table *table)
 {
@@ -143,15 +163,16 @@ static void add_sections(struct summary *summary, const struct heap_totals *tota
                               quantity_bytes(totals->peak_bytes).text,
                               quantity_duration(totals->peak_ns).text),
                 table);
+    AUTO_FREE char *runtime = describe_runtime_leaks(summary);
     add_section(summary, "leaks", "leaked-bytes",
-                memory_format("Leaks: %s%s in %s never freed", about,
+                memory_format("Leaks: %s%s in %s%s", about,
                               quantity_bytes(totals->leaked.bytes).text,
-                              quantity_of(totals->leaked.count, "block").text),
+                              count_of(summary, totals->leaked.count, "block").text, runtime),
                 table);
     add_section(
         summary, "churn", "allocs",
-        memory_format("Churn: %s%s, %s of them brief (freed within 1 ms)", about,
-                      quantity_of(totals->allocated.count, "allocation").text,
+        memory_format("Churn: %s%s, %s of them freed within 1 ms", about,
+                      count_of(summary, totals->allocated.count, "allocation").text,
                       quantity_share(totals->short_lived.count, totals->allocated.count).text),
         table);
 }
@@ -165,22 +186,6 @@ static struct error *add_heaps(const struct view_request *request, struct table 
     if (!has_others && request->is_brief)
         return NULL;
     return view_heaps(request, table_add_section(table, "heaps", false));
-}
-
-static void note_wrapper(const char *wrapper, struct table *table)
-{
-    AUTO_BUFFER struct buffer printable = {0};
-    AUTO_BUFFER struct buffer name = {0};
-    AUTO_BUFFER struct buffer word = {0};
-    text_append_printable(&printable, wrapper);
-    symbol_append_fitted(&name, buffer_text(&printable), WIDEST_ADVISED_NAME);
-    text_append_shell_word(&word, buffer_text(&name));
-    notices_add(&table->notices, "wrappers",
-                memory_copy_string("These rows look through what seems to wrap the allocator. "
-                                   "Other views give the cost to its direct caller."),
-                memory_format("`--view callers --function %s` shows who uses one, and --charge "
-                              "or --charge-library moves the cost up.",
-                              buffer_text(&word)));
 }
 
 struct error *view_heap_summary(const struct view_request *request, struct table *table)
@@ -204,7 +209,10 @@ struct error *view_heap_summary(const struct view_request *request, struct table
     if (table_row_count(table))
         table->caption = memory_format("%s: %s%s", metric->title,
                                        analysis->heap->sample_bytes ? "about " : "", total);
-    if (summary.wrapper)
-        note_wrapper(summary.wrapper, table);
+    if (summary.shows_wrapper)
+        notices_add(&table->notices, "wrappers",
+                    memory_copy_string("Other views put the cost on the allocator's direct caller, "
+                                       "and not above `through`. --charge SYMBOL moves it up."),
+                    NULL);
     return add_heaps(request, table);
 }

@@ -137,7 +137,7 @@ TEST(the_summary_leads_with_peak_leaks_and_churn)
         "Bytes allocated: 4.12 KB",
         "\n  mappings",
         "\n  arena",
-        "--function xmalloc",
+        "--charge SYMBOL",
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         assert_contains(text, parts[i]);
@@ -147,6 +147,22 @@ TEST(the_summary_leads_with_peak_leaks_and_churn)
     assert_contains(text, "\"heap\":{\"name\":\"malloc\",\"peak_bytes\":100,");
     assert_contains(text, "\"leaks\":[]");
     assert_contains(text, "\"unit\":\"bytes\"");
+}
+
+TEST(the_summary_looks_through_wrappers_only)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    heap_fixture_init(&fixture, "1 malloc 60 stack=main;grow;my_alloc\n"
+                                "2 malloc 50 stack=main;dealloc_all\n"
+                                "3 malloc 40 stack=main;libz.so!deflate;libz.so!libz.so+0x10\n"
+                                "4 malloc 30 stack=main;libz.so!libz.so+0x20;libz.so!libz.so+0x10\n"
+                                "5 malloc 20 stack=ld-linux.so!start;libstdc++.so.6!reserve\n"
+                                "6 malloc 10 stack=[truncated];libc.so.6!strdup");
+    assert_ok(fixture_query(&fixture, ""));
+    assert_string_equal(trace_rows(&fixture, "summary", ALL, "name through self"),
+                        "grow,my_alloc,60\ndealloc_all,,50\ndeflate,libz.so+0x10,40\n"
+                        "libz.so+0x10,,30\nreserve,,20\nstrdup,,10\n");
+    assert_contains(render(&fixture, "", "text"), "20 B of it the C and C++ libraries' own");
 }
 
 // There must be just these notices, with `part` in a message or remedy.
@@ -167,8 +183,8 @@ TEST(each_fact_of_the_run_has_its_notice)
     } cases[] = {
         {offsetof(struct run, cpu_ns), 1, "", ""},
         {offsetof(struct run, cpu_ns), 9000000000, "", ""},
-        {offsetof(struct run, held_ns), 1000, "", ""},
-        {offsetof(struct run, held_ns), 2000000, "stretched", "waited 2.00 ms"},
+        {offsetof(struct run, held_ns), 2000000, "", ""},
+        {offsetof(struct run, held_ns), 200000000, "stretched", "waited 200 ms"},
         {offsetof(struct run, lost), 1, "lost", "passes for a leak"},
         {offsetof(struct run, is_full), 1, "full", "--max-events"},
         {offsetof(struct run, untraced_count), 2, "untraced", "2 programs"},
@@ -245,6 +261,7 @@ int main(void)
         cmocka_unit_test(the_cost_of_new_lands_on_its_caller),
         cmocka_unit_test(tables_add_up_the_story),
         cmocka_unit_test(the_summary_leads_with_peak_leaks_and_churn),
+        cmocka_unit_test(the_summary_looks_through_wrappers_only),
         cmocka_unit_test(each_fact_of_the_run_has_its_notice),
         cmocka_unit_test(so_has_each_way_to_end_and_each_query),
         cmocka_unit_test(a_program_that_was_not_reached_is_named),
