@@ -7,3 +7,4 @@ endforeach()
 
 add_executable(bench_stolen_time stolen_time.c)
 add_executable(bench_calls calls.c)
+add_executable(bench_allocations allocations.c)

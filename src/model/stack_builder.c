@@ -15,26 +15,41 @@ frame_id stack_builder_frame(struct stack_builder *builder, module_id module, ui
     return id;
 }
 
+static struct node_links *links_of(struct stack_builder *builder, node_id node)
+{
+    while (arrlenu(builder->links) <= node)
+        arrput(builder->links, (struct node_links){0});
+    return &builder->links[node];
+}
+
+static node_id add_node(struct profile *profile, node_id parent, frame_id frame)
+{
+    arrput(profile->nodes, ((struct node){parent, frame}));
+    return (node_id)arrlenu(profile->nodes) - 1;
+}
+
 node_id stack_builder_node(struct stack_builder *builder, node_id parent, frame_id frame)
 {
-    node_id id = (node_id)map_get(&builder->nodes, map_pair(parent, frame));
-    if (!id) {
-        id = (node_id)arrlenu(builder->profile->nodes);
-        arrput(builder->profile->nodes, ((struct node){parent, frame}));
-        map_put(&builder->nodes, map_pair(parent, frame), id);
-    }
-    return id;
+    struct profile *profile = builder->profile;
+    node_id *first = &links_of(builder, parent)->first_child;
+    if (!*first)
+        *first = add_node(profile, parent, frame);
+    if (profile->nodes[*first].frame == frame)
+        return *first;
+    uint64_t *further = map_slot(&builder->further_children, map_pair(parent, frame));
+    if (!*further)
+        *further = add_node(profile, parent, frame);
+    return (node_id)*further;
 }
 
 stack_id stack_builder_stack(struct stack_builder *builder, node_id leaf)
 {
-    stack_id id = (stack_id)map_get(&builder->stacks, leaf);
-    if (!id) {
-        id = (stack_id)arrlenu(builder->profile->stacks);
+    stack_id *stack = &links_of(builder, leaf)->stack;
+    if (!*stack) {
+        *stack = (stack_id)arrlenu(builder->profile->stacks);
         arrput(builder->profile->stacks, leaf);
-        map_put(&builder->stacks, leaf, id);
     }
-    return id;
+    return *stack;
 }
 
 void stack_builder_deinit(struct stack_builder *builder)
@@ -42,6 +57,6 @@ void stack_builder_deinit(struct stack_builder *builder)
     array_each (map, builder->frames)
         map_deinit(map);
     arrfree(builder->frames);
-    map_deinit(&builder->nodes);
-    map_deinit(&builder->stacks);
+    arrfree(builder->links);
+    map_deinit(&builder->further_children);
 }

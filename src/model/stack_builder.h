@@ -7,8 +7,12 @@
 struct stack_builder {
     struct profile *profile;
     struct map *frames; // by module, then by address
-    struct map nodes;   // by parent and frame
-    struct map stacks;  // by leaf
+    // Most nodes have one child at most, and come right before it: no hash table is as quick.
+    struct node_links {
+        node_id first_child;
+        stack_id stack;          // that ends in it
+    } * links;                   // an array, by node
+    struct map further_children; // by parent and frame
 };
 
 frame_id stack_builder_frame(struct stack_builder *builder, module_id module, uint64_t address);
