@@ -25,7 +25,7 @@
 
 #define DOGFISH_ALLOC(pool, block, size) DOGFISH_REPORT_(DOGFISH_ALLOC_, pool, block, size)
 #define DOGFISH_FREE(pool, block) DOGFISH_REPORT_(DOGFISH_FREE_, pool, block, 0)
-#define DOGFISH_FREE_ALL(pool) DOGFISH_REPORT_(DOGFISH_FREE_ALL_, pool, (const void *)0, 0)
+#define DOGFISH_FREE_ALL(pool) DOGFISH_REPORT_(DOGFISH_FREE_ALL_, pool, NULL, 0)
 
 /* The rest is no part of the interface, but programs that were built with it must keep working. */
 
@@ -47,7 +47,7 @@ extern "C"
  * question to confstr, which libc alone rejects. */
 __attribute__((noinline, cold, unused)) static dogfish_pool_hook_ *dogfish_ask_for_pool_hook_(void)
 {
-    dogfish_pool_hook_ *hook = 0;
+    dogfish_pool_hook_ *hook = NULL;
     int saved_errno = errno;
     dogfish_confstr_(DOGFISH_POOL_QUERY_, &hook, sizeof hook);
     errno = saved_errno;
@@ -60,7 +60,7 @@ static __inline__ dogfish_pool_hook_ *dogfish_find_pool_hook_(void)
     static int state; /* 0 unknown, 1 absent, 2 present */
     int known = __atomic_load_n(&state, __ATOMIC_ACQUIRE);
     if (__builtin_expect(known == 1, 1))
-        return 0;
+        return NULL;
     if (!known) {
         dogfish_pool_hook_ *found = dogfish_ask_for_pool_hook_();
         __atomic_store_n(&hook, found, __ATOMIC_RELAXED);

@@ -10,6 +10,6 @@ target_compile_options(runtime PRIVATE -O2 -fvisibility=hidden -ftls-model=initi
                        -fasynchronous-unwind-tables -fno-stack-protector -U_FORTIFY_SOURCE
                        -fno-delete-null-pointer-checks)
 target_link_options(runtime PRIVATE
-                    LINKER:-Bsymbolic,-z,now,-z,initfirst,-z,separate-code,-z,defs,--build-id)
+                    LINKER:-Bsymbolic-functions,-z,now,-z,initfirst,-z,separate-code,-z,defs,--build-id)
 
 install(TARGETS runtime DESTINATION ${CMAKE_INSTALL_LIBDIR}/dogfish)

@@ -59,6 +59,7 @@ static bool is_hidden_by_program(void)
 struct allocator_facts next_find_all(void)
 {
     EACH_NEXT(FIND)
+    next.libc_clock_gettime = dlsym(RTLD_NEXT, "__clock_gettime");
     const void *allocator = module_of(next.malloc);
     bool is_glibc = allocator == module_of(dlsym(RTLD_NEXT, "gnu_get_libc_version"));
     void *orphans[sizeof next.is_allocators_own];

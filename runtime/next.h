@@ -83,6 +83,8 @@ struct next {
     struct {
         EACH_WRAPPER(OWN_MEMBER)
     } is_allocators_own;
+    // Not that of a sanitizer, or of a library that fakes the time. It may be NULL.
+    __typeof__(clock_gettime) *libc_clock_gettime;
 };
 
 extern HIDDEN struct next next;

@@ -12,6 +12,7 @@
 #include "launches.h"
 #include "mappings.h"
 #include "next.h"
+#include "sampler.h"
 
 enum {
     WAIT_NS = 50000000,
@@ -137,6 +138,8 @@ void process_start_now(void)
     process.is_starting = true;
     int saved_errno = errno;
     struct allocator_facts facts = next_find_all();
+    // A sanitizer may start at our first call of libc, and allocate. That passes through unseen.
+    process.is_started = true;
     struct runtime_shared *shared = connect_to_recorder();
     if (shared) {
         process.sample_bytes = shared->recorder.sample_bytes;
@@ -150,7 +153,7 @@ void process_start_now(void)
     }
     process.shared = shared;
     process.watch = shared && !process.sample_bytes ? WATCH_ALL : 0;
-    process.is_started = true;
+    sampler_bytes_left = 0;
     errno = saved_errno;
 }
 

@@ -9,7 +9,7 @@ __thread uint64_t sampler_bytes_left;
 static uint64_t next_random(void)
 {
     static __thread uint64_t state;
-    uint64_t bits = state += 0x9e3779b97f4a7c15U + (system_now_ns() ^ (uint64_t)&state);
+    uint64_t bits = state += 0x9e3779b97f4a7c15U + (cycles_read() ^ (uint64_t)&state);
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
     return bits ^ bits >> 31;

@@ -29,11 +29,16 @@ static inline void *system_map_private(size_t size)
     return block < 0 || SYSTEM(madvise, block, size, MADV_WIPEONFORK) < 0 ? NULL : (void *)block;
 }
 
+static inline uint64_t system_timespec_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 static inline uint64_t system_now_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    struct timespec now = {0};
+    SYSTEM(clock_gettime, CLOCK_MONOTONIC, &now);
+    return system_timespec_ns(now);
 }
 
 // The kernel reads the new mask before it finds fault with the request.

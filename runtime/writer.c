@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/single_threaded.h>
 
+#include "next.h"
 #include "rings.h"
 
 // A signal handler that interrupts a writer takes the next one.
@@ -61,10 +62,18 @@ INLINE void end(struct writer *writer)
     writer->user = NULL;
 }
 
+static NOINLINE uint64_t read_clock_ns(void)
+{
+    struct timespec now;
+    return next.libc_clock_gettime && next.libc_clock_gettime(CLOCK_MONOTONIC, &now) == 0
+               ? system_timespec_ns(now)
+               : system_now_ns();
+}
+
 INLINE uint64_t read_stamp(void)
 {
     if (UNLIKELY(!process.has_cycle_stamps))
-        return system_now_ns();
+        return read_clock_ns();
     return __libc_single_threaded ? cycles_read() : cycles_read_in_order();
 }
 

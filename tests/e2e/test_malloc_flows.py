@@ -72,7 +72,7 @@ class Flows(MallocCase):
         self.assertEqual(chains(recording, "shared_leaf"), {(*top, "left", *under): 75, (*top, "right", *under): 25})
         depths = {(chain[0], chain.count("recurse")) for chain in chains(recording, "recurse")}
         self.assertEqual(depths, {("main", 5001), ("[truncated]", 1024), ("main", 2)})
-        self.assertEqual(recording.info["too_deep"], 1)
+        self.assertEqual(recording.info["too_deep"], 2)
 
     def test_signals_that_interrupt_the_runtime_and_jump_out_of_it(self):
         recording = self.trace(flows(), "interruptions")
@@ -98,7 +98,7 @@ class Flows(MallocCase):
         recording = self.trace(flows(), "generated")
         found = {chain[:-2]: count for chain, count in chains(recording, "under_generated").items()}
         self.assertEqual(found, {("main", "generated"): 2, ("[truncated]",): 2})
-        self.assertEqual(recording.info["unverified"], 2)
+        self.assertEqual(recording.info["unverified"], 4)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ class Reach(MallocCase):
     def test_an_executable_with_its_own_malloc(self):
         recording = self.trace(build("own_malloc.c", "-fno-builtin"))
         self.assertEqual(recording.info["own_allocator"], "own_malloc")
-        self.assertIn("own malloc", " ".join(recording.result.stderr.split()))
+        self.assertIn("malloc of their own", " ".join(recording.result.stderr.split()))
 
     def test_without_perf_events(self):
         recording = self.trace(flows(), "started", prefix=[build("deny_perf_events.c")])
@@ -134,7 +134,7 @@ class Ends(MallocCase):
         for seed in range(3):
             recording = self.trace(flows(), "scribbles", seed)
             self.assertTrue(recording.info["complete"])
-            self.assertGreater(recording.info["lost"], 0)
+            self.assertGreater(by_leaf(recording, "allocs")["scribbles"], 0)
 
 
 if __name__ == "__main__":

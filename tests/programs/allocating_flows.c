@@ -281,6 +281,7 @@ FRAME static void generated(UNUSED char **arguments)
         0x55, 0xbd, 0x08, 0x00, 0x00, 0x00, 0xff, 0xd7, 0x5d, 0xc3, // with 8 in its place
     };
     char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHURN(60);
     memcpy(page, code, sizeof code);
     CHECK(mprotect(page, 4096, PROT_READ | PROT_EXEC) == 0);
     for (size_t i = 0; i < 4; i++)

@@ -51,7 +51,7 @@ static inline origin_id ring_stack_origin(struct ring_stack *stack, struct trace
     uint64_t known = map_get(&code->origins, key);
     if (!known)
         known = ring_stack_add_origin(stack, code, ledger, origin, key);
-    if (known >> 32 && origin_makes_block(origin.kind))
+    if (known >> 32)
         ring_stack_count_flaws((uint32_t)(known >> 32), &ledger->profile->run);
     return (origin_id)known;
 }
