@@ -17,21 +17,24 @@ static void describe_live(const struct profile *profile, const struct heap_total
                           struct buffer *text)
 {
     bool is_estimate = profile->heaps->sample_bytes;
+    bool is_whole = profile->run.is_whole_run && profile->run.complete;
     const char *about = is_estimate ? "about " : "";
     buffer_format(
         text, " %s peaked at %s%s after %s, and ",
         count_allocating_pids(profile) > 1 ? "Together, the heaps of its processes" : "Its heap",
         about, quantity_bytes(totals->peak_bytes).text, quantity_duration(totals->peak_ns).text);
     if (!totals->leaked.count)
-        buffer_format(text, "every %sblock was freed.", is_estimate ? "sampled " : "");
+        buffer_format(text, "every %sblock was freed.",
+                      is_estimate ? "sampled "
+                      : is_whole  ? ""
+                                  : "traced ");
     else
         buffer_format(
             text, "%s%s in %s %s.", about, quantity_bytes(totals->leaked.bytes).text,
             quantity_of(is_estimate ? quantity_round(totals->leaked.count) : totals->leaked.count,
                         "block")
                 .text,
-            profile->run.is_whole_run && profile->run.complete ? "was never freed"
-                                                               : "was not seen to be freed");
+            is_whole ? "was never freed" : "was not seen to be freed");
 }
 
 static void describe_churn(const struct profile *profile, const struct heap_totals *totals,

@@ -211,8 +211,8 @@ struct error *view_heap_summary(const struct view_request *request, struct table
                                        analysis->heap->sample_bytes ? "about " : "", total);
     if (summary.shows_wrapper)
         notices_add(&table->notices, "wrappers",
-                    memory_copy_string("Other views put the cost on the allocator's direct caller, "
-                                       "and not above `through`. --charge SYMBOL moves it up."),
+                    memory_copy_string("These rows look through allocation wrappers. Other views "
+                                       "need `--charge SYMBOL` for that."),
                     NULL);
     return add_heaps(request, table);
 }

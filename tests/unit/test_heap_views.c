@@ -237,6 +237,14 @@ TEST(a_program_that_was_not_reached_is_named)
     assert_contains(render(&fixture, "", "text"), "No call of malloc was seen.");
 }
 
+TEST(a_partial_trace_claims_nothing_of_the_rest)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    heap_fixture_init(&fixture, "1 malloc 5 stack=a\n2 free 0 stack=a");
+    fixture.profile.run.is_whole_run = false;
+    assert_contains(render(&fixture, "", "text"), "every traced block was freed");
+}
+
 TEST(an_estimate_says_so_and_gives_its_error)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -265,6 +273,7 @@ int main(void)
         cmocka_unit_test(each_fact_of_the_run_has_its_notice),
         cmocka_unit_test(so_has_each_way_to_end_and_each_query),
         cmocka_unit_test(a_program_that_was_not_reached_is_named),
+        cmocka_unit_test(a_partial_trace_claims_nothing_of_the_rest),
         cmocka_unit_test(an_estimate_says_so_and_gives_its_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
