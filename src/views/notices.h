@@ -28,6 +28,8 @@ void notices_add_symbols(const struct analysis *analysis, const char *subject,
 void notices_add(struct notice **notices, const char *id, char *message, char *remedy);
 // How to get names and lines for a module, for free().
 char *notices_debug_remedy(const struct module *module);
+// About the filters and the data mining.
+void notices_add_query(const struct analysis *analysis, struct notice **notices);
 // About stacks that are cut, or may skip a caller.
 void notices_add_stacks(const struct analysis *analysis, struct notice **notices);
 // About what a trace lacks, and about the estimates in wall time.

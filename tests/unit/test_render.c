@@ -1,6 +1,6 @@
 // Tables as text fit any terminal, and colour changes nothing else.
 #include "base/text.h"
-#include "trace_fixture.h"
+#include "heap_fixture.h"
 #include "views/render.h"
 
 static void make_awkward_profile(struct fixture *fixture)
@@ -23,12 +23,40 @@ static void make_awkward_profile(struct fixture *fixture)
     assert_ok(fixture_query(fixture, ""));
 }
 
-static void build(struct fixture *fixture, const struct view *view)
+static void make_awkward_heaps(struct fixture *fixture)
 {
-    struct view_request request = {.limit = view->build == view_trace ? 20 : 0,
-                                   .function = view->takes_function ? "solve" : NULL,
-                                   .is_for_people = true};
-    assert_ok(fixture_view(fixture, view->name, request));
+    heap_fixture_init(fixture,
+                      "1 malloc 5000000000 stack=main;solve;関数関数関数関数;\033[2J\xff_alloc\n"
+                      "2 malloc 3 thread=2 stack=main;solve;solve;a_wrapper_that_allocates\n"
+                      "3 pool 7 heap=2 stack=main\n2000000000 free 1 stack=main");
+    memory_replace_string(&fixture->profile.heaps[HEAP_FIRST_POOL].name,
+                          memory_copy_string("\033]0;🦈\a\n"));
+    assert_ok(fixture_query(fixture, ""));
+}
+
+// Each view suits one of the profiles at least.
+static void check_every_view(void (*check)(const char *view, const struct table *table))
+{
+    AUTO_FIXTURE struct fixture trace;
+    AUTO_FIXTURE struct fixture heaps;
+    make_awkward_profile(&trace);
+    make_awkward_heaps(&heaps);
+    struct fixture *fixtures[] = {&trace, &heaps};
+    for (const struct view *view = views; view < views + view_count; view++) {
+        struct view_request request = {.limit = view->build == view_trace ? 20 : 0,
+                                       .function = view->takes_function ? "solve" : NULL,
+                                       .is_for_people = true};
+        size_t refusals = 0;
+        for (size_t i = 0; i < COUNT_OF(fixtures); i++) {
+            struct error *error = fixture_view(fixtures[i], view->name, request);
+            refusals += error != NULL;
+            if (error)
+                assert_error(error, "--preset");
+            else
+                check(view->name, &fixtures[i]->table);
+        }
+        assert_true(refusals < COUNT_OF(fixtures));
+    }
 }
 
 // For free().
@@ -42,26 +70,26 @@ static char *render(const struct table *table, struct terminal terminal)
     return memory_copy_string(text);
 }
 
+static void check_widths(const char *view, const struct table *table)
+{
+    for (size_t width = 20; width <= 130; width++) {
+        AUTO_FREE char *text = render(table, (struct terminal){width});
+        size_t count = 0;
+        const char *legend = strstr(text, "\n\n");
+        size_t table_size = legend ? (size_t)(legend - text) : SIZE_MAX;
+        for (char *rest = text, *line; (line = strtok_r(rest, "\n", &rest));) {
+            count += (size_t)(line - text) < table_size;
+            if (text_width(line) > width || text_ends_with(line, " ") ||
+                strpbrk(line, "\033\r\a\xff"))
+                fail_msg("%s in %zu columns has the line \"%s\"", view, width, line);
+        }
+        assert_int_equal(count, table_row_count(table) + 1);
+    }
+}
+
 TEST(every_view_fits_every_width)
 {
-    AUTO_FIXTURE struct fixture fixture;
-    make_awkward_profile(&fixture);
-    for (const struct view *view = views; view < views + view_count; view++) {
-        build(&fixture, view);
-        for (size_t width = 20; width <= 130; width++) {
-            AUTO_FREE char *text = render(&fixture.table, (struct terminal){width});
-            size_t count = 0;
-            const char *legend = strstr(text, "\n\n");
-            size_t table_size = legend ? (size_t)(legend - text) : SIZE_MAX;
-            for (char *rest = text, *line; (line = strtok_r(rest, "\n", &rest));) {
-                count += (size_t)(line - text) < table_size;
-                if (text_width(line) > width || text_ends_with(line, " ") ||
-                    strpbrk(line, "\033\r\a\xff"))
-                    fail_msg("%s in %zu columns has the line \"%s\"", view->name, width, line);
-            }
-            assert_int_equal(count, table_row_count(&fixture.table) + 1);
-        }
-    }
+    check_every_view(check_widths);
 }
 
 TEST(without_a_width_no_name_is_cut)
@@ -88,23 +116,23 @@ TEST(kernel_code_stands_out)
     assert_null(strstr(found + 1, colour));
 }
 
+static void check_colour(UNUSED const char *view, const struct table *table)
+{
+    AUTO_FREE char *plain = render(table, (struct terminal){60});
+    AUTO_FREE char *coloured = render(table, (struct terminal){60, true});
+    AUTO_BUFFER struct buffer stripped = {0};
+    for (const char *at = coloured; *at; at++) {
+        if (*at == '\033')
+            at += strcspn(at, "m");
+        else
+            buffer_append(&stripped, at, 1);
+    }
+    assert_string_equal(buffer_text(&stripped), plain);
+}
+
 TEST(colour_does_not_move_the_text)
 {
-    AUTO_FIXTURE struct fixture fixture;
-    make_awkward_profile(&fixture);
-    for (const struct view *view = views; view < views + view_count; view++) {
-        build(&fixture, view);
-        AUTO_FREE char *plain = render(&fixture.table, (struct terminal){60});
-        AUTO_FREE char *coloured = render(&fixture.table, (struct terminal){60, true});
-        AUTO_BUFFER struct buffer stripped = {0};
-        for (const char *at = coloured; *at; at++) {
-            if (*at == '\033')
-                at += strcspn(at, "m");
-            else
-                buffer_append(&stripped, at, 1);
-        }
-        assert_string_equal(buffer_text(&stripped), plain);
-    }
+    check_every_view(check_colour);
 }
 
 // For free().
