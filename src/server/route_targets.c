@@ -22,6 +22,7 @@ struct error *route_state(const struct request *request)
         json_text(json, "name", presets[i].name);
         json_text(json, "title", presets[i].title);
         json_text(json, "help", presets[i].help);
+        json_flag(json, "traces_malloc", presets[i].traces_malloc);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -238,7 +238,7 @@ export interface Preset {
   title: string;
   help: string;
   /** It takes no time samples, and can only launch a command. */
-  traces_heap: boolean;
+  traces_malloc: boolean;
 }
 
 export interface ServerState {

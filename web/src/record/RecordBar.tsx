@@ -18,7 +18,7 @@ export function PresetMenu({ server, recorder }: RecordProps): JSX.Element {
               isChosen={preset === chosen}
               hint={preset.help}
               onChoose={() => {
-                recorder.change(preset.traces_heap ? { preset, target: "command" } : { preset });
+                recorder.change(preset.traces_malloc ? { preset, target: "command" } : { preset });
               }}
             >
               {preset.title}

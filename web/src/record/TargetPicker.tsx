@@ -80,7 +80,7 @@ function MachineFields({ server, recorder }: RecordProps): JSX.Element {
 
 export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
   const { plan, change } = recorder;
-  const tracesHeap = !!plan.preset?.traces_heap;
+  const tracesMalloc = !!plan.preset?.traces_malloc;
   const picker = useRef<HTMLDivElement>(null);
   useEffect(() => picker.current?.querySelector("input")?.focus(), [plan.target]);
   return (
@@ -92,13 +92,13 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
           ["process", "A running process"],
           ["everything", "Everything"],
         ]}
-        disabled={tracesHeap ? ["process", "everything"] : []}
+        disabled={tracesMalloc ? ["process", "everything"] : []}
         value={plan.target}
         onChange={(target) => {
           change({ target });
         }}
       />
-      {tracesHeap && (
+      {tracesMalloc && (
         <p class="muted">Allocations can only be traced in a command that starts here.</p>
       )}
       {plan.target === "command" && <CommandFields server={server} recorder={recorder} />}
@@ -118,7 +118,7 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
           label="Stop after (seconds)"
           placeholder="no limit"
         />
-        {tracesHeap ? (
+        {tracesMalloc ? (
           <Field
             recorder={recorder}
             name="sampleBytes"

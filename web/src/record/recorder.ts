@@ -58,7 +58,7 @@ function valuesOf(plan: Plan): Values {
   return {
     ...targets[plan.target],
     preset: preset?.name,
-    ...(preset?.traces_heap
+    ...(preset?.traces_malloc
       ? { "sample-bytes": sampleBytes.trim() }
       : { frequency: frequency.trim() }),
     duration: duration.trim(),
