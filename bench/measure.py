@@ -23,6 +23,7 @@ class Outcome:
     seconds: float
     peak_bytes: int
     output: str
+    cpu_seconds: float  # with all the processes that it waited for
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Bench:
             errors.seek(0)
             if process.returncode:
                 raise RuntimeError(f"{process.args!r} failed:\n{errors.read()}")
-            return Outcome(seconds, usage.ru_maxrss * 1024, output.read())
+            return Outcome(seconds, usage.ru_maxrss * 1024, output.read(), usage.ru_utime + usage.ru_stime)
 
     def info(self, recording: str) -> dict[str, Any]:
         output = self.run(self.dogfish, "info", recording, "--format", "json").output

@@ -36,9 +36,24 @@ INLINE bool read_as_witness(const void *cursor, uint64_t address, uint64_t *word
 // them: those beyond a changed one may no longer be mapped.
 INLINE size_t count_to_change(const struct witness *witnesses, size_t count)
 {
-    while (count && *witnesses[count - 1].address == witnesses[count - 1].value)
-        count--;
+#pragma GCC unroll 8
+    for (; count; count--)
+        if (UNLIKELY(*witnesses[count - 1].address != witnesses[count - 1].value))
+            break;
     return count;
+}
+
+// The same as unwind_step(), with the code of nearly all steps laid out apart from the rest.
+INLINE bool take_step(struct unwind_rule rule, unwind_read_word *read, const void *stack,
+                      struct unwind_state *state)
+{
+    if (LIKELY(rule.kind == UNWIND_FROM_SP))
+        return unwind_step(
+            (struct unwind_rule){UNWIND_FROM_SP, false, rule.fp_offset, rule.cfa_offset}, read,
+            stack, state);
+    bool is_taken = unwind_step(rule, read, stack, state);
+    state->pc |= rule.kind == UNWIND_SIGNAL ? RUNTIME_INTERRUPTED : 0;
+    return is_taken;
 }
 
 // Puts the steps of a walk on top of `kept` levels.
@@ -50,18 +65,25 @@ INLINE void keep_steps(struct walker *walker, size_t kept, size_t step_count)
         struct step root = walker->steps[--step_count];
         *level++ = (struct level){root.frame, 0, unwind_rule_has_step(root.rule)};
     }
-    struct witness *cursor = walker->witnesses + level[-1].witness_count;
+    struct witness *witnesses = walker->witnesses;
+    struct witness *cursor = witnesses + level[-1].witness_count;
     bool needs_fp = level[-1].needs_fp;
-    while (step_count--) {
-        struct step step = walker->steps[step_count];
-        level->frame = step.frame;
+    for (const struct step *first = walker->steps, *step = first + step_count; step-- > first;
+         level++) {
+        struct unwind_state frame = step->frame;
+        level->frame = frame;
+        struct unwind_rule rule = step->rule;
         // Most code uses that register for data, which changes all the time.
-        if (!needs_fp)
-            step.rule.fp_offset = 0;
-        unwind_step(step.rule, read_as_witness, &cursor, &step.frame);
-        needs_fp = unwind_rule_needs_fp(step.rule, needs_fp);
-        level->witness_count = (uint32_t)(cursor - walker->witnesses);
-        level++->needs_fp = needs_fp;
+        if (LIKELY(!needs_fp && rule.kind == UNWIND_FROM_SP)) {
+            take_step((struct unwind_rule){UNWIND_FROM_SP, .cfa_offset = rule.cfa_offset},
+                      read_as_witness, &cursor, &frame);
+        } else {
+            rule.fp_offset = (int16_t)(needs_fp ? rule.fp_offset : 0);
+            take_step(rule, read_as_witness, &cursor, &frame);
+            needs_fp = unwind_rule_needs_fp(rule, needs_fp);
+        }
+        level->witness_count = (uint32_t)(cursor - witnesses);
+        level->needs_fp = needs_fp;
     }
 }
 
@@ -139,12 +161,10 @@ size_t walker_walk(struct walker *walker, const struct call_frame *frame)
             return walk_deeper(walker, frame, step_count);
         struct unwind_rule rule = rules_find(&walker->client, state);
         steps[step_count++] = (struct step){state, rule};
-        if (UNLIKELY(!unwind_step(rule, read_carefully, walker, &state))) {
+        if (UNLIKELY(!take_step(rule, read_carefully, walker, &state))) {
             kept = 0;
             break;
         }
-        if (UNLIKELY(rule.kind == UNWIND_SIGNAL))
-            state.pc |= RUNTIME_INTERRUPTED;
     }
     if (UNLIKELY(kept + step_count > capacity))
         return walk_deeper(walker, frame, step_count);

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/rseq.h>
 #include <sys/single_threaded.h>
 
 #include "next.h"
@@ -10,6 +11,8 @@
 
 // A signal handler that interrupts a writer takes the next one.
 enum { WRITERS_OF_THREAD = 4 };
+// The recorder has read the ring's lines since they were last written, so they come from afar.
+enum { WORDS_AHEAD = 64 };
 
 static __thread struct writer *writers[WRITERS_OF_THREAD];
 
@@ -77,6 +80,15 @@ INLINE uint64_t read_stamp(void)
     return __libc_single_threaded ? cycles_read() : cycles_read_in_order();
 }
 
+// The kernel keeps it current in an area that libc has registered, unless that is turned off.
+INLINE uint16_t read_cpu(void)
+{
+    const volatile struct rseq *area =
+        (const struct rseq *)((char *)__builtin_thread_pointer() + __rseq_offset);
+    int cpu = (int)area->cpu_id;
+    return (uint16_t)(LIKELY(cpu >= 0) || (cpu = sched_getcpu()) >= 0 ? cpu : 0);
+}
+
 // The payload's words lie `stride` bytes apart.
 INLINE void put_record(struct writer *writer, struct runtime_record record, const void *payload,
                        size_t stride)
@@ -87,6 +99,7 @@ INLINE void put_record(struct writer *writer, struct runtime_record record, cons
         return;
     uint64_t *words = writer->words;
     uint64_t mask = writer->mask;
+    __builtin_prefetch(&words[(end + WORDS_AHEAD) & mask], 1);
     words[head++ & mask] = read_stamp();
     words[head++ & mask] = record.label.word;
     words[head++ & mask] = record.address;
@@ -121,8 +134,7 @@ INLINE void put_event(struct writer *writer, enum runtime_op op, uint64_t addres
     size_t sent = walker_walk(&writer->walker, frame);
     if (UNLIKELY(writer->walker.depth - sent > RUNTIME_MAX_PAYLOAD_WORDS))
         sent = put_deep_frames(writer, sent);
-    int cpu = sched_getcpu();
-    struct runtime_record record = {0, {{op, (uint16_t)(cpu < 0 ? 0 : cpu)}}, address, size};
+    struct runtime_record record = {0, {{op, read_cpu()}}, address, size};
     put_frames(writer, record, sent, writer->walker.depth - sent);
 }
 

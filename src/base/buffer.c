@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { VARINT_MAX_BYTES = 10 };
-
 uint8_t *buffer_reserve(struct buffer *buffer, size_t size)
 {
     if (!buffer->data || size > buffer->capacity - buffer->size) {
@@ -38,15 +36,6 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
     AUTO_FREE char *text = memory_format_list(format, arguments);
     va_end(arguments);
     buffer_append_string(buffer, text);
-}
-
-void buffer_varint(struct buffer *buffer, uint64_t value)
-{
-    uint8_t *out = buffer_reserve(buffer, VARINT_MAX_BYTES);
-    for (; value >= 0x80; value >>= 7)
-        *out++ = (uint8_t)(value | 0x80);
-    *out++ = (uint8_t)value;
-    buffer->size = (size_t)(out - buffer->data);
 }
 
 void buffer_signed_varint(struct buffer *buffer, int64_t value)

@@ -82,10 +82,10 @@ static void write_chunk(struct store_writer *writer, struct lane *lane,
     append(writer, chunk, sizeof header + size);
 }
 
-static bool is_full(const struct row_encoder *encoder, size_t rows)
+static bool is_full(const struct chunk_type *type, const struct row_encoder *encoder, size_t rows)
 {
     size_t size = 0;
-    for (size_t i = 0; i < STORE_MAX_COLUMNS; i++)
+    for (size_t i = 0; i < type->column_count; i++)
         size += encoder->columns[i].size;
     return rows == STORE_MAX_CHUNK_ROWS || size >= CHUNK_TARGET_BYTES;
 }
@@ -101,7 +101,7 @@ static void write_table(struct store_writer *writer, struct lane *lane,
     size_t count = again_count + *written - first;
     for (size_t i = 0, rows = 0; i < count; i++) {
         type->encode(&encoder, i < again_count ? again[i] : first + i - again_count);
-        if (is_full(&encoder, ++rows) || i + 1 == count) {
+        if (is_full(type, &encoder, ++rows) || i + 1 == count) {
             write_chunk(writer, lane, type, &encoder, rows);
             rows = 0;
         }

@@ -1,5 +1,7 @@
 #include "capture/runtime/records.h"
 
+enum { WORDS_AHEAD = 128 };
+
 static const uint8_t kinds[RUNTIME_OP_COUNT] = {
     [RUNTIME_MALLOC] = ORIGIN_MALLOC,   [RUNTIME_CALLOC] = ORIGIN_CALLOC,
     [RUNTIME_REALLOC] = ORIGIN_REALLOC, [RUNTIME_ALIGNED] = ORIGIN_ALIGNED,
@@ -169,6 +171,7 @@ static inline bool read_record(struct ring_reader *reader, struct round *round, 
     uint64_t at = reader->tail, mask = reader->mask;
     struct runtime_record record = {
         stamp, {.word = words[(at + 1) & mask]}, words[(at + 2) & mask], words[(at + 3) & mask]};
+    __builtin_prefetch((const void *)&words[(at + WORDS_AHEAD) & mask]);
     uint64_t word_count = RUNTIME_RECORD_WORDS + (uint64_t)record.label.payload_words;
     if (word_count > reader->head - at)
         return false;
