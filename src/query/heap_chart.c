@@ -4,39 +4,55 @@
 
 enum { RANKING_MOMENTS = 32 };
 
-// The first row before `end` that was not freed by `time_ns`, which none of them starts after.
-static size_t skip_ended(const struct heap *heap, size_t row, size_t end, uint64_t time_ns)
-{
-    // The lifetime 0 of a block that was never freed wraps around.
-    while (row < end &&
-           packed_get(&heap->lifetime_ns, row) - 1 < time_ns - packed_get(&heap->time_ns, row))
-        row++;
-    return row;
-}
+struct levels {
+    const uint64_t *moments_ns; // an array, ascending
+    const uint32_t *layer_of;   // by site; without it each site is a layer
+    size_t layers;
+    uint64_t *changes; // by moment, then by layer; and a last row for what outlives them all
+};
 
-// The bytes that are live at each of an array of ascending moments, by moment and then by layer,
-// for free(). `layer_of` is by site; without it each site is a layer.
-static uint64_t *measure(const struct heap_sites *sites, const uint64_t *moments_ns,
-                         const uint32_t *layer_of, size_t layers)
+// For rows of one packed block, which start between the moment `next` and the one before.
+static void enter_rows(const struct heap_sites *sites, struct levels levels, size_t next,
+                       size_t first, size_t end)
 {
     const struct heap *heap = sites->heap;
-    size_t count = arrlenu(moments_ns), row = 0;
-    uint64_t *bytes = ALLOCATE(uint64_t, (count + 1) * layers);
+    const struct packed_block times = heap->time_ns.blocks[first / PACKED_BLOCK_ROWS];
+    const struct packed_block lifetimes = heap->lifetime_ns.blocks[first / PACKED_BLOCK_ROWS];
+    const uint64_t *moments_ns = levels.moments_ns, next_ns = moments_ns[next];
+    size_t count = arrlenu(moments_ns), after = next + 1;
+    for (size_t row = first; row < end; row++) {
+        uint64_t lifetime_ns = packed_block_get(&lifetimes, row % PACKED_BLOCK_ROWS);
+        uint64_t end_ns = lifetime_ns
+                              ? packed_block_get(&times, row % PACKED_BLOCK_ROWS) + lifetime_ns
+                              : blocks_end_ns(&sites->blocks, row);
+        uint32_t site = end_ns > next_ns ? heap_sites_of(sites, row)->site : 0;
+        if (!site)
+            continue;
+        // Neighbours tend to end together.
+        if (end_ns <= moments_ns[after - 1] || (after < count && end_ns > moments_ns[after]))
+            after = count_below(moments_ns, next, count, end_ns);
+        uint64_t *layer = levels.changes + (levels.layer_of ? levels.layer_of[site] : site);
+        uint64_t bytes = heap_sites_bytes(sites, row);
+        layer[next * levels.layers] += bytes;
+        layer[after * levels.layers] -= bytes;
+    }
+}
+
+// The bytes that are live, by moment and then by layer, for free().
+static uint64_t *measure(const struct heap_sites *sites, struct levels levels)
+{
+    size_t count = arrlenu(levels.moments_ns), row = 0;
+    uint64_t *bytes = levels.changes = ALLOCATE(uint64_t, (count + 1) * levels.layers);
     for (size_t next = 0; next < count; next++) {
-        size_t end = packed_count_below(&heap->time_ns, moments_ns[next] + 1);
-        for (; (row = skip_ended(heap, row, end, moments_ns[next])) < end; row++) {
-            uint64_t end_ns = blocks_end_ns(&sites->blocks, row);
-            uint32_t site = end_ns > moments_ns[next] ? heap_sites_of(sites, row)->site : 0;
-            if (!site)
-                continue;
-            uint64_t *layer = bytes + (layer_of ? layer_of[site] : site);
-            uint64_t size = heap_sites_bytes(sites, row);
-            layer[next * layers] += size;
-            layer[count_below(moments_ns, next, count, end_ns) * layers] -= size;
+        size_t end = packed_count_below(&sites->heap->time_ns, levels.moments_ns[next] + 1);
+        while (row < end) {
+            size_t first = row;
+            row = MINIMUM(end, (first / PACKED_BLOCK_ROWS + 1) * PACKED_BLOCK_ROWS);
+            enter_rows(sites, levels, next, first, row);
         }
     }
-    for (size_t i = layers; i < count * layers; i++)
-        bytes[i] += bytes[i - layers];
+    for (size_t i = levels.layers; i < count * levels.layers; i++)
+        bytes[i] += bytes[i - levels.layers];
     return bytes;
 }
 
@@ -53,7 +69,7 @@ static uint32_t *choose_sites(const struct heap_sites *sites,
             top = crests[bin].level > top.level ? crests[bin] : top;
         arrput(moments_ns, top.time_ns);
     }
-    AUTO_FREE uint64_t *bytes = measure(sites, moments_ns, NULL, site_count);
+    AUTO_FREE uint64_t *bytes = measure(sites, (struct levels){moments_ns, NULL, site_count});
     for (size_t moment = 1; moment < arrlenu(moments_ns); moment++)
         for (size_t site = 0; site < site_count; site++)
             bytes[site] = MAXIMUM(bytes[site], bytes[moment * site_count + site]);
@@ -82,7 +98,7 @@ struct heap_chart heap_chart_make(const struct heap_sites *sites,
         arrput(moments_ns, request->start_ns + bin * request->bin_ns);
         arrput(moments_ns, crests[bin].time_ns);
     }
-    AUTO_FREE uint64_t *bytes = measure(sites, moments_ns, layer_of, layers);
+    AUTO_FREE uint64_t *bytes = measure(sites, (struct levels){moments_ns, layer_of, layers});
     chart.moments_ns = ALLOCATE(uint64_t, request->bins);
     chart.bytes = ALLOCATE(uint64_t, request->bins * layers);
     for (size_t bin = 0; bin < request->bins; bin++) {

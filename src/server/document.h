@@ -6,6 +6,7 @@
 
 #include "formats/recording.h"
 #include "query/browse.h"
+#include "query/heap_chart.h"
 #include "query/heap_order.h"
 #include "query/timeline.h"
 
@@ -25,6 +26,11 @@ struct timeline_cache {
     struct timeline lanes;
 };
 
+struct chart_cache {
+    char *key;
+    struct heap_chart chart;
+};
+
 // It must not move while it is open.
 struct document {
     struct recording recording;
@@ -41,6 +47,7 @@ struct document {
     // These need no analysis, and outlast it.
     struct event_cache events;
     struct timeline_cache timeline;
+    struct chart_cache heap_charts[2]; // without sites and with, as the page shows them in turn
 };
 
 // Close it after an error too.

@@ -64,7 +64,11 @@ struct error *route_allocation(const struct request *request)
     json_number(json, "block", row);
     if (heap_order_number(order, row, &number)) {
         json_number(json, "number", number);
-        json_number(json, "depth", heap_sites_of(order->sites, row)->depth);
+        const struct origin_site *origin = heap_sites_of(order->sites, row);
+        json_number(json, "depth", origin->depth);
+        json_open(json, "site", '{');
+        call_site_write_json(request->index, order->sites->found.rows[origin->site - 1], json);
+        json_close(json, '}');
     }
     json_number(json, "bytes", packed_get(&heap->size, row));
     json_text(json, "fate", fate_of(request->index->profile, heap, row));

@@ -14,14 +14,6 @@ enum {
     MOST_LISTED_SITES = 4096,
 };
 
-static void write_site(const struct request *request, const struct heap_sites *sites, uint32_t site)
-{
-    struct allocation_site found = sites->found.rows[site - 1];
-    site_write_json(request->index, found.line, request->json);
-    json_text(request->json, "through",
-              found.through ? request->index->function_names[found.through] : NULL);
-}
-
 struct error *route_sites(const struct request *request)
 {
     uint64_t limit = USUAL_SITES;
@@ -40,7 +32,7 @@ struct error *route_sites(const struct request *request)
     json_open(request->json, "rows", '[');
     array_each (ranked, ranking) {
         json_open(request->json, NULL, '{');
-        write_site(request, &sites, ranked->key);
+        call_site_write_json(request->index, sites.found.rows[ranked->key - 1], request->json);
         json_number(request->json, "self", ranked->first);
         json_close(request->json, '}');
     }
@@ -55,7 +47,7 @@ static void write_sites(const struct request *request, const struct heap_sites *
     json_open(request->json, "sites", '[');
     array_each (site, ranked) {
         json_open(request->json, NULL, '{');
-        write_site(request, sites, *site);
+        call_site_write_json(request->index, sites->found.rows[*site - 1], request->json);
         json_close(request->json, '}');
     }
     json_close(request->json, ']');
@@ -90,7 +82,14 @@ struct error *route_memory(const struct request *request)
     TRY(read_window(request, &window));
     CLEANUP(heap_sites_deinit) struct heap_sites sites;
     TRY(heap_sites_init(&sites, request->analysis));
-    CLEANUP(heap_chart_deinit) struct heap_chart chart = heap_chart_make(&sites, &window);
+    struct chart_cache *cache = &request->document->heap_charts[window.most_sites > 0];
+    AUTO_FREE char *key = request_key(request, " metric from to ");
+    if (!cache->key || strcmp(cache->key, key) != 0) {
+        heap_chart_deinit(&cache->chart);
+        cache->chart = heap_chart_make(&sites, &window);
+        memory_replace_string(&cache->key, memory_copy_string(key));
+    }
+    const struct heap_chart chart = cache->chart;
     struct json *json = request->json;
     size_t layers = arrlenu(chart.sites) + 1;
     json_number(json, "start_ns", window.start_ns);

@@ -5,7 +5,7 @@
 
 enum { MOST_FRAMES = 500 };
 
-void site_write_json(const struct profile_index *index, uint32_t line, struct json *json)
+static void write_line(const struct profile_index *index, uint32_t line, struct json *json)
 {
     const struct location *at = &index->lines[line];
     function_write_json(index, at->function, json);
@@ -13,6 +13,13 @@ void site_write_json(const struct profile_index *index, uint32_t line, struct js
     json_number(json, "at_line", at->line);
     json_flag(json, "is_code",
               at->function >= FIRST_STORED_FUNCTION && !index_is_marker(index, at->function));
+}
+
+void call_site_write_json(const struct profile_index *index, struct allocation_site site,
+                          struct json *json)
+{
+    write_line(index, site.line, json);
+    json_text(json, "through", site.through ? index->function_names[site.through] : NULL);
 }
 
 void stack_write_json(const struct profile_index *index, const struct call_table *calls,
@@ -25,7 +32,7 @@ void stack_write_json(const struct profile_index *index, const struct call_table
         if (++depth > MOST_FRAMES)
             continue;
         json_open(json, NULL, '{');
-        site_write_json(index, index->by_line.of_site[calls->site[call]], json);
+        write_line(index, index->by_line.of_site[calls->site[call]], json);
         json_flag(json, "blamed", call == blamed);
         json_close(json, '}');
     }

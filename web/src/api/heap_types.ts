@@ -78,9 +78,10 @@ export interface BlockEvent extends Stack {
 
 export interface Allocation {
   block: number;
-  /** These two are missing if the query leaves it out. */
+  /** These three are missing if the query leaves it out. */
   number?: number;
   depth?: number;
+  site?: CallSite;
   bytes: number;
   fate: "freed" | "resized" | "unseen" | "exit" | "exec" | "outlived";
   made: BlockEvent;

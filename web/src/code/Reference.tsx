@@ -29,7 +29,7 @@ export function Reference(props: {
           <>
             <p>
               <code>{data.mnemonic}</code>
-              <span class="summary">
+              <span class="purpose">
                 {data.summary ?? "Only the decoder's facts are known of this one."}
               </span>
               <span class="tag">{data.extension}</span>

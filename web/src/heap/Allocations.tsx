@@ -9,7 +9,7 @@ import { askBlocks } from "../state/heap";
 import { useKeys } from "../state/keys";
 import { Lens, useLensKeys } from "../state/lens";
 import { numberIn } from "../state/trace";
-import { count } from "../ui/format";
+import { count, duration } from "../ui/format";
 import { Failure, Loading, Message } from "../ui/Message";
 import { keepFocus } from "../ui/Popover";
 import { Sliders } from "../ui/Sliders";
@@ -18,6 +18,7 @@ import { useViewport } from "../ui/viewport";
 import { BlockInspector } from "./BlockInspector";
 import { MOST_SITES, coloursOf } from "./colours";
 import { sum } from "./draw_memory";
+import { baseOf } from "./draw_order";
 import { NumberAxis, OrderPlot } from "./OrderPlot";
 import { SiteRow } from "./SiteList";
 
@@ -69,7 +70,7 @@ function Caption({ data, lens }: { data: Order; lens: Lens }): JSX.Element {
   const noun = data.estimated ? "sampled allocation" : "allocation";
   return (
     <div class="page-controls">
-      <output>
+      <output class="cut">
         <b>
           {lens.length < lens.whole && `${count(lens.length)} of `}
           {count(lens.whole, noun)}
@@ -79,7 +80,8 @@ function Caption({ data, lens }: { data: Order; lens: Lens }): JSX.Element {
       <span class="gap" />
       <span class="muted">
         {data.estimated && "Sampling hides most patterns. "}
-        {data.step > 1 ? `${count(data.step)} to a column` : "Each bar is one"}
+        From {duration(data.columns[0]?.[0] ?? 0)} ·{" "}
+        {data.step > 1 ? `${count(data.step)} to a column` : "one to a bar"}
       </span>
     </div>
   );
@@ -134,7 +136,7 @@ function Chart(props: { address: Address; all: number; selected?: Allocation }):
         {error && <Failure error={error} />}
         {data && (
           <OrderPlot
-            scene={{ data, lens, width, height }}
+            scene={{ data, base: baseOf(data), lens, width, height }}
             selected={selected}
             onPick={(choice) => {
               select(lens, () => Promise.resolve(choice));

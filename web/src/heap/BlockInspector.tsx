@@ -6,8 +6,10 @@ import { type Address, amend } from "../state/address";
 import { useKeys } from "../state/keys";
 import { Frames } from "../trace/Frames";
 import { type Fact, Facts } from "../ui/Facts";
-import { bytes, count, duration, moment, place } from "../ui/format";
+import { bytes, count, duration, moment } from "../ui/format";
+import { Segments } from "../ui/Menu";
 import { Failure } from "../ui/Message";
+import { SiteName } from "./SiteList";
 
 const FATES: Record<Allocation["fate"], string> = {
   freed: "until it was freed",
@@ -20,18 +22,24 @@ const FATES: Record<Allocation["fate"], string> = {
 
 const threadOf = (event: BlockEvent): string => `${event.thread} (${event.tid})`;
 
-function Details({ allocation }: { allocation: Allocation }): JSX.Element {
-  const { made, ended, number, fate } = allocation;
+function Details({
+  allocation,
+  address,
+}: {
+  allocation: Allocation;
+  address: Address;
+}): JSX.Element {
+  const { made, ended, number, site, fate } = allocation;
   const exact = count(allocation.bytes, "byte");
   const verb = fate === "resized" ? "Resized" : "Freed";
-  const [freer] = ended?.frames ?? [];
+  const end = ended?.depth ? ended : undefined;
+  const shown = end && address.get("stack") === "end" ? end : made;
   const facts: Fact[] = [
     ["Size", allocation.bytes < 1000 ? exact : `${bytes(allocation.bytes)} (${exact})`],
     ["Time", `${moment(made.time_ns, 1)} s`],
     ["Lifetime", `${ended ? `${duration(ended.time_ns - made.time_ns)}, ` : ""}${FATES[fate]}`],
-    [`${verb} in`, freer && `${freer.name} ${place(freer.at_file, freer.at_line)}`],
     ["Thread", threadOf(made)],
-    [`${verb} by`, freer && ended?.tid !== made.tid && ended && `thread ${threadOf(ended)}`],
+    [`${verb} by`, end && end.tid !== made.tid && `thread ${threadOf(end)}`],
     ["Process", `${made.process} (${made.pid})`],
   ];
   return (
@@ -41,25 +49,30 @@ function Details({ allocation }: { allocation: Allocation }): JSX.Element {
           Allocation {number !== undefined && count(number + 1)}{" "}
           <span class="muted">{made.kind}</span>
         </h2>
-        {number === undefined && <p class="muted">The filters leave it out.</p>}
+        {site ? <SiteName site={site} /> : <p class="muted">The filters leave it out.</p>}
         <Facts facts={facts} />
+        {end && (
+          <Segments
+            label="Stack"
+            choices={[
+              ["start", "Where allocated"],
+              ["end", `Where ${verb.toLowerCase()}`],
+            ]}
+            value={shown === end ? "end" : "start"}
+            onChange={(stack) => {
+              amend({ stack });
+            }}
+          />
+        )}
       </header>
       <h3>
-        Allocated at{" "}
+        {shown === end ? verb : "Allocated"} at{" "}
         <span>
-          {count(made.depth, "frame")}
+          {count(shown.depth, "frame")}
           {(allocation.depth ?? made.depth) !== made.depth && ", before data mining"}
         </span>
       </h3>
-      <Frames stack={made} metric="alloc-bytes" />
-      {ended && freer && (
-        <>
-          <h3>
-            {verb} at <span>{count(ended.depth, "frame")}</span>
-          </h3>
-          <Frames stack={ended} metric="frees" />
-        </>
-      )}
+      <Frames stack={shown} metric={shown === end ? "frees" : "alloc-bytes"} />
     </>
   );
 }
@@ -78,7 +91,7 @@ export function BlockInspector(props: {
   return (
     <aside class="sidebar inspector" aria-label="Inspector" {...status}>
       {error && <Failure error={error} />}
-      {data && <Details allocation={data} />}
+      {data && <Details allocation={data} address={props.address} />}
       {props.address.get("block") === undefined && (
         <div class="advice">
           <p>A shape that repeats is work that is done again. It may be needless.</p>

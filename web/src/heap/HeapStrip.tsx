@@ -30,7 +30,9 @@ function useMemory({ address, track }: Props, sites: number): Answer<Memory> {
     bins: Math.min(MOST_BINS, track.width),
     sites,
   };
-  return useAnswer("memory", askBlocks(address, question, [...NARROWING, ...MINING]));
+  // Of data mining, only a focus changes a total.
+  const mining = sites || address.get("focus") ? MINING : [];
+  return useAnswer("memory", askBlocks(address, question, [...NARROWING, ...mining]));
 }
 
 function titleOf(address: Address): string {

@@ -13,13 +13,22 @@ import { useViewport } from "../ui/viewport";
 import { sum } from "./draw_memory";
 
 const LABEL_PIXELS = 50;
-const SHARE_PIXELS = 40;
+const SHARE_PIXELS = 44;
+const NOTABLE_SHARE = 0.03;
 
 export type Measure = "count" | "bytes";
 
 interface Props {
   by: Measure;
   estimated: boolean;
+}
+
+/** Narrow bars have room for fewer and shorter labels. */
+function labelOf(part: number, whole: number, barWidth: number): string {
+  if (part && barWidth >= SHARE_PIXELS) return share(part, whole);
+  return part > whole * NOTABLE_SHARE
+    ? `${Math.min(part < whole ? 99 : 100, Math.round((100 * part) / whole))}%`
+    : "";
 }
 
 function Bars(props: Props & { rows: Bucket[] }): JSX.Element {
@@ -53,9 +62,7 @@ function Bars(props: Props & { rows: Bucket[] }): JSX.Element {
           }}
         >
           <div>
-            {row[by] > 0 && (barWidth >= SHARE_PIXELS || row[by] === tallest) && (
-              <span>{share(row[by], total(by))}</span>
-            )}
+            <span>{labelOf(row[by], total(by), barWidth)}</span>
           </div>
           {(row.from === null || index % labelStep === 0) && (
             <label>{row.name.split(" to ")[0]}</label>

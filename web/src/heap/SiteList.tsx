@@ -6,16 +6,24 @@ import type { Changes } from "../state/address";
 import { revealInTree, showSite } from "../state/selection";
 import { classes, place, share } from "../ui/format";
 import { IconButton } from "../ui/Icon";
-import { folded } from "../ui/names";
+import { briefest } from "../ui/names";
 import { below } from "../ui/Popover";
 import { barStyle } from "../ui/Share";
 import { ShortName } from "../ui/ShortName";
 
-const LONGEST_WRAPPER = 32;
 const OTHER_SITES = "All other sites";
 
 function whereOf(site: CallSite): string {
-  return place(site.at_file, site.at_line) || site.module;
+  // A function without a name is called after its module.
+  return (
+    place(site.at_file, site.at_line) || (site.name.startsWith(site.module) ? "code" : site.module)
+  );
+}
+
+/** `std::vector<int>::push_back` is `vector::push_back`. */
+function gistOf(wrapper: string): string {
+  const bare = briefest(wrapper).replace(/<…>|\(…\)/g, "");
+  return bare.split("::").slice(-2).join("::");
 }
 
 /** For a tooltip. */
@@ -24,7 +32,7 @@ export function SiteName({ site, colour }: { site?: CallSite; colour?: string })
     <p class="site-name">
       {colour && <span class="key" style={{ background: `var(--${colour})` }} />}
       <span class="cut">{site ? <ShortName name={site.name} /> : OTHER_SITES}</span>
-      {site && <span class="muted">{whereOf(site)}</span>}
+      {site && <span class="muted">{place(site.at_file, site.at_line)}</span>}
     </p>
   );
 }
@@ -58,7 +66,7 @@ function Links({ site, weighing }: { site: CallSite; weighing: Changes }): JSX.E
       )}
       {site.through && (
         <span class="through cut" title={site.through}>
-          via {folded(site.through, (text) => text.length <= LONGEST_WRAPPER)}
+          via {gistOf(site.through)}
         </span>
       )}
       <IconButton

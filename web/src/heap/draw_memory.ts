@@ -52,7 +52,7 @@ export function drawLayers(
     context.fillStyle = fills[layer] ?? "";
     data.bytes.forEach((layers, bin) => {
       const total = totals[bin] ?? 0;
-      const tall = Math.max(1, total * scale);
+      const tall = Math.max(1, Math.round(total * scale * devicePixelRatio) / devicePixelRatio);
       const left = Math.min(edge(bin), plot.width - 1);
       if (layers[layer])
         context.fillRect(left, height - tall, Math.max(1, edge(bin + 1) - left), tall);

@@ -7,14 +7,18 @@ import { multiplesOf, roundStep } from "../ui/ticks";
 import { drawGrid } from "./draw_memory";
 
 const HEADROOM = 12;
-const TALLEST_DEPTH = 28;
+const TALLEST_DEPTH = 48;
 const GRID_PIXELS = 48;
+const LABEL_PIXELS = 16;
 const WIDTH_FOR_GAPS = 5;
+const FOOT_DEPTHS = 3;
+const THICKEST_CAP = 10;
 const FAINTEST = 0.45;
 
 /** An answer, wherever the window has moved since. */
 export interface Scene {
   data: Order;
+  base: number;
   lens: Lens;
   width: number;
   height: number;
@@ -24,12 +28,21 @@ export function xOf({ lens, width }: Pick<Scene, "lens" | "width">, number: numb
   return Math.round(lens.fractionOf(number) * width * devicePixelRatio) / devicePixelRatio;
 }
 
-function depthPixels({ data, height }: Scene): number {
-  return Math.min(TALLEST_DEPTH, (height - HEADROOM) / Math.max(1, data.deepest));
+/** The depth at the bottom edge. Frames that every stack in view has would only take room. */
+export function baseOf({ cells, deepest }: Order): number {
+  const shallowest = cells.reduce((least, cell) => Math.min(least, cell[1]), deepest);
+  return Math.max(0, shallowest - Math.ceil(FOOT_DEPTHS + (deepest - shallowest) / 4));
+}
+
+function depthPixels({ data, base, height }: Scene): number {
+  return Math.min(TALLEST_DEPTH, (height - HEADROOM) / Math.max(1, data.deepest - base));
 }
 
 const yOf = (scene: Scene, depth: number): number =>
-  Math.round(scene.height - depth * depthPixels(scene));
+  Math.round(scene.height - (depth - scene.base) * depthPixels(scene));
+
+const depthAt = (scene: Scene, y: number): number =>
+  scene.base + (scene.height - y) / depthPixels(scene);
 
 /** The number of a column's first allocation, and how many it has. */
 export function rangeOf(data: Order, column: number): [first: number, count: number] {
@@ -43,7 +56,7 @@ export function cellAt(scene: Scene, x: number, y: number): Cell | undefined {
   const column = Math.floor(
     (lens.start + (x / scene.width) * lens.length - data.first) / data.step,
   );
-  const depth = (scene.height - y) / depthPixels(scene) + 0.5;
+  const depth = depthAt(scene, y) + 0.5;
   const distance = (cell: Cell): number => Math.abs(cell[1] - depth);
   return data.cells
     .filter((cell) => cell[0] === column)
@@ -54,7 +67,10 @@ function drawCells(context: CanvasRenderingContext2D, scene: Scene, fills: strin
   const { data, height } = scene;
   const columnWidth = (data.step / scene.lens.length) * scene.width;
   const gap = columnWidth >= WIDTH_FOR_GAPS ? 1 : 0;
-  const thickness = Math.max(2, Math.round(data.level_depths * depthPixels(scene)));
+  const thickness = Math.max(
+    2,
+    Math.min(THICKEST_CAP, Math.round(data.level_depths * depthPixels(scene))),
+  );
   data.cells.forEach(([column, depth, count, layer], index) => {
     const [first, all] = rangeOf(data, column);
     const left = xOf(scene, first);
@@ -63,7 +79,7 @@ function drawCells(context: CanvasRenderingContext2D, scene: Scene, fills: strin
     const under = data.cells[index - 1];
     context.fillStyle = fills[layer] ?? "";
     // The stem reaches down to the next cell, or to the root.
-    context.globalAlpha = data.step === 1 ? 0.55 : 0.13;
+    context.globalAlpha = data.step === 1 ? 0.5 : 0.18;
     context.fillRect(
       left,
       top,
@@ -99,7 +115,11 @@ export function drawOrder(
 ): void {
   drawCells(context, scene, fills);
   const step = roundStep(GRID_PIXELS / depthPixels(scene));
-  const depths = multiplesOf(step, step, (scene.height - HEADROOM) / depthPixels(scene) + 0.01);
+  const depths = multiplesOf(
+    step,
+    depthAt(scene, scene.height - LABEL_PIXELS),
+    depthAt(scene, HEADROOM - 1),
+  );
   drawGrid(
     context,
     scene.width,

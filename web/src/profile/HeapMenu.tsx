@@ -23,6 +23,7 @@ export function HeapMenu(props: { address: Address; overview: Overview }): JSX.E
   return (
     <Dropdown
       label="Heap"
+      showsLabel
       value={chosen?.name ?? "Choose a heap"}
       command="heap"
       class={chosen?.name === "malloc" ? "" : "active"}

@@ -128,22 +128,27 @@ export function Toolbar(props: {
   return (
     <div class="toolbar">
       <Tabs address={address} />
-      <span class="gap" />
-      <HeapMenu address={address} overview={props.overview} />
-      <TaskMenu filter="process" address={address} />
-      <TaskMenu filter="thread" address={address} />
-      {props.ignoresStacks ? (
-        isTrace() && <CpuMenu address={address} cpus={props.overview.cpus} />
-      ) : (
-        <>
-          <MetricMenu
-            current={address.get("metric") ?? props.totals?.metric ?? usualMetric()}
-            metrics={props.overview.metrics}
-          />
-          <Search address={address} totals={props.totals} />
-        </>
-      )}
-      <IconButton icon="sidebar" label="Show or hide the side panel (i)" onClick={switchSidebar} />
+      <div class="choosers">
+        <HeapMenu address={address} overview={props.overview} />
+        <TaskMenu filter="process" address={address} />
+        <TaskMenu filter="thread" address={address} />
+        {props.ignoresStacks ? (
+          isTrace() && <CpuMenu address={address} cpus={props.overview.cpus} />
+        ) : (
+          <>
+            <MetricMenu
+              current={address.get("metric") ?? props.totals?.metric ?? usualMetric()}
+              metrics={props.overview.metrics}
+            />
+            <Search address={address} totals={props.totals} />
+          </>
+        )}
+        <IconButton
+          icon="sidebar"
+          label="Show or hide the side panel (i)"
+          onClick={switchSidebar}
+        />
+      </div>
     </div>
   );
 }

@@ -122,8 +122,8 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
           <Field
             recorder={recorder}
             name="sampleBytes"
-            label="Estimate from a sample every (bytes, as 512k)"
-            placeholder="exact: every allocation"
+            label="Bytes between samples, such as 512k"
+            placeholder="none: record every allocation"
           />
         ) : (
           <Field recorder={recorder} name="frequency" label="Samples a second" placeholder="1000" />
