@@ -6,8 +6,7 @@ set_target_properties(runtime PROPERTIES
     OUTPUT_NAME dogfish-runtime LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(runtime PRIVATE ${PROJECT_SOURCE_DIR}/include)
 # It is optimised in every build, as its hooks rely on tail calls. Exceptions pass through them.
-# A vector load of words that were just stored one by one would stall.
-target_compile_options(runtime PRIVATE -O2 -mprfchw -fno-tree-vectorize -fvisibility=hidden -ftls-model=initial-exec -fno-plt
+target_compile_options(runtime PRIVATE -O2 -mprfchw -fvisibility=hidden -ftls-model=initial-exec -fno-plt
                        -fasynchronous-unwind-tables -fno-stack-protector -U_FORTIFY_SOURCE
                        -fno-delete-null-pointer-checks)
 target_link_options(runtime PRIVATE

@@ -96,8 +96,8 @@ static struct writer *set_up(struct runtime_shared *shared, uint32_t number, con
     writer->words = words;
     writer->mask = word_count - 1;
     writer->walker.client.ring_number = number;
-    writer->walker.depth = 0;
-    memset(writer->walker.readable_pages, 0, sizeof writer->walker.readable_pages);
+    walker_forget(&writer->walker);
+    writer->walker.readable = (struct readable){0};
     *is_first = identify(shared, &ring->identity);
     ring->is_started = true;
     return writer;

@@ -24,9 +24,12 @@ void rules_renew(struct rule_client *client, uint64_t generation);
 bool rules_ask(struct rule_client *client, struct unwind_state frame);
 uint64_t rules_fetch(struct rule_client *client, uint64_t pc, uint64_t sp, uint64_t fp);
 
+// Each step of a walk waits for this, so it is one mask and a scaled address. No call is shorter
+// than two bytes.
 INLINE volatile struct rule_entry *rules_cache_entry(uint64_t pc)
 {
-    return &rule_cache[pc % RULE_CACHE_ENTRIES];
+    uint64_t word = pc & (2 * RULE_CACHE_ENTRIES - 2);
+    return (volatile struct rule_entry *)((volatile uint64_t *)rule_cache + word);
 }
 
 // The frame's pc may have RUNTIME_INTERRUPTED.

@@ -40,11 +40,3 @@ static inline uint64_t system_now_ns(void)
     SYSTEM(clock_gettime, CLOCK_MONOTONIC, &now);
     return system_timespec_ns(now);
 }
-
-// The kernel reads the new mask before it finds fault with the request.
-static inline bool system_can_read(uint64_t address)
-{
-    enum { NO_SUCH_REQUEST = -1, BAD_REQUEST = -22 };
-    return address &&
-           SYSTEM(rt_sigprocmask, NO_SUCH_REQUEST, address, 0, sizeof address) == BAD_REQUEST;
-}

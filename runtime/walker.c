@@ -2,98 +2,114 @@
 
 enum { GROWTH = 8 };
 
-static NOINLINE bool learn_pages(struct walker *walker, uint64_t address)
+struct walk {
+    struct walker *walker;
+    struct unwind_state state;
+    // Most code uses that register for data, which changes all the time. So the word that it came
+    // from becomes a witness only once a step uses it.
+    uint64_t fp_address;
+    struct level *next_level;
+    struct witness *next_witness;
+};
+
+INLINE uint64_t word_at(uint64_t address)
 {
-    if (address % sizeof address || !system_can_read(address))
+    return *(const uint64_t *)address;
+}
+
+// For the step from the newest level.
+INLINE void add_witness(struct walk *walk, uint64_t address)
+{
+    size_t steps = (size_t)(walk->next_level - walk->walker->new_levels);
+    *walk->next_witness++ = (struct witness){address, word_at(address), steps};
+}
+
+// An unwind_read_word.
+INLINE bool read_word(const void *context, uint64_t address, uint64_t *word)
+{
+    struct walk *walk = (struct walk *)context;
+    if (!readable_has(&walk->walker->readable, address))
         return false;
-    uint64_t page = address / RUNTIME_PAGE_BYTES;
-    walker->readable_pages[page % WALKER_PAGES] = ~page;
+    *word = word_at(address);
+    if (word == &walk->state.fp)
+        walk->fp_address = address;
+    else if (word != &walk->state.pc)
+        add_witness(walk, address);
     return true;
 }
 
-// An unwind_read_word. Unwind data can be wrong, and must not crash the program.
-INLINE bool read_carefully(const void *context, uint64_t address, uint64_t *word)
+INLINE bool take_step(struct walk *walk)
 {
-    struct walker *walker = (struct walker *)context;
-    uint64_t page = address / RUNTIME_PAGE_BYTES;
-    if (UNLIKELY((walker->readable_pages[page % WALKER_PAGES] != ~page || address % sizeof *word) &&
-                 !learn_pages(walker, address)))
-        return false;
-    *word = *(const uint64_t *)address;
-    return true;
-}
-
-// An unwind_read_word for a step that was taken before.
-INLINE bool read_as_witness(const void *cursor, uint64_t address, uint64_t *word)
-{
-    struct witness **next_witness = (struct witness **)cursor;
-    *word = *(const uint64_t *)address;
-    *(*next_witness)++ = (struct witness){(const uint64_t *)address, *word};
-    return true;
-}
-
-// The number of witnesses up to the last that has changed. From the leaf on, as a walk would read
-// them: those beyond a changed one may no longer be mapped.
-INLINE size_t count_to_change(const struct witness *witnesses, size_t count)
-{
-#pragma GCC unroll 8
-    for (; count; count--)
-        if (UNLIKELY(*witnesses[count - 1].address != witnesses[count - 1].value))
-            break;
-    return count;
-}
-
-// The same as unwind_step(), with the code of nearly all steps laid out apart from the rest.
-INLINE bool take_step(struct unwind_rule rule, unwind_read_word *read, const void *stack,
-                      struct unwind_state *state)
-{
+    struct unwind_state *state = &walk->state;
+    struct unwind_rule rule = rules_find(&walk->walker->client, *state);
+    // What a signal interrupted may be on a stack that is gone by the next walk. Its level gets the
+    // sp of the one before, where its pc is never found.
+    uint64_t sp =
+        UNLIKELY(state->pc & RUNTIME_INTERRUPTED) && walk->next_level != walk->walker->new_levels
+            ? walk->next_level[-1].sp
+            : state->sp;
+    *walk->next_level++ = (struct level){sp, state->pc};
+    // Nearly all steps, apart from the rest so that their code is short.
     if (LIKELY(rule.kind == UNWIND_FROM_SP))
         return unwind_step(
-            (struct unwind_rule){UNWIND_FROM_SP, false, rule.fp_offset, rule.cfa_offset}, read,
-            stack, state);
-    bool is_taken = unwind_step(rule, read, stack, state);
+            (struct unwind_rule){UNWIND_FROM_SP, false, rule.fp_offset, rule.cfa_offset}, read_word,
+            walk, state);
+    if (rule.kind == UNWIND_FROM_FP || rule.kind == UNWIND_THROUGH_FP)
+        add_witness(walk, walk->fp_address);
+    bool is_taken = unwind_step(rule, read_word, walk, state);
     state->pc |= rule.kind == UNWIND_SIGNAL ? RUNTIME_INTERRUPTED : 0;
     return is_taken;
 }
 
-// Puts the steps of a walk on top of `kept` levels.
-INLINE void keep_steps(struct walker *walker, size_t kept, size_t step_count)
+// How many of the first levels the walk can still join, now that it has come to the last of them:
+// all, if nothing has changed. It reads from the leaf on, as a walk would, since the words beyond a
+// changed one may no longer be mapped.
+INLINE size_t check_levels(const struct walk *walk, size_t count)
 {
+    struct walker *walker = walk->walker;
+    const struct level *levels = walker->levels;
+#pragma GCC unroll 4
+    for (const struct level *level = levels + count - 1; level != levels; level--)
+        if (UNLIKELY(word_at(level[-1].sp - sizeof(uint64_t)) != level[-1].pc))
+            return (size_t)(level - levels);
+
+    struct witness *first = walker->witnesses, *end = first + walker->witness_count;
+    while (end != first && end[-1].level >= count)
+        end--;
+    walker->witness_count = (size_t)(end - first);
+    // The frames that held the frame pointer are gone, and new ones hold it now.
+    for (struct witness *next = end; next != first && next[-1].address < walk->state.sp; next--)
+        next[-1].address = walk->fp_address;
+    for (; end != first; end--)
+        if (UNLIKELY(word_at(end[-1].address) != end[-1].value))
+            return end[-1].level;
+    return count;
+}
+
+// Puts the new levels on top of `kept` old ones.
+INLINE size_t keep_walk(const struct walk *walk, size_t kept)
+{
+    struct walker *walker = walk->walker;
+    const struct level *first = walker->new_levels;
     struct level *level = walker->levels + kept;
-    walker->depth = kept + step_count;
-    if (!kept) {
-        struct step root = walker->steps[--step_count];
-        *level++ = (struct level){root.frame, 0, unwind_rule_has_step(root.rule)};
-    }
-    struct witness *witnesses = walker->witnesses;
-    struct witness *cursor = witnesses + level[-1].witness_count;
-    bool needs_fp = level[-1].needs_fp;
-    for (const struct step *first = walker->steps, *step = first + step_count; step-- > first;
-         level++) {
-        struct unwind_state frame = step->frame;
-        level->frame = frame;
-        struct unwind_rule rule = step->rule;
-        // Most code uses that register for data, which changes all the time.
-        if (LIKELY(!needs_fp && rule.kind == UNWIND_FROM_SP)) {
-            take_step((struct unwind_rule){UNWIND_FROM_SP, .cfa_offset = rule.cfa_offset},
-                      read_as_witness, &cursor, &frame);
-        } else {
-            rule.fp_offset = (int16_t)(needs_fp ? rule.fp_offset : 0);
-            take_step(rule, read_as_witness, &cursor, &frame);
-            needs_fp = unwind_rule_needs_fp(rule, needs_fp);
-        }
-        level->witness_count = (uint32_t)(cursor - witnesses);
-        level->needs_fp = needs_fp;
-    }
+    for (const struct level *new = walk->next_level; new != first; new --)
+        *level++ = (struct level){new[-1].sp, new[-1].pc};
+    size_t depth = walker->depth = (size_t)(level - walker->levels);
+    size_t count = kept ? walker->witness_count : 0;
+    for (const struct witness *new = walk->next_witness; new != walker->new_witnesses; new --)
+        walker->witnesses[count++] =
+            (struct witness){new[-1].address, new[-1].value, depth - new[-1].level};
+    walker->witness_count = count;
+    return kept;
 }
 
 static void use_storage(struct walker *walker, char *storage, size_t capacity)
 {
     walker->levels = (struct level *)storage;
-    walker->steps = (struct step *)(walker->levels + capacity);
-    walker->witnesses = (struct witness *)(walker->steps + capacity);
+    walker->new_levels = walker->levels + capacity;
+    walker->witnesses = (struct witness *)(walker->new_levels + capacity);
+    walker->new_witnesses = walker->witnesses + WALKER_WITNESSES_OF_STEP * capacity;
     walker->capacity = capacity;
-    walker->depth = 0;
 }
 
 static bool grow(struct walker *walker)
@@ -110,16 +126,20 @@ static bool grow(struct walker *walker)
     return true;
 }
 
-static NOINLINE size_t walk_deeper(struct walker *walker, const struct call_frame *frame,
-                                   size_t step_count)
+// Walks again with more room, or else keeps only the levels nearest to the leaf.
+static NOINLINE size_t walk_deeper(struct walk walk, const struct call_frame *frame)
 {
-    size_t kept_count =
+    struct walker *walker = walk.walker;
+    size_t most =
         walker->capacity < RUNTIME_FRAMES_OF_CUT ? walker->capacity : RUNTIME_FRAMES_OF_CUT;
-    walker->depth = 0;
-    if (grow(walker) || step_count < kept_count)
+    bool has_enough = walk.next_level >= walker->new_levels + most;
+    walker_forget(walker);
+    if (grow(walker) || !has_enough)
         return walker_walk(walker, frame);
-    keep_steps(walker, 0, kept_count);
-    return 0;
+    walk.next_level = walker->new_levels + most;
+    while (walk.next_witness != walker->new_witnesses && walk.next_witness[-1].level > most)
+        walk.next_witness--;
+    return keep_walk(&walk, 0);
 }
 
 static NOINLINE void renew(struct walker *walker)
@@ -130,7 +150,7 @@ static NOINLINE void renew(struct walker *walker)
     uint64_t generation = process.generation;
     if (walker->client.generation != generation) {
         rules_renew(&walker->client, generation);
-        walker->depth = 0;
+        walker_forget(walker);
     }
 }
 
@@ -139,35 +159,26 @@ size_t walker_walk(struct walker *walker, const struct call_frame *frame)
     if (UNLIKELY(process.watch & WATCH_UNLOAD || walker->client.generation != process.generation ||
                  !walker->capacity))
         renew(walker);
-    struct unwind_state state = call_frame_caller(frame);
+    struct walk walk = {walker, call_frame_caller(frame), (uint64_t)&frame->caller_fp,
+                        walker->new_levels, walker->new_witnesses};
     const struct level *levels = walker->levels;
-    struct step *steps = walker->steps;
-    size_t capacity = walker->capacity;
-    size_t kept = walker->depth; // the walk may still join one of this many levels
-    size_t step_count = 0;
+    const struct level *new_end = walker->new_levels + walker->capacity;
+    const struct level *old_end = levels + walker->depth; // the walk may join a level before it
     for (;;) {
-        while (kept && levels[kept - 1].frame.sp < state.sp)
-            kept--;
-        const struct level *level = levels + kept - 1;
-        if (kept && level->frame.pc == state.pc && level->frame.sp == state.sp &&
-            (!level->needs_fp || level->frame.fp == state.fp)) {
-            size_t changed = count_to_change(walker->witnesses, level->witness_count);
-            if (!changed)
-                break;
-            while (levels[kept - 1].witness_count >= changed)
-                kept--;
+        while (old_end != levels && old_end[-1].sp < walk.state.sp)
+            old_end--;
+        if (old_end != levels && old_end[-1].pc == walk.state.pc &&
+            old_end[-1].sp == walk.state.sp) {
+            size_t count = (size_t)(old_end - levels);
+            size_t kept = check_levels(&walk, count);
+            if (kept == count)
+                return UNLIKELY(walk.next_level + kept > new_end) ? walk_deeper(walk, frame)
+                                                                  : keep_walk(&walk, kept);
+            old_end = levels + kept;
         }
-        if (UNLIKELY(step_count == capacity))
-            return walk_deeper(walker, frame, step_count);
-        struct unwind_rule rule = rules_find(&walker->client, state);
-        steps[step_count++] = (struct step){state, rule};
-        if (UNLIKELY(!take_step(rule, read_carefully, walker, &state))) {
-            kept = 0;
-            break;
-        }
+        if (UNLIKELY(walk.next_level == new_end))
+            return walk_deeper(walk, frame);
+        if (UNLIKELY(!take_step(&walk)))
+            return keep_walk(&walk, 0);
     }
-    if (UNLIKELY(kept + step_count > capacity))
-        return walk_deeper(walker, frame, step_count);
-    keep_steps(walker, kept, step_count);
-    return kept;
 }

@@ -14,6 +14,8 @@ enum { WRITERS_OF_THREAD = 4 };
 // The recorder has read the ring's lines since they were last written, so they come from afar.
 enum { WORDS_AHEAD = 64 };
 
+#define LABEL_PART(member, value) ((uint64_t)(value) << 8 * offsetof(union runtime_label, member))
+
 static __thread struct writer *writers[WRITERS_OF_THREAD];
 
 // By a jump out of a signal handler: a call from as high up in the stack cannot be inside it.
@@ -37,7 +39,7 @@ static NOINLINE struct writer *find_writer(const struct call_frame *frame)
         if (!writer->user)
             return writer;
         if (is_abandoned(writer, frame)) {
-            writer->walker.depth = 0;
+            walker_forget(&writer->walker);
             writer->pool[0] = '\0';
             writer->head = writer->ring->head;
             return writer;
@@ -89,33 +91,33 @@ INLINE uint16_t read_cpu(void)
     return (uint16_t)(LIKELY(cpu >= 0) || (cpu = sched_getcpu()) >= 0 ? cpu : 0);
 }
 
-// The payload's words lie `stride` bytes apart.
-INLINE void put_record(struct writer *writer, struct runtime_record record, const void *payload,
-                       size_t stride)
+// The payload's words lie `stride` bytes apart. A record comes in parts, since copying a struct
+// that was just filled stalls the processor for longer than all the rest takes.
+INLINE void put_record(struct writer *writer, uint64_t label, uint64_t address, uint64_t size,
+                       const void *payload, size_t word_count, size_t stride)
 {
     uint64_t head = writer->head;
-    uint64_t end = head + RUNTIME_RECORD_WORDS + record.label.payload_words;
+    uint64_t end = head + RUNTIME_RECORD_WORDS + word_count;
     if (UNLIKELY(end > writer->limit) && !rings_make_room(writer, end))
         return;
     uint64_t *words = writer->words;
     uint64_t mask = writer->mask;
     __builtin_prefetch(&words[(end + WORDS_AHEAD) & mask], 1);
     words[head++ & mask] = read_stamp();
-    words[head++ & mask] = record.label.word;
-    words[head++ & mask] = record.address;
-    words[head++ & mask] = record.size;
+    words[head++ & mask] = label | LABEL_PART(payload_words, word_count);
+    words[head++ & mask] = address;
+    words[head++ & mask] = size;
     for (const char *word = payload; head < end; word += stride)
         memcpy(&words[head++ & mask], word, sizeof *words);
     writer->head = end;
     atomic_store_explicit(&writer->ring->head, end, memory_order_release);
 }
 
-INLINE void put_frames(struct writer *writer, struct runtime_record record, size_t first,
-                       size_t count)
+INLINE void put_frames(struct writer *writer, uint64_t label, uint64_t address, uint64_t size,
+                       size_t first, size_t count)
 {
-    record.label.kept_frames = (uint16_t)first;
-    record.label.payload_words = (uint16_t)count;
-    put_record(writer, record, &writer->walker.levels[first].frame.pc, sizeof(struct level));
+    put_record(writer, label | LABEL_PART(kept_frames, first), address, size,
+               &writer->walker.levels[first].pc, count, sizeof(struct level));
 }
 
 // Returns how many frames the recorder has after that.
@@ -123,8 +125,7 @@ static NOINLINE size_t put_deep_frames(struct writer *writer, size_t sent)
 {
     for (; writer->walker.depth - sent > RUNTIME_MAX_PAYLOAD_WORDS;
          sent += RUNTIME_MAX_PAYLOAD_WORDS)
-        put_frames(writer, (struct runtime_record){.label.op = RUNTIME_FRAMES}, sent,
-                   RUNTIME_MAX_PAYLOAD_WORDS);
+        put_frames(writer, LABEL_PART(op, RUNTIME_FRAMES), 0, 0, sent, RUNTIME_MAX_PAYLOAD_WORDS);
     return sent;
 }
 
@@ -134,8 +135,8 @@ INLINE void put_event(struct writer *writer, enum runtime_op op, uint64_t addres
     size_t sent = walker_walk(&writer->walker, frame);
     if (UNLIKELY(writer->walker.depth - sent > RUNTIME_MAX_PAYLOAD_WORDS))
         sent = put_deep_frames(writer, sent);
-    struct runtime_record record = {0, {{op, read_cpu()}}, address, size};
-    put_frames(writer, record, sent, writer->walker.depth - sent);
+    put_frames(writer, LABEL_PART(op, op) | LABEL_PART(cpu, read_cpu()), address, size, sent,
+               writer->walker.depth - sent);
 }
 
 static void put_text(struct writer *writer, enum runtime_op op, uint64_t address, const char *text)
@@ -143,8 +144,8 @@ static void put_text(struct writer *writer, enum runtime_op op, uint64_t address
     char padded[RUNTIME_NAME_BYTES] = {0};
     size_t length = strnlen(text, sizeof padded - 1);
     memcpy(padded, text, length);
-    union runtime_label label = {{op, .payload_words = (uint16_t)(length / sizeof(uint64_t) + 1)}};
-    put_record(writer, (struct runtime_record){0, label, address}, padded, sizeof(uint64_t));
+    put_record(writer, LABEL_PART(op, op), address, 0, padded, length / sizeof(uint64_t) + 1,
+               sizeof(uint64_t));
 }
 
 void writer_put(enum runtime_op op, uint64_t address, uint64_t size, const struct call_frame *frame)

@@ -46,16 +46,3 @@ static inline __attribute__((always_inline)) bool unwind_step(struct unwind_rule
     state->sp = cfa;
     return cfa > sp && read(stack, cfa - 8, &state->pc);
 }
-
-// Whether the frame pointer that a frame has matters: to its own step, or because the step leaves
-// it in place for callers that need it.
-static inline __attribute__((always_inline)) bool unwind_rule_needs_fp(struct unwind_rule rule,
-                                                                       bool callers_need_fp)
-{
-    if (rule.kind == UNWIND_FROM_FP || rule.kind == UNWIND_THROUGH_FP)
-        return true;
-    bool restores_fp =
-        rule.kind == UNWIND_SIGNAL ||
-        (rule.kind == UNWIND_FROM_SP && rule.fp_offset && rule.cfa_offset + rule.fp_offset >= 0);
-    return callers_need_fp && !restores_fp;
-}
