@@ -36,6 +36,13 @@ static inline struct map_entry *map_probe(const struct map *map, uint64_t key)
     return &map->entries[index];
 }
 
+// gcc takes a function that only prefetches for one without effect, unless it is inlined first.
+static inline __attribute__((always_inline)) void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->capacity)
+        __builtin_prefetch(&map->entries[map_home(map, key)], 1);
+}
+
 static inline uint64_t map_get(const struct map *map, uint64_t key)
 {
     return map->count ? map_probe(map, key)->value : 0;

@@ -61,6 +61,7 @@ struct chunk_type {
     void (*encode)(struct row_encoder *encoder, size_t row);
     // Adds one row to the profile, or returns false and leaves the profile as it was.
     bool (*decode)(struct row_decoder *decoder);
+    bool is_bulky; // a program waits while it is compressed
 };
 
 // In the order of writing: a table refers only to those before it.

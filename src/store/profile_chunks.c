@@ -277,7 +277,8 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
     [CHUNK_DETAILS] = {"DETL", 1, 1, count_details, encode_detail, decode_detail},
     [CHUNK_HEAPS] = {"HEAP", 1, 0, heaps_count, heaps_encode, heaps_decode},
     [CHUNK_ORIGINS] = {"ORIG", 3, 1, origins_count, origins_encode, origins_decode},
-    [CHUNK_HEAP_EVENTS] = {"ALOC", 3, 0, heap_events_count, heap_events_encode, heap_events_decode},
+    [CHUNK_HEAP_EVENTS] = {"ALOC", 3, 0, heap_events_count, heap_events_encode, heap_events_decode,
+                           true},
     [CHUNK_SAMPLES] = {"SAMP", 4, 0, events_count, events_encode_sample, events_decode_sample},
     [CHUNK_SPANS] = {"SPAN", 9, 0, events_count, events_encode_span, events_decode_span},
 };

@@ -10,7 +10,12 @@
 
 // Machine code is most of a file, is written once, and holds up no sample, so it is worth more
 // work.
-enum { CHUNK_TARGET_BYTES = 1 << 20, PROFILE_COMPRESSION = 3, NAMES_COMPRESSION = 9 };
+enum {
+    CHUNK_TARGET_BYTES = 1 << 20,
+    BULK_COMPRESSION = 1,
+    PROFILE_COMPRESSION = 3,
+    NAMES_COMPRESSION = 9
+};
 
 // What one thread needs to make chunks.
 struct lane {
@@ -69,8 +74,9 @@ static void write_chunk(struct store_writer *writer, struct lane *lane,
     struct store_chunk_header header = {.raw_size = (uint32_t)lane->raw.size};
     size_t bound = ZSTD_compressBound(lane->raw.size);
     uint8_t *chunk = buffer_reserve(&lane->stored, sizeof header + bound);
-    size_t size = ZSTD_compressCCtx(lane->compressor, chunk + sizeof header, bound, lane->raw.data,
-                                    lane->raw.size, lane->level);
+    size_t size =
+        ZSTD_compressCCtx(lane->compressor, chunk + sizeof header, bound, lane->raw.data,
+                          lane->raw.size, type->is_bulky ? BULK_COMPRESSION : lane->level);
     if (ZSTD_isError(size) || size >= lane->raw.size) {
         size = lane->raw.size;
         memcpy(chunk + sizeof header, lane->raw.data, size);

@@ -153,7 +153,7 @@ static inline bool read_frames(struct ring_reader *reader, union runtime_label l
         return false;
     const volatile uint64_t *words = reader->words;
     uint64_t mask = reader->mask;
-    uint64_t hash = ring_stack_hash(stack);
+    uint64_t hash = ring_stack_hash(stack, &reader->program->code);
     struct stack_level *level = stack->levels + stack->depth;
     for (uint64_t end = at + label.payload_words; at != end; at++, level++) {
         uint64_t pc = words[at & mask];
@@ -165,13 +165,28 @@ static inline bool read_frames(struct ring_reader *reader, union runtime_label l
     return true;
 }
 
+// A program's live blocks outgrow every cache, so their entries are fetched ahead of need.
+static inline void scout_ahead(struct ring_reader *reader)
+{
+    enum { SCOUT_WORDS = 64 };
+    const struct map *blocks = books_of_heap(&reader->program->books, HEAP_MALLOC);
+    uint64_t at = MAXIMUM(reader->scout, reader->tail);
+    uint64_t end = MINIMUM(reader->head, reader->tail + SCOUT_WORDS);
+    while (at < end) {
+        union runtime_label label = {.word = reader->words[(at + 1) & reader->mask]};
+        map_prefetch(blocks, reader->words[(at + 2) & reader->mask]);
+        __builtin_prefetch((const void *)&reader->words[(at + WORDS_AHEAD) & reader->mask]);
+        at += RUNTIME_RECORD_WORDS + (uint64_t)label.payload_words;
+    }
+    reader->scout = at;
+}
+
 static inline bool read_record(struct ring_reader *reader, struct round *round, uint64_t stamp)
 {
     const volatile uint64_t *words = reader->words;
     uint64_t at = reader->tail, mask = reader->mask;
     struct runtime_record record = {
         stamp, {.word = words[(at + 1) & mask]}, words[(at + 2) & mask], words[(at + 3) & mask]};
-    __builtin_prefetch((const void *)&words[(at + WORDS_AHEAD) & mask]);
     uint64_t word_count = RUNTIME_RECORD_WORDS + (uint64_t)record.label.payload_words;
     if (word_count > reader->head - at)
         return false;
@@ -195,6 +210,7 @@ void ring_reader_read(struct ring_reader *reader, struct round *round, uint64_t 
     uint64_t stamp = 0;
     ring_reader_peek(reader, round, &stamp);
     do {
+        scout_ahead(reader);
         if (!read_record(reader, round, stamp)) {
             round->damaged++;
             reader->tail = reader->head;

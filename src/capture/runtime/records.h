@@ -13,6 +13,7 @@ struct ring_reader {
     const volatile uint64_t *words;
     uint64_t mask;
     uint64_t tail;
+    uint64_t scout;      // some records further on
     uint64_t given_tail; // what the ring was last told
     uint64_t head;       // as last read
     bool is_over;        // nothing will come after `head`

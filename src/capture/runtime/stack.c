@@ -16,6 +16,7 @@ static void resolve_level(struct ring_stack *stack, struct traced_code *code, si
             .node = stacker_truncated(stacker),
             .flaws = !index && frame.traits & CODE_HAS_STEP ? FLAW_ENDED_EARLY : 0};
     level->flaws = caller.flaws | (index && frame.traits & CODE_GENERATED ? FLAW_UNVERIFIED : 0);
+    level->node_hash = level->hash;
     level->node = frame.traits & CODE_HIDDEN
                       ? caller.node
                       : stack_builder_node(&stacker->builder, caller.node, frame.frame);
@@ -25,8 +26,11 @@ uint64_t ring_stack_add_origin(struct ring_stack *stack, struct traced_code *cod
                                struct ledger *ledger, struct origin origin, uint64_t key)
 {
     struct stacker *stacker = code->base->stacker;
-    for (; stack->resolved < stack->depth; stack->resolved++)
-        resolve_level(stack, code, stack->resolved);
+    size_t index = stack->depth;
+    while (index && stack->levels[index - 1].node_hash != stack->levels[index - 1].hash)
+        index--;
+    for (; index < stack->depth; index++)
+        resolve_level(stack, code, index);
     struct stack_level leaf =
         stack->depth ? stack->levels[stack->depth - 1] : (struct stack_level){0};
     origin.stack =

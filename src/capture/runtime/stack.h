@@ -8,6 +8,8 @@
 struct stack_level {
     uint64_t pc;
     uint64_t hash; // of the pcs from the root to here
+    // What was last worked out at this depth, which is often wanted again.
+    uint64_t node_hash;
     node_id node;
     uint32_t flaws;
 };
@@ -16,7 +18,6 @@ struct stack_level {
 struct ring_stack {
     struct stack_level *levels; // an array, of which `depth` are in use
     size_t depth;
-    size_t resolved; // so many have their node
 };
 
 // Keeps that many levels, and makes room for more. Returns false if it cannot be.
@@ -24,16 +25,17 @@ static inline bool ring_stack_cut(struct ring_stack *stack, size_t kept, size_t 
 {
     if (kept > stack->depth || kept + more > RUNTIME_MAX_FRAMES)
         return false;
-    if (arrlenu(stack->levels) < kept + more)
-        arrsetlen(stack->levels, kept + more);
+    while (arrlenu(stack->levels) < kept + more)
+        arrput(stack->levels, (struct stack_level){0});
     stack->depth = kept;
-    stack->resolved = MINIMUM(stack->resolved, kept);
     return true;
 }
 
-static inline uint64_t ring_stack_hash(const struct ring_stack *stack)
+// The same pcs may be other code in another generation.
+static inline uint64_t ring_stack_hash(const struct ring_stack *stack,
+                                       const struct traced_code *code)
 {
-    return stack->depth ? stack->levels[stack->depth - 1].hash : 1;
+    return stack->depth ? stack->levels[stack->depth - 1].hash : rule_table_mix(~code->generation);
 }
 
 // For ring_stack_origin(): the origin, with the stack's flaws above it.
@@ -47,7 +49,7 @@ static inline origin_id ring_stack_origin(struct ring_stack *stack, struct trace
 {
     uint64_t rest =
         map_pair(origin.thread, (uint32_t)origin.cpu << 16 | origin.heap << 4 | origin.kind);
-    uint64_t key = ring_stack_hash(stack) ^ rule_table_mix(rest);
+    uint64_t key = ring_stack_hash(stack, code) ^ rule_table_mix(rest);
     uint64_t known = map_get(&code->origins, key);
     if (!known)
         known = ring_stack_add_origin(stack, code, ledger, origin, key);
