@@ -113,8 +113,8 @@ static struct runtime_shared *connect_to_recorder(void)
     process.start_uid = geteuid();
 
     long descriptor = fetch_memory(name, name + RUNTIME_TOKEN_BYTES + 1, owner);
-    process.program = descriptor < 0 ? NULL : system_map_private(sizeof *process.program);
-    struct runtime_shared *shared = process.program ? map_memory(descriptor) : NULL;
+    process.lifetime = descriptor < 0 ? NULL : system_map_private(sizeof *process.lifetime);
+    struct runtime_shared *shared = process.lifetime ? map_memory(descriptor) : NULL;
     SYSTEM(close, descriptor);
     return shared;
 }
@@ -128,6 +128,11 @@ static const volatile int *find_loader_state(void)
         if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr)
             debug = (const struct r_debug *)entry->d_un.d_ptr;
     return (const volatile int *)&debug->r_state;
+}
+
+static void note_pid(void)
+{
+    process.lifetime->pid = (uint32_t)SYSTEM(getpid);
 }
 
 // It runs before there is a second thread, since starting one allocates.
@@ -148,6 +153,8 @@ void process_start_now(void)
         process.has_own_malloc = facts.is_hidden_by_program;
         process.loader_state = find_loader_state();
         process.runtime_base = (uint64_t)&__ehdr_start;
+        note_pid();
+        pthread_atfork(NULL, NULL, note_pid);
         mappings_start();
         launches_report_arrival(shared);
     }

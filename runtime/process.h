@@ -7,6 +7,12 @@
 // Why every free must take the slow path.
 enum { WATCH_ALL = 1, WATCH_UNLOAD = 2 };
 
+// What a forked child finds zeroed, and the child of a vfork shares.
+struct lifetime {
+    _Atomic uint32_t program; // 0 until it has a number of its own
+    uint32_t pid;             // 0 after a fork that libc knows nothing of
+};
+
 struct process {
     struct runtime_shared *shared; // NULL unless a recorder is, or may be, listening
     _Atomic uint8_t watch;
@@ -19,8 +25,8 @@ struct process {
     bool is_started;
     bool is_starting;
     uint32_t ring_count;
-    uint32_t last_program;     // which a forked child inherits
-    _Atomic uint32_t *program; // which it does not: 0 until it has a number of its own
+    uint32_t last_program; // which a forked child inherits
+    struct lifetime *lifetime;
     uint64_t runtime_base;
     char setting[4352];  // RUNTIME_VARIABLE with its name, as the process got it
     const char *library; // in `setting`

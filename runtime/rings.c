@@ -48,9 +48,12 @@ static bool take_ring(struct runtime_shared *shared, uint32_t *number)
 }
 
 // Returns whether this is the first that the recorder hears of the program.
-static bool identify(struct runtime_shared *shared, struct runtime_identity *identity)
+static bool identify(struct runtime_shared *shared, struct runtime_ring *ring)
 {
-    uint32_t program = *process.program;
+    struct runtime_identity *identity = &ring->identity;
+    // The child of a vfork speaks for its parent, whose memory and thread it has borrowed.
+    uint32_t pid = process.lifetime->pid;
+    uint32_t program = process.lifetime->program;
     uint32_t parent = 0;
     bool is_first = false;
     if (!program) {
@@ -58,9 +61,9 @@ static bool identify(struct runtime_shared *shared, struct runtime_identity *ide
         SYSTEM(newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status);
         pid_namespace = status.st_ino;
         parent = process.last_program;
-        is_first =
-            atomic_compare_exchange_strong(process.program, &program, ++shared->last_program);
-        process.last_program = program = *process.program;
+        is_first = atomic_compare_exchange_strong(&process.lifetime->program, &program,
+                                                  ++shared->last_program);
+        process.last_program = program = process.lifetime->program;
     }
     *identity = (struct runtime_identity){
         .pid_namespace = pid_namespace,
@@ -68,8 +71,8 @@ static bool identify(struct runtime_shared *shared, struct runtime_identity *ide
         .generation = process.generation,
         .program = program,
         .parent = parent,
-        .pid = (uint32_t)SYSTEM(getpid),
-        .tid = (uint32_t)SYSTEM(gettid),
+        .pid = pid ? pid : (uint32_t)SYSTEM(getpid),
+        .tid = pid ? ring->life.owner : (uint32_t)SYSTEM(gettid),
         .has_own_malloc = process.has_own_malloc,
     };
     SYSTEM(prctl, PR_GET_NAME, identity->name);
@@ -98,7 +101,7 @@ static struct writer *set_up(struct runtime_shared *shared, uint32_t number, con
     writer->walker.client.ring_number = number;
     walker_forget(&writer->walker);
     writer->walker.readable = (struct readable){0};
-    *is_first = identify(shared, &ring->identity);
+    *is_first = identify(shared, ring);
     ring->is_started = true;
     return writer;
 }

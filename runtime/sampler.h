@@ -36,7 +36,7 @@ INLINE bool sampler_picks(struct sampled_set *set, uint64_t key, uint64_t size)
 // Neighbouring blocks have neighbouring buckets.
 INLINE size_t sampled_bucket(uint64_t key)
 {
-    return (key >> 4 ^ key >> 20) % SAMPLED_BUCKETS;
+    return (key >> 7 ^ key >> 23) % SAMPLED_BUCKETS;
 }
 
 INLINE uint8_t sampled_may_hold(const struct sampled_set *set, uint64_t key)

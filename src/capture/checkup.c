@@ -14,6 +14,8 @@
 #include "capture/perf/access.h"
 #include "capture/perf/engine.h"
 #include "capture/perf/task_filter.h"
+#include "capture/runtime/library.h"
+#include "capture/runtime/segment.h"
 #include "symbolize/debuginfod.h"
 #include "symbolize/kernel.h"
 
@@ -119,6 +121,24 @@ static void check_recording(struct check **checks)
     arrfree(self.pids);
 }
 
+static void check_malloc_trace(struct check **checks)
+{
+    struct segment segment;
+    struct runtime_library library = {.descriptor = -1};
+    struct error *error = segment_open(0, &segment);
+    error = error ? error : runtime_library_open(&library);
+    if (error)
+        add_error(checks, "malloc trace", CHECK_LIMITED, error);
+    else
+        add(checks, "malloc trace", library.descriptor < 0,
+            library.descriptor < 0
+                ? memory_format("preloads %s", library.path)
+                : TEXT("works, but cannot follow a program that changes its user"),
+            "Install dogfish with `cmake --install`, or keep libdogfish-runtime.so beside it.");
+    runtime_library_close(&library);
+    segment_close(&segment);
+}
+
 static void check_kernel_names(struct check **checks)
 {
     struct module kernel = kernel_module();
@@ -179,6 +199,7 @@ struct check *checkup_run(void)
 {
     struct check *checks = NULL;
     check_recording(&checks);
+    check_malloc_trace(&checks);
     check_kernel_names(&checks);
     check_kernel_code(&checks);
     check_debug_info(&checks);

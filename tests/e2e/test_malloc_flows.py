@@ -49,6 +49,11 @@ class Flows(MallocCase):
         self.assert_weights(recording, "allocs", {"started": 4})
         self.assert_whole(recording)
 
+    def test_the_child_of_a_vfork_allocates_for_its_parent(self):
+        recording = self.trace(flows(), "borrowed")
+        self.assert_weights(recording, "allocs", {"in_child": 1, "started": 1, "borrowed": 100_000})
+        self.assert_whole(recording)
+
     @needs_root
     def test_a_program_in_a_pid_namespace_of_its_own(self):
         recording = self.trace(*unshare("--pid", "--fork", "--mount-proc"), flows(), "launches")

@@ -112,6 +112,23 @@ FRAME static void started(UNUSED char **arguments)
     LEAK(33);
 }
 
+// The first allocation since a fork is made by the child of a vfork, as a shell may do.
+FRAME static void borrowed(char **arguments)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+        if ((child = vfork()) == 0)
+            _exit(in_child(NULL) && execl(arguments[-2], arguments[-2], "started", NULL));
+        // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+        wait_for(child);
+        for (int i = 0; i < 100000; i++)
+            CHURN(34);
+        _exit(0);
+    }
+    wait_for(child);
+}
+
 // Each way starts this program again, with an empty environment where it can.
 FRAME static void launches(char **arguments)
 {
@@ -310,5 +327,6 @@ FRAME static void scribbles(char **arguments)
     _exit(0);
 }
 
-SCENES(SCENE(handover), SCENE(short_threads), SCENE(forks), SCENE(started), SCENE(launches),
-       SCENE(stacks), SCENE(interruptions), SCENE(plugins), SCENE(generated), SCENE(scribbles))
+SCENES(SCENE(handover), SCENE(short_threads), SCENE(forks), SCENE(started), SCENE(borrowed),
+       SCENE(launches), SCENE(stacks), SCENE(interruptions), SCENE(plugins), SCENE(generated),
+       SCENE(scribbles))

@@ -35,6 +35,23 @@ TEST(seconds_take_units)
         assert_false(parse_seconds(wrong[i], &ns));
 }
 
+TEST(sizes_take_units)
+{
+    const struct {
+        const char *text;
+        uint64_t bytes;
+    } cases[] = {
+        {"4096", 4096}, {"512k", 524288}, {"1.5MB", 1572864}, {"2 GiB\r\n", 2147483648}, {"7b", 7}};
+    uint64_t bytes;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(parse_bytes(cases[i].text, &bytes));
+        assert_int_equal(bytes, cases[i].bytes);
+    }
+    const char *wrong[] = {"", "k", "-1", "nan", "1e30", "2 pages", "1,5", "3kk"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        assert_false(parse_bytes(wrong[i], &bytes));
+}
+
 TEST(cpu_lists_are_the_kernels)
 {
     AUTO_ARRAY uint32_t *cpus = NULL;
@@ -141,6 +158,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_numbers_are_parsed_strictly),
         cmocka_unit_test(seconds_take_units),
+        cmocka_unit_test(sizes_take_units),
         cmocka_unit_test(cpu_lists_are_the_kernels),
         cmocka_unit_test(counts_have_separators_and_plurals),
         cmocka_unit_test(rounding_carries_into_the_next_unit),
