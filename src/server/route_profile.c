@@ -20,7 +20,8 @@ static void write_metrics(const struct profile *profile, struct json *json)
 
 static void write_trace_facts(const struct profile_index *index, struct json *json)
 {
-    json_number(json, "end_ns", events_end_ns(index->profile));
+    json_number(json, "end_ns",
+                MAXIMUM(events_end_ns(index->profile), index->profile->last_heap_event_ns));
     json_open(json, "markers", '[');
     for (function_id id = 0; id < index->by_function.count; id++)
         if (index_is_marker(index, id))

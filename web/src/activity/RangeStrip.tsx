@@ -53,7 +53,8 @@ export function RangeStrip(props: Props): JSX.Element {
     Math.max(LABEL_WIDTH, isTall ? Math.min(WIDEST_LABEL, viewport.width * 0.3) : 0),
   );
   const width = Math.max(0, viewport.width - labelWidth);
-  const wholeNs = Math.max(overview.info.elapsed_ns, SHORTEST_NS);
+  // The events of a recorder that was killed may go on past the time that it last noted.
+  const wholeNs = Math.max(overview.info.elapsed_ns, overview.end_ns + 1, SHORTEST_NS);
   const zoomed = spanOf(address, "window-from", "window-to", wholeNs);
   const shown = zoomed && zoomed.endNs > zoomed.startNs ? zoomed : { startNs: 0, endNs: wholeNs };
   const [dragged, setDragged] = useState<Span | undefined>(undefined);

@@ -1,6 +1,7 @@
 // All that is known of the selected allocation.
 import type { JSX } from "preact";
 import type { Allocation, BlockEvent } from "../api/heap_types";
+import type { Site, Stack } from "../api/trace_types";
 import type { Answer } from "../api/use_answer";
 import { type Address, amend } from "../state/address";
 import { useKeys } from "../state/keys";
@@ -21,6 +22,17 @@ const FATES: Record<Allocation["fate"], string> = {
 };
 
 const threadOf = (event: BlockEvent): string => `${event.thread} (${event.tid})`;
+
+/** Makes the call site the frame that stands out. */
+function blaming(stack: Stack, site?: Site): Stack {
+  const index = stack.frames.findIndex(
+    ({ id, at_line }) => id === site?.id && at_line === site.at_line,
+  );
+  return {
+    ...stack,
+    frames: stack.frames.map((frame, at) => ({ ...frame, blamed: at === index })),
+  };
+}
 
 function Details({
   allocation,
@@ -72,7 +84,10 @@ function Details({
           {(allocation.depth ?? made.depth) !== made.depth && ", before data mining"}
         </span>
       </h3>
-      <Frames stack={shown} metric={shown === end ? "frees" : "alloc-bytes"} />
+      <Frames
+        stack={shown === made ? blaming(made, site) : shown}
+        metric={shown === end ? "frees" : "alloc-bytes"}
+      />
     </>
   );
 }

@@ -8,7 +8,7 @@ import { RangeStrip, type Track } from "../activity/RangeStrip";
 import type { Address, Changes } from "../state/address";
 import { askBlocks, heapNameOf } from "../state/heap";
 import { FILTERS, MINING } from "../state/query";
-import { about, bytes, duration } from "../ui/format";
+import { duration, size } from "../ui/format";
 import { MOST_SITES, coloursOf } from "./colours";
 import { sum } from "./draw_memory";
 import { type Hover, MemoryPlot } from "./MemoryPlot";
@@ -48,7 +48,7 @@ function Total(props: Props): JSX.Element {
     <div class="heap-lane" {...status}>
       <p class="heap-label">
         <b class="cut">{titleOf(props.address)}</b>
-        {data && <span class="muted">0 to {about(bytes(sum(data.bytes[data.top])), data)}</span>}
+        {data && <span class="muted">0 to {size(sum(data.bytes[data.top]), data)}</span>}
       </p>
       {data && (
         <MemoryPlot
@@ -77,17 +77,17 @@ function Layers(props: Props): JSX.Element {
     from: undefined,
     to: undefined,
   });
-  const rows = layers.map((size, layer) => (
+  const rows = layers.map((own, layer) => (
     <SiteRow
       key={layer}
       site={data.sites[layer]}
       weighing={weighing(layer)}
-      part={size}
+      part={own}
       whole={sum(layers)}
       colour={colours[layer]}
       isMarked={layer === hover?.layer}
     >
-      {about(bytes(size), data)}
+      {size(own, data)}
     </SiteRow>
   ));
   const hasOthers = data.bytes.some((own) => own.at(-1));

@@ -7,11 +7,10 @@ import { chooseHeap } from "../profile/HeapMenu";
 import type { Address } from "../state/address";
 import { heapNameOf, useHeapReport } from "../state/heap";
 import { Card } from "../summary/Card";
-import { about, bytes, count, duration, share } from "../ui/format";
+import { about, duration, share, size, tally } from "../ui/format";
 import { MetricLink, SitesCard } from "./SitesCard";
 
-const rough = (row: HeapRow, figure: string): string =>
-  about(figure, { estimated: row.sample_bytes > 0 });
+const basis = (row: HeapRow): { estimated: boolean } => ({ estimated: row.sample_bytes > 0 });
 
 interface Topic {
   metric: string;
@@ -24,24 +23,24 @@ const TOPICS: readonly Topic[] = [
   {
     metric: "peak-bytes",
     title: "Peak",
-    figure: (row) => bytes(row.peak_bytes),
+    figure: (row) => size(row.peak_bytes, basis(row)),
     detail: (row) => `live at once, after ${duration(row.peak_ns)}`,
   },
   {
     metric: "leaked-bytes",
     title: "Leaks",
-    figure: (row) => bytes(row.leaked_bytes),
-    detail: (row) => `never freed, in ${rough(row, count(row.leaked_blocks, "block"))}`,
+    figure: (row) => size(row.leaked_bytes, basis(row)),
+    detail: (row) => `never freed, in ${tally(row.leaked_blocks, basis(row), "block")}`,
   },
   {
     metric: "allocs",
     title: "Churn",
-    figure: (row) => count(row.allocs, "allocation"),
+    figure: (row) => tally(row.allocs, basis(row), "allocation"),
     detail: (row) => (
       <>
-        <MetricLink metric="alloc-bytes">{rough(row, bytes(row.alloc_bytes))}</MetricLink> in all;{" "}
+        <MetricLink metric="alloc-bytes">{size(row.alloc_bytes, basis(row))}</MetricLink> in all;{" "}
         <MetricLink metric="short-lived">
-          {rough(row, share(row.short_lived, row.allocs))}
+          {about(share(row.short_lived, row.allocs), basis(row))}
         </MetricLink>{" "}
         freed within 1 ms
       </>
@@ -54,7 +53,7 @@ function Lead({ topic, row }: { topic: Topic; row?: HeapRow }): JSX.Element {
     <div class="card-lead">
       {row && (
         <>
-          <MetricLink metric={topic.metric}>{rough(row, topic.figure(row))}</MetricLink>
+          <MetricLink metric={topic.metric}>{topic.figure(row)}</MetricLink>
           <p class="muted">{topic.detail(row)}</p>
         </>
       )}
@@ -63,10 +62,10 @@ function Lead({ topic, row }: { topic: Topic; row?: HeapRow }): JSX.Element {
 }
 
 const COLUMNS: Record<string, (row: HeapRow) => string> = {
-  Peak: (row) => bytes(row.peak_bytes),
-  "Never freed": (row) => bytes(row.leaked_bytes),
-  Allocations: (row) => count(row.allocs),
-  "In all": (row) => bytes(row.alloc_bytes),
+  Peak: (row) => size(row.peak_bytes, basis(row)),
+  "Never freed": (row) => size(row.leaked_bytes, basis(row)),
+  Allocations: (row) => tally(row.allocs, basis(row)),
+  "In all": (row) => size(row.alloc_bytes, basis(row)),
 };
 
 function HeapsCard(props: { answer: Answer<Report<HeapRow>>; chosen: string }): JSX.Element {
@@ -105,7 +104,7 @@ function HeapsCard(props: { answer: Answer<Report<HeapRow>>; chosen: string }): 
                 </td>
                 {Object.entries(COLUMNS).map(([title, figure]) => (
                   <td key={title} class="number">
-                    {rough(row, figure(row))}
+                    {figure(row)}
                   </td>
                 ))}
               </tr>

@@ -5,7 +5,7 @@ import type { Bucket } from "../api/heap_types";
 import type { Address } from "../state/address";
 import { useHeapReport } from "../state/heap";
 import { Card } from "../summary/Card";
-import { about, bytes, classes, count, share } from "../ui/format";
+import { classes, share, size, tally } from "../ui/format";
 import type { Point } from "../ui/Popover";
 import { barStyle } from "../ui/Share";
 import { Tooltip } from "../ui/Tooltip";
@@ -40,7 +40,7 @@ function Bars(props: Props & { rows: Bucket[] }): JSX.Element {
   const barWidth = Math.max(1, width) / rows.length;
   const labelStep = Math.ceil(LABEL_PIXELS / barWidth);
   const describe = (row: Bucket, measure: Measure): string =>
-    `${about(measure === "count" ? count(row.count, "block") : bytes(row.bytes), props)}, ${share(row[measure], total(measure))}`;
+    `${measure === "count" ? tally(row.count, props, "block") : size(row.bytes, props)}, ${share(row[measure], total(measure))}`;
   return (
     <div
       class="histogram"

@@ -1,7 +1,7 @@
 // The canvas of heap size over time, with its highest point and the values under the pointer.
 import type { JSX } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
-import { about, bytes, classes, duration, moment, share } from "../ui/format";
+import { classes, duration, moment, share, size } from "../ui/format";
 import type { Point } from "../ui/Popover";
 import { DarkContext } from "../ui/theme";
 import { Tooltip } from "../ui/Tooltip";
@@ -33,7 +33,7 @@ function TopMark({ plot, title }: { plot: Plot; title: string }): JSX.Element {
     <div class={classes("top-mark", { flipped: x > plot.width / 2 })} style={{ left: `${x}px` }}>
       <span>
         <b>
-          {title} {about(bytes(sum(data.bytes[data.top])), data)}
+          {title} {size(sum(data.bytes[data.top]), data)}
         </b>{" "}
         at {duration(timeNs)}
       </span>
@@ -47,12 +47,12 @@ function Values({ plot, colours, topTitle, hover }: Props & { hover: Hover }): J
   const own = layers[hover.layer ?? -1];
   return (
     <Tooltip at={hover.at}>
-      <b>{about(bytes(sum(layers)), data)}</b> live at {moment(data.moments_ns[hover.bin] ?? 0)} s
+      <b>{size(sum(layers), data)}</b> live at {moment(data.moments_ns[hover.bin] ?? 0)} s
       <p class="muted">The most within this {duration(data.bin_ns)}</p>
       {topTitle && hover.layer !== undefined && own !== undefined && (
         <>
           <SiteName site={data.sites[hover.layer]} colour={colours[hover.layer]} />
-          {about(bytes(own), data)} <span class="muted">{share(own, sum(layers))}</span>
+          {size(own, data)} <span class="muted">{share(own, sum(layers))}</span>
         </>
       )}
     </Tooltip>

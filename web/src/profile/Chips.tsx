@@ -5,7 +5,7 @@ import type { Overview, Totals } from "../api/types";
 import { Address } from "../state/address";
 import { useKeys } from "../state/keys";
 import { OPERATORS, SUBJECT, removeFromQuery, spanOf } from "../state/query";
-import { about, count, duration, share, weight } from "../ui/format";
+import { duration, share, tally, weight } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { ShortName } from "../ui/ShortName";
 import { useTaskTitle } from "./TaskMenu";
@@ -61,7 +61,7 @@ function describeRest(totals: Totals): string {
   const { total, whole, noun } = totals;
   if (total === whole) return `Every ${noun ?? "event"} is kept`;
   const isCounted = noun !== null && totals.unit !== "bytes";
-  const rest = isCounted ? about(count(totals.samples, noun), totals) : weight(total, totals);
+  const rest = isCounted ? tally(totals.samples, totals, noun) : weight(total, totals);
   const of = isCounted
     ? "the recording"
     : totals.unit === "bytes"

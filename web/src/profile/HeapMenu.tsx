@@ -4,7 +4,7 @@ import type { Heap } from "../api/heap_types";
 import type { Overview } from "../api/types";
 import { type Address, go } from "../state/address";
 import { heapOf } from "../state/heap";
-import { about, bytes } from "../ui/format";
+import { size } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Dropdown } from "../ui/Popover";
 
@@ -34,7 +34,7 @@ export function HeapMenu(props: { address: Address; overview: Overview }): JSX.E
             <MenuItem
               key={heap.name}
               isChosen={heap === chosen}
-              hint={`peak ${about(bytes(heap.peak_bytes), { estimated: heap.sample_bytes > 0 })}`}
+              hint={`peak ${size(heap.peak_bytes, { estimated: heap.sample_bytes > 0 })}`}
               onChoose={() => {
                 chooseHeap(heap.name);
               }}

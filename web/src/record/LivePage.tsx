@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import type { LiveHeap } from "../api/heap_types";
 import type { Job } from "../api/types";
 import { goToPage } from "../state/address";
-import { about, bytes, classes, count } from "../ui/format";
+import { classes, count, size, tally } from "../ui/format";
 import { Failure } from "../ui/Message";
 import { Notices } from "../ui/Notices";
 import { ShareRow, barStyle } from "../ui/Share";
@@ -77,17 +77,17 @@ function Buttons({ job, recorder }: { job: Job; recorder: Recorder }): JSX.Eleme
 
 function HeapFigures({ heap }: { heap: LiveHeap }): JSX.Element {
   const figures = {
-    "Heap now": bytes(heap.live_bytes),
-    Peak: bytes(heap.peak_bytes),
-    Allocations: count(heap.allocations),
-    "Allocated in all": bytes(heap.bytes),
+    "Heap now": size(heap.live_bytes, heap),
+    Peak: size(heap.peak_bytes, heap),
+    Allocations: tally(heap.allocations, heap),
+    "Allocated in all": size(heap.bytes, heap),
   };
   return (
     <dl class="card live-heap">
       {Object.entries(figures).map(([name, figure]) => (
         <div key={name}>
           <dt>{name}</dt>
-          <dd>{about(figure, heap)}</dd>
+          <dd>{figure}</dd>
         </div>
       ))}
     </dl>

@@ -31,7 +31,7 @@ export function Help({ onClose }: { onClose: () => void }): JSX.Element {
         <footer>
           <b>Self</b> is the cost of a function’s own code; <b>total</b> adds all that it calls.
           Double-click a function for its code, right-click it for data mining, and drag across the
-          activity strip for a time range. Back undoes any step.
+          strip for a time range. Back undoes any step.
         </footer>
       </div>
     </Popover>

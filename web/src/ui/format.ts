@@ -37,18 +37,18 @@ export function share(part: number, whole: number): string {
 
 const SIZE_UNITS = ["B", "KB", "MB", "GB", "TB"];
 
-function scaleSize(size: number, digits: (number: number) => string): string {
-  const power = SIZE_UNITS.findLastIndex((_, index) => size >= 0.9995 * 1000 ** index);
-  return power > 0 ? `${digits(size / 1000 ** power)} ${SIZE_UNITS[power] ?? ""}` : `${size} B`;
+function scaleSize(amount: number, digits: (number: number) => string): string {
+  const power = SIZE_UNITS.findLastIndex((_, index) => amount >= 0.9995 * 1000 ** index);
+  return power > 0 ? `${digits(amount / 1000 ** power)} ${SIZE_UNITS[power] ?? ""}` : `${amount} B`;
 }
 
-export function bytes(size: number): string {
-  return scaleSize(size, threeDigits);
+export function bytes(amount: number): string {
+  return scaleSize(amount, threeDigits);
 }
 
 /** For the round values of an axis. */
-export function roundBytes(size: number): string {
-  return scaleSize(size, count);
+export function roundBytes(amount: number): string {
+  return scaleSize(amount, count);
 }
 
 /** Marks a figure that comes from a sampled heap. */
@@ -56,8 +56,17 @@ export function about(figure: string, source: { estimated: boolean }): string {
   return source.estimated ? `≈${figure}` : figure;
 }
 
+/** An estimate keeps only three digits. */
+export function tally(number: number, source: { estimated: boolean }, noun?: string): string {
+  return about(count(source.estimated ? Number(number.toPrecision(3)) : number, noun), source);
+}
+
+export function size(number: number, source: { estimated: boolean }): string {
+  return about(bytes(number), source);
+}
+
 export function weight(value: number, scale: Pick<Scale, "unit" | "estimated">): string {
-  return about({ count, ns: duration, bytes }[scale.unit](value), scale);
+  return { count: tally, ns: duration, bytes: size }[scale.unit](value, scale);
 }
 
 export function date(unixNs: number): string {
