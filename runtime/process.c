@@ -15,7 +15,8 @@
 #include "sampler.h"
 
 enum {
-    WAIT_NS = 50000000,
+    SHORTEST_WAIT_NS = 50000000,
+    WAIT_NS_OF_WAITER = 1000000,
     ADDRESS_SPACE_SHARE = 8, // of a limit on it, we take one part in this many
 };
 
@@ -182,13 +183,18 @@ void process_call_recorder(struct runtime_shared *shared)
         SYSTEM(futex, &shared->doorbell, FUTEX_WAKE, 1);
 }
 
+// Thousands of threads that each woke often to see if the recorder lives would starve it.
 bool process_wait(struct runtime_shared *shared, _Atomic uint32_t *futex, uint32_t value)
 {
     if (!process_is_recorder_alive())
         return false;
+    uint64_t most_ns =
+        SHORTEST_WAIT_NS + (uint64_t)WAIT_NS_OF_WAITER * process.lifetime->waiter_count++;
     uint64_t start_ns = system_now_ns();
-    SYSTEM(futex, futex, FUTEX_WAIT, value, &(struct timespec){.tv_nsec = WAIT_NS});
+    SYSTEM(futex, futex, FUTEX_WAIT, value,
+           (&(struct timespec){(time_t)(most_ns / 1000000000), (long)(most_ns % 1000000000)}));
     shared->held_ns += system_now_ns() - start_ns;
+    process.lifetime->waiter_count--;
     return true;
 }
 

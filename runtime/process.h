@@ -11,6 +11,7 @@ enum { WATCH_ALL = 1, WATCH_UNLOAD = 2 };
 struct lifetime {
     _Atomic uint32_t program; // 0 until it has a number of its own
     uint32_t pid;             // 0 after a fork that libc knows nothing of
+    _Atomic uint32_t waiter_count;
 };
 
 struct process {

@@ -8,6 +8,8 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
+enum { RECLAIM_NS = 50000000 };
+
 // By ring. Whoever has the ring has its writer, so short threads use the same few.
 static struct writer *writers[RUNTIME_MAX_RINGS];
 static uint64_t pid_namespace;
@@ -43,8 +45,8 @@ static bool take_ring(struct runtime_shared *shared, uint32_t *number)
         return false;
     has_waited = true;
     call_to_empty(shared);
-    _Atomic uint32_t never_changes = 0;
-    return process_wait(shared, &never_changes, 0) && take_free_ring(shared, number);
+    SYSTEM(nanosleep, &(struct timespec){.tv_nsec = RECLAIM_NS});
+    return take_free_ring(shared, number);
 }
 
 // Returns whether this is the first that the recorder hears of the program.

@@ -35,6 +35,11 @@ class Flows(MallocCase):
         self.assertEqual(len(recording.rows("threads", "--limit", "0", "--thread", "brief")), 3000)
         self.assert_whole(recording)
 
+    def test_hundreds_of_threads_at_once(self):
+        recording = self.trace(flows(), "crowd")
+        self.assert_weights(recording, "allocs", {"recurse": 300, "in_crowd": 450_000})
+        self.assert_whole(recording)
+
     def test_forks_of_a_threaded_program(self):
         recording = self.trace(flows(), "forks")
         self.assert_weights(recording, "leaked-bytes", {"in_child": 41 * 21, "forks": 500, "keep_busy": 0})

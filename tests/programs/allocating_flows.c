@@ -183,6 +183,30 @@ FRAME static void recurse(int depth, size_t size)
     NO_TAIL_CALL();
 }
 
+enum { CROWD = 300 };
+
+static pthread_barrier_t all_there;
+
+// More than a small ring holds, in one stack and in all.
+FRAME static void *in_crowd(UNUSED void *argument)
+{
+    recurse(9000, 62);
+    pthread_barrier_wait(&all_there);
+    for (int i = 0; i < 1500; i++)
+        CHURN(63);
+    return NULL;
+}
+
+FRAME static void crowd(UNUSED char **arguments)
+{
+    pthread_t threads[CROWD];
+    pthread_barrier_init(&all_there, NULL, CROWD);
+    for (int i = 0; i < CROWD; i++)
+        threads[i] = start(in_crowd);
+    for (int i = 0; i < CROWD; i++)
+        pthread_join(threads[i], NULL);
+}
+
 FRAME static void with_array(size_t length)
 {
     _Alignas(64) char aligned[64];
@@ -328,5 +352,5 @@ FRAME static void scribbles(char **arguments)
 }
 
 SCENES(SCENE(handover), SCENE(short_threads), SCENE(forks), SCENE(started), SCENE(borrowed),
-       SCENE(launches), SCENE(stacks), SCENE(interruptions), SCENE(plugins), SCENE(generated),
-       SCENE(scribbles))
+       SCENE(crowd), SCENE(launches), SCENE(stacks), SCENE(interruptions), SCENE(plugins),
+       SCENE(generated), SCENE(scribbles))
