@@ -17,21 +17,21 @@ enum { DEPTH = 30, WAYS = 64, MOST_THREADS = 64 };
 #define EACH_WAY(X) \
     EIGHT(X, 1) EIGHT(X, 2) EIGHT(X, 3) EIGHT(X, 4) EIGHT(X, 5) EIGHT(X, 6) EIGHT(X, 7) EIGHT(X, 8)
 
-#define DEFINE_WAY(n)                  \
-    FUNCTION site_##n(void)            \
-    {                                  \
-        void *block = malloc(8 * (n)); \
-        KEEP(block);                   \
-        free(block);                   \
-        KEEP(0);                       \
-    }                                  \
-    FUNCTION path_##n(int depth)       \
-    {                                  \
-        if (depth > 1)                 \
-            path_##n(depth - 1);       \
-        else                           \
-            site_##n();                \
-        KEEP(0);                       \
+#define DEFINE_WAY(n)                          \
+    FUNCTION site_##n(void)                    \
+    {                                          \
+        void *block = malloc((size_t)8 * (n)); \
+        KEEP(block);                           \
+        free(block);                           \
+        KEEP(0);                               \
+    }                                          \
+    FUNCTION path_##n(int depth)               \
+    {                                          \
+        if (depth > 1)                         \
+            path_##n(depth - 1);               \
+        else                                   \
+            site_##n();                        \
+        KEEP(0);                               \
     }
 #define LIST_SITE(n) site_##n,
 #define LIST_PATH(n) path_##n,

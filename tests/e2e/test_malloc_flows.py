@@ -84,6 +84,17 @@ class Flows(MallocCase):
         self.assertEqual(depths, {("main", 5001), ("[truncated]", 1024), ("main", 2)})
         self.assertEqual(recording.info["too_deep"], 2)
 
+    def test_random_chains_of_calls_each_get_their_own_stack(self):
+        for seed, compiler in enumerate(["gcc", "clang"]):
+            recording = self.trace(build("random_paths.c", compiler=compiler), "wander", seed)
+            counts = {stack.frames: stack.weight for stack in recording.folded("--metric", "allocs")}
+            self.assertEqual(sum(counts.values()), 200_000)
+            self.assertGreater(len(counts), 1000)
+            for stack in recording.folded("--metric", "alloc-bytes"):
+                digits = "".join(frame[-1] for frame in stack.frames[stack.frames.index("wander") + 1 :])
+                self.assertEqual(stack.weight, int(digits, 5) * counts[stack.frames], stack)
+            self.assert_whole(recording)
+
     def test_signals_that_interrupt_the_runtime_and_jump_out_of_it(self):
         recording = self.trace(flows(), "interruptions")
         handler = recording.row("heaps", "handler")

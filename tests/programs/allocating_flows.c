@@ -284,7 +284,7 @@ FRAME static void interruptions(UNUSED char **arguments)
     sigset_t alarm;
     sigemptyset(&alarm);
     sigaddset(&alarm, SIGALRM);
-    signal(SIGALRM, on_tick);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_tick}, NULL);
     if (!sigsetjmp(escape, 1))
         setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
     while (ticks < 200) {

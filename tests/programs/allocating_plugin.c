@@ -2,6 +2,10 @@
 // lie at the same places but have frames of another size.
 #include "allocate.h"
 
+#ifndef PADDING
+#define PADDING 200
+#endif
+
 FRAME static void leaf(void)
 {
     char padding[PADDING];

@@ -15,7 +15,9 @@ struct alignas(128) Wide {
 
 template <typename T> static inline __attribute__((always_inline)) T *kept(T *block)
 {
-    KEEP(block);
+    static void *volatile latest;
+    latest = block;
+    KEEP(latest);
     return block;
 }
 

@@ -48,7 +48,8 @@ static void close_engine(struct engine *engine)
 // recorder which traces this one goes.
 static void set_environment(const struct preload_engine *preload, struct launch *launch)
 {
-    const char *outer = getenv(RUNTIME_VARIABLE) ? strchr(getenv(RUNTIME_VARIABLE), '/') : NULL;
+    const char *outer_setting = getenv(RUNTIME_VARIABLE);
+    const char *outer = outer_setting ? strchr(outer_setting, '/') : NULL;
     AUTO_FREE char *others = memory_copy_string(getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "");
     AUTO_BUFFER struct buffer list = {0};
     buffer_append_string(&list, preload->library.path);

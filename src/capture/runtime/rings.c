@@ -107,7 +107,7 @@ bool ring_set_answer(struct ring_set *set)
 static void give_room(struct ring_reader *reader)
 {
     struct runtime_ring *ring = reader->ring;
-    reader->given_tail = ring->tail = reader->tail;
+    ring->tail = reader->given_tail = reader->tail;
     if (ring->is_blocked && atomic_exchange(&ring->is_blocked, false))
         segment_wake(&ring->is_blocked);
 }
