@@ -99,12 +99,8 @@ def malloc_sampled(bench: Bench) -> Iterator[Figure]:
 
 
 def malloc_scale(bench: Bench) -> Iterator[Figure]:
-    # Into a pipe, so that the recorder does not read the file back for its summary.
-    record = [*ours(bench)[:-3], "-o", "/dev/fd/3", "--", bench.tool("allocations"), "sites", 1]
-    peaks = [
-        bench.run("sh", "-c", '"$@" 3>&1 >/dev/null | cat >heap.dogfish', "sh", *record, count).peak_bytes
-        for count in (10_000_000, 100_000_000)
-    ]
+    record = [*ours(bench), bench.tool("allocations"), "sites", 1]
+    peaks = [bench.run(*record, count).peak_bytes for count in (10_000_000, 100_000_000)]
     yield Figure(
         "the recorder's memory at 10 and 100 million allocations",
         " and ".join(map(megabytes, peaks)),

@@ -25,6 +25,7 @@ struct namer {
     struct symbolizer *symbolizer;
     size_t submitted_modules;
     size_t submitted_frames;
+    size_t source_count;
     atomic_size_t named_frames;
     atomic_size_t written_frames;
 
@@ -36,6 +37,7 @@ struct namer {
 
 static void write_names(struct namer *namer)
 {
+    namer->source_count += arrlenu(namer->names.sources);
     // The recorder meets the same error at its next write, and reports it.
     error_free(store_write_names(namer->writer, &namer->names));
     namer->written_frames = namer->named_frames;
@@ -126,10 +128,10 @@ bool namer_is_idle(const struct namer *namer)
     return namer->written_frames == namer->submitted_frames;
 }
 
-void namer_finish(struct namer *namer, struct progress *progress)
+size_t namer_finish(struct namer *namer, struct progress *progress)
 {
     if (!namer)
-        return;
+        return 0;
     pthread_mutex_lock(&namer->lock);
     namer->is_closed = true;
     pthread_cond_signal(&namer->has_work);
@@ -145,5 +147,7 @@ void namer_finish(struct namer *namer, struct progress *progress)
         progress_update(progress, "Looking up names", namer->named_frames - first,
                         namer->submitted_frames - first);
     }
+    size_t source_count = namer->source_count;
     destroy(namer);
+    return source_count;
 }

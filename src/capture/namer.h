@@ -16,5 +16,6 @@ struct error *namer_start(struct store_writer *writer, const struct symbolize_op
 void namer_submit(struct namer *namer, const struct profile *profile, const struct image **images);
 // Whether all that was queued is named and written.
 bool namer_is_idle(const struct namer *namer);
-// Waits until all that was queued is named and written, and frees the namer.
-void namer_finish(struct namer *namer, struct progress *progress);
+// Waits until all that was queued is named and written, and frees the namer. Returns how many
+// source files it has put in the recording.
+size_t namer_finish(struct namer *namer, struct progress *progress);

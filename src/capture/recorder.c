@@ -34,6 +34,7 @@ struct recorder {
     uint64_t stopped_ns; // since the start: when sampling was last turned off
     uint64_t clock_ns;   // up to when the run's times are counted
     uint64_t flushed_ns;
+    size_t source_count;
     struct machine_times machine_times; // as last read
 };
 
@@ -340,7 +341,13 @@ struct recorder_status recorder_status(const struct recorder *recorder)
         .other_events =
             recorder->collector.tracker.event_count + recorder->collector.heap_event_count,
         .lost = run->lost,
+        .source_count = recorder->source_count,
     };
+}
+
+const struct run *recorder_run(const struct recorder *recorder)
+{
+    return &recorder->profile.run;
 }
 
 struct error *recorder_finish(struct recorder *recorder, struct progress *progress)
@@ -360,7 +367,7 @@ struct error *recorder_finish(struct recorder *recorder, struct progress *progre
     flush(recorder);
     type->close(recorder->engine);
     recorder->engine = NULL;
-    namer_finish(recorder->namer, progress);
+    recorder->source_count = namer_finish(recorder->namer, progress);
     recorder->namer = NULL;
     complete_file(recorder);
 

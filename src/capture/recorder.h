@@ -34,6 +34,7 @@ struct recorder_status {
     uint64_t samples;
     uint64_t other_events;
     uint64_t lost;
+    size_t source_count; // once it has finished
 };
 
 struct recorder;
@@ -46,6 +47,8 @@ bool recorder_step(struct recorder *recorder);
 // How often to call that.
 unsigned recorder_step_ms(const struct recorder *recorder);
 struct recorder_status recorder_status(const struct recorder *recorder);
+// The facts so far. They last as long as the recorder.
+const struct run *recorder_run(const struct recorder *recorder);
 // Stops sampling and completes the file. After an error, the file holds what could be written.
 struct error *recorder_finish(struct recorder *recorder, struct progress *progress);
 void recorder_destroy(struct recorder *recorder);

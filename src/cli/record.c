@@ -1,12 +1,8 @@
-#include <sys/stat.h>
-
 #include "base/array.h"
 #include "base/clock.h"
-#include "base/quantity.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/input.h"
+#include "cli/outcome.h"
 #include "cli/record_options.h"
 #include "cli/signals.h"
 #include "cli/status_line.h"
@@ -67,53 +63,6 @@ static void wait_for_command(struct launch *launch)
     }
 }
 
-static void write_saved(const struct recording *recording, struct terminal terminal)
-{
-    AUTO_BUFFER struct buffer text = {0};
-    size_t sources = arrlenu(recording->profile.names.sources);
-    buffer_format(&text, "Saved %s (%s", recording->path,
-                  quantity_bytes(recording->profile.file_bytes).text);
-    if (sources)
-        buffer_format(&text, ", with %s; --no-source leaves source out",
-                      quantity_of(sources, "source file").text);
-    buffer_append_string(&text, "). Explore it: `dogfish view ");
-    text_append_shell_word(&text, recording->path);
-    buffer_append_string(&text, "`");
-    render_paragraph(buffer_text(&text), 0, 0, terminal, stderr);
-}
-
-// Reads the file back, so that what is said is true of what was written.
-static struct error *write_outcome(const char *path, bool wants_summary)
-{
-    struct stat status;
-    struct terminal terminal = console_terminal(stderr);
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        AUTO_FREE char *text = memory_format(
-            "There is no summary, as it is read back from the recording, and that went to %s. "
-            "Give -o a file to get one.",
-            path);
-        render_paragraph(text, 0, 0, terminal, stderr);
-        return NULL;
-    }
-    CLEANUP(input_close) struct input input = {0};
-    TRY(input_open(&input, path));
-    if (wants_summary) {
-        CLEANUP(table_deinit) struct table table = {0};
-        TRY(view_build(views,
-                       &(struct view_request){&input.analysis, views->text_limit, .is_brief = true},
-                       &table));
-        render_text(&(struct report){views, &input.analysis, &table, input.notices}, terminal,
-                    stderr);
-        fputs("\n", stderr);
-    } else {
-        AUTO_FREE char *headline = headline_make(&input.recording.index);
-        render_paragraph(headline, 0, 0, terminal, stderr);
-        render_notices_text(input.notices, terminal, stderr);
-    }
-    write_saved(&input.recording, terminal);
-    return NULL;
-}
-
 static struct error *make_recording(struct record_options options, bool wants_summary)
 {
     struct session session = {{show_finishing}, .launch = options.launch};
@@ -127,11 +76,12 @@ static struct error *make_recording(struct record_options options, bool wants_su
     console_end_progress();
     if (session.is_impatient)
         status_line_leave_partial_line();
+    bool is_told = !error && !wants_summary && outcome_write_unread(recorder);
     AUTO_FREE char *path = memory_copy_string(recorder_status(recorder).path);
     recorder_destroy(recorder);
     if (error)
         return error_advise(error, "What was written before still opens. %s", error->remedy);
-    return write_outcome(path, wants_summary);
+    return is_told ? NULL : outcome_write(path, wants_summary);
 }
 
 static int record_target(struct record_settings *settings, bool wants_summary)

@@ -103,5 +103,5 @@ struct profile;
 
 // Enters an event in the profile's heaps. Returns false, and changes nothing, if it cannot have
 // happened. Its origin must be a row of the profile.
-bool heap_apply(struct profile *profile, struct heap_event event);
+bool heap_apply(struct profile *profile, const struct heap_event *event);
 void heap_deinit(struct heap *heap);

@@ -75,5 +75,5 @@ bool heap_events_decode(struct row_decoder *decoder)
         .value = reader_varint(&columns[2]),
     };
     return row_decoder_ok(decoder) && event.origin && event.time_ns <= STORE_LATEST_NS &&
-           heap_apply(decoder->profile, event);
+           heap_apply(decoder->profile, &event);
 }

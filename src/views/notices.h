@@ -37,5 +37,7 @@ void notices_add_trace(const struct analysis *analysis, struct notice **notices)
 void notices_add_wall(const struct analysis *analysis, struct notice **notices);
 // About what a malloc trace lacks, and how to read its numbers.
 void notices_add_heap(const struct analysis *analysis, struct notice **notices);
+// Those of them that tell of programs which the trace missed.
+void notices_add_unreached(const struct run *run, struct notice **notices);
 // About code that is hot but has no names or no lines.
 void notices_add_unnamed(const struct analysis *analysis, struct notice **notices);

@@ -48,9 +48,8 @@ static char *join_lines(const char *lines)
     return buffer_take_text(&text);
 }
 
-static void note_unreached(const struct analysis *analysis, struct notice **notices)
+void notices_add_unreached(const struct run *run, struct notice **notices)
 {
-    const struct run *run = &analysis->index->profile->run;
     AUTO_FREE char *untraced = join_lines(run->untraced);
     AUTO_FREE char *owners = join_lines(run->own_allocator);
     if (run->untraced_count)
@@ -69,6 +68,11 @@ static void note_unreached(const struct analysis *analysis, struct notice **noti
                                   owners),
                     TEXT("Link the allocator dynamically, or report its blocks with the pool "
                          "macros of dogfish.h."));
+}
+
+static void note_unreached(const struct analysis *analysis, struct notice **notices)
+{
+    notices_add_unreached(&analysis->index->profile->run, notices);
 }
 
 // Each block was sampled by itself, with a chance of 1 in its weight, so variances add up.

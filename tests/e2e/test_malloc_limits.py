@@ -96,6 +96,8 @@ class Ends(MallocCase):
         recording = self.finish_recorder(recorder)
         self.assert_weights(recording, "allocs", {"small_and_brief": 1_000_000})
         self.assertGreater(recording.info["held_ns"], 0)
+        said = " ".join(recording.result.stderr.split())
+        self.assertRegex(said, r"2,000,0\d\d events, none lost.*`dogfish report .*with \d+ source files?")
         self.assert_whole(recording)
 
     def test_it_runs_on_without_a_recorder_that_died(self):

@@ -20,7 +20,7 @@ bool heap_fixture_apply(struct fixture *fixture, uint64_t time_ns, origin_id ori
     if (!origin_makes_block(kind) && !origin_ends_process(kind))
         value = heap_block_count(&profile->heaps[profile->origins[origin].heap]) - 1 - value;
     struct heap_event event = {time_ns, value, origin};
-    if (!heap_apply(profile, event))
+    if (!heap_apply(profile, &event))
         return false;
     arrput(profile->heap_events, event);
     profile->run.elapsed_ns = profile->run.recorded_ns = time_ns;

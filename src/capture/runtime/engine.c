@@ -20,7 +20,6 @@ struct preload_engine {
     struct code_base code_base;
     struct traced_programs programs;
     struct ring_set rings;
-    bool was_always_on;
     uint64_t damaged;
 };
 
@@ -84,7 +83,7 @@ static struct error *open_engine(const struct engine_request *request, struct ru
     preload->library.descriptor = preload->segment.descriptor = -1;
     preload->ledger.sample_bytes = request->sample_bytes;
     preload->programs.target = request->target;
-    preload->was_always_on = request->starts_at_exec;
+    preload->programs.expects_all_blocks = request->starts_at_exec && !request->sample_bytes;
     struct error *error = start(preload, request);
     if (error) {
         close_engine(&preload->engine);
@@ -119,10 +118,7 @@ static void run_round(struct preload_engine *preload)
 {
     struct collector *collector = preload->collector;
     uint64_t limit = collector->profile->run.max_events;
-    struct round round = {
-        .expects_all_blocks = preload->was_always_on && !preload->ledger.sample_bytes,
-        .most_events = limit ? limit : UINT64_MAX,
-    };
+    struct round round = {.most_events = limit ? limit : UINT64_MAX};
     ring_set_run_round(&preload->rings, collector->origin_ns, &round);
     preload->damaged += round.damaged;
     collector->heap_event_count = preload->ledger.event_count;
@@ -135,7 +131,7 @@ static void set_sampling(struct engine *engine, bool is_on)
     struct preload_engine *preload = state_of(engine);
     if (!is_on)
         run_round(preload);
-    preload->was_always_on = false;
+    preload->programs.expects_all_blocks = false;
     preload->segment.shared->recorder.state = is_on ? RUNTIME_RECORDING : RUNTIME_PAUSED;
 }
 

@@ -27,7 +27,8 @@ struct traced_programs {
     struct map by_number;
     struct map by_pid;
     uint64_t pid_namespace;
-    int exits; // an epoll of their descriptors
+    bool expects_all_blocks; // so the end of an unknown one is worth counting
+    int exits;               // an epoll of their descriptors
 };
 
 void programs_init(struct traced_programs *programs);

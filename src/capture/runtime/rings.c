@@ -1,8 +1,5 @@
 #include "capture/runtime/rings.h"
 
-// Further ahead of the clock than any stamp can be: minutes.
-#define ABSURD_STAMPS (UINT64_C(1) << 38)
-
 void ring_set_init(struct ring_set *set)
 {
     set->by_number = ALLOCATE(struct ring_reader *, RUNTIME_MAX_RINGS);
@@ -36,9 +33,7 @@ static void adopt(struct ring_set *set, uint32_t number)
     struct traced_program *program = programs_find(set->programs, &identity);
     struct ring_reader *reader = ALLOCATE(struct ring_reader, 1);
     *reader = (struct ring_reader){
-        set->programs,
-        program,
-        programs_add_thread(set->programs, program, &identity),
+        {set->programs, program, programs_add_thread(set->programs, program, &identity)},
         number,
         ring,
         (const uint64_t *)((const char *)shared + runtime_ring_offset(number)),
@@ -61,8 +56,8 @@ static void adopt_new(struct ring_set *set)
 static void take_back(struct ring_set *set, struct ring_reader *reader)
 {
     uint64_t bit = UINT64_C(1) << reader->number % 64;
-    ring_reader_finish(reader);
-    reader->program->ring_count--;
+    record_source_finish(&reader->source);
+    reader->source.program->ring_count--;
     memset(reader->ring, 0, sizeof *reader->ring);
     set->by_number[reader->number] = NULL;
     set->adopted[reader->number / 64] &= ~bit;
@@ -74,7 +69,7 @@ static void take_back(struct ring_set *set, struct ring_reader *reader)
 static bool answer(struct ring_reader *reader, bool may_look)
 {
     struct runtime_ring *ring = reader->ring;
-    struct traced_code *code = &reader->program->code;
+    struct traced_code *code = &reader->source.program->code;
     uint32_t number = ring->asked;
     struct runtime_question question = ring->question;
     if (!code_is_current(code, &question)) {
@@ -120,11 +115,7 @@ static void merge(struct ring_set *set, struct round *round)
     array_clear(set->order);
     array_each (each, set->readers) {
         struct ring_reader *reader = *each;
-        reader->head = reader->ring->head;
-        if (reader->head - reader->tail > reader->mask + 1) {
-            round->damaged++;
-            reader->tail = reader->head;
-        }
+        ring_reader_refresh(reader, round);
         if (ring_reader_peek(reader, round, &stamp))
             priority_push(&set->order, stamp, reader->number);
     }
@@ -159,13 +150,12 @@ void ring_set_run_round(struct ring_set *set, uint64_t origin_ns, struct round *
         programs_list_ended(set->programs, set->segment->shared);
     array_each (reader, set->readers)
         (*reader)->is_over =
-            (*reader)->program->ending || runtime_life_has_ended(&(*reader)->ring->life);
+            (*reader)->source.program->ending || runtime_life_has_ended(&(*reader)->ring->life);
 
     struct anchor first = set->anchor;
     struct anchor last = set->anchor = segment_read_clocks(set->segment);
     round->first_stamp = first.stamp;
     round->last_stamp = last.stamp;
-    round->absurd_stamp = last.stamp + ABSURD_STAMPS;
     round->first_ns = first.time_ns - MINIMUM(first.time_ns, origin_ns);
     round->ns_per_stamp =
         (double)(last.time_ns - first.time_ns) / (double)MAXIMUM(last.stamp - first.stamp, 1U);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/priority_queue.h"
-#include "capture/runtime/records.h"
+#include "capture/runtime/reader.h"
 #include "capture/runtime/segment.h"
 
 // Set the first two, and zero the rest.
@@ -22,5 +22,5 @@ void ring_set_init(struct ring_set *set);
 void ring_set_deinit(struct ring_set *set);
 // Answers what it can at once. Returns true if a round is needed for more.
 bool ring_set_answer(struct ring_set *set);
-// Reads all that was written until now. The round's last three members must be set.
+// Reads all that was written until now. The round's last two members must be set.
 void ring_set_run_round(struct ring_set *set, uint64_t origin_ns, struct round *round);

@@ -4,41 +4,63 @@ _Static_assert(ORIGIN_KIND_COUNT <= 1 << 4 && HEAP_MAX_COUNT <= 1 << 12, "they s
 
 enum { FLAW_UNVERIFIED = 1, FLAW_ENDED_EARLY = 2, FLAW_TOO_DEEP = 4 };
 
-static void resolve_level(struct ring_stack *stack, struct traced_code *code, size_t index)
+void ring_stack_deinit(struct ring_stack *stack)
+{
+    arrfree(stack->pcs);
+    arrfree(stack->resolved);
+}
+
+// `caller` is NULL at the root.
+static void resolve_level(struct traced_code *code, const struct resolved_level *caller,
+                          uint64_t pc, struct resolved_level *level)
 {
     struct stacker *stacker = code->base->stacker;
-    struct stack_level *level = &stack->levels[index];
-    struct code_frame frame = code_frame_of(code, level->pc);
-    struct stack_level caller = index ? level[-1] : (struct stack_level){0};
-    if (index ? frame.traits & CODE_INFERRED && !code_is_likely_caller(code, caller.pc)
-              : !(frame.traits & CODE_ROOT))
-        caller = (struct stack_level){
-            .node = stacker_truncated(stacker),
-            .flaws = !index && frame.traits & CODE_HAS_STEP ? FLAW_ENDED_EARLY : 0};
-    level->flaws = caller.flaws | (index && frame.traits & CODE_GENERATED ? FLAW_UNVERIFIED : 0);
-    level->node_hash = level->hash;
-    level->node = frame.traits & CODE_HIDDEN
-                      ? caller.node
-                      : stack_builder_node(&stacker->builder, caller.node, frame.frame);
+    struct code_frame frame = code_frame_of(code, pc);
+    *level =
+        caller ? (struct resolved_level){pc, caller->pc, caller->node, caller->node, caller->flaws}
+               : (struct resolved_level){pc};
+    if (caller ? frame.traits & CODE_INFERRED && !code_is_likely_caller(code, caller->pc)
+               : !(frame.traits & CODE_ROOT)) {
+        level->node = stacker_truncated(stacker);
+        level->flaws = !caller && frame.traits & CODE_HAS_STEP ? FLAW_ENDED_EARLY : 0;
+    }
+    level->flaws |= caller && frame.traits & CODE_GENERATED ? FLAW_UNVERIFIED : 0;
+    if (!(frame.traits & CODE_HIDDEN))
+        level->node = stack_builder_node(&stacker->builder, level->node, frame.frame);
+}
+
+static void resolve(struct ring_stack *stack, struct traced_code *code)
+{
+    if (stack->generation != code->generation) {
+        array_clear(stack->resolved);
+        stack->resolved_depth = 0;
+        stack->generation = code->generation;
+    }
+    for (size_t i = stack->resolved_depth; i < stack->depth; i++) {
+        bool is_new = i == arrlenu(stack->resolved);
+        if (is_new)
+            arrput(stack->resolved, (struct resolved_level){0});
+        struct resolved_level *level = &stack->resolved[i];
+        if (is_new || level->pc != stack->pcs[i] ||
+            (i && (level->caller != level[-1].node || level->caller_pc != level[-1].pc)))
+            resolve_level(code, i ? level - 1 : NULL, stack->pcs[i], level);
+    }
+    stack->resolved_depth = stack->depth;
 }
 
 uint64_t ring_stack_add_origin(struct ring_stack *stack, struct traced_code *code,
-                               struct ledger *ledger, struct origin origin, uint64_t key)
+                               struct ledger *ledger, struct origin origin)
 {
     struct stacker *stacker = code->base->stacker;
-    size_t index = stack->depth;
-    while (index && stack->levels[index - 1].node_hash != stack->levels[index - 1].hash)
-        index--;
-    for (; index < stack->depth; index++)
-        resolve_level(stack, code, index);
-    struct stack_level leaf =
-        stack->depth ? stack->levels[stack->depth - 1] : (struct stack_level){0};
+    resolve(stack, code);
+    struct resolved_level leaf =
+        stack->depth ? stack->resolved[stack->depth - 1] : (struct resolved_level){0};
     origin.stack =
         stack_builder_stack(&stacker->builder, leaf.node ? leaf.node : stacker_truncated(stacker));
     bool is_too_deep = leaf.flaws & FLAW_ENDED_EARLY && stack->depth >= RUNTIME_FRAMES_OF_CUT / 2;
     uint64_t known = map_pair((leaf.flaws & FLAW_UNVERIFIED) | (is_too_deep ? FLAW_TOO_DEEP : 0),
                               ledger_add_origin(ledger, origin));
-    map_put(&code->origins, key, known);
+    map_put(&code->origins, ring_stack_key(stack->hash, origin), known);
     return known;
 }
 

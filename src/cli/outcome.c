@@ -1,0 +1,85 @@
+#include "cli/outcome.h"
+
+#include <sys/stat.h>
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/input.h"
+#include "views/headline.h"
+
+enum { MOST_HEAP_EVENTS_READ_BACK = 1000000 };
+
+static void write_saved(const char *path, uint64_t file_bytes, size_t sources,
+                        struct terminal terminal)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_format(&text, "Saved %s (%s", path, quantity_bytes(file_bytes).text);
+    if (sources)
+        buffer_format(&text, ", with %s; --no-source leaves source out",
+                      quantity_of(sources, "source file").text);
+    buffer_append_string(&text, "). Explore it: `dogfish view ");
+    text_append_shell_word(&text, path);
+    buffer_append_string(&text, "`");
+    render_paragraph(buffer_text(&text), 0, 0, terminal, stderr);
+}
+
+struct error *outcome_write(const char *path, bool wants_summary)
+{
+    struct stat status;
+    struct terminal terminal = console_terminal(stderr);
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        AUTO_FREE char *text = memory_format(
+            "There is no summary, as it is read back from the recording, and that went to %s. "
+            "Give -o a file to get one.",
+            path);
+        render_paragraph(text, 0, 0, terminal, stderr);
+        return NULL;
+    }
+    CLEANUP(input_close) struct input input = {0};
+    TRY(input_open(&input, path));
+    if (wants_summary) {
+        CLEANUP(table_deinit) struct table table = {0};
+        TRY(view_build(views,
+                       &(struct view_request){&input.analysis, views->text_limit, .is_brief = true},
+                       &table));
+        render_text(&(struct report){views, &input.analysis, &table, input.notices}, terminal,
+                    stderr);
+        fputs("\n", stderr);
+    } else {
+        AUTO_FREE char *headline = headline_make(&input.recording.index);
+        render_paragraph(headline, 0, 0, terminal, stderr);
+        render_notices_text(input.notices, terminal, stderr);
+    }
+    const struct profile *profile = &input.recording.profile;
+    write_saved(path, profile->file_bytes, arrlenu(profile->names.sources), terminal);
+    return NULL;
+}
+
+bool outcome_write_unread(const struct recorder *recorder)
+{
+    struct recorder_status status = recorder_status(recorder);
+    const struct run *run = recorder_run(recorder);
+    struct stat file;
+    if (status.takes_samples || status.other_events <= MOST_HEAP_EVENTS_READ_BACK ||
+        stat(status.path, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    AUTO_BUFFER struct buffer text = {0};
+    AUTO_FREE char *ending = headline_ending(run->title, run->ending);
+    buffer_format(&text, "%s was traced for %s: %s%s, %s lost. %s%s", run->title,
+                  quantity_duration(run->recorded_ns).text,
+                  quantity_of(status.other_events, "event").text,
+                  run->is_full ? " up to the limit of --max-events" : "",
+                  run->lost ? quantity_count(run->lost).text : "none", ending ? ending : "",
+                  ending ? " " : "");
+    buffer_append_string(&text, "For its peak, leaks and churn: `dogfish report ");
+    text_append_shell_word(&text, status.path);
+    buffer_append_string(&text, "`");
+    struct terminal terminal = console_terminal(stderr);
+    render_paragraph(buffer_text(&text), 0, 0, terminal, stderr);
+    CLEANUP(notices_free) struct notice *notices = NULL;
+    notices_add_unreached(run, &notices);
+    render_notices_text(notices, terminal, stderr);
+    write_saved(status.path, (uint64_t)file.st_size, status.source_count, terminal);
+    return true;
+}
