@@ -22,24 +22,19 @@ static struct node_links *links_of(struct stack_builder *builder, node_id node)
     return &builder->links[node];
 }
 
-static node_id add_node(struct profile *profile, node_id parent, frame_id frame)
-{
-    arrput(profile->nodes, ((struct node){parent, frame}));
-    return (node_id)arrlenu(profile->nodes) - 1;
-}
-
 node_id stack_builder_node(struct stack_builder *builder, node_id parent, frame_id frame)
 {
     struct profile *profile = builder->profile;
-    node_id *first = &links_of(builder, parent)->first_child;
-    if (!*first)
-        *first = add_node(profile, parent, frame);
-    if (profile->nodes[*first].frame == frame)
-        return *first;
-    uint64_t *further = map_slot(&builder->further_children, map_pair(parent, frame));
-    if (!*further)
-        *further = add_node(profile, parent, frame);
-    return (node_id)*further;
+    node_id fresh = (node_id)arrlenu(profile->nodes);
+    links_of(builder, fresh);
+    node_id *link = &builder->links[parent].first_child;
+    for (frame_id bits = frame; *link; bits >>= 1) {
+        if (profile->nodes[*link].frame == frame)
+            return *link;
+        link = &builder->links[*link].siblings[bits & 1];
+    }
+    arrput(profile->nodes, ((struct node){parent, frame}));
+    return *link = fresh;
 }
 
 stack_id stack_builder_stack(struct stack_builder *builder, node_id leaf)
@@ -58,5 +53,4 @@ void stack_builder_deinit(struct stack_builder *builder)
         map_deinit(map);
     arrfree(builder->frames);
     arrfree(builder->links);
-    map_deinit(&builder->further_children);
 }

@@ -7,12 +7,14 @@
 struct stack_builder {
     struct profile *profile;
     struct map *frames; // by module, then by address
-    // Most nodes have one child at most, and come right before it: no hash table is as quick.
+    // The children of a node form a tree, in which each further bit of a frame picks a side. Most
+    // have one child, which comes right after them, so this is quicker and smaller than a hash
+    // table.
     struct node_links {
         node_id first_child;
-        stack_id stack;          // that ends in it
-    } * links;                   // an array, by node
-    struct map further_children; // by parent and frame
+        node_id siblings[2];
+        stack_id stack; // that ends in it
+    } * links;          // an array, by node
 };
 
 frame_id stack_builder_frame(struct stack_builder *builder, module_id module, uint64_t address);

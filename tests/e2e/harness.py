@@ -16,6 +16,7 @@ import signal
 import subprocess
 import time
 import unittest
+import zlib
 from pathlib import Path
 
 from stacks import Chains, Stack, describe, weight
@@ -164,7 +165,11 @@ class TestCase(unittest.TestCase):
     records = True  # False where the tests only read files
 
     def run(self, result=None):
-        for self.engine in self.engines:
+        engines = self.engines
+        # The tests of a file still cover every engine between them, in half the time.
+        if os.environ.get("DOGFISH_TEST_ONE_ENGINE"):
+            engines = [engines[zlib.crc32(self.id().encode()) % len(engines)]]
+        for self.engine in engines:
             result = super().run(result)
         return result
 
