@@ -31,10 +31,10 @@ INLINE void note_block(enum runtime_op op, void *block, size_t size, const struc
 {
     if (!block || !sampler_picks(&sampled, (uint64_t)block, size))
         return;
+    if (process.follows_glibc)
+        mappings_check_break(frame);
     if (mappings_is_chunk(block))
         mappings_put_chunk(RUNTIME_MAP, block, frame);
-    else if (process.follows_glibc)
-        mappings_check_break(frame);
     writer_put(op, (uint64_t)block, size, frame);
     recorded.count++;
     recorded.last = block;

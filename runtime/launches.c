@@ -19,7 +19,7 @@ static bool inspect_file(const char *path, enum program_kind *kind)
     long descriptor = SYSTEM(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     SYSTEM(read, descriptor, &start, sizeof start);
     SYSTEM(close, descriptor);
-    *kind = program_kind_of(&start);
+    *kind = program_kind_of(path, &start);
     if (*kind == PROGRAM_USUAL && status.st_mode & (S_ISUID | S_ISGID))
         *kind = PROGRAM_PRIVILEGED;
     return true;

@@ -57,7 +57,7 @@ void sampled_add(struct sampled_set *set, uint64_t key)
     size_t bucket = sampled_bucket(key);
     for (size_t way = 0; way < SAMPLED_WAYS; way++) {
         uint64_t empty = 0;
-        if (atomic_compare_exchange_strong(&set->keys[bucket][way], &empty, key)) {
+        if (atomic_compare_exchange_strong(&set->keys[way][bucket], &empty, key)) {
             set->counts[bucket]++;
             return;
         }
@@ -70,8 +70,8 @@ bool sampled_remove(struct sampled_set *set, uint64_t key)
     size_t bucket = sampled_bucket(key);
     for (size_t way = 0; way < SAMPLED_WAYS; way++) {
         uint64_t expected = key;
-        if (set->keys[bucket][way] == key &&
-            atomic_compare_exchange_strong(&set->keys[bucket][way], &expected, 0)) {
+        if (set->keys[way][bucket] == key &&
+            atomic_compare_exchange_strong(&set->keys[way][bucket], &expected, 0)) {
             set->counts[bucket]--;
             return true;
         }

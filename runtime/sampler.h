@@ -8,8 +8,8 @@ enum { SAMPLED_BUCKETS = 1 << 16, SAMPLED_WAYS = 8 };
 
 // Keys are addresses, or anything else but 0 that tells a block.
 struct sampled_set {
-    _Atomic uint8_t counts[SAMPLED_BUCKETS]; // small enough to stay in a cache
-    _Atomic uint64_t keys[SAMPLED_BUCKETS][SAMPLED_WAYS];
+    _Atomic uint8_t counts[SAMPLED_BUCKETS];              // small enough to stay in a cache
+    _Atomic uint64_t keys[SAMPLED_WAYS][SAMPLED_BUCKETS]; // so that few keys touch few pages
 };
 
 // Up to the next byte that is picked. It is 0 before the first, and if all are.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <elf.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum program_kind {
@@ -20,17 +21,17 @@ union program_start {
     char bytes[2048];
 };
 
-static inline enum program_kind program_kind_of_loader(const char *path, size_t size)
+static inline bool program_text_holds(const char *text, size_t size, const char *word)
 {
-    static const char musl[] = "ld-musl";
-    for (size_t at = 0; at + sizeof musl <= size; at++)
-        if (__builtin_memcmp(path + at, musl, sizeof musl - 1) == 0)
-            return PROGRAM_OTHER_LIBC;
-    return PROGRAM_USUAL;
+    size_t length = __builtin_strlen(word);
+    for (size_t at = 0; at + length <= size; at++)
+        if (__builtin_memcmp(text + at, word, length) == 0)
+            return true;
+    return false;
 }
 
-// Bytes past the end of the file must be zeros. The loader itself, run by name, looks static.
-static inline enum program_kind program_kind_of(const union program_start *start)
+// Bytes past the end of the file must be zeros.
+static inline enum program_kind program_kind_of(const char *path, const union program_start *start)
 {
     const Elf64_Ehdr *header = &start->header;
     if (__builtin_memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
@@ -46,9 +47,13 @@ static inline enum program_kind program_kind_of(const union program_start *start
         if (segment.p_type != PT_INTERP)
             continue;
         return segment.p_offset < sizeof *start &&
-                       segment.p_filesz <= sizeof *start - segment.p_offset
-                   ? program_kind_of_loader(start->bytes + segment.p_offset, segment.p_filesz)
+                       segment.p_filesz <= sizeof *start - segment.p_offset &&
+                       program_text_holds(start->bytes + segment.p_offset, segment.p_filesz,
+                                          "ld-musl")
+                   ? PROGRAM_OTHER_LIBC
                    : PROGRAM_USUAL;
     }
-    return PROGRAM_STATIC;
+    // The loader itself, run by name, has no loader either.
+    return program_text_holds(path, __builtin_strlen(path), "ld-linux-x86-64") ? PROGRAM_USUAL
+                                                                               : PROGRAM_STATIC;
 }

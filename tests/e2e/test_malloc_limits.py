@@ -49,6 +49,11 @@ class Reach(MallocCase):
         self.assertEqual(recording.info["own_allocator"], "own_malloc")
         self.assertIn("malloc of their own", " ".join(recording.result.stderr.split()))
 
+    def test_a_program_that_the_loader_is_asked_to_run(self):
+        recording = self.trace("env", "/lib64/ld-linux-x86-64.so.2", flows(), "started")
+        self.assert_weights(recording, "allocs", {"started": 1})
+        self.assert_whole(recording)
+
     def test_without_perf_events(self):
         recording = self.trace(flows(), "started", prefix=[build("deny_perf_events.c")])
         self.assert_weights(recording, "allocs", {"started": 1})

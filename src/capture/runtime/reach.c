@@ -9,7 +9,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
 
 #define SLOWEST_START_NS (10 * NS_PER_SECOND)
 #define SEE_FAULTS "`dogfish record --preset system` shows where it takes memory from the kernel"
@@ -20,7 +19,7 @@ static const struct {
     const char *why;
     const char *remedy;
 } refusals[PROGRAM_KIND_COUNT] = {
-    [PROGRAM_USUAL] = {"did not load the runtime, or had not started yet"},
+    [PROGRAM_USUAL] = {"never reached the recorder, as happens in another network namespace"},
     [PROGRAM_STATIC] = {"is linked statically", "Link it without -static; or " SEE_FAULTS "."},
     [PROGRAM_PRIVILEGED] =
         {"gains privileges (setuid, setgid or capabilities)",
@@ -62,13 +61,12 @@ static bool gains_privileges(const char *path)
 static enum program_kind inspect(const char *name)
 {
     AUTO_FREE char *path = find_program(name);
-    if (!path || access(path, X_OK) != 0 ||
-        text_starts_with(file_base_name(path), "ld-linux-x86-64"))
+    if (!path || access(path, X_OK) != 0)
         return PROGRAM_USUAL;
     union program_start start = {.bytes = {0}};
     AUTO_CLOSE int descriptor = file_open_regular(path, &(struct stat){0});
     file_read_fully(descriptor, &start, sizeof start);
-    enum program_kind kind = program_kind_of(&start);
+    enum program_kind kind = program_kind_of(path, &start);
     bool is_script = start.bytes[0] == '#';
     return kind == PROGRAM_USUAL && !is_script && gains_privileges(path) ? PROGRAM_PRIVILEGED
                                                                          : kind;
