@@ -86,6 +86,7 @@ struct error *recording_open(const char *path, const struct open_options *option
                          : options->is_wary && !recording_is_local(recording) ? LOOKUP_NONE
                                                                               : LOOKUP_MISSING;
     symbolize_profile(&recording->profile, options->debug_folders, lookup, options->progress);
+    zones_prepare(&recording->profile);
     spans_prepare(&recording->profile);
     operator_new_strip(&recording->profile);
     return index_init(&recording->index, &recording->profile);

@@ -14,6 +14,7 @@ typedef uint32_t thread_id;
 typedef uint32_t function_id;
 typedef uint32_t location_id;
 typedef uint32_t detail_id;
+typedef uint16_t mark_name_id;
 typedef uint32_t origin_id;
 typedef uint32_t heap_id; // has no placeholder row
 

@@ -15,6 +15,7 @@ void profile_init(struct profile *profile)
     arrput(profile->processes, (struct process){.name = memory_copy_string("")});
     arrput(profile->threads, (struct thread){.name = memory_copy_string("")});
     arrput(profile->origins, (struct origin){0});
+    arrput(profile->zones.names, (struct mark_name){0});
     names_init(&profile->names);
 }
 
@@ -43,6 +44,7 @@ void profile_deinit(struct profile *profile)
     arrfree(profile->heaps);
     arrfree(profile->origins);
     arrfree(profile->heap_events);
+    zones_deinit(&profile->zones);
     names_deinit(&profile->names);
     free(profile->damage);
     *profile = (struct profile){0};

@@ -8,6 +8,7 @@
 #include "model/names.h"
 #include "model/run.h"
 #include "model/series.h"
+#include "model/zones.h"
 
 enum { BUILD_ID_MAX_BYTES = 32, PROFILE_MAX_STACK_DEPTH = 65536 };
 
@@ -84,6 +85,7 @@ struct profile {
     struct heap *heaps;          // of a malloc trace; no placeholder row
     struct origin *origins;
     struct heap_event *heap_events; // those still to be written; a reader enters them in `heaps`
+    struct zones zones;
     struct names names;
 
     // Set by the reader.

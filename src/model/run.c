@@ -58,6 +58,8 @@ const struct run_field run_fields[] = {
     CHANGING(own_allocator, RUN_TEXT),
     CHANGING(unknown_frees, RUN_NUMBER),
     CHANGING(held_ns, RUN_NUMBER),
+    CHANGING(lost_marks, RUN_NUMBER),
+    CHANGING(marks_held_ns, RUN_NUMBER),
     CHANGING(left_running, RUN_NUMBER),
     {"exit_status", offsetof(struct run, ending.status), RUN_NUMBER, true},
     {"exit_signal", offsetof(struct run, ending.signal), RUN_NUMBER, true},

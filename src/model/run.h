@@ -63,6 +63,8 @@ struct run {
     uint64_t untraced_count; // runs of programs without the runtime
     uint64_t unknown_frees;  // of blocks whose allocation should have been seen, and was not
     uint64_t held_ns;        // threads waited this long in all for the recorder
+    uint64_t lost_marks;     // of zones, frames and counters, for want of a ring or a name
+    uint64_t marks_held_ns;  // threads waited this long in all for room for marks, inside zones
     uint64_t left_running;   // processes that outlived the command
     struct ending ending;
     uint64_t is_whole_run; // of a launched command, from its start to its end

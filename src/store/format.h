@@ -76,11 +76,13 @@ enum profile_chunk {
     CHUNK_SERIES,
     CHUNK_PAUSES,
     CHUNK_DETAILS,
+    CHUNK_MARK_NAMES,
     CHUNK_HEAPS,
     CHUNK_ORIGINS,
     CHUNK_HEAP_EVENTS,
     CHUNK_SAMPLES,
     CHUNK_SPANS,
+    CHUNK_MARKS, // written from a batch, so it has no `count` and no `encode`
     PROFILE_CHUNK_COUNT
 };
 enum { NAMES_CHUNK_COUNT = 6 };

@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "store/event_chunks.h"
 #include "store/heap_chunks.h"
+#include "store/mark_chunks.h"
 
 static size_t count_run(UNUSED const struct row_encoder *encoder)
 {
@@ -275,6 +276,8 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
     [CHUNK_SERIES] = {"SERI", 1, 0, count_series, encode_series, decode_series},
     [CHUNK_PAUSES] = {"PAUS", 1, 0, count_pauses, encode_pause, decode_pause},
     [CHUNK_DETAILS] = {"DETL", 1, 1, count_details, encode_detail, decode_detail},
+    [CHUNK_MARK_NAMES] = {"MNAM", 1, 1, mark_names_count, mark_names_encode, mark_names_decode},
+    [CHUNK_MARKS] = {"MARK", 3, 0, NULL, NULL, marks_decode, true},
     [CHUNK_HEAPS] = {"HEAP", 1, 0, heaps_count, heaps_encode, heaps_decode},
     [CHUNK_ORIGINS] = {"ORIG", 3, 1, origins_count, origins_encode, origins_decode},
     [CHUNK_HEAP_EVENTS] = {"ALOC", 3, 0, heap_events_count, heap_events_encode, heap_events_decode,

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
-#include "store/format.h"
+#include "store/mark_chunks.h"
 
 // Machine code is most of a file, is written once, and holds up no sample, so it is worth more
 // work.
@@ -160,6 +160,17 @@ struct error *store_write_profile(struct store_writer *writer, struct profile *p
         if (run_fields[i].changes)
             touch(writer, CHUNK_RUN, i);
     write_profile_table(writer, profile, CHUNK_RUN, 0);
+    return check(writer);
+}
+
+struct error *store_write_marks(struct store_writer *writer, thread_id thread,
+                                struct mark_batch *batch)
+{
+    struct row_encoder encoder = {.group = thread,
+                                  .columns = {batch->times, batch->codes, batch->values}};
+    write_chunk(writer, &writer->profile_lane, &profile_chunks[CHUNK_MARKS], &encoder,
+                batch->count);
+    mark_batch_deinit(batch);
     return check(writer);
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "model/profile.h"
 
+struct mark_batch;
 struct store_writer;
 
 // Writes the file header. The descriptor stays the caller's; `path` is for messages.
@@ -19,6 +20,9 @@ void store_touch_thread(struct store_writer *writer, thread_id thread);
 
 // Writes the new rows and the run's facts, and then drops the events from `profile`.
 struct error *store_write_profile(struct store_writer *writer, struct profile *profile);
+// Writes the batch, which it leaves empty. Its thread and its names must have been written.
+struct error *store_write_marks(struct store_writer *writer, thread_id thread,
+                                struct mark_batch *batch);
 // Writes the new rows, and then drops code and source from `names`. The frames and modules that
 // they name must have been written.
 struct error *store_write_names(struct store_writer *writer, struct names *names);

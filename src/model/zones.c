@@ -1,0 +1,173 @@
+#include "model/zones.h"
+
+#include "model/profile.h"
+
+enum { DEEPEST_COUNTED = (1 << 14) - 1 };
+
+struct pairing {
+    struct zones *zones;
+    size_t **open;          // by thread: an array of rows, the innermost last
+    struct map open_counts; // by thread and name
+    uint64_t *lap_starts;   // by process: 1 + the time of its last frame mark, or 0
+    thread_id *busy;        // an array of the threads that may have open zones
+};
+
+// Marks come in runs that are in order already, so neighbouring runs are merged.
+static void sort_marks(struct mark **marks)
+{
+    size_t count = arrlenu(*marks);
+    AUTO_ARRAY size_t *ends = NULL;
+    for (size_t i = 1; i <= count; i++)
+        if (i == count || (*marks)[i].time_ns < (*marks)[i - 1].time_ns)
+            arrput(ends, i);
+    AUTO_ARRAY struct mark *spare = NULL;
+    while (arrlenu(ends) > 1) {
+        arrsetlen(spare, count);
+        struct mark *from = *marks, *out = spare;
+        size_t merged = 0;
+        for (size_t run = 0, start = 0; run < arrlenu(ends); run += 2) {
+            size_t middle = ends[run], end = ends[MINIMUM(run + 1, arrlenu(ends) - 1)];
+            for (size_t a = start, b = middle; a < middle || b < end;)
+                *out++ = b == end || (a < middle && from[a].time_ns <= from[b].time_ns) ? from[a++]
+                                                                                        : from[b++];
+            ends[merged++] = start = end;
+        }
+        arrsetlen(ends, merged);
+        *marks = spare;
+        spare = from;
+    }
+}
+
+// Counts are kept one too high, as a map has no zeros.
+static uint64_t *open_count(struct pairing *pairing, thread_id thread, mark_name_id name)
+{
+    uint64_t *count = map_slot(&pairing->open_counts, map_pair(thread, name));
+    *count += !*count;
+    return count;
+}
+
+static void begin_zone(struct pairing *pairing, const struct mark *mark)
+{
+    size_t **open = &pairing->open[mark->thread];
+    if (!*open)
+        arrput(pairing->busy, mark->thread);
+    struct zone zone = {mark->time_ns, .thread = mark->thread, .name = mark->name,
+                        .depth = (uint16_t)MINIMUM(arrlenu(*open), (size_t)DEEPEST_COUNTED),
+                        .is_recursive = (*open_count(pairing, mark->thread, mark->name))++ > 1};
+    arrput(*open, arrlenu(pairing->zones->spans));
+    arrput(pairing->zones->spans, zone);
+}
+
+// Until a zone ends, its `self_ns` holds the time of those in it.
+static void end_innermost(struct pairing *pairing, thread_id thread, uint64_t time_ns, bool is_seen)
+{
+    struct zones *zones = pairing->zones;
+    size_t *open = pairing->open[thread];
+    struct zone *zone = &zones->spans[arrpop(open)];
+    zone->duration_ns = time_ns - zone->start_ns;
+    zone->self_ns = zone->duration_ns - zone->self_ns;
+    zone->is_unfinished = !is_seen;
+    zones->unfinished_count += !is_seen;
+    --*open_count(pairing, thread, zone->name);
+    if (arrlenu(open))
+        zones->spans[arrlast(open)].self_ns += zone->duration_ns;
+}
+
+static void end_zone(struct pairing *pairing, const struct mark *mark)
+{
+    const size_t *open = pairing->open[mark->thread];
+    bool is_open = *open_count(pairing, mark->thread, mark->name) > 1;
+    pairing->zones->unmatched_ends += !is_open;
+    while (is_open) {
+        is_open = pairing->zones->spans[arrlast(open)].name != mark->name;
+        end_innermost(pairing, mark->thread, mark->time_ns, !is_open);
+    }
+}
+
+static void end_all(struct pairing *pairing, const uint64_t *last_ns, uint64_t least_ns)
+{
+    array_each (thread, pairing->busy) {
+        while (arrlenu(pairing->open[*thread]))
+            end_innermost(pairing, *thread, MAXIMUM(last_ns[*thread], least_ns), false);
+        arrfree(pairing->open[*thread]);
+    }
+    array_clear(pairing->busy);
+}
+
+static void end_lap(struct pairing *pairing, process_id process, const struct mark *mark,
+                    uint64_t resumed_ns)
+{
+    uint64_t start = pairing->lap_starts[process];
+    if (start > resumed_ns)
+        arrput(pairing->zones->laps,
+               ((struct lap){start - 1, mark->time_ns + 1 - start, mark->thread}));
+    pairing->lap_starts[process] = mark->time_ns + 1;
+}
+
+static int compare_laps(const void *left, const void *right)
+{
+    return COMPARE(((const struct lap *)left)->start_ns, ((const struct lap *)right)->start_ns);
+}
+
+static void take_in_events(const struct profile *profile, uint64_t *last_ns)
+{
+    array_each (series, profile->series) {
+        for (size_t row = 0; row < series_count(series); row++) {
+            uint64_t end_ns =
+                series->time_ns[row] + (series_has_spans(series) ? series->duration_ns[row] : 0);
+            last_ns[series->thread[row]] = MAXIMUM(last_ns[series->thread[row]], end_ns);
+        }
+    }
+}
+
+void zones_prepare(struct profile *profile)
+{
+    struct zones *zones = &profile->zones;
+    if (!zones->marks)
+        return;
+    sort_marks(&zones->marks);
+    struct pairing pairing = {zones, ALLOCATE(size_t *, arrlenu(profile->threads)),
+                              .lap_starts = ALLOCATE(uint64_t, arrlenu(profile->processes))};
+    AUTO_FREE uint64_t *last_ns = ALLOCATE(uint64_t, arrlenu(profile->threads));
+    size_t pause = 0;
+    uint64_t resumed_ns = 0;
+    array_each (mark, zones->marks) {
+        // A mark may be made a moment before the recorder notes that it has resumed.
+        for (; pause < arrlenu(profile->pauses) && mark->time_ns > profile->pauses[pause].start_ns;
+             pause++)
+            end_all(&pairing, last_ns, resumed_ns = profile->pauses[pause].start_ns + 1);
+        last_ns[mark->thread] = mark->time_ns;
+        enum mark_kind kind = zones->names[mark->name].kind;
+        if (kind == MARK_COUNTER)
+            arrput(zones->values,
+                   ((struct counter_value){mark->time_ns, mark->value, mark->thread, mark->name}));
+        else if (kind == MARK_FRAME)
+            end_lap(&pairing, profile->threads[mark->thread].process, mark, resumed_ns);
+        else if (mark->is_end)
+            end_zone(&pairing, mark);
+        else
+            begin_zone(&pairing, mark);
+    }
+    if (pairing.busy)
+        take_in_events(profile, last_ns);
+    end_all(&pairing, last_ns, 0);
+    array_sort(zones->laps, compare_laps);
+    arrfree(zones->marks);
+    arrfree(pairing.busy);
+    map_deinit(&pairing.open_counts);
+    free(pairing.open);
+    free(pairing.lap_starts);
+}
+
+void zones_deinit(struct zones *zones)
+{
+    array_each (name, zones->names) {
+        free(name->name);
+        free(name->file);
+    }
+    arrfree(zones->names);
+    arrfree(zones->marks);
+    arrfree(zones->spans);
+    arrfree(zones->laps);
+    arrfree(zones->values);
+}
