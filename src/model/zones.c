@@ -13,17 +13,17 @@ struct pairing {
 };
 
 // Marks come in runs that are in order already, so neighbouring runs are merged.
-static void sort_marks(struct mark **marks)
+static void sort_marks(struct raw_mark **marks)
 {
     size_t count = arrlenu(*marks);
     AUTO_ARRAY size_t *ends = NULL;
     for (size_t i = 1; i <= count; i++)
         if (i == count || (*marks)[i].time_ns < (*marks)[i - 1].time_ns)
             arrput(ends, i);
-    AUTO_ARRAY struct mark *spare = NULL;
+    AUTO_ARRAY struct raw_mark *spare = NULL;
     while (arrlenu(ends) > 1) {
         arrsetlen(spare, count);
-        struct mark *from = *marks, *out = spare;
+        struct raw_mark *from = *marks, *out = spare;
         size_t merged = 0;
         for (size_t run = 0, start = 0; run < arrlenu(ends); run += 2) {
             size_t middle = ends[run], end = ends[MINIMUM(run + 1, arrlenu(ends) - 1)];
@@ -46,7 +46,7 @@ static uint64_t *open_count(struct pairing *pairing, thread_id thread, mark_name
     return count;
 }
 
-static void begin_zone(struct pairing *pairing, const struct mark *mark)
+static void begin_zone(struct pairing *pairing, const struct raw_mark *mark)
 {
     size_t **open = &pairing->open[mark->thread];
     if (!*open)
@@ -73,7 +73,7 @@ static void end_innermost(struct pairing *pairing, thread_id thread, uint64_t ti
         zones->spans[arrlast(open)].self_ns += zone->duration_ns;
 }
 
-static void end_zone(struct pairing *pairing, const struct mark *mark)
+static void end_zone(struct pairing *pairing, const struct raw_mark *mark)
 {
     const size_t *open = pairing->open[mark->thread];
     bool is_open = *open_count(pairing, mark->thread, mark->name) > 1;
@@ -94,7 +94,7 @@ static void end_all(struct pairing *pairing, const uint64_t *last_ns, uint64_t l
     array_clear(pairing->busy);
 }
 
-static void end_lap(struct pairing *pairing, process_id process, const struct mark *mark,
+static void end_lap(struct pairing *pairing, process_id process, const struct raw_mark *mark,
                     uint64_t resumed_ns)
 {
     uint64_t start = pairing->lap_starts[process];

@@ -19,7 +19,7 @@ struct mark_name {
     uint32_t line;
 };
 
-struct mark {
+struct raw_mark {
     uint64_t time_ns;
     double value; // of a counter
     thread_id thread;
@@ -59,7 +59,7 @@ struct counter_value {
 // All are arrays. Only `names` has a placeholder row.
 struct zones {
     struct mark_name *names;
-    struct mark *marks; // as read; zones_prepare() turns them into the next three
+    struct raw_mark *marks; // as read; zones_prepare() turns them into the next three
     // Each in order of time. A zone comes before those in it.
     struct zone *spans;
     struct lap *laps;

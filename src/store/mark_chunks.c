@@ -41,7 +41,7 @@ bool marks_decode(struct row_decoder *decoder)
     struct reader *columns = decoder->columns;
     uint64_t time_ns = decoder->previous += reader_varint(&columns[0]);
     uint32_t code = reader_index(&columns[1], 2 * arrlenu(profile->zones.names));
-    struct mark mark = {time_ns, 0, decoder->group, (mark_name_id)(code >> 1), code & 1};
+    struct raw_mark mark = {time_ns, 0, decoder->group, (mark_name_id)(code >> 1), code & 1};
     if (profile->zones.names[mark.name].kind == MARK_COUNTER) {
         uint64_t bits = reader_u64(&columns[2]);
         memcpy(&mark.value, &bits, sizeof bits);
