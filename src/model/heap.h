@@ -28,11 +28,13 @@ enum origin_kind {
     ORIGIN_REMAINDER, // what a partial unmapping left: it is live, but is no new allocation
     // These end one.
     ORIGIN_FREE,
-    ORIGIN_RESIZED,     // by realloc or mremap, or in part: another block takes its place
+    ORIGIN_RESIZED,     // by realloc or mremap: another block takes its place
     ORIGIN_UNSEEN_FREE, // its address was given out again; the stack is that of this later call
     // These end the thread's process, whose blocks stay unfreed. They have no stack.
     ORIGIN_EXIT,
     ORIGIN_EXEC,
+    // This ends a mapping of which only a part went. Remainders take its place.
+    ORIGIN_TRIMMED,
     ORIGIN_KIND_COUNT
 };
 
@@ -52,7 +54,7 @@ static inline bool origin_makes_block(unsigned kind)
 
 static inline bool origin_ends_process(unsigned kind)
 {
-    return kind >= ORIGIN_EXIT;
+    return kind == ORIGIN_EXIT || kind == ORIGIN_EXEC;
 }
 
 struct heap_event {

@@ -94,13 +94,12 @@ static origin_id origin_of_free(const struct block_choice *choice, size_t row)
 
 origin_id blocks_origin(const struct block_choice *choice, size_t row)
 {
-    uint64_t lifetime_ns = packed_get(&choice->heap->lifetime_ns, row);
     unsigned needs = ORIGIN_PASSES;
     switch (choice->set) {
     case BLOCKS_FREED:
         return origin_of_free(choice, row);
     case BLOCKS_LEAKED:
-        if (lifetime_ns)
+        if (packed_get(&choice->heap->lifetime_ns, row))
             return 0;
         break;
     case BLOCKS_LIVE:
@@ -109,7 +108,7 @@ origin_id blocks_origin(const struct block_choice *choice, size_t row)
             return 0;
         break;
     case BLOCKS_SHORT_LIVED:
-        if (!blocks_is_short_life(lifetime_ns))
+        if (!blocks_is_short_lived(choice, row))
             return 0;
         needs |= ORIGIN_IS_NEW;
         break;

@@ -60,9 +60,18 @@ void blocks_choose(struct block_choice *choice, enum block_set set);
 // The set by origin, for free().
 struct block_sum *blocks_sum(const struct block_choice *choice);
 
-static inline bool blocks_is_short_life(uint64_t lifetime_ns)
+// Whether a part of the block lives on after its end, as a remainder.
+static inline bool blocks_is_trimmed(const struct block_choice *choice, size_t row)
 {
-    return lifetime_ns && lifetime_ns < BLOCKS_SHORT_LIFE_NS;
+    return choice->heap == &choice->profile->heaps[HEAP_MAPPINGS] &&
+           choice->profile->origins[packed_get(&choice->heap->end_origin, row)].kind ==
+               ORIGIN_TRIMMED;
+}
+
+static inline bool blocks_is_short_lived(const struct block_choice *choice, size_t row)
+{
+    uint64_t lifetime_ns = packed_get(&choice->heap->lifetime_ns, row);
+    return lifetime_ns && lifetime_ns < BLOCKS_SHORT_LIFE_NS && !blocks_is_trimmed(choice, row);
 }
 
 // When a block was freed, or else its process ended, or else BLOCKS_NEVER_NS.

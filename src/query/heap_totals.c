@@ -8,7 +8,7 @@ static void add_block(struct heap_totals *totals, const struct block_choice *cho
     uint64_t lifetime_ns = packed_get(&heap->lifetime_ns, row);
     if (is_new)
         blocks_add(&totals->allocated, block);
-    if (is_new && blocks_is_short_life(lifetime_ns))
+    if (is_new && blocks_is_short_lived(choice, row))
         blocks_add(&totals->short_lived, block);
     if (!lifetime_ns)
         blocks_add(&totals->leaked, block);

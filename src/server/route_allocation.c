@@ -46,6 +46,7 @@ static const char *fate_of(const struct profile *profile, const struct heap *hea
     const struct origin *end = &profile->origins[packed_get(&heap->end_origin, row)];
     if (packed_get(&heap->lifetime_ns, row))
         return end->kind == ORIGIN_RESIZED       ? "resized"
+               : end->kind == ORIGIN_TRIMMED     ? "trimmed"
                : end->kind == ORIGIN_UNSEEN_FREE ? "unseen"
                                                  : "freed";
     thread_id thread = profile->origins[packed_get(&heap->origin, row)].thread;

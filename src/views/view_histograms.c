@@ -2,20 +2,22 @@
 #include "base/quantity.h"
 #include "views/view.h"
 
-// The last is for the blocks that have no value.
-enum { BUCKET_COUNT = 66, NO_VALUE = BUCKET_COUNT - 1, BAR_WIDTH = 24 };
+// After the ranges come the blocks that have no one lifetime.
+enum { RANGE_COUNT = 65, IN_PARTS = RANGE_COUNT, NEVER_FREED, BUCKET_COUNT };
+enum { BAR_WIDTH = 24 };
 
 struct scale {
     const char *name;
-    size_t (*bucket_of)(const struct heap *heap, size_t row);
+    size_t (*bucket_of)(const struct block_choice *choice, size_t row);
     uint64_t (*start_of)(size_t bucket);
     struct quantity (*describe)(uint64_t start);
     const char *remark;
+    bool follows_remainders;
 };
 
-static size_t bucket_of_size(const struct heap *heap, size_t row)
+static size_t bucket_of_size(const struct block_choice *choice, size_t row)
 {
-    uint64_t size = packed_get(&heap->size, row);
+    uint64_t size = packed_get(&choice->heap->size, row);
     return size ? (size_t)(64 - __builtin_clzll(size)) : 0;
 }
 
@@ -31,10 +33,15 @@ static struct quantity describe_size(uint64_t bytes)
     return quantity_in(bytes >> 10 * unit, units[unit]);
 }
 
-static size_t bucket_of_lifetime(const struct heap *heap, size_t row)
+static size_t bucket_of_lifetime(const struct block_choice *choice, size_t row)
 {
-    uint64_t lifetime_ns = packed_get(&heap->lifetime_ns, row);
-    size_t bucket = lifetime_ns ? 0 : NO_VALUE;
+    uint64_t lifetime_ns = packed_get(&choice->heap->lifetime_ns, row);
+    if (!lifetime_ns)
+        return NEVER_FREED;
+    if (blocks_is_trimmed(choice, row) ||
+        !blocks_origin_has(choice, packed_get(&choice->heap->origin, row), ORIGIN_IS_NEW))
+        return IN_PARTS;
+    size_t bucket = 0;
     for (; lifetime_ns >= 10; lifetime_ns /= 10)
         bucket++;
     return bucket;
@@ -82,9 +89,36 @@ static const struct column bucket_columns[] = {
 struct histogram {
     const struct scale *scale;
     struct block_sum buckets[BUCKET_COUNT];
+    uint64_t block_count; // a mapping may be in two buckets
     struct block_sum total;
     uint64_t tallest;
 };
+
+// The origin of a block that is in the set and passes any focus, or else 0.
+static origin_id kept_origin(const struct analysis *analysis, const struct block_choice *choice,
+                             size_t row)
+{
+    origin_id origin = blocks_origin(choice, row);
+    return !analysis->drops_stacks ||
+                   call_table_keeps(analysis->calls, choice->profile->origins[origin].stack)
+               ? origin
+               : 0;
+}
+
+// What stayed of a mapping is no allocation, but those bytes of the mapping were never freed.
+static void move_remainders(const struct analysis *analysis, struct block_choice *choice,
+                            struct block_sum *buckets)
+{
+    blocks_choose(choice, BLOCKS_LEAKED);
+    for (size_t row = choice->first; row < choice->end; row++) {
+        origin_id origin = kept_origin(analysis, choice, row);
+        if (!origin || blocks_origin_has(choice, origin, ORIGIN_IS_NEW))
+            continue;
+        struct block_sum remainder = blocks_weigh(choice->heap, row);
+        blocks_add(&buckets[NEVER_FREED], remainder);
+        buckets[IN_PARTS].bytes -= MINIMUM(buckets[IN_PARTS].bytes, remainder.bytes);
+    }
+}
 
 static struct error *fill(const struct analysis *analysis, struct histogram *histogram)
 {
@@ -92,12 +126,15 @@ static struct error *fill(const struct analysis *analysis, struct histogram *his
     CLEANUP(blocks_deinit) struct block_choice choice;
     TRY(metric_choose_blocks(&analysis->metric, profile, analysis->query, &choice));
     for (size_t row = choice.first; row < choice.end; row++) {
-        origin_id origin = blocks_origin(&choice, row);
-        if (origin && (!analysis->drops_stacks ||
-                       call_table_keeps(analysis->calls, profile->origins[origin].stack)))
-            blocks_add(&histogram->buckets[histogram->scale->bucket_of(choice.heap, row)],
-                       blocks_weigh(choice.heap, row));
+        if (!kept_origin(analysis, &choice, row))
+            continue;
+        struct block_sum block = blocks_weigh(choice.heap, row);
+        blocks_add(&histogram->buckets[histogram->scale->bucket_of(&choice, row)], block);
+        histogram->block_count += block.count;
     }
+    if (histogram->scale->follows_remainders && choice.set == BLOCKS_ALLOCATED &&
+        choice.heap == &profile->heaps[HEAP_MAPPINGS])
+        move_remainders(analysis, &choice, histogram->buckets);
     for (size_t bucket = 0; bucket < BUCKET_COUNT; bucket++) {
         blocks_add(&histogram->total, histogram->buckets[bucket]);
         histogram->tallest = MAXIMUM(histogram->tallest, histogram->buckets[bucket].count);
@@ -109,8 +146,11 @@ static void add_row(const struct histogram *histogram, size_t bucket, struct tab
 {
     const struct scale *scale = histogram->scale;
     struct block_sum sum = histogram->buckets[bucket];
-    struct bucket_row row = {.name = "never freed", CELL_UNKNOWN, CELL_UNKNOWN, sum};
-    if (bucket != NO_VALUE) {
+    struct bucket_row row = {.name = bucket == IN_PARTS ? "unmapped in parts" : "never freed",
+                             CELL_UNKNOWN,
+                             CELL_UNKNOWN,
+                             sum};
+    if (bucket < RANGE_COUNT) {
         row.from = scale->start_of(bucket);
         row.to = scale->start_of(bucket + 1);
         AUTO_FREE char *name =
@@ -139,17 +179,18 @@ static struct error *build(const struct view_request *request, const struct scal
     table->columns = bucket_columns;
     table->row_size = sizeof(struct bucket_row);
     table->caption = memory_format("%s of the %s %s. A range does not include its end.%s",
-                                   scale->name, quantity_of(histogram.total.count, "block").text,
+                                   scale->name, quantity_of(histogram.block_count, "block").text,
                                    sets[request->analysis->metric.blocks], scale->remark);
-    size_t first = 0, end = NO_VALUE;
+    size_t first = 0, end = RANGE_COUNT;
     while (first < end && !histogram.buckets[first].count)
         first++;
     while (first < end && !histogram.buckets[end - 1].count)
         end--;
     for (size_t bucket = first; bucket < end; bucket++)
         add_row(&histogram, bucket, table);
-    if (histogram.buckets[NO_VALUE].count)
-        add_row(&histogram, NO_VALUE, table);
+    for (size_t bucket = RANGE_COUNT; bucket < BUCKET_COUNT; bucket++)
+        if (histogram.buckets[bucket].count)
+            add_row(&histogram, bucket, table);
     return NULL;
 }
 
@@ -161,8 +202,11 @@ struct error *view_sizes(const struct view_request *request, struct table *table
 
 struct error *view_lifetimes(const struct view_request *request, struct table *table)
 {
-    static const struct scale lifetimes = {"Lifetimes", bucket_of_lifetime, start_of_lifetime,
+    static const struct scale lifetimes = {"Lifetimes",
+                                           bucket_of_lifetime,
+                                           start_of_lifetime,
                                            describe_lifetime,
-                                           " Tracing stretches lifetimes, and a resize ends one."};
+                                           " Tracing stretches lifetimes, and a resize ends one.",
+                                           .follows_remainders = true};
     return build(request, &lifetimes, table);
 }

@@ -1,5 +1,6 @@
 """A malloc trace has the exact counts and bytes of programs whose blocks are known."""
 
+import json
 import re
 import subprocess
 import unittest
@@ -96,6 +97,10 @@ class Counts(MallocCase):
         self.assert_weights(recording, "alloc-bytes", {"mappings": 1021 * 4096}, *apart, "--kind", "mmap")
         left = {"map_pages": 7 * 4096, "mappings": 20 * 4096 + 4000}
         self.assert_weights(recording, "leaked-bytes", left, *apart)
+        lifetimes = json.loads(recording.read("report", "--view", "lifetimes", "--format", "json", *apart))
+        by_name = {row["name"]: row["bytes"] for row in lifetimes["rows"]}
+        self.assertEqual(by_name["never freed"], recording.row("heaps", "mappings")["leaked_bytes"])
+        self.assertGreaterEqual(by_name["unmapped in parts"], 3 * 4096 + 1000)
 
     def test_pools(self):
         program = known_blocks("-no-pie", "-fno-pic")

@@ -3,8 +3,8 @@
 #include "base/suggest.h"
 
 static const char *const kinds[ORIGIN_KIND_COUNT] = {
-    "malloc", "calloc",    "realloc", "aligned", "new",         "pool", "mmap",
-    "brk",    "remainder", "free",    "resized", "unseen_free", "exit", "exec",
+    "malloc",    "calloc", "realloc", "aligned",     "new",  "pool", "mmap",    "brk",
+    "remainder", "free",   "resized", "unseen_free", "exit", "exec", "trimmed",
 };
 
 origin_id heap_fixture_origin(struct fixture *fixture, struct origin origin)

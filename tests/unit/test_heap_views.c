@@ -13,7 +13,7 @@ static const char STORY[] = "100 mmap 8192 heap=1 stack=main;map\n"
                             "2500 free 1 thread=2 stack=work;tidy\n"
                             "3000 malloc 16 stack=main;name:9;libc.so.6!strdup\n"
                             "4000 pool 32 heap=2 stack=main;node\n"
-                            "5000 resized 0 heap=1 stack=main;trim\n"
+                            "5000 trimmed 0 heap=1 stack=main;trim\n"
                             "5001 remainder 4096 heap=1 stack=main;map\n"
                             "3001000 free 0 thread=2 stack=work;tidy\n";
 static const char EXIT[] = "4000000 exit 0";
@@ -103,7 +103,7 @@ TEST(tables_add_up_the_story)
         "name allocs alloc_bytes peak_bytes peak_ns leaked_bytes leaked_blocks short_lived";
     assert_ok(fixture_query(&fixture, ""));
     assert_string_equal(trace_rows(&fixture, "heaps", ALL, totals),
-                        "malloc,3,4116,4100,2000,16,1,1\nmappings,1,8192,8192,100,4096,1,1\n"
+                        "malloc,3,4116,4100,2000,16,1,1\nmappings,1,8192,8192,100,4096,1,0\n"
                         "arena,1,32,32,4000,32,1,0\n");
     assert_string_equal(trace_rows(&fixture, "lifetimes", ALL, "name count bytes"),
                         "100 ns to 1 µs,1,100\n1 µs to 10 µs,0,0\n10 µs to 100 µs,0,0\n"
@@ -261,6 +261,16 @@ TEST(an_estimate_says_so_and_gives_its_error)
     assert_contains(render(&fixture, "", "text"), "It made about 50,000 allocations");
 }
 
+TEST(a_partly_unmapped_block_is_not_short_lived)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    tell_story(&fixture);
+    assert_string_equal(fixture_folded(&fixture, "--heap=mappings --metric=short-lived"), "");
+    assert_ok(fixture_query(&fixture, "--heap=mappings"));
+    assert_string_equal(trace_rows(&fixture, "lifetimes", ALL, "name count bytes"),
+                        "unmapped in parts,1,4096\nnever freed,1,4096\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_program_that_was_not_reached_is_named),
         cmocka_unit_test(a_partial_trace_claims_nothing_of_the_rest),
         cmocka_unit_test(an_estimate_says_so_and_gives_its_error),
+        cmocka_unit_test(a_partly_unmapped_block_is_not_short_lived),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,7 +27,7 @@ void ledger_deinit(struct ledger *ledger)
 {
     arrfree(ledger->block_counts);
     intern_deinit(&ledger->pools);
-    map_deinit(&ledger->remainders);
+    map_deinit(&ledger->variants);
 }
 
 void books_deinit(struct books *books)
@@ -120,15 +120,15 @@ origin_id ledger_find_mapping(const struct books *books, uint64_t start, uint64_
     return region ? region->origin : 0;
 }
 
-origin_id ledger_remainder_of(struct ledger *ledger, origin_id whole)
+origin_id ledger_variant_of(struct ledger *ledger, origin_id id, enum origin_kind kind)
 {
-    struct origin origin = ledger->profile->origins[whole];
-    origin_id remainder =
-        origin.kind == ORIGIN_REMAINDER ? whole : (origin_id)map_get(&ledger->remainders, whole);
-    origin.kind = ORIGIN_REMAINDER;
-    if (!remainder)
-        map_put(&ledger->remainders, whole, remainder = ledger_add_origin(ledger, origin));
-    return remainder;
+    struct origin origin = ledger->profile->origins[id];
+    uint64_t key = map_pair(id, kind);
+    origin_id variant = origin.kind == kind ? id : (origin_id)map_get(&ledger->variants, key);
+    origin.kind = kind;
+    if (!variant)
+        map_put(&ledger->variants, key, variant = ledger_add_origin(ledger, origin));
+    return variant;
 }
 
 void ledger_unmap(struct ledger *ledger, struct books *books, origin_id origin, uint64_t start,
@@ -139,12 +139,16 @@ void ledger_unmap(struct ledger *ledger, struct books *books, origin_id origin, 
         struct region region = *found;
         tdelete(found, &books->regions, compare_regions);
         free(found);
-        ledger_end_block(ledger, HEAP_MAPPINGS, origin, region.block);
+        if (region.start >= start && region.end <= end) {
+            ledger_end_block(ledger, HEAP_MAPPINGS, origin, region.block);
+            continue;
+        }
+        ledger_end_block(ledger, HEAP_MAPPINGS, ledger_variant_of(ledger, origin, ORIGIN_TRIMMED),
+                         region.block);
+        origin_id remainder = ledger_variant_of(ledger, region.origin, ORIGIN_REMAINDER);
         if (region.start < start)
-            ledger_map(ledger, books, ledger_remainder_of(ledger, region.origin), region.start,
-                       start - region.start);
+            ledger_map(ledger, books, remainder, region.start, start - region.start);
         if (region.end > end)
-            ledger_map(ledger, books, ledger_remainder_of(ledger, region.origin), end,
-                       region.end - end);
+            ledger_map(ledger, books, remainder, end, region.end - end);
     }
 }

@@ -15,7 +15,7 @@ struct ledger {
     uint64_t event_count;
     uint64_t *block_counts; // by heap
     struct intern_table pools;
-    struct map remainders; // origins, by the origin of the whole
+    struct map variants; // origins, by another origin and the kind in which they differ from it
 };
 
 // The live blocks of one program. Zeroed, it has none.
@@ -52,7 +52,8 @@ void ledger_map(struct ledger *ledger, struct books *books, origin_id origin, ui
                 uint64_t size);
 // The origin of some mapping in a range, or 0.
 origin_id ledger_find_mapping(const struct books *books, uint64_t start, uint64_t size);
-// One that only partly lies in the range ends too, and leaves remainders.
+// One that only partly lies in the range ends as trimmed, and leaves remainders.
 void ledger_unmap(struct ledger *ledger, struct books *books, origin_id origin, uint64_t start,
                   uint64_t size);
-origin_id ledger_remainder_of(struct ledger *ledger, origin_id whole);
+// An origin like `id`, but of this kind.
+origin_id ledger_variant_of(struct ledger *ledger, origin_id id, enum origin_kind kind);

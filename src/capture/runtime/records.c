@@ -100,7 +100,7 @@ static void apply_to_mappings(struct record_source *source, const struct runtime
     if (op == RUNTIME_MOVE)
         source->moved = old;
     else if (op == RUNTIME_MOVE_FAILED && source->moved)
-        origin = ledger_remainder_of(ledger, source->moved);
+        origin = ledger_variant_of(ledger, source->moved, ORIGIN_REMAINDER);
     else if (op == RUNTIME_MAP || op == RUNTIME_BREAK || (op == RUNTIME_MOVED && source->moved))
         origin = origin_of(source, record, HEAP_MAPPINGS, record_kinds[op]);
     if (origin)

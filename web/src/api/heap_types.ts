@@ -28,7 +28,7 @@ export interface HeapRow {
 
 export interface Bucket {
   name: string;
-  /** Null for the blocks that were never freed. */
+  /** Null for the blocks that were never freed, or unmapped in parts. */
   from: number | null;
   count: number;
   bytes: number;
@@ -83,7 +83,7 @@ export interface Allocation {
   depth?: number;
   site?: CallSite;
   bytes: number;
-  fate: "freed" | "resized" | "unseen" | "exit" | "exec" | "outlived";
+  fate: "freed" | "resized" | "trimmed" | "unseen" | "exit" | "exec" | "outlived";
   made: BlockEvent;
   ended?: BlockEvent;
 }

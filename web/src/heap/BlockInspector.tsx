@@ -15,6 +15,7 @@ import { SiteName } from "./SiteList";
 const FATES: Record<Allocation["fate"], string> = {
   freed: "until it was freed",
   resized: "until it was resized",
+  trimmed: "until a part of it was unmapped",
   unseen: "at most: its free was not seen",
   exit: "never freed before its process ended",
   exec: "never freed before an exec",
@@ -43,7 +44,7 @@ function Details({
 }): JSX.Element {
   const { made, ended, number, site, fate } = allocation;
   const exact = count(allocation.bytes, "byte");
-  const verb = fate === "resized" ? "Resized" : "Freed";
+  const verb = fate === "resized" || fate === "trimmed" ? "Resized" : "Freed";
   const end = ended?.depth ? ended : undefined;
   const shown = end && address.get("stack") === "end" ? end : made;
   const facts: Fact[] = [
