@@ -19,7 +19,7 @@ static PRINTF_LIKE(1) struct quantity print(const char *format, ...)
 uint64_t quantity_round(uint64_t number)
 {
     uint64_t step = 1;
-    while (number / step >= 100)
+    while (number / step >= 1000)
         step *= 10;
     return (number / step + (number % step > (step - 1) / 2)) * step;
 }
@@ -63,6 +63,19 @@ struct quantity quantity_bytes(uint64_t bytes)
 {
     static const char *const units[] = {"B", "KB", "MB", "GB", "TB"};
     return scale(bytes, units, COUNT_OF(units));
+}
+
+struct quantity quantity_binary(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    static const char *const quarters[] = {"", ".25", ".5", ".75"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && bytes % 1024 == 0; bytes /= 1024)
+        unit++;
+    if (bytes > 1024 && bytes % 256 == 0)
+        return print("%s%s %s", quantity_count(bytes / 1024).text, quarters[bytes % 1024 / 256],
+                     units[unit + 1]);
+    return quantity_in(bytes, units[unit]);
 }
 
 struct quantity quantity_share(uint64_t part, uint64_t whole)

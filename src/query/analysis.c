@@ -93,6 +93,7 @@ struct error *analysis_reweigh(struct analysis *analysis, const struct query *qu
     TRY(metric_filter(&analysis->metric, profile, query, &analysis->filter));
     if (analysis->metric.blocks)
         TRY(blocks_find_heap(profile, query, &analysis->heap));
+    analysis->metric.is_estimate = analysis->heap && analysis->heap->sample_bytes;
     weigh(analysis);
     return NULL;
 }

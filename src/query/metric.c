@@ -166,6 +166,8 @@ char *metric_describe(const struct metric *metric, uint64_t weight)
 {
     if (metric->unit == METRIC_BYTES)
         return memory_copy_string(quantity_bytes(weight).text);
+    if (metric->is_estimate)
+        weight = quantity_round(weight);
     return memory_copy_string(metric->noun
                                   ? quantity_of(weight / metric->per_event, metric->noun).text
                                   : quantity_duration(weight).text);

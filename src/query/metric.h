@@ -15,6 +15,7 @@ struct metric {
     uint64_t ns_per_unit; // the time that a weight of 1 stands for; 0 for a plain count
     enum metric_unit unit;
     enum block_set blocks; // those that it weighs, in a malloc trace
+    bool is_estimate;      // their heap is sampled
 };
 
 // "count", "ns" or "bytes".

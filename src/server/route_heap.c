@@ -1,4 +1,5 @@
 // The routes that chart a malloc trace, and list its call sites.
+#include "query/heap_basis.h"
 #include "query/heap_chart.h"
 #include "server/routes.h"
 #include "server/stack_json.h"
@@ -28,6 +29,11 @@ struct error *route_sites(const struct request *request)
     struct table table = {0};
     table_rank(&table, ranking, limit);
     request_write_scale(request);
+    const struct analysis *analysis = request->analysis;
+    json_number(
+        request->json, "samples",
+        heap_basis_of(request->index->profile, analysis->calls, analysis->query, &analysis->metric)
+            .samples);
     json_number(request->json, "omitted", table.omitted);
     json_open(request->json, "rows", '[');
     array_each (ranked, ranking) {

@@ -1,6 +1,7 @@
 // The headline of a malloc trace. It is of malloc's heap, whatever the query.
 #include "base/map.h"
 #include "base/quantity.h"
+#include "views/estimates.h"
 #include "views/headline.h"
 
 enum { FEWEST_FOR_A_RATE = 1000 };
@@ -13,37 +14,39 @@ static size_t count_allocating_pids(const struct profile *profile)
     return pids.count;
 }
 
-static void describe_live(const struct profile *profile, const struct heap_totals *totals,
-                          struct buffer *text)
+static void describe_live(const struct profile_index *index, struct buffer *text)
 {
-    bool is_estimate = profile->heaps->sample_bytes;
+    const struct profile *profile = index->profile;
+    const struct heap *heap = &profile->heaps[HEAP_MALLOC];
+    const struct heap_totals *totals = &index->heaps[HEAP_MALLOC];
     bool is_whole = profile->run.is_whole_run && profile->run.complete;
-    const char *about = is_estimate ? "about " : "";
     buffer_format(
-        text, " %s peaked at %s%s after %s, and ",
+        text, " %s peaked at %s%s%s after %s, and ",
         count_allocating_pids(profile) > 1 ? "Together, the heaps of its processes" : "Its heap",
-        about, quantity_bytes(totals->peak_bytes).text, quantity_duration(totals->peak_ns).text);
+        estimates_about(heap), quantity_bytes(totals->peak_bytes).text,
+        estimates_whole_basis(index, "peak-bytes").text, quantity_duration(totals->peak_ns).text);
     if (!totals->leaked.count)
         buffer_format(text, "every %sblock was freed.",
-                      is_estimate ? "sampled "
-                      : is_whole  ? ""
-                                  : "traced ");
+                      heap->sample_bytes ? "sampled "
+                      : is_whole         ? ""
+                                         : "traced ");
     else
-        buffer_format(
-            text, "%s%s in %s %s.", about, quantity_bytes(totals->leaked.bytes).text,
-            quantity_of(is_estimate ? quantity_round(totals->leaked.count) : totals->leaked.count,
-                        "block")
-                .text,
-            is_whole ? "was never freed" : "was not seen to be freed");
+        buffer_format(text, "%s%s in %s%s %s.", estimates_about(heap),
+                      quantity_bytes(totals->leaked.bytes).text,
+                      estimates_count(heap, totals->leaked.count, "block").text,
+                      estimates_whole_basis(index, "leaked-bytes").text,
+                      is_whole ? "was never freed" : "was not seen to be freed");
 }
 
-static void describe_churn(const struct profile *profile, const struct heap_totals *totals,
-                           struct buffer *text)
+static void describe_churn(const struct profile_index *index, struct buffer *text)
 {
-    bool is_estimate = profile->heaps->sample_bytes;
+    const struct profile *profile = index->profile;
+    const struct heap *heap = &profile->heaps[HEAP_MALLOC];
+    const struct heap_totals *totals = &index->heaps[HEAP_MALLOC];
     uint64_t count = totals->allocated.count;
-    buffer_format(text, " It made %s%s of %s in all", is_estimate ? "about " : "",
-                  quantity_of(is_estimate ? quantity_round(count) : count, "allocation").text,
+    buffer_format(text, " It made %s%s%s of %s in all", estimates_about(heap),
+                  estimates_count(heap, count, "allocation").text,
+                  estimates_whole_basis(index, "allocs").text,
                   quantity_bytes(totals->allocated.bytes).text);
     if (count >= FEWEST_FOR_A_RATE && profile->run.recorded_ns) {
         double rate = (double)count * NS_PER_SECOND / (double)profile->run.recorded_ns;
@@ -66,6 +69,6 @@ void headline_describe_heap(const struct profile_index *index, const char *title
                       profile->heaps->sample_bytes ? "sampled" : "seen");
         return;
     }
-    describe_live(profile, index->heaps, text);
-    describe_churn(profile, index->heaps, text);
+    describe_live(index, text);
+    describe_churn(index, text);
 }

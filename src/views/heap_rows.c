@@ -1,5 +1,6 @@
 #include "views/heap_rows.h"
 
+#include "views/estimates.h"
 #include "views/view.h"
 
 struct heap_row {
@@ -8,6 +9,11 @@ struct heap_row {
     struct heap_totals totals;
     uint64_t sample_bytes;
     const char *basis; // the same in a word
+    struct {
+        uint64_t leaked;
+        uint64_t allocated;
+        uint64_t short_lived;
+    } shown; // counts, as text has them
 };
 
 #define FIELD(key, title, type, member) COLUMN(key, title, type, struct heap_row, member)
@@ -20,16 +26,20 @@ void heap_rows_begin(struct table *table)
         FIELD("peak_bytes", "peak", COLUMN_BYTES, totals.peak_bytes),
         SPARE("peak_ns", "after", COLUMN_DURATION, totals.peak_ns),
         FIELD("leaked_bytes", "unfreed", COLUMN_BYTES, totals.leaked.bytes),
-        SPARE("leaked_blocks", "blocks", COLUMN_COUNT, totals.leaked.count),
-        FIELD("allocs", "allocations", COLUMN_COUNT, totals.allocated.count),
+        FIELD("leaked_blocks", NULL, COLUMN_COUNT, totals.leaked.count),
+        SPARE(NULL, "blocks", COLUMN_COUNT, shown.leaked),
+        FIELD("allocs", NULL, COLUMN_COUNT, totals.allocated.count),
+        FIELD(NULL, "allocations", COLUMN_COUNT, shown.allocated),
         FIELD("alloc_bytes", "in all", COLUMN_BYTES, totals.allocated.bytes),
-        SPARE("short_lived", "short-lived", COLUMN_COUNT, totals.short_lived.count),
+        FIELD("short_lived", NULL, COLUMN_COUNT, totals.short_lived.count),
+        SPARE(NULL, "short-lived", COLUMN_COUNT, shown.short_lived),
         FIELD(NULL, "", COLUMN_TEXT, basis),
         FIELD("sample_bytes", NULL, COLUMN_BYTES, sample_bytes),
         {0},
     };
     table->columns = columns;
     table->row_size = sizeof(struct heap_row);
+    table->is_estimate = false; // that differs by row
 }
 
 struct heap_totals heap_rows_add(struct table *table, const struct analysis *analysis,
@@ -46,6 +56,9 @@ struct heap_totals heap_rows_add(struct table *table, const struct analysis *ana
         error_free(blocks_init(&choice, index->profile, heap, analysis->query));
         row.totals = heap_totals_make(&choice, analysis->calls);
     }
+    row.shown.leaked = estimates_round(heap, row.totals.leaked.count);
+    row.shown.allocated = estimates_round(heap, row.totals.allocated.count);
+    row.shown.short_lived = estimates_round(heap, row.totals.short_lived.count);
     table_add(table, &row);
     return row.totals;
 }

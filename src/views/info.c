@@ -82,7 +82,7 @@ static void write_tracing(struct page page, const struct profile_index *index)
     uint64_t sample_bytes = profile->heaps->sample_bytes;
     write_fact(page, "engine", "%s, preset %s; %s%s", known(run->engine), known(run->preset),
                sample_bytes ? "one allocation in every " : "every allocation",
-               sample_bytes ? quantity_bytes(sample_bytes).text : "");
+               sample_bytes ? quantity_binary(sample_bytes).text : "");
     write_time(page, run);
     if (run->held_ns)
         write_fact(page, "held up", "threads waited %s in all for the recorder",

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/quantity.h"
+#include "query/heap_basis.h"
 #include "views/notices.h"
 
 #define TEXT memory_copy_string
@@ -75,38 +76,23 @@ static void note_unreached(const struct analysis *analysis, struct notice **noti
     notices_add_unreached(&analysis->index->profile->run, notices);
 }
 
-// Each block was sampled by itself, with a chance of 1 in its weight, so variances add up.
 static void note_sampling(const struct analysis *analysis, struct notice **notices)
 {
-    const struct profile *profile = analysis->index->profile;
     const struct metric *metric = &analysis->metric;
     const struct heap *heap = analysis->heap;
     if (!heap->sample_bytes)
         return;
-    CLEANUP(blocks_deinit) struct block_choice choice;
-    // The analysis has passed the same filters.
-    error_free(metric_choose_blocks(metric, profile, analysis->query, &choice));
-    double variance = 0;
-    uint64_t count = 0;
-    for (size_t row = choice.first; row < choice.end; row++) {
-        origin_id origin = blocks_origin(&choice, row);
-        if (!origin || !call_table_keeps(analysis->calls, profile->origins[origin].stack))
-            continue;
-        uint64_t size = packed_get(&heap->size, row);
-        double weight = heap_sampled_weight(heap, size);
-        double value = (double)metric_weigh(metric, (struct block_sum){1, size});
-        variance += value * value * weight * (weight - 1);
-        count++;
-    }
+    struct heap_basis basis =
+        heap_basis_of(analysis->index->profile, analysis->calls, analysis->query, metric);
     struct buffer text = {0};
     buffer_format(&text, "Every number is an estimate, from one allocation in every %s. ",
-                  quantity_bytes(heap->sample_bytes).text);
+                  quantity_binary(heap->sample_bytes).text);
     if (analysis->total)
         buffer_format(&text,
-                      "The total of %s rests on %s, and may be off by %.0f%%; a part of it "
-                      "by more.",
-                      metric->name, quantity_of(count, "sampled block").text,
-                      ceil(200 * sqrt(variance) / (double)analysis->total));
+                      "The total of %s rests on %s, and may be off by %.0f%%; any other figure by "
+                      "about 200/√N percent, for N samples.",
+                      metric->name, quantity_of(basis.samples, "sample").text,
+                      ceil(200 * sqrt(basis.variance) / (double)analysis->total));
     else
         buffer_format(&text,
                       "No sampled block adds to %s, but up to about %s may have been missed.",

@@ -75,7 +75,8 @@ static void format_number(const struct table *table, enum column_type type, uint
     else if (type == COLUMN_BYTES || (type == COLUMN_TIME && table->unit == METRIC_BYTES))
         buffer_append_string(text, quantity_bytes(value).text);
     else if (type == COLUMN_COUNT || (type == COLUMN_TIME && !table->ns_per_unit))
-        buffer_append_string(text, quantity_count(value).text);
+        buffer_append_string(
+            text, quantity_count(table->is_estimate ? quantity_round(value) : value).text);
     else if (type == COLUMN_TIME || type == COLUMN_DURATION)
         buffer_append_string(
             text, quantity_duration(type == COLUMN_TIME ? value * table->ns_per_unit : value).text);

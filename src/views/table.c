@@ -29,6 +29,7 @@ struct table *table_add_section(struct table *table, const char *key, bool comes
     arrput(table->sections, ((struct table){.total = table->total,
                                             .ns_per_unit = table->ns_per_unit,
                                             .unit = table->unit,
+                                            .is_estimate = table->is_estimate,
                                             .key = key,
                                             .comes_first = comes_first}));
     return &arrlast(table->sections);

@@ -69,6 +69,7 @@ struct table {
     uint64_t total;
     uint64_t ns_per_unit;
     enum metric_unit unit;
+    bool is_estimate;       // text rounds its counts
     const char *time_title; // replaces that of COLUMN_TIME; may be NULL
     struct notice *notices; // an array, owned: about these rows, and not the whole recording
     bool is_for_people;     // if not, columns that only text has may be left empty
@@ -79,7 +80,7 @@ struct table {
     const char *key;        // of a section, in JSON
     bool comes_first;       // this section stands before the table that has it
     bool is_record;         // its one row is an object in JSON, and text leaves it out
-    char *more; // owned: the options that show omitted rows; NULL for the view named `key`
+    char *more; // owned: the options that show omitted rows; if NULL, a section names its `key`
 };
 
 #define COLUMN(key, title, type, row_type, member)   \

@@ -68,6 +68,7 @@ struct error *view_build(const struct view *view, const struct view_request *req
     *table = (struct table){.total = analysis->total,
                             .ns_per_unit = analysis->metric.ns_per_unit,
                             .unit = analysis->metric.unit,
+                            .is_estimate = analysis->metric.is_estimate,
                             .is_for_people = request->is_for_people};
     TRY(check_options(view, request));
     AUTO_FREE char *filters = query_describe(analysis->query);

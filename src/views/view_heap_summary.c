@@ -1,6 +1,7 @@
 // The summary of a malloc trace: which lines hold the peak, leak, and allocate most.
 #include "base/quantity.h"
 #include "query/wrappers.h"
+#include "views/estimates.h"
 #include "views/function_rows.h"
 #include "views/heap_rows.h"
 
@@ -137,11 +138,6 @@ static void add_section(struct summary *summary, const char *key, const char *me
                section);
 }
 
-static struct quantity count_of(const struct summary *summary, uint64_t count, const char *noun)
-{
-    return quantity_of(summary->choice.heap->sample_bytes ? quantity_round(count) : count, noun);
-}
-
 // For free(). libstdc++'s reserve for exceptions is the largest leak of many a sound program.
 static char *describe_runtime_leaks(struct summary *summary)
 {
@@ -157,22 +153,27 @@ static char *describe_runtime_leaks(struct summary *summary)
 static void add_sections(struct summary *summary, const struct heap_totals *totals,
                          struct table *table)
 {
-    const char *about = summary->choice.heap->sample_bytes ? "about " : "";
+    const struct analysis *analysis = summary->request->analysis;
+    const struct heap *heap = analysis->heap;
+    const char *about = estimates_about(heap);
     add_section(summary, "peak", "peak-bytes",
-                memory_format("Peak: %s%s live after %s", about,
+                memory_format("Peak: %s%s%s live after %s", about,
                               quantity_bytes(totals->peak_bytes).text,
+                              estimates_basis(analysis, "peak-bytes").text,
                               quantity_duration(totals->peak_ns).text),
                 table);
     AUTO_FREE char *runtime = describe_runtime_leaks(summary);
     add_section(summary, "leaks", "leaked-bytes",
-                memory_format("Leaks: %s%s in %s%s", about,
+                memory_format("Leaks: %s%s in %s%s%s", about,
                               quantity_bytes(totals->leaked.bytes).text,
-                              count_of(summary, totals->leaked.count, "block").text, runtime),
+                              estimates_count(heap, totals->leaked.count, "block").text,
+                              estimates_basis(analysis, "leaked-bytes").text, runtime),
                 table);
     add_section(
         summary, "churn", "allocs",
-        memory_format("Churn: %s%s, %s of them freed within 1 ms", about,
-                      count_of(summary, totals->allocated.count, "allocation").text,
+        memory_format("Churn: %s%s%s, %s of them freed within 1 ms", about,
+                      estimates_count(heap, totals->allocated.count, "allocation").text,
+                      estimates_basis(analysis, "allocs").text,
                       quantity_share(totals->short_lived.count, totals->allocated.count).text),
         table);
 }
@@ -207,8 +208,8 @@ struct error *view_heap_summary(const struct view_request *request, struct table
                table);
     AUTO_FREE char *total = metric_describe(metric, table->total);
     if (table_row_count(table))
-        table->caption = memory_format("%s: %s%s", metric->title,
-                                       analysis->heap->sample_bytes ? "about " : "", total);
+        table->caption = memory_format("%s: %s%s%s", metric->title, estimates_about(analysis->heap),
+                                       total, estimates_basis(analysis, metric->name).text);
     if (summary.shows_wrapper)
         notices_add(&table->notices, "wrappers",
                     memory_copy_string("These rows look through allocation wrappers. Other views "

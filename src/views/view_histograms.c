@@ -1,5 +1,6 @@
 // The histograms of a malloc trace: the blocks that the metric weighs, by size and by lifetime.
 #include "base/quantity.h"
+#include "views/estimates.h"
 #include "views/view.h"
 
 // After the ranges come the blocks that have no one lifetime.
@@ -24,13 +25,6 @@ static size_t bucket_of_size(const struct block_choice *choice, size_t row)
 static uint64_t start_of_size(size_t bucket)
 {
     return bucket ? UINT64_C(1) << (bucket - 1) : 0;
-}
-
-static struct quantity describe_size(uint64_t bytes)
-{
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    size_t unit = bytes ? (size_t)__builtin_ctzll(bytes) / 10 : 0;
-    return quantity_in(bytes >> 10 * unit, units[unit]);
 }
 
 static size_t bucket_of_lifetime(const struct block_choice *choice, size_t row)
@@ -178,9 +172,10 @@ static struct error *build(const struct view_request *request, const struct scal
     TRY(fill(request->analysis, &histogram));
     table->columns = bucket_columns;
     table->row_size = sizeof(struct bucket_row);
-    table->caption = memory_format("%s of the %s %s. A range does not include its end.%s",
-                                   scale->name, quantity_of(histogram.block_count, "block").text,
-                                   sets[request->analysis->metric.blocks], scale->remark);
+    table->caption =
+        memory_format("%s of the %s %s. A range does not include its end.%s", scale->name,
+                      estimates_count(request->analysis->heap, histogram.block_count, "block").text,
+                      sets[request->analysis->metric.blocks], scale->remark);
     size_t first = 0, end = RANGE_COUNT;
     while (first < end && !histogram.buckets[first].count)
         first++;
@@ -196,7 +191,7 @@ static struct error *build(const struct view_request *request, const struct scal
 
 struct error *view_sizes(const struct view_request *request, struct table *table)
 {
-    static const struct scale sizes = {"Sizes", bucket_of_size, start_of_size, describe_size, ""};
+    static const struct scale sizes = {"Sizes", bucket_of_size, start_of_size, quantity_binary, ""};
     return build(request, &sizes, table);
 }
 

@@ -256,7 +256,7 @@ TEST(an_estimate_says_so_and_gives_its_error)
         assert_true(heap_fixture_apply(&fixture, time_ns, origin, 999));
     heap_fixture_add(&fixture, EXIT);
     // Twice the standard error, which is a tenth for a hundred small blocks.
-    expect_only(&fixture, "", "sampled", "100 sampled blocks, and may be off by 20%");
+    expect_only(&fixture, "", "sampled", "100 samples, and may be off by 20%");
     expect_only(&fixture, "--metric=frees", "sampled", "No sampled block adds to frees");
     assert_contains(render(&fixture, "", "text"), "It made about 50,000 allocations");
 }
@@ -269,6 +269,30 @@ TEST(a_partly_unmapped_block_is_not_short_lived)
     assert_ok(fixture_query(&fixture, "--heap=mappings"));
     assert_string_equal(trace_rows(&fixture, "lifetimes", ALL, "name count bytes"),
                         "unmapped in parts,1,4096\nnever freed,1,4096\n");
+}
+
+TEST(each_estimate_gives_its_own_samples_and_is_rounded_alike)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    heap_fixture_init(&fixture, "");
+    fixture.profile.heaps->sample_bytes = 512 << 10;
+    heap_fixture_add(&fixture, "1 malloc 9 stack=a\n2 malloc 9 stack=b\n3 free 1 stack=b\n"
+                               "4 malloc 9 stack=b\n5 free 2 stack=b\n6 exit 0");
+    static const char *const parts[] = {
+        "peaked at about 944 KB (from 2 samples)",
+        "472 KB in 52,400 blocks (from 1 sample) was never freed",
+        "157,000 allocations (from 3 samples)",
+        "Peak: about 944 KB (from 2 samples)",
+        "Leaks: about 472 KB in 52,400 blocks (from 1 sample)",
+        "472 KB  52,400  a",
+        "Churn: about 157,000 allocations (from 3 samples)",
+        "in every 512 KiB",
+    };
+    const char *text = render(&fixture, "", "text");
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(text, parts[i]);
+    assert_contains(render(&fixture, "--focus=b", "text"),
+                    "Churn: about 105,000 allocations (from 2 samples)");
 }
 
 int main(void)
@@ -286,6 +310,7 @@ int main(void)
         cmocka_unit_test(a_partial_trace_claims_nothing_of_the_rest),
         cmocka_unit_test(an_estimate_says_so_and_gives_its_error),
         cmocka_unit_test(a_partly_unmapped_block_is_not_short_lived),
+        cmocka_unit_test(each_estimate_gives_its_own_samples_and_is_rounded_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,25 @@
+#include "query/heap_basis.h"
+
+// Each block was sampled by itself, with a chance of 1 in its weight, so variances add up.
+struct heap_basis heap_basis_of(const struct profile *profile, const struct call_table *calls,
+                                const struct query *query, const struct metric *metric)
+{
+    struct heap_basis basis = {0};
+    const struct heap *heap = profile->heaps;
+    error_free(blocks_find_heap(profile, query, &heap));
+    if (!heap->sample_bytes)
+        return basis;
+    CLEANUP(blocks_deinit) struct block_choice choice;
+    error_free(metric_choose_blocks(metric, profile, query, &choice));
+    for (size_t row = choice.first; row < choice.end; row++) {
+        origin_id origin = blocks_origin(&choice, row);
+        if (!origin || !call_table_keeps(calls, profile->origins[origin].stack))
+            continue;
+        uint64_t size = packed_get(&heap->size, row);
+        double weight = heap_sampled_weight(heap, size);
+        double value = (double)metric_weigh(metric, (struct block_sum){1, size});
+        basis.variance += value * value * weight * (weight - 1);
+        basis.samples++;
+    }
+    return basis;
+}

@@ -1,0 +1,15 @@
+// What a total of a sampled heap rests on.
+#pragma once
+
+#include "query/call_table.h"
+#include "query/metric.h"
+
+struct heap_basis {
+    uint64_t samples; // the recorded blocks that add to it
+    double variance;
+};
+
+// Of a metric's total, under a query that an analysis has accepted, over the stacks that `calls`
+// keeps. It is zero for a heap that is not sampled.
+struct heap_basis heap_basis_of(const struct profile *profile, const struct call_table *calls,
+                                const struct query *query, const struct metric *metric);
