@@ -136,8 +136,26 @@ static struct error *ask_which(const char *typed, const char *const *candidates)
                         buffer_text(&remedy));
 }
 
+static bool is_allocator(const char *name)
+{
+    static const char *const names[] = {
+        "malloc",        "calloc",   "realloc", "reallocarray", "posix_memalign",
+        "aligned_alloc", "memalign", "valloc",  "pvalloc",      "free",
+        "new",           "delete",   "mmap",    "mremap",       "munmap",
+        "brk",           "sbrk"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (is_equal(name, names[i]))
+            return true;
+    return text_starts_with(name, "operator new") || text_starts_with(name, "operator delete");
+}
+
 static struct error *suggest_function(const struct profile_index *index, const char *typed)
 {
+    if (index->profile->heaps && is_allocator(typed))
+        return error_advise(
+            error_new("stacks end at the allocator's caller, so none holds '%s'", typed),
+            "`--view heavy` lists those callers. Narrow them with --kind (malloc, calloc, realloc, "
+            "aligned, new), `--metric frees` or `--heap mappings`.");
     struct suggestion suggestion = {.typed = typed};
     AUTO_ARRAY function_id *functions = list_functions(index, NULL);
     array_each (id, functions)

@@ -58,7 +58,8 @@ static void note_file(const struct analysis *analysis, struct notice **notices)
             notices, "left-running",
             memory_format("%s outlived the command, and the recording ends with the command.",
                           quantity_of(profile->run.left_running, "process").text),
-            TEXT("To record a daemon, keep it in the foreground or attach with -p."));
+            memory_format("To record a daemon, keep it in the foreground%s.",
+                          profile->heaps ? "" : " or attach with -p"));
 }
 
 static bool has_never_started(const struct profile *profile)

@@ -33,10 +33,11 @@ static void note_heap(const struct analysis *analysis, struct notice **notices)
                                       : ""),
                     NULL);
     else if (!is_heap(analysis, HEAP_MALLOC))
-        notices_add(notices, "heap",
-                    memory_format("The heap chosen is the pool '%s'. The headline is of malloc's.",
-                                  analysis->heap->name),
-                    NULL);
+        notices_add(
+            notices, "heap",
+            memory_format("The heap chosen is the pool '%s', which is counted apart from malloc's.",
+                          analysis->heap->name),
+            NULL);
 }
 
 // For free(): lines as one, joined by semicolons.
@@ -54,14 +55,13 @@ void notices_add_unreached(const struct run *run, struct notice **notices)
     AUTO_FREE char *untraced = join_lines(run->untraced);
     AUTO_FREE char *owners = join_lines(run->own_allocator);
     if (run->untraced_count)
-        notices_add(
-            notices, "untraced",
-            memory_format("%s ran untraced, and nothing of that is counted%s%s.",
-                          quantity_of(run->untraced_count, "program").text, *untraced ? ": " : "",
-                          untraced),
-            TEXT("Tracing needs a dynamically linked program that is not setuid and keeps "
-                 "LD_PRELOAD. For any other, `--preset system` shows where memory is mapped "
-                 "and first touched."));
+        notices_add(notices, "untraced",
+                    memory_format("%s ran untraced, and nothing of that is counted%s%s.",
+                                  quantity_of(run->untraced_count, "program").text,
+                                  *untraced ? ": " : "", untraced),
+                    TEXT("Tracing needs a dynamically linked program that is not setuid, can read "
+                         "dogfish's library, and is in its network namespace. See Limits in "
+                         "docs/allocations.md for what to do."));
     if (*owners)
         notices_add(notices, "own-allocator",
                     memory_format("These executables have a malloc of their own, whose calls were "
@@ -111,7 +111,8 @@ static void note_unseen(const struct analysis *analysis, struct notice **notices
     struct buffer text = {0};
     if (unknown)
         buffer_format(&text,
-                      "The allocation of %s was not seen, so counts and the peak may be too low.",
+                      "No allocation was live for %s. Either that is a double or invalid free, or "
+                      "the allocation was not seen, and counts and the peak may be too low.",
                       quantity_of(unknown, "freed block").text);
     if (unseen)
         buffer_format(&text,
@@ -119,8 +120,10 @@ static void note_unseen(const struct analysis *analysis, struct notice **notices
                       "so leaks, lifetimes and the peak may be overstated.",
                       unknown ? " " : "", quantity_of(unseen, "block").text);
     notices_add(notices, "unseen-calls", buffer_take_text(&text),
-                TEXT("The program may call its allocator by names that dogfish does not see, such "
-                     "as mallocx, or a pool may not report all its blocks."));
+                memory_format(
+                    "%sThe program may call its allocator by names that dogfish does not see, such "
+                    "as mallocx, or a pool may not report all its blocks.",
+                    unknown ? "`-fsanitize=address` finds a bad free. " : ""));
 }
 
 enum fate { FATE_EXITED, FATE_EXECED, FATE_SIGNALLED, FATE_UNKNOWN, FATE_COUNT };
@@ -193,6 +196,13 @@ static void note_emptiness(const struct analysis *analysis, struct notice **noti
                     memory_format("In the heap '%s', no block of that kind adds to %s.",
                                   analysis->heap->name, analysis->metric.name),
                     TEXT("The kinds mmap and brk need `--heap mappings`."));
+    else if (query->cpus)
+        notices_add(
+            notices, "no-match",
+            memory_format("Nothing on the chosen CPUs adds to %s. The machine had %s.",
+                          analysis->metric.name,
+                          quantity_of(analysis->index->profile->run.cpu_count, "core").text),
+            TEXT("Without --cpu, `--view cpus` lists those that were used."));
 }
 
 void notices_add_heap(const struct analysis *analysis, struct notice **notices)

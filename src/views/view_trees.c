@@ -101,9 +101,10 @@ static void list_heavy(const struct view_request *request, uint64_t lightest, st
     AUTO_FREE uint32_t *hottest = find_hottest_lines(request->analysis);
     if (request->depth > 1) {
         table->children_key = "callers";
-        table->caption = memory_copy_string(
-            "Under each function stand its callers, with the part of its own time that came "
-            "through them.");
+        table->caption =
+            memory_format("Under each function stand its callers, with the part of its own %s that "
+                          "came through them.",
+                          request->analysis->heap ? request->analysis->metric.name : "time");
     }
     add_roots(request, TREE_CALLERS, costs, hottest, MAXIMUM(request->depth, 1U), table);
 }
