@@ -99,6 +99,16 @@ struct notice *render_list_notices(const struct report *report)
     return notices;
 }
 
+static void write_more(const struct table *table, struct terminal terminal, FILE *out)
+{
+    if (!table->omitted)
+        return;
+    AUTO_FREE char *rest =
+        memory_format("%s more: `%s%s`", quantity_count(table->omitted).text,
+                      table->more ? "" : "--view ", table->more ? table->more : table->key);
+    write_footnote(rest, terminal, out);
+}
+
 static void write_sections(const struct table *table, bool first_ones, struct terminal terminal,
                            FILE *out)
 {
@@ -109,11 +119,7 @@ static void write_sections(const struct table *table, bool first_ones, struct te
         render_paragraph(section->caption, 0, 0, terminal, out);
         fputs("\n", out);
         render_table_text(section, terminal, out);
-        AUTO_FREE char *rest = memory_format(
-            "%s more: `%s%s`", quantity_count(section->omitted).text,
-            section->more ? "" : "--view ", section->more ? section->more : section->key);
-        if (section->omitted)
-            write_footnote(rest, terminal, out);
+        write_more(section, terminal, out);
     }
 }
 
@@ -136,7 +142,9 @@ void render_text(const struct report *report, struct terminal terminal, FILE *ou
     } else if (!report->view->is_summary) {
         fputs("\nThere are no rows to show.\n", out);
     }
-    if (table->omitted && !report->view->is_summary) {
+    if (table->more) {
+        write_more(table, terminal, out);
+    } else if (table->omitted && !report->view->is_summary) {
         AUTO_FREE char *text = render_describe_cut(table);
         write_footnote(text, terminal, out);
     }

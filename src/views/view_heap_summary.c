@@ -110,6 +110,7 @@ static void list_sites(struct summary *summary, const struct metric *metric,
     table->columns = columns;
     table->row_size = sizeof(struct site_row);
     table->total = 0;
+    table->more = memory_format("--metric %s --limit 0", metric->name);
     AUTO_ARRAY struct ranked *ranking = NULL;
     for (uint32_t site = 0; site < arrlenu(summary->sites.rows); site++) {
         table->total += metric_weigh(metric, sums[site]);
@@ -133,7 +134,6 @@ static void add_section(struct summary *summary, const char *key, const char *me
     const struct metric *metric = metric_of_blocks(metric_name);
     struct table *section = table_add_section(table, key, true);
     section->caption = caption;
-    section->more = memory_format("--view lines --metric %s", metric->name);
     list_sites(summary, metric, metric->unit == METRIC_BYTES ? byte_columns : churn_columns,
                section);
 }
@@ -201,8 +201,9 @@ struct error *view_heap_summary(const struct view_request *request, struct table
     record->is_record = true;
     heap_rows_begin(record);
     struct heap_totals totals = heap_rows_add(record, analysis, analysis->heap);
-    // Who names a metric wants that first.
-    if (!analysis->query->metric || !request->is_brief)
+    // Who names a metric wants to read only that.
+    bool is_one_list = analysis->query->metric && request->is_for_people;
+    if (!is_one_list)
         add_sections(&summary, &totals, table);
     list_sites(&summary, metric, metric->unit == METRIC_BYTES ? byte_columns : count_columns,
                table);
@@ -215,5 +216,5 @@ struct error *view_heap_summary(const struct view_request *request, struct table
                     memory_copy_string("These rows look through allocation wrappers. Other views "
                                        "need `--charge SYMBOL` for that."),
                     NULL);
-    return add_heaps(request, table);
+    return is_one_list ? NULL : add_heaps(request, table);
 }

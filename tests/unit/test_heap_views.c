@@ -28,7 +28,8 @@ static const char *render(struct fixture *fixture, const char *options, const ch
 {
     bool is_text = strcmp(format, "text") == 0;
     assert_ok(fixture_query(fixture, options));
-    assert_ok(fixture_view(fixture, "summary", (struct view_request){.is_brief = is_text}));
+    assert_ok(fixture_view(fixture, "summary",
+                           (struct view_request){.is_brief = is_text, .is_for_people = is_text}));
     memory_replace_string(&fixture->text, NULL);
     size_t size;
     FILE *out = open_memstream(&fixture->text, &size);
@@ -299,6 +300,17 @@ TEST(each_estimate_gives_its_own_samples_and_is_rounded_alike)
                     "Churn: about 105,000 allocations (from 2 samples)");
 }
 
+TEST(the_summary_counts_the_rows_that_it_leaves_out)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    heap_fixture_init(&fixture,
+                      "1 malloc 9000 stack=a\n2 malloc 1 stack=b\n3 pool 1 heap=2 stack=c");
+    assert_contains(render(&fixture, "", "text"), "1 more: `--metric alloc-bytes --limit 0`");
+    const char *text = render(&fixture, "--metric=peak-bytes", "text");
+    assert_contains(text, "1 more: `--metric peak-bytes --limit 0`");
+    assert_null(strstr(text, "Heaps overlap"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -315,6 +327,7 @@ int main(void)
         cmocka_unit_test(an_estimate_says_so_and_gives_its_error),
         cmocka_unit_test(a_partly_unmapped_block_is_not_short_lived),
         cmocka_unit_test(each_estimate_gives_its_own_samples_and_is_rounded_alike),
+        cmocka_unit_test(the_summary_counts_the_rows_that_it_leaves_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
