@@ -1,4 +1,5 @@
-// The headline of a malloc trace. It is of malloc's heap, whatever the query.
+// The headline of a malloc trace. It is of malloc's heap, whatever the query, and names the others
+// where they would else pass for clean.
 #include "base/map.h"
 #include "base/quantity.h"
 #include "views/estimates.h"
@@ -26,7 +27,7 @@ static void describe_live(const struct profile_index *index, struct buffer *text
         estimates_about(heap), quantity_bytes(totals->peak_bytes).text,
         estimates_whole_basis(index, "peak-bytes").text, quantity_duration(totals->peak_ns).text);
     if (!totals->leaked.count)
-        buffer_format(text, "every %sblock was freed.",
+        buffer_format(text, "every %sblock of it was freed.",
                       heap->sample_bytes ? "sampled "
                       : is_whole         ? ""
                                          : "traced ");
@@ -36,6 +37,9 @@ static void describe_live(const struct profile_index *index, struct buffer *text
                       estimates_count(heap, totals->leaked.count, "block").text,
                       estimates_whole_basis(index, "leaked-bytes").text,
                       is_whole ? "was never freed" : "was not seen to be freed");
+    if (totals->leaked.bytes > totals->peak_bytes)
+        buffer_append_string(
+            text, " That is more than the peak, as it adds up programs that ran in turn.");
 }
 
 static void describe_churn(const struct profile_index *index, struct buffer *text)
@@ -57,6 +61,39 @@ static void describe_churn(const struct profile_index *index, struct buffer *tex
                   quantity_share(totals->short_lived.count, count).text);
 }
 
+static void describe_mappings(const struct heap_totals *totals, struct buffer *text)
+{
+    if (!totals->peak_bytes)
+        return;
+    buffer_format(text, " Its anonymous mappings peaked at %s",
+                  quantity_bytes(totals->peak_bytes).text);
+    if (totals->leaked.bytes)
+        buffer_format(text, ", and %s stayed mapped", quantity_bytes(totals->leaked.bytes).text);
+    buffer_append_string(text, ".");
+}
+
+// Pools may lie in each other, so only the one that left most gets a figure.
+static void describe_pools(const struct profile_index *index, struct buffer *text)
+{
+    const struct heap *heaps = index->profile->heaps;
+    size_t leaking = 0, worst = HEAP_FIRST_POOL;
+    for (size_t pool = HEAP_FIRST_POOL; pool < arrlenu(heaps); pool++) {
+        leaking += index->heaps[pool].leaked.bytes > 0;
+        worst = index->heaps[pool].leaked.bytes > index->heaps[worst].leaked.bytes ? pool : worst;
+    }
+    if (leaking)
+        buffer_format(text, " The pool '%s' left %s%s unfreed", heaps[worst].name,
+                      estimates_about(&heaps[worst]),
+                      quantity_bytes(index->heaps[worst].leaked.bytes).text);
+    if (leaking > 1)
+        buffer_format(text, ", and %s left some too", quantity_of(leaking - 1, "other").text);
+    if (leaking)
+        buffer_append_string(text, ".");
+    else if (arrlenu(heaps) > HEAP_FIRST_POOL && !heap_block_count(heaps))
+        buffer_format(text, " It used %s.",
+                      quantity_of(arrlenu(heaps) - HEAP_FIRST_POOL, "pool").text);
+}
+
 void headline_describe_heap(const struct profile_index *index, const char *title,
                             struct buffer *text)
 {
@@ -64,11 +101,14 @@ void headline_describe_heap(const struct profile_index *index, const char *title
     const struct run *run = &profile->run;
     buffer_format(text, run->is_whole_run ? "%s ran %s under tracing." : "%s was traced for %s.",
                   title, quantity_duration(run->recorded_ns).text);
-    if (!heap_block_count(profile->heaps)) {
+    if (heap_block_count(profile->heaps)) {
+        describe_live(index, text);
+        describe_churn(index, text);
+    } else {
         buffer_format(text, " No call of malloc was %s.",
                       profile->heaps->sample_bytes ? "sampled" : "seen");
-        return;
     }
-    describe_live(index, text);
-    describe_churn(index, text);
+    if (arrlenu(profile->heaps) > HEAP_MAPPINGS && !index->heaps[HEAP_MALLOC].leaked.count)
+        describe_mappings(&index->heaps[HEAP_MAPPINGS], text);
+    describe_pools(index, text);
 }

@@ -129,7 +129,8 @@ TEST(the_summary_leads_with_peak_leaks_and_churn)
     static const char *const parts[] = {
         ("app ran 4.00 ms under tracing. Its heap peaked at 4.10 KB after 2.00 µs, and 16 B in 1 "
          "block was never freed. It made 3 allocations of 4.12 KB in all, and freed 33.3% of them "
-         "within 1 ms. 9 events, none lost, all stacks complete.\n"),
+         "within 1 ms. The pool 'arena' left 32 B unfreed. 9 events, none lost, all stacks "
+         "complete.\n"),
         "Peak: 4.10 KB",
         "97.6%  4.00 KB       1  load       app.c:7  xmalloc\n",
         "Leaks: 16 B in 1 block",
@@ -247,7 +248,7 @@ TEST(a_partial_trace_claims_nothing_of_the_rest)
     AUTO_FIXTURE struct fixture fixture;
     heap_fixture_init(&fixture, "1 malloc 5 stack=a\n2 free 0 stack=a");
     fixture.profile.run.is_whole_run = false;
-    assert_contains(render(&fixture, "", "text"), "every traced block was freed");
+    assert_contains(render(&fixture, "", "text"), "every traced block of it was freed");
 }
 
 TEST(an_estimate_says_so_and_gives_its_error)
@@ -311,6 +312,24 @@ TEST(the_summary_counts_the_rows_that_it_leaves_out)
     assert_null(strstr(text, "Heaps overlap"));
 }
 
+TEST(the_headline_explains_what_would_pass_for_clean_or_wrong)
+{
+    static const char *const cases[][2] = {
+        {"1 malloc 5 thread=3 stack=a\n2 exit 0 thread=3\n3 malloc 5 stack=a",
+         "10 B in 2 blocks was never freed. That is more than the peak"},
+        {"1 mmap 8192 heap=1 stack=a",
+         "seen. Its anonymous mappings peaked at 8.19 KB, and 8.19 KB stayed mapped."},
+        {"1 pool 8 heap=2 stack=a\n2 free 0 heap=2 stack=a", "seen. It used 1 pool."},
+        {"1 malloc 9 stack=a\n2 pool 8 heap=2 stack=a\n3 free 0 stack=a",
+         "The pool 'arena' left 8 B unfreed."},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO_FIXTURE struct fixture fixture;
+        heap_fixture_init(&fixture, cases[i][0]);
+        assert_contains(render(&fixture, "", "text"), cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -328,6 +347,7 @@ int main(void)
         cmocka_unit_test(a_partly_unmapped_block_is_not_short_lived),
         cmocka_unit_test(each_estimate_gives_its_own_samples_and_is_rounded_alike),
         cmocka_unit_test(the_summary_counts_the_rows_that_it_leaves_out),
+        cmocka_unit_test(the_headline_explains_what_would_pass_for_clean_or_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
