@@ -1,14 +1,25 @@
 #include "query/wrappers.h"
 
+#include <fnmatch.h>
+
 #include "base/map.h"
 #include "base/text.h"
 
-static const char *const runtime_libraries[] = {"libc.so", "libstdc++.so", "libc++.so", "ld-linux",
-                                                "ld-musl"};
+static const char *const c_libraries[] = {"libc.so", "ld-linux", "ld-musl"};
+static const char *const cpp_libraries[] = {"libstdc++.so", "libc++.so"};
 static const char *const runtime_scopes[] = {
     "std::",  "__gnu_cxx::", "alloc::",     "<alloc::", "core::",
     "<std::", "<core::",     "hashbrown::", "__rust_",  "__rdl_"};
-static const char *const words[] = {"alloc", "strdup", "strndup", "memdup", "obstack"};
+
+// The first that fits a name decides, in any case of letters.
+static const struct {
+    const char *pattern;
+    bool wraps;
+} name_rules[] = {
+    {"*dealloc*", false}, {"allocate", true},     {"*_allocate", true},   {"*allocat*", false},
+    {"*alloc", true},     {"*alloc[0-9]*", true}, {"*[mcz]alloc*", true}, {"*realloc*", true},
+    {"*strdup*", true},   {"*strndup*", true},    {"*memdup*", true},     {"*obstack*", true},
+};
 
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
 {
@@ -18,9 +29,15 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
     return false;
 }
 
+static bool is_c_library(const struct module *module)
+{
+    return starts_with_any(module_name(module), c_libraries, COUNT_OF(c_libraries));
+}
+
 bool wrappers_is_runtime(const struct module *module)
 {
-    return starts_with_any(module_name(module), runtime_libraries, COUNT_OF(runtime_libraries));
+    return is_c_library(module) ||
+           starts_with_any(module_name(module), cpp_libraries, COUNT_OF(cpp_libraries));
 }
 
 static bool is_unnamed(const struct profile_index *index, function_id function)
@@ -36,10 +53,11 @@ static bool is_wrapper(const struct profile_index *index, function_id function)
         wrappers_is_runtime(index_module_of(index, function)))
         return true;
     // A made-up name holds that of its file, and template arguments those of other things.
-    AUTO_FREE char *bare = memory_copy_text(name, strcspn(name, "<("));
-    for (size_t i = 0; !is_unnamed(index, function) && i < COUNT_OF(words); i++)
-        if (strcasestr(bare, words[i]) && !strcasestr(bare, "dealloc"))
-            return true;
+    AUTO_FREE char *bare = memory_copy_text(name, strcspn(name, "<(["));
+    const char *unscoped = strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
+    for (size_t i = 0; !is_unnamed(index, function) && i < COUNT_OF(name_rules); i++)
+        if (fnmatch(name_rules[i].pattern, unscoped, FNM_CASEFOLD) == 0)
+            return name_rules[i].wraps;
     return false;
 }
 
@@ -53,16 +71,28 @@ static bool defers_to_caller(const struct analysis *analysis, const bool *wraps,
     return !wraps[caller] && !is_unnamed(analysis->index, caller);
 }
 
+// A block that is made deep in the C library is that library's, whichever wrappers led there: a
+// thread's storage comes through pthread_create, not through the vector of threads. Else 0.
+static function_id find_library_entry(const struct analysis *analysis, call_id leaf)
+{
+    call_id entry = leaf;
+    for (call_id call = leaf;
+         call && is_c_library(index_module_of(analysis->index, analysis_function(analysis, call)));
+         call = analysis->calls->parent[call])
+        entry = call;
+    return entry == leaf ? 0 : analysis_function(analysis, entry);
+}
+
 // A stack of nothing but wrappers stays with its leaf.
 static struct allocation_site find_site(const struct analysis *analysis, const bool *wraps,
                                         call_id leaf)
 {
     const struct call_table *calls = analysis->calls;
     const uint32_t *line_of = analysis->index->by_line.of_site;
-    function_id through = 0;
+    function_id entry = find_library_entry(analysis, leaf), through = 0;
     for (call_id call = leaf; call; call = calls->parent[call]) {
         if (!defers_to_caller(analysis, wraps, call))
-            return (struct allocation_site){line_of[calls->site[call]], through};
+            return (struct allocation_site){line_of[calls->site[call]], entry ? entry : through};
         through = analysis_function(analysis, call);
     }
     bool is_of_runtime = !analysis->query->mining;

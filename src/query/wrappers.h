@@ -6,7 +6,7 @@
 
 struct allocation_site {
     uint32_t line;       // a row of the index's `lines`
-    function_id through; // the wrapper that it called; 0 if it called the allocator itself
+    function_id through; // the wrapper that says most; 0 if it called the allocator itself
     bool is_of_runtime;  // its stack never leaves the C and C++ libraries
 };
 

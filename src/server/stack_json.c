@@ -20,6 +20,7 @@ void call_site_write_json(const struct profile_index *index, struct allocation_s
 {
     write_line(index, site.line, json);
     json_text(json, "through", site.through ? index->function_names[site.through] : NULL);
+    json_flag(json, "is_of_runtime", site.is_of_runtime);
 }
 
 void stack_write_json(const struct profile_index *index, const struct call_table *calls,

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/quantity.h"
 #include "query/heap_basis.h"
+#include "query/heap_sites.h"
 #include "views/notices.h"
 
 #define TEXT memory_copy_string
@@ -164,6 +165,25 @@ static void note_cut_lives(const struct analysis *analysis, struct notice **noti
     notices_add(notices, "not-leaks", buffer_take_text(&text), NULL);
 }
 
+static void note_runtime_leaks(const struct analysis *analysis, struct notice **notices)
+{
+    if (analysis->metric.blocks != BLOCKS_LEAKED)
+        return;
+    CLEANUP(heap_sites_deinit) struct heap_sites sites;
+    // The analysis has passed the same filters.
+    error_free(heap_sites_init(&sites, analysis));
+    AUTO_FREE uint64_t *weights = heap_sites_weigh(&sites, analysis);
+    uint64_t bytes = 0;
+    for (size_t site = 1; site < heap_sites_count(&sites); site++)
+        bytes += sites.found.rows[site - 1].is_of_runtime ? weights[site] : 0;
+    if (bytes)
+        notices_add(notices, "runtime-leaks",
+                    memory_format("%s of this is the C and C++ libraries' own, such as libstdc++'s "
+                                  "reserve for exceptions. They keep it to the end on purpose.",
+                                  quantity_bytes(bytes).text),
+                    NULL);
+}
+
 static void note_stretch(const struct analysis *analysis, struct notice **notices)
 {
     const struct run *run = &analysis->index->profile->run;
@@ -208,8 +228,8 @@ static void note_emptiness(const struct analysis *analysis, struct notice **noti
 void notices_add_heap(const struct analysis *analysis, struct notice **notices)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        note_emptiness, note_heap,      note_unreached, note_sampling,
-        note_unseen,    note_cut_lives, note_stretch,
+        note_emptiness, note_heap,      note_unreached,     note_sampling,
+        note_unseen,    note_cut_lives, note_runtime_leaks, note_stretch,
     };
     for (size_t i = 0; analysis->heap && i < COUNT_OF(finders); i++)
         finders[i](analysis, notices);

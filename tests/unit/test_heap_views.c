@@ -165,6 +165,8 @@ TEST(the_summary_looks_through_wrappers_only)
                         "grow,my_alloc,60\ndealloc_all,,50\ndeflate,libz.so+0x10,40\n"
                         "libz.so+0x10,,30\nreserve,,20\nstrdup,,10\n");
     assert_contains(render(&fixture, "", "text"), "20 B of it the C and C++ libraries' own");
+    assert_ok(fixture_query(&fixture, "--metric=leaked-bytes"));
+    fixture_expect_notices(&fixture, "not-leaks runtime-leaks truncated", "20 B of this is the C");
 }
 
 // There must be just these notices, with `part` in a message or remedy.
@@ -330,6 +332,21 @@ TEST(the_headline_explains_what_would_pass_for_clean_or_wrong)
     }
 }
 
+TEST(a_wrapper_is_named_like_an_allocator)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    heap_fixture_init(
+        &fixture, "1 malloc 9 stack=main;load_allocation_table\n"
+                  "2 malloc 8 stack=main;numAllocated\n"
+                  "3 malloc 7 stack=main;a;g_malloc0;PyObject_Malloc;Allocator::allocate;alloc\n"
+                  "4 calloc 6 stack=main;b;std::emplace;libc.so.6!pthread_create;ld-linux.so!tls\n"
+                  "5 malloc 5 stack=main;c;xstrdup;libc.so.6!strdup");
+    assert_ok(fixture_query(&fixture, ""));
+    assert_string_equal(
+        trace_rows(&fixture, "summary", ALL, "name through"),
+        "load_allocation_table,\nnumAllocated,\na,g_malloc0\nb,pthread_create\nc,xstrdup\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -348,6 +365,7 @@ int main(void)
         cmocka_unit_test(each_estimate_gives_its_own_samples_and_is_rounded_alike),
         cmocka_unit_test(the_summary_counts_the_rows_that_it_leaves_out),
         cmocka_unit_test(the_headline_explains_what_would_pass_for_clean_or_wrong),
+        cmocka_unit_test(a_wrapper_is_named_like_an_allocator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
