@@ -84,10 +84,22 @@ static uint64_t sum_of(const uint64_t *values, size_t count)
     return sum;
 }
 
+static struct crest *find_crests(const struct heap_sites *sites,
+                                 const struct heap_chart_request *request)
+{
+    size_t count = arrlenu(sites->blocks.profile->origins);
+    AUTO_FREE bool *has_site = ALLOCATE(bool, count);
+    for (origin_id id = 1; id < count; id++)
+        has_site[id] = sites->origins[id].site;
+    return heap_crests_find(&(struct crest_request){&sites->blocks, has_site, request->start_ns,
+                                                    request->bin_ns, request->bins,
+                                                    request->slab_rows});
+}
+
 struct heap_chart heap_chart_make(const struct heap_sites *sites,
                                   const struct heap_chart_request *request)
 {
-    AUTO_FREE struct crest *crests = heap_crests_find(sites, request);
+    AUTO_FREE struct crest *crests = find_crests(sites, request);
     struct heap_chart chart = {request->most_sites ? choose_sites(sites, request, crests) : NULL};
     AUTO_FREE uint32_t *layer_of = heap_sites_layers(sites, chart.sites);
     size_t layers = arrlenu(chart.sites) + 1;

@@ -13,7 +13,8 @@ enum {
 // order too. A list of ends could outgrow the heap's own columns, so they are gathered for one
 // slab of starts at a time, and a block that outlives its slab is only marked as pending.
 struct slab {
-    const struct heap_sites *sites;
+    const struct crest_request *request;
+    const struct heap *heap;
     uint64_t final_ns; // the last start of the last slab: no later end matters
     uint64_t *pending; // a bit for each row of the heap
     uint64_t *due_ns;  // by group of those rows: the first end of its pending blocks
@@ -28,10 +29,20 @@ struct slab {
     unsigned shift;
 };
 
+static bool is_counted(const struct slab *slab, size_t row)
+{
+    return slab->request->is_counted[packed_get(&slab->heap->origin, row)];
+}
+
+static uint64_t bytes_of(const struct slab *slab, size_t row)
+{
+    return heap_estimate_bytes(slab->heap, packed_get(&slab->heap->size, row));
+}
+
 static void load_starts(struct slab *slab)
 {
     for (size_t i = 0; i < slab->count; i++) {
-        slab->times_ns[i] = packed_get(&slab->sites->heap->time_ns, slab->first + i);
+        slab->times_ns[i] = packed_get(&slab->heap->time_ns, slab->first + i);
         slab->freed[i] = 0;
     }
     slab->last_ns = slab->times_ns[slab->count - 1];
@@ -61,8 +72,7 @@ static void enter_end(struct slab *slab, size_t row, uint64_t end_ns)
         return;
     }
     const uint32_t *bucket = &slab->buckets[(end_ns - slab->after_ns) >> slab->shift];
-    slab->freed[count_below(slab->times_ns, bucket[0], bucket[1], end_ns)] +=
-        heap_sites_bytes(slab->sites, row);
+    slab->freed[count_below(slab->times_ns, bucket[0], bucket[1], end_ns)] += bytes_of(slab, row);
 }
 
 static void enter_pending(struct slab *slab)
@@ -75,22 +85,21 @@ static void enter_pending(struct slab *slab)
             uint64_t bits = slab->pending[word];
             for (slab->pending[word] = 0; bits; bits &= bits - 1) {
                 size_t row = word * WORD_BITS + (size_t)__builtin_ctzll(bits);
-                enter_end(slab, row, blocks_end_ns(&slab->sites->blocks, row));
+                enter_end(slab, row, blocks_end_ns(slab->request->blocks, row));
             }
         }
     }
 }
 
-static void raise_crests(struct slab *slab, const struct heap_chart_request *request,
-                         uint64_t *carried, struct crest *crests)
+static void raise_crests(struct slab *slab, uint64_t *carried, struct crest *crests)
 {
-    const struct heap_sites *sites = slab->sites;
+    const struct crest_request *request = slab->request;
     uint64_t level = *carried, bin_end_ns = request->start_ns + request->bin_ns;
     for (size_t i = 0, row = slab->first; i < slab->count; i++, row++) {
         level -= slab->freed[i];
-        if (!heap_sites_of(sites, row)->site)
+        if (!is_counted(slab, row))
             continue;
-        uint64_t bytes = heap_sites_bytes(sites, row), end_ns = blocks_end_ns(&sites->blocks, row);
+        uint64_t bytes = bytes_of(slab, row), end_ns = blocks_end_ns(request->blocks, row);
         for (; slab->times_ns[i] >= bin_end_ns; bin_end_ns += request->bin_ns)
             crests++;
         if ((int64_t)(level + bytes) > crests->level)
@@ -104,8 +113,8 @@ static void raise_crests(struct slab *slab, const struct heap_chart_request *req
     *carried = level;
 }
 
-static void sweep(const struct heap_sites *sites, const struct heap_chart_request *request,
-                  size_t first, size_t end, struct crest *crests)
+static void sweep(const struct crest_request *request, size_t first, size_t end,
+                  struct crest *crests)
 {
     size_t usual = MINIMUM(MAXIMUM(end / USUAL_SLABS, (size_t)FEWEST_SLAB_ROWS), MOST_SLAB_ROWS);
     size_t rows = MINIMUM(request->slab_rows ? request->slab_rows : usual, end - first);
@@ -115,8 +124,9 @@ static void sweep(const struct heap_sites *sites, const struct heap_chart_reques
     AUTO_FREE uint64_t *times_ns = ALLOCATE(uint64_t, rows);
     AUTO_FREE uint64_t *freed = ALLOCATE(uint64_t, rows);
     AUTO_FREE uint32_t *buckets = ALLOCATE(uint32_t, rows / ROWS_PER_BUCKET + 2);
-    struct slab slab = {sites,
-                        packed_get(&sites->heap->time_ns, end - 1),
+    struct slab slab = {request,
+                        request->blocks->heap,
+                        packed_get(&request->blocks->heap->time_ns, end - 1),
                         pending,
                         due_ns,
                         first,
@@ -125,23 +135,22 @@ static void sweep(const struct heap_sites *sites, const struct heap_chart_reques
                         .freed = freed,
                         .buckets = buckets};
     for (size_t row = 0; row < first; row++) {
-        uint64_t end_ns = blocks_end_ns(&sites->blocks, row);
-        if (end_ns > request->start_ns && heap_sites_of(sites, row)->site)
+        uint64_t end_ns = blocks_end_ns(request->blocks, row);
+        if (end_ns > request->start_ns && is_counted(&slab, row))
             defer_end(&slab, row, end_ns);
     }
     for (uint64_t level = 0; slab.first < end; slab.first += slab.count) {
         slab.count = MINIMUM(rows, end - slab.first);
         load_starts(&slab);
         enter_pending(&slab);
-        raise_crests(&slab, request, &level, crests);
+        raise_crests(&slab, &level, crests);
         slab.after_ns = slab.last_ns;
     }
 }
 
-struct crest *heap_crests_find(const struct heap_sites *sites,
-                               const struct heap_chart_request *request)
+struct crest *heap_crests_find(const struct crest_request *request)
 {
-    const struct heap *heap = sites->heap;
+    const struct heap *heap = request->blocks->heap;
     struct crest *crests = ALLOCATE(struct crest, request->bins);
     for (size_t bin = 0; bin < request->bins; bin++)
         crests[bin] = (struct crest){request->start_ns + bin * request->bin_ns, INT64_MIN};
@@ -149,6 +158,6 @@ struct crest *heap_crests_find(const struct heap_sites *sites,
     size_t end =
         packed_count_below(&heap->time_ns, request->start_ns + request->bins * request->bin_ns);
     if (first < end)
-        sweep(sites, request, first, end, crests);
+        sweep(request, first, end, crests);
     return crests;
 }

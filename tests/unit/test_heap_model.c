@@ -237,7 +237,7 @@ TEST(metrics_agree_with_a_replay)
         check_trace(seed, 4 + 5 * seed, 8);
 }
 
-// The search for a peak takes 32,768 blocks at a time.
+// The search for a peak takes 65,536 blocks at a time.
 TEST(so_they_do_where_blocks_outlive_many_others)
 {
     check_trace(1, 160000, 4);
