@@ -16,6 +16,7 @@ async function pointOf(page, selector, x, y) {
 test("the summary leads to each metric, and the chart to what a range left behind", async (t) => {
   const { page, sees, press, button } = await openViewer(t, folder);
   await sees(".card-lead > .link", /^4.00 MB\n7.\d\d KB\n14,6\d\d allocations$/);
+  await button("Preset: Malloc trace").waitFor();
   await page.locator(".tile-leaked-bytes .card-lead > .link").click();
   await sees(".table-row:first-child", /7.00 KB.*obtain/);
   assert.doesNotMatch(await page.locator("main").innerText(), /sample|CPU|Hz/);
@@ -78,5 +79,6 @@ test("a sampled trace is started from the page, and is marked as an estimate", a
   await sees(".live-heap div", /^Peak≈[34].\d\d MB$/m);
   await button("Stop").click();
   await sees(".card-lead > .link", /^≈[34].\d\d MB\n≈/);
+  await sees(".heap-summary h2", /^Peak from [\d,]+ samples\nLeaks from \d+ samples?\nChurn from/);
   await sees('[data-notice="sampled"]', /estimate/);
 });

@@ -6,7 +6,7 @@ import { Profile } from "./profile/Profile";
 import { LivePage } from "./record/LivePage";
 import { RecordBar } from "./record/RecordBar";
 import { RecordingsMenu } from "./record/RecordingList";
-import { type Recorder, useRecorder } from "./record/recorder";
+import { type Recorder, changesFor, useRecorder } from "./record/recorder";
 import { StartPage } from "./record/StartPage";
 import { type Address, amend, goToPage, useAddress } from "./state/address";
 import { useKeys } from "./state/keys";
@@ -27,7 +27,11 @@ function Page(props: { address: Address; server: ServerState; recorder: Recorder
   const file = fileOf(props.address, props.server);
   if (props.recorder.job) return <LivePage job={props.recorder.job} recorder={props.recorder} />;
   if (file === undefined) return <StartPage server={props.server} recorder={props.recorder} />;
-  return <Profile key={file} file={file} address={props.address} />;
+  const followPreset = (name: string | null): void => {
+    const preset = props.server.presets.find((each) => each.name === name);
+    if (preset) props.recorder.change(changesFor(preset));
+  };
+  return <Profile key={file} file={file} address={props.address} onPreset={followPreset} />;
 }
 
 export function App(): JSX.Element {

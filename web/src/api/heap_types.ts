@@ -12,6 +12,8 @@ export interface Heap {
 /** A line that asks for memory, and the wrapper of the allocator that it calls, if any. */
 export interface CallSite extends Site {
   through: string | null;
+  /** Its stack never leaves the C and C++ libraries. */
+  is_of_runtime: boolean;
 }
 
 export interface HeapRow {
@@ -35,6 +37,8 @@ export interface Bucket {
 }
 
 export interface Sites extends Scale {
+  /** Those that an estimated total rests on. */
+  samples: number;
   omitted: number;
   rows: (CallSite & { self: number })[];
 }

@@ -66,6 +66,7 @@ export interface Overview {
     cpu_model: string | null;
     cpu_count: number;
     engine: string | null;
+    preset: string | null;
     frequency_hz: number;
     started_unix_ns: number;
     elapsed_ns: number;

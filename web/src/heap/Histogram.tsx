@@ -1,4 +1,4 @@
-// Blocks by size or by lifetime. Each bar is labelled at its lower bound.
+// Blocks by size or by lifetime. Each bar is labelled with its range.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Bucket } from "../api/heap_types";
@@ -12,7 +12,8 @@ import { Tooltip } from "../ui/Tooltip";
 import { useViewport } from "../ui/viewport";
 import { sum } from "./draw_memory";
 
-const LABEL_PIXELS = 50;
+const LABEL_PIXELS = 56;
+const WIDEST_BAR_PIXELS = 110;
 const SHARE_PIXELS = 44;
 const NOTABLE_SHARE = 0.03;
 
@@ -37,7 +38,7 @@ function Bars(props: Props & { rows: Bucket[] }): JSX.Element {
   const [hover, setHover] = useState<{ at: Point; row: Bucket } | undefined>(undefined);
   const total = (measure: Measure): number => sum(rows.map((row) => row[measure]));
   const tallest = Math.max(...rows.map((row) => row[by]));
-  const barWidth = Math.max(1, width) / rows.length;
+  const barWidth = Math.min(WIDEST_BAR_PIXELS, Math.max(1, width) / rows.length);
   const labelStep = Math.ceil(LABEL_PIXELS / barWidth);
   const describe = (row: Bucket, measure: Measure): string =>
     `${measure === "count" ? tally(row.count, props, "block") : size(row.bytes, props)}, ${share(row[measure], total(measure))}`;
@@ -56,7 +57,7 @@ function Bars(props: Props & { rows: Bucket[] }): JSX.Element {
           role="listitem"
           aria-label={`${row.name}: ${describe(row, by)}`}
           class={classes("bucket", { endless: row.from === null, empty: !row[by] })}
-          style={barStyle(row[by], tallest)}
+          style={{ ...barStyle(row[by], tallest), maxWidth: WIDEST_BAR_PIXELS }}
           onPointerMove={(event) => {
             setHover({ at: { x: event.x, y: event.y }, row });
           }}
@@ -65,7 +66,7 @@ function Bars(props: Props & { rows: Bucket[] }): JSX.Element {
             <span>{labelOf(row[by], total(by), barWidth)}</span>
           </div>
           {(row.from === null || index % labelStep === 0) && (
-            <label>{row.name.split(" to ")[0]}</label>
+            <label>{row.name.replace(/ (?=to |in )/, "\n")}</label>
           )}
         </div>
       ))}

@@ -12,11 +12,14 @@ import { barStyle } from "../ui/Share";
 import { ShortName } from "../ui/ShortName";
 
 const OTHER_SITES = "All other sites";
+const RUNTIME_HINT =
+  "The C and C++ libraries keep some blocks to the end on purpose, such as libstdc++’s reserve for exceptions";
 
 function whereOf(site: CallSite): string {
   // A function without a name is called after its module.
   return (
-    place(site.at_file, site.at_line) || (site.name.startsWith(site.module) ? "code" : site.module)
+    place(site.at_file, site.at_line) ||
+    (site.name.startsWith(site.module) ? "no source line" : site.module)
   );
 }
 
@@ -52,7 +55,7 @@ function Links({ site, weighing }: { site: CallSite; weighing: Changes }): JSX.E
           <ShortName name={site.name} />
         </span>
       </button>
-      {site.is_code && (
+      {site.is_code && !site.is_of_runtime && (
         <button
           type="button"
           class="link where"
@@ -67,6 +70,11 @@ function Links({ site, weighing }: { site: CallSite; weighing: Changes }): JSX.E
       {site.through && (
         <span class="through cut" title={site.through}>
           via {gistOf(site.through)}
+        </span>
+      )}
+      {site.is_of_runtime && (
+        <span class="through cut" title={RUNTIME_HINT}>
+          the library’s own
         </span>
       )}
       <IconButton

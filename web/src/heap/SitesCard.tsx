@@ -4,7 +4,7 @@ import { useAnswer } from "../api/use_answer";
 import { type Address, go } from "../state/address";
 import { askBlocks } from "../state/heap";
 import { Card, limitOf } from "../summary/Card";
-import { weight } from "../ui/format";
+import { count, weight } from "../ui/format";
 import { SiteRow } from "./SiteList";
 
 export function SitesCard(props: {
@@ -26,8 +26,10 @@ export function SitesCard(props: {
       <MetricLink metric={metric}>{weight(data.total, data)}</MetricLink>
     </p>
   );
+  const basis = data?.estimated && `from ${count(data.samples, "sample")}`;
+  const note = [props.note, basis].filter(Boolean).join(" · ");
   return (
-    <Card {...props} view={metric} answer={answer} lead={props.lead ?? total}>
+    <Card {...props} note={note} view={metric} answer={answer} lead={props.lead ?? total}>
       {(rows) => (
         <ul class="sites">
           {rows.map((row, index) => (

@@ -1,6 +1,6 @@
 // The page of an open recording.
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { parameters } from "../api/client";
 import type { Overview, Totals } from "../api/types";
 import { useAnswer } from "../api/use_answer";
@@ -154,8 +154,18 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
   );
 }
 
-export function Profile({ file, address }: { file: string; address: Address }): JSX.Element {
+export function Profile(props: {
+  file: string;
+  address: Address;
+  /** Is told once which preset made the recording. */
+  onPreset: (name: string | null) => void;
+}): JSX.Element {
+  const { file, address } = props;
   const { data, error } = useAnswer("overview", parameters(address.only(["file"])));
+  const preset = data?.info.preset ?? null;
+  useEffect(() => {
+    props.onPreset(preset);
+  }, [preset]);
   if (data) return <OpenProfile address={address} overview={data} />;
   if (!error) return <Loading what={`Opening ${file}`} />;
   return (

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Dropdown } from "../ui/Popover";
-import { describeTarget } from "./recorder";
+import { changesFor, describeTarget } from "./recorder";
 import { type RecordProps, TargetPicker } from "./TargetPicker";
 
 export function PresetMenu({ server, recorder }: RecordProps): JSX.Element {
@@ -18,7 +18,7 @@ export function PresetMenu({ server, recorder }: RecordProps): JSX.Element {
               isChosen={preset === chosen}
               hint={preset.help}
               onChoose={() => {
-                recorder.change(preset.traces_malloc ? { preset, target: "command" } : { preset });
+                recorder.change(changesFor(preset));
               }}
             >
               {preset.title}

@@ -7,7 +7,8 @@ import { showError } from "../ui/Toasts";
 
 const POLL_MS = 250;
 
-/** Never read from the address or from a recording, so that neither can suggest a command. */
+/** Never read from the address or from a recording, so that neither can suggest a command. Only
+ * the choice among the server's presets follows the open recording. */
 export interface Plan {
   target: "command" | "process" | "everything";
   command: string;
@@ -46,6 +47,11 @@ export function describeTarget(plan: Plan): string | undefined {
   return ["Everything", plan.user && `of ${plan.user}`, plan.cgroup && `in ${plan.cgroup}`]
     .join(" ")
     .trim();
+}
+
+/** A malloc trace can only start a command. */
+export function changesFor(preset: Preset): Partial<Plan> {
+  return preset.traces_malloc ? { preset, target: "command" } : { preset };
 }
 
 function valuesOf(plan: Plan): Values {
