@@ -1,5 +1,19 @@
 #include "query/heap_basis.h"
 
+#include <math.h>
+
+// Twice the standard error. The samples tell nothing of small blocks that were all passed over, so
+// bytes allow for one more interval, and a count is taken as no better than its number of samples.
+static uint64_t margin_of(const struct heap *heap, const struct metric *metric, uint64_t samples,
+                          double total, double variance)
+{
+    if (total <= 0)
+        return 0;
+    variance = metric->unit == METRIC_BYTES ? variance + pow((double)heap->sample_bytes, 2)
+                                            : fmax(variance, total * total / (double)samples);
+    return (uint64_t)lround(fmax(1, 200 * sqrt(variance) / total));
+}
+
 // Each block was sampled by itself, with a chance of 1 in its weight, so variances add up.
 struct heap_basis heap_basis_of(const struct profile *profile, const struct call_table *calls,
                                 const struct query *query, const struct metric *metric)
@@ -11,6 +25,7 @@ struct heap_basis heap_basis_of(const struct profile *profile, const struct call
         return basis;
     CLEANUP(blocks_deinit) struct block_choice choice;
     error_free(metric_choose_blocks(metric, profile, query, &choice));
+    double total = 0, variance = 0;
     for (size_t row = choice.first; row < choice.end; row++) {
         origin_id origin = blocks_origin(&choice, row);
         if (!origin || !call_table_keeps(calls, profile->origins[origin].stack))
@@ -18,8 +33,10 @@ struct heap_basis heap_basis_of(const struct profile *profile, const struct call
         uint64_t size = packed_get(&heap->size, row);
         double weight = heap_sampled_weight(heap, size);
         double value = (double)metric_weigh(metric, (struct block_sum){1, size});
-        basis.variance += value * value * weight * (weight - 1);
+        total += value * weight;
+        variance += value * value * weight * (weight - 1);
         basis.samples++;
     }
+    basis.margin_percent = margin_of(heap, metric, basis.samples, total, variance);
     return basis;
 }

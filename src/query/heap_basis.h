@@ -5,8 +5,8 @@
 #include "query/metric.h"
 
 struct heap_basis {
-    uint64_t samples; // the recorded blocks that add to it
-    double variance;
+    uint64_t samples;        // the recorded blocks that add to it
+    uint64_t margin_percent; // how far off it may be; 0 without samples
 };
 
 // Of a metric's total, under a query that an analysis has accepted, over the stacks that `calls`

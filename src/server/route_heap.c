@@ -30,10 +30,10 @@ struct error *route_sites(const struct request *request)
     table_rank(&table, ranking, limit);
     request_write_scale(request);
     const struct analysis *analysis = request->analysis;
-    json_number(
-        request->json, "samples",
-        heap_basis_of(request->index->profile, analysis->calls, analysis->query, &analysis->metric)
-            .samples);
+    struct heap_basis basis =
+        heap_basis_of(request->index->profile, analysis->calls, analysis->query, &analysis->metric);
+    json_number(request->json, "samples", basis.samples);
+    json_number(request->json, "margin_percent", basis.margin_percent);
     json_number(request->json, "omitted", table.omitted);
     json_open(request->json, "rows", '[');
     array_each (ranked, ranking) {

@@ -19,24 +19,24 @@ struct quantity estimates_count(const struct heap *heap, uint64_t count, const c
     return quantity_of(estimates_round(heap, count), noun);
 }
 
-static struct quantity describe(const struct heap *heap, struct heap_basis basis)
+static struct quantity describe(struct heap_basis basis)
 {
     struct quantity words = {""};
-    if (heap->sample_bytes)
-        snprintf(words.text, sizeof words.text, " (from %.40s)",
-                 quantity_of(basis.samples, "sample").text);
+    if (basis.samples)
+        snprintf(words.text, sizeof words.text, " (%.28s, ±%.24s%%)",
+                 quantity_of(basis.samples, "sample").text,
+                 quantity_count(basis.margin_percent).text);
     return words;
 }
 
 struct quantity estimates_basis(const struct analysis *analysis, const char *metric)
 {
-    return describe(analysis->heap, heap_basis_of(analysis->index->profile, analysis->calls,
-                                                  analysis->query, metric_of_blocks(metric)));
+    return describe(heap_basis_of(analysis->index->profile, analysis->calls, analysis->query,
+                                  metric_of_blocks(metric)));
 }
 
 struct quantity estimates_whole_basis(const struct profile_index *index, const char *metric)
 {
     return describe(
-        index->profile->heaps,
         heap_basis_of(index->profile, &index->calls, &(struct query){0}, metric_of_blocks(metric)));
 }

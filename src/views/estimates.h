@@ -10,7 +10,7 @@ const char *estimates_about(const struct heap *heap);
 uint64_t estimates_round(const struct heap *heap, uint64_t count);
 struct quantity estimates_count(const struct heap *heap, uint64_t count, const char *noun);
 
-// " (from 3 samples)", or nothing: what the total of a metric rests on under a query.
+// " (30 samples, ±37%)", or nothing: what the total of a metric rests on under a query.
 struct quantity estimates_basis(const struct analysis *analysis, const char *metric);
 // The same for all of malloc's heap.
 struct quantity estimates_whole_basis(const struct profile_index *index, const char *metric);

@@ -1,6 +1,4 @@
 // The notices that only a malloc trace has.
-#include <math.h>
-
 #include "base/buffer.h"
 #include "base/quantity.h"
 #include "query/heap_basis.h"
@@ -90,10 +88,9 @@ static void note_sampling(const struct analysis *analysis, struct notice **notic
                   quantity_binary(heap->sample_bytes).text);
     if (analysis->total)
         buffer_format(&text,
-                      "The total of %s rests on %s, and may be off by %.0f%%; any other figure by "
-                      "about 200/√N percent, for N samples.",
+                      "The total of %s rests on %s, and may be off by %s%%; a part of it by more.",
                       metric->name, quantity_of(basis.samples, "sample").text,
-                      ceil(200 * sqrt(basis.variance) / (double)analysis->total));
+                      quantity_count(basis.margin_percent).text);
     else
         buffer_format(&text,
                       "No sampled block adds to %s, but up to about %s may have been missed.",
@@ -179,7 +176,7 @@ static void note_runtime_leaks(const struct analysis *analysis, struct notice **
     if (bytes)
         notices_add(notices, "runtime-leaks",
                     memory_format("%s of this is the C and C++ libraries' own, such as libstdc++'s "
-                                  "reserve for exceptions. They keep it to the end on purpose.",
+                                  "reserve for exceptions. They usually keep it to the end.",
                                   quantity_bytes(bytes).text),
                     NULL);
 }

@@ -166,7 +166,8 @@ TEST(the_summary_looks_through_wrappers_only)
                         "libz.so+0x10,,30\nreserve,,20\nstrdup,,10\n");
     assert_contains(render(&fixture, "", "text"), "20 B of it the C and C++ libraries' own");
     assert_ok(fixture_query(&fixture, "--metric=leaked-bytes"));
-    fixture_expect_notices(&fixture, "not-leaks runtime-leaks truncated", "20 B of this is the C");
+    fixture_expect_notices(&fixture, "not-leaks runtime-leaks truncated no-names",
+                           "20 B of this is the C");
 }
 
 // There must be just these notices, with `part` in a message or remedy.
@@ -266,7 +267,7 @@ TEST(an_estimate_says_so_and_gives_its_error)
     // Twice the standard error, which is a tenth for a hundred small blocks.
     expect_only(&fixture, "", "sampled", "100 samples, and may be off by 20%");
     expect_only(&fixture, "--metric=frees", "sampled", "No sampled block adds to frees");
-    assert_contains(render(&fixture, "", "text"), "It made about 50,000 allocations");
+    assert_contains(render(&fixture, "", "text"), "It made about 50,100 allocations");
 }
 
 TEST(a_partly_unmapped_block_is_not_short_lived)
@@ -287,20 +288,20 @@ TEST(each_estimate_gives_its_own_samples_and_is_rounded_alike)
     heap_fixture_add(&fixture, "1 malloc 9 stack=a\n2 malloc 9 stack=b\n3 free 1 stack=b\n"
                                "4 malloc 9 stack=b\n5 free 2 stack=b\n6 exit 0");
     static const char *const parts[] = {
-        "peaked at about 944 KB (from 2 samples)",
-        "472 KB in 52,400 blocks (from 1 sample) was never freed",
-        "157,000 allocations (from 3 samples)",
-        "Peak: about 944 KB (from 2 samples)",
-        "Leaks: about 472 KB in 52,400 blocks (from 1 sample)",
+        "peaked at about 944 KB (2 samples, ±180%)",
+        "472 KB in 52,400 blocks (1 sample, ±299%) was never freed",
+        "157,000 allocations (3 samples, ±115%)",
+        "Peak: about 944 KB (2 samples, ±180%)",
+        "Leaks: about 472 KB in 52,400 blocks (1 sample, ±299%)",
         "472 KB  52,400  a",
-        "Churn: about 157,000 allocations (from 3 samples)",
-        "in every 512 KiB",
+        "Churn: about 157,000 allocations (3 samples, ±115%)",
     };
     const char *text = render(&fixture, "", "text");
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_contains(text, parts[i]);
     assert_contains(render(&fixture, "--focus=b", "text"),
-                    "Churn: about 105,000 allocations (from 2 samples)");
+                    "Churn: about 105,000 allocations (2 samples, ±141%)");
+    expect_only(&fixture, "", "sampled", "in every 512 KiB");
 }
 
 TEST(the_summary_counts_the_rows_that_it_leaves_out)
@@ -336,15 +337,28 @@ TEST(a_wrapper_is_named_like_an_allocator)
 {
     AUTO_FIXTURE struct fixture fixture;
     heap_fixture_init(
-        &fixture, "1 malloc 9 stack=main;load_allocation_table\n"
-                  "2 malloc 8 stack=main;numAllocated\n"
-                  "3 malloc 7 stack=main;a;g_malloc0;PyObject_Malloc;Allocator::allocate;alloc\n"
-                  "4 calloc 6 stack=main;b;std::emplace;libc.so.6!pthread_create;ld-linux.so!tls\n"
-                  "5 malloc 5 stack=main;c;xstrdup;libc.so.6!strdup");
+        &fixture,
+        "1 malloc 9 stack=main;load_allocation_table\n"
+        "2 malloc 8 stack=main;numAllocated\n"
+        "3 malloc 7 stack=main;a;g_malloc0;PyObject_Malloc;do_allocate;alloc\n"
+        "4 calloc 6 stack=main;b;libstdc++.so.6!emplace;libc.so.6!pthread_create;ld-linux.so!tls\n"
+        "5 malloc 5 stack=main;c;xstrdup;libc.so.6!strdup");
     assert_ok(fixture_query(&fixture, ""));
     assert_string_equal(
         trace_rows(&fixture, "summary", ALL, "name through"),
         "load_allocation_table,\nnumAllocated,\na,g_malloc0\nb,pthread_create\nc,xstrdup\n");
+}
+
+TEST(a_count_that_few_of_its_samples_make_up_has_a_wide_margin)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    heap_fixture_init(&fixture, "");
+    fixture.profile.heaps->sample_bytes = 1000;
+    origin_id origin =
+        heap_fixture_origin(&fixture, (struct origin){fixture_stack(&fixture, "a"), 1});
+    for (uint64_t time_ns = 1; time_ns <= 100; time_ns++)
+        assert_true(heap_fixture_apply(&fixture, time_ns, origin, time_ns > 1 ? 1000000 : 0));
+    assert_contains(render(&fixture, "", "text"), "1,100 allocations (100 samples, ±182%)");
 }
 
 int main(void)
@@ -366,6 +380,7 @@ int main(void)
         cmocka_unit_test(the_summary_counts_the_rows_that_it_leaves_out),
         cmocka_unit_test(the_headline_explains_what_would_pass_for_clean_or_wrong),
         cmocka_unit_test(a_wrapper_is_named_like_an_allocator),
+        cmocka_unit_test(a_count_that_few_of_its_samples_make_up_has_a_wide_margin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

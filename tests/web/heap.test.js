@@ -79,6 +79,6 @@ test("a sampled trace is started from the page, and is marked as an estimate", a
   await sees(".live-heap div", /^Peak≈[34].\d\d MB$/m);
   await button("Stop").click();
   await sees(".card-lead > .link", /^≈[34].\d\d MB\n≈/);
-  await sees(".heap-summary h2", /^Peak from [\d,]+ samples\nLeaks from \d+ samples?\nChurn from/);
+  await sees(".heap-summary h2", /^Peak [\d,]+ samples, ±\d+%\nLeaks \w+ sample.*\nChurn .*±/);
   await sees('[data-notice="sampled"]', /estimate/);
 });

@@ -39,6 +39,7 @@ export interface Bucket {
 export interface Sites extends Scale {
   /** Those that an estimated total rests on. */
   samples: number;
+  margin_percent: number;
   omitted: number;
   rows: (CallSite & { self: number })[];
 }

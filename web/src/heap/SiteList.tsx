@@ -73,7 +73,7 @@ function Links({ site, weighing }: { site: CallSite; weighing: Changes }): JSX.E
         </span>
       )}
       {site.is_of_runtime && (
-        <span class="through cut" title={RUNTIME_HINT}>
+        <span class="own" title={RUNTIME_HINT}>
           the library’s own
         </span>
       )}

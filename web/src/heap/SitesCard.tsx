@@ -1,11 +1,18 @@
 // The call sites that weigh most by a metric.
 import type { ComponentChildren, JSX } from "preact";
+import type { Sites } from "../api/heap_types";
 import { useAnswer } from "../api/use_answer";
 import { type Address, go } from "../state/address";
 import { askBlocks } from "../state/heap";
 import { Card, limitOf } from "../summary/Card";
 import { count, weight } from "../ui/format";
 import { SiteRow } from "./SiteList";
+
+function basisOf({ samples, margin_percent }: Sites): string {
+  return samples
+    ? `${count(samples, "sample")}, ±${count(margin_percent)}%`
+    : "no samples, so little or none";
+}
 
 export function SitesCard(props: {
   address: Address;
@@ -26,7 +33,7 @@ export function SitesCard(props: {
       <MetricLink metric={metric}>{weight(data.total, data)}</MetricLink>
     </p>
   );
-  const basis = data?.estimated && `from ${count(data.samples, "sample")}`;
+  const basis = data?.estimated && basisOf(data);
   const note = [props.note, basis].filter(Boolean).join(" · ");
   return (
     <Card {...props} note={note} view={metric} answer={answer} lead={props.lead ?? total}>
