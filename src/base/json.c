@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include <math.h>
+
 #include "base/text.h"
 
 enum { NUMBER_MAX_BYTES = 24 };
@@ -53,6 +55,15 @@ void json_number(struct json *json, const char *key, uint64_t value)
     begin_value(json, key);
     uint8_t *end = put_number(buffer_reserve(json->out, NUMBER_MAX_BYTES), value);
     json->out->size = (size_t)(end - json->out->data);
+}
+
+void json_real(struct json *json, const char *key, double value)
+{
+    begin_value(json, key);
+    if (isfinite(value))
+        buffer_format(json->out, "%.17g", value);
+    else
+        buffer_append_string(json->out, "null");
 }
 
 void json_numbers(struct json *json, const uint64_t *values, size_t count)
