@@ -17,7 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wno-missing-field-initializers $<$<BOOL:${DOGFISH_WERROR}>:-Werror>)
-include_directories(src)
+include_directories(src include)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
@@ -46,6 +46,6 @@ if(DOGFISH_TESTS)
 endif()
 
 install(TARGETS dogfish)
-install(FILES include/dogfish.h TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -1,4 +1,14 @@
-/* What a program can tell dogfish, from C or C++, with nothing to link.
+/* What a program can tell dogfish, from C or C++, with nothing to link. Any thread may use these.
+ *
+ * Zones, frames and counters are recorded under every preset. Their names must be constant strings;
+ * places with the same name count as one.
+ *
+ *     DOGFISH_ZONE("physics");                   from here to the end of the scope
+ *     DOGFISH_FUNCTION();                        the same, named after the function
+ *     DOGFISH_BEGIN("load"); DOGFISH_END("load");  across scopes, on one thread
+ *     DOGFISH_FRAME();                           one frame ends, and the next begins
+ *     DOGFISH_COUNTER("particles", count);       a number to plot
+ *     DOGFISH_START(); DOGFISH_STOP();           resume and pause the recording
  *
  * An allocator of your own reports its blocks, and `dogfish record --preset malloc` then shows each
  * pool as a heap of its own. A pool is known by the text of its name, of up to 63 bytes.
@@ -7,80 +17,50 @@
  *     DOGFISH_FREE("particles", block);          before it takes one back
  *     DOGFISH_FREE_ALL("particles");             before it takes back all, as an arena does
  *
- * Any thread may use them. Without dogfish each costs a load and a branch, and leaves errno alone.
- * With -DDOGFISH_DISABLE they are no code at all, and their arguments are not evaluated.
+ * Without dogfish each costs a load or two and a branch. None changes errno. With
+ * -DDOGFISH_DISABLE, or on another system, they are no code at all, and their arguments are not
+ * evaluated.
  *
  * This file is part of dogfish, under the MIT licence.
  */
 #ifndef DOGFISH_H
 #define DOGFISH_H
 
-#if defined(DOGFISH_DISABLE) || !defined(__linux__) || !defined(__GNUC__)
+#if defined(DOGFISH_DISABLE) || !defined(__linux__) || !defined(__GNUC__) || !defined(__x86_64__)
 
+#define DOGFISH_ZONE(name) ((void)sizeof(name))
+#define DOGFISH_FUNCTION() ((void)0)
+#define DOGFISH_BEGIN(name) ((void)sizeof(name))
+#define DOGFISH_END(name) ((void)sizeof(name))
+#define DOGFISH_FRAME() ((void)0)
+#define DOGFISH_COUNTER(name, value) ((void)(sizeof(name) + sizeof((value) + 0)))
+#define DOGFISH_START() ((void)0)
+#define DOGFISH_STOP() ((void)0)
 #define DOGFISH_ALLOC(pool, block, size) ((void)sizeof(!(pool) + !(block) + !(size)))
 #define DOGFISH_FREE(pool, block) ((void)sizeof(!(pool) + !(block)))
 #define DOGFISH_FREE_ALL(pool) ((void)sizeof(!(pool)))
 
 #else
 
+/* A program's own choice of warnings is not for this code. */
+#pragma GCC system_header
+
+#define DOGFISH_ZONE(name) DOGFISH_SCOPE_(name, __COUNTER__)
+#define DOGFISH_FUNCTION() DOGFISH_SCOPE_(__func__, __COUNTER__)
+#define DOGFISH_BEGIN(name) DOGFISH_MARK_(DOGFISH_KIND_ZONE_, name, 0, 0)
+#define DOGFISH_END(name) DOGFISH_MARK_(DOGFISH_KIND_ZONE_, name, 1, 0)
+#define DOGFISH_FRAME() DOGFISH_MARK_(DOGFISH_KIND_FRAME_, "frame", 0, 0)
+#define DOGFISH_COUNTER(name, value) DOGFISH_MARK_(DOGFISH_KIND_COUNTER_, name, 0, (double)(value))
+#define DOGFISH_START() dogfish_request_(DOGFISH_REQUEST_START_)
+#define DOGFISH_STOP() dogfish_request_(DOGFISH_REQUEST_STOP_)
 #define DOGFISH_ALLOC(pool, block, size) DOGFISH_REPORT_(DOGFISH_ALLOC_, pool, block, size)
 #define DOGFISH_FREE(pool, block) DOGFISH_REPORT_(DOGFISH_FREE_, pool, block, 0)
 #define DOGFISH_FREE_ALL(pool) DOGFISH_REPORT_(DOGFISH_FREE_ALL_, pool, NULL, 0)
 
 /* The rest is no part of the interface, but programs that were built with it must keep working. */
 
-#include <errno.h>
-#include <stddef.h>
-
-enum { DOGFISH_ALLOC_, DOGFISH_FREE_, DOGFISH_FREE_ALL_, DOGFISH_POOL_QUERY_ = 0x0d06f154 };
-
-typedef void dogfish_pool_hook_(int event, const char *pool, const volatile void *block,
-                                size_t size);
-
-#ifdef __cplusplus
-extern "C"
-#endif
-    size_t
-    dogfish_confstr_(int name, void *value, size_t size) __asm__("confstr");
-
-/* Some linkers settle a weak symbol before the runtime can define it. So the runtime answers a
- * question to confstr, which libc alone rejects. */
-__attribute__((noinline, cold, unused)) static dogfish_pool_hook_ *dogfish_ask_for_pool_hook_(void)
-{
-    dogfish_pool_hook_ *hook = NULL;
-    int saved_errno = errno;
-    dogfish_confstr_(DOGFISH_POOL_QUERY_, &hook, sizeof hook);
-    errno = saved_errno;
-    return hook;
-}
-
-static __inline__ dogfish_pool_hook_ *dogfish_find_pool_hook_(void)
-{
-    static dogfish_pool_hook_ *hook;
-    static int state; /* 0 unknown, 1 absent, 2 present */
-    int known = __atomic_load_n(&state, __ATOMIC_ACQUIRE);
-    if (__builtin_expect(known == 1, 1))
-        return NULL;
-    if (!known) {
-        dogfish_pool_hook_ *found = dogfish_ask_for_pool_hook_();
-        __atomic_store_n(&hook, found, __ATOMIC_RELAXED);
-        __atomic_store_n(&state, found ? 2 : 1, __ATOMIC_RELEASE);
-    }
-    return __atomic_load_n(&hook, __ATOMIC_RELAXED);
-}
-
-/* The empty statement at the end rules out a tail call, which would drop the caller's frame. */
-#define DOGFISH_REPORT_(event, pool, block, size)                               \
-    do {                                                                        \
-        const char *dogfish_pool_ = (pool);                                     \
-        const volatile void *dogfish_block_ = (block);                          \
-        size_t dogfish_size_ = (size);                                          \
-        dogfish_pool_hook_ *dogfish_hook_ = dogfish_find_pool_hook_();          \
-        if (dogfish_hook_) {                                                    \
-            dogfish_hook_(event, dogfish_pool_, dogfish_block_, dogfish_size_); \
-            __asm__ __volatile__("");                                           \
-        }                                                                       \
-    } while (0)
+#include "dogfish/marks.h"
+#include "dogfish/pools.h"
 
 #endif
 #endif

@@ -4,7 +4,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(runtime MODULE ${sources})
 set_target_properties(runtime PROPERTIES
     OUTPUT_NAME dogfish-runtime LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(runtime PRIVATE ${PROJECT_SOURCE_DIR}/include)
 # It is optimised in every build, as its hooks rely on tail calls. Exceptions pass through them.
 target_compile_options(runtime PRIVATE -O2 -mprfchw -fvisibility=hidden -ftls-model=initial-exec -fno-plt
                        -fasynchronous-unwind-tables -fno-stack-protector -U_FORTIFY_SOURCE

@@ -1,5 +1,5 @@
 // Records what the macros of dogfish.h report.
-#include <dogfish.h>
+#include <dogfish/pools.h>
 
 #include "next.h"
 #include "sampler.h"

@@ -4,6 +4,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -112,4 +115,43 @@ const char *file_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+void file_send_descriptor(int channel, int descriptor, const void *data, size_t size)
+{
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof(int))];
+    } control = {.bytes = {0}};
+    control.header = (struct cmsghdr){CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+    memcpy(CMSG_DATA(&control.header), &descriptor, sizeof(int));
+    struct msghdr message = {.msg_iov = &(struct iovec){(void *)data, size},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    sendmsg(channel, &message, MSG_NOSIGNAL);
+}
+
+void *file_map_shared_memory(const char *name, size_t size, int *descriptor)
+{
+    *descriptor = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    void *start = MAP_FAILED;
+    if (*descriptor >= 0 && ftruncate(*descriptor, (off_t)size) == 0 &&
+        fcntl(*descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
+        start =
+            mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, *descriptor, 0);
+    if (start == MAP_FAILED) {
+        file_close(descriptor);
+        return NULL;
+    }
+    madvise(start, size, MADV_DONTDUMP);
+    return start;
+}
+
+uint64_t file_most_shared_memory(void)
+{
+    struct rlimit file = {RLIM_INFINITY}, memory = {RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &file);
+    getrlimit(RLIMIT_AS, &memory);
+    return MINIMUM(file.rlim_cur, memory.rlim_cur / 4);
 }

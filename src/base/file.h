@@ -26,3 +26,9 @@ long file_read_number(const char *path, long fallback);
 uint32_t *file_list_numbers(const char *format, ...) PRINTF_LIKE(1);
 // What follows the last slash.
 const char *file_base_name(const char *path);
+// Over a Unix socket, with a message that must not be empty. The other side may be gone.
+void file_send_descriptor(int channel, int descriptor, const void *data, size_t size);
+// Zeroed, sparse memory that nobody who gets the descriptor can resize. NULL with errno set.
+void *file_map_shared_memory(const char *name, size_t size, int *descriptor);
+// How much of that the process's limits leave room for: they count all of it.
+uint64_t file_most_shared_memory(void);

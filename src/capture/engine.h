@@ -48,10 +48,12 @@ struct engine_type {
     // A thread's user registers as they were when sampling was last turned on. May be NULL.
     bool (*recall_registers)(struct engine *engine, uint32_t tid, struct registers *registers);
     // For an engine that has far too many events to hand over one by one: it adds them to the
-    // profile itself, and its `drain` also waits out the recorder's step. Both may be NULL.
+    // profile itself, and its `drain` also waits out the recorder's step. All may be NULL.
     void (*bind)(struct engine *engine, struct collector *collector);
     // Returns how many programs still run.
     size_t (*finish)(struct engine *engine);
+    // The row of a thread, added if it has none.
+    thread_id (*find_thread)(struct engine *engine, uint32_t pid, uint32_t tid);
 };
 
 // Best first.

@@ -8,6 +8,7 @@
 #include "capture/control_server.h"
 #include "capture/kernel_reader.h"
 #include "capture/machine.h"
+#include "capture/marks/delivery.h"
 #include "capture/namer.h"
 #include "capture/output.h"
 #include "capture/watch.h"
@@ -23,6 +24,7 @@ struct recorder {
     struct output output;
     struct store_writer *writer;
     struct collector collector;
+    struct mark_delivery marks;
     struct namer *namer;
     struct control_server *control; // NULL if it could not listen
     struct error *error;
@@ -51,6 +53,9 @@ static void drain(struct recorder *recorder, bool is_thorough)
 {
     recorder->engine->type->drain(recorder->engine, is_thorough, collector_handle,
                                   &recorder->collector);
+    // A complete file is left alone.
+    if (!recorder->profile.run.complete || is_thorough)
+        mark_delivery_run(&recorder->marks, is_thorough);
 }
 
 // What has passed since the last call counts only while sampling.
@@ -75,6 +80,7 @@ static void start_sampling(struct recorder *recorder)
     recorder->is_sampling = recorder->has_sampled = true;
     // Events first, then /proc: nothing can then happen unseen between the two.
     recorder->engine->type->set_sampling(recorder->engine, true);
+    mark_pump_set_on(recorder->marks.pump, true);
     if (recorder->engine->type->bind)
         return;
     AUTO_ARRAY uint32_t *pids = target_list_processes(&recorder->options.target);
@@ -101,6 +107,7 @@ static void end_trace(struct recorder *recorder)
 
 static void stop_sampling(struct recorder *recorder)
 {
+    mark_pump_set_on(recorder->marks.pump, false);
     recorder->engine->type->set_sampling(recorder->engine, false);
     advance_clock(recorder);
     watch_update(&recorder->watch, true);
@@ -193,6 +200,16 @@ static void obey(void *context, enum control_request request, struct control_ans
     snprintf(answer->path, sizeof answer->path, "%s", absolute ? absolute : recorder->output.path);
 }
 
+static void obey_program(struct recorder *recorder)
+{
+    uint32_t request = mark_pump_take_request(recorder->marks.pump);
+    if (!request)
+        return;
+    obey(recorder, request == DOGFISH_REQUEST_START_ ? CONTROL_START : CONTROL_STOP,
+         &(struct control_answer){0});
+    mark_pump_confirm_request(recorder->marks.pump);
+}
+
 static bool starts_later(const struct record_options *options)
 {
     return options->is_paused || options->delay_ns;
@@ -247,6 +264,10 @@ static struct error *begin(struct recorder *recorder)
     TRY(store_write_profile(recorder->writer, &recorder->profile));
     recorder->collector.origin_ns = recorder->clock_ns = recorder->flushed_ns = clock_now_ns();
     recorder->collector.tracker.origin_ns = recorder->clock_ns;
+    recorder->marks = (struct mark_delivery){
+        mark_pump_start(&recorder->options.target, recorder->clock_ns,
+                        recorder->is_sampling || !starts_later(&recorder->options)),
+        &recorder->collector, recorder->engine};
     count_machine_times(recorder);
     if (recorder->options.launch)
         TRY(launch_release(recorder->options.launch));
@@ -292,6 +313,7 @@ bool recorder_step(struct recorder *recorder)
         resume_sampling(recorder);
     }
     control_server_serve(recorder->control, obey, recorder);
+    obey_program(recorder);
     if (recorder->is_told_to_finish)
         return false;
     if (recorder->has_sampled && !recorder->is_sampling && !run->complete &&
@@ -338,8 +360,8 @@ struct recorder_status recorder_status(const struct recorder *recorder)
         .recorded_ns = run->recorded_ns,
         .takes_samples = !recorder->options.preset->traces_malloc,
         .samples = recorder->collector.sample_count,
-        .other_events =
-            recorder->collector.tracker.event_count + recorder->collector.heap_event_count,
+        .other_events = recorder->collector.tracker.event_count +
+                        recorder->collector.heap_event_count + recorder->marks.mark_count,
         .lost = run->lost,
         .source_count = recorder->source_count,
     };
@@ -365,6 +387,7 @@ struct error *recorder_finish(struct recorder *recorder, struct progress *progre
         run->ending = launch_ending(recorder->options.launch);
     }
     flush(recorder);
+    mark_delivery_deinit(&recorder->marks);
     type->close(recorder->engine);
     recorder->engine = NULL;
     recorder->source_count = namer_finish(recorder->namer, progress);
@@ -380,6 +403,7 @@ void recorder_destroy(struct recorder *recorder)
 {
     if (!recorder)
         return;
+    mark_delivery_deinit(&recorder->marks);
     if (recorder->engine)
         recorder->engine->type->close(recorder->engine);
     namer_finish(recorder->namer, NULL);

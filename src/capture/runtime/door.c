@@ -35,21 +35,6 @@ static bool make_token(char *token)
     return true;
 }
 
-static void send_memory(const struct door *door, int visitor)
-{
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof(int))];
-    } control = {.bytes = {0}};
-    control.header = (struct cmsghdr){CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-    memcpy(CMSG_DATA(&control.header), &door->memory, sizeof(int));
-    struct msghdr message = {.msg_iov = &(struct iovec){"", 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control};
-    sendmsg(visitor, &message, MSG_NOSIGNAL);
-}
-
 static void answer(const struct door *door, int visitor)
 {
     char said[RUNTIME_TOKEN_BYTES];
@@ -59,7 +44,7 @@ static void answer(const struct door *door, int visitor)
     for (size_t i = 0; i < sizeof said; i++)
         difference |= said[i] ^ door->secret[i];
     if (!difference)
-        send_memory(door, visitor);
+        file_send_descriptor(visitor, door->memory, "", 1);
 }
 
 static void see_out(struct door *door, size_t place)

@@ -170,7 +170,19 @@ static size_t finish(struct engine *engine)
     return preload->collector->filled_ns ? 0 : arrlenu(preload->programs.all);
 }
 
+static thread_id find_thread(struct engine *engine, uint32_t pid, uint32_t tid)
+{
+    return programs_find_thread(&state_of(engine)->programs, pid, tid);
+}
+
 const struct engine_type preload_engine_type = {
-    "preload",   open_engine,  set_sampling,        drain,
-    read_totals, close_engine, .bind = bind_engine, .finish = finish,
+    "preload",
+    open_engine,
+    set_sampling,
+    drain,
+    read_totals,
+    close_engine,
+    .bind = bind_engine,
+    .finish = finish,
+    .find_thread = find_thread,
 };

@@ -122,6 +122,33 @@ thread_id programs_add_thread(struct traced_programs *programs, struct traced_pr
     return row;
 }
 
+thread_id programs_find_thread(struct traced_programs *programs, uint32_t pid, uint32_t tid)
+{
+    struct profile *profile = programs->ledger->profile;
+    struct traced_program *program = map_get_pointer(&programs->by_pid, pid);
+    if (program && map_get(&program->threads, tid))
+        return (thread_id)map_get(&program->threads, tid);
+    process_id process = program ? program->row : 0;
+    for (thread_id row = (thread_id)arrlenu(profile->threads); !program && --row;) {
+        if (profile->processes[profile->threads[row].process].pid != pid)
+            continue;
+        if (profile->threads[row].tid == tid)
+            return row;
+        process = process ? process : profile->threads[row].process;
+    }
+    char *name = procfs_name(tid);
+    name =
+        name ? name : memory_copy_string(process ? profile->processes[process].name : "[unknown]");
+    if (!process) {
+        process = (process_id)arrlenu(profile->processes);
+        arrput(profile->processes, ((struct process){pid, memory_copy_string(name)}));
+    }
+    arrput(profile->threads, ((struct thread){process, tid, name}));
+    if (program)
+        map_put(&program->threads, tid, arrlenu(profile->threads) - 1);
+    return (thread_id)arrlenu(profile->threads) - 1;
+}
+
 void programs_rename_thread(struct traced_programs *programs, struct traced_program *program,
                             uint32_t tid, const char *name)
 {

@@ -38,6 +38,9 @@ struct traced_program *programs_find(struct traced_programs *programs,
                                      const struct runtime_identity *identity);
 thread_id programs_add_thread(struct traced_programs *programs, struct traced_program *program,
                               const struct runtime_identity *identity);
+// For a thread that may never have allocated, of a program that may have ended or never been
+// traced.
+thread_id programs_find_thread(struct traced_programs *programs, uint32_t pid, uint32_t tid);
 void programs_rename_thread(struct traced_programs *programs, struct traced_program *program,
                             uint32_t tid, const char *name);
 // Sets the ending of those that have one, and returns them as an array.

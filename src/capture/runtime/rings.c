@@ -3,7 +3,7 @@
 void ring_set_init(struct ring_set *set)
 {
     set->by_number = ALLOCATE(struct ring_reader *, RUNTIME_MAX_RINGS);
-    set->anchor = segment_read_clocks(set->segment);
+    set->anchor = stamps_read(set->segment->has_cycle_stamps);
 }
 
 static void destroy_reader(struct ring_reader *reader)
@@ -153,12 +153,11 @@ void ring_set_run_round(struct ring_set *set, uint64_t origin_ns, struct round *
             (*reader)->source.program->ending || runtime_life_has_ended(&(*reader)->ring->life);
 
     struct anchor first = set->anchor;
-    struct anchor last = set->anchor = segment_read_clocks(set->segment);
+    struct anchor last = set->anchor = stamps_read(set->segment->has_cycle_stamps);
     round->first_stamp = first.stamp;
     round->last_stamp = last.stamp;
     round->first_ns = first.time_ns - MINIMUM(first.time_ns, origin_ns);
-    round->ns_per_stamp =
-        (double)(last.time_ns - first.time_ns) / (double)MAXIMUM(last.stamp - first.stamp, 1U);
+    round->ns_per_stamp = stamps_ns_each(first, last);
     adopt_new(set);
     merge(set, round);
 

@@ -4,6 +4,7 @@
 
 #include "abi/runtime.h"
 #include "base/error.h"
+#include "capture/stamps.h"
 
 struct segment {
     struct runtime_shared *shared;
@@ -12,17 +13,9 @@ struct segment {
     bool has_cycle_stamps;
 };
 
-// A moment on both the runtime's clock and ours.
-struct anchor {
-    uint64_t stamp;
-    uint64_t time_ns;
-};
-
 // Close it after an error too.
 struct error *segment_open(uint32_t sample_bytes, struct segment *segment);
 void segment_close(struct segment *segment);
-// All that was written before is seen after.
-struct anchor segment_read_clocks(const struct segment *segment);
 // Until the doorbell has changed from `rung`, or at most until that time.
 void segment_wait(const struct segment *segment, uint32_t rung, uint64_t until_ns);
 void segment_wake(_Atomic uint32_t *futex);

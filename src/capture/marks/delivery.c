@@ -1,0 +1,57 @@
+#include "capture/marks/delivery.h"
+
+static thread_id find_row(struct mark_delivery *delivery, const struct parcel *parcel)
+{
+    struct engine *engine = delivery->engine;
+    struct tasks *tasks = &delivery->collector->tasks;
+    return engine->type->find_thread
+               ? engine->type->find_thread(engine, parcel->pid, parcel->tid)
+               : tasks_row(tasks, tasks_find(tasks, parcel->pid, parcel->tid));
+}
+
+// Returns whether there were any. The engine must first have told of their births, or they would
+// get one row for their marks and another for their samples.
+static bool add_new_threads(struct mark_delivery *delivery, const struct parcel *parcels)
+{
+    bool is_any_new = false;
+    array_each (parcel, parcels) {
+        if (map_get(&delivery->rows, parcel->ring))
+            continue;
+        if (!is_any_new)
+            delivery->engine->type->drain(delivery->engine, true, collector_handle,
+                                          delivery->collector);
+        is_any_new = true;
+        map_put(&delivery->rows, parcel->ring, find_row(delivery, parcel));
+    }
+    return is_any_new;
+}
+
+void mark_delivery_run(struct mark_delivery *delivery, bool is_thorough)
+{
+    struct profile *profile = delivery->collector->profile;
+    struct store_writer *writer = delivery->collector->tasks.writer;
+    struct mark_news news = mark_pump_take(delivery->pump, is_thorough);
+    delivery->mark_count = news.mark_count;
+    profile->run.lost_marks = news.lost;
+    profile->run.marks_held_ns = news.held_ns;
+    array_each (name, news.yield.names)
+        arrput(profile->zones.names, *name);
+    if (add_new_threads(delivery, news.yield.parcels) || news.yield.names)
+        error_free(store_write_profile(writer, profile));
+    arrfree(news.yield.names);
+    array_each (parcel, news.yield.parcels) {
+        if (parcel->batch.count)
+            error_free(store_write_marks(writer, (thread_id)map_get(&delivery->rows, parcel->ring),
+                                         &parcel->batch));
+        if (parcel->is_last)
+            map_remove(&delivery->rows, parcel->ring);
+    }
+    mark_yield_deinit(&news.yield);
+}
+
+void mark_delivery_deinit(struct mark_delivery *delivery)
+{
+    mark_pump_stop(delivery->pump);
+    delivery->pump = NULL;
+    map_deinit(&delivery->rows);
+}

@@ -1,0 +1,19 @@
+// Puts what the pump has taken into the recording, each parcel under its thread's row.
+#pragma once
+
+#include "capture/collector.h"
+#include "capture/marks/pump.h"
+
+// Set the first three, and zero the rest.
+struct mark_delivery {
+    struct mark_pump *pump;
+    struct collector *collector;
+    struct engine *engine;
+    struct map rows; // by a parcel's ring
+    uint64_t mark_count;
+};
+
+// As mark_pump_take(). A failed write is left for the next one to report.
+void mark_delivery_run(struct mark_delivery *delivery, bool is_thorough);
+// Stops the pump. It may be called again.
+void mark_delivery_deinit(struct mark_delivery *delivery);

@@ -1,0 +1,224 @@
+#include "capture/marks/rings.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "abi/runtime.h"
+#include "base/clock.h"
+#include "base/file.h"
+
+_Static_assert(offsetof(struct dogfish_shared_, request) == 4096 &&
+                   offsetof(struct dogfish_shared_, names) == 8192 &&
+                   sizeof(struct dogfish_shared_) % 4096 == 0,
+               "its parts are whole pages");
+_Static_assert((int)DOGFISH_KIND_COUNTER_ == (int)MARK_COUNTER &&
+                   (int)DOGFISH_MAX_NAMES_ < (int)MARK_MAX_NAMES,
+               "the file takes them as they are");
+
+// The rate of the cycle counter is known well enough after the first, and an anchor's own error,
+// which each renewal adds to a zone, is some tens of nanoseconds.
+#define FIRST_BASELINE_NS (2 * NS_PER_MS)
+#define ANCHOR_LIFE_NS (100 * NS_PER_MS)
+
+#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+
+static union runtime_life *life_of(const struct mark_rings *rings)
+{
+    return (union runtime_life *)&rings->shared->life;
+}
+
+bool mark_rings_open(struct mark_rings *rings)
+{
+    uint64_t most_bytes = file_most_shared_memory();
+    for (rings->ring_count = DOGFISH_MAX_RINGS_;
+         rings->ring_count && dogfish_ring_offset_(rings->ring_count) > most_bytes;)
+        rings->ring_count--;
+    if (rings->ring_count)
+        rings->shared = file_map_shared_memory(
+            "dogfish-marks", dogfish_ring_offset_(rings->ring_count), &rings->descriptor);
+    struct dogfish_shared_ *shared = rings->shared;
+    if (!shared)
+        return false;
+    rings->slots = ALLOCATE(struct mark_slot, (1 << DOGFISH_CODE_BITS_) / 2);
+    shared->has_cycle_stamps = rings->has_cycle_stamps = stamps_can_be_cycles();
+    shared->ring_count = rings->ring_count;
+    rings->first_anchor = rings->anchor = stamps_read(rings->has_cycle_stamps);
+    shared->session = (uint32_t)rings->anchor.time_ns | 1U << 31;
+    if (runtime_life_begin(life_of(rings)))
+        return true;
+    mark_rings_close(rings);
+    return false;
+}
+
+void mark_yield_deinit(struct mark_yield *yield)
+{
+    struct zones names = {yield->names};
+    zones_deinit(&names);
+    array_each (parcel, yield->parcels)
+        mark_batch_deinit(&parcel->batch);
+    arrfree(yield->parcels);
+    yield->names = NULL;
+}
+
+// Programs keep their mapping, so its pages are given back here.
+void mark_rings_close(struct mark_rings *rings)
+{
+    struct dogfish_shared_ *shared = rings->shared;
+    if (!shared)
+        return;
+    size_t size = dogfish_ring_offset_(rings->ring_count);
+    __atomic_store_n(&shared->gate, DOGFISH_GATE_ENDED_, __ATOMIC_SEQ_CST);
+    if (!runtime_life_has_ended(life_of(rings)))
+        pthread_mutex_unlock(&life_of(rings)->mutex);
+    madvise(shared + 1, size - sizeof *shared, MADV_REMOVE);
+    munmap(shared, size);
+    rings->shared = NULL;
+    file_close(&rings->descriptor);
+    array_each (reader, rings->readers)
+        mark_batch_deinit(&reader->parcel.batch);
+    arrfree(rings->readers);
+    free(rings->slots);
+    mark_yield_deinit(&rings->yield);
+}
+
+void mark_rings_set_gate(struct mark_rings *rings, bool is_on)
+{
+    __atomic_store_n(&rings->shared->gate, is_on ? rings->shared->session : 0, __ATOMIC_SEQ_CST);
+}
+
+static void yield_parcel(struct mark_rings *rings, struct mark_reader *reader)
+{
+    arrput(rings->yield.parcels, reader->parcel);
+    reader->parcel.batch = (struct mark_batch){0};
+}
+
+static void adopt_new(struct mark_rings *rings)
+{
+    for (uint32_t word = 0; word < COUNT_OF(rings->adopted); word++) {
+        for (uint64_t bits = LOAD(rings->shared->claimed[word]) & ~rings->adopted[word]; bits;
+             bits &= bits - 1) {
+            uint32_t number = word * 64 + (uint32_t)__builtin_ctzll(bits);
+            const struct dogfish_ring_ *ring = &rings->shared->rings[number];
+            if (number >= rings->ring_count || !LOAD(ring->is_started))
+                continue;
+            rings->adopted[word] |= bits & -bits;
+            arrput(rings->readers,
+                   ((struct mark_reader){
+                       {ring->pid, ring->tid, ++rings->adoption_count}, number, ring->is_foreign}));
+            yield_parcel(rings, &arrlast(rings->readers));
+        }
+    }
+}
+
+// Returns false if the slot holds no name.
+static bool learn_name(struct mark_rings *rings, size_t slot)
+{
+    if (slot >= DOGFISH_MAX_NAMES_ || LOAD(rings->shared->names[slot].state) != DOGFISH_SLOT_READY_)
+        return false;
+    struct dogfish_name_ name = rings->shared->names[slot];
+    if (name.kind >= MARK_KIND_COUNT)
+        return false;
+    arrput(rings->yield.names,
+           ((struct mark_name){
+               name.kind, memory_copy_text(name.name, strnlen(name.name, sizeof name.name)),
+               memory_copy_text(name.file, strnlen(name.file, sizeof name.file)), name.line}));
+    rings->slots[slot] = (struct mark_slot){++rings->name_count, (uint8_t)name.kind};
+    return true;
+}
+
+// Returns how many words there were.
+static uint64_t read_ring(struct mark_rings *rings, struct mark_reader *reader)
+{
+    struct dogfish_ring_ *ring = &rings->shared->rings[reader->number];
+    const volatile uint64_t *words =
+        (const uint64_t *)((const char *)rings->shared + dogfish_ring_offset_(reader->number));
+    uint64_t mask = dogfish_ring_words_(reader->number) - 1;
+    uint64_t tail = reader->tail, head = LOAD(ring->head), count = head - tail;
+    // A signal handler's marks can set the head back for a moment.
+    if (!count || count > mask + 1)
+        return 0;
+    uint64_t anchor_word = rings->anchor.stamp << DOGFISH_CODE_BITS_;
+    int64_t anchor_ns = (int64_t)(rings->anchor.time_ns - rings->origin_ns);
+    int64_t now_ns = (int64_t)(clock_now_ns() - rings->origin_ns),
+            last_ns = (int64_t)reader->last_ns;
+    double ns_per_stamp = rings->ns_per_stamp;
+    struct mark_batch *batch = &reader->parcel.batch;
+    while (tail < head) {
+        uint64_t word = words[tail++ & mask];
+        const struct mark_slot *slot = &rings->slots[(uint16_t)word / 2];
+        if (!slot->id && !learn_name(rings, (uint16_t)word / 2)) {
+            rings->damaged++;
+            continue;
+        }
+        if (slot->kind == MARK_COUNTER) {
+            double value;
+            uint64_t bits = tail < head ? words[tail++ & mask] : UINT64_MAX;
+            memcpy(&value, &bits, sizeof value);
+            if (!isfinite(value))
+                continue;
+            mark_batch_add_value(batch, value);
+        }
+        int64_t stamps = (int64_t)(word - anchor_word) >> DOGFISH_CODE_BITS_;
+        int64_t time_ns = anchor_ns + (int64_t)((double)stamps * ns_per_stamp);
+        last_ns = MAXIMUM(last_ns, MINIMUM(time_ns, now_ns));
+        mark_batch_add(batch, (uint64_t)last_ns, slot->id, word & 1);
+        rings->mark_count++;
+        if (batch->count == STORE_MAX_CHUNK_ROWS) {
+            yield_parcel(rings, reader);
+            __atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
+        }
+    }
+    reader->last_ns = (uint64_t)last_ns;
+    __atomic_store_n(&ring->tail, reader->tail = tail, __ATOMIC_RELEASE);
+    return count;
+}
+
+static void renew_anchor(struct mark_rings *rings)
+{
+    uint64_t age_ns = clock_now_ns() - rings->anchor.time_ns;
+    uint64_t baseline_ns = rings->anchor.time_ns - rings->first_anchor.time_ns;
+    if (!baseline_ns && age_ns < FIRST_BASELINE_NS)
+        nanosleep(&(struct timespec){.tv_nsec = (long)(FIRST_BASELINE_NS - age_ns)}, NULL);
+    if (age_ns >= MINIMUM(baseline_ns, ANCHOR_LIFE_NS)) {
+        rings->anchor = stamps_read(rings->has_cycle_stamps);
+        rings->ns_per_stamp = stamps_ns_each(rings->first_anchor, rings->anchor);
+    }
+}
+
+bool mark_rings_read(struct mark_rings *rings)
+{
+    renew_anchor(rings);
+    adopt_new(rings);
+    bool is_busy = false;
+    array_each (reader, rings->readers)
+        is_busy |= read_ring(rings, reader) > dogfish_ring_words_(reader->number) / 16;
+    return is_busy;
+}
+
+void mark_rings_reclaim(struct mark_rings *rings)
+{
+    for (size_t i = arrlenu(rings->readers); i-- > 0;) {
+        struct mark_reader *reader = &rings->readers[i];
+        if (reader->is_foreign ||
+            syscall(SYS_tgkill, reader->parcel.pid, reader->parcel.tid, 0) == 0 || errno != ESRCH)
+            continue;
+        read_ring(rings, reader);
+        reader->parcel.is_last = true;
+        yield_parcel(rings, reader);
+        uint64_t bit = UINT64_C(1) << reader->number % 64;
+        rings->shared->rings[reader->number] = (struct dogfish_ring_){0};
+        rings->adopted[reader->number / 64] &= ~bit;
+        __atomic_fetch_and(&rings->shared->claimed[reader->number / 64], ~bit, __ATOMIC_RELEASE);
+        arrdelswap(rings->readers, i);
+    }
+}
+
+void mark_rings_yield_all(struct mark_rings *rings)
+{
+    array_each (reader, rings->readers)
+        if (reader->parcel.batch.count)
+            yield_parcel(rings, reader);
+}
