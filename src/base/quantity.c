@@ -78,6 +78,15 @@ struct quantity quantity_binary(uint64_t bytes)
     return quantity_in(bytes, units[unit]);
 }
 
+struct quantity quantity_real(double value)
+{
+    double size = value < 0 ? -value : value;
+    if (size < 1e18 && (size >= 1e5 || size == (double)(uint64_t)size))
+        return print("%s%s", value < 0 ? "-" : "",
+                     quantity_count((uint64_t)(2 * size + 1) / 2).text);
+    return print("%g", value);
+}
+
 struct quantity quantity_share(uint64_t part, uint64_t whole)
 {
     double percent = whole ? 100.0 * (double)part / (double)whole : 0;

@@ -17,5 +17,6 @@ struct quantity quantity_in(uint64_t count, const char *unit); // 512 KiB
 struct quantity quantity_duration(uint64_t duration_ns);       // 4.21 s, 38.0 ms
 struct quantity quantity_bytes(uint64_t bytes);                // 41 KB
 struct quantity quantity_binary(uint64_t bytes);               // 1.5 MiB, and never rounded
+struct quantity quantity_real(double value);                   // -4,183 or 0.123457
 // 61.2%. Only nothing is 0.0%, and only everything is 100.0%.
 struct quantity quantity_share(uint64_t part, uint64_t whole);

@@ -36,6 +36,7 @@ struct error *input_open(struct input *input, const char *path)
 {
     input->options.progress = console_start_progress();
     TRY(recording_open(path, &input->options, &input->recording));
+    TRY(zone_bind_query(&input->recording.profile, &input->query));
     TRY(analysis_init(&input->analysis, &input->recording.index, &input->query));
     input->notices = notices_make(&input->analysis);
     console_end_progress();

@@ -120,6 +120,12 @@ static void take_in_events(const struct profile *profile, uint64_t *last_ns)
     }
 }
 
+// Marks may spill a moment into either end of a pause, so this is what parts them.
+static uint64_t middle_ns(struct pause pause)
+{
+    return pause.start_ns + (pause.end_ns - pause.start_ns) / 2;
+}
+
 void zones_prepare(struct profile *profile)
 {
     struct zones *zones = &profile->zones;
@@ -132,10 +138,12 @@ void zones_prepare(struct profile *profile)
     size_t pause = 0;
     uint64_t resumed_ns = 0;
     array_each (mark, zones->marks) {
-        // A mark may be made a moment before the recorder notes that it has resumed.
-        for (; pause < arrlenu(profile->pauses) && mark->time_ns > profile->pauses[pause].start_ns;
-             pause++)
-            end_all(&pairing, last_ns, resumed_ns = profile->pauses[pause].start_ns + 1);
+        for (;
+             pause < arrlenu(profile->pauses) && mark->time_ns > middle_ns(profile->pauses[pause]);
+             pause++) {
+            end_all(&pairing, last_ns, profile->pauses[pause].start_ns);
+            resumed_ns = middle_ns(profile->pauses[pause]) + 1;
+        }
         last_ns[mark->thread] = mark->time_ns;
         enum mark_kind kind = zones->names[mark->name].kind;
         if (kind == MARK_COUNTER)
@@ -148,6 +156,8 @@ void zones_prepare(struct profile *profile)
         else
             begin_zone(&pairing, mark);
     }
+    if (pause < arrlenu(profile->pauses))
+        end_all(&pairing, last_ns, profile->pauses[pause].start_ns);
     if (pairing.busy)
         take_in_events(profile, last_ns);
     end_all(&pairing, last_ns, 0);

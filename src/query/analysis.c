@@ -33,7 +33,7 @@ static uint64_t *sum_by_stack(const struct analysis *analysis)
     const stack_id *stacks = filter->series->stack;
     size_t first = filter->first, end = filter->end, all = arrlenu(stacks);
     if (filter->is_timed || filter->derived || query->processes || query->threads || query->cpus ||
-        query->kinds || end - first < all / 2) {
+        query->kinds || query->cover || end - first < all / 2) {
         for (size_t row = first; row < end; row++)
             sums[stacks[row]] += filter_weight(filter, row);
         return sums;

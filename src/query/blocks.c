@@ -53,7 +53,8 @@ struct error *blocks_init(struct block_choice *choice, const struct profile *pro
     *choice = (struct block_choice){profile,
                                     heap,
                                     ALLOCATE(uint8_t, arrlenu(profile->origins)),
-                                    .takes_all = true,
+                                    .takes_all = !query->cover,
+                                    .cover = query->cover,
                                     .from_ns = query->from_ns,
                                     .to_ns = query->has_end ? query->to_ns : BLOCKS_NEVER_NS};
     const struct series no_rows = {.type = SERIES_ORIGINS};
@@ -89,7 +90,11 @@ static origin_id origin_of_free(const struct block_choice *choice, size_t row)
         !blocks_origin_has(choice, packed_get(&heap->origin, row), ORIGIN_IS_OF_KIND))
         return 0;
     uint64_t end_ns = blocks_end_ns(choice, row);
-    return end_ns >= choice->from_ns && end_ns < choice->to_ns ? origin : 0;
+    bool is_in_range = end_ns >= choice->from_ns && end_ns < choice->to_ns;
+    return is_in_range &&
+                   zone_cover_has(choice->cover, choice->profile->origins[origin].thread, end_ns)
+               ? origin
+               : 0;
 }
 
 origin_id blocks_origin(const struct block_choice *choice, size_t row)
@@ -116,7 +121,7 @@ origin_id blocks_origin(const struct block_choice *choice, size_t row)
         needs |= ORIGIN_IS_NEW;
     }
     origin_id origin = (origin_id)packed_get(&choice->heap->origin, row);
-    return blocks_origin_has(choice, origin, needs) ? origin : 0;
+    return blocks_origin_has(choice, origin, needs) && blocks_is_in_zones(choice, row) ? origin : 0;
 }
 
 // Every report passes here for every block, so nothing in the loop is left a call.

@@ -30,9 +30,10 @@ struct block_choice {
     const struct profile *profile;
     const struct heap *heap;
     uint8_t *flags; // by origin
-    bool takes_all; // every origin passes
+    bool takes_all; // every block passes, whatever its time
     uint64_t from_ns;
     uint64_t to_ns; // BLOCKS_NEVER_NS for no end
+    const struct zone_cover *cover;
 
     enum block_set set;
     size_t first; // no row outside these is in the set
@@ -90,6 +91,16 @@ static inline bool blocks_origin_has(const struct block_choice *choice, uint64_t
                                      unsigned flags)
 {
     return (choice->flags[origin] & flags) == flags;
+}
+
+// Whether the block in a row was allocated in the query's zones.
+static inline bool blocks_is_in_zones(const struct block_choice *choice, size_t row)
+{
+    const struct heap *heap = choice->heap;
+    return !choice->cover ||
+           zone_cover_has(choice->cover,
+                          choice->profile->origins[packed_get(&heap->origin, row)].thread,
+                          packed_get(&heap->time_ns, row));
 }
 
 // For a row from `first` to before `end`: the origin that it counts for; 0 if it is not in the set.

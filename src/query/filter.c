@@ -108,6 +108,7 @@ struct error *filter_init(struct sample_filter *filter, const struct profile *pr
         .to_ns = query->has_end ? query->to_ns : UINT64_MAX,
         .threads = ALLOCATE(bool, arrlenu(profile->threads)),
         .cpus = ALLOCATE(bool, PARSE_MAX_CPU + 1),
+        .cover = query->cover,
     };
     if (query->has_end && query->to_ns <= query->from_ns)
         return error_usage("--to (%s) must come after --from (%s)",

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/profile.h"
-#include "query/query.h"
+#include "query/zone_cover.h"
 
 // The end of a range that has none. Sums of a few such times do not overflow.
 #define FILTER_NEVER_NS (UINT64_C(1) << 62)
@@ -13,9 +13,10 @@ struct sample_filter {
     size_t end;
     uint64_t from_ns;
     uint64_t to_ns;
-    bool *threads; // by thread
-    bool *cpus;    // by CPU number
-    bool *kinds;   // by kind, without SPAN_UNFINISHED; NULL for all
+    bool *threads;                  // by thread
+    bool *cpus;                     // by CPU number
+    bool *kinds;                    // by kind, without SPAN_UNFINISHED; NULL for all
+    const struct zone_cover *cover; // the query's
     bool is_timed;
     struct series *derived; // owned: `series`, if that was made for this filter; else NULL
 };
@@ -34,19 +35,28 @@ bool filter_has_kinds(const struct query *query, enum series_type type);
 
 // These are for a row from `first` to before `end`.
 
-static inline bool filter_passes(const struct sample_filter *filter, size_t row)
+// Whatever the zones.
+static inline bool filter_admits(const struct sample_filter *filter, size_t row)
 {
     const struct series *series = filter->series;
     return (filter->threads[series->thread[row]] & filter->cpus[series->cpu[row]]) &&
            (!filter->kinds || filter->kinds[series->kind[row] % SPAN_UNFINISHED]);
 }
 
-// The part of a span that lies in the time range.
+// A span must start in the zones.
+static inline bool filter_passes(const struct sample_filter *filter, size_t row)
+{
+    return filter_admits(filter, row) &&
+           zone_cover_has(filter->cover, filter->series->thread[row], filter->series->time_ns[row]);
+}
+
+// The part of a span that lies in the time range and in the zones.
 static inline uint64_t filter_clip_ns(const struct sample_filter *filter, size_t row)
 {
     uint64_t start_ns = filter->series->time_ns[row];
     uint64_t end_ns = MINIMUM(start_ns + filter->series->duration_ns[row], filter->to_ns);
-    return end_ns - MINIMUM(end_ns, MAXIMUM(start_ns, filter->from_ns));
+    return zone_cover_clip_ns(filter->cover, filter->series->thread[row],
+                              MAXIMUM(start_ns, filter->from_ns), end_ns);
 }
 
 // 1, nanoseconds, or a derived weight; 0 for a row that does not pass.
@@ -54,5 +64,7 @@ static inline uint64_t filter_weight(const struct sample_filter *filter, size_t 
 {
     if (filter->derived)
         return filter->derived->value[row];
-    return filter_passes(filter, row) ? (filter->is_timed ? filter_clip_ns(filter, row) : 1) : 0;
+    if (filter->is_timed)
+        return filter_admits(filter, row) ? filter_clip_ns(filter, row) : 0;
+    return filter_passes(filter, row);
 }

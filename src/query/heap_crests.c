@@ -31,7 +31,8 @@ struct slab {
 
 static bool is_counted(const struct slab *slab, size_t row)
 {
-    return slab->request->is_counted[packed_get(&slab->heap->origin, row)];
+    return slab->request->is_counted[packed_get(&slab->heap->origin, row)] &&
+           blocks_is_in_zones(slab->request->blocks, row);
 }
 
 static uint64_t bytes_of(const struct slab *slab, size_t row)

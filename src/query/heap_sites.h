@@ -37,7 +37,8 @@ uint32_t *heap_sites_layers(const struct heap_sites *sites, const uint32_t *rank
 
 static inline const struct origin_site *heap_sites_of(const struct heap_sites *sites, size_t row)
 {
-    return &sites->origins[packed_get(&sites->heap->origin, row)];
+    bool passes = blocks_is_in_zones(&sites->blocks, row);
+    return &sites->origins[passes ? packed_get(&sites->heap->origin, row) : 0];
 }
 
 static inline uint64_t heap_sites_bytes(const struct heap_sites *sites, size_t row)

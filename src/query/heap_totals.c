@@ -33,7 +33,7 @@ struct heap_totals heap_totals_make(struct block_choice *choice, const struct ca
     const struct profile *profile = choice->profile;
     const struct heap *heap = choice->heap;
     AUTO_FREE bool *is_kept = ALLOCATE(bool, arrlenu(profile->origins));
-    bool keeps_all = true;
+    bool keeps_all = !choice->cover;
     for (origin_id id = 1; id < arrlenu(profile->origins); id++) {
         is_kept[id] = blocks_origin_has(choice, id, ORIGIN_PASSES) &&
                       call_table_keeps(calls, profile->origins[id].stack);
@@ -43,7 +43,7 @@ struct heap_totals heap_totals_make(struct block_choice *choice, const struct ca
     blocks_choose(choice, BLOCKS_ALLOCATED);
     for (size_t row = choice->first; row < choice->end; row++) {
         uint64_t origin = packed_get(&heap->origin, row);
-        if (is_kept[origin])
+        if (is_kept[origin] && blocks_is_in_zones(choice, row))
             add_block(&totals, choice, row, blocks_origin_has(choice, origin, ORIGIN_IS_NEW));
     }
     blocks_choose(choice, BLOCKS_AT_PEAK);

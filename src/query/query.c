@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/parse.h"
 #include "base/quantity.h"
+#include "query/zone_cover.h"
 
 static struct error *set_metric(void *query, const char *value)
 {
@@ -71,6 +72,23 @@ static struct error *set_to(void *settings, const char *value)
     return option_seconds(value, &query->to_ns);
 }
 
+static struct error *add_zone(void *query, const char *value)
+{
+    arrput(((struct query *)query)->zones, memory_copy_string(value));
+    return NULL;
+}
+
+static struct error *set_no_zone(void *query, UNUSED const char *value)
+{
+    ((struct query *)query)->takes_no_zone = true;
+    return NULL;
+}
+
+static struct error *set_frame(void *query, const char *value)
+{
+    return option_number(value, 1, UINT32_MAX, &((struct query *)query)->frame);
+}
+
 static struct error *add_step(struct query *query, enum mining_kind kind, const char *subject)
 {
     arrput(query->mining,
@@ -105,6 +123,9 @@ const struct option_row query_options[] = {
      add_kinds},
     {"from", 0, "SECONDS", "only from this time on", set_from},
     {"to", 0, "SECONDS", "only before this time", set_to},
+    {"frame", 0, "N", "only the time of this frame, counted from 1", set_frame},
+    {"zone", 0, "NAME", "only what a thread did inside this zone; repeatable", add_zone},
+    {"no-zone", 0, NULL, "only what a thread did outside all zones", set_no_zone},
     {"charge", 0, "SYMBOL", "hide a function, and give its cost to its callers", add_charge},
     {"charge-library", 0, "LIB", "the same for a whole library", add_charge_library},
     {"flatten-library", 0, "LIB", "show only a library's entry points", add_flatten_library},
@@ -121,6 +142,8 @@ void query_deinit(struct query *query)
     array_free_strings(&query->processes);
     array_free_strings(&query->threads);
     array_free_strings(&query->kinds);
+    array_free_strings(&query->zones);
+    zone_cover_destroy(query->cover);
     arrfree(query->cpus);
     array_each (step, query->mining)
         free(step->subject);
@@ -131,7 +154,7 @@ void query_deinit(struct query *query)
 bool query_has_filters(const struct query *query)
 {
     return query->processes || query->threads || query->cpus || query->kinds || query->from_ns ||
-           query->has_end;
+           query->has_end || query->cover;
 }
 
 bool query_has_same_mining(const struct query *a, const struct query *b)
@@ -166,11 +189,16 @@ char *query_describe(const struct query *query)
     describe_choices(&text, "process", query->processes);
     describe_choices(&text, "thread", query->threads);
     describe_choices(&text, "kind", query->kinds);
+    describe_choices(&text, "zone", query->zones);
+    if (query->takes_no_zone)
+        buffer_format(&text, "%s outside all zones", query->zones ? " or" : ",");
+    if (query->frame)
+        buffer_format(&text, ", frame %u", (unsigned)query->frame);
     array_each (cpu, query->cpus)
         buffer_format(&text, "%s%u", cpu == query->cpus ? ", CPU " : ",", *cpu);
-    if (query->from_ns)
+    if (query->from_ns && !query->frame)
         buffer_format(&text, ", from %s", quantity_duration(query->from_ns).text);
-    if (query->has_end)
+    if (query->has_end && !query->frame)
         buffer_format(&text, "%s to %s", query->from_ns ? "" : ", up",
                       quantity_duration(query->to_ns).text);
     array_each (step, query->mining)

@@ -29,6 +29,10 @@ struct query {
     uint64_t from_ns;
     uint64_t to_ns;
     bool has_end;
+    char **zones;
+    bool takes_no_zone;       // the time outside all zones passes, besides that in `zones`
+    uint64_t frame;           // from 1; 0 for none
+    struct zone_cover *cover; // NULL for all time. zone_bind_query() sets it, and a frame's range
     struct mining_step *mining;
 };
 

@@ -16,13 +16,14 @@ struct progress_mark {
     uint64_t ends_ns[COUNT_OF(layers)]; // of its latest span in each layer
 };
 
-static void advance(struct progress_mark *mark, uint64_t to_ns, struct split *split)
+static void advance(const struct sample_filter *filter, thread_id thread,
+                    struct progress_mark *mark, uint64_t to_ns, struct split *split)
 {
     uint64_t at_ns = mark->at_ns;
     uint64_t limit_ns = MINIMUM(to_ns, mark->ends_ns[SPLIT_USER]);
     for (size_t layer = COUNT_OF(layers); layer-- > 0;) {
         uint64_t end_ns = MAXIMUM(at_ns, MINIMUM(limit_ns, mark->ends_ns[layer]));
-        split->parts_ns[layer] += end_ns - at_ns;
+        split->parts_ns[layer] += zone_cover_clip_ns(filter->cover, thread, at_ns, end_ns);
         at_ns = end_ns;
     }
     mark->at_ns = MAXIMUM(mark->at_ns, to_ns);
@@ -47,15 +48,15 @@ static void sweep(const struct profile *profile, const struct sample_filter *fil
     for (struct event_place place; events_walk_next(&walk, &place);) {
         const struct series *series = place.series;
         if (!series->duration_ns[place.row] ||
-            (series == filter->series && !filter_passes(filter, place.row)))
+            (series == filter->series && !filter_admits(filter, place.row)))
             continue;
         struct progress_mark *mark = &marks[series->thread[place.row]];
-        advance(mark, series->time_ns[place.row], split);
+        advance(filter, series->thread[place.row], mark, series->time_ns[place.row], split);
         mark->ends_ns[layer_of[series->type]] =
             series->time_ns[place.row] + series->duration_ns[place.row];
     }
-    for (size_t i = 0; i < thread_count; i++)
-        advance(&marks[i], filter->to_ns, split);
+    for (thread_id i = 0; i < thread_count; i++)
+        advance(filter, i, &marks[i], filter->to_ns, split);
 }
 
 static struct error *add_waits(const struct profile *profile, const struct query *query,

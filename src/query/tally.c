@@ -15,10 +15,10 @@ static struct error *begin(const struct profile *profile, enum series_type type,
 // Returns whether the span counts. Until take_mean(), the mean is a sum.
 static bool add_span(const struct sample_filter *filter, size_t row, struct span_tally *tally)
 {
-    if (!filter_passes(filter, row))
+    if (!filter_admits(filter, row))
         return false;
     tally->total_ns += filter_clip_ns(filter, row);
-    if (filter->series->time_ns[row] < filter->from_ns)
+    if (filter->series->time_ns[row] < filter->from_ns || !filter_passes(filter, row))
         return false;
     uint64_t duration_ns = filter->series->duration_ns[row];
     tally->shortest_ns = tally->count++ ? MINIMUM(tally->shortest_ns, duration_ns) : duration_ns;

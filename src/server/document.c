@@ -57,6 +57,7 @@ struct error *document_analyse(struct document *document, struct query *query, c
     query_deinit(&document->query);
     document->query = *query;
     *query = (struct query){0};
+    TRY(zone_bind_query(&document->recording.profile, &document->query));
     if (!keeps_mining)
         analysis_deinit(&document->analysis);
     TRY(keeps_mining

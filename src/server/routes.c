@@ -81,6 +81,8 @@ static struct error *prepare_and_handle(const struct route *route, struct reques
         request.document = request.workspace->document;
         request.index = &request.document->recording.index;
     }
+    if (route->need == NEEDS_QUERY)
+        TRY(zone_bind_query(request.index->profile, &query));
     if (route->need >= NEEDS_ANALYSIS) {
         TRY(document_analyse(request.document, &query, buffer_text(&key)));
         request.query = &request.document->query;

@@ -25,7 +25,7 @@ bool notice_is_of_stacks(const struct notice *notice)
 {
     static const char *const ids[] = {"query",       "no-match",       "truncated",   "unverified",
                                       "short-waits", "unsampled-time", "few-samples", "no-names",
-                                      "no-lines",    "mostly-waited"};
+                                      "no-lines",    "mostly-waited",  "zone-edges"};
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         if (strcmp(notice->id, ids[i]) == 0)
             return true;
@@ -72,7 +72,7 @@ static char *describe_paused_range(const struct analysis *analysis)
 {
     const struct profile *profile = analysis->index->profile;
     const struct query *query = analysis->query;
-    if (!query->from_ns && !query->has_end)
+    if (query->frame || (!query->from_ns && !query->has_end))
         return NULL;
     uint64_t inside_ns = split_paused_ns(profile, query);
     return inside_ns ? memory_format("--from and --to count from the launch, pauses included: "
@@ -265,10 +265,10 @@ static void note_few_samples(const struct analysis *analysis, struct notice **no
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        notices_add_query,   note_file,           notices_add_trace, note_ending,
-        note_pauses,         note_waiting,        note_losses,       notices_add_heap,
-        notices_add_stacks,  note_unsampled_time, note_few_samples,  notices_add_wall,
-        notices_add_unnamed,
+        notices_add_query,  note_file,           notices_add_trace, note_ending,
+        note_pauses,        note_waiting,        note_losses,       notices_add_heap,
+        notices_add_stacks, note_unsampled_time, note_few_samples,  notices_add_wall,
+        notices_add_zones,  notices_add_unnamed,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

@@ -39,5 +39,7 @@ void notices_add_wall(const struct analysis *analysis, struct notice **notices);
 void notices_add_heap(const struct analysis *analysis, struct notice **notices);
 // Those of them that tell of programs which the trace missed.
 void notices_add_unreached(const struct run *run, struct notice **notices);
+// About marks that are missing, and what bends the times of zones.
+void notices_add_zones(const struct analysis *analysis, struct notice **notices);
 // About code that is hot but has no names or no lines.
 void notices_add_unnamed(const struct analysis *analysis, struct notice **notices);

@@ -8,9 +8,10 @@ enum { FLUSH_BYTES = 1 << 16 };
 
 // A cell as a program sees it.
 struct value {
-    enum { VALUE_NULL, VALUE_TEXT, VALUE_NUMBER, VALUE_FLAG } kind;
+    enum { VALUE_NULL, VALUE_TEXT, VALUE_NUMBER, VALUE_FLAG, VALUE_REAL } kind;
     const char *text;
     uint64_t number;
+    double real;
 };
 
 static struct value value_of(const struct table *table, const struct row_head *row,
@@ -22,9 +23,14 @@ static struct value value_of(const struct table *table, const struct row_head *r
     }
     if (column->type == COLUMN_FLAG)
         return (struct value){VALUE_FLAG, .number = CELL(bool, row, column)};
+    if (column->type == COLUMN_REAL)
+        return (struct value){VALUE_REAL, .real = CELL(double, row, column)};
+    if (column->type == COLUMN_CHANGE)
+        return (struct value){VALUE_REAL, .real = (double)CELL(int64_t, row, column)};
     uint64_t number = CELL(uint64_t, row, column);
     if ((column->type == COLUMN_LINE && !number) ||
-        (column->type == COLUMN_OPTIONAL && number == CELL_UNKNOWN) ||
+        ((column->type == COLUMN_OPTIONAL || column->type == COLUMN_DURATION) &&
+         number == CELL_UNKNOWN) ||
         (column->type == COLUMN_TIME && !table->ns_per_unit))
         return (struct value){VALUE_NULL};
     return (struct value){
@@ -53,6 +59,8 @@ static void write_json_cells(const struct table *table, const struct row_head *r
         struct value value = value_of(table, row, column);
         if (value.kind == VALUE_NUMBER)
             json_number(json, column->key, value.number);
+        else if (value.kind == VALUE_REAL)
+            json_real(json, column->key, value.real);
         else if (value.kind == VALUE_FLAG)
             json_flag(json, column->key, value.number);
         else
@@ -145,6 +153,8 @@ static void append_csv_row(const struct table *table, const struct row_head *row
             text_append_csv(text, value.text);
         else if (value.kind == VALUE_NUMBER)
             json_number(&(struct json){text}, NULL, value.number); // the same digits, faster
+        else if (value.kind == VALUE_REAL)
+            json_real(&(struct json){text}, NULL, value.real);
         else if (value.kind == VALUE_FLAG)
             buffer_append_string(text, value.number ? "true" : "false");
         buffer_append_string(text, ",");

@@ -77,6 +77,11 @@ static void format_number(const struct table *table, enum column_type type, uint
     else if (type == COLUMN_COUNT || (type == COLUMN_TIME && !table->ns_per_unit))
         buffer_append_string(
             text, quantity_count(table->is_estimate ? quantity_round(value) : value).text);
+    else if (type == COLUMN_DURATION && value == CELL_UNKNOWN)
+        buffer_append_string(text, "-");
+    else if (type == COLUMN_CHANGE)
+        buffer_format(text, "%s%s", (int64_t)value < 0 ? "-" : "+",
+                      quantity_duration((int64_t)value < 0 ? -value : value).text);
     else if (type == COLUMN_TIME || type == COLUMN_DURATION)
         buffer_append_string(
             text, quantity_duration(type == COLUMN_TIME ? value * table->ns_per_unit : value).text);
@@ -111,6 +116,8 @@ static const char *format_cell(const struct layout *layout, const struct row_hea
         format_place(CELL(struct place, row, column), SIZE_MAX, text);
     else if (column->type == COLUMN_FLAG)
         buffer_append_string(text, CELL(bool, row, column) ? "yes" : "no");
+    else if (column->type == COLUMN_REAL)
+        buffer_append_string(text, quantity_real(CELL(double, row, column)).text);
     else if (!column_holds_text(column))
         format_number(layout->table, column->type, CELL(uint64_t, row, column), text);
     else if (CELL(const char *, row, column))

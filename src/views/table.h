@@ -21,7 +21,9 @@ enum column_type {
     COLUMN_TOP_WEIGHT, // the same, but blank in nested rows; text only
     COLUMN_TIME,       // the same weight, as the time that it stands for, a count or a size
     COLUMN_BAR,        // the same weight, as a bar; text only
-    COLUMN_DURATION,   // uint64_t nanoseconds
+    COLUMN_DURATION,   // uint64_t nanoseconds, or CELL_UNKNOWN
+    COLUMN_CHANGE,     // int64_t nanoseconds
+    COLUMN_REAL,       // double, finite
     COLUMN_BYTES,      // uint64_t
     COLUMN_FLAG,       // bool
     COLUMN_PLACE,      // struct place; text only. Titled "library" where no row has a file

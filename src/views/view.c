@@ -31,6 +31,14 @@ const struct view views[] = {
      .takes_focus = true},
     {"heaps", "peak, leaks and churn of malloc, mappings and each pool", view_heaps, 30,
      .ignores_stacks = true, .takes_focus = true},
+    {"zones", "the zones of dogfish.h: count, total, self, mean and spread", view_zones, 30,
+     .ignores_stacks = true, .is_of_marks = true},
+    {"frames", "frame times, and the spikes among them", view_frames, 10, .ignores_stacks = true,
+     .is_of_marks = true},
+    {"spike", "why --frame, or the slowest frame, was slow", view_spike, 10, .ignores_stacks = true,
+     .is_of_marks = true},
+    {"values", "the program's own counters", view_values, 30, .ignores_stacks = true,
+     .is_of_marks = true},
 };
 
 const size_t view_count = COUNT_OF(views);
@@ -48,6 +56,13 @@ static struct error *check_options(const struct view *view, const struct view_re
     if (view->takes_all_kinds && request->analysis->query->kinds)
         return error_advise(error_usage("the %s view takes no --kind", view->name),
                             "Use it with `--view tree` or `--view trace`.");
+    const struct query *query = request->analysis->query;
+    if (view->is_of_marks && (query->cpus || query->kinds))
+        return error_advise(error_usage("the %s view takes no --cpu or --kind", view->name),
+                            "Use them with a view of stacks, and --zone or --frame.");
+    if (query->cover && view->build == view_timeline)
+        return error_advise(error_usage("the timeline view takes no --zone or --no-zone"),
+                            "`--view time` and `--view trace` do.");
     if (request->by_cpu && view->build != view_timeline)
         return error_advise(error_usage("the %s view takes no --by", view->name),
                             "It is for `--view timeline`.");

@@ -30,6 +30,7 @@ struct view {
     bool takes_all_kinds; // its rows add up to the threads' lives
     bool ignores_stacks;  // it is of events as such: no metric and no data mining bear on it
     bool takes_focus;     // except for --focus, which leaves events out
+    bool is_of_marks;     // which have no CPU and no kind
 };
 
 extern const struct view views[];
@@ -45,6 +46,7 @@ view_builder view_libraries, view_processes, view_threads, view_cpus;
 view_builder view_time, view_waits, view_scheduler, view_syscalls, view_faults, view_trace,
     view_timeline;
 view_builder view_sizes, view_lifetimes, view_heaps;
+view_builder view_zones, view_frames, view_spike, view_values;
 // The summary of a malloc trace.
 view_builder view_heap_summary;
 // The main table of the summary.

@@ -1,7 +1,7 @@
 // The view of where a trace's time went, and the summary that leads with it.
 #include "base/quantity.h"
 #include "query/split.h"
-#include "views/view.h"
+#include "views/zone_rows.h"
 
 enum { SUMMARY_ROWS = 5 };
 
@@ -80,7 +80,8 @@ static void add_machine(const struct analysis *analysis, const struct split *spl
     const struct run *run = &analysis->index->profile->run;
     const struct query *query = analysis->query;
     uint64_t rest_ns = split->capacity_ns - split->running_ns;
-    bool is_whole = !query->cpus && !query->from_ns && !query->has_end && run->complete;
+    bool is_whole =
+        !query->cpus && !query->from_ns && !query->has_end && !query->cover && run->complete;
     if (is_whole && run->idle_ns && run->recorded_ns >= run->elapsed_ns / 100 * 99) {
         uint64_t idle_ns = MINIMUM(run->idle_ns, rest_ns);
         add_part(table, split, "idle", "CPUs idle (± 10 ms)", OF_CPUS, idle_ns);
@@ -148,11 +149,9 @@ static bool fits(const struct analysis *analysis, view_builder *build)
     return !analysis->query->mining && !(build == view_time && analysis->query->kinds);
 }
 
-struct error *view_summary(const struct view_request *request, struct table *table)
+static struct error *summarize_time(const struct view_request *request, struct table *table)
 {
     const struct profile *profile = request->analysis->index->profile;
-    if (request->analysis->heap)
-        return view_heap_summary(request, table);
     TRY(view_hottest(request, table));
     struct view_request brief = *request;
     brief.limit = request->is_brief ? SUMMARY_ROWS : request->limit;
@@ -167,5 +166,12 @@ struct error *view_summary(const struct view_request *request, struct table *tab
     }
     if (table->sections && !table->caption)
         table->caption = memory_format("%s, by function:", request->analysis->metric.title);
+    return NULL;
+}
+
+struct error *view_summary(const struct view_request *request, struct table *table)
+{
+    TRY((request->analysis->heap ? view_heap_summary : summarize_time)(request, table));
+    zone_rows_summarize(request, table);
     return NULL;
 }

@@ -45,7 +45,7 @@ static bool takes_whole_threads(const struct query *query)
     array_each (step, query->mining)
         if (step->kind == MINING_FOCUS)
             return false;
-    return !query->cpus && !query->from_ns && !query->has_end;
+    return !query->cpus && !query->from_ns && !query->has_end && !query->cover;
 }
 
 // By thread, for free(): its time on a CPU within the query, whatever the metric and the kinds.

@@ -37,6 +37,9 @@ VIEW_KEYS = {
 # See test_report_heap.py and unit/test_heap_views.c.
 HEAP_VIEWS = ["sizes", "lifetimes", "heaps"]
 
+# See test_report_zones.py and unit/test_zone_views.c.
+ZONE_VIEWS = ["zones", "frames", "spike", "values"]
+
 COLOUR = re.compile(r"\x1b\[\d+m")
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -74,12 +77,18 @@ class Views(StoredRecording):
 
     def test_every_view_is_tested(self):
         listing = self.dogfish("report", "--help").stdout.split("Views:\n")[1].split("\n\n")[0]
-        self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *TRACE_VIEWS, *HEAP_VIEWS])
+        self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *TRACE_VIEWS, *HEAP_VIEWS, *ZONE_VIEWS])
 
     def test_views_of_allocations_say_how_to_record_them(self):
         for view in HEAP_VIEWS:
             result = self.dogfish("report", VERSION_1, "--view", view, status=1)
             self.assertIn("--preset malloc", result.stderr)
+
+    def test_views_of_zones_say_how_to_mark_them(self):
+        views = [("--view", view) for view in ZONE_VIEWS]
+        for options in (*views, ("--zone", "a"), ("--no-zone",), ("--frame", "1")):
+            result = self.dogfish("report", VERSION_1, *options, status=1)
+            self.assertIn("dogfish.h", result.stderr)
 
     def test_formats_agree(self):
         for view, keys in VIEW_KEYS.items():

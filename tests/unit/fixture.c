@@ -129,6 +129,7 @@ struct error *fixture_query(struct fixture *fixture, const char *options)
 {
     if (!fixture->index.profile) {
         spans_prepare(&fixture->profile);
+        zones_prepare(&fixture->profile);
         operator_new_strip(&fixture->profile);
         TRY(index_init(&fixture->index, &fixture->profile));
     }
@@ -143,6 +144,7 @@ struct error *fixture_query(struct fixture *fixture, const char *options)
         assert_non_null(row->name);
         TRY(row->apply(&fixture->query, word));
     }
+    TRY(zone_bind_query(&fixture->profile, &fixture->query));
     return analysis_init(&fixture->analysis, &fixture->index, &fixture->query);
 }
 

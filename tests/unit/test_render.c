@@ -1,7 +1,7 @@
 // Tables as text fit any terminal, and colour changes nothing else.
 #include "base/text.h"
-#include "heap_fixture.h"
 #include "views/render.h"
+#include "zone_fixture.h"
 
 static void make_awkward_profile(struct fixture *fixture)
 {
@@ -20,6 +20,8 @@ static void make_awkward_profile(struct fixture *fixture)
     buffer_append_string(&stacks, "leaf 1234\n");
     fixture_add(fixture, buffer_text(&stacks));
     memory_replace_string(&fixture->profile.threads[2].name, memory_copy_string("\033]0;🦈\a\n"));
+    zone_fixture_add(fixture, "0 frame -, 1 begin \033[2J関数\xff, 9 frame -, 20 frame -,"
+                              "21 value \033[2J is=-1e300, 1900000000 frame -");
     assert_ok(fixture_query(fixture, ""));
 }
 
@@ -51,7 +53,7 @@ static void check_every_view(void (*check)(const char *view, const struct table 
             struct error *error = fixture_view(fixtures[i], view->name, request);
             refusals += error != NULL;
             if (error)
-                assert_error(error, "--preset");
+                assert_error(error, view->is_of_marks ? "dogfish.h" : "--preset");
             else
                 check(view->name, &fixtures[i]->table);
         }

@@ -6,11 +6,12 @@
 #include "base/file.h"
 #include "formats/export.h"
 #include "formats/recording.h"
-#include "heap_fixture.h"
 #include "store/format.h"
+#include "store/mark_chunks.h"
 #include "store/reader.h"
 #include "store/writer.h"
 #include "views/info.h"
+#include "zone_fixture.h"
 
 enum { HEADER_BYTES = sizeof(struct store_file_header), SAMPLES = 65 };
 
@@ -403,6 +404,57 @@ TEST(mutated_heaps_never_crash)
     assert_in_range(mutate_rows(file, 600), 300, 599);
 }
 
+// Each run of one thread's marks is a chunk.
+static struct buffer write_marks(struct fixture *fixture)
+{
+    AUTO_CLOSE int descriptor = memfd_create("recording", MFD_CLOEXEC);
+    struct store_writer *writer;
+    assert_ok(store_writer_create(descriptor, "test.dogfish", &writer));
+    struct profile *profile = &fixture->profile;
+    fixture_init(fixture, "main;solve 9");
+    zone_fixture_add(fixture, "0 frame -, 1 begin a, 2 begin b, 300 end b, 400 frame -,"
+                              "7 begin b thread=2, 8 value b is=-0.1 thread=2,"
+                              "900 frame -, 5000000 end a, 9000000000 frame -");
+    assert_ok(store_write_profile(writer, profile));
+    assert_ok(store_write_names(writer, &profile->names));
+    struct mark_batch batch = {0};
+    array_each (mark, profile->zones.marks) {
+        mark_batch_add(&batch, mark->time_ns, mark->name, mark->is_end);
+        if (profile->zones.names[mark->name].kind == MARK_COUNTER)
+            mark_batch_add_value(&batch, mark->value);
+        if (mark == &arrlast(profile->zones.marks) || mark[1].thread != mark->thread)
+            assert_ok(store_write_marks(writer, mark->thread, &batch));
+    }
+    store_writer_destroy(writer);
+    return read_back(descriptor);
+}
+
+TEST(marks_come_back)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    AUTO_BUFFER struct buffer file = write_marks(&fixture);
+    AUTO_PROFILE struct profile profile;
+    assert_ok(load(buffer_bytes(&file), &profile));
+    assert_int_equal(arrlenu(profile.zones.marks), arrlenu(fixture.profile.zones.marks));
+    for (size_t row = 0; row < arrlenu(profile.zones.marks); row++) {
+        struct raw_mark read = profile.zones.marks[row], written = fixture.profile.zones.marks[row];
+        assert_true(read.time_ns == written.time_ns && read.value == written.value &&
+                    read.thread == written.thread && read.is_end == written.is_end);
+        struct mark_name name = profile.zones.names[read.name];
+        assert_int_equal(name.kind, fixture.profile.zones.names[written.name].kind);
+        assert_string_equal(name.name, fixture.profile.zones.names[written.name].name);
+        assert_string_equal(name.file, "app.c");
+        assert_int_equal(name.line, written.name);
+    }
+}
+
+TEST(mutated_marks_never_crash)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    AUTO_BUFFER struct buffer file = write_marks(&fixture);
+    assert_in_range(mutate_rows(file, 400), 200, 399);
+}
+
 TEST(an_unknown_chunk_is_skipped)
 {
     AUTO_BUFFER struct buffer original = example_file();
@@ -449,6 +501,8 @@ int main(void)
         cmocka_unit_test(mutated_spans_never_crash),
         cmocka_unit_test(heaps_come_back),
         cmocka_unit_test(mutated_heaps_never_crash),
+        cmocka_unit_test(marks_come_back),
+        cmocka_unit_test(mutated_marks_never_crash),
         cmocka_unit_test(an_unknown_chunk_is_skipped),
         cmocka_unit_test(other_files_are_refused_with_the_reason),
     };
