@@ -71,6 +71,7 @@ struct error *control_send(uint32_t pid, enum control_request request, struct co
         .path = memory_copy_text(answer.path, strnlen(answer.path, sizeof answer.path)),
         .is_complete =
             answer.will_complete ? receive(descriptor, &byte, 1) == 1 : answer.is_complete,
+        .has_saved = answer.has_saved,
         .has_sampled = answer.has_sampled,
         .was_started_paused = answer.was_started_paused,
         .started_ns = answer.started_ns,

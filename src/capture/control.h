@@ -11,6 +11,7 @@ enum control_request {
     CONTROL_TOGGLE,
     CONTROL_FINISH,
     CONTROL_STATUS, // changes nothing
+    CONTROL_SAVE,
     CONTROL_REQUEST_COUNT
 };
 
@@ -19,6 +20,7 @@ struct control_reply {
     char *path;       // of its recording, absolute, for free()
     bool is_complete; // the file opens whole
     bool has_sampled; // at any time so far
+    bool has_saved;   // a flight recorder's last stretch, to `path`
     bool was_started_paused;
     uint64_t started_ns; // on the monotonic clock
 };

@@ -20,6 +20,7 @@ struct control_answer {
     uint8_t is_complete;
     uint8_t will_complete;
     uint8_t has_sampled;
+    uint8_t has_saved;
     uint8_t was_started_paused;
     char path[PATH_MAX];
 };

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "capture/collector.h"
 #include "capture/control_server.h"
+#include "capture/flight.h"
 #include "capture/kernel_reader.h"
 #include "capture/machine.h"
 #include "capture/marks/delivery.h"
@@ -14,6 +15,7 @@
 #include "capture/watch.h"
 
 #define FLUSH_INTERVAL_NS (400 * NS_PER_MS)
+#define NAMING_PATIENCE_NS NS_PER_SECOND
 #define EXIT_GRACE_NS (5 * NS_PER_SECOND) // taking down a huge process is that slow
 
 struct recorder {
@@ -23,6 +25,7 @@ struct recorder {
     struct engine *engine;
     struct output output;
     struct store_writer *writer;
+    struct flight flight;
     struct collector collector;
     struct mark_delivery marks;
     struct namer *namer;
@@ -55,7 +58,7 @@ static void drain(struct recorder *recorder, bool is_thorough)
                                   &recorder->collector);
     // A complete file is left alone.
     if (!recorder->profile.run.complete || is_thorough)
-        mark_delivery_run(&recorder->marks, is_thorough);
+        flight_note_frame(&recorder->flight, mark_delivery_run(&recorder->marks, is_thorough));
 }
 
 // What has passed since the last call counts only while sampling.
@@ -144,6 +147,10 @@ static void flush(struct recorder *recorder)
     if (!recorder->error && recorder->namer)
         namer_submit(recorder->namer, &recorder->profile, recorder->collector.catalog.images);
     recorder->flushed_ns = clock_now_ns();
+    if (recorder->flight.window)
+        store_window_advance(recorder->flight.window,
+                             recorder->flushed_ns - recorder->collector.origin_ns,
+                             &recorder->profile.run);
 }
 
 static void pause_sampling(struct recorder *recorder)
@@ -170,7 +177,32 @@ static void complete_file(struct recorder *recorder)
 {
     recorder->profile.run.complete = true;
     flush(recorder);
+    if (recorder->flight.window && !recorder->error)
+        recorder->error = flight_save_output(&recorder->flight, &recorder->profile);
     control_server_release(recorder->control, !recorder->error);
+}
+
+// Waits and runs that are under way are only written when tracing stops, so it does for a moment.
+// Returns the path for free(), or NULL.
+static char *save_stretch(struct recorder *recorder, bool is_for_spike)
+{
+    bool must_pause = recorder->is_sampling && recorder->options.preset->traces_scheduler;
+    if (must_pause) {
+        pause_sampling(recorder);
+    } else {
+        advance_clock(recorder);
+        watch_update(&recorder->watch, recorder->is_sampling);
+        update_facts(recorder);
+        drain(recorder, true);
+        flush(recorder);
+    }
+    for (uint64_t until_ns = clock_now_ns() + NAMING_PATIENCE_NS;
+         !namer_is_idle(recorder->namer) && clock_now_ns() < until_ns;)
+        nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS}, NULL);
+    char *path = flight_save_copy(&recorder->flight, &recorder->profile, is_for_spike);
+    if (must_pause)
+        resume_sampling(recorder);
+    return path;
 }
 
 // A control_handler.
@@ -182,7 +214,7 @@ static void obey(void *context, enum control_request request, struct control_ans
     if (recorder->is_told_to_finish)
         request = CONTROL_FINISH;
     recorder->is_told_to_finish = request == CONTROL_FINISH;
-    recorder->is_delayed &= request == CONTROL_STATUS;
+    recorder->is_delayed &= request == CONTROL_STATUS || request == CONTROL_SAVE;
     if (request == CONTROL_START && !recorder->is_sampling)
         resume_sampling(recorder);
     if (request == CONTROL_STOP && recorder->is_sampling)
@@ -196,8 +228,12 @@ static void obey(void *context, enum control_request request, struct control_ans
         (request == CONTROL_STOP && recorder->has_sampled && !answer->is_complete);
     answer->has_sampled = recorder->has_sampled;
     answer->was_started_paused = recorder->options.is_paused;
-    AUTO_FREE char *absolute = realpath(recorder->output.path, NULL);
-    snprintf(answer->path, sizeof answer->path, "%s", absolute ? absolute : recorder->output.path);
+    AUTO_FREE char *saved =
+        request == CONTROL_SAVE && recorder->flight.window ? save_stretch(recorder, false) : NULL;
+    answer->has_saved = saved != NULL;
+    const char *path = saved ? saved : recorder->output.path;
+    AUTO_FREE char *absolute = realpath(path, NULL);
+    snprintf(answer->path, sizeof answer->path, "%s", absolute ? absolute : path);
 }
 
 static void obey_program(struct recorder *recorder)
@@ -250,6 +286,9 @@ static struct error *open_parts(struct recorder *recorder)
     open_kernel_reader(recorder);
     TRY(output_open(options->output_path, run->title, &recorder->output));
     TRY(store_writer_create(recorder->output.descriptor, recorder->output.path, &recorder->writer));
+    if (options->last_ns)
+        TRY(flight_start(&recorder->flight, options->last_ns, options->spike_ns, &recorder->output,
+                         recorder->writer));
     collector_init(&recorder->collector, &recorder->profile, recorder->writer, options->preset,
                    recorder->engine, options->naming.debug_folders);
     recorder->collector.is_awaiting_exec = recorder->is_sampling = request.starts_at_exec;
@@ -262,6 +301,8 @@ static struct error *begin(struct recorder *recorder)
     TRY(open_parts(recorder));
     recorder->profile.run.started_unix_ns = clock_read_ns(CLOCK_REALTIME);
     TRY(store_write_profile(recorder->writer, &recorder->profile));
+    if (recorder->flight.window)
+        TRY(flight_save_output(&recorder->flight, &recorder->profile));
     recorder->collector.origin_ns = recorder->clock_ns = recorder->flushed_ns = clock_now_ns();
     recorder->collector.tracker.origin_ns = recorder->clock_ns;
     recorder->marks = (struct mark_delivery){
@@ -336,6 +377,8 @@ bool recorder_step(struct recorder *recorder)
         tasks_forget_exited(&recorder->collector.tasks, long_ago_ns);
         flush(recorder);
     }
+    if (flight_is_spike_due(&recorder->flight, run))
+        free(save_stretch(recorder, true));
     return !recorder->error;
 }
 
@@ -363,6 +406,8 @@ struct recorder_status recorder_status(const struct recorder *recorder)
         .other_events = recorder->collector.tracker.event_count +
                         recorder->collector.heap_event_count + recorder->marks.mark_count,
         .lost = run->lost,
+        .save_count = recorder->flight.save_count,
+        .save_news = recorder->flight.news,
         .source_count = recorder->source_count,
     };
 }
@@ -411,6 +456,7 @@ void recorder_destroy(struct recorder *recorder)
     control_server_close(recorder->control);
     collector_deinit(&recorder->collector);
     store_writer_destroy(recorder->writer);
+    flight_deinit(&recorder->flight);
     output_close(&recorder->output);
     watch_deinit(&recorder->watch);
     profile_deinit(&recorder->profile);

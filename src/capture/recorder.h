@@ -20,6 +20,8 @@ struct record_options {
     bool is_paused;        // until control.h starts it
     uint64_t delay_ns;
     uint64_t duration_ns; // of sampling; 0 for no limit
+    uint64_t last_ns;     // keep only this much; 0 for all
+    uint64_t spike_ns;    // and save it after a frame that takes longer; 0 for never
     struct symbolize_options naming;
 };
 
@@ -34,7 +36,9 @@ struct recorder_status {
     uint64_t samples;
     uint64_t other_events;
     uint64_t lost;
-    size_t source_count; // once it has finished
+    unsigned save_count;   // by the flight recorder
+    const char *save_news; // of the last one, in whole sentences
+    size_t source_count;   // once it has finished
 };
 
 struct recorder;

@@ -12,6 +12,7 @@ static const struct action {
     {"start", CONTROL_START, "start sampling, or go on with it in the same file"},
     {"stop", CONTROL_STOP, "pause sampling, and make the file ready to open"},
     {"toggle", CONTROL_TOGGLE, "whichever of those applies: the one for a hotkey"},
+    {"save", CONTROL_SAVE, "with `record --last`: save the last stretch to a new file, and go on"},
     {"finish", CONTROL_FINISH, "end the recording; a command runs on"},
 };
 
@@ -39,6 +40,11 @@ static void write_actions(void)
 
 static void describe(const struct control_reply *reply, bool is_finished, struct buffer *line)
 {
+    if (reply->has_saved) {
+        buffer_append_string(line, "Saved: ");
+        text_append_printable(line, reply->path);
+        return;
+    }
     buffer_append_string(line, is_finished          ? "Finished: "
                                : reply->is_sampling ? "Recording: "
                                                     : "Paused: ");
@@ -57,7 +63,7 @@ static struct error *steer(char **arguments)
     TRY(command_parse_one(&ctl_command, arguments, &pid, &word));
     if (!word)
         return error_advise(error_usage("ctl needs an action"),
-                            "Give one of start, stop, toggle and finish.");
+                            "Give one of start, stop, toggle, save and finish.");
     size_t choice;
     TRY(suggest_choose("action", word, actions, COUNT_OF(actions), sizeof *actions, &choice));
     size_t count = 1;
@@ -65,6 +71,13 @@ static struct error *steer(char **arguments)
         TRY(control_choose(&pid, &count));
     struct control_reply reply;
     TRY(control_send(pid, actions[choice].request, &reply));
+    if (actions[choice].request == CONTROL_SAVE && !reply.has_saved) {
+        free(reply.path);
+        return error_advise(
+            error_new("recorder %u saved nothing", pid),
+            "Only one that was started with --last can; if this one was, it has printed why. For "
+            "any other, `dogfish ctl stop` makes its file ready to open.");
+    }
 
     AUTO_BUFFER struct buffer line = {0};
     describe(&reply, actions[choice].request == CONTROL_FINISH, &line);
@@ -84,7 +97,7 @@ static int run(char **arguments)
 const struct command ctl_command = {
     .name = "ctl",
     .summary = "Start, pause or finish a running recorder",
-    .usage = "start|stop|toggle|finish [--pid PID]",
+    .usage = "start|stop|toggle|save|finish [--pid PID]",
     .groups = {{"Options", options}},
     .write_choices = write_actions,
     .examples = "  dogfish record --paused -- ./game &\n"

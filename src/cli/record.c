@@ -22,8 +22,15 @@ static void follow(struct recorder *recorder, struct launch *launch)
 {
     struct status_line line = {.is_shared = launch != NULL};
     uint64_t deadline_ns = UINT64_MAX;
+    unsigned told_saves = 0;
     while (clock_now_ns() < deadline_ns && recorder_step(recorder)) {
-        status_line_update(&line, recorder_status(recorder));
+        struct recorder_status status = recorder_status(recorder);
+        if (status.save_count != told_saves) {
+            told_saves = status.save_count;
+            status_line_hide(&line);
+            render_paragraph(status.save_news, 0, 0, console_terminal(stderr), stderr);
+        }
+        status_line_update(&line, status);
         enum signal_event event = signals_wait(launch, recorder_step_ms(recorder));
         if (event == SIGNAL_END)
             deadline_ns = launch && deadline_ns == UINT64_MAX ? clock_now_ns() + LAST_WORDS_NS : 0;
@@ -76,7 +83,7 @@ static struct error *make_recording(struct record_options options, bool wants_su
     console_end_progress();
     if (session.is_impatient)
         status_line_leave_partial_line();
-    bool is_told = !error && !wants_summary && outcome_write_unread(recorder);
+    bool is_told = !error && !wants_summary && !options.last_ns && outcome_write_unread(recorder);
     AUTO_FREE char *path = memory_copy_string(recorder_status(recorder).path);
     recorder_destroy(recorder);
     if (error)

@@ -88,6 +88,18 @@ static struct error *set_delay(void *settings, const char *value)
     return option_seconds(value, &options_of(settings)->delay_ns);
 }
 
+static struct error *set_last(void *settings, const char *value)
+{
+    TRY(option_seconds(value, &options_of(settings)->last_ns));
+    return options_of(settings)->last_ns ? NULL : error_usage("it must be more than 0");
+}
+
+static struct error *set_spike(void *settings, const char *value)
+{
+    TRY(option_seconds(value, &options_of(settings)->spike_ns));
+    return options_of(settings)->spike_ns ? NULL : error_usage("it must be more than 0");
+}
+
 static struct error *start_paused(void *settings, UNUSED const char *value)
 {
     options_of(settings)->is_paused = true;
@@ -149,6 +161,10 @@ const struct option_row record_other_options[] = {
     {"duration", 0, "SECONDS", "end after sampling for this long; a command runs on", set_duration},
     {"delay", 0, "SECONDS", "start sampling only after this long", set_delay},
     {"paused", 0, NULL, "start sampling only at `dogfish ctl start`", start_paused},
+    {"last", 0, "SECONDS",
+     "keep only the last stretch; save it at the end, and at `dogfish ctl save`", set_last},
+    {"spike", 0, "SECONDS",
+     "with --last: also save it after a frame that takes longer, such as 33ms", set_spike},
     {"preset", 0, "NAME", "what to record: one of the presets below", set_preset},
     {"sample-bytes", 0, "SIZE",
      "with malloc: estimate from one allocation in about this many bytes, such as 512k",
@@ -187,7 +203,11 @@ struct error *record_settings_parse(char **arguments, struct record_settings *se
     TRY(command_parse(&record_command, arguments, settings, &settings->command));
     struct target *target = &settings->options.target;
     settings->options.naming.debug_folders = settings->debug_folders;
-    if (!settings->limits_events)
+    if (settings->options.spike_ns && settings->options.spike_ns >= settings->options.last_ns)
+        return error_advise(
+            error_usage("--spike needs a longer --last, to hold the slow frame"),
+            "Both are in seconds unless they have a unit: `--last 5 --spike 33ms`.");
+    if (!settings->limits_events && !settings->options.last_ns)
         settings->options.max_events = settings->options.preset->max_events;
     if (settings->options.sample_bytes && !settings->options.preset->traces_malloc)
         return error_advise(error_usage("--sample-bytes thins out a malloc trace"),

@@ -31,6 +31,7 @@ const struct run_field run_fields[] = {
     FIXED(sees_kernel, RUN_FLAG),
     FIXED(per_cpu_timers, RUN_FLAG),
     FIXED(max_events, RUN_NUMBER),
+    FIXED(dropped_ns, RUN_NUMBER),
     FIXED(stack_copy_bytes, RUN_NUMBER),
     FIXED(ring_bytes, RUN_NUMBER),
     CHANGING(elapsed_ns, RUN_NUMBER),

@@ -37,6 +37,7 @@ struct run {
     uint64_t sees_kernel;    // time in the kernel gives samples
     uint64_t per_cpu_timers; // so threads shorter than a period get their share
     uint64_t max_events;     // the trace stops there; 0 for no limit
+    uint64_t dropped_ns; // by a flight recorder, before what it kept. All times count from there
     uint64_t stack_copy_bytes;
     uint64_t ring_bytes;
 

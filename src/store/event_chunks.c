@@ -24,6 +24,8 @@ bool events_decode_sample(struct row_decoder *decoder)
     if (!row_decoder_ok(decoder) || !stack || !thread || decoder->group >= arrlenu(profile->series))
         return false;
     struct series *series = &profile->series[decoder->group];
+    if (!decode_kept_time(decoder, &time_ns))
+        return true;
     if (series_has_spans(series) ||
         (arrlenu(series->time_ns) && time_ns < arrlast(series->time_ns)))
         return false;
@@ -68,6 +70,11 @@ bool events_decode_span(struct row_decoder *decoder)
     struct series *series = &profile->series[decoder->group];
     if (!series_has_spans(series) || (!span.thread && series->type < SERIES_GAPS))
         return false;
-    series_add_span(series, &span);
+    uint64_t end_ns = span.time_ns + span.duration_ns;
+    decode_kept_time(decoder, &span.time_ns);
+    if (decode_kept_time(decoder, &end_ns)) {
+        span.duration_ns = end_ns - span.time_ns;
+        series_add_span(series, &span);
+    }
     return true;
 }

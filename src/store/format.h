@@ -53,6 +53,9 @@ struct row_decoder {
     uint32_t *node_depths; // lasts for the whole file
 };
 
+// What becomes of a chunk in a window (window.h).
+enum chunk_age { CHUNK_LASTS, CHUNK_AGES, CHUNK_IS_MADE_ANEW };
+
 struct chunk_type {
     const char *tag;
     size_t column_count;
@@ -62,6 +65,7 @@ struct chunk_type {
     // Adds one row to the profile, or returns false and leaves the profile as it was.
     bool (*decode)(struct row_decoder *decoder);
     bool is_bulky; // a program waits while it is compressed
+    enum chunk_age age;
 };
 
 // In the order of writing: a table refers only to those before it.
@@ -135,4 +139,13 @@ static inline void encode_difference(struct row_encoder *encoder, struct buffer 
 static inline uint64_t decode_difference(struct row_decoder *decoder, struct reader *column)
 {
     return decoder->previous += (uint64_t)reader_signed_varint(column);
+}
+
+// Makes a time count from the start of the stretch that was kept. Returns false if it lies before.
+static inline bool decode_kept_time(const struct row_decoder *decoder, uint64_t *time_ns)
+{
+    uint64_t dropped_ns = decoder->profile->run.dropped_ns;
+    bool is_kept = *time_ns >= dropped_ns;
+    *time_ns = is_kept ? *time_ns - dropped_ns : 0;
+    return is_kept;
 }

@@ -66,6 +66,17 @@ void heap_events_encode(struct row_encoder *encoder, size_t row)
     buffer_varint(&encoder->columns[2], event->value);
 }
 
+static bool is_of_dropped_block(const struct row_decoder *decoder, struct heap_event *event)
+{
+    const struct profile *profile = decoder->profile;
+    if (!profile->run.dropped_ns)
+        return false;
+    struct origin origin = profile->origins[event->origin];
+    return !decode_kept_time(decoder, &event->time_ns) || !event->time_ns ||
+           (!origin_makes_block(origin.kind) && !origin_ends_process(origin.kind) &&
+            event->value >= heap_block_count(&profile->heaps[origin.heap]));
+}
+
 bool heap_events_decode(struct row_decoder *decoder)
 {
     struct reader *columns = decoder->columns;
@@ -74,6 +85,7 @@ bool heap_events_decode(struct row_decoder *decoder)
         .origin = decode_fresh_id(decoder, &columns[1], arrlenu(decoder->profile->origins)),
         .value = reader_varint(&columns[2]),
     };
-    return row_decoder_ok(decoder) && event.origin && event.time_ns <= STORE_LATEST_NS &&
-           heap_apply(decoder->profile, &event);
+    if (!row_decoder_ok(decoder) || !event.origin || event.time_ns > STORE_LATEST_NS)
+        return false;
+    return is_of_dropped_block(decoder, &event) || heap_apply(decoder->profile, &event);
 }

@@ -49,6 +49,7 @@ bool marks_decode(struct row_decoder *decoder)
     if (!row_decoder_ok(decoder) || !mark.name || time_ns > STORE_LATEST_NS || !mark.thread ||
         mark.thread >= arrlenu(profile->threads) || !__builtin_isfinite(mark.value))
         return false;
-    arrput(profile->zones.marks, mark);
+    if (decode_kept_time(decoder, &mark.time_ns))
+        arrput(profile->zones.marks, mark);
     return true;
 }

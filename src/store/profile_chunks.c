@@ -188,7 +188,8 @@ static bool decode_thread(struct row_decoder *decoder)
     thread_id id = reader_index(decoder->columns, arrlenu(profile->threads) + 1);
     struct thread thread = {.process = reader_index(decoder->columns, arrlenu(profile->processes))};
     thread.tid = reader_index(decoder->columns, (size_t)UINT32_MAX + 1);
-    thread.cpu_ns = reader_varint(decoder->columns);
+    // It is that of the whole run.
+    thread.cpu_ns = reader_varint(decoder->columns) * !profile->run.dropped_ns;
     struct bytes name = reader_sized(decoder->columns);
     if (!row_decoder_ok(decoder) || id == 0 ||
         (id < arrlenu(profile->threads) && profile->threads[id].process != thread.process))
@@ -266,7 +267,7 @@ static bool decode_detail(struct row_decoder *decoder)
 }
 
 const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
-    [CHUNK_RUN] = {"INFO", 1, 0, count_run, encode_run, decode_run},
+    [CHUNK_RUN] = {"INFO", 1, 0, count_run, encode_run, decode_run, .age = CHUNK_IS_MADE_ANEW},
     [CHUNK_MODULES] = {"MODS", 1, 1, count_modules, encode_module, decode_module},
     [CHUNK_FRAMES] = {"FRAM", 2, 1, count_frames, encode_frame, decode_frame},
     [CHUNK_NODES] = {"NODE", 2, 1, count_nodes, encode_node, decode_node},
@@ -274,14 +275,17 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
     [CHUNK_PROCESSES] = {"PROC", 1, 1, count_processes, encode_process, decode_process},
     [CHUNK_THREADS] = {"THRD", 1, 1, count_threads, encode_thread, decode_thread},
     [CHUNK_SERIES] = {"SERI", 1, 0, count_series, encode_series, decode_series},
-    [CHUNK_PAUSES] = {"PAUS", 1, 0, count_pauses, encode_pause, decode_pause},
+    [CHUNK_PAUSES] = {"PAUS", 1, 0, count_pauses, encode_pause, decode_pause,
+                      .age = CHUNK_IS_MADE_ANEW},
     [CHUNK_DETAILS] = {"DETL", 1, 1, count_details, encode_detail, decode_detail},
     [CHUNK_MARK_NAMES] = {"MNAM", 1, 1, mark_names_count, mark_names_encode, mark_names_decode},
-    [CHUNK_MARKS] = {"MARK", 3, 0, NULL, NULL, marks_decode, true},
+    [CHUNK_MARKS] = {"MARK", 3, 0, NULL, NULL, marks_decode, true, CHUNK_AGES},
     [CHUNK_HEAPS] = {"HEAP", 1, 0, heaps_count, heaps_encode, heaps_decode},
     [CHUNK_ORIGINS] = {"ORIG", 3, 1, origins_count, origins_encode, origins_decode},
     [CHUNK_HEAP_EVENTS] = {"ALOC", 3, 0, heap_events_count, heap_events_encode, heap_events_decode,
-                           true},
-    [CHUNK_SAMPLES] = {"SAMP", 4, 0, events_count, events_encode_sample, events_decode_sample},
-    [CHUNK_SPANS] = {"SPAN", 9, 0, events_count, events_encode_span, events_decode_span},
+                           true, CHUNK_AGES},
+    [CHUNK_SAMPLES] = {"SAMP", 4, 0, events_count, events_encode_sample, events_decode_sample,
+                       .age = CHUNK_AGES},
+    [CHUNK_SPANS] = {"SPAN", 9, 0, events_count, events_encode_span, events_decode_span,
+                     .age = CHUNK_AGES},
 };

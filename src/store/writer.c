@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "store/mark_chunks.h"
+#include "store/window.h"
 
 // Machine code is most of a file, is written once, and holds up no sample, so it is worth more
 // work.
@@ -28,7 +29,8 @@ struct lane {
 struct store_writer {
     char *path;
     int descriptor;
-    pthread_mutex_t lock; // guards the file and `failure`
+    struct store_window *window; // or NULL
+    pthread_mutex_t lock;        // guards the file and `failure`
     int failure;
 
     struct lane profile_lane;
@@ -44,6 +46,16 @@ static void append(struct store_writer *writer, const void *data, size_t size)
     if (!writer->failure && !file_write_fully(writer->descriptor, data, size))
         writer->failure = errno;
     pthread_mutex_unlock(&writer->lock);
+}
+
+void store_write_chunks(struct store_writer *writer, struct bytes chunks)
+{
+    append(writer, chunks.data, chunks.size);
+}
+
+void store_writer_divert(struct store_writer *writer, struct store_window *window)
+{
+    writer->window = window;
 }
 
 static struct error *check(struct store_writer *writer)
@@ -85,7 +97,13 @@ static void write_chunk(struct store_writer *writer, struct lane *lane,
     header.stored_size = (uint32_t)size;
     header.checksum = store_checksum(&header, chunk + sizeof header);
     memcpy(chunk, &header, sizeof header);
-    append(writer, chunk, sizeof header + size);
+    struct bytes whole = {chunk, sizeof header + size};
+    if (!writer->window)
+        store_write_chunks(writer, whole);
+    else if (type->age == CHUNK_AGES)
+        store_window_add_events(writer->window, whole);
+    else if (type->age == CHUNK_LASTS)
+        store_window_add_table(writer->window, whole);
 }
 
 static bool is_full(const struct chunk_type *type, const struct row_encoder *encoder, size_t rows)

@@ -6,10 +6,13 @@
 #include "model/profile.h"
 
 struct mark_batch;
+struct store_window;
 struct store_writer;
 
 // Writes the file header. The descriptor stays the caller's; `path` is for messages.
 struct error *store_writer_create(int descriptor, const char *path, struct store_writer **writer);
+// From now on, chunks go to the window, which it borrows, and no longer to the file.
+void store_writer_divert(struct store_writer *writer, struct store_window *window);
 void store_writer_destroy(struct store_writer *writer);
 
 // Has a row that changed after it was written go out again.
@@ -20,6 +23,8 @@ void store_touch_thread(struct store_writer *writer, thread_id thread);
 
 // Writes the new rows and the run's facts, and then drops the events from `profile`.
 struct error *store_write_profile(struct store_writer *writer, struct profile *profile);
+// Finished ones. A failure is left for the next call to report.
+void store_write_chunks(struct store_writer *writer, struct bytes chunks);
 // Writes the batch, which it leaves empty. Its thread and its names must have been written.
 struct error *store_write_marks(struct store_writer *writer, thread_id thread,
                                 struct mark_batch *batch);

@@ -81,6 +81,22 @@ static char *describe_paused_range(const struct analysis *analysis)
                      : NULL;
 }
 
+static void note_dropped(const struct analysis *analysis, struct notice **notices)
+{
+    const struct profile *profile = analysis->index->profile;
+    if (profile->run.dropped_ns)
+        notices_add(
+            notices, "last-stretch",
+            memory_format("This is only the last %s. The %s before it was let go, and times count "
+                          "from there.%s",
+                          quantity_duration(profile->run.elapsed_ns).text,
+                          quantity_duration(profile->run.dropped_ns).text,
+                          profile->heaps
+                              ? " Blocks from before are missing from the peak and the leaks."
+                              : ""),
+            NULL);
+}
+
 static void note_pauses(const struct analysis *analysis, struct notice **notices)
 {
     const struct profile *profile = analysis->index->profile;
@@ -265,10 +281,10 @@ static void note_few_samples(const struct analysis *analysis, struct notice **no
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        notices_add_query,  note_file,           notices_add_trace, note_ending,
-        note_pauses,        note_waiting,        note_losses,       notices_add_heap,
-        notices_add_stacks, note_unsampled_time, note_few_samples,  notices_add_wall,
-        notices_add_zones,  notices_add_unnamed,
+        notices_add_query, note_file,          notices_add_trace,   note_ending,
+        note_dropped,      note_pauses,        note_waiting,        note_losses,
+        notices_add_heap,  notices_add_stacks, note_unsampled_time, note_few_samples,
+        notices_add_wall,  notices_add_zones,  notices_add_unnamed,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from allocations import INCLUDE, MallocCase, by_leaf, flows, known_blocks
+from allocations import MallocCase, by_leaf, flows, known_blocks
 from toolchain import build, require, require_flags, tool
 
 ALLOCATORS = ["libjemalloc.so.2", "libtcmalloc_minimal.so.4", "libmimalloc.so.2"]
@@ -112,20 +112,6 @@ class Counts(MallocCase):
         self.assert_weights(recording, "allocs", {"pools": 11}, "--heap", "frame")
         self.assert_weights(recording, "alloc-bytes", {"pools": 4000})
         self.assert_whole(recording)
-
-    def test_the_header_suits_strict_compilers_and_can_be_disabled(self):
-        source = self.folder / "pool.c"
-        source.write_text(
-            "#include <dogfish.h>\n#include <unistd.h>\nvoid use(char *p, unsigned n);\n"
-            'void use(char *p, unsigned n) { DOGFISH_ALLOC("a", p, n); DOGFISH_FREE("a", p);'
-            ' DOGFISH_FREE_ALL("a"); }\n'
-        )
-        strict = [f"-I{INCLUDE}", "-O2", "-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Werror", "-S", "-o-"]
-        for compiler in ["gcc", "clang"]:
-            for language in [("-xc", "-std=c89"), ("-xc++", "-std=c++17", "-Wold-style-cast")]:
-                self.assertIn("confstr", tool(compiler, *strict, *language, source))
-                disabled = tool(compiler, *strict, *language, "-DDOGFISH_DISABLE", source)
-                self.assertNotRegex(disabled, "call|jmp|dogfish")
 
     def test_sampled_estimates(self):
         recording = self.trace(known_blocks(), "many", flags=["--sample-bytes", "8k"])

@@ -26,7 +26,7 @@ static bool add_new_threads(struct mark_delivery *delivery, const struct parcel 
     return is_any_new;
 }
 
-void mark_delivery_run(struct mark_delivery *delivery, bool is_thorough)
+uint64_t mark_delivery_run(struct mark_delivery *delivery, bool is_thorough)
 {
     struct profile *profile = delivery->collector->profile;
     struct store_writer *writer = delivery->collector->tasks.writer;
@@ -47,6 +47,7 @@ void mark_delivery_run(struct mark_delivery *delivery, bool is_thorough)
             map_remove(&delivery->rows, parcel->ring);
     }
     mark_yield_deinit(&news.yield);
+    return news.yield.slowest_frame_ns;
 }
 
 void mark_delivery_deinit(struct mark_delivery *delivery)

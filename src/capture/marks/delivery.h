@@ -13,7 +13,8 @@ struct mark_delivery {
     uint64_t mark_count;
 };
 
-// As mark_pump_take(). A failed write is left for the next one to report.
-void mark_delivery_run(struct mark_delivery *delivery, bool is_thorough);
+// As mark_pump_take(). A failed write is left for the next one to report. Returns how long the
+// slowest frame among them took.
+uint64_t mark_delivery_run(struct mark_delivery *delivery, bool is_thorough);
 // Stops the pump. It may be called again.
 void mark_delivery_deinit(struct mark_delivery *delivery);

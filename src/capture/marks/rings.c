@@ -86,6 +86,8 @@ void mark_rings_close(struct mark_rings *rings)
 
 void mark_rings_set_gate(struct mark_rings *rings, bool is_on)
 {
+    if (is_on)
+        rings->opened_ns = clock_now_ns() - rings->origin_ns;
     __atomic_store_n(&rings->shared->gate, is_on ? rings->shared->session : 0, __ATOMIC_SEQ_CST);
 }
 
@@ -129,6 +131,14 @@ static bool learn_name(struct mark_rings *rings, size_t slot)
     return true;
 }
 
+static void note_frame(struct mark_rings *rings, struct mark_reader *reader, uint64_t time_ns)
+{
+    if (reader->frame_ns > rings->opened_ns)
+        rings->yield.slowest_frame_ns =
+            MAXIMUM(rings->yield.slowest_frame_ns, time_ns - reader->frame_ns);
+    reader->frame_ns = time_ns;
+}
+
 // Returns how many words there were.
 static uint64_t read_ring(struct mark_rings *rings, struct mark_reader *reader)
 {
@@ -166,6 +176,8 @@ static uint64_t read_ring(struct mark_rings *rings, struct mark_reader *reader)
         last_ns = MAXIMUM(last_ns, MINIMUM(time_ns, now_ns));
         mark_batch_add(batch, (uint64_t)last_ns, slot->id, word & 1);
         rings->mark_count++;
+        if (slot->kind == MARK_FRAME)
+            note_frame(rings, reader, (uint64_t)last_ns);
         if (batch->count == STORE_MAX_CHUNK_ROWS) {
             yield_parcel(rings, reader);
             __atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);

@@ -17,10 +17,11 @@ struct parcel {
     struct mark_batch batch;
 };
 
-// What has been read and not yet taken. Both are arrays.
+// What has been read and not yet taken. The first two are arrays.
 struct mark_yield {
     struct mark_name *names; // in the order of their ids
     struct parcel *parcels;
+    uint64_t slowest_frame_ns; // between two marks of one thread
 };
 
 struct mark_reader {
@@ -29,6 +30,7 @@ struct mark_reader {
     bool is_foreign;
     uint64_t tail;
     uint64_t last_ns;
+    uint64_t frame_ns; // of its last frame mark
 };
 
 // Set `origin_ns`, and zero the rest.
@@ -53,6 +55,7 @@ struct mark_rings {
     struct mark_yield yield;
     uint64_t mark_count;
     uint64_t damaged;
+    uint64_t opened_ns; // when the gate last was, since the start
 };
 
 bool mark_rings_open(struct mark_rings *rings);

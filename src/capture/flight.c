@@ -1,0 +1,95 @@
+#include "capture/flight.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/quantity.h"
+#include "base/text.h"
+
+#define SUFFIX ".dogfish"
+
+struct error *flight_start(struct flight *flight, uint64_t length_ns, uint64_t spike_ns,
+                           const struct output *output, struct store_writer *writer)
+{
+    if (!output->provisional_path)
+        return error_advise(
+            error_new("--last writes its file again and again, and %s is no file", output->path),
+            "Give -o the name of a file.");
+    *flight = (struct flight){store_window_create(length_ns), output, length_ns, spike_ns};
+    store_writer_divert(writer, flight->window);
+    return NULL;
+}
+
+void flight_deinit(struct flight *flight)
+{
+    store_window_destroy(flight->window);
+    free(flight->news);
+}
+
+void flight_note_frame(struct flight *flight, uint64_t duration_ns)
+{
+    if (flight->spike_ns && duration_ns > flight->spike_ns)
+        flight->unsaved_ns = MAXIMUM(flight->unsaved_ns, duration_ns);
+}
+
+bool flight_is_spike_due(const struct flight *flight, const struct run *run)
+{
+    return flight->unsaved_ns && run->recorded_ns >= flight->next_spike_ns &&
+           flight->spike_save_count < FLIGHT_MOST_SPIKE_SAVES;
+}
+
+struct error *flight_save_output(struct flight *flight, const struct profile *profile)
+{
+    const struct output *output = flight->output;
+    if (ftruncate(output->descriptor, 0) != 0 || lseek(output->descriptor, 0, SEEK_SET) != 0)
+        return error_advise(error_from_errno(errno, "cannot write %s", output->path),
+                            "Record to another disk with -o.");
+    return store_window_save(flight->window, profile, output->descriptor, output->path);
+}
+
+// "game.dogfish" gives "game-save-1.dogfish", or the next that is free.
+static int open_copy(const char *original, char **path)
+{
+    size_t length = strlen(original) - (text_ends_with(original, SUFFIX) ? strlen(SUFFIX) : 0);
+    int descriptor = -1;
+    for (unsigned number = 1; descriptor < 0 && (number == 1 || errno == EEXIST); number++) {
+        memory_replace_string(path,
+                              memory_format("%.*s-save-%u" SUFFIX, (int)length, original, number));
+        descriptor = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    }
+    return descriptor;
+}
+
+char *flight_save_copy(struct flight *flight, struct profile *profile, bool is_for_spike)
+{
+    char *path = NULL;
+    AUTO_CLOSE int descriptor = open_copy(flight->output->path, &path);
+    uint64_t was_complete = profile->run.complete;
+    profile->run.complete = true;
+    struct error *error = descriptor < 0
+                              ? error_from_errno(errno, "cannot create %s", path)
+                              : store_window_save(flight->window, profile, descriptor, path);
+    profile->run.complete = was_complete;
+
+    struct buffer news = {0};
+    if (is_for_spike) {
+        buffer_format(&news, "A frame took %s. ", quantity_duration(flight->unsaved_ns).text);
+        flight->next_spike_ns = profile->run.recorded_ns + flight->length_ns / 2;
+        flight->spike_save_count++;
+    }
+    if (error)
+        buffer_format(&news, "The last stretch was not saved: %s.", error->cause);
+    else
+        buffer_format(&news, "Saved the last stretch as %s.", path);
+    if (is_for_spike && flight->spike_save_count == FLIGHT_MOST_SPIKE_SAVES)
+        buffer_format(&news, " After these %d, slow frames save nothing.", FLIGHT_MOST_SPIKE_SAVES);
+    memory_replace_string(&flight->news, buffer_take_text(&news));
+    flight->unsaved_ns = 0;
+    flight->save_count++;
+    if (error)
+        memory_replace_string(&path, NULL);
+    error_free(error);
+    return path;
+}

@@ -1,0 +1,127 @@
+#include "store/window.h"
+
+#include <pthread.h>
+
+#include "base/buffer.h"
+#include "store/writer.h"
+
+// Past that, the stretch is shorter than was asked.
+#define MOST_EVENT_BYTES (UINT64_C(1) << 30)
+
+struct slice {
+    uint64_t start_ns;
+    struct run run; // as it was then. Its texts are not to be used
+    struct buffer events;
+};
+
+struct store_window {
+    uint64_t length_ns;
+    pthread_mutex_t lock; // guards what follows
+    struct buffer tables;
+    struct slice *slices; // an array, oldest first
+    uint64_t event_bytes;
+};
+
+struct store_window *store_window_create(uint64_t length_ns)
+{
+    struct store_window *window = ALLOCATE(struct store_window, 1);
+    window->length_ns = length_ns;
+    pthread_mutex_init(&window->lock, NULL);
+    arrput(window->slices, (struct slice){0});
+    return window;
+}
+
+void store_window_destroy(struct store_window *window)
+{
+    if (!window)
+        return;
+    array_each (slice, window->slices)
+        buffer_deinit(&slice->events);
+    arrfree(window->slices);
+    buffer_deinit(&window->tables);
+    pthread_mutex_destroy(&window->lock);
+    free(window);
+}
+
+void store_window_add_table(struct store_window *window, struct bytes chunk)
+{
+    pthread_mutex_lock(&window->lock);
+    buffer_append(&window->tables, chunk.data, chunk.size);
+    pthread_mutex_unlock(&window->lock);
+}
+
+void store_window_add_events(struct store_window *window, struct bytes chunk)
+{
+    pthread_mutex_lock(&window->lock);
+    buffer_append(&arrlast(window->slices).events, chunk.data, chunk.size);
+    window->event_bytes += chunk.size;
+    pthread_mutex_unlock(&window->lock);
+}
+
+// A pause does not age anything, so that what came before it can still be saved.
+void store_window_advance(struct store_window *window, uint64_t time_ns, const struct run *run)
+{
+    pthread_mutex_lock(&window->lock);
+    struct slice *slices = window->slices;
+    size_t dropped = 0;
+    while (dropped + 1 < arrlenu(slices) &&
+           (run->recorded_ns - slices[dropped + 1].run.recorded_ns >= window->length_ns ||
+            window->event_bytes > MOST_EVENT_BYTES)) {
+        window->event_bytes -= slices[dropped].events.size;
+        buffer_deinit(&slices[dropped++].events);
+    }
+    if (dropped)
+        arrdeln(window->slices, 0, dropped);
+    if (run->recorded_ns > arrlast(window->slices).run.recorded_ns)
+        arrput(window->slices, ((struct slice){time_ns, *run}));
+    pthread_mutex_unlock(&window->lock);
+}
+
+// Every number that changes is a sum, or is 0 until the end.
+static void describe_stretch(const struct profile *whole, const struct slice *first,
+                             struct profile *stretch)
+{
+    struct run *run = &stretch->run;
+    for (const struct run_field *field = run_fields; field < run_fields + run_field_count;
+         field++) {
+        if (field->type == RUN_TEXT) {
+            const char *text = *run_text(&whole->run, field);
+            *run_text(run, field) = text ? memory_copy_string(text) : NULL;
+            continue;
+        }
+        uint64_t now = *run_number(&whole->run, field);
+        uint64_t before =
+            field->changes && field->type == RUN_NUMBER ? *run_number(&first->run, field) : 0;
+        *run_number(run, field) = now - MINIMUM(now, before);
+    }
+    uint64_t start_ns = run->dropped_ns = first->start_ns;
+    run->started_unix_ns += start_ns;
+    run->elapsed_ns = whole->run.elapsed_ns - MINIMUM(whole->run.elapsed_ns, start_ns);
+    run->recorded_ns = MINIMUM(run->recorded_ns, run->elapsed_ns);
+    run->is_whole_run &= !start_ns;
+    array_each (pause, whole->pauses)
+        if (pause->end_ns > start_ns)
+            arrput(stretch->pauses, ((struct pause){MAXIMUM(pause->start_ns, start_ns) - start_ns,
+                                                    pause->end_ns - start_ns}));
+}
+
+struct error *store_window_save(struct store_window *window, const struct profile *profile,
+                                int descriptor, const char *path)
+{
+    struct store_writer *writer;
+    TRY(store_writer_create(descriptor, path, &writer));
+    CLEANUP(profile_deinit) struct profile stretch;
+    profile_init(&stretch);
+    pthread_mutex_lock(&window->lock);
+    describe_stretch(profile, window->slices, &stretch);
+    stretch.run.complete = false;
+    error_free(store_write_profile(writer, &stretch));
+    store_write_chunks(writer, buffer_bytes(&window->tables));
+    array_each (slice, window->slices)
+        store_write_chunks(writer, buffer_bytes(&slice->events));
+    pthread_mutex_unlock(&window->lock);
+    stretch.run.complete = profile->run.complete;
+    struct error *error = store_write_profile(writer, &stretch);
+    store_writer_destroy(writer);
+    return error;
+}

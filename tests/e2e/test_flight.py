@@ -1,0 +1,76 @@
+"""With --last, only the last stretch is kept, and it is saved at the end, on request and at a spike."""
+
+import unittest
+
+from allocations import by_leaf, known_blocks
+from harness import Recording, TestCase, read_line
+from test_zones import counts, marked, step
+from toolchain import build
+
+
+class Flight(TestCase):
+    def start_flight(self, *flags, program=None):
+        recorder = self.start_recorder("--last", "0.3", *flags, "--", program or marked(), "stepwise")
+        read_line(recorder)
+        return recorder
+
+    def save(self, recorder):
+        said = self.dogfish("ctl", "save", "--pid", recorder.pid).stdout
+        return Recording(self, said.removeprefix("Saved: ").strip())
+
+    def test_what_is_old_is_let_go(self):
+        for preset in ["time", "system"]:
+            with self.subTest(preset):
+                recorder = self.start_flight("--preset", preset)
+                for line in "zwwwwwwwzz":
+                    step(recorder, line)
+                saved = self.save(recorder)
+                step(recorder, "z")
+                self.assertEqual(counts(saved), {"descend": 2})
+                self.assertGreaterEqual(counts(self.finish_recorder(recorder))["descend"], 1)
+                info = saved.info
+                self.assertTrue(info["complete"])
+                self.assertGreaterEqual(info["recorded_ns"], 0.28e9)
+                self.assertGreater(info["dropped_ns"], 0.3e9)
+                self.assertLess(info["cpu_ns"], 1.1e9)
+                samples = sum(stack.weight for stack in saved.folded("--metric", "samples"))
+                self.assert_near(samples, info["cpu_ns"] / 1e6)
+                self.assertEqual(saved.folded("--metric", "samples", "--from", info["elapsed_ns"] / 1e9 + 0.5), [])
+                self.assertIn("last-stretch", saved.notices)
+
+    def test_a_slow_frame_is_saved(self):
+        recorder = self.start_flight("--spike", "190ms")
+        for line in "wz":
+            step(recorder, line)
+        self.assertRegex(recorder.stderr.readline(), r"A frame took .*test-save-1.dogfish")
+        self.finish_recorder(recorder)
+        frames = Recording(self, self.folder / "test-save-1.dogfish").rows("frames", "--limit", "0")
+        self.assertGreater(max(frame["duration_ns"] for frame in frames), 190e6)
+
+    def test_the_free_of_a_block_that_was_let_go(self):
+        recorder = self.start_flight("--preset", "malloc", program=known_blocks())
+        step(recorder, "s")
+        while not self.save(recorder).info["dropped_ns"] > 0.2e9:
+            pass
+        step(recorder, "s")
+        saved = self.save(recorder)
+        self.finish_recorder(recorder)
+        self.assertTrue(saved.info["complete"])
+        self.assertEqual(by_leaf(saved, "leaked-bytes")["stepwise"], 1002)
+
+    def test_a_short_run_is_whole(self):
+        recording = self.record(build("chain.c"), flags=["--last", "60"])
+        self.assertTrue(recording.info["is_whole_run"])
+        self.assert_chains(recording, "main;outer;middle;leaf")
+
+    def test_wrong_use(self):
+        self.assertIn("--last 5", self.dogfish("record", "--spike", "33ms", "--", "true", status=125).stderr)
+        self.assertIn("no file", self.dogfish("record", "--last", "1", "-o", "/dev/null", "--", "true", status=125).stderr)
+        recorder = self.start_recorder("--", marked(), "stepwise")
+        read_line(recorder)
+        self.assertIn("--last", self.dogfish("ctl", "save", "--pid", recorder.pid, status=1).stderr)
+        self.finish_recorder(recorder)
+
+
+if __name__ == "__main__":
+    unittest.main()
