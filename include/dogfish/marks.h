@@ -25,7 +25,7 @@ struct dogfish_module_ {
     uint32_t *doorbell;
     uint32_t foreign_pid; /* ours as the recorder sees it, if it is in another pid namespace */
     uint32_t is_locked;
-    uint32_t follows_forks;
+    uint32_t has_handlers;
 };
 
 struct dogfish_thread_ {
@@ -44,6 +44,7 @@ DOGFISH_ONE_ struct dogfish_module_ dogfish_module_1_ = {
     &dogfish_module_1_.unasked, 1, 0, NULL, NULL, 0, 0, 0};
 DOGFISH_ONE_ __thread struct dogfish_thread_ dogfish_thread_1_;
 
+int dogfish_atexit_(void (*)(void)) __asm__("atexit");
 int dogfish_pthread_atfork_(void (*)(void), void (*)(void),
                             void (*)(void)) __asm__("pthread_atfork");
 
@@ -61,14 +62,26 @@ DOGFISH_COLD_ void dogfish_after_fork_(void)
         DOGFISH_CALL_(SHMDT, doorbell, 0, 0);
 }
 
+/* At exit, or when a library is unloaded: the system has room for only some thousands. Other
+ * threads may still read it, so a page of zeros takes its place. */
+DOGFISH_COLD_ void dogfish_drop_doorbell_(void)
+{
+    if (dogfish_module_1_.doorbell)
+        dogfish_call_(DOGFISH_SYS_MMAP_, (long)dogfish_module_1_.doorbell, DOGFISH_DOORBELL_BYTES_,
+                      DOGFISH_READ_WRITE_, DOGFISH_MAP_ZEROS_IN_PLACE_, -1);
+}
+
 /* The doorbell comes first, so that a recorder which starts meanwhile is met one way or the other.
  */
 DOGFISH_COLD_ void dogfish_look_for_recorder_(struct dogfish_module_ *module)
 {
     struct dogfish_shared_ *shared = NULL;
     uint32_t own_pid = (uint32_t)DOGFISH_CALL_(GETPID, 0, 0, 0), seen_pid = 0, key = 0, tries;
-    if (!module->follows_forks)
-        module->follows_forks = dogfish_pthread_atfork_(NULL, NULL, dogfish_after_fork_) == 0;
+    if (!module->has_handlers) {
+        module->has_handlers = 1;
+        dogfish_pthread_atfork_(NULL, NULL, dogfish_after_fork_);
+        dogfish_atexit_(dogfish_drop_doorbell_);
+    }
     if (!module->doorbell)
         module->doorbell = dogfish_make_doorbell_();
     if (module->doorbell && (key = __atomic_exchange_n(module->doorbell, 0, __ATOMIC_SEQ_CST)))

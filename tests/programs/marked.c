@@ -91,6 +91,13 @@ FRAME static void plugin(char **arguments)
     void *library = kept(dlopen(arguments[0], RTLD_NOW));
     ((void (*)(void))kept(dlsym(library, "plugin_run")))();
     dlclose(library);
+    // Only our own doorbell is left.
+    char line[512];
+    int doorbells = 0;
+    FILE *maps = kept(fopen("/proc/self/maps", "r"));
+    while (fgets(line, sizeof line, maps))
+        doorbells += strstr(line, "/SYSV") != NULL;
+    CHECK(doorbells == 1 && fclose(maps) == 0);
     // Its handler for forks must have gone with it.
     pid_t child = fork();
     if (child == 0)
