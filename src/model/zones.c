@@ -12,30 +12,53 @@ struct pairing {
     thread_id *busy;        // an array of the threads that may have open zones
 };
 
-// Marks come in runs that are in order already, so neighbouring runs are merged.
-static void sort_marks(struct raw_mark **marks)
+// Marks come in runs that are in order already, and are merged as they are taken.
+struct mark_run {
+    const struct raw_mark *next;
+    const struct raw_mark *end;
+};
+
+// Marks of one time keep the order of the file.
+static bool is_before(struct mark_run a, struct mark_run b)
 {
-    size_t count = arrlenu(*marks);
-    AUTO_ARRAY size_t *ends = NULL;
-    for (size_t i = 1; i <= count; i++)
-        if (i == count || (*marks)[i].time_ns < (*marks)[i - 1].time_ns)
-            arrput(ends, i);
-    AUTO_ARRAY struct raw_mark *spare = NULL;
-    while (arrlenu(ends) > 1) {
-        arrsetlen(spare, count);
-        struct raw_mark *from = *marks, *out = spare;
-        size_t merged = 0;
-        for (size_t run = 0, start = 0; run < arrlenu(ends); run += 2) {
-            size_t middle = ends[run], end = ends[MINIMUM(run + 1, arrlenu(ends) - 1)];
-            for (size_t a = start, b = middle; a < middle || b < end;)
-                *out++ = b == end || (a < middle && from[a].time_ns <= from[b].time_ns) ? from[a++]
-                                                                                        : from[b++];
-            ends[merged++] = start = end;
-        }
-        arrsetlen(ends, merged);
-        *marks = spare;
-        spare = from;
+    return a.next->time_ns != b.next->time_ns ? a.next->time_ns < b.next->time_ns : a.next < b.next;
+}
+
+static void sift_down(struct mark_run *runs, size_t at)
+{
+    struct mark_run run = runs[at];
+    for (size_t child; (child = 2 * at + 1) < arrlenu(runs); at = child) {
+        child += child + 1 < arrlenu(runs) && is_before(runs[child + 1], runs[child]);
+        if (is_before(run, runs[child]))
+            break;
+        runs[at] = runs[child];
     }
+    runs[at] = run;
+}
+
+// An array that is a binary heap, with the earliest first.
+static struct mark_run *find_runs(const struct raw_mark *marks)
+{
+    struct mark_run *runs = NULL;
+    for (size_t first = 0, i = 1; i <= arrlenu(marks); i++) {
+        if (i < arrlenu(marks) && marks[i].time_ns >= marks[i - 1].time_ns)
+            continue;
+        arrput(runs, ((struct mark_run){marks + first, marks + i}));
+        first = i;
+    }
+    for (size_t at = arrlenu(runs) / 2; at-- > 0;)
+        sift_down(runs, at);
+    return runs;
+}
+
+static const struct raw_mark *take_mark(struct mark_run *runs)
+{
+    const struct raw_mark *mark = runs->next++;
+    if (runs->next == runs->end)
+        arrdelswap(runs, 0);
+    if (arrlenu(runs) > 1)
+        sift_down(runs, 0);
+    return mark;
 }
 
 // Counts are kept one too high, as a map has no zeros.
@@ -131,13 +154,14 @@ void zones_prepare(struct profile *profile)
     struct zones *zones = &profile->zones;
     if (!zones->marks)
         return;
-    sort_marks(&zones->marks);
+    AUTO_ARRAY struct mark_run *runs = find_runs(zones->marks);
     struct pairing pairing = {zones, ALLOCATE(size_t *, arrlenu(profile->threads)),
                               .lap_starts = ALLOCATE(uint64_t, arrlenu(profile->processes))};
     AUTO_FREE uint64_t *last_ns = ALLOCATE(uint64_t, arrlenu(profile->threads));
     size_t pause = 0;
     uint64_t resumed_ns = 0;
-    array_each (mark, zones->marks) {
+    while (arrlenu(runs)) {
+        const struct raw_mark *mark = take_mark(runs);
         for (;
              pause < arrlenu(profile->pauses) && mark->time_ns > middle_ns(profile->pauses[pause]);
              pause++) {

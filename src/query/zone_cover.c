@@ -18,6 +18,7 @@ struct thread_cover {
 struct zone_cover {
     struct thread_cover *threads;
     size_t thread_count;
+    bool *is_chosen; // by name
 };
 
 struct error *zone_require(const struct profile *profile, enum mark_kind kind)
@@ -75,11 +76,13 @@ static void add_stretch(struct thread_cover *cover, uint64_t start_ns, uint64_t 
 static struct error *bind_zones(const struct profile *profile, struct query *query)
 {
     TRY(zone_require(profile, MARK_ZONE));
-    AUTO_FREE bool *is_chosen = ALLOCATE(bool, arrlenu(profile->zones.names));
-    array_each (name, query->zones)
-        TRY(choose_zone(&profile->zones, *name, is_chosen));
     size_t count = arrlenu(profile->threads);
     struct thread_cover *threads = ALLOCATE(struct thread_cover, count);
+    bool *is_chosen = ALLOCATE(bool, arrlenu(profile->zones.names));
+    query->cover = ALLOCATE(struct zone_cover, 1);
+    *query->cover = (struct zone_cover){threads, count, is_chosen};
+    array_each (name, query->zones)
+        TRY(choose_zone(&profile->zones, *name, is_chosen));
     array_each (zone, profile->zones.spans) {
         struct thread_cover *thread = &threads[zone->thread];
         uint64_t end_ns = zone->start_ns + zone->duration_ns;
@@ -92,8 +95,6 @@ static struct error *bind_zones(const struct profile *profile, struct query *que
     }
     for (size_t id = 0; query->takes_no_zone && id < count; id++)
         add_stretch(&threads[id], threads[id].zones_end_ns, FILTER_NEVER_NS);
-    query->cover = ALLOCATE(struct zone_cover, 1);
-    *query->cover = (struct zone_cover){threads, count};
     return NULL;
 }
 
@@ -129,7 +130,13 @@ void zone_cover_destroy(struct zone_cover *cover)
     for (size_t id = 0; id < cover->thread_count; id++)
         arrfree(cover->threads[id].stretches);
     free(cover->threads);
+    free(cover->is_chosen);
     free(cover);
+}
+
+const struct zone_cover *zone_cover_for(const struct zone_cover *cover, mark_name_id name)
+{
+    return cover && !cover->is_chosen[name] ? cover : NULL;
 }
 
 // `count` stretches start at or before the time.

@@ -19,6 +19,9 @@ void zone_cover_destroy(struct zone_cover *cover);
 uint64_t zone_cover_measure(const struct zone_cover *cover, thread_id thread, uint64_t start_ns,
                             uint64_t end_ns);
 
+// What there is to ask about a zone of that name: NULL if the cover holds all of those.
+const struct zone_cover *zone_cover_for(const struct zone_cover *cover, mark_name_id name);
+
 // For these two, a NULL cover is of all time. The times may be in the wrong order, and give 0.
 static inline uint64_t zone_cover_clip_ns(const struct zone_cover *cover, thread_id thread,
                                           uint64_t start_ns, uint64_t end_ns)

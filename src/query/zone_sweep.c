@@ -32,8 +32,8 @@ void zone_sweep_deinit(struct zone_sweep *sweep)
 static void charge(struct zone_sweep *sweep, thread_id id, mark_name_id name, uint64_t to_ns)
 {
     struct swept_thread *thread = &sweep->threads[id];
-    uint64_t time_ns =
-        zone_cover_clip_ns(sweep->cover, id, MAXIMUM(thread->at_ns, sweep->from_ns), to_ns);
+    uint64_t time_ns = zone_cover_clip_ns(zone_cover_for(sweep->cover, name), id,
+                                          MAXIMUM(thread->at_ns, sweep->from_ns), to_ns);
     thread->at_ns = to_ns;
     if (time_ns && !sweep->self_ns[name])
         arrput(sweep->names, name);

@@ -3,15 +3,18 @@
 #include "query/split.h"
 #include "query/zone_sweep.h"
 
-static bool takes_moment(const struct sample_filter *filter, thread_id thread, uint64_t time_ns)
+// `name` is that of a zone that starts then, or 0.
+static bool takes_moment(const struct sample_filter *filter, thread_id thread, uint64_t time_ns,
+                         mark_name_id name)
 {
     return filter->threads[thread] && time_ns >= filter->from_ns && time_ns < filter->to_ns &&
-           zone_cover_has(filter->cover, thread, time_ns);
+           zone_cover_has(zone_cover_for(filter->cover, name), thread, time_ns);
 }
 
 static uint64_t clip_ns(const struct sample_filter *filter, const struct zone *zone)
 {
-    return zone_cover_clip_ns(filter->cover, zone->thread, MAXIMUM(zone->start_ns, filter->from_ns),
+    return zone_cover_clip_ns(zone_cover_for(filter->cover, zone->name), zone->thread,
+                              MAXIMUM(zone->start_ns, filter->from_ns),
                               MINIMUM(zone->start_ns + zone->duration_ns, filter->to_ns));
 }
 
@@ -27,7 +30,7 @@ struct zone_tally *zone_tally_names(const struct analysis *analysis)
             break;
         if (filter->threads[zone->thread] && !zone->is_recursive)
             tallies[zone->name].total_ns += clip_ns(filter, zone);
-        if (!takes_moment(filter, zone->thread, zone->start_ns))
+        if (!takes_moment(filter, zone->thread, zone->start_ns, zone->name))
             continue;
         if (zone->is_unfinished)
             tallies[zone->name].unfinished++;
@@ -94,7 +97,7 @@ struct zone_gaps zone_tally_gaps(const struct analysis *analysis)
     for (size_t row = 0; row < series_count(samples); row++) {
         thread_id thread = samples->thread[row];
         uint64_t time_ns = samples->time_ns[row];
-        if (!threads[thread].has_zones || !takes_moment(&analysis->filter, thread, time_ns))
+        if (!threads[thread].has_zones || !takes_moment(&analysis->filter, thread, time_ns, 0))
             continue;
         next = pass_zones(analysis, next, time_ns, threads);
         bool is_outside = time_ns >= threads[thread].end_ns;
@@ -117,7 +120,7 @@ struct value_tally *zone_tally_values(const struct analysis *analysis)
     AUTO_FREE long double *sums = ALLOCATE(long double, arrlenu(zones->names));
     array_each (value, zones->values) {
         struct value_tally *tally = &tallies[value->name];
-        if (!takes_moment(&analysis->filter, value->thread, value->time_ns))
+        if (!takes_moment(&analysis->filter, value->thread, value->time_ns, 0))
             continue;
         tally->min = tally->count ? MINIMUM(tally->min, value->value) : value->value;
         tally->max = tally->count ? MAXIMUM(tally->max, value->value) : value->value;

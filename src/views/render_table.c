@@ -80,7 +80,10 @@ static void format_number(const struct table *table, enum column_type type, uint
     else if (type == COLUMN_DURATION && value == CELL_UNKNOWN)
         buffer_append_string(text, "-");
     else if (type == COLUMN_CHANGE)
-        buffer_format(text, "%s%s", (int64_t)value < 0 ? "-" : "+",
+        buffer_format(text, "%s%s",
+                      (int64_t)value < 0 ? "-"
+                      : value            ? "+"
+                                         : "",
                       quantity_duration((int64_t)value < 0 ? -value : value).text);
     else if (type == COLUMN_TIME || type == COLUMN_DURATION)
         buffer_append_string(

@@ -115,7 +115,7 @@ static void note_off_cpu(const struct comparison *comparison, struct table *tabl
     uint64_t usual_ns = beyond(typical->duration_ns, typical->running_ns);
     uint64_t excess_ns = beyond(own->duration_ns, typical->duration_ns);
     uint64_t more_ns = beyond(off_ns, usual_ns);
-    if (!samples || !excess_ns || more_ns <= excess_ns / 3 ||
+    if (!samples || !excess_ns || more_ns <= excess_ns / 5 ||
         (!is_measured && more_ns < UNSURE_PERIODS * samples->period_ns))
         return;
     if (is_measured)

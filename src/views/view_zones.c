@@ -38,7 +38,20 @@ static const struct column zone_columns[] = {
     {0},
 };
 
-void zone_rows_list(const struct view_request *request, struct table *table)
+// For the text of the summary.
+static const struct column brief_columns[] = {
+    FIELD(NULL, "count", COLUMN_COUNT, tally.spread.count),
+    FIELD(NULL, "total", COLUMN_DURATION, tally.total_ns),
+    FIELD(NULL, "self", COLUMN_DURATION, tally.self_ns),
+    FIELD(NULL, "mean", COLUMN_DURATION, tally.spread.mean_ns),
+    FIELD(NULL, "max", COLUMN_DURATION, tally.spread.max_ns),
+    FIELD(NULL, "unfinished", COLUMN_FIGURE, unfinished),
+    FIELD(NULL, "zone", COLUMN_NAME, name),
+    FIELD(NULL, "at", COLUMN_PLACE, place),
+    {0},
+};
+
+static void list_zones(const struct view_request *request, struct table *table)
 {
     const struct profile *profile = request->analysis->index->profile;
     AUTO_FREE struct zone_tally *tallies = zone_tally_names(request->analysis);
@@ -100,7 +113,7 @@ struct error *view_zones(const struct view_request *request, struct table *table
 {
     const struct analysis *analysis = request->analysis;
     TRY(zone_require(analysis->index->profile, MARK_ZONE));
-    zone_rows_list(request, table);
+    list_zones(request, table);
     struct zone_gaps gaps = zone_tally_gaps(analysis);
     struct buffer text = {0};
     buffer_append_string(&text, "Zones by self time. All times are elapsed, waiting included.");
@@ -132,7 +145,8 @@ void zone_rows_summarize(const struct view_request *request, struct table *table
         struct view_request brief = *request;
         brief.limit = request->is_brief ? BRIEF_ROWS : request->limit;
         struct table *section = table_add_section(table, "zones", false);
-        zone_rows_list(&brief, section);
+        list_zones(&brief, section);
+        section->columns = request->is_for_people ? brief_columns : zone_columns;
         section->caption = memory_copy_string("Zones, by self time:");
     }
 }

@@ -17,8 +17,6 @@ static inline struct place zone_rows_place(const struct profile *profile, size_t
     return (struct place){"", mark->file && *mark->file ? mark->file : NULL, mark->line};
 }
 
-// A row for each zone, and no more.
-void zone_rows_list(const struct view_request *request, struct table *table);
 // A row of statistics for each set of frames.
 void zone_rows_list_lap_sets(const struct analysis *analysis, const struct lap_set *sets,
                              struct table *table);

@@ -59,6 +59,11 @@ TEST(zones_count_recursion_once_and_keep_the_unfinished_apart)
     assert_string_equal(rows_of(&fixture, "--frame=2", "zones", "name count total_ns self_ns"),
                         "load,0,20,10\nread,0,10,10\nquit,0,5,5\n");
     assert_string_equal(rows_of(&fixture, "--thread=worker", "zones", "name"), "");
+
+    AUTO_FIXTURE struct fixture instant;
+    fixture_init(&instant, "");
+    zone_fixture_add(&instant, "5 begin a, 5 end a");
+    assert_string_equal(rows_of(&instant, "--zone=a", "zones", "name count"), "a,1\n");
 }
 
 TEST(a_zone_filters_samples_and_clips_spans)

@@ -5,13 +5,13 @@
 mark_name_id zone_fixture_name(struct fixture *fixture, enum mark_kind kind, const char *name)
 {
     struct mark_name **names = &fixture->profile.zones.names;
-    mark_name_id id = 1;
+    uint32_t id = 1;
     for (; id < arrlenu(*names); id++)
         if ((*names)[id].kind == kind && strcmp((*names)[id].name, name) == 0)
-            return id;
+            return (mark_name_id)id;
     arrput(*names,
            ((struct mark_name){kind, memory_copy_string(name), memory_copy_string("app.c"), id}));
-    return id;
+    return (mark_name_id)id;
 }
 
 void zone_fixture_add(struct fixture *fixture, const char *marks)
