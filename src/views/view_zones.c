@@ -146,7 +146,7 @@ void zone_rows_summarize(const struct view_request *request, struct table *table
         brief.limit = request->is_brief ? BRIEF_ROWS : request->limit;
         struct table *section = table_add_section(table, "zones", false);
         list_zones(&brief, section);
-        section->columns = request->is_for_people ? brief_columns : zone_columns;
+        section->columns = request->is_brief ? brief_columns : zone_columns;
         section->caption = memory_copy_string("Zones, by self time:");
     }
 }
