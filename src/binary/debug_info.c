@@ -273,3 +273,33 @@ size_t debug_info_lookup(struct debug_info *info, uint64_t address,
     }
     return count;
 }
+
+// Whether any function that is inlined at `scope` was not yet in `seen`.
+static bool see_inlined(const struct debug_scope *scopes, uint32_t scope, struct map *seen)
+{
+    size_t count = seen->count;
+    for (; scopes[scope].parent; scope = scopes[scope].parent) {
+        Dwarf_Die die = scopes[scope].die;
+        debug_follow(&die, DW_AT_abstract_origin, &die);
+        map_put(seen, (uintptr_t)die.addr, true);
+    }
+    return seen->count > count;
+}
+
+uint64_t *debug_info_list_inlined(struct debug_info *info)
+{
+    uint64_t *addresses = NULL;
+    struct map seen = {0};
+    for (size_t i = 0; info && i < arrlenu(info->ranges); i++) {
+        if (info->units[info->ranges[i].unit].is_loaded)
+            continue;
+        const struct unit *unit = find_unit(info, info->ranges[i].start);
+        const struct debug_span *spans = unit ? unit->scopes.spans : NULL;
+        for (size_t j = 0; j + 1 < arrlenu(spans); j++)
+            if (spans[j].start < spans[j + 1].start &&
+                see_inlined(unit->scopes.scopes, spans[j].scope, &seen))
+                arrput(addresses, spans[j].start);
+    }
+    map_deinit(&seen);
+    return addresses;
+}

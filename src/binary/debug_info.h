@@ -29,3 +29,6 @@ void debug_info_close(struct debug_info *info);
 // are: 0 for an address that is not described.
 size_t debug_info_lookup(struct debug_info *info, uint64_t address,
                          struct debug_level levels[NAMES_MAX_INLINE_DEPTH]);
+// An array with an address in an inlined copy of each function that has any, once for each unit.
+// It reads all units.
+uint64_t *debug_info_list_inlined(struct debug_info *info);

@@ -134,8 +134,12 @@ struct mapping catalog_mapping(struct catalog *catalog, const struct event *even
     const struct map_event *map = &event->map;
     struct catalog_entry *entry = find_entry(catalog, event);
     struct mapping mapping = {map->start, map->start + map->size, .source = &entry->rules};
-    if (entry->module.kind == MODULE_ANONYMOUS)
+    if (entry->module.kind == MODULE_ANONYMOUS) {
+        array_each (ours, catalog->trampolines)
+            if (ours->start == mapping.start && ours->end == mapping.end)
+                return *ours;
         return mapping;
+    }
     mapping.bias = map->start - map->file_offset;
     const struct image *image = entry->rules.image;
     const struct image_segment *segment =
@@ -177,6 +181,7 @@ void catalog_deinit(struct catalog *catalog)
     }
     arrfree(catalog->entries);
     arrfree(catalog->images);
+    arrfree(catalog->trampolines);
     intern_deinit(&catalog->keys);
     map_deinit(&catalog->by_key);
 }

@@ -21,6 +21,7 @@ struct catalog {
     struct catalog_entry *unknown; // stands for addresses in no mapping
     struct catalog_entry *markers;
     const struct image **images; // by module id
+    struct mapping *trampolines; // an array: the anonymous code that call counting has added
 };
 
 void catalog_init(struct catalog *catalog, struct profile *profile, char *const *debug_folders);

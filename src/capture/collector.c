@@ -21,6 +21,7 @@ void collector_init(struct collector *collector, struct profile *profile,
 
 void collector_deinit(struct collector *collector)
 {
+    counter_destroy(collector->counter);
     tracker_deinit(&collector->tracker);
     tasks_deinit(&collector->tasks);
     catalog_deinit(&collector->catalog);
@@ -66,6 +67,8 @@ static void add_news(struct collector *collector, const struct event *event)
     collector->is_awaiting_exec &= event->kind == EVENT_GAP && !event->gap.may_hide_mappings;
     if (is_tracked && event->kind == EVENT_EXEC)
         tracker_prepare_exec(tracker, event);
+    if (event->kind == EVENT_EXEC)
+        counter_see_exec(collector->counter, event);
     tasks_apply(&collector->tasks, event);
     if (is_tracked)
         tracker_follow(tracker, event);
@@ -79,8 +82,9 @@ void collector_handle(void *context, const struct event *event)
         collector->sample_count + collector->tracker.event_count + MOST_SPANS_OF_EVENT > limit)
         collector->filled_ns = event->time_ns;
     collector->latest_ns = event->time_ns;
+    bool is_being_patched = collector->counter && event->time_ns < collector->origin_ns;
     if (event->kind < EVENT_SAMPLE)
         add_news(collector, event);
-    else if (!collector->is_awaiting_exec && !collector->filled_ns)
+    else if (!collector->is_awaiting_exec && !is_being_patched && !collector->filled_ns)
         add_work(collector, event);
 }

@@ -1,6 +1,7 @@
 // Turns an engine's events into the rows of a profile, unwinding each stack as it comes.
 #pragma once
 
+#include "capture/calls/counter.h"
 #include "capture/tracker.h"
 
 struct collector {
@@ -9,9 +10,10 @@ struct collector {
     struct tasks tasks;
     struct stacker stacker;
     struct tracker tracker;
-    uint64_t origin_ns;    // the time that the recording counts from
-    bool is_awaiting_exec; // events are still of our own code, in the launched child
-    uint64_t latest_ns;    // of any event
+    struct counter *counter; // owned; NULL unless calls are counted
+    uint64_t origin_ns;      // the time that the recording counts from
+    bool is_awaiting_exec;   // events are still of our own code, in the launched child
+    uint64_t latest_ns;      // of any event
     uint64_t last_sample_ns;
     uint64_t sample_count;
     uint64_t heap_event_count;

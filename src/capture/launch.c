@@ -79,12 +79,22 @@ void launch_set_variable(struct launch *launch, const char *name, const char *va
     buffer_repeat(&launch->variables, '\0', 1);
 }
 
-struct error *launch_release(struct launch *launch)
+void launch_let_go(struct launch *launch)
 {
     struct buffer *variables = &launch->variables;
     send(launch->channel, &variables->size, sizeof variables->size, MSG_NOSIGNAL);
     send(launch->channel, variables->data, variables->size, MSG_NOSIGNAL);
     buffer_deinit(variables);
+}
+
+struct error *launch_release(struct launch *launch)
+{
+    launch_let_go(launch);
+    return launch_await_exec(launch);
+}
+
+struct error *launch_await_exec(struct launch *launch)
+{
     int number;
     launch->has_failed = file_read_fully(launch->channel, &number, sizeof number) == sizeof number;
     file_close(&launch->channel);

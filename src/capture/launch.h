@@ -29,6 +29,9 @@ struct error *launch_prepare(char *const *command, struct launch *launch);
 void launch_set_variable(struct launch *launch, const char *name, const char *value);
 // Lets the child exec. If that fails, the child ends with the status that a shell would give.
 struct error *launch_release(struct launch *launch);
+// Its two halves, for a caller that has to attend to the child between them.
+void launch_let_go(struct launch *launch);
+struct error *launch_await_exec(struct launch *launch);
 // Ends a child that was never released.
 void launch_abandon(struct launch *launch);
 // Collects the child's status if it has ended; returns whether it has.

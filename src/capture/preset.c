@@ -12,6 +12,8 @@ const struct preset presets[] = {
      .traces_system = true, .max_events = TRACE_EVENTS},
     {"malloc", "Malloc trace", "every allocation with its stack: peak, leaks and churn",
      .traces_malloc = true, .max_events = PRESET_MOST_EVENTS},
+    {"calls", "Call counts", "where CPU time goes, and how often each function is called",
+     .counts_calls = true},
 };
 
 const size_t preset_count = COUNT_OF(presets);

@@ -15,7 +15,8 @@ struct preset {
     bool traces_scheduler; // runs and waits
     bool traces_system;    // calls, faults and interrupts
     bool traces_malloc;    // in place of time samples, which it would distort
-    uint64_t max_events;   // by default; 0 for no limit
+    bool counts_calls;
+    uint64_t max_events; // by default; 0 for no limit
 };
 
 // The first is the default.

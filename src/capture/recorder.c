@@ -80,6 +80,7 @@ static void start_sampling(struct recorder *recorder)
     advance_clock(recorder);
     watch_update(&recorder->watch, false);
     count_machine_times(recorder);
+    counter_read(recorder->collector.counter, false);
     recorder->is_sampling = recorder->has_sampled = true;
     // Events first, then /proc: nothing can then happen unseen between the two.
     recorder->engine->type->set_sampling(recorder->engine, true);
@@ -117,6 +118,7 @@ static void stop_sampling(struct recorder *recorder)
     count_machine_times(recorder);
     recorder->is_sampling = false;
     drain(recorder, true);
+    counter_read(recorder->collector.counter, true);
     end_trace(recorder);
     recorder->stopped_ns = recorder->profile.run.elapsed_ns;
     if (recorder->options.target.kind != RUN_MACHINE)
@@ -277,6 +279,8 @@ static struct error *open_parts(struct recorder *recorder)
     run->max_events = options->max_events;
     run->version = memory_copy_string(DOGFISH_VERSION);
     run->frequency_hz = options->frequency_hz;
+    run->counts_calls = options->preset->counts_calls;
+    run->counts_callers = options->counting.by_caller;
 
     struct engine_request request = {
         &options->target,          options->preset,
@@ -303,6 +307,9 @@ static struct error *begin(struct recorder *recorder)
     TRY(store_write_profile(recorder->writer, &recorder->profile));
     if (recorder->flight.window)
         TRY(flight_save_output(&recorder->flight, &recorder->profile));
+    if (recorder->options.preset->counts_calls)
+        TRY(counter_prepare(recorder->options.launch, &recorder->options.counting,
+                            &recorder->collector.tasks, &recorder->collector.counter));
     recorder->collector.origin_ns = recorder->clock_ns = recorder->flushed_ns = clock_now_ns();
     recorder->collector.tracker.origin_ns = recorder->clock_ns;
     recorder->marks = (struct mark_delivery){
@@ -310,7 +317,9 @@ static struct error *begin(struct recorder *recorder)
                         recorder->is_sampling || !starts_later(&recorder->options)),
         &recorder->collector, recorder->engine};
     count_machine_times(recorder);
-    if (recorder->options.launch)
+    if (recorder->collector.counter)
+        counter_release(recorder->collector.counter);
+    else if (recorder->options.launch)
         TRY(launch_release(recorder->options.launch));
     if (!recorder->is_sampling && !starts_later(&recorder->options))
         start_sampling(recorder);
@@ -375,6 +384,7 @@ bool recorder_step(struct recorder *recorder)
         uint64_t long_ago_ns = latest_ns - MINIMUM(latest_ns, EXIT_GRACE_NS);
         tracker_forget_exited(&recorder->collector.tracker, long_ago_ns);
         tasks_forget_exited(&recorder->collector.tasks, long_ago_ns);
+        counter_read(recorder->collector.counter, recorder->is_sampling);
         flush(recorder);
     }
     if (flight_is_spike_due(&recorder->flight, run))
@@ -431,6 +441,7 @@ struct error *recorder_finish(struct recorder *recorder, struct progress *progre
         run->left_running = live_count + tasks_count_live_programs(tasks);
         run->ending = launch_ending(recorder->options.launch);
     }
+    counter_finish(recorder->collector.counter);
     flush(recorder);
     mark_delivery_deinit(&recorder->marks);
     type->close(recorder->engine);

@@ -3,6 +3,7 @@
 // starts more.
 #pragma once
 
+#include "capture/calls/counter.h"
 #include "capture/engine.h"
 #include "capture/launch.h"
 #include "symbolize/symbolizer.h"
@@ -23,6 +24,7 @@ struct record_options {
     uint64_t last_ns;     // keep only this much; 0 for all
     uint64_t spike_ns;    // and save it after a frame that takes longer; 0 for never
     struct symbolize_options naming;
+    struct counter_options counting;
 };
 
 struct recorder_status {

@@ -21,6 +21,12 @@ node_id stacker_truncated(struct stacker *stacker)
 
 static node_id add_frame(struct stacker *stacker, node_id parent, struct unwound_frame frame)
 {
+    if (frame.source->original) {
+        uint64_t original = rule_source_original(frame.source, frame.address);
+        frame = original ? (struct unwound_frame){frame.source->original, original}
+                         : (struct unwound_frame){&stacker->tasks->catalog->markers->rules,
+                                                  MARKER_COUNTING};
+    }
     module_id module = catalog_module_id(stacker->tasks->catalog, frame.source);
     return stack_builder_node(&stacker->builder, parent,
                               stack_builder_frame(&stacker->builder, module, frame.address));

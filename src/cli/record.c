@@ -155,6 +155,7 @@ const struct command record_command = {
                 "  dogfish record -F 10000 --delay 2 --duration 5 -o run.dogfish -- ./game\n"
                 "  sudo dogfish record --preset system -- make\n"
                 "  dogfish record --preset malloc --sample-bytes 512k -- ./server\n"
+                "  dogfish record --preset calls --calls-in libm -- ./solver\n"
                 "  dogfish record --paused -- ./game\n"
                 "  dogfish record -p \"$(pgrep nginx)\" --duration 10\n"
                 "  sudo dogfish record -a --cgroup system.slice/postgresql.service\n",

@@ -130,6 +130,18 @@ static struct error *set_max_events(void *settings, const char *value)
     return option_number(value, 0, PRESET_MOST_EVENTS, &options_of(settings)->max_events);
 }
 
+static struct error *add_counted_library(void *settings, const char *value)
+{
+    arrput(options_of(settings)->counting.libraries, memory_copy_string(value));
+    return *value ? NULL : error_usage("the library's name is empty");
+}
+
+static struct error *count_callers(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->counting.by_caller = true;
+    return NULL;
+}
+
 static struct error *set_engine(void *settings, const char *value)
 {
     return engine_choose(value, &options_of(settings)->engine);
@@ -169,6 +181,9 @@ const struct option_row record_other_options[] = {
     {"sample-bytes", 0, "SIZE",
      "with malloc: estimate from one allocation in about this many bytes, such as 512k",
      set_sample_bytes},
+    {"calls-in", 0, "LIB", "with calls: count in this library too, such as libm; repeatable",
+     add_counted_library},
+    {"callers", 0, NULL, "with calls: count for each caller, at a higher cost", count_callers},
     {"max-events", 0, "N",
      "stop after this many; 0 for no limit (default: 10000000 for system and wall, 400000000 for "
      "malloc)",
@@ -191,6 +206,23 @@ static struct error *check_output(const struct record_options *options)
                                 "Give a file, or a pipe of its own: "
                                 "`-o >(ssh HOST 'cat > run.dogfish')`.")
                  : NULL;
+}
+
+static struct error *check_counting(const struct record_options *options)
+{
+    if (!options->preset->counts_calls &&
+        (options->counting.libraries || options->counting.by_caller))
+        return error_advise(error_usage("--calls-in and --callers are for counting calls"),
+                            "Add `--preset calls`.");
+    if (options->preset->counts_calls && options->target.kind != RUN_LAUNCHED)
+        return error_advise(
+            error_usage("calls are counted only in a program that dogfish starts"),
+            "Give `-- COMMAND`, with --paused or --delay to count a part of its run.");
+    if (options->preset->counts_calls && options->last_ns)
+        return error_advise(
+            error_usage("call counts cannot be cut to the stretch that --last keeps"),
+            "Use --paused and `dogfish ctl` to count a part of the run.");
+    return NULL;
 }
 
 struct error *record_settings_parse(char **arguments, struct record_settings *settings)
@@ -225,6 +257,7 @@ struct error *record_settings_parse(char **arguments, struct record_settings *se
     target->kind = settings->wants_machine ? RUN_MACHINE
                    : target->pids          ? RUN_ATTACHED
                                            : RUN_LAUNCHED;
+    TRY(check_counting(&settings->options));
     return check_output(&settings->options);
 }
 
@@ -232,5 +265,6 @@ void record_settings_deinit(struct record_settings *settings)
 {
     arrfree(settings->options.target.pids);
     arrfree(settings->command);
+    array_free_strings(&settings->options.counting.libraries);
     array_free_strings(&settings->debug_folders);
 }

@@ -21,6 +21,7 @@ char *marker_name(uint64_t address)
         [WAIT_STATE_COUNT] = "running, not sampled",
         "no user stack",
         "tracing by dogfish",
+        "counting calls",
     };
     const char *state = address >> 16 < COUNT_OF(words) ? words[address >> 16] : "waiting";
     uint16_t inside = (uint16_t)address;

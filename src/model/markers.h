@@ -14,6 +14,7 @@ enum {
     MARKER_UNSAMPLED = WAIT_STATE_COUNT << 16 | MARKER_IN_NOTHING, // no sample speaks for the time
     MARKER_NO_USER_STACK = MARKER_UNSAMPLED + (1 << 16),           // as in an exec or an exit
     MARKER_TRACING = MARKER_UNSAMPLED + (2 << 16),                 // in our own BPF programs
+    MARKER_COUNTING = MARKER_UNSAMPLED + (3 << 16),                // in the code that counts calls
 };
 
 static inline bool marker_is_wait(uint64_t address)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "model/calls.h"
 #include "model/heap.h"
 #include "model/names.h"
 #include "model/run.h"
@@ -41,6 +42,7 @@ struct module {
 struct frame {
     uint64_t address;
     module_id module;
+    bool is_only_named; // while recording: no stack has it, so its code and source are not kept
 };
 
 // A frame and, through its parent, all of its callers. A parent is always an earlier row.
@@ -86,6 +88,7 @@ struct profile {
     struct origin *origins;
     struct heap_event *heap_events; // those still to be written; a reader enters them in `heaps`
     struct zones zones;
+    struct call_count *call_counts; // a writer drops those that it has written
     struct names names;
 
     // Set by the reader.

@@ -30,6 +30,7 @@ struct run {
     // Of a malloc trace: a line for each of the first few programs, as "NAME: WHY".
     char *untraced;      // those that ran without the runtime
     char *own_allocator; // those whose executable has its own malloc, which hides ours; names only
+    char *uncounted;     // a line "NAME: WHY" for each module whose calls were wanted, in vain
     uint64_t target;
     uint64_t started_unix_ns;
     uint64_t cpu_count;
@@ -38,6 +39,8 @@ struct run {
     uint64_t per_cpu_timers; // so threads shorter than a period get their share
     uint64_t max_events;     // the trace stops there; 0 for no limit
     uint64_t dropped_ns; // by a flight recorder, before what it kept. All times count from there
+    uint64_t counts_calls;
+    uint64_t counts_callers;
     uint64_t stack_copy_bytes;
     uint64_t ring_bytes;
 
@@ -61,12 +64,13 @@ struct run {
     uint64_t lost_stacks;    // faults that were counted, but whose stack and start found no room
     uint64_t unverified;     // stacks that rest on frame pointers in code that could not be read
     uint64_t samples_32_bit;
-    uint64_t untraced_count; // runs of programs without the runtime
-    uint64_t unknown_frees;  // of blocks whose allocation should have been seen, and was not
-    uint64_t held_ns;        // threads waited this long in all for the recorder
-    uint64_t lost_marks;     // of zones, frames and counters, for want of a ring or a name
-    uint64_t marks_held_ns;  // threads waited this long in all for room for marks, inside zones
-    uint64_t left_running;   // processes that outlived the command
+    uint64_t untraced_count;  // runs of programs without the runtime
+    uint64_t unknown_frees;   // of blocks whose allocation should have been seen, and was not
+    uint64_t held_ns;         // threads waited this long in all for the recorder
+    uint64_t lost_marks;      // of zones, frames and counters, for want of a ring or a name
+    uint64_t marks_held_ns;   // threads waited this long in all for room for marks, inside zones
+    uint64_t uncounted_execs; // programs that were started after the one whose calls are counted
+    uint64_t left_running;    // processes that outlived the command
     struct ending ending;
     uint64_t is_whole_run; // of a launched command, from its start to its end
     uint64_t complete;     // the recorder finished

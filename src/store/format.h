@@ -79,6 +79,7 @@ enum profile_chunk {
     CHUNK_THREADS,
     CHUNK_SERIES,
     CHUNK_PAUSES,
+    CHUNK_CALL_COUNTS,
     CHUNK_DETAILS,
     CHUNK_MARK_NAMES,
     CHUNK_HEAPS,

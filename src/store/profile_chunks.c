@@ -1,5 +1,6 @@
 // How the rows of each table in `struct profile` are encoded and checked.
 #include "base/array.h"
+#include "store/call_chunks.h"
 #include "store/event_chunks.h"
 #include "store/heap_chunks.h"
 #include "store/mark_chunks.h"
@@ -277,6 +278,7 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
     [CHUNK_SERIES] = {"SERI", 1, 0, count_series, encode_series, decode_series},
     [CHUNK_PAUSES] = {"PAUS", 1, 0, count_pauses, encode_pause, decode_pause,
                       .age = CHUNK_IS_MADE_ANEW},
+    [CHUNK_CALL_COUNTS] = {"CALL", 4, 0, call_rows_count, call_rows_encode, call_rows_decode},
     [CHUNK_DETAILS] = {"DETL", 1, 1, count_details, encode_detail, decode_detail},
     [CHUNK_MARK_NAMES] = {"MNAM", 1, 1, mark_names_count, mark_names_encode, mark_names_decode},
     [CHUNK_MARKS] = {"MARK", 3, 0, NULL, NULL, marks_decode, true, CHUNK_AGES},

@@ -65,6 +65,8 @@ location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame)
     if (!module->is_loaded)
         module_names_load(module, symbolizer->options.debug_folders, &symbolizer->servers);
     location_id location = module_names_locate(module, frame.address, symbolizer->names);
+    if (frame.is_only_named)
+        return location;
     if (symbolizer->options.keeps_code)
         archive_code(&symbolizer->archive, module, frame.address, symbolizer->names);
     if (symbolizer->options.keeps_source)

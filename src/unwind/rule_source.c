@@ -1,5 +1,6 @@
 #include "unwind/rule_source.h"
 
+#include "base/array.h"
 #include "binary/debug_file.h"
 #include "binary/entry_routine.h"
 #include "unwind/architecture.h"
@@ -77,7 +78,8 @@ static struct unwind_rule compute_rule(struct rule_source *source, uint64_t pc, 
     return architecture_rule_of_row(&entry, &row);
 }
 
-struct unwind_rule rule_source_get(struct rule_source *source, uint64_t pc, bool is_return_address)
+static struct unwind_rule recall_rule(struct rule_source *source, uint64_t pc,
+                                      bool is_return_address)
 {
     struct unwind_rule rule = {.kind = UNWIND_UNKNOWN};
     if (!source->image)
@@ -92,4 +94,19 @@ struct unwind_rule rule_source_get(struct rule_source *source, uint64_t pc, bool
         map_put(&source->rules, key, packed);
     }
     return rule;
+}
+
+uint64_t rule_source_original(const struct rule_source *source, uint64_t offset)
+{
+    return source->detours[array_count_up_to(source->detours, offset, offset) - 1].original;
+}
+
+struct unwind_rule rule_source_get(struct rule_source *source, uint64_t pc, bool is_return_address)
+{
+    if (!source->original)
+        return recall_rule(source, pc, is_return_address);
+    // Counting leaves the stack as the call made it.
+    uint64_t original = rule_source_original(source, pc);
+    return original ? recall_rule(source->original, original, false)
+                    : (struct unwind_rule){UNWIND_FROM_SP, .cfa_offset = sizeof(uint64_t)};
 }

@@ -6,11 +6,20 @@
 #include "binary/cfi.h"
 #include "binary/symbols.h"
 
+// A stretch of the code that call counting adds to a module. It lasts until the next.
+struct detour {
+    uint64_t offset;
+    uint64_t original; // the ELF address of the instruction that was moved here; 0 if it counts
+};
+
 // Set the first three members, which are borrowed, and zero the rest.
 struct rule_source {
     const struct module *module;
     struct image *image; // NULL for code that cannot be read
     char *const *debug_folders;
+    // Only for the code that call counting adds, which has no image. Borrowed too.
+    struct rule_source *original;
+    struct detour *detours; // an array, in order, from offset 0
 
     struct map rules;
     struct cfi *cfi;
@@ -24,6 +33,8 @@ void rule_source_deinit(struct rule_source *source);
 
 // The rule at ELF address `pc`. For a return address, it is the rule of the call before it.
 struct unwind_rule rule_source_get(struct rule_source *source, uint64_t pc, bool is_return_address);
+// For a source that has detours: the `original` of the one at `offset`.
+uint64_t rule_source_original(const struct rule_source *source, uint64_t offset);
 // The unwind data in full, for the rare frame that needs all registers.
 bool rule_source_row(struct rule_source *source, uint64_t address, struct cfi_entry *entry,
                      struct cfi_row *row);

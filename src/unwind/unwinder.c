@@ -206,7 +206,7 @@ static enum unwind_end walk_frames(struct walk *walk, const struct address_space
             return UNWIND_REACHED_ROOT;
         if (rule.kind == UNWIND_JUMPING)
             return UNWIND_MID_JUMP;
-        if (rule.is_inferred && arrlenu(result->frames) == 1 &&
+        if (rule.is_inferred && arrlenu(result->frames) == 1 && source->image &&
             architecture_is_new_thread(source->image, pc, &capture->registers))
             return UNWIND_REACHED_ROOT;
         if (rule.kind == UNWIND_ALL_REGISTERS && !walk->tracks_all) {

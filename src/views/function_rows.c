@@ -55,6 +55,7 @@ struct function_row function_row(const struct profile_index *index, function_id 
         .name = index->function_names[function],
         .place.module = module_name(module),
         .cost = cost,
+        .function = function,
     };
     function_row_set_line(&row, index,
                           &(struct location){function, definition->file, definition->line});

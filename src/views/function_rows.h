@@ -8,6 +8,7 @@ struct function_row {
     const char *name;
     struct place place;
     struct cost cost;
+    function_id function;
 };
 
 enum function_columns {

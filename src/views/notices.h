@@ -41,5 +41,10 @@ void notices_add_heap(const struct analysis *analysis, struct notice **notices);
 void notices_add_unreached(const struct run *run, struct notice **notices);
 // About marks that are missing, and what bends the times of zones.
 void notices_add_zones(const struct analysis *analysis, struct notice **notices);
+// About what call counts cost and lack.
+void notices_add_calls(const struct analysis *analysis, struct notice **notices);
+// For a table that shows them.
+void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
+                            struct notice **notices);
 // About code that is hot but has no names or no lines.
 void notices_add_unnamed(const struct analysis *analysis, struct notice **notices);

@@ -48,6 +48,7 @@ const struct row_head *table_row(const struct table *table, size_t index)
 void table_deinit(struct table *table)
 {
     buffer_deinit(&table->rows);
+    arrfree(table->own_columns);
     free(table->caption);
     free(table->more);
     notices_free(&table->notices);

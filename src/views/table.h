@@ -62,6 +62,7 @@ struct table_pages {
 // Strings in rows are borrowed from the profile, or from table_keep().
 struct table {
     const struct column *columns; // ends with a column that has neither key nor title
+    struct column *own_columns;   // an array, if they were made for this table
     size_t row_size;
     const char *children_key; // in JSON; NULL unless rows nest
     char *caption;            // owned; may be NULL

@@ -47,6 +47,7 @@ view_builder view_time, view_waits, view_scheduler, view_syscalls, view_faults, 
     view_timeline;
 view_builder view_sizes, view_lifetimes, view_heaps;
 view_builder view_zones, view_frames, view_spike, view_values;
+view_builder view_calls, view_flat;
 // The summary of a malloc trace.
 view_builder view_heap_summary;
 // The main table of the summary.

@@ -1,6 +1,7 @@
 // The flat views of code: callers, callees, lines and libraries.
 #include "base/array.h"
 #include "base/quantity.h"
+#include "views/call_columns.h"
 #include "views/function_rows.h"
 
 static struct cost cost_of(const struct analysis *analysis, const call_id *calls)
@@ -60,6 +61,7 @@ static struct error *list_neighbours(const struct view_request *request, bool wa
         struct function_row row = function_row(index, ranked->key, costs[ranked->key]);
         table_add(table, &row);
     }
+    call_columns_add_to_neighbours(request, chosen, wants_callers, table);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 // The views whose rows nest: heavy, tree and branches.
 #include "base/array.h"
 #include "query/outline.h"
+#include "views/call_columns.h"
 #include "views/function_rows.h"
 
 enum { BRIEF_PARTS = 400 }; // a brief view shows no row under a quarter of a percent
@@ -107,6 +108,7 @@ static void list_heavy(const struct view_request *request, uint64_t lightest, st
                           request->analysis->heap ? request->analysis->metric.name : "time");
     }
     add_roots(request, TREE_CALLERS, costs, hottest, MAXIMUM(request->depth, 1U), table);
+    call_columns_add_to_heavy(request, table);
 }
 
 struct error *view_heavy(const struct view_request *request, struct table *table)
@@ -136,6 +138,7 @@ struct error *view_branches(const struct view_request *request, struct table *ta
     // Every function's whole tree would be the profile times its depth, so that must be asked for.
     size_t depth = request->depth ? request->depth : chosen ? 0 : 2;
     add_roots(request, TREE_CALLEES, costs, NULL, depth, table);
+    call_columns_add_to_tree(request, table);
     return NULL;
 }
 
@@ -153,5 +156,6 @@ struct error *view_tree(const struct view_request *request, struct table *table)
         table->omitted -= table_row(table, i)->depth == 0;
     arrfree(top.members);
     tree_deinit(&tree);
+    call_columns_add_to_tree(request, table);
     return NULL;
 }

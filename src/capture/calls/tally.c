@@ -1,0 +1,90 @@
+#include "capture/calls/tally.h"
+
+#include "binary/debug_file.h"
+#include "binary/debug_info.h"
+
+static frame_id add_frame(struct catalog *catalog, struct rule_source *source, uint64_t address)
+{
+    struct frame frame = {address, catalog_module_id(catalog, source), .is_only_named = true};
+    arrput(catalog->profile->frames, frame);
+    return (frame_id)arrlenu(catalog->profile->frames) - 1;
+}
+
+void tally_begin(struct module_tally *tally, struct catalog *catalog)
+{
+    struct board_shape shape = tally->patched.board.shape;
+    tally->taken = ALLOCATE(uint64_t, (size_t)shape.function_count + shape.key_count);
+    tally->callers = ALLOCATE(frame_id, shape.key_count + 1);
+    array_each (entry, tally->patched.entries) {
+        entry->frame = add_frame(catalog, tally->patched.code.source, entry->address);
+        arrput(catalog->profile->call_counts,
+               ((struct call_count){entry->frame, .state = entry->state}));
+    }
+}
+
+static uint64_t take(struct module_tally *tally, uint32_t counter)
+{
+    uint64_t before = tally->taken[counter];
+    uint64_t sum = board_sum(&tally->patched.board, counter);
+    tally->taken[counter] = MAXIMUM(before, sum);
+    return tally->taken[counter] - before;
+}
+
+static frame_id add_caller(struct catalog *catalog, const struct address_space *space,
+                           uint64_t return_address)
+{
+    const struct mapping *mapping = address_space_find(space, return_address - 1);
+    if (!mapping || mapping->source->original)
+        return 0;
+    return add_frame(catalog, mapping->source, return_address - 1 - mapping->bias);
+}
+
+void tally_read(struct module_tally *tally, struct catalog *catalog,
+                const struct address_space *space, bool keeps)
+{
+    const struct board *board = &tally->patched.board;
+    uint32_t function_count = board->shape.function_count;
+    for (uint32_t counter = 0; counter < function_count + board->shape.key_count; counter++) {
+        bool has_caller = counter >= function_count;
+        uint64_t key = has_caller ? board_key(board, counter - function_count) : 0;
+        uint64_t function = has_caller ? key % (1U << BOARD_FUNCTION_BITS) : counter;
+        uint64_t count =
+            (key || !has_caller) && function < function_count ? take(tally, counter) : 0;
+        if (!count || !keeps)
+            continue;
+        const struct entry *entry = &tally->patched.entries[function];
+        struct call_count row = {entry->frame, .state = entry->state, .count = count};
+        if (has_caller) {
+            frame_id *caller = &tally->callers[counter - function_count];
+            *caller = *caller ? *caller : add_caller(catalog, space, key >> BOARD_FUNCTION_BITS);
+            row.caller = *caller;
+        }
+        arrput(catalog->profile->call_counts, row);
+    }
+}
+
+void tally_add_inlined(const struct module_tally *tally, struct catalog *catalog)
+{
+    // An image of its own, as the namer is reading the debug info of the catalog's.
+    struct rule_source *source = tally->patched.code.source;
+    struct image *image = image_open(source->image->path);
+    struct debug_info *info =
+        image && image_matches(image, source->module) ? debug_info_open(image) : NULL;
+    if (!info) {
+        image_destroy(image);
+        image = debug_file_find(source->module, source->image, source->debug_folders);
+        info = debug_info_open(image);
+    }
+    AUTO_ARRAY uint64_t *addresses = debug_info_list_inlined(info);
+    array_each (address, addresses)
+        add_frame(catalog, source, *address);
+    debug_info_close(info);
+    image_destroy(image);
+}
+
+void tally_deinit(struct module_tally *tally)
+{
+    patcher_deinit(&tally->patched);
+    free(tally->taken);
+    free(tally->callers);
+}

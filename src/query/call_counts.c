@@ -1,0 +1,164 @@
+#include "query/call_counts.h"
+
+// What the rows and the frames say of a function.
+struct evidence {
+    bool has_frame;
+    bool is_inlined;
+    bool has_entry;
+    enum entry_state worst;
+    uint64_t counts[ENTRY_OF_PART + 1];
+};
+
+static function_id innermost_function(const struct names *names, frame_id frame)
+{
+    return names->locations[names->frame_locations[frame]].function;
+}
+
+static function_id outermost_function(const struct names *names, frame_id frame)
+{
+    const struct location *location = &names->locations[names->frame_locations[frame]];
+    while (location->inlined_at)
+        location = &names->locations[location->inlined_at];
+    return location->function;
+}
+
+// The sites of a frame come together, from the innermost.
+static bool is_inlined_site(const struct profile_index *index, site_id site)
+{
+    return site + 1 < arrlenu(index->site_frames) && index->site_frames[site] != FRAME_TRUNCATED &&
+           index->site_frames[site + 1] == index->site_frames[site];
+}
+
+static struct evidence *gather(const struct profile_index *index, bool *is_module_counted)
+{
+    const struct profile *profile = index->profile;
+    struct evidence *all = ALLOCATE(struct evidence, index->by_function.count);
+    for (site_id site = SITE_NO_CALLER + 1; site < arrlenu(index->site_frames); site++) {
+        struct evidence *evidence = &all[index->by_function.of_site[site]];
+        evidence->has_frame = true;
+        evidence->is_inlined |= is_inlined_site(index, site);
+    }
+    array_each (row, profile->call_counts) {
+        struct evidence *evidence = &all[outermost_function(&profile->names, row->entry)];
+        evidence->has_entry = is_module_counted[profile->frames[row->entry].module] = true;
+        evidence->worst = MAXIMUM(evidence->worst, row->state);
+        if (row->state <= ENTRY_OF_PART)
+            evidence->counts[row->state] += row->count;
+    }
+    return all;
+}
+
+// A function may call its part, and an inlined copy of it may too, so their sum would be too high.
+static bool goes_by_part(const struct evidence *evidence)
+{
+    return evidence->counts[ENTRY_OF_PART] > evidence->counts[ENTRY_COUNTED];
+}
+
+static struct function_calls judge(const struct evidence *evidence, bool is_module_counted)
+{
+    if (!is_module_counted)
+        return (struct function_calls){CALLS_OTHER_MODULE};
+    if (!evidence->has_entry)
+        return (struct function_calls){evidence->is_inlined ? CALLS_ONLY_INLINED : CALLS_NO_ENTRY};
+    if (evidence->worst > ENTRY_OF_PART)
+        return (struct function_calls){CALLS_NOT_PATCHED, evidence->worst};
+    if (goes_by_part(evidence))
+        return (struct function_calls){CALLS_OF_PART, .count = evidence->counts[ENTRY_OF_PART]};
+    uint64_t count = evidence->counts[ENTRY_COUNTED];
+    if (evidence->is_inlined)
+        return (struct function_calls){count ? CALLS_ALSO_INLINED : CALLS_ONLY_INLINED,
+                                       .count = count};
+    return (struct function_calls){CALLS_EXACT, .count = count};
+}
+
+static void add_costs(struct call_counts *counts, const struct analysis *analysis)
+{
+    const struct profile_index *index = analysis->index;
+    struct grouping called = {.count = index->by_function.count};
+    for (site_id site = 0; site < arrlenu(index->site_frames); site++)
+        arrput(called.of_site, is_inlined_site(index, site) ? FUNCTION_TRUNCATED
+                                                            : index->by_function.of_site[site]);
+    AUTO_FREE struct cost *costs = analysis_costs(analysis, &called);
+    for (function_id id = FIRST_STORED_FUNCTION; id < called.count; id++)
+        counts->functions[id].cost = costs[id];
+    arrfree(called.of_site);
+}
+
+static int compare_callers(const void *left, const void *right)
+{
+    const struct caller_calls *a = left;
+    const struct caller_calls *b = right;
+    if (a->function != b->function)
+        return COMPARE(a->function, b->function);
+    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->caller, b->caller);
+}
+
+static void add_callers(struct call_counts *counts, const struct profile *profile,
+                        const struct evidence *evidence)
+{
+    array_each (row, profile->call_counts) {
+        function_id function = outermost_function(&profile->names, row->entry);
+        if (!row->count || !call_counts_knows(&counts->functions[function]) ||
+            (row->state == ENTRY_OF_PART) != goes_by_part(&evidence[function]))
+            continue;
+        function_id caller =
+            row->caller ? innermost_function(&profile->names, row->caller) : FUNCTION_NO_CALLER;
+        uint64_t *sum = map_slot(&counts->by_pair, map_pair(function, caller));
+        if (!*sum)
+            arrput(counts->callers, ((struct caller_calls){function, caller}));
+        *sum = MAXIMUM(*sum + row->count, *sum);
+    }
+    array_each (pair, counts->callers)
+        pair->count = map_get(&counts->by_pair, map_pair(pair->function, pair->caller));
+    array_sort(counts->callers, compare_callers);
+}
+
+void call_counts_init(struct call_counts *counts, const struct analysis *analysis)
+{
+    const struct profile_index *index = analysis->index;
+    const struct profile *profile = index->profile;
+    *counts = (struct call_counts){ALLOCATE(struct function_calls, index->by_function.count)};
+    AUTO_FREE bool *is_counted = ALLOCATE(bool, arrlenu(profile->modules));
+    AUTO_FREE struct evidence *evidence = gather(index, is_counted);
+    for (function_id id = FIRST_STORED_FUNCTION; id < index->by_function.count; id++)
+        if (evidence[id].has_frame && !index_is_marker(index, id) &&
+            index_module_of(index, id)->kind != MODULE_KERNEL)
+            counts->functions[id] =
+                judge(&evidence[id], is_counted[profile->names.functions[id].module]);
+    if (!call_counts_are_wider(analysis))
+        add_costs(counts, analysis);
+    if (profile->run.counts_callers)
+        add_callers(counts, profile, evidence);
+}
+
+void call_counts_deinit(struct call_counts *counts)
+{
+    free(counts->functions);
+    arrfree(counts->callers);
+    map_deinit(&counts->by_pair);
+}
+
+bool call_counts_are_wider(const struct analysis *analysis)
+{
+    return query_has_filters(analysis->query) || analysis->drops_stacks;
+}
+
+const char *call_counts_reason(const struct function_calls *calls)
+{
+    static const char *const of_kind[CALLS_KIND_COUNT] = {
+        [CALLS_ALSO_INLINED] = "also inlined: only its out-of-line calls are counted",
+        [CALLS_OF_PART] = "split by the compiler: only the calls of one part are counted",
+        [CALLS_ONLY_INLINED] = "inlined",
+        [CALLS_NO_ENTRY] = "a stub, or no symbol marks its start",
+        [CALLS_OTHER_MODULE] = "not in a counted module",
+    };
+    static const char *const of_state[ENTRY_STATE_COUNT] = {
+        [ENTRY_TOO_SHORT] = "too short to patch",
+        [ENTRY_JUMPED_INTO] = "a jump or a return may land in its first bytes",
+        [ENTRY_IS_LOOP] = "it starts with a loop",
+        [ENTRY_IMMOVABLE] = "its first instructions cannot be moved",
+        [ENTRY_NOT_CALLED] = "not entered by a call",
+        [ENTRY_UNWRITABLE] = "its first bytes cannot be written safely",
+    };
+    return calls->kind == CALLS_NOT_PATCHED ? of_state[calls->state] : of_kind[calls->kind];
+}

@@ -1,0 +1,8 @@
+// How call counts are encoded and checked: the members of one chunk type.
+#pragma once
+
+#include "store/format.h"
+
+size_t call_rows_count(const struct row_encoder *encoder);
+void call_rows_encode(struct row_encoder *encoder, size_t row);
+bool call_rows_decode(struct row_decoder *decoder);

@@ -1,0 +1,53 @@
+#include "views/call_cells.h"
+
+#include <math.h>
+
+#include "base/quantity.h"
+
+static const struct figure no_figure = {CELL_UNKNOWN};
+
+static struct figure count_figure(const struct function_calls *calls, uint64_t count,
+                                  struct table *table)
+{
+    if (!call_counts_knows(calls))
+        return (struct figure){CELL_UNKNOWN, calls->kind == CALLS_NO_CODE ? NULL : "?"};
+    AUTO_FREE char *text =
+        memory_format("%s%s", calls->kind == CALLS_EXACT ? "" : "≥", quantity_count(count).text);
+    return (struct figure){count, table_keep(table, text)};
+}
+
+// Without a sample the time is not 0, but too small to tell.
+static struct figure time_figure(const struct function_calls *calls, uint64_t weight,
+                                 struct table *table)
+{
+    if (!weight || !calls->count || !table->ns_per_unit || calls->kind == CALLS_OF_PART)
+        return no_figure;
+    double each_ns = (double)weight * (double)table->ns_per_unit / (double)calls->count;
+    uint64_t whole_ns = (uint64_t)llround(each_ns);
+    AUTO_FREE char *text = each_ns < 10 ? memory_format("%.2g ns", each_ns)
+                                        : memory_copy_string(quantity_duration(whole_ns).text);
+    return (struct figure){whole_ns, table_keep(table, text)};
+}
+
+static bool is_exact(const struct function_calls *calls)
+{
+    return calls->kind == CALLS_EXACT || calls->kind == CALLS_ALSO_INLINED;
+}
+
+struct call_cells call_cells_of_function(const struct function_calls *calls, struct table *table)
+{
+    return (struct call_cells){
+        count_figure(calls, calls->count, table),
+        time_figure(calls, calls->cost.self, table),
+        time_figure(calls, calls->cost.total, table),
+        is_exact(calls),
+        call_counts_reason(calls),
+    };
+}
+
+struct call_cells call_cells_of_caller(const struct function_calls *calls, uint64_t count,
+                                       struct table *table)
+{
+    return (struct call_cells){count ? count_figure(calls, count, table) : no_figure, no_figure,
+                               no_figure, count && is_exact(calls)};
+}

@@ -1,0 +1,37 @@
+// Call counts as the cells of a row.
+#pragma once
+
+#include "query/call_counts.h"
+#include "views/table.h"
+
+// A number for programs, or CELL_UNKNOWN, and its text for people, or NULL.
+struct figure {
+    uint64_t number;
+    const char *text;
+};
+
+struct call_cells {
+    struct figure calls;
+    struct figure self_ns; // for each call
+    struct figure total_ns;
+    bool is_exact;
+    const char *reason;
+};
+
+// Columns for a row type that has these cells as its member `cells`.
+#define CALL_DATA_COLUMNS(row_type)                                                        \
+    COLUMN("calls", NULL, COLUMN_OPTIONAL, row_type, cells.calls.number),                  \
+        COLUMN("exact", NULL, COLUMN_FLAG, row_type, cells.is_exact),                      \
+        COLUMN("reason", NULL, COLUMN_TEXT, row_type, cells.reason),                       \
+        COLUMN("self_per_call_ns", NULL, COLUMN_OPTIONAL, row_type, cells.self_ns.number), \
+        COLUMN("total_per_call_ns", NULL, COLUMN_OPTIONAL, row_type, cells.total_ns.number)
+#define CALL_TEXT_COLUMNS(row_type)                                             \
+    COLUMN(NULL, "calls", COLUMN_FIGURE, row_type, cells.calls.text),           \
+        COLUMN(NULL, "self/call", COLUMN_FIGURE, row_type, cells.self_ns.text), \
+        COLUMN(NULL, "total/call", COLUMN_FIGURE, row_type, cells.total_ns.text)
+
+// The texts last as long as the table's rows.
+struct call_cells call_cells_of_function(const struct function_calls *calls, struct table *table);
+// For the part of a function's calls that came from one caller. 0 gives empty cells.
+struct call_cells call_cells_of_caller(const struct function_calls *calls, uint64_t count,
+                                       struct table *table);

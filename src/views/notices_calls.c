@@ -1,0 +1,65 @@
+// The notices about call counts: what they cost, what they leave out, and how to read them.
+#include "base/quantity.h"
+#include "model/markers.h"
+#include "query/call_counts.h"
+#include "views/notices.h"
+
+#define TEXT memory_copy_string
+
+static uint64_t count_counting_samples(const struct profile_index *index)
+{
+    const struct profile *profile = index->profile;
+    uint64_t count = 0;
+    for (stack_id stack = 1; profile->series && stack < arrlenu(profile->stacks); stack++) {
+        struct frame leaf = profile->frames[profile->nodes[profile->stacks[stack]].frame];
+        if (profile->modules[leaf.module].kind == MODULE_MARKERS && leaf.address == MARKER_COUNTING)
+            count += index->stack_counts[0][stack];
+    }
+    return count;
+}
+
+static void note_cost(const struct profile_index *index, struct notice **notices)
+{
+    uint64_t count = count_counting_samples(index);
+    if (count)
+        notices_add(notices, "counting-cost",
+                    memory_format("Counting took %s of the samples, shown as [counting calls] and "
+                                  "part of its callers' totals. It also blurs the own time of "
+                                  "functions that take a few nanoseconds.",
+                                  quantity_share(count, profile_sample_count(index->profile)).text),
+                    TEXT("For times alone, record without `--preset calls`."));
+}
+
+void notices_add_calls(const struct analysis *analysis, struct notice **notices)
+{
+    const struct run *run = &analysis->index->profile->run;
+    if (!run->counts_calls)
+        return;
+    AUTO_FREE char *lines = TEXT(run->uncounted ? run->uncounted : "");
+    for (char *rest = lines, *line; (line = strtok_r(rest, "\n", &rest));)
+        notices_add(notices, "uncounted", memory_format("No calls were counted in %s.", line),
+                    NULL);
+    if (run->uncounted_execs)
+        notices_add(
+            notices, "uncounted-programs",
+            memory_format("The command started %s by exec, with samples but no call counts. "
+                          "Times per call are too high for code that it shares with those.",
+                          quantity_of(run->uncounted_execs, "program").text),
+            TEXT("Record the program itself, with no shell or script in between."));
+    note_cost(analysis->index, notices);
+}
+
+void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
+                            struct notice **notices)
+{
+    if (call_counts_are_wider(analysis))
+        notices_add(notices, "calls-unfiltered",
+                    TEXT("Call counts are of the whole recording: they cannot follow filters or "
+                         "--focus. So no time per call is shown."),
+                    TEXT("To count a part of a run, record with --delay, --duration or --paused."));
+    if (lacks_reasons && analysis->index->profile->call_counts)
+        notices_add(notices, "calls-legend",
+                    TEXT("Under calls, ? is unknown, and ≥ lacks the uses that were inlined."),
+                    TEXT("`--view calls` gives each reason; `record --calls-in LIB` counts in a "
+                         "library."));
+}

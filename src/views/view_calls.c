@@ -1,0 +1,128 @@
+// The views of call counts: calls, and gprof's flat profile.
+#include "views/call_cells.h"
+#include "views/function_rows.h"
+
+struct calls_row {
+    struct function_row plain;
+    struct call_cells cells;
+    uint64_t cumulative;
+};
+
+#define FIELD(key, title, type, member) COLUMN(key, title, type, struct calls_row, member)
+#define DATA_COLUMNS                                            \
+    FIELD("name", NULL, COLUMN_TEXT, plain.name),               \
+        FIELD("module", NULL, COLUMN_TEXT, plain.place.module), \
+        FIELD("self", NULL, COLUMN_WEIGHT, plain.cost.self),    \
+        FIELD("total", NULL, COLUMN_WEIGHT, plain.cost.total), CALL_DATA_COLUMNS(struct calls_row)
+
+static const struct column calls_columns[] = {
+    CALL_TEXT_COLUMNS(struct calls_row),
+    FIELD(NULL, "function", COLUMN_NAME, plain.name),
+    FIELD(NULL, "note", COLUMN_TEXT, cells.reason),
+    DATA_COLUMNS,
+    {0},
+};
+
+static const struct column flat_columns[] = {
+    FIELD(NULL, "% time", COLUMN_WEIGHT, plain.cost.self),
+    FIELD(NULL, "cumulative", COLUMN_DURATION, cumulative),
+    FIELD(NULL, "self", COLUMN_TIME, plain.cost.self),
+    CALL_TEXT_COLUMNS(struct calls_row),
+    FIELD(NULL, "function", COLUMN_NAME, plain.name),
+    DATA_COLUMNS,
+    FIELD("cumulative_ns", NULL, COLUMN_DURATION, cumulative),
+    {0},
+};
+
+static struct calls_row make_row(const struct analysis *analysis, const struct call_counts *counts,
+                                 function_id function, struct cost cost, struct table *table)
+{
+    return (struct calls_row){function_row(analysis->index, function, cost),
+                              call_cells_of_function(&counts->functions[function], table)};
+}
+
+static void add_callers(const struct analysis *analysis, const struct call_counts *counts,
+                        const struct caller_calls *first, struct table *table)
+{
+    for (const struct caller_calls *pair = first;
+         pair < counts->callers + arrlenu(counts->callers) && pair->function == first->function;
+         pair++) {
+        struct calls_row row = {
+            function_row(analysis->index, pair->caller, (struct cost){0}),
+            call_cells_of_caller(&counts->functions[pair->function], pair->count, table)};
+        row.plain.head.depth = 1;
+        table_add(table, &row);
+    }
+}
+
+struct error *view_calls(const struct view_request *request, struct table *table)
+{
+    const struct analysis *analysis = request->analysis;
+    const struct run *run = &analysis->index->profile->run;
+    if (!run->counts_calls || (request->depth > 1 && !run->counts_callers))
+        return error_advise(
+            error_new("the recording has no call counts%s", run->counts_calls ? " by caller" : ""),
+            "Record with `--preset calls%s`.", request->depth > 1 ? " --callers" : "");
+    AUTO_FREE bool *chosen = NULL;
+    if (request->function)
+        TRY(index_match_functions(analysis->index, request->function, &chosen));
+    table->columns = calls_columns;
+    table->row_size = sizeof(struct calls_row);
+    if (run->counts_callers && (request->depth ? request->depth > 1 : chosen != NULL)) {
+        table->children_key = "callers";
+        table->caption = memory_copy_string("Under each function stand its calls per caller.");
+    }
+    CLEANUP(call_counts_deinit) struct call_counts counts;
+    call_counts_init(&counts, analysis);
+    size_t function_count = analysis->index->by_function.count;
+    AUTO_FREE struct cost *costs = analysis_costs(analysis, &analysis->index->by_function);
+    AUTO_FREE size_t *first_caller = ALLOCATE(size_t, function_count); // plus 1
+    for (size_t i = arrlenu(counts.callers); i-- > 0;)
+        first_caller[counts.callers[i].function] = i + 1;
+
+    AUTO_ARRAY struct ranked *ranking = NULL;
+    for (function_id id = 0; id < function_count; id++)
+        if (counts.functions[id].kind != CALLS_NO_CODE && (!chosen || chosen[id]))
+            arrput(ranking, ((struct ranked){id, counts.functions[id].count, costs[id].total}));
+    table_rank(table, ranking, request->limit);
+    array_each (ranked, ranking) {
+        struct calls_row row = make_row(analysis, &counts, ranked->key, costs[ranked->key], table);
+        table_add(table, &row);
+        if (table->children_key && first_caller[ranked->key])
+            add_callers(analysis, &counts, &counts.callers[first_caller[ranked->key] - 1], table);
+    }
+    notices_add_call_cells(analysis, false, &table->notices);
+    return NULL;
+}
+
+struct error *view_flat(const struct view_request *request, struct table *table)
+{
+    const struct analysis *analysis = request->analysis;
+    if (!table->ns_per_unit)
+        return error_advise(error_usage("the flat view is of time, and the metric %s is not",
+                                        analysis->metric.name),
+                            "Use `--view heavy`.");
+    table->columns = flat_columns;
+    table->row_size = sizeof(struct calls_row);
+    CLEANUP(call_counts_deinit) struct call_counts counts;
+    call_counts_init(&counts, analysis);
+    AUTO_FREE struct cost *costs = analysis_costs(analysis, &analysis->index->by_function);
+    AUTO_ARRAY struct ranked *ranking = NULL;
+    for (function_id id = 0; id < analysis->index->by_function.count; id++)
+        if (costs[id].total || counts.functions[id].count)
+            arrput(ranking, ((struct ranked){id, costs[id].self, counts.functions[id].count}));
+    table_rank(table, ranking, request->limit);
+    uint64_t cumulative = 0;
+    array_each (ranked, ranking) {
+        struct calls_row row = make_row(analysis, &counts, ranked->key, costs[ranked->key], table);
+        row.cumulative = cumulative += ranked->first * table->ns_per_unit;
+        table_add(table, &row);
+    }
+    if (analysis->index->profile->run.counts_calls)
+        notices_add_call_cells(analysis, true, &table->notices);
+    else
+        notices_add(&table->notices, "no-calls",
+                    memory_copy_string("The recording has no call counts."),
+                    memory_copy_string("Record with `--preset calls`."));
+    return NULL;
+}
