@@ -68,6 +68,11 @@ struct zones {
     uint64_t unmatched_ends; // whose zones began while recording was off, or never
 };
 
+static inline bool zones_exist(const struct zones *zones)
+{
+    return zones->spans || zones->laps || zones->values;
+}
+
 struct profile;
 
 void zones_prepare(struct profile *profile);

@@ -15,40 +15,55 @@ static bool has_track(const struct timeline *timeline, enum series_type type)
            !(timeline->by_cpu && type == SERIES_WAITS);
 }
 
-static struct lane *find_lane(struct timeline *timeline, struct map *by_id,
-                              struct event_place place)
+// `owner` is a thread, or a CPU if the lanes are those. The lane is stretched to hold the span.
+static struct lane *find_lane(struct timeline *timeline, struct map *by_id, uint32_t owner,
+                              uint64_t start_ns, uint64_t duration_ns)
 {
-    thread_id thread = timeline->by_cpu ? 0 : place.series->thread[place.row];
-    uint32_t *slot = &timeline->lane_of_thread[thread ? thread : place.series->cpu[place.row]];
-    if (*slot != TIMELINE_NO_LANE)
-        return &timeline->lanes[*slot];
-    uint32_t id = thread ? timeline->profile->threads[thread].tid : place.series->cpu[place.row];
-    if (!map_get(by_id, id)) {
-        arrput(timeline->lanes, ((struct lane){id, .start_ns = UINT64_MAX}));
-        map_put(by_id, id, arrlenu(timeline->lanes));
+    uint32_t *slot = &timeline->lane_of_thread[owner];
+    if (*slot == TIMELINE_NO_LANE) {
+        thread_id thread = timeline->by_cpu ? 0 : owner;
+        uint32_t id = thread ? timeline->profile->threads[thread].tid : owner;
+        if (!map_get(by_id, id)) {
+            arrput(timeline->lanes, ((struct lane){id, .start_ns = UINT64_MAX}));
+            map_put(by_id, id, arrlenu(timeline->lanes));
+        }
+        *slot = (uint32_t)map_get(by_id, id) - 1;
+        timeline->lanes[*slot].thread = MAXIMUM(timeline->lanes[*slot].thread, thread);
     }
-    *slot = (uint32_t)map_get(by_id, id) - 1;
-    timeline->lanes[*slot].thread = MAXIMUM(timeline->lanes[*slot].thread, thread);
-    return &timeline->lanes[*slot];
+    struct lane *lane = &timeline->lanes[*slot];
+    lane->start_ns = MINIMUM(lane->start_ns, start_ns);
+    lane->end_ns = MAXIMUM(lane->end_ns, start_ns + duration_ns);
+    return lane;
 }
 
-static void add_lanes(struct timeline *timeline, const struct sample_filter *filter,
+static void add_lanes(struct timeline *timeline, struct sample_filter filter, enum series_type type,
                       struct map *by_id)
 {
-    const struct series *series = filter->series;
-    bool is_run = series->type == SERIES_RUNS;
-    for (size_t row = 0; row < filter->end; row++) {
-        if (!filter_passes(filter, row))
+    const struct series *series = filter.series = timeline->numbers.series[type];
+    for (size_t row = 0; has_track(timeline, type) && row < series_count(series); row++) {
+        if (!filter_passes(&filter, row))
             continue;
-        struct lane *lane = find_lane(timeline, by_id, (struct event_place){series, row});
-        uint64_t end_ns = series->time_ns[row] + series->duration_ns[row];
-        lane->start_ns = MINIMUM(lane->start_ns, series->time_ns[row]);
-        lane->end_ns = MAXIMUM(lane->end_ns, end_ns);
-        lane->running_ns += is_run ? series->duration_ns[row] : 0;
-        if (is_run)
+        uint64_t duration_ns = series_has_spans(series) ? series->duration_ns[row] : 0;
+        struct lane *lane =
+            find_lane(timeline, by_id, timeline->by_cpu ? series->cpu[row] : series->thread[row],
+                      series->time_ns[row], duration_ns);
+        if (type == SERIES_RUNS) {
+            lane->running_ns += duration_ns;
             lane->dies = lane->thread && series->kind[row] == RUN_END_EXIT;
-        else
+        } else if (type == SERIES_WAITS) {
             lane->is_born |= series->kind[row] == WAIT_UNBORN;
+        }
+    }
+}
+
+static void add_zone_lanes(struct timeline *timeline, const bool *threads, struct map *by_id)
+{
+    array_each (zone, timeline->profile->zones.spans) {
+        if (!threads[zone->thread])
+            continue;
+        struct lane *lane =
+            find_lane(timeline, by_id, zone->thread, zone->start_ns, zone->duration_ns);
+        lane->level_count = MAXIMUM(lane->level_count, zone->depth + 1U);
     }
 }
 
@@ -84,6 +99,44 @@ static uint32_t lane_of(const struct timeline *timeline, const struct sample_fil
                : TIMELINE_NO_LANE;
 }
 
+// A track is made in two passes over its events: one counts those of each lane, and one places
+// them. Counts go two places on, so that placing moves each to where it belongs.
+static void track_count(struct track *track, size_t lane)
+{
+    track->first[lane + 2]++;
+}
+
+static void track_make_room(struct track *track, size_t lane_count)
+{
+    for (size_t lane = 0; lane < lane_count; lane++)
+        track->first[lane + 2] += track->first[lane + 1];
+    size_t count = track->first[lane_count + 1];
+    track->rows = ALLOCATE(uint32_t, count);
+    track->starts_ns = ALLOCATE(uint64_t, count);
+    track->busy_before_ns = ALLOCATE(uint64_t, count + 1);
+    track->signposts_ns = ALLOCATE(uint64_t, count / TRACK_SIGNPOST_STEP + 1);
+}
+
+static void track_place(struct track *track, size_t lane, size_t row, uint64_t start_ns,
+                        uint64_t duration_ns)
+{
+    size_t place = track->first[lane + 1]++;
+    track->rows[place] = (uint32_t)row;
+    track->starts_ns[place] = start_ns;
+    track->busy_before_ns[place + 1] = duration_ns;
+    if (place % TRACK_SIGNPOST_STEP == 0)
+        track->signposts_ns[place / TRACK_SIGNPOST_STEP] = start_ns;
+}
+
+static void track_deinit(struct track *track)
+{
+    free(track->first);
+    free(track->rows);
+    free(track->starts_ns);
+    free(track->busy_before_ns);
+    free(track->signposts_ns);
+}
+
 // Turns durations into running sums. On a CPU, a call that blocks reaches past later ones: it is
 // cut at the next.
 static void sum_durations(struct track *track, size_t lane_count)
@@ -103,32 +156,49 @@ static void fill_track(struct timeline *timeline, const struct sample_filter *fi
     const struct series *series = filter->series;
     struct track *track = &timeline->tracks[series->type];
     size_t lane_count = arrlenu(timeline->lanes);
-    // Counts go two places on, so that filling moves each to where it belongs.
     track->first = ALLOCATE(uint32_t, lane_count + 2);
     for (size_t row = 0; row < filter->end; row++) {
         uint32_t lane = lane_of(timeline, filter, row);
         if (lane != TIMELINE_NO_LANE)
-            track->first[lane + 2]++;
+            track_count(track, lane);
     }
-    for (size_t lane = 0; lane < lane_count; lane++)
-        track->first[lane + 2] += track->first[lane + 1];
-    size_t count = track->first[lane_count + 1];
-    track->rows = ALLOCATE(uint32_t, count);
-    track->starts_ns = ALLOCATE(uint64_t, count);
-    track->busy_before_ns = ALLOCATE(uint64_t, count + 1);
+    track_make_room(track, lane_count);
     for (size_t row = 0; row < filter->end; row++) {
         uint32_t lane = lane_of(timeline, filter, row);
-        if (lane == TIMELINE_NO_LANE)
-            continue;
-        size_t place = track->first[lane + 1]++;
-        track->rows[place] = (uint32_t)row;
-        track->starts_ns[place] = series->time_ns[row];
-        track->busy_before_ns[place + 1] = series_has_spans(series) ? series->duration_ns[row] : 0;
+        if (lane != TIMELINE_NO_LANE)
+            track_place(track, lane, row, series->time_ns[row],
+                        series_has_spans(series) ? series->duration_ns[row] : 0);
     }
     sum_durations(track, lane_count);
-    track->signposts_ns = ALLOCATE(uint64_t, count / TRACK_SIGNPOST_STEP + 1);
-    for (size_t place = 0; place < count; place += TRACK_SIGNPOST_STEP)
-        track->signposts_ns[place / TRACK_SIGNPOST_STEP] = track->starts_ns[place];
+}
+
+static size_t level_of(const struct timeline *timeline, const struct zone *zone)
+{
+    return timeline->lanes[timeline->lane_of_thread[zone->thread]].first_level + zone->depth;
+}
+
+// The zones of one thread at one depth follow each other, as its runs do.
+static void fill_zones(struct timeline *timeline, const bool *threads)
+{
+    const struct zone *zones = timeline->profile->zones.spans;
+    struct track *track = &timeline->zones;
+    uint32_t level_count = 0;
+    array_each (lane, timeline->lanes) {
+        lane->first_level = level_count;
+        level_count += lane->level_count;
+    }
+    if (!level_count)
+        return;
+    track->first = ALLOCATE(uint32_t, level_count + 2);
+    array_each (zone, zones)
+        if (threads[zone->thread])
+            track_count(track, level_of(timeline, zone));
+    track_make_room(track, level_count);
+    array_each (zone, zones)
+        if (threads[zone->thread])
+            track_place(track, level_of(timeline, zone), (size_t)(zone - zones), zone->start_ns,
+                        zone->duration_ns);
+    sum_durations(track, level_count);
 }
 
 // Borrows from `query`.
@@ -144,21 +214,22 @@ struct error *timeline_init(struct timeline *timeline, const struct profile *pro
                             const struct query *query, struct timeline_layout layout)
 {
     *timeline = (struct timeline){profile, events_number(profile), layout.by_cpu};
-    TRY(events_require(profile, SERIES_RUNS));
+    const struct series *ran = timeline->numbers.series[SERIES_RUNS];
+    if (layout.by_cpu || !zones_exist(&profile->zones))
+        TRY(events_require(profile, SERIES_RUNS));
     timeline->lane_of_thread = ALLOCATE(uint32_t, owner_count(timeline));
     memset(timeline->lane_of_thread, 0xff, owner_count(timeline) * sizeof(uint32_t));
     struct query tasks = for_all_time(query, false);
     CLEANUP(filter_deinit) struct sample_filter runs;
-    TRY(filter_init(&runs, profile, timeline->numbers.series[SERIES_RUNS], &tasks));
+    static const struct series nothing;
+    TRY(filter_init(&runs, profile, ran ? ran : &nothing, &tasks));
     CLEANUP(map_deinit) struct map by_id = {0};
-    add_lanes(timeline, &runs, &by_id);
-    if (has_track(timeline, SERIES_WAITS)) {
-        struct sample_filter waits = runs;
-        waits.series = timeline->numbers.series[SERIES_WAITS];
-        waits.end = series_count(waits.series);
-        add_lanes(timeline, &waits, &by_id);
-    }
+    add_lanes(timeline, runs, ran ? SERIES_RUNS : SERIES_SAMPLES, &by_id);
+    add_lanes(timeline, runs, SERIES_WAITS, &by_id);
+    if (!layout.by_cpu)
+        add_zone_lanes(timeline, runs.threads, &by_id);
     sort_lanes(timeline, layout.busiest_first);
+    fill_zones(timeline, runs.threads);
     for (enum series_type type = 0; type <= SERIES_GAPS; type++) {
         if (!has_track(timeline, type))
             continue;
@@ -167,7 +238,8 @@ struct error *timeline_init(struct timeline *timeline, const struct profile *pro
         TRY(filter_init(&filter, profile, timeline->numbers.series[type], &own));
         fill_track(timeline, &filter);
     }
-    timeline_find_wakeups(timeline, &runs);
+    if (ran)
+        timeline_find_wakeups(timeline, &runs);
     return NULL;
 }
 
@@ -175,14 +247,9 @@ void timeline_deinit(struct timeline *timeline)
 {
     arrfree(timeline->lanes);
     free(timeline->lane_of_thread);
-    for (struct track *track = timeline->tracks; track < timeline->tracks + EVENT_TYPE_COUNT;
-         track++) {
-        free(track->first);
-        free(track->rows);
-        free(track->starts_ns);
-        free(track->busy_before_ns);
-        free(track->signposts_ns);
-    }
+    for (size_t type = 0; type < EVENT_TYPE_COUNT; type++)
+        track_deinit(&timeline->tracks[type]);
+    track_deinit(&timeline->zones);
     arrfree(timeline->wakeups);
     *timeline = (struct timeline){0};
 }

@@ -69,10 +69,9 @@ static size_t pass_cell(const struct track *track, size_t at, size_t end, uint64
     return seek(track->starts_ns, at, end, cell_end_ns);
 }
 
-void timeline_pieces(const struct timeline *timeline, enum series_type type, size_t lane,
-                     struct window window, struct piece **pieces)
+static void find_pieces(const struct track *track, size_t lane, struct window window,
+                        bool is_by_time, struct piece **pieces)
 {
-    const struct track *track = &timeline->tracks[type];
     if (!track->first)
         return;
     size_t first = track->first[lane], end = track->first[lane + 1], known = arrlenu(*pieces);
@@ -90,7 +89,20 @@ void timeline_pieces(const struct timeline *timeline, enum series_type type, siz
         at = next;
     }
     for (size_t i = known; i < arrlenu(*pieces); i++)
-        fill_piece(track, type == SERIES_RUNS || type == SERIES_WAITS, &(*pieces)[i]);
+        fill_piece(track, is_by_time, &(*pieces)[i]);
+}
+
+void timeline_pieces(const struct timeline *timeline, enum series_type type, size_t lane,
+                     struct window window, struct piece **pieces)
+{
+    find_pieces(&timeline->tracks[type], lane, window, type == SERIES_RUNS || type == SERIES_WAITS,
+                pieces);
+}
+
+void timeline_zone_pieces(const struct timeline *timeline, size_t lane, size_t depth,
+                          struct window window, struct piece **pieces)
+{
+    find_pieces(&timeline->zones, timeline->lanes[lane].first_level + depth, window, true, pieces);
 }
 
 uint64_t timeline_busy_ns(const struct timeline *timeline, enum series_type type, size_t lane,

@@ -32,6 +32,9 @@ void document_close(struct document *document)
     arrfree(document->events.list);
     free(document->timeline.key);
     timeline_deinit(&document->timeline.lanes);
+    free(document->frames.key);
+    frame_chart_deinit(&document->frames.chart);
+    plots_free(&document->plots);
     for (size_t i = 0; i < COUNT_OF(document->heap_charts); i++) {
         free(document->heap_charts[i].key);
         heap_chart_deinit(&document->heap_charts[i].chart);

@@ -6,8 +6,10 @@
 
 #include "formats/recording.h"
 #include "query/browse.h"
+#include "query/frame_chart.h"
 #include "query/heap_chart.h"
 #include "query/heap_order.h"
+#include "query/plots.h"
 #include "query/timeline.h"
 
 // The rows of one kind of tree, and the parameters that they answer.
@@ -24,6 +26,11 @@ struct event_cache {
 struct timeline_cache {
     char *key;
     struct timeline lanes;
+};
+
+struct frame_cache {
+    char *key;
+    struct frame_chart chart;
 };
 
 struct chart_cache {
@@ -47,6 +54,8 @@ struct document {
     // These need no analysis, and outlast it.
     struct event_cache events;
     struct timeline_cache timeline;
+    struct frame_cache frames;
+    struct plot *plots;                // an array; NULL until they are asked for
     struct chart_cache heap_charts[2]; // without sites and with, as the page shows them in turn
 };
 

@@ -75,6 +75,23 @@ struct error *request_types(const struct request *request, unsigned *types)
     return list ? events_parse_types(list, types) : NULL;
 }
 
+struct error *request_window(const struct request *request, struct window *window)
+{
+    enum { USUAL_PIXELS = 1000, MOST_PIXELS = 8192 };
+    // The bound keeps the widest cell and label from overflowing.
+    const uint64_t latest_ns = FILTER_NEVER_NS / 64;
+    uint64_t pixels = USUAL_PIXELS;
+    *window = (struct window){.to_ns = MAXIMUM(events_end_ns(request->index->profile), 1U)};
+    TRY(request_number(request, "start", 0, latest_ns, &window->from_ns));
+    TRY(request_number(request, "end", 1, latest_ns, &window->to_ns));
+    TRY(request_number(request, "pixels", 1, MOST_PIXELS, &pixels));
+    window->to_ns = MINIMUM(window->to_ns, latest_ns);
+    if (window->to_ns <= window->from_ns)
+        return error_usage("`end` must come after `start`");
+    window->cell_ns = (window->to_ns - window->from_ns + pixels - 1) / pixels;
+    return NULL;
+}
+
 char *request_key(const struct request *request, const char *ignored)
 {
     struct buffer key = {0};

@@ -38,6 +38,8 @@ struct error *request_function(const struct request *request, function_id *funct
 bool *request_matches(const struct request *request);
 // The parameter `type` as a bit for each type of event; all of them if it is not given.
 struct error *request_types(const struct request *request, unsigned *types);
+// The parameters `start`, `end` and `pixels`, by default the whole run. A cell is a pixel.
+struct error *request_window(const struct request *request, struct window *window);
 // For free(): a text that is equal for requests that differ only in the `ignored` parameters, which
 // have a space around each.
 char *request_key(const struct request *request, const char *ignored);

@@ -52,6 +52,19 @@ static void write_heaps(const struct profile *profile, struct json *json)
     json_close(json, ']');
 }
 
+static void write_zones(const struct zones *zones, struct json *json)
+{
+    json_open(json, "zones", '{');
+    json_number(json, "count", arrlenu(zones->spans));
+    json_number(json, "frames", arrlenu(zones->laps));
+    json_number(json, "values", arrlenu(zones->values));
+    json_open(json, "names", '[');
+    array_each (name, zones->names)
+        json_text(json, NULL, name->kind == MARK_ZONE ? name->name : NULL);
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
 // Heaviest first. `weights` is by module.
 static void write_libraries(const struct profile *profile, const uint64_t *weights, bool lists_all,
                             struct json *json)
@@ -103,6 +116,7 @@ struct error *route_overview(const struct request *request)
     write_metrics(profile, json);
     write_trace_facts(request->index, json);
     write_heaps(profile, json);
+    write_zones(&profile->zones, json);
     AUTO_FREE uint64_t *samples = count_by_module(request->index);
     write_libraries(profile, samples, true, json);
     json_open(json, "pauses", '[');

@@ -3,10 +3,10 @@
 #include "server/track_json.h"
 
 enum {
-    USUAL_PIXELS = 1000,
-    MOST_PIXELS = 8192,
     USUAL_LANES = 32,
     MOST_LANES = 128,
+    USUAL_LEVELS = 12,
+    MOST_LEVELS = 768,
     MOST_WAKEUPS = 2000,
 };
 
@@ -19,8 +19,8 @@ static struct error *lay_out(const struct request *request)
 {
     static const char *const rows[] = {"thread", "cpu"}, *const orders[] = {"id", "busiest"};
     struct timeline_cache *cache = &request->document->timeline;
-    AUTO_FREE char *key = request_key(
-        request, " start end pixels first count type colour event lane time back from to ");
+    AUTO_FREE char *key = request_key(request, " start end pixels first count levels type colour "
+                                               "event lane time back from to frame zone ");
     if (cache->key && strcmp(cache->key, key) == 0)
         return NULL;
     size_t by_cpu = 0, busiest_first = 0;
@@ -52,6 +52,7 @@ static void write_lane(struct track_writer *writer, size_t index)
     json_flag(json, "born", lane->is_born);
     json_flag(json, "dies", lane->dies);
     track_write_lane(writer, index);
+    track_write_zones(writer, index);
     json_close(json, '}');
 }
 
@@ -96,19 +97,16 @@ static void write_gaps(const struct track_writer *writer)
 
 static struct error *read_window(const struct request *request, struct track_writer *writer)
 {
-    uint64_t pixels = USUAL_PIXELS;
+    struct window window;
     size_t colouring = 0;
-    writer->to_ns = MAXIMUM(events_end_ns(request->index->profile), 1U);
-    // The bound keeps the widest cell and label from overflowing.
-    TRY(request_number(request, "start", 0, FILTER_NEVER_NS / 64, &writer->from_ns));
-    TRY(request_number(request, "end", 1, FILTER_NEVER_NS / 64, &writer->to_ns));
-    TRY(request_number(request, "pixels", 1, MOST_PIXELS, &pixels));
+    writer->levels = USUAL_LEVELS;
+    TRY(request_window(request, &window));
+    TRY(request_number(request, "levels", 0, MOST_LEVELS, &writer->levels));
     TRY(request_choice(request, "colour", colourings, COUNT_OF(colourings), &colouring));
     TRY(request_types(request, &writer->types));
-    writer->to_ns = MINIMUM(writer->to_ns, FILTER_NEVER_NS / 64);
-    if (writer->to_ns <= writer->from_ns)
-        return error_usage("`end` must come after `start`");
-    writer->pixel_ns = (writer->to_ns - writer->from_ns + pixels - 1) / pixels;
+    writer->from_ns = window.from_ns;
+    writer->to_ns = window.to_ns;
+    writer->pixel_ns = window.cell_ns;
     writer->colouring = (enum colouring)colouring;
     return NULL;
 }
@@ -132,6 +130,10 @@ struct error *route_timeline(const struct request *request)
     json_open(json, "lanes", '[');
     for (size_t lane = first; lane < first + count && lane < arrlenu(timeline->lanes); lane++)
         write_lane(&writer, lane);
+    json_close(json, ']');
+    json_open(json, "depths", '[');
+    for (size_t lane = 0; timeline->zones.first && lane < arrlenu(timeline->lanes); lane++)
+        json_number(json, NULL, timeline->lanes[lane].level_count);
     json_close(json, ']');
     track_write_legend(&writer);
     write_wakeups(&writer);

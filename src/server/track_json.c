@@ -5,7 +5,7 @@
 #include "model/syscalls.h"
 #include "query/event_text.h"
 
-enum { LABEL_PIXELS = 36, MOST_IN_LEGEND = 24, WHOLE = 100 };
+enum { LABEL_PIXELS = 36, ZONE_CELL_PIXELS = 3, MOST_IN_LEGEND = 24, WHOLE = 100 };
 
 static uint32_t shade_run(const struct track_writer *writer, struct event_place place)
 {
@@ -193,6 +193,44 @@ void track_write_lane(struct track_writer *writer, size_t lane)
         json_close(writer->json, '}');
     }
     json_close(writer->json, '}');
+}
+
+// A zone's shade is its name.
+static void write_level(struct track_writer *writer, struct window window)
+{
+    const struct zone *zones = writer->timeline->profile->zones.spans;
+    struct json *json = writer->json;
+    arrsetlen(writer->shades, arrlenu(writer->pieces));
+    for (size_t i = 0; i < arrlenu(writer->pieces); i++)
+        writer->shades[i] = zones[writer->pieces[i].row].name;
+    json_open(json, NULL, '{');
+    json_open(json, "spans", '[');
+    array_each (piece, writer->pieces) {
+        if (piece->count > 1)
+            continue;
+        const struct zone *zone = &zones[piece->row];
+        uint64_t span[] = {zone->start_ns, zone->duration_ns, zone->name,
+                           piece->row,     zone->self_ns,     zone->is_unfinished};
+        json_open(json, NULL, '[');
+        json_numbers(json, span, COUNT_OF(span));
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+    write_crowds(writer, window);
+    json_close(json, '}');
+}
+
+void track_write_zones(struct track_writer *writer, size_t lane)
+{
+    struct window window = {writer->from_ns, writer->to_ns, ZONE_CELL_PIXELS * writer->pixel_ns};
+    size_t levels = MINIMUM(writer->levels, writer->timeline->lanes[lane].level_count);
+    json_open(writer->json, "zones", '[');
+    for (size_t depth = 0; depth < levels; depth++) {
+        array_clear(writer->pieces);
+        timeline_zone_pieces(writer->timeline, lane, depth, window, &writer->pieces);
+        write_level(writer, window);
+    }
+    json_close(writer->json, ']');
 }
 
 void track_write_legend(struct track_writer *writer)

@@ -12,7 +12,8 @@ struct track_writer {
     uint64_t from_ns;
     uint64_t to_ns;
     uint64_t pixel_ns;
-    unsigned types; // a bit for each that is wanted
+    unsigned types;  // a bit for each that is wanted
+    uint64_t levels; // of zones that are wanted
     enum colouring colouring;
     struct json *json;
 
@@ -23,6 +24,7 @@ struct track_writer {
 };
 
 void track_write_lane(struct track_writer *writer, size_t lane);
+void track_write_zones(struct track_writer *writer, size_t lane);
 // What the shades of the runs that were written stand for.
 void track_write_legend(struct track_writer *writer);
 void track_writer_deinit(struct track_writer *writer);

@@ -1,8 +1,9 @@
 // A strip over the time of the run. Dragging across it chooses the time range of every view.
 import type { CSSProperties, ComponentChildren, JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useContext, useRef, useState } from "preact/hooks";
 import type { Overview } from "../api/types";
 import { type Address, type Changes, go } from "../state/address";
+import { FrameContext, spanOfFrame } from "../state/frame";
 import { dispatch, useKeys } from "../state/keys";
 import { type Span, pausesOf, spanOf, timeText } from "../state/query";
 import { classes, duration } from "../ui/format";
@@ -45,6 +46,18 @@ function slid(range: Span | undefined, shown: Span, event: KeyboardEvent): Span 
   return { startNs: range.startNs + moved, endNs: range.endNs + moved };
 }
 
+/** The time that all strips show. */
+export function stripTimeOf(
+  address: Address,
+  overview: Overview,
+): { shown: Span; wholeNs: number } {
+  // The events of a recorder that was killed may go on past the time that it last noted.
+  const wholeNs = Math.max(overview.info.elapsed_ns, overview.end_ns + 1, SHORTEST_NS);
+  const zoomed = spanOf(address, "window-from", "window-to", wholeNs);
+  const shown = zoomed && zoomed.endNs > zoomed.startNs ? zoomed : { startNs: 0, endNs: wholeNs };
+  return { shown, wholeNs };
+}
+
 export function RangeStrip(props: Props): JSX.Element {
   const { address, overview, isTall } = props;
   const viewport = useViewport();
@@ -53,17 +66,17 @@ export function RangeStrip(props: Props): JSX.Element {
     Math.max(LABEL_WIDTH, isTall ? Math.min(WIDEST_LABEL, viewport.width * 0.3) : 0),
   );
   const width = Math.max(0, viewport.width - labelWidth);
-  // The events of a recorder that was killed may go on past the time that it last noted.
-  const wholeNs = Math.max(overview.info.elapsed_ns, overview.end_ns + 1, SHORTEST_NS);
-  const zoomed = spanOf(address, "window-from", "window-to", wholeNs);
-  const shown = zoomed && zoomed.endNs > zoomed.startNs ? zoomed : { startNs: 0, endNs: wholeNs };
+  const { shown, wholeNs } = stripTimeOf(address, overview);
+  const zoomed = address.only(["window-from", "window-to"]).length > 0;
+  const frame = spanOfFrame(useContext(FrameContext));
   const [dragged, setDragged] = useState<Span | undefined>(undefined);
-  const range = dragged ?? spanOf(address, "from", "to", wholeNs);
+  const range = dragged ?? frame ?? spanOf(address, "from", "to", wholeNs);
   const chooseRange = (span?: Span): void => {
     const kept = span && span.endNs - span.startNs >= SHORTEST_NS ? span : undefined;
     go({
       from: kept && timeText(kept.startNs),
       to: kept && timeText(kept.endNs),
+      frame: undefined,
       ...props.alongWith?.(!!kept),
     });
   };
@@ -109,9 +122,16 @@ export function RangeStrip(props: Props): JSX.Element {
       },
     );
   };
-  const canZoomIn = !!range && (range.startNs !== shown.startNs || range.endNs !== shown.endNs);
+  const canZoomIn =
+    !!range &&
+    (timeText(range.startNs) !== timeText(shown.startNs) ||
+      timeText(range.endNs) !== timeText(shown.endNs));
   const zoom = (zoomsIn: boolean) => (): void => {
-    const [from, to] = zoomsIn ? [address.get("from"), address.get("to")] : [];
+    const [from, to] = !zoomsIn
+      ? []
+      : frame
+        ? [frame.startNs, frame.endNs].map(timeText)
+        : [address.get("from"), address.get("to")];
     go({ "window-from": from, "window-to": to });
   };
   useKeys({ activity: () => strip.current?.focus(), zoomTime: zoom(canZoomIn) });

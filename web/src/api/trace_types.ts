@@ -1,5 +1,6 @@
 // The answers of the JSON API about traces, as docs/api.md describes them.
 import type { Func, Scale } from "./types";
+import type { ZoneLevel } from "./zone_types";
 
 export type EventType =
   "sample" | "syscall" | "fault" | "page-out" | "run" | "wait" | "interrupt" | "gap";
@@ -81,6 +82,7 @@ export interface Lane {
   born: boolean;
   dies: boolean;
   tracks: Partial<Record<EventType, TrackData>>;
+  zones: ZoneLevel[];
 }
 
 export interface TimelineData {
@@ -91,6 +93,8 @@ export interface TimelineData {
   count: number;
   first: number;
   lanes: Lane[];
+  /** Of the zones of every lane; empty if none has any. */
+  depths: number[];
   shade_count: number;
   legend: { shade: number; name: string }[];
   wakeup_count: number;

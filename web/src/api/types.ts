@@ -10,6 +10,7 @@ import type {
   Stacks,
   TimelineData,
 } from "./trace_types";
+import type { FrameAnswer, FrameTimes, Plots, ZoneFacts, ZoneSpan } from "./zone_types";
 
 export type TreeKind = "heavy" | "tree" | "branches";
 
@@ -78,6 +79,7 @@ export interface Overview {
   cpus: number[];
   markers: number[];
   heaps: Heap[];
+  zones: ZoneFacts;
   metrics: { name: string; title: string }[];
   libraries: Library[];
   pauses: { start_ns: number; end_ns: number }[];
@@ -301,6 +303,10 @@ export interface Getters {
   event: Inspection;
   timeline: TimelineData;
   locate: Location;
+  zone: ZoneSpan;
+  frame: FrameAnswer;
+  "frame-times": FrameTimes;
+  plots: Plots;
   sites: Sites;
   memory: Memory;
   order: Order;

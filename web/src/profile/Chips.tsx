@@ -1,11 +1,13 @@
 // The filters and data mining in force, each of which can be removed, and what they leave.
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
 import type { Pair } from "../api/client";
 import type { Overview, Totals } from "../api/types";
 import { Address } from "../state/address";
+import { FrameContext } from "../state/frame";
 import { useKeys } from "../state/keys";
 import { OPERATORS, SUBJECT, removeFromQuery, spanOf } from "../state/query";
-import { duration, share, tally, weight } from "../ui/format";
+import { count, duration, share, tally, weight } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { ShortName } from "../ui/ShortName";
 import { useTaskTitle } from "./TaskMenu";
@@ -21,6 +23,8 @@ const LABELS = new Map<string, string>([
   ["thread", "Thread"],
   ["cpu", "CPU"],
   ["kind", "Kind"],
+  ["zone", "Zone"],
+  ["frame", "Frame"],
   ...Object.values(OPERATORS).map((operator): [string, string] => [
     operator.parameter,
     operator.chip,
@@ -50,6 +54,9 @@ function TaskTitle(props: {
 
 function Value({ chip, address }: { chip: Chip; address: Address }): JSX.Element {
   const filter = chip.pairs[0]?.[0];
+  const frame = useContext(FrameContext);
+  if (filter === "frame" && frame)
+    return <>{`${count(frame.number)} (${duration(frame.duration_ns)})`}</>;
   return filter === "process" || filter === "thread" ? (
     <TaskTitle filter={filter} value={chip.value} address={address} />
   ) : (

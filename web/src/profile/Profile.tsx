@@ -12,6 +12,7 @@ import { HeapStrip } from "../heap/HeapStrip";
 import { HeapSummary } from "../heap/HeapSummary";
 import { MemoryPage } from "../heap/MemoryPage";
 import { type Address, goToPage } from "../state/address";
+import { FrameContext, askFrame } from "../state/frame";
 import { askBlocks } from "../state/heap";
 import { type Page, pageOf, pages } from "../state/pages";
 import { FILTERS, MINING, ask, removeFromQuery } from "../state/query";
@@ -26,6 +27,7 @@ import { bytes, count, date } from "../ui/format";
 import { Failure, Loading } from "../ui/Message";
 import { Notices } from "../ui/Notices";
 import { Palette, PaletteContext } from "../ui/palette";
+import { FrameStrip } from "../zones/FrameStrip";
 import { Chips } from "./Chips";
 import { FunctionMenuHost } from "./FunctionMenu";
 import { NoSamples } from "./NoSamples";
@@ -49,10 +51,9 @@ function componentOf(page: Page): (props: Props) => JSX.Element {
 }
 
 function Strip({ page, ...props }: Props & { page?: Page }): JSX.Element | null {
+  if (page?.name === "timeline") return null;
   if (isMallocTrace()) return <HeapStrip {...props} isTall={page?.name === "memory"} />;
-  return props.overview.info.events.sample && page?.name !== "timeline" ? (
-    <ActivityStrip {...props} />
-  ) : null;
+  return props.overview.info.events.sample ? <ActivityStrip {...props} /> : null;
 }
 
 function askTotals(address: Address, page?: Page): string {
@@ -119,6 +120,7 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
   setRecording(overview);
   const page = pageOf(address);
   const { data: totals, error } = useAnswer("totals", askTotals(address, page));
+  const frame = useAnswer("frame", address.get("frame") ? askFrame(address) : null).data?.frame;
   let content = <Views address={address} totals={totals} />;
   if (page) {
     const Content = componentOf(page);
@@ -140,16 +142,19 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
   );
   return (
     <PaletteContext.Provider value={palette}>
-      <Headline overview={overview} />
-      {/* The pages of a trace differ in what stands over them, and their tabs must not jump. */}
-      {pages().length > 0 && toolbar}
-      <Strip address={address} overview={overview} page={page} />
-      {/* The chips say what the notice of the query would. */}
-      <Notices notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []} />
-      {!pages().length && toolbar}
-      <Chips address={address} overview={overview} totals={totals} only={page?.follows} />
-      <div class="workspace">{content}</div>
-      <FunctionMenuHost />
+      <FrameContext.Provider value={frame}>
+        <Headline overview={overview} />
+        {/* The pages of a trace differ in what stands over them, and their tabs must not jump. */}
+        {pages().length > 0 && toolbar}
+        {overview.zones.frames > 0 && <FrameStrip address={address} overview={overview} />}
+        <Strip address={address} overview={overview} page={page} />
+        {/* The chips say what the notice of the query would. */}
+        <Notices notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []} />
+        {!pages().length && toolbar}
+        <Chips address={address} overview={overview} totals={totals} only={page?.follows} />
+        <div class="workspace">{content}</div>
+        <FunctionMenuHost />
+      </FrameContext.Provider>
     </PaletteContext.Provider>
   );
 }

@@ -13,8 +13,12 @@ const MOST_SHOWN = 200;
 const FEWEST_TO_SEARCH = 12;
 
 const FILTERS = {
-  process: { kind: "processes", label: "Process", within: ["cpu", "from", "to"] },
-  thread: { kind: "threads", label: "Thread", within: ["cpu", "from", "to", "process"] },
+  process: { kind: "processes", label: "Process", within: ["cpu", "zone", "frame", "from", "to"] },
+  thread: {
+    kind: "threads",
+    label: "Thread",
+    within: ["cpu", "zone", "frame", "from", "to", "process"],
+  },
 };
 
 interface Props {

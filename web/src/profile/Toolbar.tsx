@@ -36,7 +36,7 @@ function Tabs({ address }: { address: Address }): JSX.Element {
             type="button"
             role="tab"
             aria-selected={tab === current}
-            title={`${tab.help} (${index + 1})`}
+            title={index < 9 ? `${tab.help} (${index + 1})` : tab.help}
             onMouseDown={keepFocus}
             onClick={() => {
               show(tab);

@@ -53,6 +53,10 @@ export const KEYS = {
     takeRange: [["R"], "Use the window as the time range"],
     toTimeline: [["Enter"], "Show the event on the timeline"],
   },
+  Frames: {
+    nextFrame: [["[", "]"], "Previous or next frame"],
+    slowestFrame: [["S"], "The slowest frame"],
+  },
   "In the activity strip": {
     slide: [["ArrowLeft", "ArrowRight"], "Move the range; with Shift, resize it"],
     zoomTime: [["z"], "Zoom to the range, or out again"],

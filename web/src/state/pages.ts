@@ -1,7 +1,7 @@
 // The pages that a recording has beside its views of stacks. No metric bears on them.
 import type { Address } from "./address";
 import { FILTERS, MINING } from "./query";
-import { isMallocTrace, isTrace } from "./recording";
+import { hasZones, isMallocTrace, isTrace } from "./recording";
 
 // Each table has kinds of its own.
 export const SUMMARY_FILTERS = FILTERS.filter((name) => name !== "kind");
@@ -14,6 +14,13 @@ export interface Page {
   follows: readonly string[];
 }
 
+const TIMELINE: Page = {
+  name: "timeline",
+  title: "Timeline",
+  help: "What each thread or CPU did, and when",
+  follows: FILTERS,
+};
+
 const TRACE_PAGES: readonly Page[] = [
   {
     name: "summary",
@@ -21,12 +28,7 @@ const TRACE_PAGES: readonly Page[] = [
     help: "Where the time went, and how threads were scheduled",
     follows: SUMMARY_FILTERS,
   },
-  {
-    name: "timeline",
-    title: "Timeline",
-    help: "What each thread or CPU did, and when",
-    follows: FILTERS,
-  },
+  TIMELINE,
   { name: "trace", title: "Trace", help: "Every event", follows: FILTERS },
 ];
 
@@ -39,11 +41,12 @@ const MALLOC_PAGES: readonly Page[] = (
 ).map((page) => ({ ...page, follows: [...FILTERS, ...MINING] }));
 
 export function pages(): readonly Page[] {
-  return isMallocTrace() ? MALLOC_PAGES : isTrace() ? TRACE_PAGES : [];
+  const own = isMallocTrace() ? MALLOC_PAGES : isTrace() ? TRACE_PAGES : [];
+  return hasZones() ? [...new Set([...own, TIMELINE])] : own;
 }
 
 /** Undefined for a view of stacks, and for code. */
 export function pageOf(address: Address): Page | undefined {
-  const name = address.get("view") ?? "summary";
+  const name = address.get("view") ?? pages()[0]?.name;
   return address.get("code") === undefined ? pages().find((page) => page.name === name) : undefined;
 }

@@ -15,6 +15,11 @@ export function isMallocTrace(): boolean {
   return !!current?.heaps.length;
 }
 
+/** Whether the program marked any zones, frames or counters. */
+export function hasZones(): boolean {
+  return !!current && current.zones.count + current.zones.frames + current.zones.values > 0;
+}
+
 /** What has a stack and a weight. */
 export function eventNoun(): string {
   return isMallocTrace() ? "block" : "sample";

@@ -39,5 +39,10 @@ export function windowAround(timeNs: number, durationNs: number): Changes {
 }
 
 export function showOnTimeline(event: TraceEvent): void {
-  go({ view: "timeline", event: event.id, ...windowAround(event.time_ns, event.duration_ns) });
+  go({
+    view: "timeline",
+    event: event.id,
+    span: undefined,
+    ...windowAround(event.time_ns, event.duration_ns),
+  });
 }

@@ -41,6 +41,7 @@ export function TakeRange({ shown }: { shown: Span }): JSX.Element {
     go({
       from: timeText(shown.startNs),
       to: timeText(Math.max(shown.endNs, shown.startNs + 2 * SHORTEST_NS)),
+      frame: undefined,
     });
   };
   useKeys({ takeRange });

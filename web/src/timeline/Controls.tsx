@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import type { Overview } from "../api/types";
 import { type Address, go } from "../state/address";
 import { useKeys } from "../state/keys";
+import { isTrace } from "../state/recording";
 import { TypeToggles } from "../trace/TypeToggles";
 import { Menu, MenuItem, Segments } from "../ui/Menu";
 import { Dropdown, keepFocus } from "../ui/Popover";
@@ -15,7 +16,7 @@ const COLOURINGS = {
 };
 
 export const rowsOf = (address: Address): "thread" | "cpu" =>
-  address.choice("by", ["thread", "cpu"]);
+  isTrace() ? address.choice("by", ["thread", "cpu"]) : "thread";
 
 export function colouringOf(address: Address): keyof typeof COLOURINGS {
   return address.choice("colour", [

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { EventType, TimelineData } from "../api/trace_types";
 import type { Span } from "../state/query";
+import { isTrace } from "../state/recording";
 import { count } from "../ui/format";
 import { DarkContext } from "../ui/theme";
 import { MOST_ARROWS, arrowsIn } from "./draw";
@@ -31,8 +32,12 @@ export function Legend(props: {
   const isMerged = data.lanes.some((lane) =>
     Object.values(lane.tracks).some((track) => track.crowds.length),
   );
+  const levels = data.lanes.flatMap((lane) => lane.zones);
   const words = [
+    levels.some((level) => level.crowds.length) &&
+      "Close zones are merged: as high as their share of the time, in the colour of one.",
     isMerged &&
+      isTrace() &&
       "Close events are merged: runs by their share of the time, in the colour of one; others as pale counts on a log scale.",
     props.showsArrows && hidesArrows && "Zoom in for wake-ups.",
   ]
@@ -46,7 +51,14 @@ export function Legend(props: {
         {data.shade_count > shades.length && (
           <li>and {count(data.shade_count - shades.length)} more</li>
         )}
-        {!data.by_cpu && [entry("wait", 0, "waiting"), entry("wait", 4, "ready")]}
+        {isTrace() && !data.by_cpu && [entry("wait", 0, "waiting"), entry("wait", 4, "ready")]}
+        {!isTrace() && has("sample") && entry("sample", 0, "sample")}
+        {levels.some((level) => level.spans.some((zone) => zone[5])) && (
+          <li>
+            <span class="key unfinished" />
+            unfinished zone
+          </li>
+        )}
         {has("syscall") && entry("syscall", 1, "failed call")}
         {has("fault") && FAULT_NAMES.map((name, kind) => entry("fault", kind + 1, name))}
         {data.lanes.some((lane) => lane.born) && <li>▸ birth</li>}

@@ -1,23 +1,27 @@
 // A lane for each thread or CPU. It draws the last answer wherever the window has moved since.
 import type { JSX } from "preact";
-import { useContext, useLayoutEffect, useMemo } from "preact/hooks";
+import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Values } from "../api/client";
-import type { Lane } from "../api/trace_types";
 import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { type Address, amend } from "../state/address";
+import { FrameContext, spanOfFrame } from "../state/frame";
 import { Lens } from "../state/lens";
 import { pausesOf, spanOf } from "../state/query";
+import { hasZones, isTrace } from "../state/recording";
 import { askEvents, numberIn, shownTypes, typeList } from "../state/trace";
 import { Inspector } from "../trace/Inspector";
-import { duration } from "../ui/format";
 import { Failure, Message } from "../ui/Message";
 import { Sliders } from "../ui/Sliders";
 import { DarkContext } from "../ui/theme";
-import { rowsIn, scrollToRow, useViewport } from "../ui/viewport";
+import { useViewport } from "../ui/viewport";
 import { Ruler, TakeRange } from "./Axis";
 import { Controls, colouringOf, rowsOf } from "./Controls";
+import { FrameRow } from "./FrameRow";
+import { LaneStack } from "./lane_stack";
+import { LaneLabel, MOST_LEVELS, USUAL_LEVELS } from "./LaneLabel";
 import { Legend } from "./Legend";
+import { Plots } from "./Plots";
 import { layoutOf } from "./scene";
 import { Surface } from "./Surface";
 import { useTimelineKeys } from "./use_timeline_keys";
@@ -27,26 +31,6 @@ const LABEL_WIDTH = 176;
 const LANE_STEP = 4; // lanes are asked for in such steps, so that a small scroll asks nothing
 const MOST_LANES = 128;
 const LANE_FILTERS = ["process", "thread", "cpu", "kind"];
-
-function Label({ lane, byCpu }: { lane: Lane; byCpu: boolean }): JSX.Element {
-  return (
-    <div
-      class="lane-label"
-      title={byCpu ? undefined : `${lane.name} (${lane.id}) in ${lane.process} (${lane.pid})`}
-    >
-      <b class="cut">{byCpu ? `CPU ${lane.id}` : lane.name}</b>
-      <span class="muted number" title="On a CPU in the whole run">
-        {duration(lane.running_ns)}
-      </span>
-      {!byCpu && (
-        <span class="muted cut">
-          {lane.id}
-          {lane.id !== lane.pid && ` in ${lane.process}`}
-        </span>
-      )}
-    </div>
-  );
-}
 
 export function Timeline({
   address,
@@ -62,7 +46,17 @@ export function Timeline({
   const lens = new Lens(address, wholeNs, SHORTEST_NS);
   const shown = { startNs: lens.start, endNs: lens.start + lens.length };
   const types = shownTypes(address, overview);
-  const layout = layoutOf(types.filter((type) => overview.info.events[type]));
+  const layout = layoutOf(
+    types.filter((type) => overview.info.events[type]),
+    hasZones(),
+  );
+  const levels = Math.max(1, Math.min(MOST_LEVELS, numberIn(address, "levels") ?? USUAL_LEVELS));
+  // Which lanes to ask for depends on their heights, which only an answer tells.
+  const [depths, setDepths] = useState<number[]>([]);
+  const stack = useMemo(
+    () => new LaneStack(layout.laneHeight, depths, levels),
+    [layout.laneHeight, depths, levels],
+  );
   const lanes = (values: Values): string =>
     askEvents(
       address,
@@ -74,11 +68,28 @@ export function Timeline({
       },
       LANE_FILTERS,
     );
-  const [top, bottom] = rowsIn(viewport, layout.laneHeight, 1);
+  const top = Math.max(0, stack.laneAt(viewport.top) - 1);
+  const bottom = stack.laneAt(viewport.top + viewport.height) + 2;
   const first = top - (top % LANE_STEP);
   const count = Math.min(MOST_LANES, Math.ceil((bottom - first) / LANE_STEP) * LANE_STEP);
-  const question = { ...questionOf(shown, width), first, count, colour: colouringOf(address) };
+  const question = {
+    ...questionOf(shown, width),
+    first,
+    count,
+    levels,
+    colour: colouringOf(address),
+  };
   const { data, error, status } = useAnswer("timeline", viewport.width ? lanes(question) : null);
+  useLayoutEffect(() => {
+    if (data && data.depths.join() !== depths.join()) setDepths(data.depths);
+  }, [data]);
+  const frames = useAnswer(
+    "frame-times",
+    overview.zones.frames && viewport.width
+      ? askEvents(address, questionOf(shown, width), ["process"])
+      : null,
+  );
+  const frame = useContext(FrameContext);
   const event = numberIn(address, "event");
   const located = useAnswer("locate", event === undefined ? null : lanes({ event }));
   const selected = located.isLoading ? undefined : located.data;
@@ -88,8 +99,8 @@ export function Timeline({
     if (selected?.lane !== undefined) amend({ lane: selected.lane });
   }, [selected]);
   useLayoutEffect(() => {
-    if (chosenLane !== undefined) scrollToRow(viewport, chosenLane, layout.laneHeight);
-  }, [chosenLane, laneCount]);
+    if (chosenLane !== undefined) stack.reveal(viewport, chosenLane);
+  }, [chosenLane, laneCount, depths]);
   useTimelineKeys({
     lens,
     laneCount,
@@ -103,32 +114,43 @@ export function Timeline({
     () => ({
       isDark,
       pauses: pausesOf(overview),
-      range: spanOf(address, "from", "to", wholeNs),
+      names: overview.zones.names,
+      chosen: address.all("zone"),
+      span: numberIn(address, "span"),
+      frames: frames.data,
+      range: spanOfFrame(frame) ?? spanOf(address, "from", "to", wholeNs),
       event,
       selected,
       showsArrows,
     }),
-    [isDark, overview, address, selected],
+    [isDark, overview, address, selected, frame, frames.data],
   );
   const scene = useMemo(
     () =>
-      data && { ...layout, data, shown, width, height: viewport.height, scrollTop: viewport.top },
-    [data, address, width, viewport.height, viewport.top],
+      data && {
+        ...layout,
+        data,
+        stack,
+        shown,
+        width,
+        height: viewport.height,
+        scrollTop: viewport.top,
+      },
+    [data, stack, address, width, viewport.height, viewport.top],
   );
   return (
     <>
       <div class="views timeline" style={{ "--label": `${LABEL_WIDTH}px` }} {...status}>
-        <Controls address={address} overview={overview} />
+        {isTrace() && <Controls address={address} overview={overview} />}
         <Ruler shown={shown} width={width} lens={lens} />
+        {frames.data && <FrameRow data={frames.data} shown={shown} width={width} lens={lens} />}
         <div class="timeline-lanes" ref={viewport.ref} role="listbox" aria-label="Timeline">
           {error && <Failure error={error} />}
           {data?.count === 0 && (
             <Message icon="search" title="No thread ran within these filters" />
           )}
           {scene && laneCount > 0 && (
-            <div
-              style={{ height: `${Math.max(viewport.height, laneCount * layout.laneHeight)}px` }}
-            >
+            <div style={{ height: `${Math.max(viewport.height, stack.topOf(laneCount))}px` }}>
               {scene.data.lanes.map((lane, offset) => {
                 const index = scene.data.first + offset;
                 return (
@@ -138,14 +160,18 @@ export function Timeline({
                     role="option"
                     aria-selected={index === chosenLane}
                     style={{
-                      top: `${index * layout.laneHeight}px`,
-                      height: `${layout.laneHeight}px`,
+                      top: `${stack.topOf(index)}px`,
+                      height: `${stack.heightOf(index)}px`,
                     }}
                     onClick={() => {
-                      amend({ lane: index, event: undefined });
+                      amend({ lane: index, event: undefined, span: undefined });
                     }}
                   >
-                    <Label lane={lane} byCpu={scene.data.by_cpu} />
+                    <LaneLabel
+                      lane={lane}
+                      byCpu={scene.data.by_cpu}
+                      depth={scene.data.depths[index] ?? 0}
+                    />
                   </div>
                 );
               })}
@@ -153,6 +179,9 @@ export function Timeline({
             </div>
           )}
         </div>
+        {overview.zones.values > 0 && viewport.width > 0 && (
+          <Plots address={address} shown={shown} width={width} lens={lens} />
+        )}
         <Sliders lens={lens}>
           <TakeRange shown={shown} />
         </Sliders>
@@ -160,7 +189,7 @@ export function Timeline({
       </div>
       <Inspector
         address={address}
-        hint="Drag to zoom, or turn the wheel. Drag with Shift to pan. Click an event for its details and its stack."
+        hint={`Drag to zoom, or turn the wheel. Drag with Shift to pan. Click an event for its details and its stack.${overview.zones.count ? " Click a zone for its details, or twice to zoom to it." : ""}`}
       />
     </>
   );

@@ -1,10 +1,13 @@
 // Draws the lanes, and over them what belongs to no one track.
 import type { Lane, Location } from "../api/trace_types";
+import type { FrameTimes } from "../api/zone_types";
 import type { Span } from "../state/query";
 import { count } from "../ui/format";
 import { themeValue } from "../ui/theme";
 import { type Pen, drawTrack, sidesOf } from "./draw_track";
-import { type Scene, laneTop, xOf } from "./scene";
+import { type ZoneLook, drawLevel } from "./draw_zones";
+import { LEVEL_HEIGHT } from "./lane_stack";
+import { type Scene, laneTop, levelTop, xOf } from "./scene";
 import { colourOf } from "./tracks";
 import { ticksOf } from "./window";
 
@@ -12,8 +15,10 @@ export const TICK_PIXELS = 110;
 /** More arrows than this in view hide what they point at. */
 export const MOST_ARROWS = 150;
 
-export interface Extras {
-  isDark: boolean;
+const NARROWEST_FRAME = 12;
+
+export interface Extras extends ZoneLook {
+  frames?: FrameTimes;
   pauses: readonly Span[];
   range?: Span;
   event?: number;
@@ -24,7 +29,7 @@ export interface Extras {
 
 // Reading a style is slow, and a theme's never change.
 const themes = new Map<string, string>();
-function themed(name: string, isDark: boolean): string {
+export function themed(name: string, isDark: boolean): string {
   const key = `${name} ${isDark}`;
   if (!themes.has(key)) themes.set(key, themeValue(name));
   return themes.get(key) ?? "";
@@ -170,9 +175,18 @@ function drawGrid({ context, scene }: Pen, extras: Extras): void {
       scene.height,
     );
   }
-  context.fillStyle = themed("hover", extras.isDark);
-  for (const timeNs of ticksOf(scene.shown, scene.width, TICK_PIXELS).times)
+  const edges = frameEdgesOf(scene, extras.frames);
+  context.fillStyle = themed(edges.length ? "strong-line" : "hover", extras.isDark);
+  for (const timeNs of edges.length ? edges : ticksOf(scene.shown, scene.width, TICK_PIXELS).times)
     context.fillRect(Math.round(xOf(scene, timeNs)), 0, 1, scene.height);
+}
+
+/** Some lines out of many would pass for all, so it is all or none. */
+function frameEdgesOf(scene: Pick<Scene, "shown" | "width">, frames?: FrameTimes): number[] {
+  const bars = frames?.bars ?? [];
+  const medianWidth = xOf(scene, scene.shown.startNs + (frames?.median_ns ?? 0));
+  if (medianWidth < NARROWEST_FRAME || bars.some((bar) => bar[2] > 1)) return [];
+  return [...new Set(bars.flatMap((bar) => [bar[0], bar[1]]))];
 }
 
 export function drawTimeline(
@@ -194,6 +208,10 @@ export function drawTimeline(
   drawGrid(pen, extras);
   scene.data.lanes.forEach((lane, offset) => {
     const y = laneTop(scene, scene.data.first + offset);
+    lane.zones.forEach((level, depth) => {
+      const top = levelTop(scene, scene.data.first + offset, depth);
+      if (top < scene.height && top > -LEVEL_HEIGHT) drawLevel(pen, extras, level, top);
+    });
     if (y > scene.height || y + scene.laneHeight < 0) return;
     for (const track of scene.tracks) {
       const data = lane.tracks[track.type];

@@ -1,6 +1,6 @@
 // Draws one track of one lane.
-import type { SpanTuple, TrackData } from "../api/trace_types";
-import { type PlacedTrack, type Scene, xOf } from "./scene";
+import type { TrackData } from "../api/trace_types";
+import { type PlacedTrack, type Scene, TICKS_ALONE, xOf } from "./scene";
 import { CROWD } from "./tracks";
 
 export interface Pen {
@@ -14,11 +14,14 @@ export interface Pen {
 
 const ICON = 10;
 const SHORTEST_LABEL = 9;
-const CHARACTER = 6.1; // about: measuring each label would cost more than drawing it
+export const CHARACTER = 6.1; // about: measuring each label would cost more than drawing it
 const icons = new Map<string, Path2D>();
 
 /** Its sides, held within the canvas, which draws a far corner imprecisely. */
-export function sidesOf(scene: Scene, span: SpanTuple): [number, number] {
+export function sidesOf(
+  scene: Pick<Scene, "shown" | "width">,
+  span: readonly [startNs: number, durationNs: number, ...unknown[]],
+): [number, number] {
   const left = Math.max(-ICON, xOf(scene, span[0]));
   return [left, Math.max(left + 1, Math.min(scene.width + ICON, xOf(scene, span[0] + span[1])))];
 }
@@ -65,7 +68,8 @@ class Shapes {
 function extentOf(track: PlacedTrack): [number, number] {
   if (track.style === "bar") return [3, track.height - 5];
   if (track.style === "line") return [track.height - 5, 3];
-  return track.style === "tick" ? [0, 3] : [track.height - 4, 2];
+  if (track.style === "tick") return [0, track.height === TICKS_ALONE ? TICKS_ALONE : 3];
+  return [track.height - 4, 2];
 }
 
 function addCrowds(

@@ -33,7 +33,7 @@ async function step(goesBack: boolean, { lens, locating }: Setting): Promise<voi
     showToast(`This row has no ${goesBack ? "earlier" : "later"} event.`);
     return;
   }
-  amend({ event, lane, ...shown.revealing(timeNs) });
+  amend({ event, lane, span: undefined, ...shown.revealing(timeNs) });
 }
 
 export function useTimelineKeys(setting: Setting): void {
@@ -41,7 +41,11 @@ export function useTimelineKeys(setting: Setting): void {
   useLensKeys(setting.lens, selected?.time_ns);
   const moveLane = (event: KeyboardEvent): void => {
     const from = numberIn(currentAddress(), "lane") ?? -1;
-    amend({ lane: stepOf(event, from, setting.laneCount, setting.pageLanes), event: undefined });
+    amend({
+      lane: stepOf(event, from, setting.laneCount, setting.pageLanes),
+      event: undefined,
+      span: undefined,
+    });
   };
   useKeys({
     vertical: moveLane,

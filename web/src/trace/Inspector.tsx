@@ -5,11 +5,13 @@ import { useAnswer } from "../api/use_answer";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { pageOf } from "../state/pages";
+import { isTrace } from "../state/recording";
 import { askEvents, numberIn, showOnTimeline } from "../state/trace";
 import { trackOf } from "../timeline/tracks";
 import { type Fact, Facts } from "../ui/Facts";
 import { duration, moment } from "../ui/format";
 import { Failure } from "../ui/Message";
+import { ZoneDetails } from "../zones/ZoneDetails";
 import { Frames } from "./Frames";
 import { TypeIcon } from "./TypeToggles";
 
@@ -49,15 +51,17 @@ function Details({
         </h2>
         <Facts facts={facts} />
         <div class="buttons">
-          <button
-            type="button"
-            onClick={() => {
-              if (isOnTimeline) go({ view: "trace" });
-              else showOnTimeline(event);
-            }}
-          >
-            {isOnTimeline ? "Show in the trace" : "Show on the timeline"}
-          </button>
+          {isTrace() && (
+            <button
+              type="button"
+              onClick={() => {
+                if (isOnTimeline) go({ view: "trace" });
+                else showOnTimeline(event);
+              }}
+            >
+              {isOnTimeline ? "Show in the trace" : "Show on the timeline"}
+            </button>
+          )}
         </div>
       </header>
       {inspection.depth > 0 && (
@@ -80,9 +84,11 @@ export function Inspector({
     "event",
     event === undefined ? null : askEvents(address, { event }, []),
   );
+  const span = event === undefined ? numberIn(address, "span") : undefined;
+  const zone = useAnswer("zone", span === undefined ? null : askEvents(address, { span }, []));
   useKeys({
     leave() {
-      amend({ event: undefined });
+      amend({ event: undefined, span: undefined });
     },
   });
   if (address.get("sidebar") === "0") return null;
@@ -90,7 +96,9 @@ export function Inspector({
     <aside class="sidebar inspector" aria-label="Inspector" {...status}>
       {error && <Failure error={error} />}
       {data && <Details inspection={data} isOnTimeline={pageOf(address)?.name === "timeline"} />}
-      {event === undefined && <p class="advice">{hint}</p>}
+      {zone.error && <Failure error={zone.error} />}
+      {zone.data && <ZoneDetails zone={zone.data} />}
+      {event === undefined && span === undefined && <p class="advice">{hint}</p>}
     </aside>
   );
 }

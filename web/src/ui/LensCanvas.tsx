@@ -20,8 +20,8 @@ interface Props<Hit> {
   hitAt: (at: Point) => Hit | undefined;
   describeHit: (hit: Hit) => ComponentChildren;
   describeLength: (length: number) => string;
-  onClick: (hit: Hit | undefined) => void;
-  onDoubleClick: (hit: Hit | undefined) => void;
+  onClick?: (hit: Hit | undefined) => void;
+  onDoubleClick?: (hit: Hit | undefined) => void;
 }
 
 export function LensCanvas<Hit>(props: Props<Hit>): JSX.Element {
@@ -58,7 +58,7 @@ export function LensCanvas<Hit>(props: Props<Hit>): JSX.Element {
         const to = inside(event).x;
         setBand(undefined);
         if (down.shiftKey || event.type === "pointercancel") return;
-        if (Math.abs(to - from) < SHORTEST_DRAG) props.onClick(props.hitAt(inside(event)));
+        if (Math.abs(to - from) < SHORTEST_DRAG) props.onClick?.(props.hitAt(inside(event)));
         else go(lens.showing(lens.start + lengthOf(Math.min(from, to)), lengthOf(to - from)));
       },
     );
@@ -90,7 +90,7 @@ export function LensCanvas<Hit>(props: Props<Hit>): JSX.Element {
           setPointer(undefined);
         }}
         onDblClick={(event) => {
-          props.onDoubleClick(props.hitAt(inside(event)));
+          props.onDoubleClick?.(props.hitAt(inside(event)));
         }}
       />
       {band && (

@@ -9,6 +9,15 @@ export function count(number: number, noun?: string): string {
   return `${COUNT.format(number)} ${noun}${number === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
 }
 
+const FIGURE = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 6 });
+
+/** Any number that a program gives. */
+export function figure(number: number): string {
+  const magnitude = Math.abs(number);
+  if (magnitude >= 1e15 || (magnitude > 0 && magnitude < 1e-4)) return number.toExponential(3);
+  return magnitude >= 1e6 ? COUNT.format(Math.round(number)) : FIGURE.format(number);
+}
+
 function threeDigits(number: number): string {
   return number.toFixed(number < 9.995 ? 2 : number < 99.95 ? 1 : 0);
 }
