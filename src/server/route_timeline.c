@@ -20,7 +20,7 @@ static struct error *lay_out(const struct request *request)
     static const char *const rows[] = {"thread", "cpu"}, *const orders[] = {"id", "busiest"};
     struct timeline_cache *cache = &request->document->timeline;
     AUTO_FREE char *key = request_key(request, " start end pixels first count levels type colour "
-                                               "event lane time back from to frame zone ");
+                                               "event lane time back from to frame zone no-zone ");
     if (cache->key && strcmp(cache->key, key) == 0)
         return NULL;
     size_t by_cpu = 0, busiest_first = 0;

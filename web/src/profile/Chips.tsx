@@ -24,6 +24,7 @@ const LABELS = new Map<string, string>([
   ["cpu", "CPU"],
   ["kind", "Kind"],
   ["zone", "Zone"],
+  ["no-zone", "Outside all zones"],
   ["frame", "Frame"],
   ...Object.values(OPERATORS).map((operator): [string, string] => [
     operator.parameter,

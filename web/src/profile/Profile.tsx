@@ -28,6 +28,7 @@ import { Failure, Loading } from "../ui/Message";
 import { Notices } from "../ui/Notices";
 import { Palette, PaletteContext } from "../ui/palette";
 import { FrameStrip } from "../zones/FrameStrip";
+import { ZonesPage } from "../zones/ZonesPage";
 import { Chips } from "./Chips";
 import { FunctionMenuHost } from "./FunctionMenu";
 import { NoSamples } from "./NoSamples";
@@ -43,6 +44,7 @@ function componentOf(page: Page): (props: Props) => JSX.Element {
   const summary = isMallocTrace() ? HeapSummary : Summary;
   return {
     summary,
+    zones: ZonesPage,
     timeline: Timeline,
     trace: Trace,
     memory: MemoryPage,
@@ -51,7 +53,8 @@ function componentOf(page: Page): (props: Props) => JSX.Element {
 }
 
 function Strip({ page, ...props }: Props & { page?: Page }): JSX.Element | null {
-  if (page?.name === "timeline") return null;
+  if (page?.name === "timeline" || (page?.name === "zones" && props.overview.zones.frames))
+    return null;
   if (isMallocTrace()) return <HeapStrip {...props} isTall={page?.name === "memory"} />;
   return props.overview.info.events.sample ? <ActivityStrip {...props} /> : null;
 }

@@ -13,11 +13,15 @@ const MOST_SHOWN = 200;
 const FEWEST_TO_SEARCH = 12;
 
 const FILTERS = {
-  process: { kind: "processes", label: "Process", within: ["cpu", "zone", "frame", "from", "to"] },
+  process: {
+    kind: "processes",
+    label: "Process",
+    within: ["cpu", "zone", "no-zone", "frame", "from", "to"],
+  },
   thread: {
     kind: "threads",
     label: "Thread",
-    within: ["cpu", "zone", "frame", "from", "to", "process"],
+    within: ["cpu", "zone", "no-zone", "frame", "from", "to", "process"],
   },
 };
 

@@ -133,7 +133,10 @@ export function Toolbar(props: {
         <TaskMenu filter="process" address={address} />
         <TaskMenu filter="thread" address={address} />
         {props.ignoresStacks ? (
-          isTrace() && <CpuMenu address={address} cpus={props.overview.cpus} />
+          isTrace() &&
+          pageOf(address)?.follows.includes("cpu") && (
+            <CpuMenu address={address} cpus={props.overview.cpus} />
+          )
         ) : (
           <>
             <MetricMenu

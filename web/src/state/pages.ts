@@ -5,9 +5,10 @@ import { hasZones, isMallocTrace, isTrace } from "./recording";
 
 // Each table has kinds of its own.
 export const SUMMARY_FILTERS = FILTERS.filter((name) => name !== "kind");
+export const ZONE_FILTERS = SUMMARY_FILTERS.filter((name) => name !== "cpu");
 
 export interface Page {
-  name: "summary" | "timeline" | "trace" | "memory" | "allocations";
+  name: "summary" | "zones" | "timeline" | "trace" | "memory" | "allocations";
   title: string;
   help: string;
   /** The parts of QUERY that it follows. */
@@ -18,7 +19,14 @@ const TIMELINE: Page = {
   name: "timeline",
   title: "Timeline",
   help: "What each thread or CPU did, and when",
-  follows: FILTERS,
+  follows: FILTERS.filter((name) => name !== "no-zone"),
+};
+
+const ZONES: Page = {
+  name: "zones",
+  title: "Zones",
+  help: "Frames, zones and counters, and why a frame was slow",
+  follows: ZONE_FILTERS,
 };
 
 const TRACE_PAGES: readonly Page[] = [
@@ -42,7 +50,7 @@ const MALLOC_PAGES: readonly Page[] = (
 
 export function pages(): readonly Page[] {
   const own = isMallocTrace() ? MALLOC_PAGES : isTrace() ? TRACE_PAGES : [];
-  return hasZones() ? [...new Set([...own, TIMELINE])] : own;
+  return hasZones() ? [...new Set([...own.slice(0, 1), ZONES, ...own, TIMELINE])] : own;
 }
 
 /** Undefined for a view of stacks, and for code. */

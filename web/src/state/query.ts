@@ -51,7 +51,17 @@ export const OPERATORS = {
 export const MINING = Object.values(OPERATORS).map((operator) => operator.parameter);
 /** What all of it applies to. */
 export const SUBJECT = ["file", "heap"];
-export const FILTERS = ["process", "thread", "cpu", "kind", "zone", "frame", "from", "to"];
+export const FILTERS = [
+  "process",
+  "thread",
+  "cpu",
+  "kind",
+  "zone",
+  "no-zone",
+  "frame",
+  "from",
+  "to",
+];
 
 /** The parameters of a request about the address's recording, with the named parts of QUERY. */
 export function ask(

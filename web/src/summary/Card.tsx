@@ -11,8 +11,8 @@ const MORE_FACTOR = 8;
 const MOST_ROWS = 4096;
 
 /** How many rows the card of a view lists. */
-export function limitOf(address: Address, view: string): number {
-  return Math.min(MOST_ROWS, Math.max(1, numberIn(address, `rows-${view}`) ?? FEW_ROWS));
+export function limitOf(address: Address, view: string, usual = FEW_ROWS): number {
+  return Math.min(MOST_ROWS, Math.max(1, numberIn(address, `rows-${view}`) ?? usual));
 }
 
 export function Card<Row>(props: {
@@ -20,6 +20,7 @@ export function Card<Row>(props: {
   title: string;
   note?: string;
   lead?: ComponentChildren;
+  tail?: ComponentChildren;
   answer: Answer<Pick<Report<Row>, "rows" | "omitted">>;
   children: (rows: Row[]) => ComponentChildren;
 }): JSX.Element {
@@ -48,6 +49,7 @@ export function Card<Row>(props: {
           {count(data.omitted)} more
         </button>
       )}
+      {props.tail}
     </section>
   );
 }

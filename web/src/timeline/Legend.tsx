@@ -16,6 +16,7 @@ export function Legend(props: {
   data: TimelineData;
   shown: Span;
   showsArrows: boolean;
+  fadesZones: boolean;
 }): JSX.Element {
   const { data } = props;
   const colours = { isDark: useContext(DarkContext), colouring: data.colour };
@@ -34,6 +35,7 @@ export function Legend(props: {
   );
   const levels = data.lanes.flatMap((lane) => lane.zones);
   const words = [
+    props.fadesZones && "The zone filter fades other zones here, and hides nothing.",
     levels.some((level) => level.crowds.length) &&
       "Close zones are merged: as high as their share of the time, in the colour of one.",
     isMerged &&

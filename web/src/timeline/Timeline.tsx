@@ -185,7 +185,14 @@ export function Timeline({
         <Sliders lens={lens}>
           <TakeRange shown={shown} />
         </Sliders>
-        {data && <Legend data={data} shown={shown} showsArrows={showsArrows} />}
+        {data && (
+          <Legend
+            data={data}
+            shown={shown}
+            showsArrows={showsArrows}
+            fadesZones={extras.chosen.length > 0}
+          />
+        )}
       </div>
       <Inspector
         address={address}

@@ -50,7 +50,7 @@ export function describeBar(bar: FrameBar, data: FrameTimes): JSX.Element {
   );
 }
 
-/** A label that would run into an earlier one is left out, and its line too unless it is a guide. */
+/** A label that would run into an earlier one is left out. */
 function Guides({ data }: { data: FrameTimes }): JSX.Element {
   const ceilingNs = ceilingOf(data);
   const guides = [

@@ -29,7 +29,7 @@ export function ZoneDetails({ zone }: { zone: ZoneSpan }): JSX.Element {
     <button
       type="button"
       onClick={() => {
-        go({ view: "heavy", zone: zone.name, ...more });
+        go({ view: "heavy", zone: zone.name, "no-zone": undefined, ...more });
       }}
     >
       {title}

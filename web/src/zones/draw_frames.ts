@@ -48,7 +48,8 @@ export function barAt(scene: FrameScene, x: number): FrameBar | undefined {
   return near.toSorted((a, b) => b[6] - a[6])[0];
 }
 
-export const isSlow = (timeNs: number, data: FrameTimes): boolean => timeNs > 2 * data.median_ns;
+/** What the reports call a spike. */
+export const isSlow = (timeNs: number, data: FrameTimes): boolean => timeNs > 1.5 * data.median_ns;
 
 export function drawFrames(context: CanvasRenderingContext2D, scene: FrameScene): void {
   const { data, height } = scene;
