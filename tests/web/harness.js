@@ -49,8 +49,17 @@ export function dogfish(folder, ...words) {
 
 export function build(source) {
   const output = join(newFolder(), "program");
-  const includes = `-I${programSource("")}`;
-  execFileSync("gcc", ["-D_GNU_SOURCE", "-O2", "-g", "-pthread", includes, source, "-o", output]);
+  const includes = [`-I${programSource("")}`, `-I${project("include")}`];
+  execFileSync("gcc", [
+    "-D_GNU_SOURCE",
+    "-O2",
+    "-g",
+    "-pthread",
+    ...includes,
+    source,
+    "-o",
+    output,
+  ]);
   return output;
 }
 

@@ -1,9 +1,8 @@
 // A strip over the time of the run. Dragging across it chooses the time range of every view.
 import type { CSSProperties, ComponentChildren, JSX } from "preact";
-import { useContext, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Overview } from "../api/types";
 import { type Address, type Changes, go } from "../state/address";
-import { FrameContext, spanOfFrame } from "../state/frame";
 import { dispatch, useKeys } from "../state/keys";
 import { type Span, pausesOf, spanOf, timeText } from "../state/query";
 import { classes, duration } from "../ui/format";
@@ -68,9 +67,8 @@ export function RangeStrip(props: Props): JSX.Element {
   const width = Math.max(0, viewport.width - labelWidth);
   const { shown, wholeNs } = stripTimeOf(address, overview);
   const zoomed = address.only(["window-from", "window-to"]).length > 0;
-  const frame = spanOfFrame(useContext(FrameContext));
   const [dragged, setDragged] = useState<Span | undefined>(undefined);
-  const range = dragged ?? frame ?? spanOf(address, "from", "to", wholeNs);
+  const range = dragged ?? spanOf(address, "from", "to", wholeNs);
   const chooseRange = (span?: Span): void => {
     const kept = span && span.endNs - span.startNs >= SHORTEST_NS ? span : undefined;
     go({
@@ -122,16 +120,9 @@ export function RangeStrip(props: Props): JSX.Element {
       },
     );
   };
-  const canZoomIn =
-    !!range &&
-    (timeText(range.startNs) !== timeText(shown.startNs) ||
-      timeText(range.endNs) !== timeText(shown.endNs));
+  const canZoomIn = !!range && (range.startNs !== shown.startNs || range.endNs !== shown.endNs);
   const zoom = (zoomsIn: boolean) => (): void => {
-    const [from, to] = !zoomsIn
-      ? []
-      : frame
-        ? [frame.startNs, frame.endNs].map(timeText)
-        : [address.get("from"), address.get("to")];
+    const [from, to] = zoomsIn ? [address.get("from"), address.get("to")] : [];
     go({ "window-from": from, "window-to": to });
   };
   useKeys({ activity: () => strip.current?.focus(), zoomTime: zoom(canZoomIn) });

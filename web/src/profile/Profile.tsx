@@ -12,7 +12,7 @@ import { HeapStrip } from "../heap/HeapStrip";
 import { HeapSummary } from "../heap/HeapSummary";
 import { MemoryPage } from "../heap/MemoryPage";
 import { type Address, goToPage } from "../state/address";
-import { FrameContext, askFrame } from "../state/frame";
+import { FrameContext, askFrame, withFrameAsRange } from "../state/frame";
 import { askBlocks } from "../state/heap";
 import { type Page, pageOf, pages } from "../state/pages";
 import { FILTERS, MINING, ask, removeFromQuery } from "../state/query";
@@ -124,10 +124,11 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
   const page = pageOf(address);
   const { data: totals, error } = useAnswer("totals", askTotals(address, page));
   const frame = useAnswer("frame", address.get("frame") ? askFrame(address) : null).data?.frame;
+  const ranged = withFrameAsRange(address, frame);
   let content = <Views address={address} totals={totals} />;
   if (page) {
     const Content = componentOf(page);
-    content = <Content address={address} overview={overview} />;
+    content = <Content address={page.name === "memory" ? ranged : address} overview={overview} />;
   } else if (totals?.total === 0)
     content = (
       <NoSamples address={address} overview={overview} totals={totals}>
@@ -150,7 +151,7 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
         {/* The pages of a trace differ in what stands over them, and their tabs must not jump. */}
         {pages().length > 0 && toolbar}
         {overview.zones.frames > 0 && <FrameStrip address={address} overview={overview} />}
-        <Strip address={address} overview={overview} page={page} />
+        <Strip address={ranged} overview={overview} page={page} />
         {/* The chips say what the notice of the query would. */}
         <Notices notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []} />
         {!pages().length && toolbar}

@@ -15,6 +15,14 @@ export function spanOfFrame(frame: Lap | undefined): Span | undefined {
   return frame && { startNs: frame.start_ns, endNs: frame.start_ns + frame.duration_ns };
 }
 
+/** The same query, for what tells a time range by `from` and `to` alone. */
+export function withFrameAsRange(address: Address, frame: Lap | undefined): Address {
+  const span = spanOfFrame(frame);
+  if (!span) return address;
+  const [from, to] = [span.startNs, span.endNs].map((timeNs) => (timeNs / 1e9).toFixed(9));
+  return address.with({ frame: undefined, from, to });
+}
+
 export function askFrame(address: Address): string {
   return askEvents(address, { number: numberIn(address, "frame") }, ["process"]);
 }

@@ -50,7 +50,8 @@ const MALLOC_PAGES: readonly Page[] = (
 
 export function pages(): readonly Page[] {
   const own = isMallocTrace() ? MALLOC_PAGES : isTrace() ? TRACE_PAGES : [];
-  return hasZones() ? [...new Set([...own.slice(0, 1), ZONES, ...own, TIMELINE])] : own;
+  if (!hasZones()) return own;
+  return own.includes(TIMELINE) ? own.toSpliced(1, 0, ZONES) : [...own, ZONES, TIMELINE];
 }
 
 /** Undefined for a view of stacks, and for code. */

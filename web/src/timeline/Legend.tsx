@@ -37,7 +37,7 @@ export function Legend(props: {
   const words = [
     props.fadesZones && "The zone filter fades other zones here, and hides nothing.",
     levels.some((level) => level.crowds.length) &&
-      "Close zones are merged: as high as their share of the time, in the colour of one.",
+      "Close zones are merged: as high as their share of the time, in the colour of one of them.",
     isMerged &&
       isTrace() &&
       "Close events are merged: runs by their share of the time, in the colour of one; others as pale counts on a log scale.",

@@ -66,6 +66,7 @@ function PlotRow(
 
 export function Plots(props: {
   address: Address;
+  pauses: readonly Span[];
   shown: Span;
   width: number;
   lens: Lens;

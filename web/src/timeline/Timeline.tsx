@@ -24,6 +24,7 @@ import { Legend } from "./Legend";
 import { Plots } from "./Plots";
 import { layoutOf } from "./scene";
 import { Surface } from "./Surface";
+import { trackOf } from "./tracks";
 import { useTimelineKeys } from "./use_timeline_keys";
 import { SHORTEST_NS, questionOf } from "./window";
 
@@ -45,7 +46,7 @@ export function Timeline({
   const wholeNs = Math.max(overview.end_ns, SHORTEST_NS);
   const lens = new Lens(address, wholeNs, SHORTEST_NS);
   const shown = { startNs: lens.start, endNs: lens.start + lens.length };
-  const types = shownTypes(address, overview);
+  const types = shownTypes(address, overview).filter(trackOf);
   const layout = layoutOf(
     types.filter((type) => overview.info.events[type]),
     hasZones(),
@@ -180,7 +181,7 @@ export function Timeline({
           )}
         </div>
         {overview.zones.values > 0 && viewport.width > 0 && (
-          <Plots address={address} shown={shown} width={width} lens={lens} />
+          <Plots address={address} pauses={extras.pauses} shown={shown} width={width} lens={lens} />
         )}
         <Sliders lens={lens}>
           <TakeRange shown={shown} />
@@ -196,7 +197,13 @@ export function Timeline({
       </div>
       <Inspector
         address={address}
-        hint={`Drag to zoom, or turn the wheel. Drag with Shift to pan. Click an event for its details and its stack.${overview.zones.count ? " Click a zone for its details, or twice to zoom to it." : ""}`}
+        hint={[
+          "Drag to zoom, or turn the wheel. Drag with Shift to pan.",
+          layout.tracks.length > 0 && "Click an event for its details and its stack.",
+          overview.zones.count > 0 && "Click a zone for its details, or twice to zoom to it.",
+        ]
+          .filter(Boolean)
+          .join(" ")}
       />
     </>
   );

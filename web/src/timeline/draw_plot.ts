@@ -11,6 +11,7 @@ const REACH = 4;
 
 export interface PlotScene {
   plot: Plot;
+  pauses: readonly Span[];
   shown: Span;
   width: number;
 }
@@ -23,6 +24,8 @@ export function scaleOf(plot: Plot): [low: number, high: number] {
 /** The values right at `x`, or else the one that holds there. */
 export function cellAt(scene: PlotScene, x: number): PlotCell | undefined {
   const { cells } = scene.plot;
+  if (scene.pauses.some((pause) => xOf(scene, pause.startNs) < x && x < xOf(scene, pause.endNs)))
+    return undefined;
   const cell = cells.findLast((own) => xOf(scene, own[0]) <= x + 1);
   return cell && cell === cells.at(-1) && xOf(scene, cell[0]) < x - REACH ? undefined : cell;
 }
@@ -53,4 +56,7 @@ export function drawPlot(
   context.stroke(line);
   context.globalAlpha = 0.14;
   context.fill(area);
+  // Nothing is known to hold through a pause.
+  for (const { startNs, endNs } of scene.pauses)
+    context.clearRect(within(startNs), 0, within(endNs) - within(startNs), PLOT_HEIGHT);
 }

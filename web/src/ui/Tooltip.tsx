@@ -3,6 +3,13 @@ import type { Point } from "./Popover";
 
 const TALLEST = 140;
 
+// In the top layer, no ancestor can clip it or become what it is placed in.
+function raise(element: HTMLElement | null): void {
+  queueMicrotask(() => {
+    if (element?.isConnected) element.showPopover();
+  });
+}
+
 /** Stands beside the pointer, on the side that has room. */
 export function Tooltip({ at, children }: { at: Point; children: ComponentChildren }): JSX.Element {
   const side =
@@ -12,7 +19,7 @@ export function Tooltip({ at, children }: { at: Point; children: ComponentChildr
       ? { bottom: `${innerHeight - at.y + 12}px` }
       : { top: `${at.y + 16}px` };
   return (
-    <div class="tooltip" role="tooltip" style={{ ...side, ...level }}>
+    <div ref={raise} popover="manual" class="tooltip" role="tooltip" style={{ ...side, ...level }}>
       {children}
     </div>
   );

@@ -5,12 +5,15 @@ import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import type { FrameBar, FrameTimes } from "../api/zone_types";
 import { stripTimeOf } from "../activity/RangeStrip";
-import type { Address } from "../state/address";
+import { type Address, go } from "../state/address";
 import { FrameContext, selectFrame, spanOfFrame, stepToFrame } from "../state/frame";
 import { useKeys } from "../state/keys";
+import { Lens } from "../state/lens";
+import { pageOf } from "../state/pages";
 import { type Span, pausesOf, spanOf } from "../state/query";
 import { askEvents } from "../state/trace";
 import { xOf } from "../timeline/scene";
+import { SHORTEST_NS } from "../timeline/window";
 import { count, duration, moment } from "../ui/format";
 import { type Point, keepFocus } from "../ui/Popover";
 import { DarkContext } from "../ui/theme";
@@ -127,6 +130,7 @@ function Steps(): JSX.Element {
         <button
           type="button"
           key={which}
+          class={which === "slowest" ? "link" : undefined}
           title={title}
           aria-label={title}
           onMouseDown={keepFocus}
@@ -146,6 +150,7 @@ export function FrameStrip(props: { address: Address; overview: Overview }): JSX
   const { ref, width } = useViewport();
   const frame = spanOfFrame(useContext(FrameContext));
   const { shown, wholeNs } = stripTimeOf(address, overview);
+  const lens = new Lens(address, overview.end_ns, SHORTEST_NS);
   const question = {
     start: Math.floor(shown.startNs),
     end: Math.ceil(shown.endNs),
@@ -166,11 +171,26 @@ export function FrameStrip(props: { address: Address; overview: Overview }): JSX
       <header>
         <b>Frame time</b>
         <span class="muted">{data && count(data.count, "frame")}</span>
+        {shown.endNs - shown.startNs < wholeNs && (
+          <button
+            type="button"
+            class="link"
+            onMouseDown={keepFocus}
+            onClick={() => {
+              go({ "window-from": undefined, "window-to": undefined });
+            }}
+          >
+            Show all
+          </button>
+        )}
         <Steps />
       </header>
       <div ref={ref} class="frame-chart" style={{ height: `${HEIGHT}px` }}>
         {pausesOf(overview).map((pause) => mark("pause", pause))}
         {mark("chosen", frame ?? spanOf(address, "from", "to", wholeNs))}
+        {pageOf(address)?.name === "timeline" &&
+          lens.length < lens.whole &&
+          mark("window", { startNs: lens.start, endNs: lens.start + lens.length })}
         {data && <Bars data={data} shown={shown} width={width} height={HEIGHT} />}
         {!!data?.count && <Guides data={data} />}
       </div>

@@ -1,7 +1,7 @@
 // A hue for each zone, by the number of its name, so it is the same on every page.
 const GOLDEN_ANGLE = 137.5;
 
-export const hueOfZone = (name: number): number => (112 + name * GOLDEN_ANGLE) % 360;
+const hueOfZone = (name: number): number => (112 + name * GOLDEN_ANGLE) % 360;
 
 /** Pale enough for the page's text to stand on. Names whose hues come near differ in lightness. */
 export function zoneFill(name: number, isDark: boolean, isFaded: boolean): string {

@@ -2,11 +2,14 @@
 import type { FrameBar, FrameTimes, Lap } from "../api/zone_types";
 import type { Span } from "../state/query";
 import { xOf } from "../timeline/scene";
+import { duration } from "../ui/format";
 import { themeValue } from "../ui/theme";
 
 export const SIXTY_HZ_NS = 1e9 / 60;
 const HEADROOM = 7;
 const REACH = 4;
+const THINNEST_SPIKE = 2;
+const LABEL_WIDTH = 54;
 /** A scale that held every spike could flatten all other frames. */
 const MOST_MEDIANS = 6;
 
@@ -59,20 +62,34 @@ export function drawFrames(context: CanvasRenderingContext2D, scene: FrameScene)
     const own = heightOf(timeNs, ceilingNs, height);
     context.fillRect(x, height - own, width, own);
   };
+  context.font = `600 11px ${themeValue("font")}`;
+  context.textAlign = "center";
+  const text = themeValue("text");
+  for (const [, , , , , startNs, slowestNs] of data.bars) {
+    if (!isSlow(slowestNs, data)) continue;
+    const [x, own] = sidesOf(scene, startNs, startNs + slowestNs);
+    const width = Math.max(THINNEST_SPIKE, own);
+    context.fillStyle = slow;
+    context.globalAlpha = 0.75;
+    column(x, width, slowestNs);
+    context.globalAlpha = 1;
+    if (slowestNs <= ceilingNs) continue;
+    context.fill(new Path2D(`M${x + width / 2} 0l4 5.5h-8z`));
+    context.fillStyle = text;
+    if (width > LABEL_WIDTH) context.fillText(duration(slowestNs), x + width / 2, height / 2);
+  }
+  // Means come last, or one spike in each cell would pass for a run that was slow throughout.
   context.fillStyle = usual;
   for (const [startNs, endNs, count, meanNs, , , slowestNs] of data.bars) {
     const [x, width] = sidesOf(scene, startNs, endNs);
+    if (isSlow(slowestNs, data)) {
+      const othersNs = (count * meanNs - slowestNs) / (count - 1);
+      if (count > 1) column(x, Math.min(width, THINNEST_SPIKE), othersNs);
+      continue;
+    }
     context.globalAlpha = 0.4;
-    if (count > 1 && !isSlow(slowestNs, data)) column(x, width, slowestNs);
+    if (count > 1) column(x, width, slowestNs);
     context.globalAlpha = 1;
     column(x, width, meanNs);
-  }
-  context.fillStyle = slow;
-  for (const [, , , , , startNs, slowestNs] of data.bars) {
-    if (!isSlow(slowestNs, data)) continue;
-    const [x, width] = sidesOf(scene, startNs, startNs + slowestNs);
-    column(x, Math.max(2, width), slowestNs);
-    if (slowestNs > ceilingNs)
-      context.fill(new Path2D(`M${x + Math.max(2, width) / 2} 0l4 5.5h-8z`));
   }
 }
