@@ -28,6 +28,16 @@ void collector_deinit(struct collector *collector)
     stacker_deinit(&collector->stacker);
 }
 
+void collector_renew(struct collector *collector, struct engine *engine)
+{
+    CLEANUP(profile_deinit) struct profile old;
+    profile_renew(collector->profile, &old);
+    stacker_forget_nodes(&collector->stacker);
+    tasks_forget_rows(&collector->tasks);
+    if (engine->type->renew)
+        engine->type->renew(engine, &old);
+}
+
 static void add_sample(struct collector *collector, const struct event *event, struct task *task,
                        node_id node)
 {

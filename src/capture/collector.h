@@ -25,5 +25,8 @@ void collector_init(struct collector *collector, struct profile *profile,
                     struct store_writer *writer, const struct preset *preset, struct engine *engine,
                     char *const *debug_folders);
 void collector_deinit(struct collector *collector);
+// Empties the tables that profile_renew() does, and forgets their rows. All must have been written,
+// and the tracker stopped.
+void collector_renew(struct collector *collector, struct engine *engine);
 // An event_handler.
 void collector_handle(void *collector, const struct event *event);

@@ -52,6 +52,8 @@ struct engine_type {
     void (*bind)(struct engine *engine, struct collector *collector);
     // Returns how many programs still run.
     size_t (*finish)(struct engine *engine);
+    // After profile_renew(): forgets its rows, or copies them from `old`.
+    void (*renew)(struct engine *engine, const struct profile *old);
     // The row of a thread, added if it has none.
     thread_id (*find_thread)(struct engine *engine, uint32_t pid, uint32_t tid);
 };

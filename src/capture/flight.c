@@ -30,14 +30,21 @@ void flight_deinit(struct flight *flight)
 
 void flight_note_frame(struct flight *flight, uint64_t duration_ns)
 {
-    if (flight->spike_ns && duration_ns > flight->spike_ns)
+    if (flight->spike_ns && duration_ns > flight->spike_ns &&
+        flight->spike_save_count < FLIGHT_MOST_SPIKE_SAVES)
         flight->unsaved_ns = MAXIMUM(flight->unsaved_ns, duration_ns);
 }
 
 bool flight_is_spike_due(const struct flight *flight, const struct run *run)
 {
-    return flight->unsaved_ns && run->recorded_ns >= flight->next_spike_ns &&
-           flight->spike_save_count < FLIGHT_MOST_SPIKE_SAVES;
+    return flight->unsaved_ns && run->recorded_ns >= flight->next_spike_ns;
+}
+
+bool flight_is_renewal_due(const struct flight *flight, const struct profile *profile)
+{
+    enum { MOST_ROWS = 1000000, FEWEST_STRETCHES = 20 };
+    return flight->window && !flight->unsaved_ns && profile_count_renewable(profile) > MOST_ROWS &&
+           (profile->run.recorded_ns - flight->renewed_ns) / FEWEST_STRETCHES > flight->length_ns;
 }
 
 struct error *flight_save_output(struct flight *flight, const struct profile *profile)

@@ -16,6 +16,7 @@ struct flight {
     uint64_t spike_ns;      // 0 if no frame is too slow
     uint64_t unsaved_ns;    // the slowest frame over that since the last save, or 0
     uint64_t next_spike_ns; // recorded time before which no spike is saved
+    uint64_t renewed_ns;    // the recorded time at the last renewal
     unsigned spike_save_count;
     unsigned save_count;
     char *news; // whole sentences about the last save, or NULL
@@ -29,6 +30,9 @@ void flight_deinit(struct flight *flight);
 void flight_note_frame(struct flight *flight, uint64_t duration_ns);
 // Spikes that follow a save closely wait for the next, which still holds them.
 bool flight_is_spike_due(const struct flight *flight, const struct run *run);
+// Tables do not age, so they are emptied when they are large, and with them the stretch. That is
+// rare enough for it to be whole nearly always.
+bool flight_is_renewal_due(const struct flight *flight, const struct profile *profile);
 
 // The profile must have been written for these two.
 

@@ -184,27 +184,45 @@ static void complete_file(struct recorder *recorder)
     control_server_release(recorder->control, !recorder->error);
 }
 
-// Waits and runs that are under way are only written when tracing stops, so it does for a moment.
+// Writes all that has happened. Waits and runs that are under way are only written when tracing
+// stops, so it may pause, and then returns true.
+static bool settle(struct recorder *recorder)
+{
+    if (recorder->is_sampling && recorder->options.preset->traces_scheduler) {
+        pause_sampling(recorder);
+        return true;
+    }
+    advance_clock(recorder);
+    watch_update(&recorder->watch, recorder->is_sampling);
+    update_facts(recorder);
+    drain(recorder, true);
+    flush(recorder);
+    return false;
+}
+
 // Returns the path for free(), or NULL.
 static char *save_stretch(struct recorder *recorder, bool is_for_spike)
 {
-    bool must_pause = recorder->is_sampling && recorder->options.preset->traces_scheduler;
-    if (must_pause) {
-        pause_sampling(recorder);
-    } else {
-        advance_clock(recorder);
-        watch_update(&recorder->watch, recorder->is_sampling);
-        update_facts(recorder);
-        drain(recorder, true);
-        flush(recorder);
-    }
+    bool has_paused = settle(recorder);
     for (uint64_t until_ns = clock_now_ns() + NAMING_PATIENCE_NS;
          !namer_is_idle(recorder->namer) && clock_now_ns() < until_ns;)
         nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS}, NULL);
     char *path = flight_save_copy(&recorder->flight, &recorder->profile, is_for_spike);
-    if (must_pause)
+    if (has_paused)
         resume_sampling(recorder);
     return path;
+}
+
+static void renew_tables(struct recorder *recorder)
+{
+    bool has_paused = settle(recorder);
+    collector_renew(&recorder->collector, recorder->engine);
+    map_deinit(&recorder->marks.rows);
+    store_writer_renew(recorder->writer, clock_now_ns() - recorder->collector.origin_ns,
+                       &recorder->profile.run);
+    recorder->flight.renewed_ns = recorder->profile.run.recorded_ns;
+    if (has_paused)
+        resume_sampling(recorder);
 }
 
 // A control_handler.
@@ -387,6 +405,8 @@ bool recorder_step(struct recorder *recorder)
         counter_read(recorder->collector.counter, recorder->is_sampling);
         flush(recorder);
     }
+    if (recorder->is_sampling && flight_is_renewal_due(&recorder->flight, &recorder->profile))
+        renew_tables(recorder);
     if (flight_is_spike_due(&recorder->flight, run))
         free(save_stretch(recorder, true));
     return !recorder->error;

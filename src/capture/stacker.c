@@ -14,6 +14,12 @@ void stacker_deinit(struct stacker *stacker)
     map_deinit(&stacker->known);
 }
 
+void stacker_forget_nodes(struct stacker *stacker)
+{
+    arrfree(stacker->builder.links);
+    map_deinit(&stacker->known);
+}
+
 node_id stacker_truncated(struct stacker *stacker)
 {
     return stack_builder_node(&stacker->builder, 0, FRAME_TRUNCATED);

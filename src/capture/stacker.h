@@ -13,6 +13,8 @@ struct stacker {
 };
 
 void stacker_deinit(struct stacker *stacker);
+// For a profile that has lost them.
+void stacker_forget_nodes(struct stacker *stacker);
 // The user's frames, then the kernel's. 0 if it has neither. `is_in_kernel` is false where the
 // thread surely ran its own code, and so has a stack.
 node_id stacker_add(struct stacker *stacker, struct task *task, const struct sample_event *sample,

@@ -24,6 +24,14 @@ thread_id tasks_row(struct tasks *tasks, struct task *task)
     return task->row;
 }
 
+void tasks_forget_rows(struct tasks *tasks)
+{
+    size_t cursor = 0;
+    for (struct task *task; (task = map_next_pointer(&tasks->by_tid, &cursor));)
+        task->row = task->program->row = 0;
+    tasks->unmeasured.row = 0;
+}
+
 static void rename_task(struct tasks *tasks, struct task *task, const char *name)
 {
     if (strcmp(task->name, name) == 0)

@@ -66,6 +66,8 @@ struct task *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
 struct task *tasks_of_event(struct tasks *tasks, const struct event *event, bool is_in_kernel);
 // Its row in the profile, added on first use.
 thread_id tasks_row(struct tasks *tasks, struct task *task);
+// For a profile that has lost them.
+void tasks_forget_rows(struct tasks *tasks);
 // Adds to an array the processes that were known when the clocks were stopped and still live. No
 // listing finds an orphan, or tells an attached process's new children from its old ones.
 void tasks_add_survivors(const struct tasks *tasks, uint32_t **pids);

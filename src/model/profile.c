@@ -51,6 +51,31 @@ void profile_deinit(struct profile *profile)
     *profile = (struct profile){0};
 }
 
+size_t profile_count_renewable(const struct profile *profile)
+{
+    return arrlenu(profile->nodes) + arrlenu(profile->threads) + arrlenu(profile->origins) +
+           arrlenu(profile->pauses) + intern_count(&profile->details);
+}
+
+#define SWAP(member)                                 \
+    do {                                             \
+        __typeof__(old->member) fresh = old->member; \
+        old->member = profile->member;               \
+        profile->member = fresh;                     \
+    } while (0)
+
+void profile_renew(struct profile *profile, struct profile *old)
+{
+    profile_init(old);
+    SWAP(nodes);
+    SWAP(stacks);
+    SWAP(processes);
+    SWAP(threads);
+    SWAP(origins);
+    SWAP(pauses);
+    SWAP(details);
+}
+
 struct series *profile_add_series(struct profile *profile, const char *name, uint64_t period_ns)
 {
     struct series series = {memory_copy_string(name), series_type_of(name, period_ns), period_ns};

@@ -99,6 +99,10 @@ struct profile {
 
 void profile_init(struct profile *profile);
 void profile_deinit(struct profile *profile);
+// The rows of the tables that can grow for as long as a program runs: stacks, threads and the like.
+size_t profile_count_renewable(const struct profile *profile);
+// Empties those, and hands what they held to `old`, a profile to deinit. It must have no events.
+void profile_renew(struct profile *profile, struct profile *old);
 // A `period_ns` of 0 makes it a series of spans. Earlier series may move.
 struct series *profile_add_series(struct profile *profile, const char *name, uint64_t period_ns);
 // The first of a type, or NULL. The time samples are always the first series.

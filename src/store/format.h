@@ -54,7 +54,7 @@ struct row_decoder {
 };
 
 // What becomes of a chunk in a window (window.h).
-enum chunk_age { CHUNK_LASTS, CHUNK_AGES, CHUNK_IS_MADE_ANEW };
+enum chunk_age { CHUNK_LASTS, CHUNK_LASTS_UNTIL_RENEWAL, CHUNK_AGES, CHUNK_IS_MADE_ANEW };
 
 struct chunk_type {
     const char *tag;

@@ -18,7 +18,8 @@ struct store_window {
     uint64_t length_ns;
     pthread_mutex_t lock; // guards what follows
     struct buffer tables;
-    struct slice *slices; // an array, oldest first
+    struct buffer renewed_tables; // which may refer to those
+    struct slice *slices;         // an array, oldest first
     uint64_t event_bytes;
 };
 
@@ -31,30 +32,45 @@ struct store_window *store_window_create(uint64_t length_ns)
     return window;
 }
 
+static void drop_renewed(struct store_window *window)
+{
+    array_each (slice, window->slices)
+        buffer_deinit(&slice->events);
+    arrfree(window->slices);
+    buffer_deinit(&window->renewed_tables);
+    window->event_bytes = 0;
+}
+
 void store_window_destroy(struct store_window *window)
 {
     if (!window)
         return;
-    array_each (slice, window->slices)
-        buffer_deinit(&slice->events);
-    arrfree(window->slices);
+    drop_renewed(window);
     buffer_deinit(&window->tables);
     pthread_mutex_destroy(&window->lock);
     free(window);
 }
 
-void store_window_add_table(struct store_window *window, struct bytes chunk)
+void store_window_add(struct store_window *window, enum chunk_age age, struct bytes chunk)
 {
     pthread_mutex_lock(&window->lock);
-    buffer_append(&window->tables, chunk.data, chunk.size);
+    struct buffer *places[] = {
+        [CHUNK_LASTS] = &window->tables,
+        [CHUNK_LASTS_UNTIL_RENEWAL] = &window->renewed_tables,
+        [CHUNK_AGES] = &arrlast(window->slices).events,
+        [CHUNK_IS_MADE_ANEW] = NULL,
+    };
+    if (places[age])
+        buffer_append(places[age], chunk.data, chunk.size);
+    window->event_bytes += age == CHUNK_AGES ? chunk.size : 0;
     pthread_mutex_unlock(&window->lock);
 }
 
-void store_window_add_events(struct store_window *window, struct bytes chunk)
+void store_window_renew(struct store_window *window, uint64_t time_ns, const struct run *run)
 {
     pthread_mutex_lock(&window->lock);
-    buffer_append(&arrlast(window->slices).events, chunk.data, chunk.size);
-    window->event_bytes += chunk.size;
+    drop_renewed(window);
+    arrput(window->slices, ((struct slice){time_ns, *run}));
     pthread_mutex_unlock(&window->lock);
 }
 
@@ -117,6 +133,7 @@ struct error *store_window_save(struct store_window *window, const struct profil
     stretch.run.complete = false;
     error_free(store_write_profile(writer, &stretch));
     store_write_chunks(writer, buffer_bytes(&window->tables));
+    store_write_chunks(writer, buffer_bytes(&window->renewed_tables));
     array_each (slice, window->slices)
         store_write_chunks(writer, buffer_bytes(&slice->events));
     pthread_mutex_unlock(&window->lock);

@@ -1,16 +1,18 @@
 // The last stretch of a recording, kept in memory as finished chunks, from which a whole file can
-// be made at any time. Events age; the tables that they refer to do not. Any thread may add.
+// be made at any time. Events age; the tables that they refer to stay until a renewal. Any thread
+// may add.
 #pragma once
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "store/format.h"
 
 struct store_window;
 
 struct store_window *store_window_create(uint64_t length_ns);
 void store_window_destroy(struct store_window *window);
-void store_window_add_table(struct store_window *window, struct bytes chunk);
-void store_window_add_events(struct store_window *window, struct bytes chunk);
+void store_window_add(struct store_window *window, enum chunk_age age, struct bytes chunk);
+// Drops all but the chunks that last for good.
+void store_window_renew(struct store_window *window, uint64_t time_ns, const struct run *run);
 // Begins a new slice, and drops those that are no longer needed. All events from `time_ns` on must
 // be yet to come.
 void store_window_advance(struct store_window *window, uint64_t time_ns, const struct run *run);

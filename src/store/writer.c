@@ -58,6 +58,17 @@ void store_writer_divert(struct store_writer *writer, struct store_window *windo
     writer->window = window;
 }
 
+void store_writer_renew(struct store_writer *writer, uint64_t time_ns, const struct run *run)
+{
+    for (enum profile_chunk table = 0; table < PROFILE_CHUNK_COUNT; table++) {
+        if (profile_chunks[table].age == CHUNK_LASTS_UNTIL_RENEWAL) {
+            writer->profile_written[table] = 0;
+            array_clear(writer->touched[table]);
+        }
+    }
+    store_window_renew(writer->window, time_ns, run);
+}
+
 static struct error *check(struct store_writer *writer)
 {
     pthread_mutex_lock(&writer->lock);
@@ -98,12 +109,10 @@ static void write_chunk(struct store_writer *writer, struct lane *lane,
     header.checksum = store_checksum(&header, chunk + sizeof header);
     memcpy(chunk, &header, sizeof header);
     struct bytes whole = {chunk, sizeof header + size};
-    if (!writer->window)
+    if (writer->window)
+        store_window_add(writer->window, type->age, whole);
+    else
         store_write_chunks(writer, whole);
-    else if (type->age == CHUNK_AGES)
-        store_window_add_events(writer->window, whole);
-    else if (type->age == CHUNK_LASTS)
-        store_window_add_table(writer->window, whole);
 }
 
 static bool is_full(const struct chunk_type *type, const struct row_encoder *encoder, size_t rows)

@@ -1,9 +1,11 @@
 """With --last, only the last stretch is kept, and it is saved at the end, on request and at a spike."""
 
+import os
+import time
 import unittest
 
-from allocations import by_leaf, known_blocks
-from harness import Recording, TestCase, read_line
+from allocations import INCLUDE, by_leaf, known_blocks
+from harness import TIMEOUT_S, Recording, TestCase, has_bpf, read_line, wait_until
 from test_zones import counts, marked, step
 from toolchain import build
 
@@ -57,6 +59,27 @@ class Flight(TestCase):
         self.finish_recorder(recorder)
         self.assertTrue(saved.info["complete"])
         self.assertEqual(by_leaf(saved, "leaked-bytes")["stepwise"], 1002)
+
+    def test_tables_are_renewed(self):
+        program = build("ever_new.c", f"-I{INCLUDE}")
+        for preset, metric in [("malloc", "allocs"), ("system", "syscalls")][: 1 + has_bpf()]:
+            self.output.unlink(missing_ok=True)
+            recorder = self.start_recorder("--last", "0.05", "--preset", preset, "--", program)
+            wait_until(self.output.exists, "the recorder")
+            most = size = 0
+            deadline = time.monotonic() + TIMEOUT_S
+            while size >= most / 2:
+                self.assertLess(time.monotonic(), deadline)
+                time.sleep(0.1)
+                saved = self.save(recorder)
+                most, size = max(most, size), os.path.getsize(saved.path)
+                os.unlink(saved.path)
+            time.sleep(0.1)
+            recording = self.finish_recorder(recorder)
+            self.assertTrue(recording.info["complete"])
+            stacks = [stack for stack in recording.folded("--metric", metric) if "fork_ways" in stack.frames]
+            self.assertEqual({stack.frames.count("fork_ways") for stack in stacks}, {65})
+            self.assertGreater(counts(recording, "--thread", "ever_new")["turn"], 0)
 
     def test_a_short_run_is_whole(self):
         recording = self.record(build("chain.c"), flags=["--last", "60"])

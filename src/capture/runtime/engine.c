@@ -170,19 +170,21 @@ static size_t finish(struct engine *engine)
     return preload->collector->filled_ns ? 0 : arrlenu(preload->programs.all);
 }
 
+static void renew(struct engine *engine, const struct profile *old)
+{
+    struct preload_engine *preload = state_of(engine);
+    map_deinit(&preload->ledger.variants);
+    programs_renew(&preload->programs, old);
+    array_each (reader, preload->rings.readers)
+        record_source_renew(&(*reader)->source, old);
+}
+
 static thread_id find_thread(struct engine *engine, uint32_t pid, uint32_t tid)
 {
     return programs_find_thread(&state_of(engine)->programs, pid, tid);
 }
 
 const struct engine_type preload_engine_type = {
-    "preload",
-    open_engine,
-    set_sampling,
-    drain,
-    read_totals,
-    close_engine,
-    .bind = bind_engine,
-    .finish = finish,
-    .find_thread = find_thread,
+    "preload",    open_engine,         set_sampling,     drain,          read_totals,
+    close_engine, .bind = bind_engine, .finish = finish, .renew = renew, .find_thread = find_thread,
 };

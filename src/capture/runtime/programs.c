@@ -159,6 +159,38 @@ void programs_rename_thread(struct traced_programs *programs, struct traced_prog
     store_touch_thread(programs->ledger->writer, row);
 }
 
+thread_id programs_renew_thread(struct traced_programs *programs, struct traced_program *program,
+                                const struct thread *thread)
+{
+    struct profile *profile = programs->ledger->profile;
+    uint64_t *row = map_slot(&program->threads,
+                             thread->tid == program->code.pid ? program->own_pid : thread->tid);
+    if (!*row) {
+        *row = arrlenu(profile->threads);
+        arrput(profile->threads,
+               ((struct thread){program->row, thread->tid, memory_copy_string(thread->name)}));
+    }
+    return (thread_id)*row;
+}
+
+void programs_renew(struct traced_programs *programs, const struct profile *old)
+{
+    struct profile *profile = programs->ledger->profile;
+    programs->expects_all_blocks = false;
+    array_each (each, programs->all) {
+        struct traced_program *program = *each;
+        const struct process *process = &old->processes[program->row];
+        program->row = (process_id)arrlenu(profile->processes);
+        arrput(profile->processes,
+               ((struct process){process->pid, memory_copy_string(process->name)}));
+        books_deinit(&program->books);
+        map_deinit(&program->code.origins);
+        map_deinit(&program->threads);
+        program->first_thread =
+            programs_renew_thread(programs, program, &old->threads[program->first_thread]);
+    }
+}
+
 struct traced_program **programs_list_ended(struct traced_programs *programs,
                                             const struct runtime_shared *shared)
 {

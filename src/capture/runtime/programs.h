@@ -43,6 +43,11 @@ thread_id programs_add_thread(struct traced_programs *programs, struct traced_pr
 thread_id programs_find_thread(struct traced_programs *programs, uint32_t pid, uint32_t tid);
 void programs_rename_thread(struct traced_programs *programs, struct traced_program *program,
                             uint32_t tid, const char *name);
+// After profile_renew(): all blocks are forgotten, and each program gets new rows.
+void programs_renew(struct traced_programs *programs, const struct profile *old);
+// The new row of a thread that `old` has.
+thread_id programs_renew_thread(struct traced_programs *programs, struct traced_program *program,
+                                const struct thread *thread);
 // Sets the ending of those that have one, and returns them as an array.
 struct traced_program **programs_list_ended(struct traced_programs *programs,
                                             const struct runtime_shared *shared);

@@ -137,6 +137,14 @@ void record_apply_text(struct record_source *source, const struct runtime_record
         source->pool = 0;
 }
 
+void record_source_renew(struct record_source *source, const struct profile *old)
+{
+    source->thread =
+        programs_renew_thread(source->programs, source->program, &old->threads[source->thread]);
+    source->resized.block = source->moved = 0;
+    ring_stack_forget_nodes(&source->stack);
+}
+
 void record_source_finish(struct record_source *source)
 {
     finish_resize(source);

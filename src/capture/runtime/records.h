@@ -27,5 +27,7 @@ extern const uint8_t record_kinds[RUNTIME_OP_COUNT];
 bool record_apply(struct record_source *source, const struct runtime_record *record);
 void record_apply_text(struct record_source *source, const struct runtime_record *record,
                        const char *text);
+// After programs_renew().
+void record_source_renew(struct record_source *source, const struct profile *old);
 // After the last record of its thread.
 void record_source_finish(struct record_source *source);

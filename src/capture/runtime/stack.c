@@ -4,6 +4,12 @@ _Static_assert(ORIGIN_KIND_COUNT <= 1 << 4 && HEAP_MAX_COUNT <= 1 << 12, "they s
 
 enum { FLAW_UNVERIFIED = 1, FLAW_ENDED_EARLY = 2, FLAW_TOO_DEEP = 4 };
 
+void ring_stack_forget_nodes(struct ring_stack *stack)
+{
+    array_clear(stack->resolved);
+    stack->resolved_depth = 0;
+}
+
 void ring_stack_deinit(struct ring_stack *stack)
 {
     arrfree(stack->pcs);
@@ -32,8 +38,7 @@ static void resolve_level(struct traced_code *code, const struct resolved_level 
 static void resolve(struct ring_stack *stack, struct traced_code *code)
 {
     if (stack->generation != code->generation) {
-        array_clear(stack->resolved);
-        stack->resolved_depth = 0;
+        ring_stack_forget_nodes(stack);
         stack->generation = code->generation;
     }
     for (size_t i = stack->resolved_depth; i < stack->depth; i++) {

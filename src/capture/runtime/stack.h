@@ -34,6 +34,7 @@ static inline uint64_t *ring_stack_change(struct ring_stack *stack, size_t kept,
     return stack->pcs + kept;
 }
 
+void ring_stack_forget_nodes(struct ring_stack *stack);
 void ring_stack_deinit(struct ring_stack *stack);
 
 // In the code's `origins`.
