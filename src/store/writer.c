@@ -61,7 +61,8 @@ void store_writer_divert(struct store_writer *writer, struct store_window *windo
 void store_writer_renew(struct store_writer *writer, uint64_t time_ns, const struct run *run)
 {
     for (enum profile_chunk table = 0; table < PROFILE_CHUNK_COUNT; table++) {
-        if (profile_chunks[table].age == CHUNK_LASTS_UNTIL_RENEWAL) {
+        enum chunk_age age = profile_chunks[table].age;
+        if (age == CHUNK_LASTS_UNTIL_RENEWAL || age == CHUNK_IS_MADE_ANEW) {
             writer->profile_written[table] = 0;
             array_clear(writer->touched[table]);
         }
