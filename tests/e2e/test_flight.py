@@ -1,6 +1,5 @@
 """With --last, only the last stretch is kept, and it is saved at the end, on request and at a spike."""
 
-import os
 import time
 import unittest
 
@@ -66,14 +65,12 @@ class Flight(TestCase):
             self.output.unlink(missing_ok=True)
             recorder = self.start_recorder("--last", "0.05", "--preset", preset, "--", program)
             wait_until(self.output.exists, "the recorder")
-            most = size = 0
+            most = known = 0
             deadline = time.monotonic() + TIMEOUT_S
-            while size >= most / 2:
+            while known >= most:
                 self.assertLess(time.monotonic(), deadline)
                 time.sleep(0.1)
-                saved = self.save(recorder)
-                most, size = max(most, size), os.path.getsize(saved.path)
-                os.unlink(saved.path)
+                most, known = known, self.save(recorder).info["stacks"]
             time.sleep(0.1)
             recording = self.finish_recorder(recorder)
             self.assertTrue(recording.info["complete"])

@@ -9,6 +9,7 @@ FRAME static void fork_ways(unsigned bits, int depth)
     if (!depth) {
         CHURN(8);
         poll(NULL, 0, 0);
+        NO_TAIL_CALL();
         return;
     }
     // NOLINTNEXTLINE(bugprone-branch-clone): two places that call
