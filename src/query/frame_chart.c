@@ -2,9 +2,11 @@
 
 #include "query/order.h"
 
-void frame_chart_init(struct frame_chart *chart, const struct zones *zones, const bool *threads)
+void frame_chart_init(struct frame_chart *chart, const struct profile *profile, const bool *threads)
 {
+    const struct zones *zones = &profile->zones;
     *chart = (struct frame_chart){zones->laps};
+    AUTO_FREE bool *is_met = ALLOCATE(bool, arrlenu(profile->processes));
     AUTO_ARRAY uint64_t *durations_ns = NULL;
     for (uint32_t row = 0; row < arrlenu(zones->laps); row++) {
         const struct lap *lap = &zones->laps[row];
@@ -12,6 +14,9 @@ void frame_chart_init(struct frame_chart *chart, const struct zones *zones, cons
             continue;
         if (!chart->rows || lap->duration_ns > zones->laps[chart->slowest].duration_ns)
             chart->slowest = row;
+        process_id process = profile->threads[lap->thread].process;
+        chart->process_count += !is_met[process];
+        is_met[process] = true;
         arrput(chart->rows, row);
         arrput(durations_ns, lap->duration_ns);
     }

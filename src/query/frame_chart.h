@@ -6,6 +6,7 @@
 struct frame_chart {
     const struct lap *laps;
     uint32_t *rows; // an array of the laps that it has, in order
+    size_t process_count;
     uint64_t median_ns;
     uint32_t slowest; // a row, if there are any
 };
@@ -20,7 +21,8 @@ struct frame_bar {
 };
 
 // `threads` has a flag for each: whether the frames that it ends count.
-void frame_chart_init(struct frame_chart *chart, const struct zones *zones, const bool *threads);
+void frame_chart_init(struct frame_chart *chart, const struct profile *profile,
+                      const bool *threads);
 void frame_chart_deinit(struct frame_chart *chart);
 // How many of its frames come before a row.
 size_t frame_chart_count_before(const struct frame_chart *chart, size_t row);

@@ -46,7 +46,7 @@ static struct error *chart_frames(const struct request *request)
     CLEANUP(filter_deinit) struct sample_filter filter;
     TRY(filter_processes(request, &filter));
     frame_chart_deinit(&cache->chart);
-    frame_chart_init(&cache->chart, &request->index->profile->zones, filter.threads);
+    frame_chart_init(&cache->chart, request->index->profile, filter.threads);
     memory_replace_string(&cache->key, memory_copy_string(buffer_text(&key)));
     return NULL;
 }
@@ -90,6 +90,7 @@ struct error *route_frame_times(const struct request *request)
     struct json *json = request->json;
     AUTO_ARRAY struct frame_bar *bars = frame_chart_bars(chart, window);
     json_number(json, "count", arrlenu(chart->rows));
+    json_number(json, "processes", chart->process_count);
     json_number(json, "median_ns", chart->median_ns);
     json_open(json, "bars", '[');
     array_each (bar, bars) {

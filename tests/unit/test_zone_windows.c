@@ -102,7 +102,8 @@ static void check_frames(const struct profile *profile, struct window window)
     // Both processes, whose frames overlap, or only the first.
     const bool threads[FIXTURE_THREADS + 1] = {false, true, true, window.cell_ns % 2};
     CLEANUP(frame_chart_deinit) struct frame_chart chart;
-    frame_chart_init(&chart, &profile->zones, threads);
+    frame_chart_init(&chart, profile, threads);
+    assert_int_equal(chart.process_count, 1 + window.cell_ns % 2);
     AUTO_ARRAY struct frame_bar *bars = frame_chart_bars(&chart, window);
     size_t missing = 0, shorter = 0, longer = 0;
     array_each (lap, laps) {

@@ -60,6 +60,7 @@ export type FrameBar = [
 
 export interface FrameTimes {
   count: number;
+  processes: number;
   median_ns: number;
   bars: FrameBar[];
 }

@@ -148,7 +148,14 @@ export function Timeline({
         <div class="timeline-lanes" ref={viewport.ref} role="listbox" aria-label="Timeline">
           {error && <Failure error={error} />}
           {data?.count === 0 && (
-            <Message icon="search" title="No thread ran within these filters" />
+            <Message
+              icon="search"
+              title={
+                isTrace()
+                  ? "No thread ran within these filters"
+                  : "There are no zones or samples to show"
+              }
+            />
           )}
           {scene && laneCount > 0 && (
             <div style={{ height: `${Math.max(viewport.height, stack.topOf(laneCount))}px` }}>

@@ -1,7 +1,7 @@
 // Draws the zones of one lane: a level for each depth, the outermost on top.
 import type { ZoneLevel, ZoneTuple } from "../api/zone_types";
 import { duration } from "../ui/format";
-import { zoneFill } from "../zones/colours";
+import { fadedFill, zoneFill } from "../zones/colours";
 import { CHARACTER, type Pen, sidesOf } from "./draw_track";
 import { LEVEL_HEIGHT } from "./lane_stack";
 import { xOf } from "./scene";
@@ -87,7 +87,9 @@ function boxesOf({ scene }: Pen, level: ZoneLevel): Map<number, Box[]> {
 export function drawLevel(pen: Pen, look: ZoneLook, level: ZoneLevel, y: number): void {
   const { context, scene } = pen;
   for (const [name, boxes] of boxesOf(pen, level)) {
-    context.fillStyle = zoneFill(name, look.isDark, isFaded(look, name));
+    context.fillStyle = isFaded(look, name)
+      ? fadedFill(look.isDark)
+      : zoneFill(look.names, name, look.isDark);
     for (const [x, width, height] of boxes) context.fillRect(x, y, width, height);
   }
   for (const zone of level.spans) {

@@ -53,7 +53,7 @@ export function describeBar(bar: FrameBar, data: FrameTimes): JSX.Element {
   );
 }
 
-/** A label that would run into an earlier one is left out. */
+/** A label that would run into an earlier one moves to the far end. */
 function Guides({ data }: { data: FrameTimes }): JSX.Element {
   const ceilingNs = ceilingOf(data);
   const guides = [
@@ -67,9 +67,15 @@ function Guides({ data }: { data: FrameTimes }): JSX.Element {
     <>
       {guides.map(({ kind, words, y }, index) => (
         <div key={kind} class={`guide ${kind}`} style={{ bottom: `${y}px` }}>
-          {guides.slice(0, index).every((other) => Math.abs(other.y - y) >= LABEL_HEIGHT) && (
-            <span>{words}</span>
-          )}
+          <span
+            class={
+              guides.slice(0, index).some((other) => Math.abs(other.y - y) < LABEL_HEIGHT)
+                ? "crowded"
+                : undefined
+            }
+          >
+            {words}
+          </span>
         </div>
       ))}
     </>
@@ -171,6 +177,14 @@ export function FrameStrip(props: { address: Address; overview: Overview }): JSX
       <header>
         <b>Frame time</b>
         <span class="muted">{data && count(data.count, "frame")}</span>
+        {data && data.processes > 1 && (
+          <span
+            class="muted"
+            title="They share the chart and its median. Choose a process to part them."
+          >
+            of {count(data.processes, "process")}
+          </span>
+        )}
         {shown.endNs - shown.startNs < wholeNs && (
           <button
             type="button"

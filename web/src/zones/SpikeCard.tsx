@@ -70,7 +70,8 @@ function Verdict({ report }: { report: SpikeReport }): JSX.Element {
 export function SpikeCard({ address, overview }: CardProps): JSX.Element {
   const answer = useZoneReport<SpikeReport>(address, "spike");
   const { data } = answer;
-  const functions = data?.functions?.slice(0, MOST_FUNCTIONS) ?? [];
+  const functions =
+    data?.functions?.filter((row) => row.excess_ns > 0).slice(0, MOST_FUNCTIONS) ?? [];
   const wholeNs = Math.max(data?.rows[0]?.excess_ns ?? 0, functions[0]?.excess_ns ?? 0);
   return (
     <Card

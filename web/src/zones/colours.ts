@@ -1,11 +1,23 @@
-// A hue for each zone, by the number of its name, so it is the same on every page.
+// A colour for each zone, by its place among the recording's zones, so it is the same on every page.
 const GOLDEN_ANGLE = 137.5;
+const FIRST_HUE = 250;
 
-const hueOfZone = (name: number): number => (112 + name * GOLDEN_ANGLE) % 360;
+type Names = readonly (string | null)[];
 
-/** Pale enough for the page's text to stand on. Names whose hues come near differ in lightness. */
-export function zoneFill(name: number, isDark: boolean, isFaded: boolean): string {
-  if (isFaded) return `oklch(${isDark ? 0.33 : 0.92} 0.008 260)`;
-  const lightness = (isDark ? 0.46 : 0.85) + (isDark ? 0.03 : -0.035) * (name % 3);
-  return `oklch(${lightness} 0.095 ${hueOfZone(name)})`;
+// Counters and frames have numbers too, and skipping theirs would bring hues together.
+const known = new WeakMap<Names, number[]>();
+function placeOf(names: Names, name: number): number {
+  let count = 0;
+  const places = known.get(names) ?? names.map((own) => (own === null ? 0 : count++));
+  known.set(names, places);
+  return places[name] ?? 0;
 }
+
+/** Pale enough for the page's text to stand on. Zones whose hues come near differ in lightness. */
+export function zoneFill(names: Names, name: number, isDark: boolean): string {
+  const place = placeOf(names, name);
+  const lightness = (isDark ? 0.46 : 0.85) + (isDark ? 0.03 : -0.035) * (place % 3);
+  return `oklch(${lightness} 0.095 ${(FIRST_HUE + place * GOLDEN_ANGLE) % 360})`;
+}
+
+export const fadedFill = (isDark: boolean): string => `oklch(${isDark ? 0.33 : 0.92} 0.008 260)`;

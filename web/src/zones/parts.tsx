@@ -62,7 +62,10 @@ export function ZoneName(props: { name: string; overview: Overview; aside?: stri
         go({ zone: isChosen ? undefined : name, "no-zone": undefined });
       }}
     >
-      <span class="key" style={{ background: zoneFill(number, isDark, false) }} />
+      <span
+        class="key"
+        style={{ background: zoneFill(props.overview.zones.names, number, isDark) }}
+      />
       <span class="cut">
         <span class="name">{name}</span> <span class="muted">{props.aside}</span>
       </span>
