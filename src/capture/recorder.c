@@ -1,270 +1,11 @@
 #include "capture/recorder.h"
 
-#include <stdio.h>
-
-#include "base/array.h"
 #include "base/clock.h"
-#include "capture/collector.h"
-#include "capture/control_server.h"
-#include "capture/flight.h"
 #include "capture/kernel_reader.h"
-#include "capture/machine.h"
-#include "capture/marks/delivery.h"
-#include "capture/namer.h"
-#include "capture/output.h"
-#include "capture/watch.h"
+#include "capture/recorder_state.h"
 
 #define FLUSH_INTERVAL_NS (400 * NS_PER_MS)
-#define NAMING_PATIENCE_NS NS_PER_SECOND
 #define EXIT_GRACE_NS (5 * NS_PER_SECOND) // taking down a huge process is that slow
-
-struct recorder {
-    struct record_options options;
-    struct profile profile;
-    struct watch watch;
-    struct engine *engine;
-    struct output output;
-    struct store_writer *writer;
-    struct flight flight;
-    struct collector collector;
-    struct mark_delivery marks;
-    struct namer *namer;
-    struct control_server *control; // NULL if it could not listen
-    struct error *error;
-
-    bool is_sampling;
-    bool has_sampled;
-    bool is_delayed;
-    bool is_told_to_finish;
-    uint64_t stopped_ns; // since the start: when sampling was last turned off
-    uint64_t clock_ns;   // up to when the run's times are counted
-    uint64_t flushed_ns;
-    size_t source_count;
-    struct machine_times machine_times; // as last read
-};
-
-static void advance_clock(struct recorder *recorder)
-{
-    uint64_t now_ns = clock_now_ns();
-    struct run *run = &recorder->profile.run;
-    run->elapsed_ns = now_ns - recorder->collector.origin_ns;
-    run->recorded_ns += recorder->is_sampling ? now_ns - recorder->clock_ns : 0;
-    recorder->clock_ns = now_ns;
-}
-
-static void drain(struct recorder *recorder, bool is_thorough)
-{
-    recorder->engine->type->drain(recorder->engine, is_thorough, collector_handle,
-                                  &recorder->collector);
-    // A complete file is left alone.
-    if (!recorder->profile.run.complete || is_thorough)
-        flight_note_frame(&recorder->flight, mark_delivery_run(&recorder->marks, is_thorough));
-}
-
-// What has passed since the last call counts only while sampling.
-static void count_machine_times(struct recorder *recorder)
-{
-    struct run *run = &recorder->profile.run;
-    struct machine_times last = recorder->machine_times;
-    if (!recorder->options.preset->traces_scheduler)
-        return;
-    struct machine_times now = recorder->machine_times = machine_read_times();
-    if (recorder->is_sampling && last.idle_ns) {
-        run->idle_ns += now.idle_ns - MINIMUM(now.idle_ns, last.idle_ns);
-        run->stolen_ns += now.stolen_ns - MINIMUM(now.stolen_ns, last.stolen_ns);
-    }
-}
-
-static void start_sampling(struct recorder *recorder)
-{
-    advance_clock(recorder);
-    watch_update(&recorder->watch, false);
-    count_machine_times(recorder);
-    counter_read(recorder->collector.counter, false);
-    recorder->is_sampling = recorder->has_sampled = true;
-    // Events first, then /proc: nothing can then happen unseen between the two.
-    recorder->engine->type->set_sampling(recorder->engine, true);
-    mark_pump_set_on(recorder->marks.pump, true);
-    if (recorder->engine->type->bind)
-        return;
-    AUTO_ARRAY uint32_t *pids = target_list_processes(&recorder->options.target);
-    if (recorder->options.target.kind != RUN_MACHINE)
-        tasks_add_survivors(&recorder->collector.tasks, &pids);
-    tasks_synchronize(&recorder->collector.tasks, pids);
-    if (recorder->options.target.kind != RUN_MACHINE)
-        tasks_start_clocks(&recorder->collector.tasks);
-    if (tracker_is_in_use(&recorder->collector.tracker))
-        tracker_start(&recorder->collector.tracker, recorder->clock_ns);
-}
-
-// A trace that filled up ends there, and not at the later moment when that was found out.
-static void end_trace(struct recorder *recorder)
-{
-    struct run *run = &recorder->profile.run;
-    uint64_t filled_ns = recorder->collector.filled_ns;
-    uint64_t late_ns = filled_ns ? recorder->clock_ns - MINIMUM(recorder->clock_ns, filled_ns) : 0;
-    run->is_full = filled_ns != 0;
-    run->elapsed_ns -= MINIMUM(run->elapsed_ns, late_ns);
-    run->recorded_ns -= MINIMUM(run->recorded_ns, late_ns);
-    tracker_stop(&recorder->collector.tracker, recorder->clock_ns - late_ns);
-}
-
-static void stop_sampling(struct recorder *recorder)
-{
-    mark_pump_set_on(recorder->marks.pump, false);
-    recorder->engine->type->set_sampling(recorder->engine, false);
-    advance_clock(recorder);
-    watch_update(&recorder->watch, true);
-    count_machine_times(recorder);
-    recorder->is_sampling = false;
-    drain(recorder, true);
-    counter_read(recorder->collector.counter, true);
-    end_trace(recorder);
-    recorder->stopped_ns = recorder->profile.run.elapsed_ns;
-    if (recorder->options.target.kind != RUN_MACHINE)
-        tasks_stop_clocks(&recorder->collector.tasks);
-    const struct launch *launch = recorder->options.launch;
-    if (launch && launch->has_ended)
-        tasks_add_schedule(&recorder->collector.tasks, (uint32_t)launch->pid, launch->schedule);
-}
-
-static struct engine_totals update_facts(struct recorder *recorder)
-{
-    struct run *run = &recorder->profile.run;
-    struct engine_totals totals = recorder->engine->type->totals(recorder->engine);
-    run->lost = totals.lost;
-    run->throttles = totals.throttles;
-    run->throttled_ns = totals.throttled_ns;
-    watch_account(&recorder->watch, totals.cpu_ns, run);
-    // The kernel's count runs on past the end of a full trace.
-    if (run->is_full)
-        run->cpu_ns = run->kernel_ns = run->is_whole_run = 0;
-    return totals;
-}
-
-static void flush(struct recorder *recorder)
-{
-    if (!recorder->error)
-        recorder->error = store_write_profile(recorder->writer, &recorder->profile);
-    if (!recorder->error && recorder->namer)
-        namer_submit(recorder->namer, &recorder->profile, recorder->collector.catalog.images);
-    recorder->flushed_ns = clock_now_ns();
-    if (recorder->flight.window)
-        store_window_advance(recorder->flight.window,
-                             recorder->flushed_ns - recorder->collector.origin_ns,
-                             &recorder->profile.run);
-}
-
-static void pause_sampling(struct recorder *recorder)
-{
-    stop_sampling(recorder);
-    watch_update(&recorder->watch, false);
-    update_facts(recorder);
-    flush(recorder);
-}
-
-static void resume_sampling(struct recorder *recorder)
-{
-    struct profile *profile = &recorder->profile;
-    control_server_release(recorder->control, false);
-    // A thread that exits in a pause still reports its CPU time, and is about to be forgotten.
-    drain(recorder, true);
-    start_sampling(recorder);
-    arrput(profile->pauses, ((struct pause){recorder->stopped_ns, profile->run.elapsed_ns}));
-    profile->run.complete = false;
-    flush(recorder);
-}
-
-static void complete_file(struct recorder *recorder)
-{
-    recorder->profile.run.complete = true;
-    flush(recorder);
-    if (recorder->flight.window && !recorder->error)
-        recorder->error = flight_save_output(&recorder->flight, &recorder->profile);
-    control_server_release(recorder->control, !recorder->error);
-}
-
-// Writes all that has happened. Waits and runs that are under way are only written when tracing
-// stops, so it may pause, and then returns true.
-static bool settle(struct recorder *recorder)
-{
-    if (recorder->is_sampling && recorder->options.preset->traces_scheduler) {
-        pause_sampling(recorder);
-        return true;
-    }
-    advance_clock(recorder);
-    watch_update(&recorder->watch, recorder->is_sampling);
-    update_facts(recorder);
-    drain(recorder, true);
-    flush(recorder);
-    return false;
-}
-
-// Returns the path for free(), or NULL.
-static char *save_stretch(struct recorder *recorder, bool is_for_spike)
-{
-    bool has_paused = settle(recorder);
-    for (uint64_t until_ns = clock_now_ns() + NAMING_PATIENCE_NS;
-         !namer_is_idle(recorder->namer) && clock_now_ns() < until_ns;)
-        nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS}, NULL);
-    char *path = flight_save_copy(&recorder->flight, &recorder->profile, is_for_spike);
-    if (has_paused)
-        resume_sampling(recorder);
-    return path;
-}
-
-static void renew_tables(struct recorder *recorder)
-{
-    bool has_paused = settle(recorder);
-    collector_renew(&recorder->collector, recorder->engine);
-    map_deinit(&recorder->marks.rows);
-    store_writer_renew(recorder->writer, clock_now_ns() - recorder->collector.origin_ns,
-                       &recorder->profile.run);
-    recorder->flight.renewed_ns = recorder->profile.run.recorded_ns;
-    if (has_paused)
-        resume_sampling(recorder);
-}
-
-// A control_handler.
-static void obey(void *context, enum control_request request, struct control_answer *answer)
-{
-    struct recorder *recorder = context;
-    if (request == CONTROL_TOGGLE)
-        request = recorder->is_sampling ? CONTROL_STOP : CONTROL_START;
-    if (recorder->is_told_to_finish)
-        request = CONTROL_FINISH;
-    recorder->is_told_to_finish = request == CONTROL_FINISH;
-    recorder->is_delayed &= request == CONTROL_STATUS || request == CONTROL_SAVE;
-    if (request == CONTROL_START && !recorder->is_sampling)
-        resume_sampling(recorder);
-    if (request == CONTROL_STOP && recorder->is_sampling)
-        pause_sampling(recorder);
-
-    answer->started_ns = recorder->collector.origin_ns;
-    answer->is_sampling = recorder->is_sampling && !recorder->is_told_to_finish;
-    answer->is_complete = recorder->profile.run.complete;
-    answer->will_complete =
-        recorder->is_told_to_finish ||
-        (request == CONTROL_STOP && recorder->has_sampled && !answer->is_complete);
-    answer->has_sampled = recorder->has_sampled;
-    answer->was_started_paused = recorder->options.is_paused;
-    AUTO_FREE char *saved =
-        request == CONTROL_SAVE && recorder->flight.window ? save_stretch(recorder, false) : NULL;
-    answer->has_saved = saved != NULL;
-    const char *path = saved ? saved : recorder->output.path;
-    AUTO_FREE char *absolute = realpath(path, NULL);
-    snprintf(answer->path, sizeof answer->path, "%s", absolute ? absolute : path);
-}
-
-static void obey_program(struct recorder *recorder)
-{
-    uint32_t request = mark_pump_take_request(recorder->marks.pump);
-    if (!request)
-        return;
-    obey(recorder, request == DOGFISH_REQUEST_START_ ? CONTROL_START : CONTROL_STOP,
-         &(struct control_answer){0});
-    mark_pump_confirm_request(recorder->marks.pump);
-}
 
 static bool starts_later(const struct record_options *options)
 {
@@ -334,13 +75,13 @@ static struct error *begin(struct recorder *recorder)
         mark_pump_start(&recorder->options.target, recorder->clock_ns,
                         recorder->is_sampling || !starts_later(&recorder->options)),
         &recorder->collector, recorder->engine};
-    count_machine_times(recorder);
+    recorder_count_machine_times(recorder);
     if (recorder->collector.counter)
         counter_release(recorder->collector.counter);
     else if (recorder->options.launch)
         TRY(launch_release(recorder->options.launch));
     if (!recorder->is_sampling && !starts_later(&recorder->options))
-        start_sampling(recorder);
+        recorder_start_sampling(recorder);
     return output_keep(&recorder->output);
 }
 
@@ -372,30 +113,29 @@ bool recorder_step(struct recorder *recorder)
 {
     const struct run *run = &recorder->profile.run;
     const struct record_options *options = &recorder->options;
-    advance_clock(recorder);
+    recorder_advance_clock(recorder);
     if (watch_has_ended(&recorder->watch) || recorder->collector.filled_ns ||
         (options->duration_ns && run->recorded_ns >= options->duration_ns))
         return false;
     if (recorder->is_delayed && run->elapsed_ns >= options->delay_ns) {
         recorder->is_delayed = false;
-        resume_sampling(recorder);
+        recorder_resume(recorder);
     }
-    control_server_serve(recorder->control, obey, recorder);
-    obey_program(recorder);
+    recorder_serve_requests(recorder);
     if (recorder->is_told_to_finish)
         return false;
     if (recorder->has_sampled && !recorder->is_sampling && !run->complete &&
         namer_is_idle(recorder->namer))
-        complete_file(recorder);
+        recorder_complete_file(recorder);
     // A complete file is left alone: a reader that met half a chunk would take it for cut off.
     bool is_flush_due =
         !run->complete && recorder->clock_ns >= recorder->flushed_ns + FLUSH_INTERVAL_NS;
     if (is_flush_due) {
         watch_update(&recorder->watch, recorder->is_sampling);
-        count_machine_times(recorder);
-        update_facts(recorder);
+        recorder_count_machine_times(recorder);
+        recorder_update_facts(recorder);
     }
-    drain(recorder, is_flush_due);
+    recorder_drain(recorder, is_flush_due);
     tracker_peek(&recorder->collector.tracker, recorder->engine);
     if (is_flush_due) {
         uint64_t latest_ns = recorder->collector.latest_ns;
@@ -403,12 +143,9 @@ bool recorder_step(struct recorder *recorder)
         tracker_forget_exited(&recorder->collector.tracker, long_ago_ns);
         tasks_forget_exited(&recorder->collector.tasks, long_ago_ns);
         counter_read(recorder->collector.counter, recorder->is_sampling);
-        flush(recorder);
+        recorder_flush(recorder);
     }
-    if (recorder->is_sampling && flight_is_renewal_due(&recorder->flight, &recorder->profile))
-        renew_tables(recorder);
-    if (flight_is_spike_due(&recorder->flight, run))
-        free(save_stretch(recorder, true));
+    recorder_tend_flight(recorder);
     return !recorder->error;
 }
 
@@ -453,22 +190,22 @@ struct error *recorder_finish(struct recorder *recorder, struct progress *progre
     struct tasks *tasks = &recorder->collector.tasks;
     control_server_stop_listening(recorder->control);
     if (recorder->is_sampling)
-        stop_sampling(recorder);
+        recorder_stop_sampling(recorder);
     const struct engine_type *type = recorder->engine->type;
     size_t live_count = type->finish ? type->finish(recorder->engine) : 0;
-    tasks_assign_remainder(tasks, update_facts(recorder).cpu_ns);
+    tasks_assign_remainder(tasks, recorder_update_facts(recorder).cpu_ns);
     if (recorder->options.launch && recorder->options.launch->has_ended) {
         run->left_running = live_count + tasks_count_live_programs(tasks);
         run->ending = launch_ending(recorder->options.launch);
     }
     counter_finish(recorder->collector.counter);
-    flush(recorder);
+    recorder_flush(recorder);
     mark_delivery_deinit(&recorder->marks);
     type->close(recorder->engine);
     recorder->engine = NULL;
     recorder->source_count = namer_finish(recorder->namer, progress);
     recorder->namer = NULL;
-    complete_file(recorder);
+    recorder_complete_file(recorder);
 
     struct error *error = recorder->error;
     recorder->error = NULL;
