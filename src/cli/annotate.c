@@ -72,6 +72,9 @@ static struct error *find_functions(const struct analysis *analysis, const char 
     if (series_has_spans(analysis->filter.series))
         return error_advise(error_new("%s has no %s in this query", name, analysis->metric.name),
                             "Choose another --metric, or leave out filters and data mining.");
+    if (!query_has_filters(analysis->query) && !analysis->query->mining)
+        return error_advise(error_new("no sample fell in %s, so its code was not kept", name),
+                            "Run it for longer, or sample faster with -F.");
     return error_advise(error_new("no sample in %s is left by the filters and data mining", name),
                         "Leave some of them out.");
 }

@@ -136,6 +136,7 @@ void call_counts_deinit(struct call_counts *counts)
     free(counts->functions);
     arrfree(counts->callers);
     map_deinit(&counts->by_pair);
+    *counts = (struct call_counts){0};
 }
 
 bool call_counts_are_wider(const struct analysis *analysis)

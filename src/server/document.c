@@ -15,6 +15,7 @@ static void drop_results(struct document *document)
     memory_replace_string(&document->query_key, NULL);
     free(document->costs);
     document->costs = NULL;
+    call_counts_deinit(&document->call_counts);
     heap_order_deinit(&document->heap_order);
     heap_sites_deinit(&document->heap_sites);
     for (size_t kind = 0; kind < BROWSE_KIND_COUNT; kind++) {
@@ -76,6 +77,15 @@ const struct cost *document_costs(struct document *document)
         document->costs =
             analysis_costs(&document->analysis, &document->recording.index.by_function);
     return document->costs;
+}
+
+const struct call_counts *document_call_counts(struct document *document)
+{
+    if (!document->recording.profile.run.counts_calls)
+        return NULL;
+    if (!document->call_counts.functions)
+        call_counts_init(&document->call_counts, &document->analysis);
+    return &document->call_counts;
 }
 
 struct error *document_order_heap(struct document *document)

@@ -6,6 +6,7 @@
 
 #include "formats/recording.h"
 #include "query/browse.h"
+#include "query/call_counts.h"
 #include "query/frame_chart.h"
 #include "query/heap_chart.h"
 #include "query/heap_order.h"
@@ -47,6 +48,7 @@ struct document {
     struct query query;
     struct analysis analysis;
     struct cost *costs;
+    struct call_counts call_counts;
     struct row_cache trees[BROWSE_KIND_COUNT];
     struct heap_sites heap_sites;
     struct heap_order heap_order;
@@ -69,5 +71,7 @@ bool document_is_stale(const struct document *document);
 struct error *document_analyse(struct document *document, struct query *query, const char *key);
 // By function, for the analysis.
 const struct cost *document_costs(struct document *document);
+// For the analysis; NULL if the recording has none.
+const struct call_counts *document_call_counts(struct document *document);
 // Makes `heap_sites` and `heap_order` those of the analysis.
 struct error *document_order_heap(struct document *document);

@@ -159,6 +159,8 @@ struct error *route_totals(const struct request *request)
     json_text(request->json, "noun", analysis->metric.noun);
     CLEANUP(notices_free) struct notice *notices = notices_make(analysis);
     notices_add_symbols(analysis, NULL, &notices);
+    if (analysis->index->profile->run.counts_calls)
+        notices_add_call_cells(analysis, false, &notices);
     bool wants_all = !request_word(request, "stacks") || request_flag(request, "stacks");
     AUTO_ARRAY struct notice *wanted = NULL;
     array_each (notice, notices)

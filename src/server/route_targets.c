@@ -23,6 +23,7 @@ struct error *route_state(const struct request *request)
         json_text(json, "title", presets[i].title);
         json_text(json, "help", presets[i].help);
         json_flag(json, "traces_malloc", presets[i].traces_malloc);
+        json_flag(json, "needs_command", presets[i].traces_malloc || presets[i].counts_calls);
         json_close(json, '}');
     }
     json_close(json, ']');

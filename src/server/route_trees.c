@@ -1,6 +1,7 @@
 // The routes that browse call trees as tables. The page holds which paths are open, and is sent
 // only the rows that it shows.
 #include "server/routes.h"
+#include "views/call_cells.h"
 #include "views/function_json.h"
 
 enum { USUAL_ROWS = 100, MOST_ROWS = 1000 };
@@ -103,6 +104,31 @@ static void write_ancestors(const struct browse_row *rows, size_t first, struct 
     json_close(json, ']');
 }
 
+// A nested row has the calls between its function and that of the row it stands under.
+static void write_calls(const struct request *request, enum browse_kind kind,
+                        const struct browse_row *row)
+{
+    const struct call_counts *counts = document_call_counts(request->document);
+    if (!counts || (row->depth ? !counts->callers : kind == BROWSE_TREE))
+        return;
+    const struct browse_row *above = row;
+    while (row->depth && above->depth >= row->depth)
+        above--;
+    CLEANUP(table_deinit)
+    struct table texts = {.ns_per_unit = request->analysis->metric.ns_per_unit};
+    bool is_caller = kind == BROWSE_HEAVY;
+    struct call_cells cells =
+        row->depth ? call_cells_of_pair(counts, (is_caller ? above : row)->function,
+                                        (is_caller ? row : above)->function, &texts)
+                   : call_cells_of_function(&counts->functions[row->function], &texts);
+    json_open(request->json, "calls", '{');
+    json_text(request->json, "count", cells.calls.text);
+    json_text(request->json, "self", cells.self_ps.text);
+    json_text(request->json, "total", cells.total_ps.text);
+    json_text(request->json, "reason", cells.reason);
+    json_close(request->json, '}');
+}
+
 struct error *route_rows(const struct request *request)
 {
     uint64_t first = 0;
@@ -125,6 +151,7 @@ struct error *route_rows(const struct request *request)
         json_open(json, NULL, '{');
         function_write_json(request->index, rows[i].function, json);
         cost_write_json(rows[i].cost, json);
+        write_calls(request, browsing.browse.kind, &rows[i]);
         json_number(json, "depth", rows[i].depth);
         json_flag(json, "has_children", rows[i].has_children);
         json_flag(json, "open", rows[i].is_open);

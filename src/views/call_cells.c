@@ -23,10 +23,10 @@ static struct figure time_figure(const struct function_calls *calls, uint64_t we
     if (!weight || !calls->count || !table->ns_per_unit || calls->kind == CALLS_OF_PART)
         return no_figure;
     double each_ns = (double)weight * (double)table->ns_per_unit / (double)calls->count;
-    uint64_t whole_ns = (uint64_t)llround(each_ns);
-    AUTO_FREE char *text = each_ns < 10 ? memory_format("%.2g ns", each_ns)
-                                        : memory_copy_string(quantity_duration(whole_ns).text);
-    return (struct figure){whole_ns, table_keep(table, text)};
+    AUTO_FREE char *text =
+        each_ns < 10 ? memory_format("%.2g ns", each_ns)
+                     : memory_copy_string(quantity_duration((uint64_t)llround(each_ns)).text);
+    return (struct figure){(uint64_t)llround(each_ns * 1000), table_keep(table, text)};
 }
 
 static bool is_exact(const struct function_calls *calls)
@@ -50,4 +50,11 @@ struct call_cells call_cells_of_caller(const struct function_calls *calls, uint6
 {
     return (struct call_cells){count ? count_figure(calls, count, table) : no_figure, no_figure,
                                no_figure, count && is_exact(calls)};
+}
+
+struct call_cells call_cells_of_pair(const struct call_counts *counts, function_id function,
+                                     function_id caller, struct table *table)
+{
+    return call_cells_of_caller(&counts->functions[function],
+                                map_get(&counts->by_pair, map_pair(function, caller)), table);
 }

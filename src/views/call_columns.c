@@ -49,13 +49,6 @@ static void note_per_caller(struct table *table)
                 NULL);
 }
 
-static struct call_cells cells_of_pair(const struct call_counts *counts, function_id function,
-                                       function_id caller, struct table *table)
-{
-    return call_cells_of_caller(&counts->functions[function],
-                                map_get(&counts->by_pair, map_pair(function, caller)), table);
-}
-
 static void add_to_nested(const struct analysis *analysis, bool is_heavy, struct table *table)
 {
     CLEANUP(call_counts_deinit) struct call_counts counts;
@@ -69,9 +62,9 @@ static void add_to_nested(const struct analysis *analysis, bool is_heavy, struct
         function_id above = depth ? path[depth - 1] : FUNCTION_TRUNCATED;
         arrput(path, own);
         if (!is_heavy)
-            rows[i].cells = cells_of_pair(&counts, own, above, table);
+            rows[i].cells = call_cells_of_pair(&counts, own, above, table);
         else if (depth)
-            rows[i].cells = cells_of_pair(&counts, above, own, table);
+            rows[i].cells = call_cells_of_pair(&counts, above, own, table);
         else
             rows[i].cells = call_cells_of_function(&counts.functions[own], table);
     }

@@ -115,14 +115,14 @@ class Reports(EveryEngine):
 
         report = json.loads(recording.read("report", "--view", "heavy", "--format", "json"))
         (work,) = (row for row in report["rows"] if row["name"] == "work")
-        self.assertEqual((work["calls"], work["total_per_call_ns"]), (1, work["total"] * report["ns_per_unit"]))
+        self.assertEqual((work["calls"], work["total_per_call_ps"]), (1, work["total"] * report["ns_per_unit"] * 1000))
         flat = recording.rows("flat")
         self.assertEqual(flat[-1]["cumulative_ns"], report["total"] * report["ns_per_unit"])
         self.assertRegex(recording.read("report", "--view", "flat"), r"% time +cumulative +self +calls +self/call +total/call")
 
         part = json.loads(recording.read("report", "--view", "calls", "--from", "0.01", "--format", "json"))
         self.assertIn("calls-unfiltered", [notice["id"] for notice in part["notices"]])
-        self.assertEqual({row["total_per_call_ns"] for row in part["rows"]}, {None})
+        self.assertEqual({row["total_per_call_ps"] for row in part["rows"]}, {None})
 
 
 class Control(Counting):
@@ -170,6 +170,7 @@ class Control(Counting):
         ):
             self.assertIn(words, self.dogfish("record", *arguments, status=status).stderr)
         self.assertIn("--preset calls", self.dogfish("report", self.record("true").path, "--view", "calls", status=1).stderr)
+        self.assertIn("no sample fell", self.dogfish("annotate", self.count("plain", 1).path, "never", status=1).stderr)
 
     @needs_root
     def test_program_that_would_lose_its_privileges(self):

@@ -455,6 +455,25 @@ TEST(mutated_marks_never_crash)
     assert_in_range(mutate_rows(file, 400), 200, 399);
 }
 
+TEST(mutated_call_counts_never_crash)
+{
+    AUTO_CLOSE int descriptor = memfd_create("recording", MFD_CLOEXEC);
+    struct store_writer *writer;
+    assert_ok(store_writer_create(descriptor, "test.dogfish", &writer));
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "main;solve>dot;libm.so.6!cos 9\nmain;solve;solve 3");
+    struct profile *profile = &fixture.profile;
+    profile->run.counts_calls = profile->run.counts_callers = true;
+    for (frame_id frame = 1; frame < arrlenu(profile->frames); frame++)
+        arrput(profile->call_counts,
+               ((struct call_count){frame, frame - 1, frame % 2, UINT64_C(1000) * frame}));
+    assert_ok(store_write_profile(writer, profile));
+    assert_ok(store_write_names(writer, &profile->names));
+    store_writer_destroy(writer);
+    AUTO_BUFFER struct buffer file = read_back(descriptor);
+    assert_in_range(mutate_rows(file, 300), 100, 299);
+}
+
 TEST(an_unknown_chunk_is_skipped)
 {
     AUTO_BUFFER struct buffer original = example_file();
@@ -503,6 +522,7 @@ int main(void)
         cmocka_unit_test(mutated_heaps_never_crash),
         cmocka_unit_test(marks_come_back),
         cmocka_unit_test(mutated_marks_never_crash),
+        cmocka_unit_test(mutated_call_counts_never_crash),
         cmocka_unit_test(an_unknown_chunk_is_skipped),
         cmocka_unit_test(other_files_are_refused_with_the_reason),
     };

@@ -56,6 +56,8 @@ static struct error *check_command(const char *name)
 static void note_uncounted(struct counter *counter, const char *name, const char *why)
 {
     char **text = &counter->tasks->profile->run.uncounted;
+    if (!counter->tracee.is_held)
+        why = "the program was stopped or ended while it was being patched";
     memory_replace_string(text, memory_format("%s%s: %s\n", *text ? *text : "", name, why));
 }
 
@@ -178,8 +180,7 @@ static void add_modules(struct counter *counter, struct tracee *tracee, const ch
     const struct rule_source *source = listing.executable.source;
     if (!source || !source->image || source->image->word_size != 8) {
         note_uncounted(counter, name,
-                       source ? entries_refusal(source->image)
-                              : "it was stopped as it started, or cannot be read");
+                       source ? entries_refusal(source->image) : "its memory cannot be read");
         return;
     }
     place_stub(tracee, &listing);

@@ -69,6 +69,8 @@ export interface Overview {
     engine: string | null;
     preset: string | null;
     frequency_hz: number;
+    counts_calls: boolean;
+    counts_callers: boolean;
     started_unix_ns: number;
     elapsed_ns: number;
     recorded_ns: number;
@@ -130,6 +132,8 @@ export interface Row extends Func, Cost {
   has_children: boolean;
   open: boolean;
   match: boolean;
+  /** As text. The times are for each call. */
+  calls?: Record<"count" | "self" | "total" | "reason", string | null>;
 }
 
 export interface Rows extends Scale {
@@ -242,6 +246,7 @@ export interface Preset {
   help: string;
   /** It takes no time samples, and can only launch a command. */
   traces_malloc: boolean;
+  needs_command: boolean;
 }
 
 export interface ServerState {

@@ -92,14 +92,17 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
           ["process", "A running process"],
           ["everything", "Everything"],
         ]}
-        disabled={tracesMalloc ? ["process", "everything"] : []}
+        disabled={plan.preset?.needs_command ? ["process", "everything"] : []}
         value={plan.target}
         onChange={(target) => {
           change({ target });
         }}
       />
-      {tracesMalloc && (
-        <p class="muted">Allocations can only be traced in a command that starts here.</p>
+      {plan.preset?.needs_command && (
+        <p class="muted">
+          {tracesMalloc ? "Allocations can only be traced" : "Calls can only be counted"} in a
+          command that starts here.
+        </p>
       )}
       {plan.target === "command" && <CommandFields server={server} recorder={recorder} />}
       {plan.target === "everything" && <MachineFields server={server} recorder={recorder} />}

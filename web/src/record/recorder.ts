@@ -51,7 +51,7 @@ export function describeTarget(plan: Plan): string | undefined {
 
 /** A malloc trace can only start a command. */
 export function changesFor(preset: Preset): Partial<Plan> {
-  return preset.traces_malloc ? { preset, target: "command" } : { preset };
+  return preset.needs_command ? { preset, target: "command" } : { preset };
 }
 
 function valuesOf(plan: Plan): Values {

@@ -20,6 +20,14 @@ export function hasZones(): boolean {
   return !!current && current.zones.count + current.zones.frames + current.zones.values > 0;
 }
 
+export function countsCalls(): boolean {
+  return !!current?.info.counts_calls;
+}
+
+export function countsCallers(): boolean {
+  return !!current?.info.counts_callers;
+}
+
 /** What has a stack and a weight. */
 export function eventNoun(): string {
   return isMallocTrace() ? "block" : "sample";

@@ -18,6 +18,7 @@ import {
   NARROWEST_NAME,
   type Order,
   ROW_HEIGHT,
+  columnsOf,
   fittingColumns,
 } from "./columns";
 import { type PlacedRow, indenter, placeRows } from "./rows";
@@ -69,7 +70,7 @@ export function CallTable(props: {
   const { order } =
     COLUMNS[kind].find((column) => column.order === sort.replace("-", "")) ?? COLUMNS[kind][0];
   const columns = useMemo(
-    () => fittingColumns(COLUMNS[kind], viewport.width, order),
+    () => fittingColumns(columnsOf(kind), viewport.width, order),
     [kind, viewport.width, order],
   );
   const search = address.get("search");

@@ -61,9 +61,10 @@ export function TableHead(props: {
             <button
               type="button"
               title={column.help}
+              aria-disabled={column.isUnsorted}
               onMouseDown={keepFocus}
               onClick={() => {
-                props.onSort(column.order, isSorted && !props.isReversed);
+                if (!column.isUnsorted) props.onSort(column.order, isSorted && !props.isReversed);
               }}
             >
               <span class="cut">{column.title}</span>

@@ -29,6 +29,14 @@ function Weight({ value, scale }: { value?: number; scale: Scale }): JSX.Element
   );
 }
 
+function Figure(props: { text?: string | null; note?: string | null }): JSX.Element {
+  return (
+    <span role="gridcell" class="figure cut" title={props.note ?? undefined}>
+      {props.text}
+    </span>
+  );
+}
+
 function Cells(props: {
   row: PlacedRow;
   kind: TreeKind;
@@ -48,6 +56,9 @@ function Cells(props: {
   const cells: Record<Order, JSX.Element> = {
     self: <Weight value={isCaller ? row.total : row.self} scale={scale} />,
     total: <Weight value={isCaller ? undefined : row.total} scale={scale} />,
+    calls: <Figure text={row.calls?.count} note={row.calls?.reason} />,
+    "self-each": <Figure text={row.calls?.self} />,
+    "total-each": <Figure text={row.calls?.total} />,
     name: (
       <span role="gridcell" class="function" style={{ paddingLeft: `${props.indent}px` }}>
         <span

@@ -1,6 +1,8 @@
 import type { TreeKind } from "../api/types";
+import { countsCallers, countsCalls } from "../state/recording";
 
-export type Order = "self" | "total" | "name" | "module" | "file";
+export type Order =
+  "self" | "total" | "name" | "module" | "file" | "calls" | "self-each" | "total-each";
 
 export interface Column {
   order: Order;
@@ -8,6 +10,8 @@ export interface Column {
   help: string;
   /** In pixels; the function's column takes what the others leave. */
   width?: number;
+  /** The rows cannot be sorted by it. */
+  isUnsorted?: boolean;
 }
 
 const SELF: Column = {
@@ -35,6 +39,37 @@ export const COLUMNS: Record<TreeKind, [Column, ...Column[]]> = {
   tree: [TOTAL, SELF, ...named("Call tree")],
   branches: [TOTAL, SELF, ...named("Function, and all that it calls")],
 };
+
+const counted = (order: Order, title: string, help: string): Column => ({
+  order,
+  title,
+  help,
+  width: order === "calls" ? 124 : 104,
+  isUnsorted: true,
+});
+
+function callColumns(kind: TreeKind): Column[] {
+  const perCaller = "All calls from the one function to the other: per caller, not per path";
+  if (kind !== "heavy")
+    return countsCallers() ? [counted("calls", "Calls per caller", perCaller)] : [];
+  if (!countsCalls()) return [];
+  return [
+    counted(
+      "calls",
+      "Calls",
+      "? is unknown, and ≥ lacks inlined uses. A caller's row has its calls per caller, not per path",
+    ),
+    counted("self-each", "Self per call", "Of the copies that are not inlined"),
+    counted("total-each", "Total per call", "Of the copies that are not inlined"),
+  ];
+}
+
+/** Those of the open recording. */
+export function columnsOf(kind: TreeKind): Column[] {
+  return COLUMNS[kind].flatMap((column) =>
+    column.order === "name" ? [...callColumns(kind), column] : column,
+  );
+}
 
 export const NARROWEST_NAME = 280;
 
