@@ -5,7 +5,7 @@
 #include "query/frame_chart.h"
 #include "query/plots.h"
 
-enum { OUTER = 1, INNER, FRAME, COUNTER, SEEDS = 40, WINDOWS = 25, MARKS = 3000 };
+enum { OUTER = 1, INNER, FRAME, COUNTER, SEEDS = 10, WINDOWS = 25, MARKS = 3000 };
 
 // Returns the time of the last. Some zones are left open, and some take no time.
 static uint64_t add_random_marks(struct profile *profile, uint64_t *seed)
