@@ -101,7 +101,7 @@ struct error *view_flat(const struct view_request *request, struct table *table)
     if (!table->ns_per_unit)
         return error_advise(error_usage("the flat view is of time, and the metric %s is not",
                                         analysis->metric.name),
-                            "Use `--view heavy`.");
+                            "Use `--view heavy`, or record with `--preset calls`.");
     table->columns = flat_columns;
     table->row_size = sizeof(struct calls_row);
     CLEANUP(call_counts_deinit) struct call_counts counts;

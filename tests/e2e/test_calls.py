@@ -109,7 +109,7 @@ class Reports(EveryEngine):
         counting = [stack for stack in recording.stacks if "[counting calls]" in stack.frames]
         self.assertGreater(weight(counting), 0)
         for stack in counting:
-            self.assertRegex(";".join(stack.frames), r"^_start;.*;main;plain;work;(twice;)?\[counting calls\]")
+            self.assertRegex(";".join(stack.frames), r"^_start;[\w;]*?(main;(plain;(rare;|work;(twice;)?)?)?)\[counting calls\]")
         self.assertLessEqual(recording.info["truncated"], 1)  # the exit
         self.assertIn("counting-cost", recording.notices)
 

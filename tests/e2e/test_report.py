@@ -40,6 +40,9 @@ HEAP_VIEWS = ["sizes", "lifetimes", "heaps"]
 # See test_report_zones.py and unit/test_zone_views.c.
 ZONE_VIEWS = ["zones", "frames", "spike", "values"]
 
+# See test_calls.py.
+CALL_VIEWS = ["calls", "flat"]
+
 COLOUR = re.compile(r"\x1b\[\d+m")
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -77,7 +80,7 @@ class Views(StoredRecording):
 
     def test_every_view_is_tested(self):
         listing = self.dogfish("report", "--help").stdout.split("Views:\n")[1].split("\n\n")[0]
-        self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *TRACE_VIEWS, *HEAP_VIEWS, *ZONE_VIEWS])
+        self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *TRACE_VIEWS, *HEAP_VIEWS, *ZONE_VIEWS, *CALL_VIEWS])
 
     def test_views_of_allocations_say_how_to_record_them(self):
         for view in HEAP_VIEWS:
