@@ -45,8 +45,12 @@
 /* A program's own choice of warnings is not for this code. */
 #pragma GCC system_header
 
-#define DOGFISH_ZONE(name) DOGFISH_SCOPE_(name, __COUNTER__)
-#define DOGFISH_FUNCTION() DOGFISH_SCOPE_(__func__, __COUNTER__)
+#define DOGFISH_ZONE(name) DOGFISH_SCOPE_(DOGFISH_KIND_ZONE_, name, __COUNTER__)
+#ifdef __cplusplus
+#define DOGFISH_FUNCTION() DOGFISH_SCOPE_(DOGFISH_KIND_SIGNATURE_, __PRETTY_FUNCTION__, __COUNTER__)
+#else
+#define DOGFISH_FUNCTION() DOGFISH_ZONE(__func__)
+#endif
 #define DOGFISH_BEGIN(name) DOGFISH_MARK_(DOGFISH_KIND_ZONE_, name, 0, 0)
 #define DOGFISH_END(name) DOGFISH_MARK_(DOGFISH_KIND_ZONE_, name, 1, 0)
 #define DOGFISH_FRAME() DOGFISH_MARK_(DOGFISH_KIND_FRAME_, "frame", 0, 0)

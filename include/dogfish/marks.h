@@ -287,9 +287,9 @@ DOGFISH_COLD_ void dogfish_request_(uint32_t request)
     } while (0)
 
 /* The extra step expands __COUNTER__. */
-#define DOGFISH_SCOPE_(name, number) DOGFISH_NUMBERED_SCOPE_(name, number)
-#define DOGFISH_NUMBERED_SCOPE_(name, number)                                    \
-    DOGFISH_SITE_(dogfish_here_##number, DOGFISH_KIND_ZONE_, name);              \
+#define DOGFISH_SCOPE_(kind, name, number) DOGFISH_NUMBERED_SCOPE_(kind, name, number)
+#define DOGFISH_NUMBERED_SCOPE_(kind, name, number)                              \
+    DOGFISH_SITE_(dogfish_here_##number, kind, name);                            \
     __attribute__((cleanup(dogfish_leave_),                                      \
                    unused)) struct dogfish_site_ *const dogfish_scope_##number = \
         dogfish_mark_(&dogfish_here_##number, DOGFISH_KIND_ZONE_, 0, 0)

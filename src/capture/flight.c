@@ -4,10 +4,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
+#define LONGEST_FRAME_NS (60 * NS_PER_SECOND)
 #define SUFFIX ".dogfish"
 
 struct error *flight_start(struct flight *flight, uint64_t length_ns, uint64_t spike_ns,
@@ -17,7 +19,7 @@ struct error *flight_start(struct flight *flight, uint64_t length_ns, uint64_t s
         return error_advise(
             error_new("--last writes its file again and again, and %s is no file", output->path),
             "Give -o the name of a file.");
-    *flight = (struct flight){store_window_create(length_ns), output, length_ns, spike_ns};
+    *flight = (struct flight){store_window_create(), output, length_ns, spike_ns};
     store_writer_divert(writer, flight->window);
     return NULL;
 }
@@ -28,11 +30,28 @@ void flight_deinit(struct flight *flight)
     free(flight->news);
 }
 
-void flight_note_frame(struct flight *flight, uint64_t duration_ns)
+void flight_note_frame(struct flight *flight, const struct run *run, uint64_t duration_ns)
 {
-    if (flight->spike_ns && duration_ns > flight->spike_ns &&
-        flight->spike_save_count < FLIGHT_MOST_SPIKE_SAVES)
-        flight->unsaved_ns = MAXIMUM(flight->unsaved_ns, duration_ns);
+    if (!flight->spike_ns || !duration_ns)
+        return;
+    flight->framed_ns = run->recorded_ns;
+    if (duration_ns <= flight->spike_ns || flight->spike_save_count == FLIGHT_MOST_SPIKE_SAVES)
+        return;
+    if (!flight->unsaved_ns)
+        flight->unsaved_since_ns = run->recorded_ns - MINIMUM(run->recorded_ns, duration_ns);
+    flight->unsaved_ns = MAXIMUM(flight->unsaved_ns, duration_ns);
+}
+
+// The stretch counts back from the start of a frame that is, or may yet turn out, slow.
+void flight_advance(struct flight *flight, const struct run *run, uint64_t time_ns)
+{
+    uint64_t since_ns = flight->unsaved_ns ? flight->unsaved_since_ns : flight->framed_ns;
+    uint64_t more_ns =
+        flight->framed_ns
+            ? MINIMUM(run->recorded_ns - MINIMUM(run->recorded_ns, since_ns), LONGEST_FRAME_NS)
+            : 0;
+    if (flight->window)
+        store_window_advance(flight->window, time_ns, run, flight->length_ns + more_ns);
 }
 
 bool flight_is_spike_due(const struct flight *flight, const struct run *run)

@@ -13,10 +13,12 @@ struct flight {
     struct store_window *window;
     const struct output *output;
     uint64_t length_ns;
-    uint64_t spike_ns;      // 0 if no frame is too slow
-    uint64_t unsaved_ns;    // the slowest frame over that since the last save, or 0
-    uint64_t next_spike_ns; // recorded time before which no spike is saved
-    uint64_t renewed_ns;    // the recorded time at the last renewal
+    uint64_t spike_ns;         // 0 if no frame is too slow
+    uint64_t unsaved_ns;       // the slowest frame over that since the last save, or 0
+    uint64_t next_spike_ns;    // recorded time before which no spike is saved
+    uint64_t framed_ns;        // the recorded time at which a frame was last seen to end, or 0
+    uint64_t unsaved_since_ns; // and that at which the first unsaved spike began
+    uint64_t renewed_ns;       // the recorded time at the last renewal
     unsigned spike_save_count;
     unsigned save_count;
     char *news; // whole sentences about the last save, or NULL
@@ -27,7 +29,10 @@ struct error *flight_start(struct flight *flight, uint64_t length_ns, uint64_t s
                            const struct output *output, struct store_writer *writer);
 void flight_deinit(struct flight *flight);
 
-void flight_note_frame(struct flight *flight, uint64_t duration_ns);
+// `duration_ns` is that of the slowest frame since the last call, or 0 if none has ended.
+void flight_note_frame(struct flight *flight, const struct run *run, uint64_t duration_ns);
+// After a flush, at `time_ns` since the start: lets go of what is too old.
+void flight_advance(struct flight *flight, const struct run *run, uint64_t time_ns);
 // Spikes that follow a save closely wait for the next, which still holds them.
 bool flight_is_spike_due(const struct flight *flight, const struct run *run);
 // Tables do not age, so they are emptied when they are large, and with them the stretch. That is

@@ -16,7 +16,8 @@ void recorder_drain(struct recorder *recorder, bool is_thorough)
                                   &recorder->collector);
     // A complete file is left alone.
     if (!recorder->profile.run.complete || is_thorough)
-        flight_note_frame(&recorder->flight, mark_delivery_run(&recorder->marks, is_thorough));
+        flight_note_frame(&recorder->flight, &recorder->profile.run,
+                          mark_delivery_run(&recorder->marks, is_thorough));
 }
 
 // What has passed since the last call counts only while sampling.
@@ -107,10 +108,8 @@ void recorder_flush(struct recorder *recorder)
     if (!recorder->error && recorder->namer)
         namer_submit(recorder->namer, &recorder->profile, recorder->collector.catalog.images);
     recorder->flushed_ns = clock_now_ns();
-    if (recorder->flight.window)
-        store_window_advance(recorder->flight.window,
-                             recorder->flushed_ns - recorder->collector.origin_ns,
-                             &recorder->profile.run);
+    flight_advance(&recorder->flight, &recorder->profile.run,
+                   recorder->flushed_ns - recorder->collector.origin_ns);
 }
 
 void recorder_pause(struct recorder *recorder)

@@ -235,10 +235,9 @@ struct error *record_settings_parse(char **arguments, struct record_settings *se
     TRY(command_parse(&record_command, arguments, settings, &settings->command));
     struct target *target = &settings->options.target;
     settings->options.naming.debug_folders = settings->debug_folders;
-    if (settings->options.spike_ns && settings->options.spike_ns >= settings->options.last_ns)
-        return error_advise(
-            error_usage("--spike needs a longer --last, to hold the slow frame"),
-            "Both are in seconds unless they have a unit: `--last 5 --spike 33ms`.");
+    if (settings->options.spike_ns && !settings->options.last_ns)
+        return error_advise(error_usage("--spike saves the stretch that --last keeps"),
+                            "Give both: `--last 5 --spike 33ms`.");
     if (!settings->limits_events && !settings->options.last_ns)
         settings->options.max_events = settings->options.preset->max_events;
     if (settings->options.sample_bytes && !settings->options.preset->traces_malloc)

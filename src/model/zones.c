@@ -6,10 +6,11 @@ enum { DEEPEST_COUNTED = (1 << 14) - 1 };
 
 struct pairing {
     struct zones *zones;
-    size_t **open;          // by thread: an array of rows, the innermost last
-    struct map open_counts; // by thread and name
-    uint64_t *lap_starts;   // by process: 1 + the time of its last frame mark, or 0
-    thread_id *busy;        // an array of the threads that may have open zones
+    size_t **open;           // by thread: an array of rows, the innermost last
+    struct map open_counts;  // by thread and name
+    uint64_t *lap_starts;    // by process: 1 + the time of its last frame mark, or 0
+    thread_id *busy;         // an array of the threads that may have open zones
+    struct raw_mark *missed; // an array of the starts that recording came too late for, inner first
 };
 
 // Marks come in runs that are in order already, and are merged as they are taken.
@@ -74,8 +75,11 @@ static void begin_zone(struct pairing *pairing, const struct raw_mark *mark)
     size_t **open = &pairing->open[mark->thread];
     if (!*open)
         arrput(pairing->busy, mark->thread);
-    struct zone zone = {mark->time_ns, .thread = mark->thread, .name = mark->name,
+    struct zone zone = {mark->time_ns,
+                        .thread = mark->thread,
+                        .name = mark->name,
                         .depth = (uint16_t)MINIMUM(arrlenu(*open), (size_t)DEEPEST_COUNTED),
+                        .is_unfinished = mark->is_supposed,
                         .is_recursive = (*open_count(pairing, mark->thread, mark->name))++ > 1};
     arrput(*open, arrlenu(pairing->zones->spans));
     arrput(pairing->zones->spans, zone);
@@ -89,18 +93,22 @@ static void end_innermost(struct pairing *pairing, thread_id thread, uint64_t ti
     struct zone *zone = &zones->spans[arrpop(open)];
     zone->duration_ns = time_ns - zone->start_ns;
     zone->self_ns = zone->duration_ns - zone->self_ns;
-    zone->is_unfinished = !is_seen;
-    zones->unfinished_count += !is_seen;
+    zone->is_unfinished |= !is_seen;
+    zones->unfinished_count += zone->is_unfinished;
     --*open_count(pairing, thread, zone->name);
     if (arrlenu(open))
         zones->spans[arrlast(open)].self_ns += zone->duration_ns;
 }
 
-static void end_zone(struct pairing *pairing, const struct raw_mark *mark)
+// `blind_ns` is 1 + the time before which its start would have gone unseen, or 0.
+static void end_zone(struct pairing *pairing, const struct raw_mark *mark, uint64_t blind_ns)
 {
     const size_t *open = pairing->open[mark->thread];
     bool is_open = *open_count(pairing, mark->thread, mark->name) > 1;
     pairing->zones->unmatched_ends += !is_open;
+    if (!arrlenu(open) && blind_ns)
+        arrput(pairing->missed,
+               ((struct raw_mark){blind_ns - 1, 0, mark->thread, mark->name, .is_supposed = true}));
     while (is_open) {
         is_open = pairing->zones->spans[arrlast(open)].name != mark->name;
         end_innermost(pairing, mark->thread, mark->time_ns, !is_open);
@@ -149,15 +157,25 @@ static uint64_t middle_ns(struct pause pause)
     return pause.start_ns + (pause.end_ns - pause.start_ns) / 2;
 }
 
-void zones_prepare(struct profile *profile)
+// A forked child ends the zones that its parent began, and was not there before.
+static bool may_be_forked(const struct profile *profile, thread_id id)
+{
+    const struct thread *thread = &profile->threads[id];
+    return thread->tid == profile->processes[thread->process].pid &&
+           thread->process != profile->threads[profile->zones.marks->thread].process;
+}
+
+// Returns the starts that were missed, as an array.
+static struct raw_mark *pair_marks(struct profile *profile)
 {
     struct zones *zones = &profile->zones;
-    if (!zones->marks)
-        return;
     AUTO_ARRAY struct mark_run *runs = find_runs(zones->marks);
     struct pairing pairing = {zones, ALLOCATE(size_t *, arrlenu(profile->threads)),
                               .lap_starts = ALLOCATE(uint64_t, arrlenu(profile->processes))};
     AUTO_FREE uint64_t *last_ns = ALLOCATE(uint64_t, arrlenu(profile->threads));
+    AUTO_FREE uint64_t *blind_ns = ALLOCATE(uint64_t, arrlenu(profile->threads));
+    for (thread_id thread = 1; thread < arrlenu(profile->threads); thread++)
+        blind_ns[thread] = profile->run.target != RUN_LAUNCHED || profile->run.dropped_ns;
     size_t pause = 0;
     uint64_t resumed_ns = 0;
     while (arrlenu(runs)) {
@@ -168,6 +186,9 @@ void zones_prepare(struct profile *profile)
             end_all(&pairing, last_ns, profile->pauses[pause].start_ns);
             resumed_ns = middle_ns(profile->pauses[pause]) + 1;
         }
+        if (last_ns[mark->thread] < resumed_ns)
+            blind_ns[mark->thread] =
+                1 + MINIMUM(mark->time_ns, MAXIMUM(resumed_ns, profile->pauses[pause - 1].end_ns));
         last_ns[mark->thread] = mark->time_ns;
         enum mark_kind kind = zones->names[mark->name].kind;
         if (kind == MARK_COUNTER)
@@ -176,7 +197,10 @@ void zones_prepare(struct profile *profile)
         else if (kind == MARK_FRAME)
             end_lap(&pairing, profile->threads[mark->thread].process, mark, resumed_ns);
         else if (mark->is_end)
-            end_zone(&pairing, mark);
+            end_zone(&pairing, mark,
+                     blind_ns[mark->thread] && !may_be_forked(profile, mark->thread)
+                         ? blind_ns[mark->thread]
+                         : 0);
         else
             begin_zone(&pairing, mark);
     }
@@ -185,12 +209,33 @@ void zones_prepare(struct profile *profile)
     if (pairing.busy)
         take_in_events(profile, last_ns);
     end_all(&pairing, last_ns, 0);
-    array_sort(zones->laps, compare_laps);
-    arrfree(zones->marks);
     arrfree(pairing.busy);
     map_deinit(&pairing.open_counts);
     free(pairing.open);
     free(pairing.lap_starts);
+    return pairing.missed;
+}
+
+void zones_prepare(struct profile *profile)
+{
+    struct zones *zones = &profile->zones;
+    if (!zones->marks)
+        return;
+    AUTO_ARRAY struct raw_mark *missed = pair_marks(profile);
+    if (missed) {
+        size_t count = arrlenu(missed);
+        arrinsn(zones->marks, 0, count);
+        for (size_t i = 0; i < count; i++)
+            zones->marks[i] = missed[count - 1 - i];
+        array_clear(zones->spans);
+        array_clear(zones->laps);
+        array_clear(zones->values);
+        zones->unfinished_count = zones->unmatched_ends = 0;
+        arrfree(missed);
+        missed = pair_marks(profile);
+    }
+    array_sort(zones->laps, compare_laps);
+    arrfree(zones->marks);
 }
 
 void zones_deinit(struct zones *zones)

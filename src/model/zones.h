@@ -24,7 +24,8 @@ struct raw_mark {
     double value; // of a counter
     thread_id thread;
     mark_name_id name;
-    bool is_end; // of the innermost open zone of that name
+    bool is_end;      // of the innermost open zone of that name
+    bool is_supposed; // a start that was not seen, placed where recording began or resumed
 };
 
 // Those of one thread nest.
@@ -35,8 +36,8 @@ struct zone {
     thread_id thread;
     mark_name_id name;
     uint16_t depth : 14; // the zones around it, as far as that counts
-    // Its end was not seen. It is taken to have lasted until the zone around it ended, recording
-    // paused, or else its thread's last event.
+    // Its start or its end was not seen. It is taken to have begun with the recording, or to have
+    // lasted until the zone around it ended, recording paused, or else its thread's last event.
     uint16_t is_unfinished : 1;
     uint16_t is_recursive : 1; // it lies in one of its own name
 };
@@ -65,7 +66,7 @@ struct zones {
     struct lap *laps;
     struct counter_value *values;
     uint64_t unfinished_count;
-    uint64_t unmatched_ends; // whose zones began while recording was off, or never
+    uint64_t unmatched_ends; // whose zones never began, or did in the parent of a fork
 };
 
 static inline bool zones_exist(const struct zones *zones)

@@ -57,6 +57,19 @@ static bool *choose_threads(const struct analysis *analysis, const struct lap_se
     return is_chosen;
 }
 
+// Every thread spends the whole of a slow frame somewhere, so an idle worker's zone would seem to
+// grow as much as the cause. For free().
+static bool *choose_marking_threads(const struct analysis *analysis, const struct lap_set *set)
+{
+    const struct profile *profile = analysis->index->profile;
+    if (analysis->query->threads)
+        return choose_threads(analysis, set);
+    bool *is_chosen = ALLOCATE(bool, arrlenu(profile->threads));
+    array_each (row, set->rows)
+        is_chosen[profile->zones.laps[*row].thread] = true;
+    return is_chosen;
+}
+
 static void add_samples(const struct analysis *analysis, const bool *is_chosen,
                         const struct lap *lap, struct lap_costs *costs)
 {
@@ -100,7 +113,7 @@ static void divide(uint64_t *sums, size_t count, uint64_t divisor)
         sums[i] = (sums[i] + divisor / 2) / divisor;
 }
 
-static struct lap_costs measure(const struct analysis *analysis, const struct lap_set *set,
+static struct lap_costs measure(const struct analysis *analysis, const bool *is_chosen,
                                 const struct lap *laps)
 {
     const struct profile *profile = analysis->index->profile;
@@ -108,7 +121,6 @@ static struct lap_costs measure(const struct analysis *analysis, const struct la
     size_t function_count = analysis->index->by_function.count;
     struct lap_costs costs = {arrlenu(laps), .zone_ns = ALLOCATE(uint64_t, name_count),
                               ALLOCATE(uint64_t, function_count)};
-    AUTO_FREE bool *is_chosen = choose_threads(analysis, set);
     CLEANUP(zone_sweep_deinit) struct zone_sweep sweep;
     zone_sweep_init(&sweep, profile, is_chosen, analysis->filter.cover);
     array_each (lap, laps) {
@@ -134,11 +146,12 @@ struct lap_costs laps_measure_one(const struct analysis *analysis, const struct 
 {
     AUTO_ARRAY struct lap *laps = NULL;
     arrput(laps, analysis->index->profile->zones.laps[row]);
-    return measure(analysis, set, laps);
+    AUTO_FREE bool *is_chosen = choose_threads(analysis, set);
+    return measure(analysis, is_chosen, laps);
 }
 
-struct lap_costs laps_measure_typical(const struct analysis *analysis, const struct lap_set *set,
-                                      const struct lap *except)
+static struct lap_costs measure_typical(const struct analysis *analysis, const struct lap_set *set,
+                                        const bool *is_chosen, const struct lap *except)
 {
     AUTO_ARRAY struct lap *laps = NULL;
     array_each (row, set->rows) {
@@ -148,7 +161,14 @@ struct lap_costs laps_measure_typical(const struct analysis *analysis, const str
             lap->duration_ns <= set->longest_typical_ns)
             arrput(laps, *lap);
     }
-    return measure(analysis, set, laps);
+    return measure(analysis, is_chosen, laps);
+}
+
+struct lap_costs laps_measure_typical(const struct analysis *analysis, const struct lap_set *set,
+                                      const struct lap *except)
+{
+    AUTO_FREE bool *is_chosen = choose_threads(analysis, set);
+    return measure_typical(analysis, set, is_chosen, except);
 }
 
 void lap_costs_deinit(struct lap_costs *costs)
@@ -161,8 +181,9 @@ void laps_find_growths(const struct analysis *analysis, const struct lap_set *se
                        struct lap_growth *growths)
 {
     const struct profile *profile = analysis->index->profile;
-    CLEANUP(lap_costs_deinit) struct lap_costs typical = laps_measure_typical(analysis, set, NULL);
-    AUTO_FREE bool *is_chosen = choose_threads(analysis, set);
+    AUTO_FREE bool *is_chosen = choose_marking_threads(analysis, set);
+    CLEANUP(lap_costs_deinit)
+    struct lap_costs typical = measure_typical(analysis, set, is_chosen, NULL);
     CLEANUP(zone_sweep_deinit) struct zone_sweep sweep;
     zone_sweep_init(&sweep, profile, is_chosen, analysis->filter.cover);
     array_each (row, set->rows) {

@@ -44,7 +44,8 @@ struct lap_costs laps_measure_typical(const struct analysis *analysis, const str
                                       const struct lap *except);
 void lap_costs_deinit(struct lap_costs *costs);
 
-// The zone whose self time exceeds that in a typical frame by most. `excess_ns` is 0 for none.
+// The zone whose self time exceeds that in a typical frame by most, on the threads that mark frames
+// or else those that the query names. `excess_ns` is 0 for none.
 struct lap_growth {
     mark_name_id name;
     uint64_t excess_ns;

@@ -38,6 +38,11 @@ struct error *zone_require(const struct profile *profile, enum mark_kind kind)
                              [MARK_COUNTER] = arrlenu(zones->values)};
     if (counts[kind])
         return NULL;
+    array_each (name, zones->names)
+        if (name->name && name->kind == kind)
+            return error_advise(
+                error_new("the program marks %s, but the recording holds none", kinds[kind].plural),
+                "Record for longer, or keep more with --last.");
     return error_advise(error_new("the recording holds no %s", kinds[kind].plural),
                         "Include dogfish.h in the program, %s, and record it again.",
                         kinds[kind].advice);

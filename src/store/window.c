@@ -15,7 +15,6 @@ struct slice {
 };
 
 struct store_window {
-    uint64_t length_ns;
     pthread_mutex_t lock; // guards what follows
     struct buffer tables;
     struct buffer renewed_tables; // which may refer to those
@@ -23,10 +22,9 @@ struct store_window {
     uint64_t event_bytes;
 };
 
-struct store_window *store_window_create(uint64_t length_ns)
+struct store_window *store_window_create(void)
 {
     struct store_window *window = ALLOCATE(struct store_window, 1);
-    window->length_ns = length_ns;
     pthread_mutex_init(&window->lock, NULL);
     arrput(window->slices, (struct slice){0});
     return window;
@@ -75,13 +73,14 @@ void store_window_renew(struct store_window *window, uint64_t time_ns, const str
 }
 
 // A pause does not age anything, so that what came before it can still be saved.
-void store_window_advance(struct store_window *window, uint64_t time_ns, const struct run *run)
+void store_window_advance(struct store_window *window, uint64_t time_ns, const struct run *run,
+                          uint64_t length_ns)
 {
     pthread_mutex_lock(&window->lock);
     struct slice *slices = window->slices;
     size_t dropped = 0;
     while (dropped + 1 < arrlenu(slices) &&
-           (run->recorded_ns - slices[dropped + 1].run.recorded_ns >= window->length_ns ||
+           (run->recorded_ns - slices[dropped + 1].run.recorded_ns >= length_ns ||
             window->event_bytes > MOST_EVENT_BYTES)) {
         window->event_bytes -= slices[dropped].events.size;
         buffer_deinit(&slices[dropped++].events);

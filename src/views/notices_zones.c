@@ -31,21 +31,28 @@ static void note_losses(const struct profile *profile, struct notice **notices)
 static void note_pairing(const struct profile *profile, struct notice **notices)
 {
     const struct zones *zones = &profile->zones;
+    const struct run *run = &profile->run;
+    bool began_late = run->target != RUN_LAUNCHED || run->dropped_ns || profile->pauses;
     if (zones->unfinished_count)
-        notices_add(notices, "unfinished-zones",
-                    memory_format("The end of %s was not seen. Total and self take such a zone to "
-                                  "last until the one around it ended, a pause, or its thread's "
-                                  "last event; the count and the statistics leave it out.",
-                                  quantity_of(zones->unfinished_count, "zone").text),
-                    TEXT("That is normal where the program or the recording stopped in mid-zone. "
-                         "Otherwise look for a missing DOGFISH_END, or a longjmp."));
+        notices_add(
+            notices, "unfinished-zones",
+            memory_format("Of %s only a part was seen. It adds to total and self, but not to the "
+                          "count or the statistics.",
+                          quantity_of(zones->unfinished_count, "zone").text),
+            began_late ? NULL
+                       : TEXT("That is normal where the program or the recording stopped in "
+                              "mid-zone. Otherwise look for a missing DOGFISH_END, or a longjmp."));
+    if (began_late && zones->spans)
+        notices_add(notices, "outer-zones",
+                    TEXT("A zone that began before recording did, and ended after it, is missing: "
+                         "its time counts as in no zone."),
+                    NULL);
     if (zones->unmatched_ends)
         notices_add(notices, "unmatched-ends",
                     memory_format("%s ended whose start was not seen. Such zones are left out.",
                                   quantity_of(zones->unmatched_ends, "zone").text),
-                    TEXT("That is harmless after attaching, a pause, a fork or with --last. "
-                         "Otherwise look for a DOGFISH_END without its DOGFISH_BEGIN on the same "
-                         "thread."));
+                    TEXT("A forked child ends the zones that its parent began. Otherwise look for "
+                         "a DOGFISH_END without its DOGFISH_BEGIN on the same thread."));
 }
 
 struct zone_sum {

@@ -28,6 +28,7 @@ class Flight(TestCase):
                 saved = self.save(recorder)
                 step(recorder, "z")
                 self.assertEqual(counts(saved), {"descend": 2})
+                self.assertIn("outer-zones", saved.notices)
                 self.assertGreaterEqual(counts(self.finish_recorder(recorder))["descend"], 1)
                 info = saved.info
                 self.assertTrue(info["complete"])
@@ -40,13 +41,13 @@ class Flight(TestCase):
                 self.assertIn("last-stretch", saved.notices)
 
     def test_a_slow_frame_is_saved(self):
-        recorder = self.start_flight("--spike", "190ms")
-        for line in "wz":
+        recorder = self.start_flight("--spike", "1")
+        for line in "zzlz":
             step(recorder, line)
         self.assertRegex(recorder.stderr.readline(), r"A frame took .*test-save-1.dogfish")
         self.finish_recorder(recorder)
         frames = Recording(self, self.folder / "test-save-1.dogfish").rows("frames", "--limit", "0")
-        self.assertGreater(max(frame["duration_ns"] for frame in frames), 190e6)
+        self.assertGreater(max(frame["duration_ns"] for frame in frames), 1.2e9)
 
     def test_the_free_of_a_block_that_was_let_go(self):
         recorder = self.start_flight("--preset", "malloc", program=known_blocks())

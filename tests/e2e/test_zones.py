@@ -61,6 +61,12 @@ class Launched(TestCase):
         found = zones(recording)
         self.assertEqual(found["host"]["self_ns"], found["host"]["total_ns"] - found["job"]["total_ns"])
 
+    def test_functions_of_cpp(self):
+        for compiler, scope, word in [("g++", "{anonymous}", "with "), ("clang++", "(anonymous namespace)", "")]:
+            recording = self.record(build("marked_classes.cpp", f"-I{INCLUDE}", compiler=compiler))
+            expected = {"main": 1, f"{scope}::Ship::update": 2, "Rock::update": 1}
+            self.assertEqual(counts(recording), expected | {f"scale [{word}T = {t}]": 1 for t in ["int", "double"]})
+
     def test_more_than_a_ring_holds(self):
         recording = self.record(marked(), "flood")
         self.assertEqual(counts(recording), {"descend": 600_000})
@@ -80,7 +86,10 @@ class Launched(TestCase):
         self.finish(self.start(marked(), "steering"))
         recording = self.record(marked(), "steering", flags=["--paused"])
         self.assertEqual(counts(recording), {"job": 1, '<inner> "job"': 1})
-        self.assertGreater(recording.info["samples"], 20)
+        self.assertGreater(sum(stack.weight for stack in recording.folded("--zone", "begun early")), 20)
+        early = recording.row("zones", "begun early")
+        self.assertEqual(early["unfinished"], 1)
+        self.assertEqual(early["self_ns"], early["total_ns"] - zones(recording)["job"]["total_ns"])
 
     def test_it_runs_on_without_a_recorder_that_died(self):
         recorder = self.start_recorder("--", marked(), "stepwise")

@@ -78,9 +78,11 @@ FRAME static void unbalanced(UNUSED char **arguments)
 FRAME static void steering(UNUSED char **arguments)
 {
     descend(1);
+    DOGFISH_BEGIN("begun early");
     DOGFISH_START();
     work(NULL);
     SPIN_US(50000);
+    DOGFISH_END("begun early");
     DOGFISH_STOP();
     descend(1);
 }
@@ -111,7 +113,8 @@ FRAME void plugin_run(void)
     work(NULL);
 }
 
-// Each line of input begins a frame: `z` has a zone, `f` floods, and `w` works for 200 ms.
+// Each line of input begins a frame: `z` has a zone, `f` floods, `w` works for 200 ms,
+// and `l` is long.
 FRAME static void stepwise(UNUSED char **arguments)
 {
     char line[2];
@@ -123,6 +126,8 @@ FRAME static void stepwise(UNUSED char **arguments)
             flood(NULL);
         if (line[0] == 'w')
             SPIN_US(200000);
+        if (line[0] == 'l')
+            usleep(1300000);
     }
 }
 

@@ -41,7 +41,8 @@ TEST(no_zone_or_frame_spans_a_pause)
     expect_zones(&fixture,
                  "50 frame -, 60 begin a thread=2, 102 frame -, 103 begin a, 198 frame -,"
                  "199 begin b, 210 end b, 220 end a, 230 frame -, 250 begin c",
-                 "a 60-100? self 40\na 103-103? self 0\nb 199-210 self 11\nc 250-300? self 50\n");
+                 "a 60-100? self 40\na 103-103? self 0\na 198-220? self 11\nb 199-210 self 11\nc "
+                 "250-300? self 50\n");
     const struct lap *laps = fixture.profile.zones.laps;
     assert_int_equal(arrlenu(laps), 2);
     assert_int_equal(laps[0].duration_ns, 52);

@@ -9,6 +9,7 @@
 #include "abi/runtime.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "capture/marks/signature.h"
 
 _Static_assert(offsetof(struct dogfish_shared_, request) == 4096 &&
                    offsetof(struct dogfish_shared_, names) == 8192 &&
@@ -81,6 +82,7 @@ void mark_rings_close(struct mark_rings *rings)
         mark_batch_deinit(&reader->parcel.batch);
     arrfree(rings->readers);
     free(rings->slots);
+    intern_deinit(&rings->names);
     mark_yield_deinit(&rings->yield);
 }
 
@@ -121,13 +123,20 @@ static bool learn_name(struct mark_rings *rings, size_t slot)
     if (slot >= DOGFISH_MAX_NAMES_ || LOAD(rings->shared->names[slot].state) != DOGFISH_SLOT_READY_)
         return false;
     struct dogfish_name_ name = rings->shared->names[slot];
-    if (name.kind >= MARK_KIND_COUNT)
+    if (name.kind > DOGFISH_KIND_SIGNATURE_)
         return false;
-    arrput(rings->yield.names,
-           ((struct mark_name){
-               name.kind, memory_copy_text(name.name, strnlen(name.name, sizeof name.name)),
-               memory_copy_text(name.file, strnlen(name.file, sizeof name.file)), name.line}));
-    rings->slots[slot] = (struct mark_slot){++rings->name_count, (uint8_t)name.kind};
+    name.name[sizeof name.name - 1] = name.file[sizeof name.file - 1] = '\0';
+    bool is_signature = name.kind == DOGFISH_KIND_SIGNATURE_;
+    enum mark_kind kind = is_signature ? MARK_ZONE : name.kind;
+    AUTO_FREE char *text =
+        is_signature ? signature_shorten(name.name) : memory_copy_string(name.name);
+    // Overloads come to share a name.
+    AUTO_FREE char *key = memory_format("%d %s", kind, text);
+    if (!intern_find(&rings->names, key))
+        arrput(rings->yield.names, ((struct mark_name){kind, memory_copy_string(text),
+                                                       memory_copy_string(name.file), name.line}));
+    rings->slots[slot] =
+        (struct mark_slot){(mark_name_id)intern_string(&rings->names, key), (uint8_t)kind};
     return true;
 }
 

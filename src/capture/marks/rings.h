@@ -51,7 +51,7 @@ struct mark_rings {
         mark_name_id id; // 0 until it is met
         uint8_t kind;
     } * slots;
-    mark_name_id name_count;
+    struct intern_table names; // their ids, by kind and text
     struct mark_yield yield;
     uint64_t mark_count;
     uint64_t damaged;

@@ -76,6 +76,7 @@ function Layers(props: Props): JSX.Element {
     metric: isPeak && data.bytes[data.top]?.[layer] ? "peak-bytes" : "alloc-bytes",
     from: undefined,
     to: undefined,
+    frame: undefined,
   });
   const rows = layers.map((own, layer) => (
     <SiteRow

@@ -57,7 +57,7 @@ export function FramesCard({ address, overview }: CardProps): JSX.Element {
               <th class="which">Slowest</th>
               <th class="number">Start</th>
               <th class="number">Time</th>
-              <th>Zone that grew most, over all threads</th>
+              <th>Zone that grew most</th>
               <th class="number">By</th>
             </tr>
           </thead>
