@@ -44,6 +44,7 @@ static void add_entry(struct symbol_table *table, const struct image *image, con
                          : type == STT_OBJECT && symbol.size;
     if (!is_wanted || !*symbol.name || symbol.address - section->address >= section->size)
         return;
+    symbol.is_chooser = type == STT_GNU_IFUNC;
     symbol.rank = symbols_rank(symbol.name, GELF_ST_BIND(entry->st_info) != STB_LOCAL);
     symbols_add(table, symbol, section->address + section->size);
 }
@@ -87,6 +88,8 @@ void symbols_finish(struct symbol_table *table)
         struct symbol *last = kept ? &table->symbols[kept - 1] : NULL;
         bool is_alias = last && last->address == symbol->address;
         bool is_inner_label = symbol->is_size_guessed && symbol->address < sized_end;
+        if (is_alias)
+            last->is_chooser |= symbol->is_chooser;
         if (is_alias || is_inner_label)
             continue;
         if (last && last->is_size_guessed)

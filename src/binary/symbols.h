@@ -11,6 +11,7 @@ struct symbol {
     uint32_t rank; // among aliases, the lowest is the name that people know
     bool is_code;
     bool is_size_guessed; // it was given none, and reaches to the next symbol
+    bool is_chooser;      // an ifunc: it only picks the function that calls of its name go to
 };
 
 struct symbol_table {

@@ -14,6 +14,7 @@ enum entry_state {
     ENTRY_IMMOVABLE,
     ENTRY_NOT_CALLED,
     ENTRY_UNWRITABLE,
+    ENTRY_IS_CHOOSER,
     ENTRY_STATE_COUNT
 };
 

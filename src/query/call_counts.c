@@ -158,6 +158,7 @@ const char *call_counts_reason(const struct function_calls *calls)
         [ENTRY_JUMPED_INTO] = "a jump or a return may land in its first bytes",
         [ENTRY_IS_LOOP] = "it starts with a loop",
         [ENTRY_IMMOVABLE] = "its first instructions cannot be moved",
+        [ENTRY_IS_CHOOSER] = "an ifunc: its calls count under the variant it picks",
         [ENTRY_NOT_CALLED] = "not entered by a call",
         [ENTRY_UNWRITABLE] = "its first bytes cannot be written safely",
     };

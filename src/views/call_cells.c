@@ -24,8 +24,9 @@ static struct figure time_figure(const struct function_calls *calls, uint64_t we
         return no_figure;
     double each_ns = (double)weight * (double)table->ns_per_unit / (double)calls->count;
     AUTO_FREE char *text =
-        each_ns < 10 ? memory_format("%.2g ns", each_ns)
-                     : memory_copy_string(quantity_duration((uint64_t)llround(each_ns)).text);
+        each_ns < 1    ? memory_copy_string("<1 ns")
+        : each_ns < 10 ? memory_format("%.2g ns", each_ns)
+                       : memory_copy_string(quantity_duration((uint64_t)llround(each_ns)).text);
     return (struct figure){(uint64_t)llround(each_ns * 1000), table_keep(table, text)};
 }
 

@@ -70,7 +70,8 @@ struct error *view_calls(const struct view_request *request, struct table *table
     table->row_size = sizeof(struct calls_row);
     if (run->counts_callers && (request->depth ? request->depth > 1 : chosen != NULL)) {
         table->children_key = "callers";
-        table->caption = memory_copy_string("Under each function stand its calls per caller.");
+        table->caption =
+            memory_copy_string("A function's callers stand under it, with their calls of it.");
     }
     CLEANUP(call_counts_deinit) struct call_counts counts;
     call_counts_init(&counts, analysis);

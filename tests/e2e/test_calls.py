@@ -180,5 +180,13 @@ class Control(Counting):
         self.assertIn("lose its privileges", self.count("plain", 1, program=program, status=125).result.stderr)
 
 
+class Choosers(TestCase):
+    def test_an_ifunc_is_not_counted_as_its_resolver(self):
+        recording = self.record(build("chosen_calls.c"), flags=["--preset", "calls"])
+        rows = {row["name"]: row for row in recording.rows("calls", "--limit", "0")}
+        self.assertEqual((rows["chosen"]["calls"], rows["variant"]["calls"]), (None, 1000))
+        self.assertIn("ifunc", rows["chosen"]["reason"])
+
+
 if __name__ == "__main__":
     unittest.main()

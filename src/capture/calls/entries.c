@@ -183,10 +183,11 @@ static struct entry *judge_functions(struct survey *survey)
         struct findings findings = sweep(survey, symbol->address, symbol->size);
         if (strstr(symbol->name, ".cold")) // entered by a jump, and so never called
             continue;
-        enum entry_state state = !is_entered_by_call(survey, symbol) ? ENTRY_NOT_CALLED
-                                 : findings.jumps_to_start           ? ENTRY_IS_LOOP
-                                 : is_part(symbol->name)             ? ENTRY_OF_PART
-                                                                     : ENTRY_COUNTED;
+        enum entry_state state = symbol->is_chooser                    ? ENTRY_IS_CHOOSER
+                                 : !is_entered_by_call(survey, symbol) ? ENTRY_NOT_CALLED
+                                 : findings.jumps_to_start             ? ENTRY_IS_LOOP
+                                 : is_part(symbol->name)               ? ENTRY_OF_PART
+                                                                       : ENTRY_COUNTED;
         arrput(entries, ((struct entry){symbol->address, symbol->size, state}));
         arrput(has_computed_jump, findings.has_computed_jump);
     }
