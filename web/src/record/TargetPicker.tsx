@@ -24,7 +24,6 @@ function Field(props: {
       <span>{props.label}</span>
       <input
         name={props.name}
-        autofocus={props.name === "command"}
         autocomplete="off"
         spellcheck={false}
         placeholder={props.placeholder}
