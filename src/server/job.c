@@ -160,8 +160,13 @@ void job_write_json(struct job *job, struct json *json)
     json_text(json, "file", job->name);
     json_number(json, "pid", (uint64_t)job->pid);
     json_flag(json, "ends_command", job->ends_command);
-    if (job->has_ended && !job->is_stopped)
-        json_number(json, "status", (uint64_t)job->status);
+    // The file is done a moment before its recorder has exited with the command's status.
+    struct ending ending = job->live.profile.run.ending;
+    if (job->state >= JOB_DONE && !job->is_stopped)
+        json_number(json, "status",
+                    job->has_ended  ? (uint64_t)job->status
+                    : ending.signal ? 128 + ending.signal
+                                    : ending.status);
     write_output(job, json);
     live_write_json(&job->live, json);
 }

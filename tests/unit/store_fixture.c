@@ -157,12 +157,6 @@ bool open_and_query(struct bytes bytes, uint64_t *seed)
     return true;
 }
 
-#define assert_same_rows(a, b)                               \
-    do {                                                     \
-        assert_int_equal(arrlenu(a), arrlenu(b));            \
-        assert_memory_equal(a, b, arrlenu(a) * sizeof *(a)); \
-    } while (0)
-
 size_t mutate_rows(struct buffer original, uint64_t rounds)
 {
     AUTO_ARRAY size_t *chunks = find_chunks(&original);

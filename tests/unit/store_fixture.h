@@ -37,3 +37,9 @@ bool open_and_query(struct bytes bytes, uint64_t *seed);
 // The checksum stops accidents only. Behind it, each decoder must check its own rows. Returns how
 // many of the files opened.
 size_t mutate_rows(struct buffer original, uint64_t rounds);
+
+#define assert_same_rows(a, b)                               \
+    do {                                                     \
+        assert_int_equal(arrlenu(a), arrlenu(b));            \
+        assert_memory_equal(a, b, arrlenu(a) * sizeof *(a)); \
+    } while (0)
