@@ -38,8 +38,8 @@ struct scene {
         NO_TAIL_CALL();                                          \
         return 0;                                                \
     }
-#define SCENE(function)                     \
-    {                                       \
-        .name = #function, .play = function \
+#define SCENE(function)                       \
+    {                                         \
+        .name = #function, .play = (function) \
     }
 #define UNUSED __attribute__((unused))
