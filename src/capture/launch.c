@@ -128,6 +128,5 @@ struct ending launch_ending(const struct launch *launch)
 
 int launch_exit_status(const struct launch *launch)
 {
-    struct ending ending = launch_ending(launch);
-    return (int)(ending.signal ? 128 + ending.signal : ending.status);
+    return ending_exit_status(launch_ending(launch));
 }

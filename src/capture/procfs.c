@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 
 uint32_t *procfs_threads(uint32_t pid)
 {
@@ -19,6 +20,12 @@ char *procfs_name(uint32_t tid)
     if (name && *name)
         name[strlen(name) - 1] = '\0';
     return name;
+}
+
+bool procfs_is_cut_name(const char *name, const char *file)
+{
+    enum { KERNEL_NAME_LENGTH = 15 };
+    return strlen(name) == KERNEL_NAME_LENGTH && text_starts_with(file, name);
 }
 
 uint64_t procfs_status_number(uint32_t tid, const char *key, int base)

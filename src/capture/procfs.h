@@ -21,6 +21,8 @@ struct schedule_times {
 uint32_t *procfs_threads(uint32_t pid);
 // For free(); NULL if the thread is gone.
 char *procfs_name(uint32_t tid);
+// The kernel cuts names short. Whether `name` is what it leaves of an executable's file name.
+bool procfs_is_cut_name(const char *name, const char *file);
 // The process that a thread belongs to, or 0.
 uint32_t procfs_process_of(uint32_t tid);
 // Its inode, or 0.

@@ -5,8 +5,6 @@
 #include "capture/memory_map.h"
 #include "capture/procfs.h"
 
-enum { KERNEL_NAME_LENGTH = 15 };
-
 thread_id tasks_row(struct tasks *tasks, struct task *task)
 {
     struct profile *profile = tasks->profile;
@@ -111,11 +109,9 @@ static struct program *add_program(struct tasks *tasks, uint32_t pid, const char
     return program;
 }
 
-// The kernel cuts names short; the executable's file name has the rest.
 static void complete_name(struct tasks *tasks, struct program *program, const struct module *module)
 {
-    if (strlen(program->name) != KERNEL_NAME_LENGTH || arrlenu(program->space.mappings) ||
-        !text_starts_with(module_name(module), program->name))
+    if (arrlenu(program->space.mappings) || !procfs_is_cut_name(program->name, module_name(module)))
         return;
     memory_replace_string(&program->name, memory_copy_string(module_name(module)));
     if (program->row) {

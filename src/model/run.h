@@ -13,6 +13,12 @@ struct ending {
     uint64_t signal;
 };
 
+// As a shell reports it: 128+N for signal N.
+static inline int ending_exit_status(struct ending ending)
+{
+    return (int)(ending.signal ? 128 + ending.signal : ending.status);
+}
+
 // Numbers and flags are all uint64_t, so that one table can store and show them. Strings are owned,
 // and NULL where unknown.
 struct run {

@@ -161,12 +161,9 @@ void job_write_json(struct job *job, struct json *json)
     json_number(json, "pid", (uint64_t)job->pid);
     json_flag(json, "ends_command", job->ends_command);
     // The file is done a moment before its recorder has exited with the command's status.
-    struct ending ending = job->live.profile.run.ending;
+    int status = job->has_ended ? job->status : ending_exit_status(job->live.profile.run.ending);
     if (job->state >= JOB_DONE && !job->is_stopped)
-        json_number(json, "status",
-                    job->has_ended  ? (uint64_t)job->status
-                    : ending.signal ? 128 + ending.signal
-                                    : ending.status);
+        json_number(json, "status", (uint64_t)status);
     write_output(job, json);
     live_write_json(&job->live, json);
 }

@@ -17,9 +17,3 @@ static inline uint64_t cycles_read_in_order(void)
     unsigned processor;
     return __builtin_ia32_rdtscp(&processor);
 }
-
-// For a loop that waits for another CPU.
-static inline void cycles_relax(void)
-{
-    __builtin_ia32_pause();
-}

@@ -5,10 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "capture/runtime/reach.h"
-
-enum { KERNEL_NAME_LENGTH = 15 };
 
 void programs_init(struct traced_programs *programs)
 {
@@ -50,13 +47,11 @@ static uint32_t find_pid(const struct traced_programs *programs,
     return 0;
 }
 
-// The kernel cuts names short; the executable's file name has the rest.
 static char *complete_name(const struct traced_code *code, const char *name)
 {
     const char *file =
         arrlenu(code->space.mappings) ? module_name(code->space.mappings->source->module) : "";
-    return memory_copy_string(
-        strlen(name) == KERNEL_NAME_LENGTH && text_starts_with(file, name) ? file : name);
+    return memory_copy_string(procfs_is_cut_name(name, file) ? file : name);
 }
 
 static void watch_exit(struct traced_programs *programs, struct traced_program *program)
