@@ -48,7 +48,7 @@ struct engine_type {
     // A thread's user registers as they were when sampling was last turned on. May be NULL.
     bool (*recall_registers)(struct engine *engine, uint32_t tid, struct registers *registers);
     // For an engine that has far too many events to hand over one by one: it adds them to the
-    // profile itself, and its `drain` also waits out the recorder's step. All may be NULL.
+    // profile itself. All may be NULL.
     void (*bind)(struct engine *engine, struct collector *collector);
     // Returns how many programs still run.
     size_t (*finish)(struct engine *engine);
@@ -56,6 +56,9 @@ struct engine_type {
     void (*renew)(struct engine *engine, const struct profile *old);
     // The row of a thread, added if it has none.
     thread_id (*find_thread)(struct engine *engine, uint32_t pid, uint32_t tid);
+
+    bool waits_out_step; // in `drain`, so the recorder does not sleep between two
+    bool needs_no_tasks; // it follows processes, threads and their mappings by itself
 };
 
 // Best first.

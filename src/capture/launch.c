@@ -4,11 +4,52 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/file.h"
+
+char *launch_find_program(const char *name)
+{
+    if (strchr(name, '/'))
+        return memory_copy_string(name);
+    AUTO_FREE char *folders = memory_copy_string(getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin");
+    for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+        char *path = memory_format("%s/%s", *folder ? folder : ".", name);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+// The kernel ignores the privileges of a script.
+static bool is_script(const char *path)
+{
+    char first = 0;
+    AUTO_CLOSE int descriptor = file_open_regular(path, &(struct stat){0});
+    file_read_fully(descriptor, &first, sizeof first);
+    return first == '#';
+}
+
+bool launch_gains_privileges(const char *name)
+{
+    AUTO_FREE char *path = launch_find_program(name);
+    struct stat status;
+    struct statvfs mount;
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        statvfs(path, &mount) != 0 || mount.f_flag & ST_NOSUID ||
+        prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 || is_script(path))
+        return false;
+    return (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+           (status.st_mode & S_ISGID && status.st_mode & S_IXGRP && status.st_gid != getgid()) ||
+           (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+}
 
 static _Noreturn void run_child(char *const *command, int channel)
 {

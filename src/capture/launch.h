@@ -22,6 +22,11 @@ struct launch {
     struct schedule_times schedule; // of its main thread, at its end
 };
 
+// The file that execvp would run; for free(), or NULL.
+char *launch_find_program(const char *name);
+// Whether this command would gain privileges if we ran it: by setuid, setgid or capabilities.
+bool launch_gains_privileges(const char *name);
+
 // Forks a child that waits. The command inherits signals, limits and descriptors as they are at
 // this call, so make it before changing any, and before starting threads.
 struct error *launch_prepare(char *const *command, struct launch *launch);

@@ -153,7 +153,7 @@ bool recorder_step(struct recorder *recorder)
 unsigned recorder_step_ms(const struct recorder *recorder)
 {
     enum { USUAL_MS = 10, TRACING_MS = 3 };
-    if (recorder->engine->type->bind)
+    if (recorder->engine->type->waits_out_step)
         return 0;
     return recorder->is_sampling && recorder->options.preset->traces_system ? TRACING_MS : USUAL_MS;
 }

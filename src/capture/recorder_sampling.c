@@ -44,7 +44,7 @@ void recorder_start_sampling(struct recorder *recorder)
     // Events first, then /proc: nothing can then happen unseen between the two.
     recorder->engine->type->set_sampling(recorder->engine, true);
     mark_pump_set_on(recorder->marks.pump, true);
-    if (recorder->engine->type->bind)
+    if (recorder->engine->type->needs_no_tasks)
         return;
     AUTO_ARRAY uint32_t *pids = target_list_processes(&recorder->options.target);
     if (recorder->options.target.kind != RUN_MACHINE)

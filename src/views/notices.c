@@ -155,36 +155,41 @@ static void note_waiting(const struct analysis *analysis, struct notice **notice
                      : remedies[headline_wait_kind(profile)]));
 }
 
+// As in "12 events (0.4%)".
+static char *describe_lost(uint64_t lost, uint64_t kept, const char *noun)
+{
+    return memory_format("%s (%s)", quantity_of(lost, noun).text,
+                         quantity_share(lost, lost + kept).text);
+}
+
 static void note_losses(const struct analysis *analysis, struct notice **notices)
 {
     const struct profile *profile = analysis->index->profile;
     const struct run *run = &profile->run;
+    bool is_trace = profile_find_series(profile, SERIES_RUNS);
+    AUTO_FREE char *lost = profile->heaps || is_trace
+                               ? describe_lost(run->lost, profile_event_count(profile), "event")
+                               : describe_lost(run->lost, profile_sample_count(profile), "sample");
     if (run->lost && profile->heaps)
-        notices_add(
-            notices, "lost",
-            memory_format("%s (%s) lost. Counts are too low, and a block whose free was lost "
-                          "passes for a leak.",
-                          quantity_of(run->lost, "event").text,
-                          quantity_share(run->lost, run->lost + profile_event_count(profile)).text),
-            NULL);
-    else if (run->lost && profile_find_series(profile, SERIES_RUNS))
-        notices_add(
-            notices, "lost",
-            memory_format("%s (%s) lost to full buffers, so counts and times are too low. "
-                          "The timeline shows when.",
-                          quantity_of(run->lost, "event").text,
-                          quantity_share(run->lost, run->lost + profile_event_count(profile)).text),
-            TEXT(run->sees_kernel ? "Trace fewer processes, or leave the recorder a free core."
-                                  : "Raise `ulimit -l`, or use sudo."));
-    else if (run->lost)
         notices_add(notices, "lost",
-                    memory_format(
-                        "%s (%s) lost to full buffers, so busy moments count for too little.",
-                        quantity_of(run->lost, "sample").text,
-                        quantity_share(run->lost, run->lost + profile_sample_count(profile)).text),
+                    memory_format("%s lost. Counts are too low, and a block whose free was lost "
+                                  "passes for a leak.",
+                                  lost),
+                    NULL);
+    else if (run->lost && is_trace)
+        notices_add(notices, "lost",
+                    memory_format("%s lost to full buffers, so counts and times are too low. "
+                                  "The timeline shows when.",
+                                  lost),
                     TEXT(run->sees_kernel
-                             ? "Lower the rate with -F."
-                             : "Lower the rate with -F, raise `ulimit -l`, or use sudo."));
+                             ? "Trace fewer processes, or leave the recorder a free core."
+                             : "Raise `ulimit -l`, or use sudo."));
+    else if (run->lost)
+        notices_add(
+            notices, "lost",
+            memory_format("%s lost to full buffers, so busy moments count for too little.", lost),
+            TEXT(run->sees_kernel ? "Lower the rate with -F."
+                                  : "Lower the rate with -F, raise `ulimit -l`, or use sudo."));
     if (run->throttles)
         notices_add(notices, "throttled",
                     memory_format("The kernel throttled sampling %s, for %s in all.",

@@ -185,6 +185,16 @@ static thread_id find_thread(struct engine *engine, uint32_t pid, uint32_t tid)
 }
 
 const struct engine_type preload_engine_type = {
-    "preload",    open_engine,         set_sampling,     drain,          read_totals,
-    close_engine, .bind = bind_engine, .finish = finish, .renew = renew, .find_thread = find_thread,
+    .name = "preload",
+    .open = open_engine,
+    .set_sampling = set_sampling,
+    .drain = drain,
+    .totals = read_totals,
+    .close = close_engine,
+    .bind = bind_engine,
+    .finish = finish,
+    .renew = renew,
+    .find_thread = find_thread,
+    .waits_out_step = true,
+    .needs_no_tasks = true,
 };

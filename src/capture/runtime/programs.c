@@ -99,6 +99,14 @@ struct traced_program *programs_find(struct traced_programs *programs,
     return program;
 }
 
+// Takes over `name`.
+static thread_id add_thread_row(struct profile *profile, process_id process, uint32_t tid,
+                                char *name)
+{
+    arrput(profile->threads, ((struct thread){process, tid, name}));
+    return (thread_id)arrlenu(profile->threads) - 1;
+}
+
 thread_id programs_add_thread(struct traced_programs *programs, struct traced_program *program,
                               const struct runtime_identity *identity)
 {
@@ -109,9 +117,7 @@ thread_id programs_add_thread(struct traced_programs *programs, struct traced_pr
     // A signal handler has a ring of its own.
     if (row)
         return row;
-    row = (thread_id)arrlenu(profile->threads);
-    arrput(profile->threads,
-           ((struct thread){program->row, tid, memory_copy_string(identity->name)}));
+    row = add_thread_row(profile, program->row, tid, memory_copy_string(identity->name));
     map_put(&program->threads, identity->tid, row);
     program->first_thread = program->first_thread ? program->first_thread : row;
     return row;
@@ -138,10 +144,10 @@ thread_id programs_find_thread(struct traced_programs *programs, uint32_t pid, u
         process = (process_id)arrlenu(profile->processes);
         arrput(profile->processes, ((struct process){pid, memory_copy_string(name)}));
     }
-    arrput(profile->threads, ((struct thread){process, tid, name}));
+    thread_id row = add_thread_row(profile, process, tid, name);
     if (program)
-        map_put(&program->threads, tid, arrlenu(profile->threads) - 1);
-    return (thread_id)arrlenu(profile->threads) - 1;
+        map_put(&program->threads, tid, row);
+    return row;
 }
 
 void programs_rename_thread(struct traced_programs *programs, struct traced_program *program,
@@ -160,11 +166,8 @@ thread_id programs_renew_thread(struct traced_programs *programs, struct traced_
     struct profile *profile = programs->ledger->profile;
     uint64_t *row = map_slot(&program->threads,
                              thread->tid == program->code.pid ? program->own_pid : thread->tid);
-    if (!*row) {
-        *row = arrlenu(profile->threads);
-        arrput(profile->threads,
-               ((struct thread){program->row, thread->tid, memory_copy_string(thread->name)}));
-    }
+    if (!*row)
+        *row = add_thread_row(profile, program->row, thread->tid, memory_copy_string(thread->name));
     return (thread_id)*row;
 }
 

@@ -1,14 +1,11 @@
 #include "capture/runtime/reach.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/statvfs.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "capture/launch.h"
 
 #define SLOWEST_START_NS (10 * NS_PER_SECOND)
 #define SEE_FAULTS "`dogfish record --preset system` shows where it takes memory from the kernel"
@@ -30,46 +27,16 @@ static const struct {
     [PROGRAM_OTHER_LIBC] = {"uses musl and not glibc", "Build it with glibc; or " SEE_FAULTS "."},
 };
 
-// As execvp would; for free(), or NULL.
-static char *find_program(const char *name)
-{
-    if (strchr(name, '/'))
-        return memory_copy_string(name);
-    AUTO_FREE char *folders = memory_copy_string(getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin");
-    for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
-        char *path = memory_format("%s/%s", *folder ? folder : ".", name);
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
-            return path;
-        free(path);
-    }
-    return NULL;
-}
-
-static bool gains_privileges(const char *path)
-{
-    struct stat status;
-    struct statvfs mount;
-    if (stat(path, &status) != 0 || statvfs(path, &mount) != 0 || mount.f_flag & ST_NOSUID ||
-        prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1)
-        return false;
-    return (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-           (status.st_mode & S_ISGID && status.st_mode & S_IXGRP && status.st_gid != getgid()) ||
-           (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
-}
-
 static enum program_kind inspect(const char *name)
 {
-    AUTO_FREE char *path = find_program(name);
+    AUTO_FREE char *path = launch_find_program(name);
     if (!path || access(path, X_OK) != 0)
         return PROGRAM_USUAL;
     union program_start start = {.bytes = {0}};
     AUTO_CLOSE int descriptor = file_open_regular(path, &(struct stat){0});
     file_read_fully(descriptor, &start, sizeof start);
     enum program_kind kind = program_kind_of(path, &start);
-    bool is_script = start.bytes[0] == '#';
-    return kind == PROGRAM_USUAL && !is_script && gains_privileges(path) ? PROGRAM_PRIVILEGED
-                                                                         : kind;
+    return kind == PROGRAM_USUAL && launch_gains_privileges(path) ? PROGRAM_PRIVILEGED : kind;
 }
 
 struct error *reach_check(const struct target *target, char *const *command)
@@ -127,11 +94,13 @@ void reach_count_untraced(struct runtime_shared *shared, bool is_end, struct run
         uint32_t kind = *(volatile uint32_t *)&launch->kind % PROGRAM_KIND_COUNT;
         // One that is known to be out of reach is only given time to fail.
         uint64_t grace_ns = kind == PROGRAM_USUAL ? SLOWEST_START_NS : SLOWEST_START_NS / 100;
+        if (!is_end && launch->noted_ns + grace_ns >= now_ns)
+            continue;
+        // Before the note is freed, as another launch may then take its place.
         AUTO_FREE char *line =
             memory_format("%.*s: it %s", RUNTIME_NAME_BYTES,
                           *launch->name ? launch->name : "a program", refusals[kind].why);
-        if ((is_end || launch->noted_ns + grace_ns < now_ns) &&
-            atomic_compare_exchange_strong(&launch->state, &(uint32_t){LAUNCH_NOTED},
+        if (atomic_compare_exchange_strong(&launch->state, &(uint32_t){LAUNCH_NOTED},
                                            LAUNCH_FREE)) {
             run->untraced_count++;
             reach_add_line(&run->untraced, line);
