@@ -25,18 +25,57 @@ static const char *text_to_sort_by(const struct browse *browse, function_id func
                : file_base_name(names_text(names, names->functions[function].file));
 }
 
+// The rows of one level, and how they are to stand.
+struct sorting {
+    const struct browse *browse;
+    enum browse_order order;
+    const struct branch *parent; // NULL at the top
+};
+
+// What a row shows in the column of calls that is sorted by; negative if nothing.
+static double calls_to_sort_by(const struct sorting *sorting, function_id function)
+{
+    const struct browse *browse = sorting->browse;
+    if (!browse->counts || (!sorting->parent && browse->kind == BROWSE_TREE))
+        return -1;
+    if (sorting->parent) {
+        function_id above = sorting->parent->function;
+        uint64_t pair =
+            browse->kind == BROWSE_HEAVY ? map_pair(above, function) : map_pair(function, above);
+        uint64_t count = map_get(&browse->counts->by_pair, pair);
+        return count && sorting->order == ORDER_CALLS ? (double)count : -1;
+    }
+    const struct function_calls *calls = &browse->counts->functions[function];
+    if (sorting->order == ORDER_CALLS)
+        return call_counts_knows(calls) ? (double)calls->count : -1;
+    uint64_t weight = sorting->order == ORDER_SELF_PER_CALL ? calls->cost.self : calls->cost.total;
+    return weight && calls->count && calls->kind != CALLS_OF_PART
+               ? (double)weight / (double)calls->count
+               : -1;
+}
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
-    const struct browse *browse = context;
+    const struct sorting *sorting = context;
     const struct branch *a = left;
     const struct branch *b = right;
-    int order = browse->order == ORDER_SELF    ? COMPARE(b->cost.self, a->cost.self)
-                : browse->order == ORDER_TOTAL ? COMPARE(b->cost.total, a->cost.total)
-                                               : strcasecmp(text_to_sort_by(browse, a->function),
-                                                            text_to_sort_by(browse, b->function));
+    int order;
+    if (sorting->order >= ORDER_CALLS) {
+        double of_a = calls_to_sort_by(sorting, a->function);
+        double of_b = calls_to_sort_by(sorting, b->function);
+        order = COMPARE(of_b, of_a);
+        if (order && (of_a < 0 || of_b < 0))
+            return order;
+    } else if (sorting->order >= ORDER_NAME) {
+        order = strcasecmp(text_to_sort_by(sorting->browse, a->function),
+                           text_to_sort_by(sorting->browse, b->function));
+    } else {
+        order = sorting->order == ORDER_SELF ? COMPARE(b->cost.self, a->cost.self)
+                                             : COMPARE(b->cost.total, a->cost.total);
+    }
     if (!order)
         return tree_compare_branches(a, b);
-    return browse->is_reversed ? -order : order;
+    return sorting->browse->is_reversed ? -order : order;
 }
 
 static struct branch *list_functions(const struct browse *browse)
@@ -86,7 +125,7 @@ static struct level open_level(const struct browse *browse, struct tree *tree,
     struct branch *branches =
         lists_functions ? list_functions(browse) : tree_children(tree, parent);
     // A caller's row has one figure, which is its total.
-    struct browse sorting = *browse;
+    struct sorting sorting = {browse, browse->order, path ? parent : NULL};
     if (path && browse->kind == BROWSE_HEAVY && browse->order == ORDER_SELF)
         sorting.order = ORDER_TOTAL;
     if (branches)
@@ -156,7 +195,8 @@ static void choose_start(const struct browse *browse, function_id **path)
     if (arrlenu(*path) || browse->kind == BROWSE_TREE)
         return;
     AUTO_ARRAY struct branch *branches = list_functions(browse);
-    struct browse sorting = {.order = browse->kind == BROWSE_HEAVY ? ORDER_SELF : ORDER_TOTAL};
+    struct sorting sorting = {&(struct browse){0},
+                              browse->kind == BROWSE_HEAVY ? ORDER_SELF : ORDER_TOTAL};
     const struct branch *heaviest = branches;
     array_each (branch, branches)
         heaviest = compare_rows(branch, heaviest, &sorting) < 0 ? branch : heaviest;

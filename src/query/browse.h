@@ -2,6 +2,7 @@
 // commands that open many at once. Paths are arrays of functions, from the top down.
 #pragma once
 
+#include "query/call_counts.h"
 #include "query/path_set.h"
 #include "query/tree.h"
 
@@ -12,7 +13,17 @@ enum browse_kind {
     BROWSE_KIND_COUNT
 };
 
-enum browse_order { ORDER_SELF, ORDER_TOTAL, ORDER_NAME, ORDER_MODULE, ORDER_FILE };
+enum browse_order {
+    ORDER_SELF,
+    ORDER_TOTAL,
+    ORDER_NAME,
+    ORDER_MODULE,
+    ORDER_FILE,
+    // Rows that lack one of these come last, whichever way it goes.
+    ORDER_CALLS,
+    ORDER_SELF_PER_CALL,
+    ORDER_TOTAL_PER_CALL,
+};
 
 // All borrowed.
 struct browse {
@@ -23,6 +34,7 @@ struct browse {
     bool is_reversed;
     const bool *matches; // by function, or NULL. Where the top lists every function, only these
     struct path_set *open;
+    const struct call_counts *counts; // or NULL
 };
 
 struct browse_row {

@@ -58,11 +58,15 @@ static struct error *list_rows(struct browsing *browsing, const struct request *
                                          [ORDER_TOTAL] = "total",
                                          [ORDER_NAME] = "name",
                                          [ORDER_MODULE] = "module",
-                                         [ORDER_FILE] = "file"};
+                                         [ORDER_FILE] = "file",
+                                         [ORDER_CALLS] = "calls",
+                                         [ORDER_SELF_PER_CALL] = "self-each",
+                                         [ORDER_TOTAL_PER_CALL] = "total-each"};
     struct browse *browse = &browsing->browse;
     size_t order = browse->order;
     TRY(request_choice(request, "sort", orders, COUNT_OF(orders), &order));
     browse->order = (enum browse_order)order;
+    browse->counts = document_call_counts(request->document);
     browse->is_reversed = request_flag(request, "reversed");
     const char *open = request_text(request, "open");
     const char *search = browse->kind == BROWSE_TREE ? NULL : request_word(request, "search");

@@ -28,7 +28,8 @@ struct layout {
     size_t max_indent;
     size_t folded_width; // that names need without their template arguments
     bool has_files;
-    unsigned marks; // that were written
+    unsigned marks;                // that were written
+    struct intern_table footnotes; // empty if notes stand in their rows
 };
 
 static bool is_text(const struct column *column)
@@ -89,7 +90,7 @@ static void format_number(const struct table *table, enum column_type type, uint
         buffer_append_string(
             text, quantity_duration(type == COLUMN_TIME ? value * table->ns_per_unit : value).text);
     else if (type == COLUMN_MOMENT)
-        buffer_format(text, "%" PRIu64 ".%06" PRIu64, (uint64_t)(value / NS_PER_SECOND),
+        buffer_format(text, "%" PRIu64 ".%06" PRIu64 " s", (uint64_t)(value / NS_PER_SECOND),
                       (uint64_t)(value % NS_PER_SECOND / 1000));
     else if (type == COLUMN_BAR)
         format_bar(value, table->total, text);
@@ -106,6 +107,14 @@ static const char *title_of(const struct layout *layout, const struct column *co
     return column->type == COLUMN_PLACE && !layout->has_files ? "library" : column->title;
 }
 
+// 0 for none.
+static uint32_t footnote_of(const struct layout *layout, const struct row_head *row,
+                            const struct column *column)
+{
+    const char *note = CELL(const char *, row, column);
+    return note ? intern_find(&layout->footnotes, note) : 0;
+}
+
 // `row` is NULL for the titles.
 static const char *format_cell(const struct layout *layout, const struct row_head *row,
                                const struct column *column, struct buffer *text)
@@ -117,6 +126,8 @@ static const char *format_cell(const struct layout *layout, const struct row_hea
         buffer_append_string(text, title_of(layout, column));
     else if (column->type == COLUMN_PLACE)
         format_place(CELL(struct place, row, column), SIZE_MAX, text);
+    else if (column->type == COLUMN_NOTE && footnote_of(layout, row, column))
+        buffer_format(text, "(%" PRIu32 ")", footnote_of(layout, row, column));
     else if (column->type == COLUMN_FLAG)
         buffer_append_string(text, CELL(bool, row, column) ? "yes" : "no");
     else if (column->type == COLUMN_REAL)
@@ -168,6 +179,37 @@ static void measure(struct layout *layout)
     }
 }
 
+// Prose cannot be cut as a name can, and rows tend to repeat it.
+static void move_notes_below(struct layout *layout)
+{
+    size_t needed = 0;
+    array_each (width, layout->widths)
+        needed += GAP + *width;
+    if (!layout->terminal.width || needed <= layout->terminal.width)
+        return;
+    const struct table *table = layout->table;
+    column_each (column, table)
+        for (size_t i = 0; column->type == COLUMN_NOTE && i < table_row_count(table); i++)
+            intern_string(&layout->footnotes, CELL(const char *, table_row(table, i), column));
+    if (intern_count(&layout->footnotes) == 1)
+        return;
+    array_clear(layout->columns);
+    array_clear(layout->widths);
+    measure(layout);
+}
+
+static void write_footnotes(const struct layout *layout, FILE *out)
+{
+    for (uint32_t number = 1; number < intern_count(&layout->footnotes); number++) {
+        fputs(number == 1 ? "\n" : "", out);
+        AUTO_FREE char *label = memory_format("%*s(%" PRIu32 ") ", GAP, "", number);
+        size_t indent = strlen(label);
+        fputs(label, out);
+        render_paragraph(intern_text(&layout->footnotes, number), indent, indent, layout->terminal,
+                         out);
+    }
+}
+
 static void drop_spare_columns(struct layout *layout)
 {
     size_t needed = 0;
@@ -216,6 +258,7 @@ static void shrink(struct layout *layout)
             last -= layout->columns[last]->type == COLUMN_NAME;
             arrdel(layout->columns, last);
             arrdel(layout->widths, last);
+            layout->marks |= MARK_NARROW;
         }
     }
 }
@@ -223,7 +266,7 @@ static void shrink(struct layout *layout)
 static enum colour colour_of(const struct row_head *row, const struct column *column)
 {
     if (!row || column->type == COLUMN_PLACE || column->type == COLUMN_TEXT ||
-        column->type == COLUMN_SYMBOL)
+        column->type == COLUMN_SYMBOL || column->type == COLUMN_NOTE)
         return COLOUR_DIM;
     return column->type == COLUMN_NAME && row->is_kernel ? COLOUR_KERNEL : COLOUR_PLAIN;
 }
@@ -289,11 +332,14 @@ void render_table_text(const struct table *table, struct terminal terminal, FILE
     struct layout layout = {table, terminal, .guides = guides_make(table),
                             .max_indent = terminal.width ? terminal.width / 4 : WIDEST_PADDING / 2};
     measure(&layout);
+    move_notes_below(&layout);
     drop_spare_columns(&layout);
     shrink(&layout);
     for (size_t number = 0; number <= table_row_count(table) && !ferror(out); number++)
         write_row(&layout, number, out);
+    write_footnotes(&layout, out);
     render_legend(layout.marks, terminal, out);
+    intern_deinit(&layout.footnotes);
     arrfree(layout.columns);
     arrfree(layout.widths);
     free(layout.guides);

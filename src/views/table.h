@@ -10,6 +10,7 @@ enum column_type {
     COLUMN_TEXT,       // const char *, or NULL for none
     COLUMN_SYMBOL,     // the same, but shortened as the name of a function is
     COLUMN_LABEL,      // the same, but not dimmed
+    COLUMN_NOTE,       // the same, but prose: if the table is too wide, a numbered footnote
     COLUMN_FIGURE,     // the same, set to the right like a number
     COLUMN_PICTURE,    // the same, and never shortened
     COLUMN_MOMENT,     // uint64_t nanoseconds since the start; seconds in text

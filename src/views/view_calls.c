@@ -1,4 +1,6 @@
 // The views of call counts: calls, and gprof's flat profile.
+#include "base/quantity.h"
+#include "base/text.h"
 #include "views/call_cells.h"
 #include "views/function_rows.h"
 
@@ -18,7 +20,7 @@ struct calls_row {
 static const struct column calls_columns[] = {
     CALL_TEXT_COLUMNS(struct calls_row),
     FIELD(NULL, "function", COLUMN_NAME, plain.name),
-    FIELD(NULL, "note", COLUMN_TEXT, cells.reason),
+    FIELD(NULL, "note", COLUMN_NOTE, cells.reason),
     DATA_COLUMNS,
     {0},
 };
@@ -55,6 +57,40 @@ static void add_callers(const struct analysis *analysis, const struct call_count
     }
 }
 
+// By their names, which holds without debug info too.
+static bool is_of_header(const struct profile_index *index, function_id function)
+{
+    const char *name = index->function_names[function];
+    return text_starts_with(name, "dogfish_") && text_ends_with(name, "_");
+}
+
+// The functions of dogfish.h that a view leaves out, as the user neither wrote nor calls them.
+struct header_share {
+    uint64_t functions;
+    uint64_t calls;
+    uint64_t self;
+};
+
+static void leave_out(struct header_share *share, const struct function_calls *calls,
+                      struct cost cost)
+{
+    share->functions++;
+    share->calls += calls->count;
+    share->self += cost.self;
+}
+
+static void note_header(struct header_share share, struct table *table)
+{
+    if (share.calls || share.self)
+        notices_add(&table->notices, "header-functions",
+                    memory_format("Not listed: %s of dogfish.h itself, with %s counted and %s of "
+                                  "the self time.",
+                                  quantity_of(share.functions, "function").text,
+                                  quantity_of(share.calls, "call").text,
+                                  quantity_share(share.self, table->total).text),
+                    NULL);
+}
+
 struct error *view_calls(const struct view_request *request, struct table *table)
 {
     const struct analysis *analysis = request->analysis;
@@ -82,9 +118,16 @@ struct error *view_calls(const struct view_request *request, struct table *table
         first_caller[counts.callers[i].function] = i + 1;
 
     AUTO_ARRAY struct ranked *ranking = NULL;
-    for (function_id id = 0; id < function_count; id++)
-        if (counts.functions[id].kind != CALLS_NO_CODE && (!chosen || chosen[id]))
+    struct header_share header = {0};
+    for (function_id id = 0; id < function_count; id++) {
+        if (counts.functions[id].kind == CALLS_NO_CODE || (chosen && !chosen[id]))
+            continue;
+        if (!chosen && is_of_header(analysis->index, id))
+            leave_out(&header, &counts.functions[id], costs[id]);
+        else
             arrput(ranking, ((struct ranked){id, counts.functions[id].count, costs[id].total}));
+    }
+    note_header(header, table);
     table_rank(table, ranking, request->limit);
     array_each (ranked, ranking) {
         struct calls_row row = make_row(analysis, &counts, ranked->key, costs[ranked->key], table);
@@ -109,9 +152,17 @@ struct error *view_flat(const struct view_request *request, struct table *table)
     call_counts_init(&counts, analysis);
     AUTO_FREE struct cost *costs = analysis_costs(analysis, &analysis->index->by_function);
     AUTO_ARRAY struct ranked *ranking = NULL;
-    for (function_id id = 0; id < analysis->index->by_function.count; id++)
-        if (costs[id].total || counts.functions[id].count)
+    struct header_share header = {0};
+    for (function_id id = 0; id < analysis->index->by_function.count; id++) {
+        if (!costs[id].total && !counts.functions[id].count)
+            continue;
+        // Those with self time stay, so that the cumulative time adds up.
+        if (!costs[id].self && is_of_header(analysis->index, id))
+            leave_out(&header, &counts.functions[id], costs[id]);
+        else
             arrput(ranking, ((struct ranked){id, costs[id].self, counts.functions[id].count}));
+    }
+    note_header(header, table);
     table_rank(table, ranking, request->limit);
     uint64_t cumulative = 0;
     array_each (ranked, ranking) {

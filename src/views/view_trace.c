@@ -28,7 +28,7 @@ struct event_row {
 
 static const struct column event_columns[] = {
     FIELD("id", NULL, COLUMN_NUMBER, id),
-    FIELD("time_ns", "seconds", COLUMN_MOMENT, time_ns),
+    FIELD("time_ns", "start", COLUMN_MOMENT, time_ns),
     FIELD("duration_ns", NULL, COLUMN_DURATION, duration_ns),
     FIELD(NULL, "lasted", COLUMN_FIGURE, lasted),
     FIELD("unfinished", NULL, COLUMN_FLAG, is_unfinished),

@@ -28,6 +28,7 @@ class ZoneReports(harness.TestCase):
                 self.assertGreater(len(table), 0)
         self.assertEqual(recording.row("zones", "draw")["count"], 40)
         self.assertEqual(recording.row("values", "left")["mean"], 19.5)
+        self.assertRegex(recording.read("report", "--view", "frames"), r"\n +11 +\d+\.\d{6} s ")
         grown = {row["frame"]: row["zone"] for row in recording.rows("frames") if row["spike"]}
         self.assertEqual((grown[11], grown[21]), ("tidy", "load"))
         self.assertEqual(self.spike(recording, "11")["functions"][0]["name"], "collect")

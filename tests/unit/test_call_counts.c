@@ -1,6 +1,7 @@
 // What the rows of a recording say about each function's calls.
 #include "fixture.h"
 #include "query/call_counts.h"
+#include "views/render.h"
 
 static frame_id frame_of(struct fixture *fixture, const char *text)
 {
@@ -66,11 +67,59 @@ TEST(time_per_call_leaves_inlined_copies_out)
                      UINT64_C(3000) * FIXTURE_PERIOD_NS);
 }
 
+static char *render(const struct table *table, size_t width)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    render_table_text(table, (struct terminal){width}, out);
+    assert_int_equal(fclose(out), 0);
+    return text;
+}
+
+TEST(reasons_that_do_not_fit_are_footnotes)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "one 2\ntwo 1");
+    add(&fixture, "one", NULL, ENTRY_JUMPED_INTO, 0);
+    add(&fixture, "two", NULL, ENTRY_JUMPED_INTO, 0);
+    assert_ok(fixture_query(&fixture, ""));
+    assert_ok(fixture_view(&fixture, "calls", (struct view_request){0}));
+    AUTO_FREE char *wide = render(&fixture.table, 80);
+    assert_non_null(strstr(wide, "two       a jump or a return may land in its first bytes\n"));
+    AUTO_FREE char *narrow = render(&fixture.table, 40);
+    assert_string_equal(narrow, "  calls  function  note\n"
+                                "      ?  one       (1)\n"
+                                "      ?  two       (1)\n\n"
+                                "  (1) a jump or a return may land in its\n"
+                                "      first bytes\n");
+}
+
+TEST(functions_of_the_header_are_summed_in_a_notice)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "dogfish_game 3\ndogfish_game;dogfish_mark_slowly_ 1");
+    add(&fixture, "dogfish_game", NULL, ENTRY_COUNTED, 1);
+    add(&fixture, "dogfish_mark_slowly_", NULL, ENTRY_COUNTED, 5);
+    add(&fixture, "dogfish_connect_", NULL, ENTRY_COUNTED, 2);
+    assert_ok(fixture_query(&fixture, ""));
+    assert_ok(fixture_view(&fixture, "calls", (struct view_request){0}));
+    assert_int_equal(table_row_count(&fixture.table), 1);
+    assert_non_null(strstr(fixture.table.notices->message, "7 calls counted and 25.0%"));
+    assert_ok(fixture_view(&fixture, "flat", (struct view_request){0}));
+    assert_int_equal(table_row_count(&fixture.table), 2);
+    assert_ok(
+        fixture_view(&fixture, "calls", (struct view_request){.function = "dogfish_connect_"}));
+    assert_int_equal(*(const uint64_t *)table_cell(&fixture.table, 0, "calls"), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(copies_add_up_and_parts_do_not),
         cmocka_unit_test(time_per_call_leaves_inlined_copies_out),
+        cmocka_unit_test(reasons_that_do_not_fit_are_footnotes),
+        cmocka_unit_test(functions_of_the_header_are_summed_in_a_notice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,13 +13,13 @@ import { Failure, Loading, Message } from "../ui/Message";
 import { below } from "../ui/Popover";
 import { rowsIn, scrollToRow, useViewport } from "../ui/viewport";
 import {
-  COLUMNS,
   HEAD_HEIGHT,
   NARROWEST_NAME,
   type Order,
   ROW_HEIGHT,
   columnsOf,
   fittingColumns,
+  orderOf,
 } from "./columns";
 import { type PlacedRow, indenter, placeRows } from "./rows";
 import { TableHead } from "./TableHead";
@@ -67,8 +67,7 @@ export function CallTable(props: {
   const [widths, setWidths] = useState<Partial<Record<Order, number>>>({});
   const sort = address.get(`sort-${kind}`) ?? "";
   const isReversed = sort.startsWith("-");
-  const { order } =
-    COLUMNS[kind].find((column) => column.order === sort.replace("-", "")) ?? COLUMNS[kind][0];
+  const order = orderOf(kind, sort.slice(Number(isReversed)));
   const columns = useMemo(
     () => fittingColumns(columnsOf(kind), viewport.width, order),
     [kind, viewport.width, order],

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { Icon } from "../ui/Icon";
 import { keepFocus } from "../ui/Popover";
 import { drag } from "../ui/viewport";
-import type { Column, Order } from "./columns";
+import { type Column, type Order, isText } from "./columns";
 
 const NARROWEST = 56;
 const KEY_STEP = 16;
@@ -46,7 +46,7 @@ export function TableHead(props: {
   onResize: (order: Order, width: number) => void;
 }): JSX.Element {
   // Numbers fall and text rises, unless it is reversed.
-  const falls = (props.order === "self" || props.order === "total") !== props.isReversed;
+  const falls = isText(props.order) === props.isReversed;
   return (
     <div class="table-head" role="row">
       {props.columns.map((column) => {
@@ -61,10 +61,9 @@ export function TableHead(props: {
             <button
               type="button"
               title={column.help}
-              aria-disabled={column.isUnsorted}
               onMouseDown={keepFocus}
               onClick={() => {
-                if (!column.isUnsorted) props.onSort(column.order, isSorted && !props.isReversed);
+                props.onSort(column.order, isSorted && !props.isReversed);
               }}
             >
               <span class="cut">{column.title}</span>

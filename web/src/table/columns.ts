@@ -10,8 +10,6 @@ export interface Column {
   help: string;
   /** In pixels; the function's column takes what the others leave. */
   width?: number;
-  /** The rows cannot be sorted by it. */
-  isUnsorted?: boolean;
 }
 
 const SELF: Column = {
@@ -34,7 +32,7 @@ const named = (title: string): Column[] => [
 ];
 
 /** The first is the one to sort by, unless told otherwise. */
-export const COLUMNS: Record<TreeKind, [Column, ...Column[]]> = {
+const COLUMNS: Record<TreeKind, [Column, ...Column[]]> = {
   heavy: [SELF, TOTAL, ...named("Function, and the callers that its own cost came through")],
   tree: [TOTAL, SELF, ...named("Call tree")],
   branches: [TOTAL, SELF, ...named("Function, and all that it calls")],
@@ -44,8 +42,7 @@ const counted = (order: Order, title: string, help: string): Column => ({
   order,
   title,
   help,
-  width: order === "calls" ? 124 : 104,
-  isUnsorted: true,
+  width: order === "calls" ? 148 : 116,
 });
 
 function callColumns(kind: TreeKind): Column[] {
@@ -57,7 +54,7 @@ function callColumns(kind: TreeKind): Column[] {
     counted(
       "calls",
       "Calls",
-      "? is unknown, and ≥ lacks inlined uses. A caller's row has its calls per caller, not per path",
+      "? is unknown, ~ is an estimate, and ≥ lacks inlined uses: point at a count for the reason. A caller's row has its calls per caller, not per path",
     ),
     counted("self-each", "Self per call", "Of the copies that are not inlined"),
     counted("total-each", "Total per call", "Of the copies that are not inlined"),
@@ -70,6 +67,13 @@ export function columnsOf(kind: TreeKind): Column[] {
     column.order === "name" ? [...callColumns(kind), column] : column,
   );
 }
+
+/** What the address asks to sort by, if the recording has that column. */
+export function orderOf(kind: TreeKind, asked: string): Order {
+  return (columnsOf(kind).find((column) => column.order === asked) ?? COLUMNS[kind][0]).order;
+}
+
+export const isText = (order: Order): boolean => ["name", "module", "file"].includes(order);
 
 export const NARROWEST_NAME = 280;
 
