@@ -86,9 +86,11 @@ DOGFISH_COLD_ void dogfish_look_for_recorder_(struct dogfish_module_ *module)
         module->doorbell = dogfish_make_doorbell_();
     if (module->doorbell && (key = __atomic_exchange_n(module->doorbell, 0, __ATOMIC_SEQ_CST)))
         shared = dogfish_connect_(key, &seen_pid);
-    for (key = own_pid, tries = 0; !shared && key && tries < 64; tries++)
+    for (key = own_pid, tries = 0; !shared && key > DOGFISH_LAST_KEY_ && tries < 64; tries++)
         if (!(shared = dogfish_connect_(key, &seen_pid)))
             key = dogfish_parent_of_(key);
+    if (!shared)
+        shared = dogfish_connect_(DOGFISH_LAST_KEY_, &seen_pid);
     module->foreign_pid = seen_pid == own_pid ? 0 : seen_pid;
     DOGFISH_STORE_(module->shared, shared);
     DOGFISH_STORE_(module->gate, shared             ? &shared->gate

@@ -2,8 +2,9 @@
  *
  * A recorder listens on an abstract socket named after a key, which is the pid of its target. At
  * its first mark a program tries its own pid and its ancestors', and is answered with a descriptor
- * of the memory. For a recorder that comes later it leaves a doorbell: a System V segment, which
- * needs no descriptor and goes with the process. That recorder writes its key there.
+ * of the memory. It tries DOGFISH_LAST_KEY_ last, which is for a recorder of the whole machine. For
+ * a recorder that comes later it leaves a doorbell: a System V segment, which needs no descriptor
+ * and goes with the process. That recorder writes its key there.
  */
 #pragma once
 
@@ -22,7 +23,8 @@ enum {
     /* A mark is one word: a stamp above these bits, and in them twice its name's slot, plus 1 for
      * an end. A counter's value follows as another word. */
     DOGFISH_CODE_BITS_ = 16,
-    DOGFISH_GATE_ENDED_ = 1
+    DOGFISH_GATE_ENDED_ = 1,
+    DOGFISH_LAST_KEY_ = 1 /* the ancestor of nearly all */
 };
 
 /* The last is a zone that is named by a C++ function's signature. */

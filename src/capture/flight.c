@@ -43,15 +43,16 @@ void flight_note_frame(struct flight *flight, const struct run *run, uint64_t du
 }
 
 // The stretch counts back from the start of a frame that is, or may yet turn out, slow.
-void flight_advance(struct flight *flight, const struct run *run, uint64_t time_ns)
+void flight_advance(struct flight *flight, struct window_moment moment)
 {
+    const struct run *run = moment.run;
     uint64_t since_ns = flight->unsaved_ns ? flight->unsaved_since_ns : flight->framed_ns;
     uint64_t more_ns =
         flight->framed_ns
             ? MINIMUM(run->recorded_ns - MINIMUM(run->recorded_ns, since_ns), LONGEST_FRAME_NS)
             : 0;
     if (flight->window)
-        store_window_advance(flight->window, time_ns, run, flight->length_ns + more_ns);
+        store_window_advance(flight->window, moment, flight->length_ns + more_ns);
 }
 
 bool flight_is_spike_due(const struct flight *flight, const struct run *run)

@@ -31,8 +31,8 @@ void flight_deinit(struct flight *flight);
 
 // `duration_ns` is that of the slowest frame since the last call, or 0 if none has ended.
 void flight_note_frame(struct flight *flight, const struct run *run, uint64_t duration_ns);
-// After a flush, at `time_ns` since the start: lets go of what is too old.
-void flight_advance(struct flight *flight, const struct run *run, uint64_t time_ns);
+// After a flush: lets go of what is too old.
+void flight_advance(struct flight *flight, struct window_moment moment);
 // Spikes that follow a save closely wait for the next, which still holds them.
 bool flight_is_spike_due(const struct flight *flight, const struct run *run);
 // Tables do not age, so they are emptied when they are large, and with them the stretch. That is

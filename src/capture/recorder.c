@@ -74,7 +74,9 @@ static struct error *begin(struct recorder *recorder)
     recorder->marks = (struct mark_delivery){
         mark_pump_start(&recorder->options.target, recorder->clock_ns,
                         recorder->is_sampling || !starts_later(&recorder->options)),
-        &recorder->collector, recorder->engine};
+        &recorder->collector, recorder->engine, .follows_zones = recorder->flight.window != NULL};
+    recorder->profile.run.misses_new_marks =
+        recorder->options.target.kind == RUN_MACHINE && !mark_pump_hears_all(recorder->marks.pump);
     recorder_count_machine_times(recorder);
     if (recorder->collector.counter)
         counter_release(recorder->collector.counter);

@@ -37,10 +37,10 @@ static char *save_stretch(struct recorder *recorder, bool is_for_spike)
 static void renew_tables(struct recorder *recorder)
 {
     bool has_paused = settle(recorder);
+    AUTO_ARRAY struct parcel *owners = mark_delivery_forget_rows(&recorder->marks);
     collector_renew(&recorder->collector, recorder->engine);
-    map_deinit(&recorder->marks.rows);
-    store_writer_renew(recorder->writer, clock_now_ns() - recorder->collector.origin_ns,
-                       &recorder->profile.run);
+    mark_delivery_find_rows(&recorder->marks, owners);
+    store_writer_renew(recorder->writer, recorder_moment(recorder));
     recorder->flight.renewed_ns = recorder->profile.run.recorded_ns;
     if (has_paused)
         recorder_resume(recorder);

@@ -40,6 +40,7 @@ void recorder_start_sampling(struct recorder *recorder)
     watch_update(&recorder->watch, false);
     recorder_count_machine_times(recorder);
     counter_read(recorder->collector.counter, false);
+    open_zones_deinit(&recorder->marks.open);
     recorder->is_sampling = recorder->has_sampled = true;
     // Events first, then /proc: nothing can then happen unseen between the two.
     recorder->engine->type->set_sampling(recorder->engine, true);
@@ -101,6 +102,16 @@ struct engine_totals recorder_update_facts(struct recorder *recorder)
     return totals;
 }
 
+struct window_moment recorder_moment(struct recorder *recorder)
+{
+    // What ends during a pause goes unseen.
+    if (!recorder->is_sampling)
+        open_zones_deinit(&recorder->marks.open);
+    open_zones_settle(&recorder->marks.open);
+    return (struct window_moment){clock_now_ns() - recorder->collector.origin_ns,
+                                  &recorder->profile.run, &recorder->marks.open};
+}
+
 void recorder_flush(struct recorder *recorder)
 {
     if (!recorder->error)
@@ -108,8 +119,7 @@ void recorder_flush(struct recorder *recorder)
     if (!recorder->error && recorder->namer)
         namer_submit(recorder->namer, &recorder->profile, recorder->collector.catalog.images);
     recorder->flushed_ns = clock_now_ns();
-    flight_advance(&recorder->flight, &recorder->profile.run,
-                   recorder->flushed_ns - recorder->collector.origin_ns);
+    flight_advance(&recorder->flight, recorder_moment(recorder));
 }
 
 void recorder_pause(struct recorder *recorder)

@@ -66,6 +66,17 @@ static uint32_t *list_machine(const struct target *target)
     return pids;
 }
 
+bool target_admits(const struct target *target, uint32_t pid)
+{
+    if (target->has_uid && !procfs_is_owned_by(pid, target->uid))
+        return false;
+    AUTO_ARRAY uint32_t *members = target->cgroup ? list_cgroup(target->cgroup) : NULL;
+    array_each (member, members)
+        if (*member == pid)
+            return true;
+    return !target->cgroup;
+}
+
 uint32_t *target_list_processes(const struct target *target)
 {
     if (target->kind == RUN_MACHINE)

@@ -22,5 +22,7 @@ struct error *target_cgroup_folder(const char *name, char **folder);
 // The processes that belong to the target now, as an array. Those that it leaves out (such as
 // orphans) are picked up at their first event.
 uint32_t *target_list_processes(const struct target *target);
+// For the whole machine: whether a process passes what narrows it.
+bool target_admits(const struct target *target, uint32_t pid);
 // Sets the run's target, title and command. `words` are those of a launched command, else NULL.
 void target_describe(const struct target *target, char *const *words, struct run *run);

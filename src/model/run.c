@@ -63,6 +63,8 @@ const struct run_field run_fields[] = {
     CHANGING(held_ns, RUN_NUMBER),
     CHANGING(lost_marks, RUN_NUMBER),
     CHANGING(marks_held_ns, RUN_NUMBER),
+    CHANGING(misses_new_marks, RUN_FLAG),
+    CHANGING(dropped_pauses, RUN_NUMBER),
     CHANGING(uncounted, RUN_TEXT),
     CHANGING(uncounted_execs, RUN_NUMBER),
     CHANGING(left_running, RUN_NUMBER),

@@ -70,11 +70,14 @@ struct run {
     uint64_t lost_stacks;    // faults that were counted, but whose stack and start found no room
     uint64_t unverified;     // stacks that rest on frame pointers in code that could not be read
     uint64_t samples_32_bit;
-    uint64_t untraced_count;  // runs of programs without the runtime
-    uint64_t unknown_frees;   // of blocks whose allocation should have been seen, and was not
-    uint64_t held_ns;         // threads waited this long in all for the recorder
-    uint64_t lost_marks;      // of zones, frames and counters, for want of a ring or a name
-    uint64_t marks_held_ns;   // threads waited this long in all for room for marks, inside zones
+    uint64_t untraced_count; // runs of programs without the runtime
+    uint64_t unknown_frees;  // of blocks whose allocation should have been seen, and was not
+    uint64_t held_ns;        // threads waited this long in all for the recorder
+    uint64_t lost_marks;     // of zones, frames and counters, for want of a ring or a name
+    uint64_t marks_held_ns;  // threads waited this long in all for room for marks, inside zones
+    uint64_t
+        misses_new_marks; // of the whole machine: programs that had not marked yet were not found
+    uint64_t dropped_pauses;  // those before the stretch that a flight recorder kept
     uint64_t uncounted_execs; // programs that were started after the one whose calls are counted
     uint64_t left_running;    // processes that outlived the command
     struct ending ending;

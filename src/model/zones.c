@@ -2,65 +2,19 @@
 
 #include "model/profile.h"
 
-enum { DEEPEST_COUNTED = (1 << 14) - 1 };
+struct begun_zone {
+    struct zone zone; // until it ends, its `self_ns` holds the time of those in it
+    size_t row;
+};
 
 struct pairing {
     struct zones *zones;
-    size_t **open;           // by thread: an array of rows, the innermost last
-    struct map open_counts;  // by thread and name
-    uint64_t *lap_starts;    // by process: 1 + the time of its last frame mark, or 0
-    thread_id *busy;         // an array of the threads that may have open zones
+    struct begun_zone **open; // by thread: an array, the innermost last
+    struct map open_counts;   // by thread and name
+    uint64_t *lap_starts;     // by process: 1 + the time of its last frame mark, or 0
+    thread_id *busy;          // an array of the threads that may have open zones
     struct raw_mark *missed; // an array of the starts that recording came too late for, inner first
 };
-
-// Marks come in runs that are in order already, and are merged as they are taken.
-struct mark_run {
-    const struct raw_mark *next;
-    const struct raw_mark *end;
-};
-
-// Marks of one time keep the order of the file.
-static bool is_before(struct mark_run a, struct mark_run b)
-{
-    return a.next->time_ns != b.next->time_ns ? a.next->time_ns < b.next->time_ns : a.next < b.next;
-}
-
-static void sift_down(struct mark_run *runs, size_t at)
-{
-    struct mark_run run = runs[at];
-    for (size_t child; (child = 2 * at + 1) < arrlenu(runs); at = child) {
-        child += child + 1 < arrlenu(runs) && is_before(runs[child + 1], runs[child]);
-        if (is_before(run, runs[child]))
-            break;
-        runs[at] = runs[child];
-    }
-    runs[at] = run;
-}
-
-// An array that is a binary heap, with the earliest first.
-static struct mark_run *find_runs(const struct raw_mark *marks)
-{
-    struct mark_run *runs = NULL;
-    for (size_t first = 0, i = 1; i <= arrlenu(marks); i++) {
-        if (i < arrlenu(marks) && marks[i].time_ns >= marks[i - 1].time_ns)
-            continue;
-        arrput(runs, ((struct mark_run){marks + first, marks + i}));
-        first = i;
-    }
-    for (size_t at = arrlenu(runs) / 2; at-- > 0;)
-        sift_down(runs, at);
-    return runs;
-}
-
-static const struct raw_mark *take_mark(struct mark_run *runs)
-{
-    const struct raw_mark *mark = runs->next++;
-    if (runs->next == runs->end)
-        arrdelswap(runs, 0);
-    if (arrlenu(runs) > 1)
-        sift_down(runs, 0);
-    return mark;
-}
 
 // Counts are kept one too high, as a map has no zeros.
 static uint64_t *open_count(struct pairing *pairing, thread_id thread, mark_name_id name)
@@ -72,45 +26,46 @@ static uint64_t *open_count(struct pairing *pairing, thread_id thread, mark_name
 
 static void begin_zone(struct pairing *pairing, const struct raw_mark *mark)
 {
-    size_t **open = &pairing->open[mark->thread];
+    struct begun_zone **open = &pairing->open[mark->thread];
     if (!*open)
         arrput(pairing->busy, mark->thread);
     struct zone zone = {mark->time_ns,
                         .thread = mark->thread,
                         .name = mark->name,
-                        .depth = (uint16_t)MINIMUM(arrlenu(*open), (size_t)DEEPEST_COUNTED),
+                        .depth = (uint16_t)MINIMUM(arrlenu(*open), (size_t)ZONE_DEEPEST_COUNTED),
                         .is_unfinished = mark->is_supposed,
                         .is_recursive = (*open_count(pairing, mark->thread, mark->name))++ > 1};
-    arrput(*open, arrlenu(pairing->zones->spans));
-    arrput(pairing->zones->spans, zone);
+    size_t row = zone_table_begin(&pairing->zones->spans, &zone);
+    arrput(*open, ((struct begun_zone){zone, row}));
 }
 
-// Until a zone ends, its `self_ns` holds the time of those in it.
 static void end_innermost(struct pairing *pairing, thread_id thread, uint64_t time_ns, bool is_seen)
 {
-    struct zones *zones = pairing->zones;
-    size_t *open = pairing->open[thread];
-    struct zone *zone = &zones->spans[arrpop(open)];
+    struct begun_zone *open = pairing->open[thread];
+    struct begun_zone *ended = &arrlast(open);
+    struct zone *zone = &ended->zone;
     zone->duration_ns = time_ns - zone->start_ns;
     zone->self_ns = zone->duration_ns - zone->self_ns;
     zone->is_unfinished |= !is_seen;
-    zones->unfinished_count += zone->is_unfinished;
+    zone_table_end(&pairing->zones->spans, ended->row, zone);
+    pairing->zones->unfinished_count += zone->is_unfinished;
     --*open_count(pairing, thread, zone->name);
-    if (arrlenu(open))
-        zones->spans[arrlast(open)].self_ns += zone->duration_ns;
+    if (ended > open)
+        ended[-1].zone.self_ns += zone->duration_ns;
+    (void)arrpop(open);
 }
 
 // `blind_ns` is 1 + the time before which its start would have gone unseen, or 0.
 static void end_zone(struct pairing *pairing, const struct raw_mark *mark, uint64_t blind_ns)
 {
-    const size_t *open = pairing->open[mark->thread];
+    const struct begun_zone *open = pairing->open[mark->thread];
     bool is_open = *open_count(pairing, mark->thread, mark->name) > 1;
     pairing->zones->unmatched_ends += !is_open;
     if (!arrlenu(open) && blind_ns)
         arrput(pairing->missed,
                ((struct raw_mark){blind_ns - 1, 0, mark->thread, mark->name, .is_supposed = true}));
     while (is_open) {
-        is_open = pairing->zones->spans[arrlast(open)].name != mark->name;
+        is_open = arrlast(open).zone.name != mark->name;
         end_innermost(pairing, mark->thread, mark->time_ns, !is_open);
     }
 }
@@ -162,15 +117,21 @@ static bool may_be_forked(const struct profile *profile, thread_id id)
 {
     const struct thread *thread = &profile->threads[id];
     return thread->tid == profile->processes[thread->process].pid &&
-           thread->process != profile->threads[profile->zones.marks->thread].process;
+           thread->process != profile->threads[profile->zones.marks.runs->thread].process;
 }
 
-// Returns the starts that were missed, as an array.
-static struct raw_mark *pair_marks(struct profile *profile)
+// `supposed` are starts that stand before the file's own marks, inner first. Returns those that
+// were still missed in the same way, as an array.
+static struct raw_mark *pair_marks(struct profile *profile, const struct raw_mark *supposed)
 {
     struct zones *zones = &profile->zones;
-    AUTO_ARRAY struct mark_run *runs = find_runs(zones->marks);
-    struct pairing pairing = {zones, ALLOCATE(size_t *, arrlenu(profile->threads)),
+    CLEANUP(mark_log_deinit) struct mark_log starts = {0};
+    for (size_t i = arrlenu(supposed); i-- > 0;)
+        mark_log_add(&starts, supposed[i]);
+    CLEANUP(mark_merge_deinit) struct mark_merge merge = {0};
+    mark_merge_add(&merge, &starts);
+    mark_merge_add(&merge, &zones->marks);
+    struct pairing pairing = {zones, ALLOCATE(struct begun_zone *, arrlenu(profile->threads)),
                               .lap_starts = ALLOCATE(uint64_t, arrlenu(profile->processes))};
     AUTO_FREE uint64_t *last_ns = ALLOCATE(uint64_t, arrlenu(profile->threads));
     AUTO_FREE uint64_t *blind_ns = ALLOCATE(uint64_t, arrlenu(profile->threads));
@@ -178,8 +139,8 @@ static struct raw_mark *pair_marks(struct profile *profile)
         blind_ns[thread] = profile->run.target != RUN_LAUNCHED || profile->run.dropped_ns;
     size_t pause = 0;
     uint64_t resumed_ns = 0;
-    while (arrlenu(runs)) {
-        const struct raw_mark *mark = take_mark(runs);
+    struct raw_mark taken;
+    for (const struct raw_mark *mark = &taken; mark_merge_take(&merge, &taken);) {
         for (;
              pause < arrlenu(profile->pauses) && mark->time_ns > middle_ns(profile->pauses[pause]);
              pause++) {
@@ -216,26 +177,43 @@ static struct raw_mark *pair_marks(struct profile *profile)
     return pairing.missed;
 }
 
+// The starts of the zones that were open when the stretch began, placed there, inner first.
+static struct raw_mark *cut_earlier(struct open_zones *earlier)
+{
+    open_zones_settle(earlier);
+    struct raw_mark *starts = NULL;
+    for (size_t i = arrlenu(earlier->marks); i-- > 0;)
+        arrput(starts, ((struct raw_mark){0, 0, earlier->marks[i].thread, earlier->marks[i].name,
+                                          .is_supposed = true}));
+    return starts;
+}
+
 void zones_prepare(struct profile *profile)
 {
     struct zones *zones = &profile->zones;
-    if (!zones->marks)
+    AUTO_ARRAY struct raw_mark *supposed = cut_earlier(&zones->earlier);
+    if (!zones->marks.runs && !supposed)
         return;
-    AUTO_ARRAY struct raw_mark *missed = pair_marks(profile);
+    zones->cut_count = arrlenu(supposed);
+    AUTO_ARRAY struct raw_mark *missed = pair_marks(profile, supposed);
     if (missed) {
-        size_t count = arrlenu(missed);
-        arrinsn(zones->marks, 0, count);
-        for (size_t i = 0; i < count; i++)
-            zones->marks[i] = missed[count - 1 - i];
-        array_clear(zones->spans);
+        array_each (start, missed)
+            arrput(supposed, *start);
+        zone_table_deinit(&zones->spans);
         array_clear(zones->laps);
         array_clear(zones->values);
         zones->unfinished_count = zones->unmatched_ends = 0;
         arrfree(missed);
-        missed = pair_marks(profile);
+        missed = pair_marks(profile, supposed);
     }
     array_sort(zones->laps, compare_laps);
-    arrfree(zones->marks);
+    zones_drop_marks(zones);
+}
+
+void zones_drop_marks(struct zones *zones)
+{
+    mark_log_deinit(&zones->marks);
+    open_zones_deinit(&zones->earlier);
 }
 
 void zones_deinit(struct zones *zones)
@@ -245,8 +223,8 @@ void zones_deinit(struct zones *zones)
         free(name->file);
     }
     arrfree(zones->names);
-    arrfree(zones->marks);
-    arrfree(zones->spans);
+    zones_drop_marks(zones);
+    zone_table_deinit(&zones->spans);
     arrfree(zones->laps);
     arrfree(zones->values);
 }

@@ -2,10 +2,8 @@
 // bare marks; they are paired when it is opened, so whatever cut a zone short, its start is kept.
 #pragma once
 
-#include <stdbool.h>
-
-#include "base/array.h"
-#include "model/ids.h"
+#include "model/open_zones.h"
+#include "model/zone_table.h"
 
 enum { MARK_MAX_NAMES = 32768 };
 
@@ -17,29 +15,6 @@ struct mark_name {
     char *name;
     char *file; // of the first place that was met
     uint32_t line;
-};
-
-struct raw_mark {
-    uint64_t time_ns;
-    double value; // of a counter
-    thread_id thread;
-    mark_name_id name;
-    bool is_end;      // of the innermost open zone of that name
-    bool is_supposed; // a start that was not seen, placed where recording began or resumed
-};
-
-// Those of one thread nest.
-struct zone {
-    uint64_t start_ns;
-    uint64_t duration_ns;
-    uint64_t self_ns; // outside the zones in it
-    thread_id thread;
-    mark_name_id name;
-    uint16_t depth : 14; // the zones around it, as far as that counts
-    // Its start or its end was not seen. It is taken to have begun with the recording, or to have
-    // lasted until the zone around it ended, recording paused, or else its thread's last event.
-    uint16_t is_unfinished : 1;
-    uint16_t is_recursive : 1; // it lies in one of its own name
 };
 
 // From one frame mark to the next of the same process, with no pause between. So as not to be taken
@@ -57,24 +32,29 @@ struct counter_value {
     mark_name_id name;
 };
 
-// All are arrays. Only `names` has a placeholder row.
+// The pointers are arrays. Only `names` has a placeholder row.
 struct zones {
     struct mark_name *names;
-    struct raw_mark *marks; // as read; zones_prepare() turns them into the next three
+    // As read; zones_prepare() turns these two into the next three.
+    struct mark_log marks;
+    struct open_zones earlier; // from before the stretch that a flight recorder kept
     // Each in order of time. A zone comes before those in it.
-    struct zone *spans;
+    struct zone_table spans;
     struct lap *laps;
     struct counter_value *values;
     uint64_t unfinished_count;
+    uint64_t cut_count;      // those of them that began before the stretch, as far as that is known
     uint64_t unmatched_ends; // whose zones never began, or did in the parent of a fork
 };
 
 static inline bool zones_exist(const struct zones *zones)
 {
-    return zones->spans || zones->laps || zones->values;
+    return zones->spans.count || zones->laps || zones->values;
 }
 
 struct profile;
 
 void zones_prepare(struct profile *profile);
+// Forgets the marks that were read so far.
+void zones_drop_marks(struct zones *zones);
 void zones_deinit(struct zones *zones);

@@ -58,12 +58,13 @@ static void add_lanes(struct timeline *timeline, struct sample_filter filter, en
 
 static void add_zone_lanes(struct timeline *timeline, const bool *threads, struct map *by_id)
 {
-    array_each (zone, timeline->profile->zones.spans) {
-        if (!threads[zone->thread])
+    for (size_t row = 0; row < timeline->profile->zones.spans.count; row++) {
+        struct zone zone = zone_table_get(&timeline->profile->zones.spans, row);
+        if (!threads[zone.thread])
             continue;
         struct lane *lane =
-            find_lane(timeline, by_id, zone->thread, zone->start_ns, zone->duration_ns);
-        lane->level_count = MAXIMUM(lane->level_count, zone->depth + 1U);
+            find_lane(timeline, by_id, zone.thread, zone.start_ns, zone.duration_ns);
+        lane->level_count = MAXIMUM(lane->level_count, zone.depth + 1U);
     }
 }
 
@@ -180,7 +181,7 @@ static size_t level_of(const struct timeline *timeline, const struct zone *zone)
 // The zones of one thread at one depth follow each other, as its runs do.
 static void fill_zones(struct timeline *timeline, const bool *threads)
 {
-    const struct zone *zones = timeline->profile->zones.spans;
+    const struct zone_table *zones = &timeline->profile->zones.spans;
     struct track *track = &timeline->zones;
     uint32_t level_count = 0;
     array_each (lane, timeline->lanes) {
@@ -190,14 +191,17 @@ static void fill_zones(struct timeline *timeline, const bool *threads)
     if (!level_count)
         return;
     track->first = ALLOCATE(uint32_t, level_count + 2);
-    array_each (zone, zones)
-        if (threads[zone->thread])
-            track_count(track, level_of(timeline, zone));
+    for (size_t row = 0; row < zones->count; row++) {
+        struct zone zone = zone_table_get(zones, row);
+        if (threads[zone.thread])
+            track_count(track, level_of(timeline, &zone));
+    }
     track_make_room(track, level_count);
-    array_each (zone, zones)
-        if (threads[zone->thread])
-            track_place(track, level_of(timeline, zone), (size_t)(zone - zones), zone->start_ns,
-                        zone->duration_ns);
+    for (size_t row = 0; row < zones->count; row++) {
+        struct zone zone = zone_table_get(zones, row);
+        if (threads[zone.thread])
+            track_place(track, level_of(timeline, &zone), row, zone.start_ns, zone.duration_ns);
+    }
     sum_durations(track, level_count);
 }
 

@@ -33,7 +33,7 @@ struct error *zone_require(const struct profile *profile, enum mark_kind kind)
         [MARK_COUNTER] = {"values", "note them with `DOGFISH_COUNTER(\"name\", value);`"},
     };
     const struct zones *zones = &profile->zones;
-    const size_t counts[] = {[MARK_ZONE] = arrlenu(zones->spans),
+    const size_t counts[] = {[MARK_ZONE] = zones->spans.count,
                              [MARK_FRAME] = arrlenu(zones->laps),
                              [MARK_COUNTER] = arrlenu(zones->values)};
     if (counts[kind])
@@ -43,6 +43,11 @@ struct error *zone_require(const struct profile *profile, enum mark_kind kind)
             return error_advise(
                 error_new("the program marks %s, but the recording holds none", kinds[kind].plural),
                 "Record for longer, or keep more with --last.");
+    if (profile->run.misses_new_marks)
+        return error_advise(error_new("the recording holds no %s, and another recorder was "
+                                      "listening for new programs' marks",
+                                      kinds[kind].plural),
+                            "Run one `dogfish record -a` at a time.");
     return error_advise(error_new("the recording holds no %s", kinds[kind].plural),
                         "Include dogfish.h in the program, %s, and record it again.",
                         kinds[kind].advice);
@@ -88,15 +93,16 @@ static struct error *bind_zones(const struct profile *profile, struct query *que
     *query->cover = (struct zone_cover){threads, count, is_chosen};
     array_each (name, query->zones)
         TRY(choose_zone(&profile->zones, *name, is_chosen));
-    array_each (zone, profile->zones.spans) {
-        struct thread_cover *thread = &threads[zone->thread];
-        uint64_t end_ns = zone->start_ns + zone->duration_ns;
-        if (query->takes_no_zone && !zone->depth) {
-            add_stretch(thread, thread->zones_end_ns, zone->start_ns);
+    for (size_t row = 0; row < profile->zones.spans.count; row++) {
+        struct zone zone = zone_table_get(&profile->zones.spans, row);
+        struct thread_cover *thread = &threads[zone.thread];
+        uint64_t end_ns = zone.start_ns + zone.duration_ns;
+        if (query->takes_no_zone && !zone.depth) {
+            add_stretch(thread, thread->zones_end_ns, zone.start_ns);
             thread->zones_end_ns = end_ns;
         }
-        if (is_chosen[zone->name])
-            add_stretch(thread, zone->start_ns, end_ns);
+        if (is_chosen[zone.name])
+            add_stretch(thread, zone.start_ns, end_ns);
     }
     for (size_t id = 0; query->takes_no_zone && id < count; id++)
         add_stretch(&threads[id], threads[id].zones_end_ns, FILTER_NEVER_NS);

@@ -70,11 +70,13 @@ void zone_sweep_window(struct zone_sweep *sweep, uint64_t from_ns, uint64_t to_n
     array_clear(sweep->names);
     sweep->from_ns = from_ns;
     sweep->outsider = sweep->is_chosen[outsider] ? outsider : 0;
-    const struct zone *spans = sweep->profile->zones.spans;
-    for (; sweep->next < arrlenu(spans) && spans[sweep->next].start_ns < to_ns; sweep->next++) {
-        const struct zone *zone = &spans[sweep->next];
-        if (sweep->is_chosen[zone->thread] && zone->start_ns + zone->duration_ns > from_ns)
-            enter(sweep, zone);
+    const struct zone_table *spans = &sweep->profile->zones.spans;
+    for (; sweep->next < spans->count; sweep->next++) {
+        struct zone zone = zone_table_get(spans, sweep->next);
+        if (zone.start_ns >= to_ns)
+            break;
+        if (sweep->is_chosen[zone.thread] && zone.start_ns + zone.duration_ns > from_ns)
+            enter(sweep, &zone);
     }
     for (size_t i = arrlenu(sweep->busy); i-- > 0;) {
         struct swept_thread *thread = &sweep->threads[sweep->busy[i]];

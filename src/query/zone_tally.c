@@ -25,17 +25,18 @@ struct zone_tally *zone_tally_names(const struct analysis *analysis)
     size_t name_count = arrlenu(profile->zones.names);
     struct zone_tally *tallies = ALLOCATE(struct zone_tally, name_count);
     AUTO_FREE uint64_t **durations_ns = ALLOCATE(uint64_t *, name_count);
-    array_each (zone, profile->zones.spans) {
-        if (zone->start_ns >= filter->to_ns)
+    for (size_t row = 0; row < profile->zones.spans.count; row++) {
+        struct zone zone = zone_table_get(&profile->zones.spans, row);
+        if (zone.start_ns >= filter->to_ns)
             break;
-        if (filter->threads[zone->thread] && !zone->is_recursive)
-            tallies[zone->name].total_ns += clip_ns(filter, zone);
-        if (!takes_moment(filter, zone->thread, zone->start_ns, zone->name))
+        if (filter->threads[zone.thread] && !zone.is_recursive)
+            tallies[zone.name].total_ns += clip_ns(filter, &zone);
+        if (!takes_moment(filter, zone.thread, zone.start_ns, zone.name))
             continue;
-        if (zone->is_unfinished)
-            tallies[zone->name].unfinished++;
+        if (zone.is_unfinished)
+            tallies[zone.name].unfinished++;
         else
-            arrput(durations_ns[zone->name], zone->duration_ns);
+            arrput(durations_ns[zone.name], zone.duration_ns);
     }
     CLEANUP(zone_sweep_deinit) struct zone_sweep sweep;
     zone_sweep_init(&sweep, profile, filter->threads, filter->cover);
@@ -59,15 +60,17 @@ struct zoned_thread {
 static size_t pass_zones(const struct analysis *analysis, size_t next, uint64_t time_ns,
                          struct zoned_thread *threads)
 {
-    const struct zone *spans = analysis->index->profile->zones.spans;
-    for (; next < arrlenu(spans) && spans[next].start_ns <= time_ns; next++) {
-        const struct zone *zone = &spans[next];
-        struct zoned_thread *thread = &threads[zone->thread];
-        if (zone->depth)
+    const struct zone_table *spans = &analysis->index->profile->zones.spans;
+    for (; next < spans->count; next++) {
+        struct zone zone = zone_table_get(spans, next);
+        if (zone.start_ns > time_ns)
+            break;
+        struct zoned_thread *thread = &threads[zone.thread];
+        if (zone.depth)
             continue;
-        thread->start_ns = MINIMUM(thread->start_ns, zone->start_ns);
-        thread->end_ns = zone->start_ns + zone->duration_ns;
-        thread->zoned_ns += clip_ns(&analysis->filter, zone);
+        thread->start_ns = MINIMUM(thread->start_ns, zone.start_ns);
+        thread->end_ns = zone.start_ns + zone.duration_ns;
+        thread->zoned_ns += clip_ns(&analysis->filter, &zone);
     }
     return next;
 }
@@ -89,9 +92,11 @@ struct zone_gaps zone_tally_gaps(const struct analysis *analysis)
     size_t thread_count = arrlenu(profile->threads);
     struct zone_gaps gaps = {.by_function = ALLOCATE(uint64_t, analysis->index->by_function.count)};
     AUTO_FREE struct zoned_thread *threads = ALLOCATE(struct zoned_thread, thread_count);
-    array_each (zone, profile->zones.spans)
-        if (!threads[zone->thread].has_zones && analysis->filter.threads[zone->thread])
-            threads[zone->thread] = (struct zoned_thread){true, zone->start_ns};
+    for (size_t row = 0; row < profile->zones.spans.count; row++) {
+        struct zone zone = zone_table_get(&profile->zones.spans, row);
+        if (!threads[zone.thread].has_zones && analysis->filter.threads[zone.thread])
+            threads[zone.thread] = (struct zoned_thread){true, zone.start_ns};
+    }
     const struct series *samples = zone_samples(profile);
     size_t next = 0;
     for (size_t row = 0; row < series_count(samples); row++) {

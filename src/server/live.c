@@ -42,7 +42,7 @@ void live_catch_up(struct live *live, const char *path)
     array_each (series, profile->series)
         series_set_count(series, 0);
     live->dropped = live->events - profile_event_count(profile);
-    array_clear(profile->zones.marks);
+    zones_drop_marks(&profile->zones);
     names_drop_code(&profile->names);
 }
 

@@ -55,7 +55,7 @@ static void write_heaps(const struct profile *profile, struct json *json)
 static void write_zones(const struct zones *zones, struct json *json)
 {
     json_open(json, "zones", '{');
-    json_number(json, "count", arrlenu(zones->spans));
+    json_number(json, "count", zones->spans.count);
     json_number(json, "frames", arrlenu(zones->laps));
     json_number(json, "values", arrlenu(zones->values));
     json_open(json, "names", '[');

@@ -8,20 +8,20 @@ struct error *route_zone(const struct request *request)
     const struct profile *profile = request->index->profile;
     uint64_t row = 0;
     TRY(request_number(request, "span", 0, UINT32_MAX, &row));
-    if (row >= arrlenu(profile->zones.spans))
+    if (row >= profile->zones.spans.count)
         return error_new("the recording has no such zone");
-    const struct zone *zone = &profile->zones.spans[row];
-    const struct mark_name *name = &profile->zones.names[zone->name];
-    const struct thread *thread = &profile->threads[zone->thread];
+    struct zone zone = zone_table_get(&profile->zones.spans, row);
+    const struct mark_name *name = &profile->zones.names[zone.name];
+    const struct thread *thread = &profile->threads[zone.thread];
     struct json *json = request->json;
     json_text(json, "name", name->name);
     json_text(json, "file", name->file);
     json_number(json, "line", name->line);
-    json_number(json, "start_ns", zone->start_ns);
-    json_number(json, "duration_ns", zone->duration_ns);
-    json_number(json, "self_ns", zone->self_ns);
-    json_number(json, "depth", zone->depth);
-    json_flag(json, "unfinished", zone->is_unfinished);
+    json_number(json, "start_ns", zone.start_ns);
+    json_number(json, "duration_ns", zone.duration_ns);
+    json_number(json, "self_ns", zone.self_ns);
+    json_number(json, "depth", zone.depth);
+    json_flag(json, "unfinished", zone.is_unfinished);
     json_text(json, "thread", thread->name);
     json_number(json, "tid", thread->tid);
     return NULL;

@@ -198,19 +198,19 @@ void track_write_lane(struct track_writer *writer, size_t lane)
 // A zone's shade is its name.
 static void write_level(struct track_writer *writer, struct window window)
 {
-    const struct zone *zones = writer->timeline->profile->zones.spans;
+    const struct zone_table *zones = &writer->timeline->profile->zones.spans;
     struct json *json = writer->json;
     arrsetlen(writer->shades, arrlenu(writer->pieces));
     for (size_t i = 0; i < arrlenu(writer->pieces); i++)
-        writer->shades[i] = zones[writer->pieces[i].row].name;
+        writer->shades[i] = zone_table_get(zones, writer->pieces[i].row).name;
     json_open(json, NULL, '{');
     json_open(json, "spans", '[');
     array_each (piece, writer->pieces) {
         if (piece->count > 1)
             continue;
-        const struct zone *zone = &zones[piece->row];
-        uint64_t span[] = {zone->start_ns, zone->duration_ns, zone->name,
-                           piece->row,     zone->self_ns,     zone->is_unfinished};
+        struct zone zone = zone_table_get(zones, piece->row);
+        uint64_t span[] = {zone.start_ns, zone.duration_ns, zone.name,
+                           piece->row,    zone.self_ns,     zone.is_unfinished};
         json_open(json, NULL, '[');
         json_numbers(json, span, COUNT_OF(span));
         json_close(json, ']');

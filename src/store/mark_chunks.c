@@ -8,6 +8,20 @@ void mark_batch_deinit(struct mark_batch *batch)
     *batch = (struct mark_batch){0};
 }
 
+void mark_batch_follow(const struct mark_batch *batch, thread_id thread,
+                       const struct mark_name *names, struct open_zones *open)
+{
+    struct reader times = reader_of(buffer_bytes(&batch->times));
+    struct reader codes = reader_of(buffer_bytes(&batch->codes));
+    for (uint64_t time_ns = 0; codes.left;) {
+        time_ns += reader_varint(&times);
+        uint64_t code = reader_varint(&codes);
+        if (names[code >> 1].kind == MARK_ZONE)
+            open_zones_add(
+                open, (struct raw_mark){time_ns, 0, thread, (mark_name_id)(code >> 1), code & 1});
+    }
+}
+
 size_t mark_names_count(const struct row_encoder *encoder)
 {
     return arrlenu(encoder->profile->zones.names);
@@ -49,7 +63,11 @@ bool marks_decode(struct row_decoder *decoder)
     if (!row_decoder_ok(decoder) || !mark.name || time_ns > STORE_LATEST_NS || !mark.thread ||
         mark.thread >= arrlenu(profile->threads) || !__builtin_isfinite(mark.value))
         return false;
-    if (decode_kept_time(decoder, &mark.time_ns))
-        arrput(profile->zones.marks, mark);
+    if (decode_kept_time(decoder, &time_ns)) {
+        mark.time_ns = time_ns;
+        mark_log_add(&profile->zones.marks, mark);
+    } else if (profile->zones.names[mark.name].kind == MARK_ZONE) {
+        open_zones_add(&profile->zones.earlier, mark);
+    }
     return true;
 }

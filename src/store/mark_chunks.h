@@ -28,6 +28,9 @@ static inline void mark_batch_add_value(struct mark_batch *batch, double value)
     buffer_append(&batch->values, &value, sizeof value);
 }
 
+// Adds the marks of zones to `open`.
+void mark_batch_follow(const struct mark_batch *batch, thread_id thread,
+                       const struct mark_name *names, struct open_zones *open);
 void mark_batch_deinit(struct mark_batch *batch);
 
 size_t mark_names_count(const struct row_encoder *encoder);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/buffer.h"
+#include "store/mark_chunks.h"
 #include "store/writer.h"
 
 // Past that, the stretch is shorter than was asked.
@@ -12,6 +13,7 @@ struct slice {
     uint64_t start_ns;
     struct run run; // as it was then. Its texts are not to be used
     struct buffer events;
+    struct raw_mark *open; // an array: the starts of the zones that were open then, by thread
 };
 
 struct store_window {
@@ -30,10 +32,16 @@ struct store_window *store_window_create(void)
     return window;
 }
 
+static void slice_deinit(struct slice *slice)
+{
+    buffer_deinit(&slice->events);
+    arrfree(slice->open);
+}
+
 static void drop_renewed(struct store_window *window)
 {
     array_each (slice, window->slices)
-        buffer_deinit(&slice->events);
+        slice_deinit(slice);
     arrfree(window->slices);
     buffer_deinit(&window->renewed_tables);
     window->event_bytes = 0;
@@ -64,18 +72,27 @@ void store_window_add(struct store_window *window, enum chunk_age age, struct by
     pthread_mutex_unlock(&window->lock);
 }
 
-void store_window_renew(struct store_window *window, uint64_t time_ns, const struct run *run)
+static void begin_slice(struct store_window *window, struct window_moment moment)
+{
+    struct slice slice = {moment.time_ns, *moment.run};
+    array_each (start, moment.open->marks)
+        arrput(slice.open, *start);
+    arrput(window->slices, slice);
+}
+
+void store_window_renew(struct store_window *window, struct window_moment moment)
 {
     pthread_mutex_lock(&window->lock);
     drop_renewed(window);
-    arrput(window->slices, ((struct slice){time_ns, *run}));
+    begin_slice(window, moment);
     pthread_mutex_unlock(&window->lock);
 }
 
 // A pause does not age anything, so that what came before it can still be saved.
-void store_window_advance(struct store_window *window, uint64_t time_ns, const struct run *run,
+void store_window_advance(struct store_window *window, struct window_moment moment,
                           uint64_t length_ns)
 {
+    const struct run *run = moment.run;
     pthread_mutex_lock(&window->lock);
     struct slice *slices = window->slices;
     size_t dropped = 0;
@@ -83,12 +100,12 @@ void store_window_advance(struct store_window *window, uint64_t time_ns, const s
            (run->recorded_ns - slices[dropped + 1].run.recorded_ns >= length_ns ||
             window->event_bytes > MOST_EVENT_BYTES)) {
         window->event_bytes -= slices[dropped].events.size;
-        buffer_deinit(&slices[dropped++].events);
+        slice_deinit(&slices[dropped++]);
     }
     if (dropped)
         arrdeln(window->slices, 0, dropped);
     if (run->recorded_ns > arrlast(window->slices).run.recorded_ns)
-        arrput(window->slices, ((struct slice){time_ns, *run}));
+        begin_slice(window, moment);
     pthread_mutex_unlock(&window->lock);
 }
 
@@ -114,10 +131,24 @@ static void describe_stretch(const struct profile *whole, const struct slice *fi
     run->elapsed_ns = whole->run.elapsed_ns - MINIMUM(whole->run.elapsed_ns, start_ns);
     run->recorded_ns = MINIMUM(run->recorded_ns, run->elapsed_ns);
     run->is_whole_run &= !start_ns;
-    array_each (pause, whole->pauses)
+    array_each (pause, whole->pauses) {
         if (pause->end_ns > start_ns)
             arrput(stretch->pauses, ((struct pause){MAXIMUM(pause->start_ns, start_ns) - start_ns,
                                                     pause->end_ns - start_ns}));
+        else
+            run->dropped_pauses++;
+    }
+}
+
+// They keep their times, by which a reader knows them to be from before the stretch.
+static void write_open_zones(struct store_writer *writer, const struct raw_mark *starts)
+{
+    struct mark_batch batch = {0};
+    array_each (start, starts) {
+        mark_batch_add(&batch, start->time_ns, start->name, false);
+        if (start == &arrlast(starts) || start[1].thread != start->thread)
+            error_free(store_write_marks(writer, start->thread, &batch));
+    }
 }
 
 struct error *store_window_save(struct store_window *window, const struct profile *profile,
@@ -133,6 +164,7 @@ struct error *store_window_save(struct store_window *window, const struct profil
     error_free(store_write_profile(writer, &stretch));
     store_write_chunks(writer, buffer_bytes(&window->tables));
     store_write_chunks(writer, buffer_bytes(&window->renewed_tables));
+    write_open_zones(writer, window->slices->open);
     array_each (slice, window->slices)
         store_write_chunks(writer, buffer_bytes(&slice->events));
     pthread_mutex_unlock(&window->lock);

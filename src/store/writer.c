@@ -7,7 +7,6 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "store/mark_chunks.h"
-#include "store/window.h"
 
 // Machine code is most of a file, is written once, and holds up no sample, so it is worth more
 // work.
@@ -58,7 +57,7 @@ void store_writer_divert(struct store_writer *writer, struct store_window *windo
     writer->window = window;
 }
 
-void store_writer_renew(struct store_writer *writer, uint64_t time_ns, const struct run *run)
+void store_writer_renew(struct store_writer *writer, struct window_moment moment)
 {
     for (enum profile_chunk table = 0; table < PROFILE_CHUNK_COUNT; table++) {
         enum chunk_age age = profile_chunks[table].age;
@@ -67,7 +66,7 @@ void store_writer_renew(struct store_writer *writer, uint64_t time_ns, const str
             array_clear(writer->touched[table]);
         }
     }
-    store_window_renew(writer->window, time_ns, run);
+    store_window_renew(writer->window, moment);
 }
 
 static struct error *check(struct store_writer *writer)

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "model/profile.h"
+#include "store/window.h"
 
 struct mark_batch;
-struct store_window;
 struct store_writer;
 
 // Writes the file header. The descriptor stays the caller's; `path` is for messages.
@@ -14,7 +14,7 @@ struct error *store_writer_create(int descriptor, const char *path, struct store
 // From now on, chunks go to the window, which it borrows, and no longer to the file.
 void store_writer_divert(struct store_writer *writer, struct store_window *window);
 // Empties that window at `time_ns`, for a profile that profile_renew() has emptied.
-void store_writer_renew(struct store_writer *writer, uint64_t time_ns, const struct run *run);
+void store_writer_renew(struct store_writer *writer, struct window_moment moment);
 void store_writer_destroy(struct store_writer *writer);
 
 // Has a row that changed after it was written go out again.

@@ -168,7 +168,7 @@ void info_write_text(const struct recording *recording, const struct notice *not
     write_types(page, profile);
     const struct zones *zones = &profile->zones;
     if (arrlenu(zones->names) > 1)
-        write_fact(page, "marked", "%s, %s, %s", quantity_of(arrlenu(zones->spans), "zone").text,
+        write_fact(page, "marked", "%s, %s, %s", quantity_of(zones->spans.count, "zone").text,
                    quantity_of(arrlenu(zones->laps), "frame").text,
                    quantity_of(arrlenu(zones->values), "counter value").text);
     write_fact(page, "covers", "%s, %s, %s, %s",
@@ -213,7 +213,7 @@ void info_write_json(const struct recording *recording, const struct notice *not
     json_number(json, "sampled_ns", headline_sampled_ns(profile));
     json_number(json, "sample_bytes", profile->heaps ? profile->heaps->sample_bytes : 0);
     write_run_json(&profile->run, json);
-    json_number(json, "zones", arrlenu(profile->zones.spans));
+    json_number(json, "zones", profile->zones.spans.count);
     json_number(json, "frames", arrlenu(profile->zones.laps));
     json_number(json, "values", arrlenu(profile->zones.values));
     json_number(json, "processes", arrlenu(profile->processes) - 1);

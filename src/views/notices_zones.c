@@ -20,6 +20,11 @@ static void note_losses(const struct profile *profile, struct notice **notices)
                                   "longer than it was.",
                                   quantity_of(profile->run.lost_marks, "mark").text),
                     TEXT("Mark fewer threads, or use fewer distinct names."));
+    if (profile->run.misses_new_marks && zones_exist(&profile->zones))
+        notices_add(notices, "new-marks",
+                    TEXT("Programs that had made no mark before recording began have no zones "
+                         "here: another recorder of the whole machine was listening for them."),
+                    TEXT("Run one `dogfish record -a` at a time."));
     if (profile->run.marks_held_ns)
         notices_add(notices, "marks-held",
                     memory_format("Threads waited %s in all for the recorder to take their marks. "
@@ -32,19 +37,27 @@ static void note_pairing(const struct profile *profile, struct notice **notices)
 {
     const struct zones *zones = &profile->zones;
     const struct run *run = &profile->run;
-    bool began_late = run->target != RUN_LAUNCHED || run->dropped_ns || profile->pauses;
+    bool began_late = run->target != RUN_LAUNCHED || run->dropped_pauses || profile->pauses;
+    if (zones->cut_count)
+        notices_add(notices, "cut-zones",
+                    memory_format("%s began before the stretch that was kept, and %s cut to it.",
+                                  quantity_of(zones->cut_count, "zone").text,
+                                  zones->cut_count == 1 ? "is" : "are"),
+                    NULL);
     if (zones->unfinished_count)
         notices_add(
             notices, "unfinished-zones",
             memory_format("Of %s only a part was seen. It adds to total and self, but not to the "
                           "count or the statistics.",
                           quantity_of(zones->unfinished_count, "zone").text),
-            began_late ? NULL
-                       : TEXT("That is normal where the program or the recording stopped in "
-                              "mid-zone. Otherwise look for a missing DOGFISH_END, or a longjmp."));
-    if (began_late && zones->spans)
+            began_late || run->dropped_ns
+                ? NULL
+                : TEXT("That is normal where the program or the recording stopped in "
+                       "mid-zone. Otherwise look for a missing DOGFISH_END, or a longjmp."));
+    if (began_late && zones->spans.count)
         notices_add(notices, "outer-zones",
-                    TEXT("A zone that began before recording did, and ended after it, is missing: "
+                    TEXT("A zone that began before recording did or resumed, and ended after it, "
+                         "is missing: "
                          "its time counts as in no zone."),
                     NULL);
     if (zones->unmatched_ends)
@@ -64,9 +77,10 @@ struct zone_sum {
 static struct zone_sum *sum_zones(const struct zones *zones)
 {
     struct zone_sum *sums = ALLOCATE(struct zone_sum, arrlenu(zones->names));
-    array_each (zone, zones->spans) {
-        sums[zone->name].count += !zone->is_unfinished;
-        sums[zone->name].time_ns += zone->is_unfinished ? 0 : zone->duration_ns;
+    for (size_t row = 0; row < zones->spans.count; row++) {
+        struct zone zone = zone_table_get(&zones->spans, row);
+        sums[zone.name].count += !zone.is_unfinished;
+        sums[zone.name].time_ns += zone.is_unfinished ? 0 : zone.duration_ns;
     }
     return sums;
 }

@@ -94,7 +94,7 @@ static void list_laps(const struct view_request *request, const struct lap_set *
         ALLOCATE(const struct lap_set *, arrlenu(profile->processes));
     array_each (set, sets) {
         set_of[set->process] = set;
-        if (profile->zones.spans)
+        if (profile->zones.spans.count)
             laps_find_growths(request->analysis, set, growths);
     }
     array_each (ranked, ranking) {

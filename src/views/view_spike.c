@@ -169,7 +169,7 @@ static void describe_frame(const struct comparison *comparison, struct table *ta
         comparison->row + 1, quantity_duration(lap->start_ns).text,
         quantity_duration(lap->duration_ns).text, quantity_duration(typical->duration_ns).text,
         quantity_count(typical->lap_count).text, comparison->is_spike ? "" : " It is no spike.",
-        comparison->profile->zones.spans ? " Zones by self time, summed over threads:" : "");
+        comparison->profile->zones.spans.count ? " Zones by self time, summed over threads:" : "");
     struct table *record = table_add_section(table, "frame", true);
     record->is_record = true;
     record->columns = frame_columns;

@@ -141,7 +141,7 @@ void zone_rows_summarize(const struct view_request *request, struct table *table
         zone_rows_list_lap_sets(analysis, sets, section);
         section->caption = memory_copy_string("Frames (`--view spike` explains the slowest):");
     }
-    if (zones->spans) {
+    if (zones->spans.count) {
         struct view_request brief = *request;
         brief.limit = request->is_brief ? BRIEF_ROWS : request->limit;
         struct table *section = table_add_section(table, "zones", false);

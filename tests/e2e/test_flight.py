@@ -23,13 +23,20 @@ class Flight(TestCase):
         for preset in ["time", "system"]:
             with self.subTest(preset):
                 recorder = self.start_flight("--preset", preset)
-                for line in "zwwwwwwwzz":
+                for line in "zbbwwewwwwwzz":
                     step(recorder, line)
                 saved = self.save(recorder)
                 step(recorder, "z")
                 self.assertEqual(counts(saved), {"descend": 2})
-                self.assertIn("outer-zones", saved.notices)
-                self.assertGreaterEqual(counts(self.finish_recorder(recorder))["descend"], 1)
+                level = saved.row("zones", "level")
+                self.assertEqual(level["unfinished"], 1)
+                self.assertGreater(level["total_ns"], 0.25e9)
+                self.assertEqual(counts(saved, "--zone", "level"), {"descend": 2})
+                self.assertIn("cut-zones", saved.notices)
+                last = self.finish_recorder(recorder)
+                self.assertGreaterEqual(counts(last)["descend"], 1)
+                # The save has paused a trace.
+                self.assertEqual("outer-zones" in last.notices, preset == "system")
                 info = saved.info
                 self.assertTrue(info["complete"])
                 self.assertGreaterEqual(info["recorded_ns"], 0.28e9)
@@ -78,6 +85,8 @@ class Flight(TestCase):
             stacks = [stack for stack in recording.folded("--metric", metric) if "fork_ways" in stack.frames]
             self.assertEqual({stack.frames.count("fork_ways") for stack in stacks}, {65})
             self.assertGreater(counts(recording, "--thread", "ever_new")["turn"], 0)
+            if preset == "malloc":
+                self.assertEqual(recording.row("zones", "whole")["unfinished"], 1)
 
     def test_a_short_run_is_whole(self):
         recording = self.record(build("chain.c"), flags=["--last", "60"])

@@ -5,7 +5,7 @@ import signal
 import unittest
 
 from allocations import INCLUDE
-from harness import TestCase, limits, needs_root, read_line, unused_uid
+from harness import TestCase, limits, needs_root, read_line, unused_uid, wait_until
 from toolchain import build, tool
 
 
@@ -127,6 +127,28 @@ class Running(TestCase):
         step(program, "z")
         recording = self.record_steps(program, "zz", "-a", "--uid", uid)
         self.assertEqual(counts(recording), {"descend": 2})
+
+    @needs_root
+    def test_programs_that_start_while_the_machine_is_recorded(self):
+        # Only one recorder in a network namespace gets them, so this test has its own.
+        uid = unused_uid()
+        holder = self.start_worker("unshare", "--net", "sh", "-c", "echo; exec cat")
+        inside = ["nsenter", f"--net=/proc/{holder.pid}/ns/net"]
+
+        def start_marking(user):
+            return self.start_worker(*inside, f"--setuid={user}", marked(), "stepwise", cwd="/")
+
+        recorder = self.start_recorder("-a", "--uid", uid, prefix=inside)
+        wait_until(self.output.exists, "the recorder")
+        program, outsider = start_marking(uid), start_marking(0)
+        for line in "zzw":
+            step(program, line)
+            step(outsider, line)
+        second = self.folder / "second.dogfish"
+        self.finish(self.start(*inside, self.binary, "record", "-o", second, "-a", "--uid", uid, "--duration", "0.05"))
+        self.assertIn("another recorder", self.dogfish("report", second, "--view", "zones", status=1).stderr)
+        recorder.send_signal(signal.SIGINT)
+        self.assertEqual(counts(self.finish_recorder(recorder)), {"descend": 2})
 
 
 class Header(TestCase):

@@ -24,6 +24,7 @@ FRAME static void fork_ways(unsigned bits, int depth)
 
 int main(void)
 {
+    DOGFISH_ZONE("whole");
     for (unsigned turn = 0; !poll(&(struct pollfd){0, POLLIN, 0}, 1, turn % 16 == 0); turn++) {
         DOGFISH_ZONE("turn");
         fork_ways(turn, 64);

@@ -114,7 +114,7 @@ FRAME void plugin_run(void)
 }
 
 // Each line of input begins a frame: `z` has a zone, `f` floods, `w` works for 200 ms,
-// and `l` is long.
+// `l` is long, and `b` and `e` begin and end a zone.
 FRAME static void stepwise(UNUSED char **arguments)
 {
     char line[2];
@@ -126,6 +126,10 @@ FRAME static void stepwise(UNUSED char **arguments)
             flood(NULL);
         if (line[0] == 'w')
             SPIN_US(200000);
+        if (line[0] == 'b')
+            DOGFISH_BEGIN("level");
+        if (line[0] == 'e')
+            DOGFISH_END("level");
         if (line[0] == 'l')
             usleep(1300000);
     }

@@ -65,6 +65,17 @@ TEST(mutated_heaps_never_crash)
 }
 
 // Each run of one thread's marks is a chunk.
+// In order of time, as an array.
+static struct raw_mark *list_marks(const struct profile *profile)
+{
+    CLEANUP(mark_merge_deinit) struct mark_merge merge = {0};
+    mark_merge_add(&merge, &profile->zones.marks);
+    struct raw_mark *marks = NULL;
+    for (struct raw_mark mark; mark_merge_take(&merge, &mark);)
+        arrput(marks, mark);
+    return marks;
+}
+
 static struct buffer write_marks(struct fixture *fixture)
 {
     AUTO_CLOSE int descriptor = memfd_create("recording", MFD_CLOEXEC);
@@ -78,11 +89,12 @@ static struct buffer write_marks(struct fixture *fixture)
     assert_ok(store_write_profile(writer, profile));
     assert_ok(store_write_names(writer, &profile->names));
     struct mark_batch batch = {0};
-    array_each (mark, profile->zones.marks) {
+    AUTO_ARRAY struct raw_mark *marks = list_marks(profile);
+    array_each (mark, marks) {
         mark_batch_add(&batch, mark->time_ns, mark->name, mark->is_end);
         if (profile->zones.names[mark->name].kind == MARK_COUNTER)
             mark_batch_add_value(&batch, mark->value);
-        if (mark == &arrlast(profile->zones.marks) || mark[1].thread != mark->thread)
+        if (mark == &arrlast(marks) || mark[1].thread != mark->thread)
             assert_ok(store_write_marks(writer, mark->thread, &batch));
     }
     store_writer_destroy(writer);
@@ -95,9 +107,12 @@ TEST(marks_come_back)
     AUTO_BUFFER struct buffer file = write_marks(&fixture);
     AUTO_PROFILE struct profile profile;
     assert_ok(load(buffer_bytes(&file), &profile));
-    assert_int_equal(arrlenu(profile.zones.marks), arrlenu(fixture.profile.zones.marks));
-    for (size_t row = 0; row < arrlenu(profile.zones.marks); row++) {
-        struct raw_mark read = profile.zones.marks[row], written = fixture.profile.zones.marks[row];
+    AUTO_ARRAY struct raw_mark *all_read = list_marks(&profile);
+    AUTO_ARRAY struct raw_mark *all_written = list_marks(&fixture.profile);
+    assert_int_equal(arrlenu(all_read), 10);
+    assert_true(all_read[4].value == -0.1);
+    for (size_t row = 0; row < arrlenu(all_read); row++) {
+        struct raw_mark read = all_read[row], written = all_written[row];
         assert_true(read.time_ns == written.time_ns && read.value == written.value &&
                     read.thread == written.thread && read.is_end == written.is_end);
         struct mark_name name = profile.zones.names[read.name];

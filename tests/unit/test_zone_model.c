@@ -12,11 +12,12 @@ static void expect_zones(struct fixture *fixture, const char *marks, const char 
     assert_ok(fixture_query(fixture, ""));
     const struct zones *zones = &fixture->profile.zones;
     AUTO_BUFFER struct buffer text = {0};
-    array_each (zone, zones->spans)
+    for (size_t row = 0; row < zones->spans.count; row++) {
+        struct zone zone = zone_table_get(&zones->spans, row);
         buffer_format(&text, "%s %" PRIu64 "-%" PRIu64 "%s self %" PRIu64 "\n",
-                      zones->names[zone->name].name, zone->start_ns,
-                      zone->start_ns + zone->duration_ns, zone->is_unfinished ? "?" : "",
-                      zone->self_ns);
+                      zones->names[zone.name].name, zone.start_ns, zone.start_ns + zone.duration_ns,
+                      zone.is_unfinished ? "?" : "", zone.self_ns);
+    }
     assert_string_equal(buffer_text(&text), expected);
 }
 
@@ -47,6 +48,60 @@ TEST(no_zone_or_frame_spans_a_pause)
     assert_int_equal(arrlenu(laps), 2);
     assert_int_equal(laps[0].duration_ns, 52);
     assert_int_equal(laps[1].duration_ns, 32);
+}
+
+// Marks come in runs, as a thread has a ring for each library.
+TEST(zones_from_before_the_stretch_are_cut_to_it)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    trace_init(&fixture, "sample 50 50 - stack=main");
+    mark_name_id loop = zone_fixture_name(&fixture, MARK_ZONE, "loop");
+    mark_name_id load = zone_fixture_name(&fixture, MARK_ZONE, "load");
+    mark_name_id step = zone_fixture_name(&fixture, MARK_ZONE, "step");
+    const struct raw_mark earlier[] = {
+        {4, 0, 1, load, true}, {7, 0, 1, step}, {8, 0, 1, step, true}, {9, 0, 1, step},
+        {1, 0, 2, step},       {1, 0, 1, loop}, {2, 0, 1, load},       {3, 0, 1, step}};
+    struct zones *zones = &fixture.profile.zones;
+    open_zones_end_thread(&zones->earlier, 2);
+    for (size_t i = 0; i < COUNT_OF(earlier); i++)
+        open_zones_add(&zones->earlier, earlier[i]);
+    expect_zones(&fixture, "5 end step, 10 begin step, 30 end step",
+                 "loop 0-50? self 25\nstep 0-5? self 5\nstep 10-30 self 20\n");
+    assert_int_equal(zones->cut_count, 2);
+}
+
+TEST(zones_that_never_end_take_bounded_memory)
+{
+    CLEANUP(open_zones_deinit) struct open_zones open = {0};
+    for (uint64_t at_ns = 0; at_ns < 1000; at_ns++)
+        open_zones_add(&open, (struct raw_mark){at_ns, 0, 1, 1});
+    open_zones_settle(&open);
+    assert_int_equal(arrlenu(open.marks), OPEN_ZONES_DEEPEST);
+    assert_int_equal(open.marks->time_ns, 0);
+}
+
+// The table packs each block of rows when it is full, and the outer zone ends long after that.
+TEST(a_zone_outlasts_many_blocks)
+{
+    enum { INNER = 3 * PACKED_BLOCK_ROWS };
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "");
+    zone_fixture_add(&fixture, "1 begin whole, 2 begin lost, 9000000001 end whole");
+    mark_name_id name = zone_fixture_name(&fixture, MARK_ZONE, "inner");
+    for (uint64_t i = 0; i < UINT64_C(2) * INNER; i++)
+        mark_log_add(&fixture.profile.zones.marks,
+                     (struct raw_mark){10 + 3 * i, 0, 1, name, i % 2});
+    assert_ok(fixture_query(&fixture, ""));
+    const struct zone_table *spans = &fixture.profile.zones.spans;
+    struct zone whole = zone_table_get(spans, 0), lost = zone_table_get(spans, 1);
+    assert_true(whole.duration_ns == 9000000000 && whole.self_ns == 1 && !whole.is_unfinished);
+    assert_true(lost.self_ns == 8999999999 - UINT64_C(3) * INNER && lost.is_unfinished);
+    assert_int_equal(spans->count, 2 + INNER);
+    for (size_t i = 0; i < INNER; i++) {
+        struct zone zone = zone_table_get(spans, 2 + i);
+        assert_true(zone.start_ns == 10 + 6 * i && zone.self_ns == 3 && zone.depth == 2 &&
+                    zone.name == name && !zone.is_unfinished);
+    }
 }
 
 TEST(each_process_has_its_own_frames)
@@ -115,7 +170,7 @@ static void play(struct fixture *fixture, uint64_t *seed, struct naive *naive)
     for (size_t first = 0; first < (size_t)2 * DEEPEST * END_NS; first += CHUNK_MARKS)
         for (size_t i = 0; i < FIXTURE_THREADS; i++)
             for (size_t row = first; row < MINIMUM(first + CHUNK_MARKS, arrlenu(marks[i])); row++)
-                arrput(fixture->profile.zones.marks, marks[i][row]);
+                mark_log_add(&fixture->profile.zones.marks, marks[i][row]);
     for (size_t i = 0; i < FIXTURE_THREADS; i++)
         arrfree(marks[i]);
 }
@@ -215,6 +270,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unbalanced_marks_keep_what_was_recorded),
         cmocka_unit_test(no_zone_or_frame_spans_a_pause),
+        cmocka_unit_test(zones_from_before_the_stretch_are_cut_to_it),
+        cmocka_unit_test(zones_that_never_end_take_bounded_memory),
+        cmocka_unit_test(a_zone_outlasts_many_blocks),
         cmocka_unit_test(each_process_has_its_own_frames),
         cmocka_unit_test(sums_agree_with_a_naive_model),
         cmocka_unit_test(percentiles_agree_with_sorting),

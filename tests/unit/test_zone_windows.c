@@ -18,10 +18,10 @@ static uint64_t add_random_marks(struct profile *profile, uint64_t *seed)
         time_ns += random_below(seed, random_below(seed, 100) ? 4 : 500);
         mark_name_id name = (mark_name_id)MINIMUM(1 + random_below(seed, 6), (size_t)COUNTER);
         double value = random_below(seed, 50) ? (double)random_below(seed, 9999) - 5000 : NAN;
-        arrput(
-            profile->zones.marks,
-            ((struct raw_mark){time_ns, value, (thread_id)random_below(seed, FIXTURE_THREADS) + 1,
-                               name, name < FRAME && random_below(seed, 2)}));
+        mark_log_add(&profile->zones.marks,
+                     (struct raw_mark){time_ns, value,
+                                       (thread_id)random_below(seed, FIXTURE_THREADS) + 1, name,
+                                       name < FRAME && random_below(seed, 2)});
     }
     zones_prepare(profile);
     return time_ns;
@@ -52,7 +52,10 @@ static bool touches(struct window window, uint64_t start_ns, uint64_t duration_n
 static void check_level(const struct timeline *timeline, size_t lane, size_t depth,
                         struct window window)
 {
-    const struct zone *zones = timeline->profile->zones.spans;
+    const struct zone_table *spans = &timeline->profile->zones.spans;
+    AUTO_ARRAY struct zone *zones = NULL;
+    for (size_t row = 0; row < spans->count; row++)
+        arrput(zones, zone_table_get(spans, row));
     AUTO_ARRAY uint32_t *rows = NULL;
     for (uint32_t row = 0; row < arrlenu(zones); row++)
         if (zones[row].thread == timeline->lanes[lane].thread && zones[row].depth == depth &&

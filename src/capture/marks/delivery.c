@@ -40,9 +40,13 @@ uint64_t mark_delivery_run(struct mark_delivery *delivery, bool is_thorough)
         error_free(store_write_profile(writer, profile));
     arrfree(news.yield.names);
     array_each (parcel, news.yield.parcels) {
+        thread_id thread = (thread_id)map_get(&delivery->rows, parcel->ring);
+        if (delivery->follows_zones)
+            mark_batch_follow(&parcel->batch, thread, profile->zones.names, &delivery->open);
+        if (delivery->follows_zones && parcel->is_last)
+            open_zones_end_thread(&delivery->open, thread);
         if (parcel->batch.count)
-            error_free(store_write_marks(writer, (thread_id)map_get(&delivery->rows, parcel->ring),
-                                         &parcel->batch));
+            error_free(store_write_marks(writer, thread, &parcel->batch));
         if (parcel->is_last)
             map_remove(&delivery->rows, parcel->ring);
     }
@@ -50,9 +54,35 @@ uint64_t mark_delivery_run(struct mark_delivery *delivery, bool is_thorough)
     return news.yield.slowest_frame_ns;
 }
 
+struct parcel *mark_delivery_forget_rows(struct mark_delivery *delivery)
+{
+    const struct profile *profile = delivery->collector->profile;
+    AUTO_ARRAY struct raw_mark *starts = delivery->open.marks;
+    delivery->open.marks = NULL;
+    struct parcel *owners = NULL;
+    array_each (start, starts) {
+        const struct thread *thread = &profile->threads[start->thread];
+        struct parcel owner = {profile->processes[thread->process].pid, thread->tid};
+        // After an exec, those numbers are of another program.
+        if (find_row(delivery, &owner) != start->thread)
+            continue;
+        arrput(delivery->open.marks, *start);
+        arrput(owners, owner);
+    }
+    map_deinit(&delivery->rows);
+    return owners;
+}
+
+void mark_delivery_find_rows(struct mark_delivery *delivery, const struct parcel *owners)
+{
+    for (size_t i = 0; i < arrlenu(owners); i++)
+        delivery->open.marks[i].thread = find_row(delivery, &owners[i]);
+}
+
 void mark_delivery_deinit(struct mark_delivery *delivery)
 {
     mark_pump_stop(delivery->pump);
     delivery->pump = NULL;
+    open_zones_deinit(&delivery->open);
     map_deinit(&delivery->rows);
 }

@@ -15,7 +15,7 @@
 
 enum { MOST_ANCESTORS = 64 };
 
-static void listen_for(struct porch *porch, uint32_t key)
+static bool listen_for(struct porch *porch, uint32_t key)
 {
     struct sockaddr_un address = {AF_UNIX};
     int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
@@ -25,10 +25,11 @@ static void listen_for(struct porch *porch, uint32_t key)
     if (listener < 0 || bind(listener, (struct sockaddr *)&address, size) != 0 ||
         listen(listener, SOMAXCONN) != 0) {
         file_close(&listener);
-        return;
+        return false;
     }
     porch->key = porch->listeners ? porch->key : key;
     arrput(porch->listeners, listener);
+    return true;
 }
 
 // An event_handler. A mapping's inode is the id of its segment, but in another IPC namespace that
@@ -53,8 +54,10 @@ void porch_open(struct porch *porch, const struct target *target)
     *porch = (struct porch){target, .opened_boot_ns = clock_read_ns(CLOCK_BOOTTIME)};
     array_each (pid, target->pids)
         listen_for(porch, *pid);
-    if (target->kind == RUN_MACHINE)
+    if (target->kind == RUN_MACHINE) {
         listen_for(porch, (uint32_t)getpid());
+        porch->hears_all = listen_for(porch, DOGFISH_LAST_KEY_) || porch->key == DOGFISH_LAST_KEY_;
+    }
     AUTO_ARRAY uint32_t *pids = target_list_processes(target);
     array_each (pid, pids) {
         map_put(&porch->invited, *pid, true);
@@ -74,12 +77,12 @@ void porch_close(struct porch *porch)
 // The children that an attached process already had are no part of the target.
 static bool belongs(const struct porch *porch, uint32_t pid)
 {
+    if (porch->target->kind == RUN_MACHINE)
+        return pid && target_admits(porch->target, pid);
     for (int i = 0; pid && i < MOST_ANCESTORS; i++) {
         if (map_get(&porch->invited, pid))
             return true;
-        if (porch->target->kind == RUN_MACHINE ||
-            (porch->target->kind == RUN_ATTACHED &&
-             procfs_is_older_than(pid, porch->opened_boot_ns)))
+        if (porch->target->kind == RUN_ATTACHED && procfs_is_older_than(pid, porch->opened_boot_ns))
             return false;
         pid = (uint32_t)procfs_status_number(pid, "PPid:", 10);
     }

@@ -9,6 +9,7 @@ struct porch {
     const struct target *target;
     int *listeners; // an array; empty if other recorders have all the keys
     uint32_t key;   // of the first
+    bool hears_all; // it has the key that every program tries
     uint64_t opened_boot_ns;
     struct map invited; // pids
 };

@@ -123,6 +123,11 @@ void mark_pump_stop(struct mark_pump *pump)
     destroy(pump);
 }
 
+bool mark_pump_hears_all(const struct mark_pump *pump)
+{
+    return pump && pump->porch.hears_all;
+}
+
 void mark_pump_set_on(struct mark_pump *pump, bool is_on)
 {
     if (!pump)

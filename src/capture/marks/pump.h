@@ -19,6 +19,8 @@ struct mark_news {
 // other functions take that too.
 struct mark_pump *mark_pump_start(const struct target *target, uint64_t origin_ns, bool is_on);
 void mark_pump_stop(struct mark_pump *pump);
+// Whether every program that starts to mark from now on will come by.
+bool mark_pump_hears_all(const struct mark_pump *pump);
 void mark_pump_set_on(struct mark_pump *pump, bool is_on);
 // With `is_thorough`, all marks up to this very moment; else only full parcels.
 struct mark_news mark_pump_take(struct mark_pump *pump, bool is_thorough);
