@@ -10,21 +10,21 @@ struct mark_cursor {
     thread_id thread;
 };
 
-void mark_log_add(struct mark_log *log, struct raw_mark mark)
+void mark_log_add(struct mark_log *log, const struct raw_mark *mark)
 {
-    if (!log->runs || arrlast(log->runs).thread != mark.thread || mark.time_ns < log->last_ns) {
-        arrput(log->runs, ((struct mark_run){log->bytes.size, mark.thread}));
+    if (!log->runs || arrlast(log->runs).thread != mark->thread || mark->time_ns < log->last_ns) {
+        arrput(log->runs, ((struct mark_run){log->bytes.size, mark->thread}));
         log->last_ns = 0;
     }
     uint64_t bits;
-    memcpy(&bits, &mark.value, sizeof bits);
-    buffer_varint(&log->bytes, mark.time_ns - log->last_ns);
-    buffer_varint(&log->bytes, (uint64_t)mark.name << FLAG_BITS | (bits ? HAS_VALUE : 0) |
-                                   (mark.is_supposed ? IS_SUPPOSED : 0) |
-                                   (mark.is_end ? IS_END : 0));
+    memcpy(&bits, &mark->value, sizeof bits);
+    buffer_varint(&log->bytes, mark->time_ns - log->last_ns);
+    buffer_varint(&log->bytes, (uint64_t)mark->name << FLAG_BITS | (bits ? HAS_VALUE : 0) |
+                                   (mark->is_supposed ? IS_SUPPOSED : 0) |
+                                   (mark->is_end ? IS_END : 0));
     if (bits)
         buffer_append(&log->bytes, &bits, sizeof bits);
-    log->last_ns = mark.time_ns;
+    log->last_ns = mark->time_ns;
 }
 
 void mark_log_deinit(struct mark_log *log)

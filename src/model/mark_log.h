@@ -28,7 +28,7 @@ struct mark_log {
     uint64_t last_ns;
 };
 
-void mark_log_add(struct mark_log *log, struct raw_mark mark);
+void mark_log_add(struct mark_log *log, const struct raw_mark *mark);
 // Leaves it empty.
 void mark_log_deinit(struct mark_log *log);
 

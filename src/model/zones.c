@@ -29,14 +29,13 @@ static void begin_zone(struct pairing *pairing, const struct raw_mark *mark)
     struct begun_zone **open = &pairing->open[mark->thread];
     if (!*open)
         arrput(pairing->busy, mark->thread);
-    struct zone zone = {mark->time_ns,
-                        .thread = mark->thread,
-                        .name = mark->name,
-                        .depth = (uint16_t)MINIMUM(arrlenu(*open), (size_t)ZONE_DEEPEST_COUNTED),
-                        .is_unfinished = mark->is_supposed,
-                        .is_recursive = (*open_count(pairing, mark->thread, mark->name))++ > 1};
-    size_t row = zone_table_begin(&pairing->zones->spans, &zone);
-    arrput(*open, ((struct begun_zone){zone, row}));
+    uint16_t depth = (uint16_t)MINIMUM(arrlenu(*open), (size_t)ZONE_DEEPEST_COUNTED);
+    bool is_recursive = (*open_count(pairing, mark->thread, mark->name))++ > 1;
+    // Filled in place: to copy what was just written in small parts stalls the processor.
+    struct begun_zone *begun = arraddnptr(*open, 1);
+    begun->zone = (struct zone){mark->time_ns, .thread = mark->thread, mark->name,
+                                depth,         mark->is_supposed,      is_recursive};
+    begun->row = zone_table_begin(&pairing->zones->spans, &begun->zone);
 }
 
 static void end_innermost(struct pairing *pairing, thread_id thread, uint64_t time_ns, bool is_seen)
@@ -127,7 +126,7 @@ static struct raw_mark *pair_marks(struct profile *profile, const struct raw_mar
     struct zones *zones = &profile->zones;
     CLEANUP(mark_log_deinit) struct mark_log starts = {0};
     for (size_t i = arrlenu(supposed); i-- > 0;)
-        mark_log_add(&starts, supposed[i]);
+        mark_log_add(&starts, &supposed[i]);
     CLEANUP(mark_merge_deinit) struct mark_merge merge = {0};
     mark_merge_add(&merge, &starts);
     mark_merge_add(&merge, &zones->marks);

@@ -65,7 +65,7 @@ bool marks_decode(struct row_decoder *decoder)
         return false;
     if (decode_kept_time(decoder, &time_ns)) {
         mark.time_ns = time_ns;
-        mark_log_add(&profile->zones.marks, mark);
+        mark_log_add(&profile->zones.marks, &mark);
     } else if (profile->zones.names[mark.name].kind == MARK_ZONE) {
         open_zones_add(&profile->zones.earlier, mark);
     }

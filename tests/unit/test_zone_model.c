@@ -90,7 +90,7 @@ TEST(a_zone_outlasts_many_blocks)
     mark_name_id name = zone_fixture_name(&fixture, MARK_ZONE, "inner");
     for (uint64_t i = 0; i < UINT64_C(2) * INNER; i++)
         mark_log_add(&fixture.profile.zones.marks,
-                     (struct raw_mark){10 + 3 * i, 0, 1, name, i % 2});
+                     &(struct raw_mark){10 + 3 * i, 0, 1, name, i % 2});
     assert_ok(fixture_query(&fixture, ""));
     const struct zone_table *spans = &fixture.profile.zones.spans;
     struct zone whole = zone_table_get(spans, 0), lost = zone_table_get(spans, 1);
@@ -170,7 +170,7 @@ static void play(struct fixture *fixture, uint64_t *seed, struct naive *naive)
     for (size_t first = 0; first < (size_t)2 * DEEPEST * END_NS; first += CHUNK_MARKS)
         for (size_t i = 0; i < FIXTURE_THREADS; i++)
             for (size_t row = first; row < MINIMUM(first + CHUNK_MARKS, arrlenu(marks[i])); row++)
-                mark_log_add(&fixture->profile.zones.marks, marks[i][row]);
+                mark_log_add(&fixture->profile.zones.marks, &marks[i][row]);
     for (size_t i = 0; i < FIXTURE_THREADS; i++)
         arrfree(marks[i]);
 }

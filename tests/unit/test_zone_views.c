@@ -208,7 +208,7 @@ TEST(notices_tell_what_bends_the_times)
     mark_name_id name = zone_fixture_name(&fixture, MARK_ZONE, "tiny");
     for (uint64_t i = 0; i < 100000; i++)
         mark_log_add(&fixture.profile.zones.marks,
-                     (struct raw_mark){10 + 30 * i, 0, 2, name, i % 2});
+                     &(struct raw_mark){10 + 30 * i, 0, 2, name, i % 2});
     fixture.profile.run.lost_marks = fixture.profile.run.marks_held_ns = 3;
     assert_ok(fixture_query(&fixture, ""));
     fixture_expect_notices(&fixture,

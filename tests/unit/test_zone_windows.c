@@ -19,9 +19,9 @@ static uint64_t add_random_marks(struct profile *profile, uint64_t *seed)
         mark_name_id name = (mark_name_id)MINIMUM(1 + random_below(seed, 6), (size_t)COUNTER);
         double value = random_below(seed, 50) ? (double)random_below(seed, 9999) - 5000 : NAN;
         mark_log_add(&profile->zones.marks,
-                     (struct raw_mark){time_ns, value,
-                                       (thread_id)random_below(seed, FIXTURE_THREADS) + 1, name,
-                                       name < FRAME && random_below(seed, 2)});
+                     &(struct raw_mark){time_ns, value,
+                                        (thread_id)random_below(seed, FIXTURE_THREADS) + 1, name,
+                                        name < FRAME && random_below(seed, 2)});
     }
     zones_prepare(profile);
     return time_ns;

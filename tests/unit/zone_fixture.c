@@ -29,6 +29,6 @@ void zone_fixture_add(struct fixture *fixture, const char *marks)
         mark.thread = (thread_id)number_after(text, "thread=", 1);
         mark.name = zone_fixture_name(fixture, kind, name);
         mark.is_end = strcmp(verb, "end") == 0;
-        mark_log_add(&fixture->profile.zones.marks, mark);
+        mark_log_add(&fixture->profile.zones.marks, &mark);
     }
 }
