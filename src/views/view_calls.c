@@ -64,30 +64,30 @@ static bool is_of_header(const struct profile_index *index, function_id function
     return text_starts_with(name, "dogfish_") && text_ends_with(name, "_");
 }
 
-// The functions of dogfish.h that a view leaves out, as the user neither wrote nor calls them.
-struct header_share {
-    uint64_t functions;
-    uint64_t calls;
-    uint64_t self;
-};
-
-static void leave_out(struct header_share *share, const struct function_calls *calls,
-                      struct cost cost)
+// A view leaves out functions of dogfish.h, which the user neither wrote nor calls. `left_out` is
+// an array of them.
+static void note_header(const struct analysis *analysis, const struct call_counts *counts,
+                        const function_id *left_out, struct table *table)
 {
-    share->functions++;
-    share->calls += calls->count;
-    share->self += cost.self;
-}
-
-static void note_header(struct header_share share, struct table *table)
-{
-    if (share.calls || share.self)
+    const struct grouping *by_function = &analysis->index->by_function;
+    AUTO_FREE bool *is_left_out = ALLOCATE(bool, by_function->count);
+    uint64_t calls = 0;
+    array_each (function, left_out) {
+        is_left_out[*function] = true;
+        calls += counts->functions[*function].count;
+    }
+    struct grouping together = {.count = 2};
+    array_each (function, by_function->of_site)
+        arrput(together.of_site, is_left_out[*function]);
+    AUTO_FREE struct cost *costs = analysis_costs(analysis, &together);
+    arrfree(together.of_site);
+    if (calls || costs[true].total)
         notices_add(&table->notices, "header-functions",
-                    memory_format("Not listed: %s of dogfish.h itself, with %s counted and %s of "
-                                  "the self time.",
-                                  quantity_of(share.functions, "function").text,
-                                  quantity_of(share.calls, "call").text,
-                                  quantity_share(share.self, table->total).text),
+                    memory_format("Not listed: %s of dogfish.h itself, with %s counted, and %s of "
+                                  "the total in or under them.",
+                                  quantity_of(arrlenu(left_out), "function").text,
+                                  quantity_of(calls, "call").text,
+                                  quantity_share(costs[true].total, table->total).text),
                     NULL);
 }
 
@@ -118,16 +118,16 @@ struct error *view_calls(const struct view_request *request, struct table *table
         first_caller[counts.callers[i].function] = i + 1;
 
     AUTO_ARRAY struct ranked *ranking = NULL;
-    struct header_share header = {0};
+    AUTO_ARRAY function_id *left_out = NULL;
     for (function_id id = 0; id < function_count; id++) {
         if (counts.functions[id].kind == CALLS_NO_CODE || (chosen && !chosen[id]))
             continue;
         if (!chosen && is_of_header(analysis->index, id))
-            leave_out(&header, &counts.functions[id], costs[id]);
+            arrput(left_out, id);
         else
             arrput(ranking, ((struct ranked){id, counts.functions[id].count, costs[id].total}));
     }
-    note_header(header, table);
+    note_header(analysis, &counts, left_out, table);
     table_rank(table, ranking, request->limit);
     array_each (ranked, ranking) {
         struct calls_row row = make_row(analysis, &counts, ranked->key, costs[ranked->key], table);
@@ -152,17 +152,17 @@ struct error *view_flat(const struct view_request *request, struct table *table)
     call_counts_init(&counts, analysis);
     AUTO_FREE struct cost *costs = analysis_costs(analysis, &analysis->index->by_function);
     AUTO_ARRAY struct ranked *ranking = NULL;
-    struct header_share header = {0};
+    AUTO_ARRAY function_id *left_out = NULL;
     for (function_id id = 0; id < analysis->index->by_function.count; id++) {
         if (!costs[id].total && !counts.functions[id].count)
             continue;
         // Those with self time stay, so that the cumulative time adds up.
         if (!costs[id].self && is_of_header(analysis->index, id))
-            leave_out(&header, &counts.functions[id], costs[id]);
+            arrput(left_out, id);
         else
             arrput(ranking, ((struct ranked){id, costs[id].self, counts.functions[id].count}));
     }
-    note_header(header, table);
+    note_header(analysis, &counts, left_out, table);
     table_rank(table, ranking, request->limit);
     uint64_t cumulative = 0;
     array_each (ranked, ranking) {

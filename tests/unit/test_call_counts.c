@@ -105,7 +105,7 @@ TEST(functions_of_the_header_are_summed_in_a_notice)
     assert_ok(fixture_query(&fixture, ""));
     assert_ok(fixture_view(&fixture, "calls", (struct view_request){0}));
     assert_int_equal(table_row_count(&fixture.table), 1);
-    assert_non_null(strstr(fixture.table.notices->message, "7 calls counted and 25.0%"));
+    assert_non_null(strstr(fixture.table.notices->message, "7 calls counted, and 25.0%"));
     assert_ok(fixture_view(&fixture, "flat", (struct view_request){0}));
     assert_int_equal(table_row_count(&fixture.table), 2);
     assert_ok(
