@@ -76,6 +76,7 @@ for (const preset of ["wall", "malloc"]) {
     const drawn = await watchCanvasText(page);
     await page.getByRole("tab", { name: "Timeline" }).click();
     await sees(".legend li", /unfinished zone/);
+    await sees(".legend .zone", /^stall$/m);
     await eventually(async () => assert.ok((await drawn()).includes("<b>work</b>")));
   });
 }

@@ -31,7 +31,11 @@ function Weight({ value, scale }: { value?: number; scale: Scale }): JSX.Element
 
 function Figure(props: { text?: string | null; note?: string | null }): JSX.Element {
   return (
-    <span role="gridcell" class="figure cut" title={props.note ?? undefined}>
+    <span
+      role="gridcell"
+      class={classes("figure cut", { muted: props.text === "?" })}
+      title={props.note ?? undefined}
+    >
       {props.text}
     </span>
   );

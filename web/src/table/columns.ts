@@ -38,11 +38,14 @@ const COLUMNS: Record<TreeKind, [Column, ...Column[]]> = {
   branches: [TOTAL, SELF, ...named("Function, and all that it calls")],
 };
 
-const counted = (order: Order, title: string, help: string): Column => ({
+/** Calls have room for "~12,300,000,000 ±13%". */
+const COUNTED_WIDTHS = { calls: 164, "self-each": 104, "total-each": 112 };
+
+const counted = (order: keyof typeof COUNTED_WIDTHS, title: string, help: string): Column => ({
   order,
   title,
   help,
-  width: order === "calls" ? 148 : 116,
+  width: COUNTED_WIDTHS[order],
 });
 
 function callColumns(kind: TreeKind): Column[] {

@@ -8,6 +8,7 @@ import { duration, moment } from "../ui/format";
 import { keepFocus } from "../ui/Popover";
 import { drag } from "../ui/viewport";
 import { TICK_PIXELS } from "./draw";
+import { CHARACTER } from "./draw_track";
 import { xOf } from "./scene";
 import { SHORTEST_NS, lengthOf, ticksOf } from "./window";
 
@@ -15,6 +16,11 @@ import { SHORTEST_NS, lengthOf, ticksOf } from "./window";
 export function Ruler(props: { shown: Span; width: number; lens: Lens }): JSX.Element {
   const { shown, width, lens } = props;
   const { stepNs, times } = ticksOf(shown, width, TICK_PIXELS);
+  const labelOf = (timeNs: number): string => `${moment(timeNs, stepNs)} s`;
+  // A label that the edge cut would pass for another time.
+  const labelled = times.filter(
+    (timeNs) => xOf(props, timeNs) + (labelOf(timeNs).length + 1) * CHARACTER <= width,
+  );
   return (
     <div class="time-axis">
       <output title="The time in view">{duration(lengthOf(shown))} in view</output>
@@ -26,9 +32,9 @@ export function Ruler(props: { shown: Span; width: number; lens: Lens }): JSX.El
           });
         }}
       >
-        {times.map((timeNs) => (
+        {labelled.map((timeNs) => (
           <span key={timeNs} style={{ left: `${Math.round(xOf(props, timeNs))}px` }}>
-            {moment(timeNs, stepNs)} s
+            {labelOf(timeNs)}
           </span>
         ))}
       </div>

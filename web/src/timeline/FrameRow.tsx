@@ -35,7 +35,9 @@ function drawRow(
     box(startNs, endNs - startNs, "line", 1);
     if (number === chosen) box(ownStartNs, ownNs, "accent", 0.35);
     else if (isSlow(ownNs, scene.data)) box(ownStartNs, ownNs, "heat", 0.5);
-    const [left, right] = sidesOf(scene, [startNs, endNs - startNs]);
+    // A label that the edge cut would pass for another number.
+    const sides = sidesOf(scene, [startNs, endNs - startNs]);
+    const [left, right] = [Math.max(0, sides[0]), Math.min(scene.width, sides[1])];
     const text = [`Frame ${count(number)} · ${duration(ownNs)}`, duration(ownNs)].find(
       (own) => own.length * CHARACTER + 6 < right - left,
     );

@@ -2,21 +2,39 @@
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { EventType, TimelineData } from "../api/trace_types";
+import type { ZoneLevel } from "../api/zone_types";
 import type { Span } from "../state/query";
 import { isTrace } from "../state/recording";
 import { count } from "../ui/format";
 import { DarkContext } from "../ui/theme";
+import { zoneFill } from "../zones/colours";
 import { MOST_ARROWS, arrowsIn } from "./draw";
 import { trackOf } from "./tracks";
 
 const FAULT_NAMES = ["zero-fill", "copy-on-write", "cache hit", "page-in"];
 const MOST_IN_LEGEND = 8;
+const MOST_ZONES_IN_LEGEND = 5;
+
+/** The numbers of the names that are drawn, those with the most time first. */
+function zonesIn(levels: readonly ZoneLevel[]): number[] {
+  const times = new Map<number, number>();
+  const add = (name: number, timeNs: number): void => {
+    times.set(name, (times.get(name) ?? 0) + timeNs);
+  };
+  for (const level of levels) {
+    for (const [, durationNs, name] of level.spans) add(name, durationNs);
+    for (let at = 0; at < level.crowds.length; at += 4)
+      add(level.crowds[at + 3] ?? 0, ((level.crowds[at + 2] ?? 0) * level.cell_ns) / 100);
+  }
+  return [...times].sort((a, b) => b[1] - a[1]).map(([name]) => name);
+}
 
 export function Legend(props: {
   data: TimelineData;
   shown: Span;
   showsArrows: boolean;
   fadesZones: boolean;
+  zoneNames: readonly (string | null)[];
 }): JSX.Element {
   const { data } = props;
   const colours = { isDark: useContext(DarkContext), colouring: data.colour };
@@ -34,6 +52,7 @@ export function Legend(props: {
     Object.values(lane.tracks).some((track) => track.crowds.length),
   );
   const levels = data.lanes.flatMap((lane) => lane.zones);
+  const zones = zonesIn(levels);
   const words = [
     props.fadesZones && "The zone filter fades other zones here, and hides nothing.",
     levels.some((level) => level.crowds.length) &&
@@ -41,6 +60,7 @@ export function Legend(props: {
     isMerged &&
       isTrace() &&
       "Close events are merged: runs by their share of the time, in the colour of one; others as pale counts on a log scale.",
+    isMerged && !isTrace() && "Pale ticks are several samples.",
     props.showsArrows && hidesArrows && "Zoom in for wake-ups.",
   ]
     .filter(Boolean)
@@ -65,6 +85,21 @@ export function Legend(props: {
         {has("fault") && FAULT_NAMES.map((name, kind) => entry("fault", kind + 1, name))}
         {data.lanes.some((lane) => lane.born) && <li>▸ birth</li>}
         {data.lanes.some((lane) => lane.dies) && <li>▪ death</li>}
+        {zones
+          .slice(0, MOST_ZONES_IN_LEGEND)
+          .sort((a, b) => a - b)
+          .map((name) => (
+            <li key={name} class="zone">
+              <span
+                class="key"
+                style={{ background: zoneFill(props.zoneNames, name, colours.isDark) }}
+              />
+              <span class="cut">{props.zoneNames[name]}</span>
+            </li>
+          ))}
+        {zones.length > MOST_ZONES_IN_LEGEND && (
+          <li>and {count(zones.length - MOST_ZONES_IN_LEGEND)} more</li>
+        )}
       </ul>
       <span class="cut" title={words}>
         {words}

@@ -47,7 +47,7 @@ function PlotRow(
       <div class="lane-label" title={`${plot.name} in ${plot.process} (${plot.pid})`}>
         <b class="cut">{plot.name}</b>
         <span class="muted cut">
-          {scaleOf(plot).map(figure).join(" to ")}
+          scale {scaleOf(plot).map(figure).join(" to ")}
           {props.namesProcess && ` in ${plot.pid}`}
         </span>
       </div>

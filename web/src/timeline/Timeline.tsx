@@ -199,6 +199,7 @@ export function Timeline({
             shown={shown}
             showsArrows={showsArrows}
             fadesZones={extras.chosen.length > 0}
+            zoneNames={overview.zones.names}
           />
         )}
       </div>

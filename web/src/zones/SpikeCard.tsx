@@ -86,7 +86,7 @@ export function SpikeCard({ address, overview }: CardProps): JSX.Element {
         data &&
         functions.length > 0 && (
           <Changes
-            title={`Functions that grew most, estimated from ${count(data.frame.samples, "sample")}`}
+            title={`Functions, estimated from ${count(data.frame.samples, "sample")}`}
             rows={functions}
             wholeNs={wholeNs}
             nameOf={(row) => (

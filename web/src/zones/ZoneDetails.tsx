@@ -8,7 +8,7 @@ import { type Fact, Facts } from "../ui/Facts";
 import { duration, moment, place } from "../ui/format";
 
 export const UNFINISHED =
-  "Its end was not seen. It is drawn until the zone around it ended, recording paused, or its thread was last seen.";
+  "Its start or its end was not seen. It is cut where recording began, or where the zone around it ended, recording paused, or its thread was last seen.";
 
 export function ZoneDetails({ zone }: { zone: ZoneSpan }): JSX.Element {
   const facts: Fact[] = [

@@ -7,11 +7,11 @@ import { themeValue } from "../ui/theme";
 
 export const SIXTY_HZ_NS = 1e9 / 60;
 const HEADROOM = 7;
+const LABEL_HEIGHT = 14;
 const REACH = 4;
 const THINNEST_SPIKE = 2;
-const LABEL_WIDTH = 54;
 /** A scale that held every spike could flatten all other frames. */
-const MOST_MEDIANS = 6;
+const MOST_MEDIANS = 10;
 
 export interface FrameScene {
   data: FrameTimes;
@@ -65,6 +65,10 @@ export function drawFrames(context: CanvasRenderingContext2D, scene: FrameScene)
   context.font = `600 11px ${themeValue("font")}`;
   context.textAlign = "center";
   const text = themeValue("text");
+  // Labels keep clear of the line at 60 Hz.
+  const lineY = height - heightOf(SIXTY_HZ_NS, ceilingNs, height);
+  const labelY =
+    lineY > HEADROOM + LABEL_HEIGHT + 2 ? HEADROOM + LABEL_HEIGHT - 2 : lineY + LABEL_HEIGHT + 2;
   for (const [, , , , , startNs, slowestNs] of data.bars) {
     if (!isSlow(slowestNs, data)) continue;
     const [x, own] = sidesOf(scene, startNs, startNs + slowestNs);
@@ -76,7 +80,9 @@ export function drawFrames(context: CanvasRenderingContext2D, scene: FrameScene)
     if (slowestNs <= ceilingNs) continue;
     context.fill(new Path2D(`M${x + width / 2} 0l4 5.5h-8z`));
     context.fillStyle = text;
-    if (width > LABEL_WIDTH) context.fillText(duration(slowestNs), x + width / 2, height / 2);
+    const label = duration(slowestNs);
+    const room = Math.min(scene.width, x + width) - x - 2;
+    if (context.measureText(label).width <= room) context.fillText(label, x + 1 + room / 2, labelY);
   }
   // Means come last, or one spike in each cell would pass for a run that was slow throughout.
   context.fillStyle = usual;
