@@ -15,6 +15,7 @@ enum {
     LARGEST_STACK_BYTES = 256 << 20,
     // What follows a record, rounded up: offsets into it are masked to show the verifier a bound.
     TAIL_BYTES = 2 * TRACER_MAX_FRAMES * sizeof(__u64),
+    PIECE_WORDS = TRACER_PIECE_BYTES / sizeof(__u64),
     MOST_SPACES = 16384,
 };
 
@@ -24,9 +25,11 @@ struct scratch {
     __u64 window_size;
     __u64 tail_size;
     bool is_return_address;
-    bool is_final; // no memory would help the walk on
+    bool is_final;     // no memory would help the walk on
+    bool is_page_read; // into the window, while the stack is copied
     // The rest of a page is read at once, as each read of user memory has a high fixed cost.
     __u64 window[PAGE_BYTES / sizeof(__u64) + 1];
+    struct tracer_kept kept;
     struct tracer_long record;
     __u8 tail[TAIL_BYTES + TRACER_PATH_BYTES];
 };
@@ -151,27 +154,38 @@ static long walk_frame(__attribute__((unused)) __u32 index, struct scratch **con
 
 static long send_piece(__u32 index, struct scratch **context)
 {
-    const struct tracer_long *record = &(*context)->record;
-    __u64 start =
-        record->rest.sp - record->rest.sp % TRACER_PIECE_BYTES + (__u64)index * TRACER_PIECE_BYTES;
-    start = index ? start : record->rest.sp;
-    __u64 size = TRACER_PIECE_BYTES - start % TRACER_PIECE_BYTES;
-    if (start - record->rest.sp >= record->copy_limit)
+    struct scratch *scratch = *context;
+    struct tracer_long *record = &scratch->record;
+    __u64 sp = record->rest.sp;
+    __u64 start = (sp / TRACER_PIECE_BYTES + index) * TRACER_PIECE_BYTES;
+    if (start >= sp + record->copy_limit)
         return true;
-    struct tracer_piece *piece = bpf_ringbuf_reserve(&ring, sizeof *piece, 0);
-    if (!piece)
-        return true;
-    piece->kind = TRACER_PIECE;
-    piece->cpu = (__u16)bpf_get_smp_processor_id();
-    piece->slot = record->slot;
-    piece->serial = record->serial;
-    piece->offset = (__u32)(start - record->rest.sp);
-    piece->size = (__u16)size;
-    // A page that was never touched, as in a large local array, holds nothing that is needed.
-    if (bpf_probe_read_user(piece->bytes, size, (const void *)start) == 0)
+    if (!index || start % PAGE_BYTES == 0)
+        scratch->is_page_read = bpf_probe_read_user(scratch->window, PAGE_BYTES,
+                                                    (const void *)(start & -PAGE_BYTES)) == 0;
+    // A page that was never touched, as in a large local array, holds nothing that is needed. It
+    // must pass neither for an address nor for the 0 that ends a stack.
+    __u64 filler = (__u64)scratch->is_page_read - 1;
+    const __u64 *words = &scratch->window[start % PAGE_BYTES / sizeof *words];
+    uint64_t *kept = tracer_kept_piece(&scratch->kept, sp, index);
+    __u64 change = 0;
+    for (int i = 0; i < PIECE_WORDS; i++)
+        change |= (words[i] | filler) ^ kept[i];
+    if (change) {
+        struct tracer_piece *piece = bpf_ringbuf_reserve(&ring, sizeof *piece, 0);
+        if (!piece)
+            return record->is_copy_dropped = true;
+        piece->kind = TRACER_PIECE;
+        piece->slot = (__u8)record->slot;
+        piece->cpu = (__u16)bpf_get_smp_processor_id();
+        piece->serial = record->serial;
+        piece->sp = sp;
+        piece->index = index;
+        for (int i = 0; i < PIECE_WORDS; i++)
+            piece->words[i] = kept[i] = words[i] | filler;
         bpf_ringbuf_submit(piece, BPF_RB_NO_WAKEUP);
-    else
-        bpf_ringbuf_discard(piece, BPF_RB_NO_WAKEUP);
+    }
+    record->piece_count = (__u16)(index + 1);
     return false;
 }
 
@@ -209,9 +223,12 @@ static __noinline void add_user_stack(struct scratch *scratch, struct task_struc
         scratch->tail_size = 0;
     }
     record->walked_count = (__u16)(scratch->tail_size / sizeof(__u64));
+    if (scratch->is_final)
+        return;
     // Better a cut stack than a lost event.
-    if (scratch->is_final || bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) >
-                                 bpf_ringbuf_query(&ring, BPF_RB_RING_SIZE) / 4 * 3)
+    record->is_copy_dropped = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) >
+                              bpf_ringbuf_query(&ring, BPF_RB_RING_SIZE) / 4 * 3;
+    if (record->is_copy_dropped)
         return;
     record->copy_limit = (__u32)bytes_above(task, record->rest.sp);
     bpf_loop(TRACER_MAX_COPY_BYTES / TRACER_PIECE_BYTES + 1, send_piece, &context, 0);

@@ -9,7 +9,8 @@ enum {
     TRACER_MAX_KERNEL_FRAMES = 127,
     TRACER_PATH_BYTES = 1024,
     TRACER_NAME_BYTES = 16,
-    TRACER_PIECE_BYTES = 2048,
+    TRACER_PIECE_BYTES = 256,
+    TRACER_KEPT_PIECES = 256,
     TRACER_MAX_COPY_BYTES = 1 << 20,
     TRACER_CALL_LIMIT = 1024, // from here on, the numbers of 32-bit calls
 };
@@ -121,24 +122,39 @@ struct tracer_long {
     uint64_t space;
     struct unwind_state rest; // where the walk stopped
     uint64_t result_register;
-    uint32_t serial;     // of the pieces that came before, which hold the memory from `rest.sp` on
-    uint32_t copy_limit; // how much of that memory was tried
+    uint32_t serial;      // of the pieces that came before
+    uint32_t copy_limit;  // how much memory was wanted, from `rest.sp` on
+    uint16_t piece_count; // that the copy has, sent or not, from the one that holds `rest.sp`
     uint16_t slot;
     uint16_t walked_count;
     uint16_t kernel_count;
     uint16_t path_sizes[2]; // 0 for one that could not be read
     bool has_user_stack;
     bool has_registers;
+    bool is_copy_dropped; // in whole or in part, for want of room in the ring
 };
+
+// Both sides keep the pieces that were last sent from each CPU and slot, by address, and one that
+// has not changed is not sent again. So a loop in code that the recorder has yet to teach takes
+// little more of the ring than it will later.
+struct tracer_kept {
+    uint64_t pieces[TRACER_KEPT_PIECES][TRACER_PIECE_BYTES / sizeof(uint64_t)];
+};
+
+// Of the piece that is `index` places after the one that holds `sp`.
+RULE_INLINE uint64_t *tracer_kept_piece(struct tracer_kept *kept, uint64_t sp, uint32_t index)
+{
+    return kept->pieces[(sp / TRACER_PIECE_BYTES + index) % TRACER_KEPT_PIECES];
+}
 
 struct tracer_piece {
     uint8_t kind;
-    uint16_t slot;
-    uint16_t size;
-    uint32_t serial;
-    uint32_t offset;
+    uint8_t slot;
     uint16_t cpu;
-    uint8_t bytes[TRACER_PIECE_BYTES];
+    uint32_t serial;
+    uint64_t sp;
+    uint32_t index;
+    uint64_t words[TRACER_PIECE_BYTES / sizeof(uint64_t)];
 };
 
 // What the iterator gives for each target.

@@ -60,7 +60,8 @@ static void handle_short_copy(struct run *run, const struct task *task,
 {
     uint64_t sp = stack_capture_start(&sample->user);
     uint64_t needed = missing_address + sample->user.registers.word_size - sp;
-    if (!sample->user_stack_limit)
+    run->dropped_copy += sample->is_copy_dropped;
+    if (sample->is_copy_dropped || !sample->user_stack_limit)
         return;
     if (needed > sample->user_stack_limit || needed < sample->user.memory.size) {
         run->too_deep++;

@@ -51,6 +51,7 @@ const struct run_field run_fields[] = {
     CHANGING(throttled_ns, RUN_NUMBER),
     CHANGING(too_deep, RUN_NUMBER),
     CHANGING(unmapped_stack, RUN_NUMBER),
+    CHANGING(dropped_copy, RUN_NUMBER),
     CHANGING(other_stack, RUN_NUMBER),
     CHANGING(mid_jump, RUN_NUMBER),
     CHANGING(lost_stacks, RUN_NUMBER),

@@ -65,6 +65,7 @@ struct run {
     uint64_t throttled_ns;
     uint64_t too_deep;       // truncated stacks that outgrew the stack copy
     uint64_t unmapped_stack; // those whose copy stopped at a page that was not mapped
+    uint64_t dropped_copy;   // those whose copy found no room, as the recorder had fallen behind
     uint64_t other_stack;    // those that go on in another stack than the one copied
     uint64_t mid_jump;       // those taken while an exception or a longjmp replaced the callers
     uint64_t lost_stacks;    // faults that were counted, but whose stack and start found no room

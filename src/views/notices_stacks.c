@@ -33,8 +33,8 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
                             run_traces_kernel(run) ? "are copied when code is first met"
                                                    : "a sample can copy",
                             has_small_copies ? ", or a fault's 16 KiB" : "");
-    uint64_t explained =
-        run->too_deep + run->unmapped_stack + run->other_stack + run->mid_jump + run->lost_stacks;
+    uint64_t explained = run->too_deep + run->unmapped_stack + run->dropped_copy +
+                         run->other_stack + run->mid_jump + run->lost_stacks;
     struct cause causes[] = {
         {run->too_deep, depth,
          profile->heaps ? "--focus on a function below the cut still adds up."
@@ -47,6 +47,10 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
          "array",
          "Record for longer: dogfish maps such pages as it meets them, if it may read the "
          "process's memory."},
+        {run->dropped_copy,
+         "the recorder had fallen behind, and the kernel kept what was left of its buffer for "
+         "events",
+         "Trace fewer processes, or leave the recorder a free core."},
         {run->other_stack,
          "the callers are on another stack, as under a signal handler on a sigaltstack, and a "
          "sample copies only one",

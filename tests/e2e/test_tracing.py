@@ -188,21 +188,40 @@ class System(TraceCase):
         self.assertIn("--max-events", " ".join(recording.notices.values()))
         self.assert_lives_are_tiled(recording)
 
-    def test_an_overflow_is_counted_and_placed(self):
-        count = 300_000  # while the recorder is stopped, each copies its stack
-        recorder = self.start_recorder(*SYSTEM, "--", build("call_flood.c"), count)
+    def record_while_stopped(self, *command):
+        """Records a command that prints a line and waits for one both before and after its work.
+
+        The recorder is stopped in between, and so teaches the kernel nothing of that work's code.
+        """
+        recorder = self.start_recorder(*SYSTEM, "--", *command)
         harness.read_line(recorder)
         recorder.send_signal(signal.SIGSTOP)
         recorder.stdin.write("\n")
         recorder.stdin.flush()
         harness.read_line(recorder)
         recorder.send_signal(signal.SIGCONT)
-        recording = self.finish_recorder(recorder)
+        return self.finish_recorder(recorder)
+
+    def test_stacks_are_whole_though_the_recorder_is_late(self):
+        script = 'echo ready; read line; "$0"; echo done; read line; true'
+        recording = self.record_while_stopped("sh", "-c", script, build("known_events.c"))
+        self.assertEqual((recording.info["lost"], recording.info["truncated"]), (0, 0))
+        self.assertEqual(
+            self.calls(recording, "--focus", "make_calls"),
+            {"getppid": (40000, 0), "write": (40000, 0), "openat": (600, 600)},
+        )
+
+    def test_an_overflow_is_counted_and_placed(self):
+        empty = self.record("true", flags=SYSTEM).info
+        count = empty["ring_bytes"] * empty["cpu_count"] // 256  # a call in new code takes more bytes than that
+        recording = self.record_while_stopped(build("call_flood.c"), count)
         lost, kept = recording.info["lost"], self.calls(recording)["getppid"][0]
         self.assertLess(kept, count)
         self.assert_near(lost / 2, count - kept, 0.05)  # a call is two records
         self.assertEqual(sum(int(gap["details"].split()[0].replace(",", "")) for gap in events(recording, "gap")), lost)
         self.assertIn("lost", recording.notices)
+        self.assertGreater(recording.info["dropped_copy"], 0.99 * recording.info["truncated"])
+        self.assertIn("the recorder had fallen behind", recording.notices["truncated"])
 
     def test_calls_at_the_edges_of_a_trace_are_owned_up_to(self):
         cut = self.record("sleep", 0.6, flags=(*SYSTEM, "--duration", 0.3))

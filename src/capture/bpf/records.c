@@ -2,14 +2,16 @@
 
 void record_decoder_deinit(struct record_decoder *decoder)
 {
-    array_each (assembly, decoder->assemblies)
+    array_each (assembly, decoder->assemblies) {
         buffer_deinit(&assembly->memory);
+        free(assembly->kept);
+    }
     arrfree(decoder->assemblies);
     address_space_deinit(&decoder->own_code);
 }
 
-static struct buffer *find_memory(struct record_decoder *decoder, size_t cpu, size_t slot,
-                                  uint32_t serial)
+static struct assembly *find_assembly(struct record_decoder *decoder, size_t cpu, size_t slot,
+                                      uint32_t serial)
 {
     size_t index = cpu * SLOT_COUNT + slot;
     while (arrlenu(decoder->assemblies) <= index)
@@ -18,15 +20,36 @@ static struct buffer *find_memory(struct record_decoder *decoder, size_t cpu, si
     if (assembly->serial != serial)
         assembly->memory.size = 0;
     assembly->serial = serial;
-    return &assembly->memory;
+    if (!assembly->kept)
+        assembly->kept = ALLOCATE(struct tracer_kept, 1);
+    return assembly;
+}
+
+// Lengthens the memory to `count` pieces with those that were not sent, as they had not changed.
+static void add_kept_pieces(struct assembly *assembly, uint64_t sp, uint32_t count)
+{
+    for (uint32_t index = (uint32_t)(assembly->memory.size / TRACER_PIECE_BYTES); index < count;
+         index++)
+        buffer_append(&assembly->memory, tracer_kept_piece(assembly->kept, sp, index),
+                      TRACER_PIECE_BYTES);
 }
 
 void record_decoder_add_piece(struct record_decoder *decoder, const struct tracer_piece *piece)
 {
-    struct buffer *memory = find_memory(decoder, piece->cpu, piece->slot, piece->serial);
-    // What could not be read must pass neither for an address nor for the 0 that ends a stack.
-    buffer_repeat(memory, (char)0xff, piece->offset - MINIMUM(piece->offset, memory->size));
-    buffer_append(memory, piece->bytes, piece->size);
+    struct assembly *assembly = find_assembly(decoder, piece->cpu, piece->slot, piece->serial);
+    // First, since in a long stack this piece takes the place of an earlier one.
+    add_kept_pieces(assembly, piece->sp, piece->index);
+    memcpy(tracer_kept_piece(assembly->kept, piece->sp, piece->index), piece->words,
+           sizeof piece->words);
+}
+
+static struct bytes finish_memory(struct record_decoder *decoder, const struct tracer_long *record)
+{
+    struct assembly *assembly =
+        find_assembly(decoder, record->base.head.cpu, record->slot, record->serial);
+    add_kept_pieces(assembly, record->rest.sp, record->piece_count);
+    size_t below_sp = record->rest.sp % TRACER_PIECE_BYTES;
+    return bytes_slice(buffer_bytes(&assembly->memory), below_sp, assembly->memory.size - below_sp);
 }
 
 // What tracing costs is shown as that, and not as work of the program or the kernel.
@@ -63,9 +86,9 @@ static void read_stacks(struct record_decoder *decoder, const struct tracer_long
     user->rest = record->rest;
     user->table = decoder->table;
     user->space = record->space;
-    if (record->copy_limit)
-        user->memory =
-            buffer_bytes(find_memory(decoder, record->base.head.cpu, record->slot, record->serial));
+    if (record->piece_count)
+        user->memory = finish_memory(decoder, record);
+    sample->is_copy_dropped = record->is_copy_dropped;
     sample->user_stack_limit = record->copy_limit;
     sample->is_in_system_call = record->result_register == (uint64_t)TASK_NO_RESULT;
 }

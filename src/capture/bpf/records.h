@@ -1,12 +1,14 @@
 // Turns the records of abi/tracer.h into events. One thread at a time.
 #pragma once
 
+#include "abi/tracer.h"
 #include "capture/event.h"
 
 // The pieces so far of one stack's memory.
 struct assembly {
     uint32_t serial;
     struct buffer memory;
+    struct tracer_kept *kept; // as the kernel has them
 };
 
 // Set the first two, and zero the rest.
