@@ -12,6 +12,7 @@
 #if DOGFISH_BPF
 #include <bpf/bpf.h>
 
+#include "kernel_namer.skel.h"
 #include "kernel_reader.skel.h"
 #endif
 
@@ -20,6 +21,7 @@ struct kernel_reader {
     int core;
     Elf64_Phdr *segments; // an array
     struct kernel_reader_bpf *skeleton;
+    struct kernel_namer_bpf *namer;
 };
 
 static size_t read_core(struct kernel_memory *memory, uint64_t address, size_t size, uint8_t *out)
@@ -91,8 +93,25 @@ static struct error *open_program(struct kernel_reader *reader)
     return NULL;
 }
 
-static void close_program(struct kernel_reader *reader)
+static const char *describe(struct kernel_memory *memory, uint64_t address)
 {
+    struct kernel_namer_bpf *namer = CONTAINER_OF(memory, struct kernel_reader, memory)->namer;
+    LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &address, .ctx_size_in = sizeof address);
+    int status = bpf_prog_test_run_opts(bpf_program__fd(namer->progs.describe), &run);
+    return status == 0 && run.retval == 0 ? namer->bss->description : "";
+}
+
+// It is only a quicker way to what /proc/kallsyms has, so it keeps to what that shows.
+static void open_namer(struct kernel_reader *reader)
+{
+    libbpf_set_print(NULL);
+    if (kernel_shows_addresses() && (reader->namer = kernel_namer_bpf__open_and_load()))
+        reader->memory.describe = describe;
+}
+
+static void close_programs(struct kernel_reader *reader)
+{
+    kernel_namer_bpf__destroy(reader->namer);
     kernel_reader_bpf__destroy(reader->skeleton);
 }
 
@@ -104,7 +123,11 @@ static struct error *open_program(UNUSED struct kernel_reader *reader)
                         "Build it with `cmake -DDOGFISH_BPF=ON`.");
 }
 
-static void close_program(UNUSED struct kernel_reader *reader)
+static void open_namer(UNUSED struct kernel_reader *reader)
+{
+}
+
+static void close_programs(UNUSED struct kernel_reader *reader)
 {
 }
 
@@ -120,6 +143,8 @@ struct error *kernel_reader_open(const char *core_path, struct kernel_memory **m
                               memory_format("%s cannot be read (%s), and %s", core_path,
                                             strerror(number), error->cause));
         kernel_reader_close(&reader->memory);
+    } else {
+        open_namer(reader);
     }
     *memory = error ? NULL : &reader->memory;
     return error;
@@ -130,7 +155,7 @@ void kernel_reader_close(struct kernel_memory *memory)
     if (!memory)
         return;
     struct kernel_reader *reader = CONTAINER_OF(memory, struct kernel_reader, memory);
-    close_program(reader);
+    close_programs(reader);
     file_close(&reader->core);
     arrfree(reader->segments);
     free(reader);

@@ -1,5 +1,5 @@
-// Reads the running kernel's code: from /proc/kcore, or else through bpf/kernel_reader.bpf.c. One
-// thread at a time.
+// Reads the running kernel's code: from /proc/kcore, or else through bpf/kernel_reader.bpf.c. Where
+// it may, it also has the kernel name addresses. One thread at a time.
 #pragma once
 
 #include "base/error.h"

@@ -1,5 +1,7 @@
 #include "symbolize/kernel.h"
 
+#include <fcntl.h>
+
 #include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -25,6 +27,18 @@ struct module kernel_module(void)
         next += next[2] == '-' ? 3 : 2;
     }
     return module;
+}
+
+bool kernel_shows_addresses(void)
+{
+    // More than one line, as some kernels begin with symbols that really are at 0.
+    char start[PAGE_BYTES] = {0};
+    AUTO_CLOSE int descriptor = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+    file_read_fully(descriptor, start, sizeof start - 1);
+    for (char *rest = start, *line; (line = strsep(&rest, "\n"));)
+        if (strtoull(line, NULL, 16))
+            return true;
+    return false;
 }
 
 // A line is "ADDRESS TYPE NAME", and then a tab and "[MODULE]" for a driver.
@@ -55,6 +69,30 @@ void kernel_load_symbols(const struct module *module, struct symbol_table *table
     for (char *line; (line = strsep(&text, "\n"));)
         add_line(table, line);
     symbols_finish(table);
+}
+
+struct symbol kernel_ask_symbol(struct kernel_memory *memory, uint64_t address)
+{
+    const char *text = memory->describe(memory, address);
+    if (text_starts_with(text, "__pi_")) // an alias for the code that runs early in the boot
+        text += strlen("__pi_");
+    const char *plus = strchr(text, '+');
+    if (!plus)
+        return (struct symbol){0};
+    char *rest;
+    uint64_t offset = strtoull(plus + 1, &rest, 16);
+    uint64_t size = *rest == '/' ? strtoull(rest + 1, NULL, 16) : 0;
+    size = MINIMUM(size, (uint64_t)LONGEST_FUNCTION_BYTES);
+    if (offset >= size)
+        return (struct symbol){0};
+    return (struct symbol){address - offset, size, memory_copy_text(text, (size_t)(plus - text)),
+                           .is_code = true};
+}
+
+bool kernel_may_have_better_alias(const char *name)
+{
+    // A call without arguments has one function for programs of 32 and of 64 bits.
+    return text_starts_with(name, "__ia32_sys_");
 }
 
 struct bytes kernel_read_function(struct kernel_memory *memory, uint64_t address, size_t limit,

@@ -8,7 +8,6 @@
 #include "binary/instruction.h"
 #include "model/markers.h"
 #include "symbolize/demangle.h"
-#include "symbolize/kernel.h"
 
 // The vDSO exports short functions that only jump to the real ones, which have no symbol.
 static void name_jump_targets(struct module_names *module)
@@ -38,7 +37,7 @@ void module_names_load(struct module_names *module, char *const *debug_folders,
     const struct image *image = module->image;
     enum module_kind kind = module->module.kind;
     module->is_loaded = true;
-    if (kind == MODULE_KERNEL)
+    if (kind == MODULE_KERNEL && !module->kernel)
         kernel_load_symbols(&module->module, &module->symbols);
     if (kind != MODULE_FILE && kind != MODULE_VDSO)
         return;
@@ -70,6 +69,7 @@ void module_names_deinit(struct module_names *module)
 {
     map_deinit(&module->known_functions);
     map_deinit(&module->labelled);
+    map_deinit(&module->asked_names);
     debug_info_close(module->debug_info);
     cfi_destroy(module->cfi);
     symbols_deinit(&module->symbols);
@@ -78,8 +78,31 @@ void module_names_deinit(struct module_names *module)
     free(module->module.path);
 }
 
+static struct extent ask_kernel(struct module_names *module, uint64_t address)
+{
+    struct symbol symbol = kernel_ask_symbol(module->kernel, address);
+    if (!symbol.name)
+        return (struct extent){0};
+    // Functions are known by the pointer to their name, so each keeps its first.
+    const char *name = map_get_pointer(&module->asked_names, symbol.address);
+    if (name) {
+        free((char *)symbol.name);
+    } else {
+        name = symbols_own(&module->symbols, (char *)symbol.name);
+        map_put_pointer(&module->asked_names, symbol.address, (char *)name);
+    }
+    return (struct extent){symbol.address, symbol.size, name};
+}
+
 struct extent module_names_extent(struct module_names *module, uint64_t address)
 {
+    if (module->kernel) {
+        struct extent extent = ask_kernel(module, address);
+        if (!extent.symbol || !kernel_may_have_better_alias(extent.symbol))
+            return extent;
+        module->kernel = NULL;
+        kernel_load_symbols(&module->module, &module->symbols);
+    }
     const struct symbol *symbol = symbols_find(&module->symbols, address);
     struct cfi_entry entry;
     // A symbol without a size must not swallow the stripped functions after it.

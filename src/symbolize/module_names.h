@@ -6,12 +6,14 @@
 #include "binary/debug_info.h"
 #include "binary/symbols.h"
 #include "symbolize/debuginfod.h"
+#include "symbolize/kernel.h"
 
-// Set the first three members and zero the rest.
+// Set the first four members and zero the rest.
 struct module_names {
     module_id id;
-    struct module module;      // its path is owned
-    const struct image *image; // borrowed; NULL if the file could not be read
+    struct module module;         // its path is owned
+    const struct image *image;    // borrowed; NULL if the file could not be read
+    struct kernel_memory *kernel; // borrowed; while set, it is asked for each symbol
 
     bool is_loaded;
     struct image *debug_image;
@@ -20,6 +22,7 @@ struct module_names {
     struct cfi *cfi;
     uint64_t entry_size;
     struct debug_info *debug_info;
+    struct map asked_names;     // those that `kernel` gave, by the address of the symbol
     struct map labelled;        // the addresses that archived code has a label for
     struct map known_functions; // by the address of what they were made from
 };

@@ -46,6 +46,9 @@ void symbolizer_add_module(struct symbolizer *symbolizer, const struct module *m
 {
     module_id id = (module_id)arrlenu(symbolizer->modules);
     arrput(symbolizer->modules, unloaded(id, module, image));
+    struct kernel_memory *kernel = symbolizer->options.kernel;
+    if (module->kind == MODULE_KERNEL && kernel && kernel->describe)
+        arrlast(symbolizer->modules).kernel = kernel;
 }
 
 void symbolizer_check_files(struct symbolizer *symbolizer)

@@ -11,7 +11,7 @@ struct symbolize_options {
     char *const *debug_folders; // an array, or NULL
     bool keeps_code;
     bool keeps_source;
-    struct kernel_memory *kernel; // where to get the kernel's code; may be NULL
+    struct kernel_memory *kernel; // where to get the kernel's code and names; may be NULL
     const atomic_bool *cancel;    // gives up on downloads once set; may be NULL
 };
 

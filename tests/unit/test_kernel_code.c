@@ -1,7 +1,8 @@
-// Reading functions out of a file laid out as /proc/kcore is.
+// Reading functions out of a file laid out as /proc/kcore is, and asking the kernel for names.
 #include <elf.h>
 #include <sys/mman.h>
 
+#include "base/array.h"
 #include "base/file.h"
 #include "capture/kernel_reader.h"
 #include "unit.h"
@@ -52,10 +53,61 @@ TEST(a_function_ends_at_its_last_instruction)
     expect_size(code, 0x00, 1 << 16, 6);
 }
 
+static const char *describe_by_table(UNUSED struct kernel_memory *memory, uint64_t address)
+{
+    static const char *const texts[] = {"vfs_read+0x10/0x2a0",    "probe.part.0+0x0/0x20 [driver]",
+                                        "0xffffffff81000002",     "",
+                                        "last+0x200000/0x300000", "cut+0x1"};
+    return texts[address - TEXT_ADDRESS];
+}
+
+TEST(a_description_gives_a_name_and_an_extent)
+{
+    struct kernel_memory memory = {.describe = describe_by_table};
+    struct symbol own = kernel_ask_symbol(&memory, TEXT_ADDRESS);
+    struct symbol driver = kernel_ask_symbol(&memory, TEXT_ADDRESS + 1);
+    assert_string_equal(own.name, "vfs_read");
+    assert_int_equal(own.address, TEXT_ADDRESS - 0x10);
+    assert_int_equal(own.size, 0x2a0);
+    assert_string_equal(driver.name, "probe.part.0");
+    assert_int_equal(driver.size, 0x20);
+    free((char *)own.name);
+    free((char *)driver.name);
+    for (uint64_t address = TEXT_ADDRESS + 2; address < TEXT_ADDRESS + 6; address++)
+        assert_null(kernel_ask_symbol(&memory, address).name);
+}
+
+TEST(the_kernel_answers_as_its_list_of_symbols_does)
+{
+    struct kernel_memory *memory;
+    error_free(kernel_reader_open(KERNEL_CORE_PATH, &memory));
+    if (!memory || !memory->describe) {
+        kernel_reader_close(memory);
+        skip(); // it takes root, and a build with BPF
+        return;
+    }
+    struct module kernel = kernel_module();
+    struct symbol_table table = {0};
+    kernel_load_symbols(&kernel, &table);
+    size_t agreeing = 0;
+    array_each (listed, table.symbols) {
+        struct symbol asked = kernel_ask_symbol(memory, listed->address);
+        agreeing += asked.address == listed->address && strcmp(asked.name, listed->name) == 0;
+        free((char *)asked.name);
+    }
+    // The rest are aliases, code that was freed after the boot, and BPF programs that come and go.
+    assert_true(agreeing > arrlenu(table.symbols) * 9 / 10);
+    symbols_deinit(&table);
+    free(kernel.path);
+    kernel_reader_close(memory);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_function_ends_at_its_last_instruction),
+        cmocka_unit_test(a_description_gives_a_name_and_an_extent),
+        cmocka_unit_test(the_kernel_answers_as_its_list_of_symbols_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
