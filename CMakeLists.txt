@@ -30,6 +30,12 @@ add_subdirectory(runtime)
 if(DOGFISH_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+    # The tests start thousands of processes. These halve the time to compile, and shorten each start.
+    add_compile_options(-O1 -g1 -fno-pie)
+    add_link_options(-no-pie "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+    include(CheckLinkerFlag)
+    check_linker_flag(C -fuse-ld=lld HAS_LLD)
+    add_link_options($<$<BOOL:${HAS_LLD}>:-fuse-ld=lld>)
 endif()
 
 if(DOGFISH_BPF)

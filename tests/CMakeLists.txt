@@ -31,7 +31,7 @@ foreach(script IN LISTS e2e_tests)
     string(REGEX REPLACE "^test_" "e2e." test ${name})
     add_test(NAME ${test} COMMAND ${PYTHON3} ${script} --verbose)
     set_tests_properties(${test} PROPERTIES
-        LABELS e2e TIMEOUT 900
+        LABELS e2e TIMEOUT 900 COST 10
         ENVIRONMENT "DOGFISH=$<TARGET_FILE:dogfish>;PYTHONDONTWRITEBYTECODE=1")
     # Losses and waiting are only what a test expects while its target has a core.
     if(name MATCHES "^test_(tracing|unprivileged)$")
@@ -46,9 +46,9 @@ if(DOGFISH_VIEWER)
         cmake_path(GET script STEM name)
         add_test(NAME web.${name} COMMAND ${NODE} ${script})
         set_tests_properties(web.${name} PROPERTIES
-            LABELS web TIMEOUT 300 ENVIRONMENT "DOGFISH=$<TARGET_FILE:dogfish>")
+            LABELS web TIMEOUT 300 COST 20 ENVIRONMENT "DOGFISH=$<TARGET_FILE:dogfish>")
     endforeach()
 endif()
 
 # The longest start first, so that none is left to run alone at the end.
-set_tests_properties(e2e.stacks e2e.names PROPERTIES COST 100)
+set_tests_properties(e2e.stacks e2e.names e2e.crash_safety PROPERTIES COST 100)

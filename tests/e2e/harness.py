@@ -314,5 +314,13 @@ class TestCase(unittest.TestCase):
         self.assertAlmostEqual(actual, expected, delta=tolerance * expected)
 
 
+class Brief(TestCase):
+    """Takes as many samples of a `build_brief` program as others do of the usual build."""
+
+    def start_recorder(self, *arguments, **options):
+        rate = () if "-F" in arguments else ("-F", 2500)
+        return super().start_recorder(*rate, *arguments, **options)
+
+
 class EveryEngine(TestCase):
     engines = ALL_ENGINES

@@ -8,11 +8,12 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import ALL_ENGINES, CHAIN, TestCase, needs_root, unshare
+from harness import ALL_ENGINES, CHAIN, Brief, TestCase, needs_root, unshare
 from stacks import describe, weight_in
 from toolchain import (
     NO_UNWIND_TABLES,
     build,
+    build_brief,
     build_id,
     build_plugin,
     line_of,
@@ -59,21 +60,21 @@ class NamesTestCase(TestCase):
         self.assert_hottest_line(rows, "inlined.c", "outer", "total")
 
 
-class Dwarf(NamesTestCase):
+class Dwarf(Brief, NamesTestCase):
     def check(self, *flags, compiler="gcc"):
-        self.assert_inlined(self.record(build("inlined.c", *flags, compiler=compiler)))
+        self.assert_inlined(self.record(build_brief("inlined.c", *flags, compiler=compiler)))
 
     def check_compressed(self, method):
         if method not in tool("objcopy", "--help"):
             self.skipTest(f"objcopy cannot compress with {method}")
-        program = self.copy(build("inlined.c"))
+        program = self.copy(build_brief("inlined.c"))
         size = program.stat().st_size
         tool("objcopy", f"--compress-debug-sections={method}", program)
         self.assertLess(program.stat().st_size, size)
         self.assert_inlined(self.record(program))
 
     def test_function_has_module_file_and_line(self):
-        recording = self.record(build("chain.c"))
+        recording = self.record(build_brief("chain.c"))
         self.assert_chain_with_lines(recording)
         row = recording.row("heavy", "leaf")
         self.assertEqual((row["module"], Path(row["file"]).name), ("chain", "chain.c"))
@@ -102,7 +103,7 @@ class Dwarf(NamesTestCase):
         self.check("-gsplit-dwarf", compiler="clang")
 
     def test_split_dwarf_whose_parts_are_gone(self):
-        program = build("chain.c", "-gsplit-dwarf", name="without_parts")
+        program = build_brief("chain.c", "-gsplit-dwarf", name="without_parts")
         for part in program.parent.glob("*.dwo"):
             part.unlink()
         self.assert_chain_with_lines(self.record(program))
@@ -133,7 +134,7 @@ class Dwarf(NamesTestCase):
         self.check_compressed("zstd")
 
     def test_damaged_debug_info_leaves_the_symbols(self):
-        program = self.copy(build("chain.c"))
+        program = self.copy(build_brief("chain.c"))
         noise = self.folder / "noise"
         noise.write_bytes(bytes(range(256)) * 4)
         updates = [f"--update-section=.debug_{name}={noise}" for name in ("info", "line")]
@@ -141,19 +142,19 @@ class Dwarf(NamesTestCase):
         self.assert_chains(self.record(program), CHAIN)
 
 
-class Languages(TestCase):
+class Languages(Brief):
     CPP = "main;geo::measure<int>;geo::Shape::operator();{}geo::Shape::area;{}"
     CPP_LEAF = "(anonymous namespace)::spin"
 
     def test_cpp(self):
         for compiler in ("g++", "clang++"):
             with self.subTest(compiler):
-                recording = self.record(build("shapes.cpp", compiler=compiler))
+                recording = self.record(build_brief("shapes.cpp", compiler=compiler))
                 chain = self.CPP.format("geo::Shape::doubled;", self.CPP_LEAF)
                 self.assert_chains(recording, chain)
 
     def test_cpp_from_symbols_alone(self):
-        recording = self.record(build("shapes.cpp", "-g0", compiler="g++"))
+        recording = self.record(build_brief("shapes.cpp", "-g0", compiler="g++"))
         self.assert_chains(recording, self.CPP.format("", self.CPP_LEAF))
 
     def check_rust(self, *flags):
@@ -173,9 +174,9 @@ class Languages(TestCase):
         self.check_rust("-Csymbol-mangling-version=v0")
 
 
-class Symbols(TestCase):
+class Symbols(Brief):
     def test_without_debug_info_the_notice_asks_for_it(self):
-        recording = self.record(build("chain.c", "-g0"))
+        recording = self.record(build_brief("chain.c", "-g0"))
         self.assert_chains(recording, CHAIN)
         self.assertIn("-g", recording.notices["no-lines"])
         self.assertNotIn("no-names", recording.notices)
@@ -183,14 +184,14 @@ class Symbols(TestCase):
     def test_clone_suffixes_are_dropped(self):
         for debug in ("-g", "-g0"):
             with self.subTest(debug):
-                program = build("clones.c", "-O3", debug)
+                program = build_brief("clones.c", "-O3", debug)
                 self.assertLessEqual(
                     {"specialised.constprop.0", "unlikely.cold"}, symbols(program).keys()
                 )
                 self.assert_chains(self.record(program), "main;specialised", "main;unlikely")
 
     def test_stripped_functions_are_grouped_by_unwind_entry(self):
-        program = build("tiny_calls.c")
+        program = build_brief("tiny_calls.c")
         stripped, _ = split_debug(program, self.folder)
         recording = self.record(stripped)
         self.assert_chains(recording, stripped_chain(program, "main;outer;middle;tiny"), share=0.05)
@@ -207,7 +208,7 @@ class Symbols(TestCase):
         self.assert_chains(recording, f"main;first;{tail}", f"main;second;{tail}")
 
     def test_mini_debug_info(self):
-        stripped, debug = split_debug(build("chain.c"), self.folder)
+        stripped, debug = split_debug(build_brief("chain.c"), self.folder)
         tool("objcopy", "--strip-debug", debug)
         packed = self.folder / "symbols.xz"
         packed.write_bytes(lzma.compress(debug.read_bytes()))
@@ -231,7 +232,7 @@ class Symbols(TestCase):
         self.check_plt("-fuse-ld=lld", compiler="clang")
 
 
-class DebugFiles(NamesTestCase):
+class DebugFiles(Brief, NamesTestCase):
     def record_with_debug_dir(self, stripped, debug):
         identifier, root = build_id(stripped), new_folder()
         path = root / ".build-id" / identifier[:2] / f"{identifier[2:]}.debug"
@@ -247,21 +248,21 @@ class DebugFiles(NamesTestCase):
         return stripped, shutil.copy(debug, self.folder / subfolder)
 
     def test_build_id(self):
-        files = split_debug(build("inlined.c"), self.folder)
+        files = split_debug(build_brief("inlined.c"), self.folder)
         self.assert_inlined(self.record_with_debug_dir(*files))
 
     def test_unwind_data_only_in_the_debug_file(self):
-        files = split_debug(build("chain.c", *NO_UNWIND_TABLES), self.folder)
+        files = split_debug(build_brief("chain.c", *NO_UNWIND_TABLES), self.folder)
         self.assert_chain_with_lines(self.record_with_debug_dir(*files))
 
     def test_file_with_another_build_id_is_not_used(self):
-        program = build("chain.c")
+        program = build_brief("chain.c")
         stripped, _ = split_debug(program, self.folder)
         recording = self.record_with_debug_dir(stripped, other_chain())
         self.assert_chains(recording, stripped_chain(program, CHAIN))
 
     def test_file_named_after_the_binary_needs_no_debuglink(self):
-        stripped, debug = split_debug(build("chain.c"), self.folder)
+        stripped, debug = split_debug(build_brief("chain.c"), self.folder)
         recording = self.record(stripped)
         self.assertIn("folder that holds chain.debug", recording.notices["no-names"])
         root = new_folder()
@@ -276,33 +277,33 @@ class DebugFiles(NamesTestCase):
                 self.assertRegex(hottest["name"], r"^chain\+0x")
 
     def test_symbols_alone_do_not_hide_a_debug_file(self):
-        program = build("chain.c")
+        program = build_brief("chain.c")
         stripped, debug = split_debug(program, self.folder)
         tool("objcopy", "--strip-debug", program, stripped)
         flags = ("--debug-dir", self.folder, "--debug-dir", debug.parent)
         self.assert_chain_with_lines(self.record(stripped, flags=flags))
 
     def test_debuglink(self):
-        stripped, _ = self.link(build("inlined.c"))
+        stripped, _ = self.link(build_brief("inlined.c"))
         self.assert_inlined(self.record(stripped))
 
     def test_debuglink_in_a_subfolder_without_build_id(self):
-        stripped, _ = self.link(build("chain.c", NO_BUILD_ID), ".debug")
+        stripped, _ = self.link(build_brief("chain.c", NO_BUILD_ID), ".debug")
         self.assert_chain_with_lines(self.record(stripped))
 
     def test_stale_debuglink_is_not_used(self):
         for flags in ((), (NO_BUILD_ID,)):
             with self.subTest(flags):
-                program = build("chain.c", *flags)
+                program = build_brief("chain.c", *flags)
                 stripped, debug = self.link(program)
                 tool("objcopy", "--only-keep-debug", other_chain(*flags), debug)
                 self.assert_chains(self.record(stripped), stripped_chain(program, CHAIN))
 
 
-class Debuginfod(NamesTestCase):
+class Debuginfod(Brief, NamesTestCase):
     def setUp(self):
         super().setUp()
-        self.program = build("chain.c")
+        self.program = build_brief("chain.c")
         self.stripped, self.debug = split_debug(self.program, self.folder)
         self.wanted = f"/buildid/{build_id(self.program)}/debuginfo"
         self.requests = []
@@ -360,7 +361,7 @@ class Debuginfod(NamesTestCase):
         self.serve(hang=True)
         self.environment["DEBUGINFOD_TIMEOUT"] = "1"
         start = time.monotonic()
-        recording = self.record(self.stripped, 1500)
+        recording = self.record(self.stripped, 1500, flags=("-F", 1000))
         self.assertLess(time.monotonic() - start, 30)
         self.assert_stays_stripped(recording)
         self.assert_near(recording.info["samples"], 1500, tolerance=0.25)

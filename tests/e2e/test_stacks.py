@@ -5,13 +5,14 @@ import struct
 import unittest
 from pathlib import Path
 
-from harness import CHAIN, EveryEngine, needs_root
+from harness import CHAIN, Brief, EveryEngine, needs_root
 from stacks import describe, weight, weight_in
 from toolchain import (
     FRAME_POINTERS,
     NO_UNWIND_TABLES,
     PROGRAMS,
     build,
+    build_brief,
     build_plugin,
     require,
     require_flags,
@@ -28,13 +29,13 @@ def assembly():
     return build("assembly_driver.c", PROGRAMS / "assembly.S")
 
 
-class Builds(EveryEngine):
+class Builds(Brief, EveryEngine):
     def check(self, *flags, compiler="gcc"):
         require_flags(*flags, compiler=compiler)
-        self.assert_chains(self.record(build("chain.c", *flags, compiler=compiler)), CHAIN)
+        self.assert_chains(self.record(build_brief("chain.c", *flags, compiler=compiler)), CHAIN)
 
     def test_optimised_without_frame_pointers(self):
-        recording = self.record(build("chain.c"))
+        recording = self.record(build_brief("chain.c"))
         self.assert_chains(recording, CHAIN)
         self.assertEqual({s.frames[0] for s in recording.stacks if "leaf" in s.frames}, {"_start"})
 
@@ -72,7 +73,7 @@ class Builds(EveryEngine):
         self.check("-Wl,--no-eh-frame-hdr")
 
     def test_no_section_headers(self):
-        program = build("chain.c")
+        program = build_brief("chain.c")
         image = bytearray(program.read_bytes())
         struct.pack_into("<Q", image, 0x28, 0)  # e_shoff
         struct.pack_into("<HH", image, 0x3C, 0, 0)  # e_shnum, e_shstrndx
@@ -81,13 +82,13 @@ class Builds(EveryEngine):
         self.assert_chains(self.record(bare), stripped_chain(program, CHAIN))
 
     def test_started_through_the_dynamic_linker(self):
-        program = build("chain.c")
+        program = build_brief("chain.c")
         linker = re.search(r"interpreter: (.+)\]", tool("readelf", "--segments", program))[1]
         self.assert_chains(self.record(linker, program), CHAIN)
 
     def test_32_bit_target(self):
         require_flags("-m32")
-        recording = self.record(build("chain.c", "-m32"))
+        recording = self.record(build_brief("chain.c", "-m32"))
         self.assert_chains(recording, CHAIN, may_truncate=True)
         self.assertGreater(recording.info["samples_32_bit"], 0.8 * recording.info["samples"])
         self.assertIn("32-bit", recording.notices["32-bit"])
@@ -103,22 +104,22 @@ class Builds(EveryEngine):
         self.assertEqual({stack.user[0] for stack in loading if not stack.truncated}, {"_start"})
 
 
-class UnwindData(EveryEngine):
+class UnwindData(Brief, EveryEngine):
     def test_only_in_debug_frame(self):
         for compiler in ("gcc", "clang"):
             with self.subTest(compiler):
-                program = build("chain.c", *NO_UNWIND_TABLES, compiler=compiler)
+                program = build_brief("chain.c", *NO_UNWIND_TABLES, compiler=compiler)
                 self.assertIn(".debug_frame", sections(program))
                 self.assert_chains(self.record(program), CHAIN)
 
     def test_only_in_compressed_debug_frame(self):
-        self.assert_chains(self.record(build("chain.c", *NO_UNWIND_TABLES, "-gz")), CHAIN)
+        self.assert_chains(self.record(build_brief("chain.c", *NO_UNWIND_TABLES, "-gz")), CHAIN)
 
     def test_frame_pointers_only(self):
         for compiler in ("gcc", "clang"):
             with self.subTest(compiler):
                 flags = ("-g0", *NO_UNWIND_TABLES, *FRAME_POINTERS)
-                program = build("chain.c", *flags, compiler=compiler)
+                program = build_brief("chain.c", *flags, compiler=compiler)
                 self.assertNotIn(".debug_frame", sections(program))
                 self.assert_chains(self.record(program), CHAIN)
 
@@ -128,7 +129,7 @@ class UnwindData(EveryEngine):
         self.assert_chains(recording, "main;outer;middle;tiny", share=0.1, may_truncate=True)
 
     def test_neither_is_worked_out_from_the_code(self):
-        program = build("chain.c", "-g0", *NO_UNWIND_TABLES)
+        program = build_brief("chain.c", "-g0", *NO_UNWIND_TABLES)
         self.assert_chains(self.record(program), CHAIN)
 
     def test_a_callers_frame_pointer_is_not_taken_for_the_leafs(self):
@@ -139,7 +140,7 @@ class UnwindData(EveryEngine):
         self.assert_chains(recording, *chains)
 
     def test_generated_code_is_not_given_a_wrong_caller(self):
-        recording = self.record(build("generated_code.c", *FRAME_POINTERS))
+        recording = self.record(build_brief("generated_code.c", *FRAME_POINTERS))
         self.assert_near(recording.info["samples"], 250)
         guessed = [
             stack
@@ -152,9 +153,9 @@ class UnwindData(EveryEngine):
         self.assertIn("truncated", recording.notices)
 
 
-class Frames(EveryEngine):
+class Frames(Brief, EveryEngine):
     def test_every_step_of_prologue_and_epilogue(self):
-        program = build("assembly_driver.c", PROGRAMS / "assembly.S", *FRAME_POINTERS)
+        program = build_brief("assembly_driver.c", PROGRAMS / "assembly.S", *FRAME_POINTERS)
         self.assert_chains(self.record(program, "prologue"), "main;outer;slow_prologue")
 
     def test_compiled_prologues_and_epilogues(self):
@@ -166,18 +167,18 @@ class Frames(EveryEngine):
     def test_alloca_and_realigned_stack(self):
         for compiler in ("gcc", "clang"):
             with self.subTest(compiler):
-                recording = self.record(build("dynamic_frames.c", compiler=compiler))
+                recording = self.record(build_brief("dynamic_frames.c", compiler=compiler))
                 self.assert_chains(recording, "main;variable;leaf", "main;variable;realigned;leaf")
 
     def test_frame_based_on_an_unusual_register(self):
         self.assert_chains(self.record(assembly(), "odd-base"), "main;outer;odd_base;leaf")
 
     def test_call_as_the_last_instruction(self):
-        program = build("noreturn.c", "-Os", "-fno-toplevel-reorder", "-fno-reorder-functions")
+        program = build_brief("noreturn.c", "-Os", "-fno-toplevel-reorder", "-fno-reorder-functions")
         self.assert_chains(self.record(program), "main;ends_in_call;never_returns")
 
     def test_called_back_by_libc(self):
-        recording = self.record(build("callbacks.c"))
+        recording = self.record(build("callbacks.c"), flags=("-F", 1000))
         # exit() may show as more frames than precede main, so find after_main by its root.
         self.assert_chains(recording, "before_main", "main;sort;...;compare", share=0.5)
         late = [stack for stack in recording.stacks if "after_main" in stack.frames]
@@ -212,7 +213,7 @@ class Frames(EveryEngine):
                 self.assertEqual(weight(wrong), 0, describe(wrong))
 
     def test_coroutine_has_a_stack_of_its_own(self):
-        recording = self.record(build("coroutine.c"))
+        recording = self.record(build_brief("coroutine.c"))
         working = [stack for stack in recording.stacks if "leaf" in stack.frames]
         self.assertGreater(weight(working), 0.8 * recording.info["samples"])
         for stack in working:

@@ -68,6 +68,11 @@ def build(source, *flags, compiler="gcc", name=None):
     return output
 
 
+def build_brief(source, *flags, **options):
+    """A build that spins for two fifths of the usual time, for a test case that is `Brief`."""
+    return build(source, "-DDEFAULT_SPIN_US=100000", *flags, **options)
+
+
 def build_plugin(leaf, *flags):
     """plugin.c as libLEAF.so, with its inner function named `leaf`."""
     return build("plugin.c", "-shared", "-fPIC", f"-Dleaf={leaf}", *flags, name=f"lib{leaf}.so")

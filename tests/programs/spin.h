@@ -26,7 +26,9 @@
         }                       \
     } while (0)
 
-enum { DEFAULT_SPIN_US = 250000 };
+#ifndef DEFAULT_SPIN_US
+#define DEFAULT_SPIN_US 250000
+#endif
 
 FRAME __attribute__((unused)) static long long thread_cpu_us(void)
 {
