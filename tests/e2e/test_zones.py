@@ -134,16 +134,19 @@ class Running(TestCase):
         uid = unused_uid()
         holder = self.start_worker("unshare", "--net", "sh", "-c", "echo; exec cat")
         inside = ["nsenter", f"--net=/proc/{holder.pid}/ns/net"]
+        cgroup = self.new_cgroup()
 
-        def start_marking(user):
-            return self.start_worker(*inside, f"--setuid={user}", marked(), "stepwise", cwd="/")
+        def start_marking(user, procs):
+            enter = ["sh", "-c", 'echo $$ >"$0"; exec "$@"', procs]
+            return self.start_worker(*enter, *inside, f"--setuid={user}", marked(), "stepwise", cwd="/")
 
-        recorder = self.start_recorder("-a", "--uid", uid, prefix=inside)
+        recorder = self.start_recorder("-a", "--uid", uid, "--cgroup", cgroup, prefix=inside)
         wait_until(self.output.exists, "the recorder")
-        program, outsider = start_marking(uid), start_marking(0)
-        for line in "zzw":
-            step(program, line)
-            step(outsider, line)
+        procs = cgroup / "cgroup.procs"
+        # Only the first passes both filters.
+        for program in [start_marking(uid, procs), start_marking(0, procs), start_marking(uid, "/dev/null")]:
+            step(program, "z")
+            step(program, "z")
         second = self.folder / "second.dogfish"
         self.finish(self.start(*inside, self.binary, "record", "-o", second, "-a", "--uid", uid, "--duration", "0.05"))
         self.assertIn("another recorder", self.dogfish("report", second, "--view", "zones", status=1).stderr)
