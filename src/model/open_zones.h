@@ -15,14 +15,17 @@ struct open_zones {
 
 // Takes the start or the end of a zone. The marks of a thread may come in several runs, in any
 // order.
-static inline void open_zones_add(struct open_zones *open, struct raw_mark mark)
+static inline void open_zones_add(struct open_zones *open, thread_id thread, uint64_t time_ns,
+                                  mark_name_id name, bool is_end)
 {
     const struct raw_mark *last = arrlenu(open->marks) ? &arrlast(open->marks) : NULL;
-    if (last && mark.is_end && !last->is_end && last->name == mark.name &&
-        last->thread == mark.thread && last->time_ns <= mark.time_ns)
-        arrsetlen(open->marks, arrlenu(open->marks) - 1);
-    else
-        arrput(open->marks, mark);
+    if (last && is_end && !last->is_end && last->name == name && last->thread == thread &&
+        last->time_ns <= time_ns) {
+        (void)arrpop(open->marks);
+        return;
+    }
+    struct raw_mark *added = arraddnptr(open->marks, 1);
+    *added = (struct raw_mark){time_ns, 0, thread, name, is_end};
 }
 
 // No mark that is added later may be earlier than those so far.

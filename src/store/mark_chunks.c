@@ -17,8 +17,7 @@ void mark_batch_follow(const struct mark_batch *batch, thread_id thread,
         time_ns += reader_varint(&times);
         uint64_t code = reader_varint(&codes);
         if (names[code >> 1].kind == MARK_ZONE)
-            open_zones_add(
-                open, (struct raw_mark){time_ns, 0, thread, (mark_name_id)(code >> 1), code & 1});
+            open_zones_add(open, thread, time_ns, (mark_name_id)(code >> 1), code & 1);
     }
 }
 
@@ -67,7 +66,7 @@ bool marks_decode(struct row_decoder *decoder)
         mark.time_ns = time_ns;
         mark_log_add(&profile->zones.marks, &mark);
     } else if (profile->zones.names[mark.name].kind == MARK_ZONE) {
-        open_zones_add(&profile->zones.earlier, mark);
+        open_zones_add(&profile->zones.earlier, mark.thread, mark.time_ns, mark.name, mark.is_end);
     }
     return true;
 }

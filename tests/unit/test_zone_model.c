@@ -64,7 +64,8 @@ TEST(zones_from_before_the_stretch_are_cut_to_it)
     struct zones *zones = &fixture.profile.zones;
     open_zones_end_thread(&zones->earlier, 2);
     for (size_t i = 0; i < COUNT_OF(earlier); i++)
-        open_zones_add(&zones->earlier, earlier[i]);
+        open_zones_add(&zones->earlier, earlier[i].thread, earlier[i].time_ns, earlier[i].name,
+                       earlier[i].is_end);
     expect_zones(&fixture, "5 end step, 10 begin step, 30 end step",
                  "loop 0-50? self 25\nstep 0-5? self 5\nstep 10-30 self 20\n");
     assert_int_equal(zones->cut_count, 2);
@@ -74,7 +75,7 @@ TEST(zones_that_never_end_take_bounded_memory)
 {
     CLEANUP(open_zones_deinit) struct open_zones open = {0};
     for (uint64_t at_ns = 0; at_ns < 1000; at_ns++)
-        open_zones_add(&open, (struct raw_mark){at_ns, 0, 1, 1});
+        open_zones_add(&open, 1, at_ns, 1, false);
     open_zones_settle(&open);
     assert_int_equal(arrlenu(open.marks), OPEN_ZONES_DEEPEST);
     assert_int_equal(open.marks->time_ns, 0);
