@@ -35,6 +35,12 @@ require_header(elfutils/debuginfod.h libdebuginfod-dev) # the library is loaded 
 require_library(xxhash xxhash.h libxxhash-dev)
 require_library(zstd zstd.h libzstd-dev)
 require_library(z zlib.h zlib1g-dev)
+# Where it is installed, it expands compressed debug info in zlib's place, and faster.
+find_path(HEADER_libdeflate_h libdeflate.h)
+if(HEADER_libdeflate_h)
+    require_library(deflate libdeflate.h libdeflate-dev)
+    target_compile_definitions(dep::deflate INTERFACE DOGFISH_LIBDEFLATE)
+endif()
 require_library(lzma lzma.h liblzma-dev)
 require_library(elf libelf.h libelf-dev)
 require_library(dw elfutils/libdw.h libdw-dev)

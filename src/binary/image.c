@@ -3,13 +3,13 @@
 #include <gelf.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "binary/guarded_map.h"
+#include "binary/inflate.h"
 
 enum { DETACH_MAX_BYTES = 4 << 20, COMPRESSED_WITH_ZSTD = 2, MAX_EXPANSION = 1100 };
 
@@ -213,14 +213,14 @@ static struct bytes expand(const struct image *image, struct bytes compressed,
 {
     struct reader reader = reader_of(compressed);
     uint32_t method = (uint32_t)reader_unsigned(&reader, image->word_size);
-    uLongf size = reader_unsigned(&reader, image->word_size);
+    size_t size = reader_unsigned(&reader, image->word_size);
     reader_unsigned(&reader, image->word_size); // alignment
     if (reader.failed || size / MAX_EXPANSION > reader.left)
         return (struct bytes){0};
     storage->size = 0;
     uint8_t *out = buffer_reserve(storage, size);
     if (method == ELFCOMPRESS_ZLIB
-            ? uncompress(out, &size, reader.next, reader.left) == Z_OK
+            ? inflate_into((struct bytes){reader.next, reader.left}, out, &size)
             : method == COMPRESSED_WITH_ZSTD &&
                   ZSTD_decompress(out, size, reader.next, reader.left) == size)
         storage->size = size;
