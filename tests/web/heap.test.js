@@ -32,7 +32,10 @@ test("the summary leads to each metric, and the chart to what a range left behin
   // From before the spike to just after it.
   const mark = await page.locator(".top-mark").boundingBox();
   const [left, y] = await pointOf(page, ".plot canvas", 0, 0.99);
-  await page.mouse.move(mark.x + 6, y);
+  // On a busy machine, the spike can last for many pixels.
+  let x = mark.x;
+  do await page.mouse.move((x += 6), y);
+  while ((await page.locator(".tooltip").textContent()).startsWith("4.00 MB"));
   await sees(".tooltip", /1.00 MB live at.*load_records/);
   await page.mouse.down();
   await page.mouse.move(left, y);
