@@ -149,6 +149,15 @@ struct mapping catalog_mapping(struct catalog *catalog, const struct event *even
     return mapping;
 }
 
+bool catalog_is_stub(const struct catalog *catalog, const struct rule_source *source,
+                     uint64_t address)
+{
+    array_each (stub, catalog->stubs)
+        if (stub->source == source && address - stub->address < stub->size)
+            return true;
+    return false;
+}
+
 module_id catalog_module_id(struct catalog *catalog, struct rule_source *source)
 {
     struct catalog_entry *entry = CONTAINER_OF(source, struct catalog_entry, rules);
@@ -182,6 +191,7 @@ void catalog_deinit(struct catalog *catalog)
     arrfree(catalog->entries);
     arrfree(catalog->images);
     arrfree(catalog->trampolines);
+    arrfree(catalog->stubs);
     intern_deinit(&catalog->keys);
     map_deinit(&catalog->by_key);
 }

@@ -11,6 +11,13 @@ struct catalog_entry {
     module_id id; // 0 until a sample needs it
 };
 
+// Code of ours in a module's unused bytes.
+struct catalog_stub {
+    const struct rule_source *source;
+    uint64_t address; // as in the ELF file
+    uint64_t size;
+};
+
 struct catalog {
     struct profile *profile;
     char *const *debug_folders;
@@ -22,11 +29,14 @@ struct catalog {
     struct catalog_entry *markers;
     const struct image **images; // by module id
     struct mapping *trampolines; // an array: the anonymous code that call counting has added
+    struct catalog_stub *stubs;  // an array: the rest of what it has added
 };
 
 void catalog_init(struct catalog *catalog, struct profile *profile, char *const *debug_folders);
 void catalog_deinit(struct catalog *catalog);
 // What an EVENT_MAP adds to an address space.
 struct mapping catalog_mapping(struct catalog *catalog, const struct event *event);
+bool catalog_is_stub(const struct catalog *catalog, const struct rule_source *source,
+                     uint64_t address);
 // The module's row in the profile, added on first use.
 module_id catalog_module_id(struct catalog *catalog, struct rule_source *source);

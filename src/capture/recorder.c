@@ -67,8 +67,9 @@ static struct error *begin(struct recorder *recorder)
     if (recorder->flight.window)
         TRY(flight_save_output(&recorder->flight, &recorder->profile));
     if (recorder->options.preset->counts_calls)
-        TRY(counter_prepare(recorder->options.launch, &recorder->options.counting,
-                            &recorder->collector.tasks, &recorder->collector.counter));
+        TRY(counter_prepare(&recorder->options.target, recorder->options.launch,
+                            &recorder->options.counting, &recorder->collector.tasks,
+                            &recorder->collector.counter));
     recorder->collector.origin_ns = recorder->clock_ns = recorder->flushed_ns = clock_now_ns();
     recorder->collector.tracker.origin_ns = recorder->clock_ns;
     recorder->marks = (struct mark_delivery){
@@ -139,12 +140,13 @@ bool recorder_step(struct recorder *recorder)
     }
     recorder_drain(recorder, is_flush_due);
     tracker_peek(&recorder->collector.tracker, recorder->engine);
+    counter_tend(recorder->collector.counter);
     if (is_flush_due) {
         uint64_t latest_ns = recorder->collector.latest_ns;
         uint64_t long_ago_ns = latest_ns - MINIMUM(latest_ns, EXIT_GRACE_NS);
         tracker_forget_exited(&recorder->collector.tracker, long_ago_ns);
         tasks_forget_exited(&recorder->collector.tasks, long_ago_ns);
-        counter_read(recorder->collector.counter, recorder->is_sampling);
+        counter_read(recorder->collector.counter, recorder->is_sampling, false);
         recorder_flush(recorder);
     }
     recorder_tend_flight(recorder);

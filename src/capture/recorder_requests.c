@@ -17,6 +17,7 @@ static bool settle(struct recorder *recorder)
     watch_update(&recorder->watch, recorder->is_sampling);
     recorder_update_facts(recorder);
     recorder_drain(recorder, true);
+    counter_read(recorder->collector.counter, recorder->is_sampling, true);
     recorder_flush(recorder);
     return false;
 }

@@ -39,7 +39,7 @@ void recorder_start_sampling(struct recorder *recorder)
     recorder_advance_clock(recorder);
     watch_update(&recorder->watch, false);
     recorder_count_machine_times(recorder);
-    counter_read(recorder->collector.counter, false);
+    counter_read(recorder->collector.counter, false, true);
     open_zones_deinit(&recorder->marks.open);
     recorder->is_sampling = recorder->has_sampled = true;
     // Events first, then /proc: nothing can then happen unseen between the two.
@@ -78,7 +78,7 @@ void recorder_stop_sampling(struct recorder *recorder)
     recorder_count_machine_times(recorder);
     recorder->is_sampling = false;
     recorder_drain(recorder, true);
-    counter_read(recorder->collector.counter, true);
+    counter_read(recorder->collector.counter, true, true);
     end_trace(recorder);
     recorder->stopped_ns = recorder->profile.run.elapsed_ns;
     if (recorder->options.target.kind != RUN_MACHINE)

@@ -28,10 +28,11 @@ node_id stacker_truncated(struct stacker *stacker)
 static node_id add_frame(struct stacker *stacker, node_id parent, struct unwound_frame frame)
 {
     if (frame.source->original) {
-        uint64_t original = rule_source_original(frame.source, frame.address);
-        frame = original ? (struct unwound_frame){frame.source->original, original}
-                         : (struct unwound_frame){&stacker->tasks->catalog->markers->rules,
-                                                  MARKER_COUNTING};
+        const struct detour *detour = rule_source_detour(frame.source, frame.address);
+        frame =
+            detour->is_counting
+                ? (struct unwound_frame){&stacker->tasks->catalog->markers->rules, MARKER_COUNTING}
+                : (struct unwound_frame){frame.source->original, detour->original};
     }
     module_id module = catalog_module_id(stacker->tasks->catalog, frame.source);
     return stack_builder_node(&stacker->builder, parent,
@@ -81,6 +82,10 @@ static node_id add_user_frames(struct stacker *stacker, struct task *task,
         unwind_stack(&program->space, &sample->user, unwound);
     while (unwound->end == UNWIND_UNMAPPED && tasks_repair_mappings(stacker->tasks, program));
 
+    // The thread was taken from its work to run that, so it has no caller.
+    if (arrlenu(unwound->frames) &&
+        catalog_is_stub(stacker->tasks->catalog, unwound->frames->source, unwound->frames->address))
+        return add_marker(stacker, 0, MARKER_COUNTING);
     node_id node = 0;
     if (unwound->end == UNWIND_REACHED_ROOT) {
         program->is_loading = false;

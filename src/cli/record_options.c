@@ -142,6 +142,12 @@ static struct error *count_callers(void *settings, UNUSED const char *value)
     return NULL;
 }
 
+static struct error *count_exactly(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->counting.is_exact = true;
+    return NULL;
+}
+
 static struct error *set_engine(void *settings, const char *value)
 {
     return engine_choose(value, &options_of(settings)->engine);
@@ -181,9 +187,12 @@ const struct option_row record_other_options[] = {
     {"sample-bytes", 0, "SIZE",
      "with malloc: estimate from one allocation in about this many bytes, such as 512k",
      set_sample_bytes},
-    {"calls-in", 0, "LIB", "with calls: count in this library too, such as libm; repeatable",
+    {"calls-in", 0, "LIB",
+     "with calls: count in this library or program too, such as libm; repeatable",
      add_counted_library},
-    {"callers", 0, NULL, "with calls: count for each caller, at a higher cost", count_callers},
+    {"exact", 0, NULL, "with calls: estimate nothing, at a higher cost", count_exactly},
+    {"callers", 0, NULL, "with calls: count exactly for each caller, at the highest cost",
+     count_callers},
     {"max-events", 0, "N",
      "stop after this many; 0 for no limit (default: 10000000 for system and wall, 400000000 for "
      "malloc)",
@@ -211,17 +220,12 @@ static struct error *check_output(const struct record_options *options)
 static struct error *check_counting(const struct record_options *options)
 {
     if (!options->preset->counts_calls &&
-        (options->counting.libraries || options->counting.by_caller))
-        return error_advise(error_usage("--calls-in and --callers are for counting calls"),
+        (options->counting.libraries || options->counting.by_caller || options->counting.is_exact))
+        return error_advise(error_usage("--calls-in, --exact and --callers are for counting calls"),
                             "Add `--preset calls`.");
-    if (options->preset->counts_calls && options->target.kind != RUN_LAUNCHED)
-        return error_advise(
-            error_usage("calls are counted only in a program that dogfish starts"),
-            "Give `-- COMMAND`, with --paused or --delay to count a part of its run.");
-    if (options->preset->counts_calls && options->last_ns)
-        return error_advise(
-            error_usage("call counts cannot be cut to the stretch that --last keeps"),
-            "Use --paused and `dogfish ctl` to count a part of the run.");
+    if (options->preset->counts_calls && options->target.kind == RUN_MACHINE)
+        return error_advise(error_usage("calls cannot be counted in the whole machine"),
+                            "Give `-- COMMAND` or `-p PID`.");
     return NULL;
 }
 

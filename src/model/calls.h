@@ -1,6 +1,8 @@
 // Call counts: how often the functions of a program were entered.
 #pragma once
 
+#include <stdbool.h>
+
 #include "model/ids.h"
 
 // What became of a function's entry. These numbers are in the file.
@@ -15,13 +17,22 @@ enum entry_state {
     ENTRY_NOT_CALLED,
     ENTRY_UNWRITABLE,
     ENTRY_IS_CHOOSER,
+    ENTRY_IS_CHANGED,
     ENTRY_STATE_COUNT
+};
+
+// The start of a function, in one patching of its module.
+struct call_entry {
+    frame_id frame;
+    enum entry_state state;
 };
 
 // Rows of the same entry and caller add up.
 struct call_count {
-    frame_id entry;
+    uint32_t entry;
     frame_id caller; // the call; 0 where that is not known
-    enum entry_state state;
     uint64_t count;
+    uint64_t deviation; // 0 unless the count is an estimate. These add up as squares
+    uint64_t bias;      // the most that it may be off besides
+    bool has_missed;    // the entry's whole module has run uncounted for a while
 };

@@ -88,6 +88,7 @@ struct profile {
     struct origin *origins;
     struct heap_event *heap_events; // those still to be written; a reader enters them in `heaps`
     struct zones zones;
+    struct call_entry *call_entries;
     struct call_count *call_counts; // a writer drops those that it has written
     struct names names;
 

@@ -68,6 +68,7 @@ const struct run_field run_fields[] = {
     CHANGING(dropped_pauses, RUN_NUMBER),
     CHANGING(uncounted, RUN_TEXT),
     CHANGING(uncounted_execs, RUN_NUMBER),
+    CHANGING(unreached_forks, RUN_NUMBER),
     CHANGING(left_running, RUN_NUMBER),
     {"exit_status", offsetof(struct run, ending.status), RUN_NUMBER, true},
     {"exit_signal", offsetof(struct run, ending.signal), RUN_NUMBER, true},

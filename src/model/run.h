@@ -79,7 +79,8 @@ struct run {
     uint64_t
         misses_new_marks; // of the whole machine: programs that had not marked yet were not found
     uint64_t dropped_pauses;  // those before the stretch that a flight recorder kept
-    uint64_t uncounted_execs; // programs that were started after the one whose calls are counted
+    uint64_t uncounted_execs; // programs that were started by exec, and whose calls are not counted
+    uint64_t unreached_forks; // processes in which the estimates of calls could not be steered
     uint64_t left_running;    // processes that outlived the command
     struct ending ending;
     uint64_t is_whole_run; // of a launched command, from its start to its end

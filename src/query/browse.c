@@ -49,9 +49,7 @@ static double calls_to_sort_by(const struct sorting *sorting, function_id functi
     if (sorting->order == ORDER_CALLS)
         return call_counts_knows(calls) ? (double)calls->count : -1;
     uint64_t weight = sorting->order == ORDER_SELF_PER_CALL ? calls->cost.self : calls->cost.total;
-    return weight && calls->count && calls->kind != CALLS_OF_PART
-               ? (double)weight / (double)calls->count
-               : -1;
+    return weight && call_counts_can_divide(calls) ? (double)weight / (double)calls->count : -1;
 }
 
 static int compare_rows(const void *left, const void *right, void *context)

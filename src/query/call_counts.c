@@ -1,12 +1,25 @@
 #include "query/call_counts.h"
 
+#include <math.h>
+
+struct sum {
+    uint64_t count;
+    double variance;
+    double bias;
+};
+
+struct module_evidence {
+    bool is_counted;
+    bool has_missed;
+};
+
 // What the rows and the frames say of a function.
 struct evidence {
     bool has_frame;
     bool is_inlined;
     bool has_entry;
     enum entry_state worst;
-    uint64_t counts[ENTRY_OF_PART + 1];
+    struct sum sums[ENTRY_OF_PART + 1];
 };
 
 static function_id innermost_function(const struct names *names, frame_id frame)
@@ -29,7 +42,7 @@ static bool is_inlined_site(const struct profile_index *index, site_id site)
            index->site_frames[site + 1] == index->site_frames[site];
 }
 
-static struct evidence *gather(const struct profile_index *index, bool *is_module_counted)
+static struct evidence *gather(const struct profile_index *index, struct module_evidence *modules)
 {
     const struct profile *profile = index->profile;
     struct evidence *all = ALLOCATE(struct evidence, index->by_function.count);
@@ -38,12 +51,20 @@ static struct evidence *gather(const struct profile_index *index, bool *is_modul
         evidence->has_frame = true;
         evidence->is_inlined |= is_inlined_site(index, site);
     }
+    array_each (entry, profile->call_entries) {
+        struct evidence *evidence = &all[outermost_function(&profile->names, entry->frame)];
+        evidence->has_entry = modules[profile->frames[entry->frame].module].is_counted = true;
+        evidence->worst = MAXIMUM(evidence->worst, entry->state);
+    }
     array_each (row, profile->call_counts) {
-        struct evidence *evidence = &all[outermost_function(&profile->names, row->entry)];
-        evidence->has_entry = is_module_counted[profile->frames[row->entry].module] = true;
-        evidence->worst = MAXIMUM(evidence->worst, row->state);
-        if (row->state <= ENTRY_OF_PART)
-            evidence->counts[row->state] += row->count;
+        struct call_entry entry = profile->call_entries[row->entry];
+        modules[profile->frames[entry.frame].module].has_missed |= row->has_missed;
+        if (entry.state > ENTRY_OF_PART)
+            continue;
+        struct sum *sum = &all[outermost_function(&profile->names, entry.frame)].sums[entry.state];
+        sum->count += row->count;
+        sum->variance += (double)row->deviation * (double)row->deviation;
+        sum->bias += (double)row->bias;
     }
     return all;
 }
@@ -51,24 +72,26 @@ static struct evidence *gather(const struct profile_index *index, bool *is_modul
 // A function may call its part, and an inlined copy of it may too, so their sum would be too high.
 static bool goes_by_part(const struct evidence *evidence)
 {
-    return evidence->counts[ENTRY_OF_PART] > evidence->counts[ENTRY_COUNTED];
+    return evidence->sums[ENTRY_OF_PART].count > evidence->sums[ENTRY_COUNTED].count;
 }
 
-static struct function_calls judge(const struct evidence *evidence, bool is_module_counted)
+static struct function_calls judge(const struct evidence *evidence, struct module_evidence module)
 {
-    if (!is_module_counted)
+    if (!module.is_counted)
         return (struct function_calls){CALLS_OTHER_MODULE};
     if (!evidence->has_entry)
         return (struct function_calls){evidence->is_inlined ? CALLS_ONLY_INLINED : CALLS_NO_ENTRY};
     if (evidence->worst > ENTRY_OF_PART)
         return (struct function_calls){CALLS_NOT_PATCHED, evidence->worst};
-    if (goes_by_part(evidence))
-        return (struct function_calls){CALLS_OF_PART, .count = evidence->counts[ENTRY_OF_PART]};
-    uint64_t count = evidence->counts[ENTRY_COUNTED];
-    if (evidence->is_inlined)
-        return (struct function_calls){count ? CALLS_ALSO_INLINED : CALLS_ONLY_INLINED,
-                                       .count = count};
-    return (struct function_calls){CALLS_EXACT, .count = count};
+    struct sum sum = evidence->sums[goes_by_part(evidence) ? ENTRY_OF_PART : ENTRY_COUNTED];
+    enum calls_kind kind = evidence->is_inlined && !sum.count ? CALLS_ONLY_INLINED
+                           : module.has_missed      ? (sum.count ? CALLS_JOINED_LATE : CALLS_MISSED)
+                           : goes_by_part(evidence) ? CALLS_OF_PART
+                           : evidence->is_inlined   ? CALLS_ALSO_INLINED
+                                                    : CALLS_ALL;
+    return (struct function_calls){kind, .count = sum.count,
+                                   .margin =
+                                       (uint64_t)fmin(2 * sqrt(sum.variance) + sum.bias, 0x1p62)};
 }
 
 static void add_costs(struct call_counts *counts, const struct analysis *analysis)
@@ -97,9 +120,10 @@ static void add_callers(struct call_counts *counts, const struct profile *profil
                         const struct evidence *evidence)
 {
     array_each (row, profile->call_counts) {
-        function_id function = outermost_function(&profile->names, row->entry);
+        struct call_entry entry = profile->call_entries[row->entry];
+        function_id function = outermost_function(&profile->names, entry.frame);
         if (!row->count || !call_counts_knows(&counts->functions[function]) ||
-            (row->state == ENTRY_OF_PART) != goes_by_part(&evidence[function]))
+            (entry.state == ENTRY_OF_PART) != goes_by_part(&evidence[function]))
             continue;
         function_id caller =
             row->caller ? innermost_function(&profile->names, row->caller) : FUNCTION_NO_CALLER;
@@ -118,13 +142,14 @@ void call_counts_init(struct call_counts *counts, const struct analysis *analysi
     const struct profile_index *index = analysis->index;
     const struct profile *profile = index->profile;
     *counts = (struct call_counts){ALLOCATE(struct function_calls, index->by_function.count)};
-    AUTO_FREE bool *is_counted = ALLOCATE(bool, arrlenu(profile->modules));
-    AUTO_FREE struct evidence *evidence = gather(index, is_counted);
+    AUTO_FREE struct module_evidence *modules =
+        ALLOCATE(struct module_evidence, arrlenu(profile->modules));
+    AUTO_FREE struct evidence *evidence = gather(index, modules);
     for (function_id id = FIRST_STORED_FUNCTION; id < index->by_function.count; id++)
         if (evidence[id].has_frame && !index_is_marker(index, id) &&
             index_module_of(index, id)->kind != MODULE_KERNEL)
             counts->functions[id] =
-                judge(&evidence[id], is_counted[profile->names.functions[id].module]);
+                judge(&evidence[id], modules[profile->names.functions[id].module]);
     if (!call_counts_are_wider(analysis))
         add_costs(counts, analysis);
     if (profile->run.counts_callers)
@@ -149,6 +174,8 @@ const char *call_counts_reason(const struct function_calls *calls)
     static const char *const of_kind[CALLS_KIND_COUNT] = {
         [CALLS_ALSO_INLINED] = "also inlined: only its out-of-line calls are counted",
         [CALLS_OF_PART] = "split by the compiler: only the calls of one part are counted",
+        [CALLS_JOINED_LATE] = "patched while it ran: its first calls are missing",
+        [CALLS_MISSED] = "not called since it was patched, which was late",
         [CALLS_ONLY_INLINED] = "inlined",
         [CALLS_NO_ENTRY] = "a stub, or no symbol marks its start",
         [CALLS_OTHER_MODULE] = "not in a counted module",
@@ -161,6 +188,9 @@ const char *call_counts_reason(const struct function_calls *calls)
         [ENTRY_IS_CHOOSER] = "an ifunc: its calls count under the variant it picks",
         [ENTRY_NOT_CALLED] = "not entered by a call",
         [ENTRY_UNWRITABLE] = "its first bytes cannot be written safely",
+        [ENTRY_IS_CHANGED] = "something else has patched it",
     };
+    if (calls->kind == CALLS_ALL && calls->margin)
+        return "estimated: too hot to count all the time";
     return calls->kind == CALLS_NOT_PATCHED ? of_state[calls->state] : of_kind[calls->kind];
 }

@@ -5,14 +5,17 @@
 #include "base/map.h"
 #include "query/analysis.h"
 
+// What a count is of, whether or not it is an estimate.
 enum calls_kind {
     CALLS_NO_CODE, // a marker, the kernel, or a function that no frame has
-    CALLS_EXACT,
-    CALLS_ALSO_INLINED, // exact, but its inlined copies are never called
-    CALLS_OF_PART,      // a lower bound
+    CALLS_ALL,
+    CALLS_ALSO_INLINED, // all, but its inlined copies are never called
+    CALLS_OF_PART,      // these two are lower bounds
+    CALLS_JOINED_LATE,
     // The rest are unknown.
     CALLS_NOT_PATCHED,
     CALLS_ONLY_INLINED,
+    CALLS_MISSED, // none were seen, but they may have come before it was patched
     CALLS_NO_ENTRY,
     CALLS_OTHER_MODULE,
     CALLS_KIND_COUNT
@@ -22,6 +25,7 @@ struct function_calls {
     enum calls_kind kind;
     enum entry_state state; // why it is CALLS_NOT_PATCHED
     uint64_t count;
+    uint64_t margin; // 0 unless it is an estimate, which is this near about 19 times in 20
     // Of the copies that are called, as opposed to inlined. 0 if the query leaves samples out.
     struct cost cost;
 };
@@ -48,4 +52,10 @@ const char *call_counts_reason(const struct function_calls *calls);
 static inline bool call_counts_knows(const struct function_calls *calls)
 {
     return calls->kind > CALLS_NO_CODE && calls->kind < CALLS_NOT_PATCHED;
+}
+
+// Whether the cost is that of just the calls that were counted.
+static inline bool call_counts_can_divide(const struct function_calls *calls)
+{
+    return calls->count && calls->kind <= CALLS_ALSO_INLINED;
 }

@@ -23,7 +23,12 @@ struct error *route_state(const struct request *request)
         json_text(json, "title", presets[i].title);
         json_text(json, "help", presets[i].help);
         json_flag(json, "traces_malloc", presets[i].traces_malloc);
-        json_flag(json, "needs_command", presets[i].traces_malloc || presets[i].counts_calls);
+        json_open(json, "refused_targets", '[');
+        if (presets[i].traces_malloc)
+            json_text(json, NULL, "process");
+        if (presets[i].traces_malloc || presets[i].counts_calls)
+            json_text(json, NULL, "everything");
+        json_close(json, ']');
         json_close(json, '}');
     }
     json_close(json, ']');

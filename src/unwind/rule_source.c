@@ -96,17 +96,16 @@ static struct unwind_rule recall_rule(struct rule_source *source, uint64_t pc,
     return rule;
 }
 
-uint64_t rule_source_original(const struct rule_source *source, uint64_t offset)
+const struct detour *rule_source_detour(const struct rule_source *source, uint64_t offset)
 {
-    return source->detours[array_count_up_to(source->detours, offset, offset) - 1].original;
+    return &source->detours[array_count_up_to(source->detours, offset, offset) - 1];
 }
 
 struct unwind_rule rule_source_get(struct rule_source *source, uint64_t pc, bool is_return_address)
 {
     if (!source->original)
         return recall_rule(source, pc, is_return_address);
-    // Counting leaves the stack as the call made it.
-    uint64_t original = rule_source_original(source, pc);
+    uint64_t original = rule_source_detour(source, pc)->original;
     return original ? recall_rule(source->original, original, false)
                     : (struct unwind_rule){UNWIND_FROM_SP, .cfa_offset = sizeof(uint64_t)};
 }

@@ -9,7 +9,10 @@
 // A stretch of the code that call counting adds to a module. It lasts until the next.
 struct detour {
     uint64_t offset;
-    uint64_t original; // the ELF address of the instruction that was moved here; 0 if it counts
+    // The ELF address of the instruction that was moved here, or at least has the same stack. 0 if
+    // the stack is as a call leaves it.
+    uint64_t original;
+    bool is_counting;
 };
 
 // Set the first three members, which are borrowed, and zero the rest.
@@ -33,8 +36,8 @@ void rule_source_deinit(struct rule_source *source);
 
 // The rule at ELF address `pc`. For a return address, it is the rule of the call before it.
 struct unwind_rule rule_source_get(struct rule_source *source, uint64_t pc, bool is_return_address);
-// For a source that has detours: the `original` of the one at `offset`.
-uint64_t rule_source_original(const struct rule_source *source, uint64_t offset);
+// For a source that has detours: the one at `offset`.
+const struct detour *rule_source_detour(const struct rule_source *source, uint64_t offset);
 // The unwind data in full, for the rare frame that needs all registers.
 bool rule_source_row(struct rule_source *source, uint64_t address, struct cfi_entry *entry,
                      struct cfi_row *row);

@@ -6,13 +6,26 @@
 
 static const struct figure no_figure = {CELL_UNKNOWN};
 
+// No more digits than its margin can back.
+static uint64_t round_estimate(uint64_t count)
+{
+    uint64_t unit = 1;
+    while (count / unit >= 1000)
+        unit *= 10;
+    return count / unit * unit + (count % unit >= (unit + 1) / 2 ? unit : 0);
+}
+
 static struct figure count_figure(const struct function_calls *calls, uint64_t count,
                                   struct table *table)
 {
     if (!call_counts_knows(calls))
         return (struct figure){CELL_UNKNOWN, calls->kind == CALLS_NO_CODE ? NULL : "?"};
+    const char *bound = calls->kind == CALLS_ALL ? "" : "≥";
     AUTO_FREE char *text =
-        memory_format("%s%s", calls->kind == CALLS_EXACT ? "" : "≥", quantity_count(count).text);
+        calls->margin
+            ? memory_format("%s~%s ±%.0f%%", bound, quantity_count(round_estimate(count)).text,
+                            ceil(100.0 * (double)calls->margin / fmax((double)count, 1)))
+            : memory_format("%s%s", bound, quantity_count(count).text);
     return (struct figure){count, table_keep(table, text)};
 }
 
@@ -20,7 +33,7 @@ static struct figure count_figure(const struct function_calls *calls, uint64_t c
 static struct figure time_figure(const struct function_calls *calls, uint64_t weight,
                                  struct table *table)
 {
-    if (!weight || !calls->count || !table->ns_per_unit || calls->kind == CALLS_OF_PART)
+    if (!weight || !table->ns_per_unit || !call_counts_can_divide(calls))
         return no_figure;
     double each_ns = (double)weight * (double)table->ns_per_unit / (double)calls->count;
     AUTO_FREE char *text =
@@ -32,7 +45,7 @@ static struct figure time_figure(const struct function_calls *calls, uint64_t we
 
 static bool is_exact(const struct function_calls *calls)
 {
-    return calls->kind == CALLS_EXACT || calls->kind == CALLS_ALSO_INLINED;
+    return (calls->kind == CALLS_ALL || calls->kind == CALLS_ALSO_INLINED) && !calls->margin;
 }
 
 struct call_cells call_cells_of_function(const struct function_calls *calls, struct table *table)
@@ -43,6 +56,7 @@ struct call_cells call_cells_of_function(const struct function_calls *calls, str
         time_figure(calls, calls->cost.total, table),
         is_exact(calls),
         call_counts_reason(calls),
+        call_counts_knows(calls) ? calls->margin : CELL_UNKNOWN,
     };
 }
 
@@ -50,7 +64,8 @@ struct call_cells call_cells_of_caller(const struct function_calls *calls, uint6
                                        struct table *table)
 {
     return (struct call_cells){count ? count_figure(calls, count, table) : no_figure, no_figure,
-                               no_figure, count && is_exact(calls)};
+                               no_figure, count && is_exact(calls),
+                               .margin = count ? 0 : CELL_UNKNOWN};
 }
 
 struct call_cells call_cells_of_pair(const struct call_counts *counts, function_id function,

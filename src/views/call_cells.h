@@ -16,12 +16,14 @@ struct call_cells {
     struct figure total_ps;
     bool is_exact;
     const char *reason;
+    uint64_t margin;
 };
 
 // Columns for a row type that has these cells as its member `cells`.
 #define CALL_DATA_COLUMNS(row_type)                                                        \
     COLUMN("calls", NULL, COLUMN_OPTIONAL, row_type, cells.calls.number),                  \
         COLUMN("exact", NULL, COLUMN_FLAG, row_type, cells.is_exact),                      \
+        COLUMN("calls_margin", NULL, COLUMN_OPTIONAL, row_type, cells.margin),             \
         COLUMN("reason", NULL, COLUMN_TEXT, row_type, cells.reason),                       \
         COLUMN("self_per_call_ps", NULL, COLUMN_OPTIONAL, row_type, cells.self_ps.number), \
         COLUMN("total_per_call_ps", NULL, COLUMN_OPTIONAL, row_type, cells.total_ps.number)

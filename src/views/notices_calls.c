@@ -30,6 +30,20 @@ static void note_cost(const struct profile_index *index, struct notice **notices
                     TEXT("For times alone, record without `--preset calls`."));
 }
 
+static void note_estimates(const struct profile *profile, struct notice **notices)
+{
+    array_each (row, profile->call_counts) {
+        if (row->deviation) {
+            notices_add(notices, "calls-estimated",
+                        TEXT("The hottest functions were counted for part of the time only. Their "
+                             "calls, marked ~, and times per call are estimates, within the margin "
+                             "about 19 times in 20."),
+                        TEXT("`record --exact` counts every call, at a higher cost."));
+            return;
+        }
+    }
+}
+
 void notices_add_calls(const struct analysis *analysis, struct notice **notices)
 {
     const struct run *run = &analysis->index->profile->run;
@@ -37,15 +51,24 @@ void notices_add_calls(const struct analysis *analysis, struct notice **notices)
         return;
     AUTO_FREE char *lines = TEXT(run->uncounted ? run->uncounted : "");
     for (char *rest = lines, *line; (line = strtok_r(rest, "\n", &rest));)
-        notices_add(notices, "uncounted", memory_format("No calls were counted in %s.", line),
+        notices_add(notices, "uncounted", memory_format("Calls were not counted in %s.", line),
                     NULL);
     if (run->uncounted_execs)
         notices_add(
             notices, "uncounted-programs",
-            memory_format("The command started %s by exec, with samples but no call counts. "
-                          "Times per call are too high for code that it shares with those.",
-                          quantity_of(run->uncounted_execs, "program").text),
-            TEXT("Record the program itself, with no shell or script in between."));
+            memory_format(
+                "%s that began by exec got samples but no call counts. Times per call are "
+                "too high for libraries that are counted elsewhere.",
+                quantity_of(run->uncounted_execs, "program").text),
+            TEXT("Record the program itself, with no shell or script in between, or name it with "
+                 "--calls-in."));
+    if (run->unreached_forks)
+        notices_add(notices, "unreached-forks",
+                    memory_format("Estimated counts may be off by more than their margins: %s "
+                                  "could not be reached, being closed to tracing.",
+                                  quantity_of(run->unreached_forks, "forked program").text),
+                    TEXT("Record with --exact, or as root."));
+    note_estimates(analysis->index->profile, notices);
     note_cost(analysis->index, notices);
 }
 
@@ -57,9 +80,10 @@ void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
                     TEXT("Call counts are of the whole recording: they cannot follow filters or "
                          "--focus. So no time per call is shown."),
                     TEXT("To count a part of a run, record with --delay, --duration or --paused."));
-    if (lacks_reasons && analysis->index->profile->call_counts)
-        notices_add(notices, "calls-legend",
-                    TEXT("Under calls, ? is unknown, and ≥ lacks the uses that were inlined."),
-                    TEXT("`--view calls` gives each reason; `record --calls-in LIB` counts in a "
-                         "library."));
+    if (lacks_reasons && analysis->index->profile->call_entries)
+        notices_add(
+            notices, "calls-legend",
+            TEXT("Under calls, ? is unknown, and ≥ lacks some, such as those that were inlined."),
+            TEXT("`--view calls` gives each reason; `record --calls-in LIB` counts in a "
+                 "library."));
 }

@@ -7,11 +7,12 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import EveryEngine, Recording, TestCase, needs_root, read_line, wait_until
+from harness import EveryEngine, Recording, TestCase, needs_root, read_line, unused_uid, wait_until
 from stacks import weight
 from toolchain import PROGRAMS, build, split_debug, symbols
 
 CALLS = ("--preset", "calls")
+EXACT = (*CALLS, "--exact")
 
 
 def counts(recording, *query):
@@ -22,7 +23,7 @@ class Counting(TestCase):
     engines = ["perf"]
 
     def count(self, way, rounds, *flags, program=None, **options):
-        return self.record(program or build("known_calls.c"), way, rounds, flags=CALLS + flags, **options)
+        return self.record(program or build("known_calls.c"), way, rounds, flags=EXACT + flags, **options)
 
     def assert_counts(self, recording, **expected):
         found = counts(recording)
@@ -81,10 +82,14 @@ class Counts(Counting):
     def test_killed_program(self):
         self.assert_counts(self.count("crash", 777, status=128 + signal.SIGKILL), twice=777)
 
-    def test_exec_ends_the_counting_and_says_so(self):
-        recording = self.count("exec", 5)
-        self.assert_counts(recording, twice=5, rare=0)
-        self.assertIn("1 program", recording.notices["uncounted-programs"])
+    def test_calls_that_an_exec_has_hidden_make_a_lower_bound(self):
+        row = self.count("exec", 5).row("calls", "twice")
+        self.assertEqual((row["exact"], row["calls"] >= 5), (False, True))
+        self.assertIn("first calls are missing", row["reason"])
+
+    def test_other_programs_are_said_to_be_uncounted(self):
+        recording = self.record("sh", "-c", "/bin/true; /bin/true; exit", flags=CALLS)
+        self.assertIn("2 programs", recording.notices["uncounted-programs"])
 
     def test_libraries(self):
         self.drop_privileges()
@@ -105,7 +110,7 @@ class Counts(Counting):
 
 class Reports(EveryEngine):
     def test_stacks_and_times(self):
-        recording = self.record(build("known_calls.c"), "plain", 20_000_000, flags=CALLS)
+        recording = self.record(build("known_calls.c"), "plain", 20_000_000, flags=EXACT)
         counting = [stack for stack in recording.stacks if "[counting calls]" in stack.frames]
         self.assertGreater(weight(counting), 0)
         for stack in counting:
@@ -141,6 +146,15 @@ class Control(Counting):
         self.ask(recorder)
         self.assert_counts(self.finish_recorder(recorder), work=2, twice=20, main=0)
 
+    def test_the_last_stretch_has_its_own_calls(self):
+        recorder = self.serve("--last", "0.2")
+        self.ask(recorder)
+        time.sleep(1.3)
+        self.ask(recorder)
+        said = self.dogfish("ctl", "save", "--pid", recorder.pid).stdout
+        self.assert_counts(Recording(self, said.removeprefix("Saved: ").strip()), work=1, twice=10, main=0)
+        self.finish(recorder)
+
     def test_killed_recorder_leaves_counts_and_a_working_program(self):
         recorder = self.serve()
         self.ask(recorder)
@@ -163,9 +177,9 @@ class Control(Counting):
 
     def test_refusals(self):
         for arguments, status, words in (
-            ((*CALLS, "-p", os.getpid()), 125, "only in a program that dogfish starts"),
+            ((*CALLS, "-a", "--uid", unused_uid()), 125, "whole machine"),
+            (("--exact", "--", "true"), 125, "--preset calls"),
             (("--callers", "--", "true"), 125, "--preset calls"),
-            ((*CALLS, "--last", "1", "--", "true"), 125, "--last"),
             ((*CALLS, "--", "./absent"), 127, "cannot run"),
         ):
             self.assertIn(words, self.dogfish("record", *arguments, status=status).stderr)

@@ -12,8 +12,10 @@ static frame_id frame_of(struct fixture *fixture, const char *text)
 static void add(struct fixture *fixture, const char *entry, const char *caller,
                 enum entry_state state, uint64_t count)
 {
-    struct call_count row = {frame_of(fixture, entry), caller ? frame_of(fixture, caller) : 0,
-                             state, count};
+    struct call_count row = {(uint32_t)arrlenu(fixture->profile.call_entries),
+                             caller ? frame_of(fixture, caller) : 0, count};
+    struct call_entry start = {frame_of(fixture, entry), state};
+    arrput(fixture->profile.call_entries, start);
     arrput(fixture->profile.call_counts, row);
     fixture->profile.run.counts_calls = fixture->profile.run.counts_callers = true;
 }
@@ -41,8 +43,8 @@ TEST(copies_add_up_and_parts_do_not)
     assert_ok(fixture_query(&fixture, ""));
     CLEANUP(call_counts_deinit) struct call_counts counts;
     call_counts_init(&counts, &fixture.analysis);
-    expect(&fixture, &counts, "cloned", CALLS_EXACT, 11);
-    expect(&fixture, &counts, "split", CALLS_EXACT, 10);
+    expect(&fixture, &counts, "cloned", CALLS_ALL, 11);
+    expect(&fixture, &counts, "split", CALLS_ALL, 10);
     expect(&fixture, &counts, "outlined", CALLS_OF_PART, 7);
     expect(&fixture, &counts, "half", CALLS_NOT_PATCHED, 0);
     expect(&fixture, &counts, "main", CALLS_NO_ENTRY, 0);
@@ -113,10 +115,32 @@ TEST(functions_of_the_header_are_summed_in_a_notice)
     assert_int_equal(*(const uint64_t *)table_cell(&fixture.table, 0, "calls"), 2);
 }
 
+TEST(margins_add_up_and_a_late_patch_leaves_bounds)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "main;libm.so.6!cos 1");
+    for (uint64_t deviation = 30; deviation <= 40; deviation += 10) {
+        add(&fixture, "hot", NULL, ENTRY_COUNTED, 1000);
+        arrlast(fixture.profile.call_counts).deviation = deviation;
+        arrlast(fixture.profile.call_counts).bias = 2;
+    }
+    add(&fixture, "libm.so.6!cos", NULL, ENTRY_COUNTED, 7);
+    add(&fixture, "libm.so.6!sin", NULL, ENTRY_COUNTED, 0);
+    arrlast(fixture.profile.call_counts).has_missed = true;
+    assert_ok(fixture_query(&fixture, ""));
+    CLEANUP(call_counts_deinit) struct call_counts counts;
+    call_counts_init(&counts, &fixture.analysis);
+    expect(&fixture, &counts, "hot", CALLS_ALL, 2000);
+    assert_int_equal(counts.functions[fixture_function(&fixture, "hot")].margin, 2 * 50 + 4);
+    expect(&fixture, &counts, "cos", CALLS_JOINED_LATE, 7);
+    expect(&fixture, &counts, "sin", CALLS_MISSED, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(copies_add_up_and_parts_do_not),
+        cmocka_unit_test(margins_add_up_and_a_late_patch_leaves_bounds),
         cmocka_unit_test(time_per_call_leaves_inlined_copies_out),
         cmocka_unit_test(reasons_that_do_not_fit_are_footnotes),
         cmocka_unit_test(functions_of_the_header_are_summed_in_a_notice),

@@ -23,9 +23,11 @@ static void make_awkward_profile(struct fixture *fixture)
     zone_fixture_add(fixture, "0 frame -, 1 begin \033[2J関数\xff, 9 frame -, 20 frame -,"
                               "21 value \033[2J is=-1e300, 1900000000 frame -");
     fixture->profile.run.counts_calls = fixture->profile.run.counts_callers = true;
-    for (frame_id frame = 1; frame < arrlenu(fixture->profile.frames); frame++)
+    for (frame_id frame = 1; frame < arrlenu(fixture->profile.frames); frame++) {
+        arrput(fixture->profile.call_entries, ((struct call_entry){frame, frame % 3}));
         arrput(fixture->profile.call_counts,
-               ((struct call_count){frame, frame - 1, frame % 3, UINT64_C(123456789) * frame}));
+               ((struct call_count){frame - 1, frame - 1, UINT64_C(123456789) * frame, frame % 2}));
+    }
     assert_ok(fixture_query(fixture, ""));
 }
 

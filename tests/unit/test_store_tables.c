@@ -139,9 +139,12 @@ TEST(mutated_call_counts_never_crash)
     fixture_init(&fixture, "main;solve>dot;libm.so.6!cos 9\nmain;solve;solve 3");
     struct profile *profile = &fixture.profile;
     profile->run.counts_calls = profile->run.counts_callers = true;
-    for (frame_id frame = 1; frame < arrlenu(profile->frames); frame++)
+    for (frame_id frame = 1; frame < arrlenu(profile->frames); frame++) {
+        arrput(profile->call_entries, ((struct call_entry){frame, frame % 2}));
         arrput(profile->call_counts,
-               ((struct call_count){frame, frame - 1, frame % 2, UINT64_C(1000) * frame}));
+               ((struct call_count){frame - 1, frame - 1, UINT64_C(1000) * frame, frame % 3, frame,
+                                    frame == 4}));
+    }
     assert_ok(store_write_profile(writer, profile));
     assert_ok(store_write_names(writer, &profile->names));
     store_writer_destroy(writer);

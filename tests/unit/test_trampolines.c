@@ -1,6 +1,7 @@
 // Patched code does what it did before, and counts. It is run here, in this process.
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <unistd.h>
 
 #include "capture/calls/architecture.h"
 #include "unit.h"
@@ -31,7 +32,7 @@ static enum entry_state set_up(struct bench *bench, struct bytes code, bool has_
     memcpy(memory + DATA_OFFSET, (uintptr_t[]){(uintptr_t)memory + HELPER_OFFSET}, 8);
 
     *bench = (struct bench){memory, has_lanes ? ALLOCATE(uint8_t, BOARD_OWNERS_BYTES) : NULL};
-    assert_ok(board_open(board_choose_shape(2, by_caller), &bench->board));
+    assert_ok(board_open(board_choose_shape(2, by_caller), (uint32_t)getpid(), &bench->board));
     bench->trampolines =
         (struct trampolines){(uintptr_t)memory + PAGE, (uintptr_t)shmat(bench->board.id, NULL, 0),
                              (uintptr_t)bench->owners, bench->board.shape};
@@ -138,12 +139,75 @@ TEST(a_full_table_of_callers_loses_no_call)
     tear_down(&bench);
 }
 
+static uint64_t places_in(struct bytes code, uint64_t straight_bytes)
+{
+    uint8_t padded[64] = {0};
+    memcpy(padded, code.data, code.size);
+    struct prologue prologue = {{padded, sizeof padded}, code.size, PAGE};
+    AUTO_ARRAY struct switch_place *places = switch_places_list(&prologue, straight_bytes);
+    uint64_t offsets = 0;
+    array_each (place, places)
+        offsets |= 1U << place->offset;
+    return offsets;
+}
+
+TEST(switches_go_only_where_nothing_is_live_and_each_call_passes_once)
+{
+    // push rbx; mov rbx, rdi; call; pop rbx; ret
+    assert_int_equal(places_in(CODE("\x53\x48\x89\xfb\xe8\0\0\0\0\x5b\xc3"), 11), 1 << 0 | 1 << 1);
+    // The same, with a jump to its second instruction.
+    assert_int_equal(places_in(CODE("\x53\x48\x89\xfb\xe8\0\0\0\0\x5b\xc3"), 1), 1 << 0);
+    // test edi, edi; mov eax, esi; jz; ret
+    assert_int_equal(places_in(CODE("\x85\xff\x89\xf0\x74\x00\xc3"), 7), 1 << 0);
+    // xor eax, eax; mov ecx, esi; cmp ecx, edi; jz; ret
+    assert_int_equal(places_in(CODE("\x31\xc0\x89\xf1\x39\xf9\x74\x00\xc3"), 9),
+                     1 << 0 | 1 << 2 | 1 << 4);
+    // cmp edi, esi; shl eax, cl; sete al; ret
+    assert_int_equal(places_in(CODE("\x39\xf7\xd3\xe0\x0f\x94\xc0\xc3"), 8), 1 << 0 | 1 << 7);
+    // mov [rsp - 8], rdi; mov rax, [rsp - 8]; ret
+    assert_int_equal(places_in(CODE("\x48\x89\x7c\x24\xf8\x48\x8b\x44\x24\xf8\xc3"), 11), 1 << 0);
+}
+
+TEST(a_switch_counts_while_it_is_on)
+{
+    // push rbx; mov eax, DISTANCE; add rax, rdi; pop rbx; ret. The distance leads into the next
+    // page.
+    enum { DISTANCE = 0x1800, LANDING = 1 + PATCH_BYTES + DISTANCE };
+    struct bytes code = CODE("\x53\xb8\x00\x18\x00\x00\x48\x01\xf8\x5b\xc3");
+    struct bench bench;
+    assert_int_equal(set_up(&bench, code, true, false), ENTRY_COUNTED);
+    memcpy(bench.memory, code.data, code.size);
+    struct prologue prologue = {
+        {bench.memory, PAGE}, code.size, PAGE, (uintptr_t)bench.memory - PAGE};
+    AUTO_ARRAY struct switch_place *places = switch_places_list(&prologue, code.size);
+    assert_int_equal(places[1].landing, (uintptr_t)bench.memory + LANDING);
+    struct trampolines added = {places[1].landing - SWITCH_PREFACE_BYTES,
+                                bench.trampolines.board_address, bench.trampolines.owners_address,
+                                bench.board.shape};
+    assert_true(trampolines_add_switch(&added, &prologue, 1, 1));
+    assert_in_range(added.code.size, 1, SWITCH_MOST_BYTES);
+    memcpy((void *)added.address, added.code.data, added.code.size);
+    for (unsigned i = 0; i < 4; i++) {
+        uint64_t main_word = i < 2 ? 0 : trampolines_main_word(PAGE);
+        memcpy((uint8_t *)bench.owners + BOARD_MAIN_OFFSET, &main_word, sizeof main_word);
+        bench.memory[1] = i % 2 ? SWITCH_ON : code.data[1];
+        assert_int_equal(run(&bench, 5), DISTANCE + 5);
+    }
+    assert_int_equal(board_count(&bench.board, 0, 1), 1);
+    assert_int_equal(board_count(&bench.board, BOARD_MAIN_LANE, 1), 1);
+    buffer_deinit(&added.code);
+    arrfree(added.detours);
+    tear_down(&bench);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moved_instructions_do_the_same),
         cmocka_unit_test(what_cannot_be_moved_leaves_nothing_behind),
         cmocka_unit_test(a_full_table_of_callers_loses_no_call),
+        cmocka_unit_test(switches_go_only_where_nothing_is_live_and_each_call_passes_once),
+        cmocka_unit_test(a_switch_counts_while_it_is_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

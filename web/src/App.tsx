@@ -29,7 +29,7 @@ function Page(props: { address: Address; server: ServerState; recorder: Recorder
   if (file === undefined) return <StartPage server={props.server} recorder={props.recorder} />;
   const followPreset = (name: string | null): void => {
     const preset = props.server.presets.find((each) => each.name === name);
-    if (preset) props.recorder.change(changesFor(preset));
+    if (preset) props.recorder.change(changesFor(preset, props.recorder.plan));
   };
   return <Profile key={file} file={file} address={props.address} onPreset={followPreset} />;
 }

@@ -1,7 +1,11 @@
 #include "capture/calls/board.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
 #include <sys/shm.h>
+
+#include "base/file.h"
 
 enum { FEWEST_KEYS = 1 << 13, MOST_KEYS = 1 << 18, KEYS_PER_FUNCTION = 8 };
 
@@ -13,10 +17,36 @@ struct board_shape board_choose_shape(size_t function_count, bool by_caller)
     return (struct board_shape){(uint32_t)function_count, by_caller ? key_count : 0};
 }
 
-struct error *board_open(struct board_shape shape, struct board *board)
+// In another namespace, the id would name other memory.
+static struct error *enter_namespace(uint32_t tid)
 {
-    size_t size = board_lanes_offset(shape) + BOARD_LANES * board_lane_bytes(shape);
-    int id = shmget(IPC_PRIVATE, size, IPC_CREAT | SHM_NORESERVE | 0600);
+    AUTO_FREE char *path = memory_format("/proc/%u/ns/ipc", tid);
+    struct stat ours;
+    struct stat theirs;
+    if (stat("/proc/thread-self/ns/ipc", &ours) != 0 ||
+        (stat(path, &theirs) == 0 && ours.st_ino == theirs.st_ino))
+        return NULL;
+    CLEANUP(file_close) int namespace = open(path, O_RDONLY | O_CLOEXEC);
+    return namespace >= 0 && setns(namespace, CLONE_NEWIPC) == 0
+               ? NULL
+               : error_new("it has an IPC namespace of its own, which only root can enter");
+}
+
+static void share_with(uint32_t tid, int id)
+{
+    AUTO_FREE char *path = memory_format("/proc/%u", tid);
+    struct stat process;
+    struct shmid_ds memory;
+    if (stat(path, &process) == 0 && shmctl(id, IPC_STAT, &memory) == 0) {
+        memory.shm_perm.uid = process.st_uid;
+        shmctl(id, IPC_SET, &memory);
+    }
+}
+
+struct error *board_open(struct board_shape shape, uint32_t tid, struct board *board)
+{
+    TRY(enter_namespace(tid));
+    int id = shmget(IPC_PRIVATE, board_bytes(shape), IPC_CREAT | SHM_NORESERVE | 0600);
     if (id < 0)
         return error_from_errno(errno, "there is no shared memory for the counters");
     void *memory = shmat(id, NULL, SHM_RDONLY);
@@ -25,6 +55,7 @@ struct error *board_open(struct board_shape shape, struct board *board)
     shmctl(id, IPC_RMID, NULL);
     if ((intptr_t)memory == -1)
         return error_from_errno(number, "the counters cannot be mapped");
+    share_with(tid, id);
     *board = (struct board){shape, id, memory};
     return NULL;
 }
@@ -46,12 +77,21 @@ uint64_t board_key(const struct board *board, uint32_t index)
     return word_at(board, BOARD_KEYS_OFFSET + index * sizeof(uint64_t));
 }
 
-uint64_t board_sum(const struct board *board, uint32_t counter)
+size_t board_lane_count(const struct board *board)
 {
     uint64_t taken = word_at(board, 0);
-    size_t first = board_lanes_offset(board->shape) + counter * sizeof(uint64_t);
+    return MINIMUM(taken, BOARD_LANES - BOARD_MAIN_LANE - 1) + BOARD_MAIN_LANE + 1;
+}
+
+uint64_t board_count(const struct board *board, size_t lane, uint32_t counter)
+{
+    return word_at(board, board_counter_offset(board->shape, lane, counter));
+}
+
+uint64_t board_sum(const struct board *board, uint32_t counter)
+{
     uint64_t sum = 0;
-    for (size_t lane = 0; lane <= taken && lane < BOARD_LANES; lane++)
-        sum += word_at(board, first + lane * board_lane_bytes(board->shape));
+    for (size_t lane = board_lane_count(board); lane-- > 0;)
+        sum += board_count(board, lane, counter);
     return sum;
 }

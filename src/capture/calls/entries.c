@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "binary/debug_file.h"
-#include "capture/calls/architecture.h"
 #include "unwind/architecture.h"
 
 enum mark {
@@ -53,13 +52,16 @@ static void mark(struct survey *survey, uint64_t address, unsigned marks)
         survey->marks[address - survey->start] |= (uint8_t)marks;
 }
 
-// Whether a patch at `entry` would cover a byte with one of these marks, other than its first.
-static bool covers(const struct survey *survey, uint64_t entry, unsigned marks)
+// The distance to the next byte with one of these marks.
+static uint8_t measure_straight(const struct survey *survey, uint64_t entry, unsigned marks)
 {
-    for (uint64_t at = entry + 1 - survey->start; at < entry + PATCH_BYTES - survey->start; at++)
-        if (at >= survey->size || survey->marks[at] & marks)
-            return true;
-    return false;
+    enum { ENOUGH_BYTES = 64 };
+    uint64_t start = entry - survey->start;
+    uint8_t size = 1;
+    while (size < ENOUGH_BYTES && start + size < survey->size &&
+           !(survey->marks[start + size] & marks))
+        size++;
+    return size;
 }
 
 static bool is_code(const struct image_section *section)
@@ -193,9 +195,9 @@ static struct entry *judge_functions(struct survey *survey)
     }
     for (size_t i = 0; i < arrlenu(entries); i++) {
         struct entry *entry = &entries[i];
-        if (entry->state <= ENTRY_OF_PART &&
-            covers(survey, entry->address,
-                   MARK_REACHED | (has_computed_jump[i] ? MARK_IN_DATA : 0)))
+        entry->straight_bytes = measure_straight(
+            survey, entry->address, MARK_REACHED | (has_computed_jump[i] ? MARK_IN_DATA : 0));
+        if (entry->state <= ENTRY_OF_PART && entry->straight_bytes < PATCH_BYTES)
             entry->state = entry->size < PATCH_BYTES ? ENTRY_TOO_SHORT : ENTRY_JUMPED_INTO;
     }
     return entries;

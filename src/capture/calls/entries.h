@@ -1,14 +1,14 @@
 // Finds the functions of a module, and tells from the code around them which can be patched.
 #pragma once
 
-#include "model/calls.h"
-#include "unwind/rule_source.h"
+#include "capture/calls/architecture.h"
 
 struct entry {
     uint64_t address; // in the ELF file
     uint64_t size;
     enum entry_state state;
-    frame_id frame; // for the caller's use
+    uint8_t straight_bytes;     // how far on nothing but a call leads into it
+    uint8_t patch[PATCH_BYTES]; // for patcher.h
 };
 
 // Why none of the module's code may be patched, or NULL.

@@ -1,5 +1,7 @@
 #include "capture/calls/tally.h"
 
+#include <math.h>
+
 #include "binary/debug_file.h"
 #include "binary/debug_info.h"
 
@@ -12,13 +14,13 @@ static frame_id add_frame(struct catalog *catalog, struct rule_source *source, u
 
 void tally_begin(struct module_tally *tally, struct catalog *catalog)
 {
-    struct board_shape shape = tally->patched.board.shape;
+    struct board_shape shape = tally->patched.shape;
     tally->taken = ALLOCATE(uint64_t, (size_t)shape.function_count + shape.key_count);
     tally->callers = ALLOCATE(frame_id, shape.key_count + 1);
+    tally->first_row = (uint32_t)arrlenu(catalog->profile->call_entries);
     array_each (entry, tally->patched.entries) {
-        entry->frame = add_frame(catalog, tally->patched.code.source, entry->address);
-        arrput(catalog->profile->call_counts,
-               ((struct call_count){entry->frame, .state = entry->state}));
+        frame_id frame = add_frame(catalog, tally->patched.code.source, entry->address);
+        arrput(catalog->profile->call_entries, ((struct call_entry){frame, entry->state}));
     }
 }
 
@@ -39,8 +41,7 @@ static frame_id add_caller(struct catalog *catalog, const struct address_space *
     return add_frame(catalog, mapping->source, return_address - 1 - mapping->bias);
 }
 
-void tally_read(struct module_tally *tally, struct catalog *catalog,
-                const struct address_space *space, bool keeps)
+static void read_counters(struct module_tally *tally, struct catalog *catalog, bool keeps)
 {
     const struct board *board = &tally->patched.board;
     uint32_t function_count = board->shape.function_count;
@@ -52,15 +53,43 @@ void tally_read(struct module_tally *tally, struct catalog *catalog,
             (key || !has_caller) && function < function_count ? take(tally, counter) : 0;
         if (!count || !keeps)
             continue;
-        const struct entry *entry = &tally->patched.entries[function];
-        struct call_count row = {entry->frame, .state = entry->state, .count = count};
+        struct call_count row = {tally->first_row + (uint32_t)function, .count = count};
         if (has_caller) {
             frame_id *caller = &tally->callers[counter - function_count];
-            *caller = *caller ? *caller : add_caller(catalog, space, key >> BOARD_FUNCTION_BITS);
+            if (!*caller)
+                *caller = add_caller(catalog, &tally->space, key >> BOARD_FUNCTION_BITS);
             row.caller = *caller;
         }
         arrput(catalog->profile->call_counts, row);
     }
+}
+
+// The target can write anything into a counter.
+static uint64_t round_up(double number)
+{
+    return (uint64_t)fmin(ceil(number), 0x1p62);
+}
+
+void tally_read(struct module_tally *tally, struct catalog *catalog, struct rotation *rotation,
+                bool keeps)
+{
+    struct call_count **rows = &catalog->profile->call_counts;
+    read_counters(tally, catalog, keeps);
+    array_each (each, tally->switches) {
+        struct estimate estimate = rotation_take(rotation, (*each)->rotor);
+        // Even one that was always on may miss the calls of the moment in which it came in.
+        struct call_count row = {
+            tally->first_row + (uint32_t)((*each)->entry - tally->patched.entries),
+            .count = round_up(estimate.calls),
+            .deviation = round_up(fmax(sqrt(estimate.variance), 1)),
+            .bias = round_up(estimate.bias),
+        };
+        if (keeps && (row.count || row.deviation > 1))
+            arrput(*rows, row);
+    }
+    if (keeps && tally->has_missed)
+        arrput(*rows, ((struct call_count){tally->first_row, .has_missed = true}));
+    tally->has_missed = false;
 }
 
 void tally_add_inlined(const struct module_tally *tally, struct catalog *catalog)
@@ -82,9 +111,17 @@ void tally_add_inlined(const struct module_tally *tally, struct catalog *catalog
     image_destroy(image);
 }
 
-void tally_deinit(struct module_tally *tally)
+void tally_destroy(struct module_tally *tally)
 {
+    if (!tally)
+        return;
+    array_each (each, tally->switches)
+        switch_destroy(*each);
+    arrfree(tally->switches);
     patcher_deinit(&tally->patched);
+    address_space_deinit(&tally->space);
+    free(tally->heat);
     free(tally->taken);
     free(tally->callers);
+    free(tally);
 }

@@ -1,21 +1,27 @@
 // Turns the counters of a patched module into rows of the profile.
 #pragma once
 
-#include "capture/calls/patcher.h"
+#include "capture/calls/switches.h"
 #include "capture/catalog.h"
 
 struct module_tally {
     struct patched_module patched;
-    uint64_t *taken;   // by counter: its sum at the last reading
-    frame_id *callers; // by key; 0 until it is needed
+    struct function_switch **switches; // an array
+    struct function_heat *heat;        // by function; NULL if it may have no switches
+    struct address_space space;        // of a process that has it, as last seen
+
+    uint32_t first_row; // among the profile's entries
+    uint64_t *taken;    // by counter: its sum at the last reading
+    frame_id *callers;  // by key; 0 until it is needed
+    bool has_missed;    // calls since the last reading, in a process that it was not yet in
 };
 
-// Adds a row for each function, with no calls yet.
+// Adds a row for each function.
 void tally_begin(struct module_tally *tally, struct catalog *catalog);
-// Adds the calls since the last reading, or drops them. Callers are looked for in `space`.
-void tally_read(struct module_tally *tally, struct catalog *catalog,
-                const struct address_space *space, bool keeps);
+// Adds the calls since the last reading, or drops them.
+void tally_read(struct module_tally *tally, struct catalog *catalog, struct rotation *rotation,
+                bool keeps);
 // Adds a frame in a copy of each inlined function, which tells reports that it has such copies.
 // It reads all of the module's debug info.
 void tally_add_inlined(const struct module_tally *tally, struct catalog *catalog);
-void tally_deinit(struct module_tally *tally);
+void tally_destroy(struct module_tally *tally);

@@ -4,8 +4,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -13,6 +11,7 @@
 #include "base/file.h"
 #include "base/priority_queue.h"
 #include "capture/event_queue.h"
+#include "capture/latency.h"
 
 enum { ROUND_MS = 10, MAX_QUEUE_BYTES = 256 << 20 };
 
@@ -103,24 +102,10 @@ static void run_round(struct pump *pump)
     }
 }
 
-// A short time slice needs no privilege, and from Linux 6.12 on it lets this thread run as soon as
-// it wakes, even with every core busy.
-static void ask_for_low_latency(void)
-{
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime_ns, deadline_ns, period_ns;
-    } request = {sizeof request, .nice = getpriority(PRIO_PROCESS, 0), .runtime_ns = 300000};
-    syscall(SYS_sched_setattr, 0, &request, 0);
-}
-
 static void *run(void *context)
 {
     struct pump *pump = context;
-    ask_for_low_latency();
+    latency_ask_for_low();
     while (poll(pump->waits, arrlenu(pump->waits), ROUND_MS) <= 0 || !pump->waits[0].revents) {
         pthread_mutex_lock(&pump->lock);
         run_round(pump);

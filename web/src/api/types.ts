@@ -246,7 +246,7 @@ export interface Preset {
   help: string;
   /** It takes no time samples, and can only launch a command. */
   traces_malloc: boolean;
-  needs_command: boolean;
+  refused_targets: ("command" | "process" | "everything")[];
 }
 
 export interface ServerState {

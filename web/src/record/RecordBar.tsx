@@ -18,7 +18,7 @@ export function PresetMenu({ server, recorder }: RecordProps): JSX.Element {
               isChosen={preset === chosen}
               hint={preset.help}
               onChoose={() => {
-                recorder.change(changesFor(preset));
+                recorder.change(changesFor(preset, recorder.plan));
               }}
             >
               {preset.title}

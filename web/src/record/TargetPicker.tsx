@@ -79,6 +79,7 @@ function MachineFields({ server, recorder }: RecordProps): JSX.Element {
 
 export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
   const { plan, change } = recorder;
+  const refused = plan.preset?.refused_targets ?? [];
   const tracesMalloc = !!plan.preset?.traces_malloc;
   const picker = useRef<HTMLDivElement>(null);
   useEffect(() => picker.current?.querySelector("input")?.focus(), [plan.target]);
@@ -91,16 +92,17 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
           ["process", "A running process"],
           ["everything", "Everything"],
         ]}
-        disabled={plan.preset?.needs_command ? ["process", "everything"] : []}
+        disabled={refused}
         value={plan.target}
         onChange={(target) => {
           change({ target });
         }}
       />
-      {plan.preset?.needs_command && (
+      {refused.length > 0 && (
         <p class="muted">
-          {tracesMalloc ? "Allocations can only be traced" : "Calls can only be counted"} in a
-          command that starts here.
+          {tracesMalloc
+            ? "Allocations can only be traced in a command that starts here."
+            : "Calls can be counted in a command or a process, not in the whole machine."}
         </p>
       )}
       {plan.target === "command" && <CommandFields server={server} recorder={recorder} />}

@@ -49,9 +49,9 @@ export function describeTarget(plan: Plan): string | undefined {
     .trim();
 }
 
-/** A malloc trace can only start a command. */
-export function changesFor(preset: Preset): Partial<Plan> {
-  return preset.needs_command ? { preset, target: "command" } : { preset };
+/** Not every preset takes every target. */
+export function changesFor(preset: Preset, plan: Plan): Partial<Plan> {
+  return preset.refused_targets.includes(plan.target) ? { preset, target: "command" } : { preset };
 }
 
 function valuesOf(plan: Plan): Values {

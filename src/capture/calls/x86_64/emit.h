@@ -33,12 +33,19 @@ static inline bool emit_distance(struct trampolines *trampolines, uint64_t targe
                                emit_address(trampolines), target);
 }
 
-// What follows stands for the instruction at ELF address `original`, or is counting if that is 0.
+// What follows stands for the instruction at ELF address `original`.
 static inline void emit_detour(struct trampolines *trampolines, uint64_t original)
 {
     arrput(trampolines->detours, ((struct detour){trampolines->code.size, original}));
 }
 
-// The instructions that a patch replaces, in a form that works here, and the way back.
-enum entry_state emit_moved_prologue(struct trampolines *trampolines,
-                                     const struct prologue *prologue);
+// What follows is our own, with the stack as it is at `original`, or as a call leaves it for 0.
+static inline void emit_counting_detour(struct trampolines *trampolines, uint64_t original)
+{
+    arrput(trampolines->detours, ((struct detour){trampolines->code.size, original, true}));
+}
+
+// The instructions that begin from `offset` to before `end`, in a form that works here, and the way
+// back.
+enum entry_state emit_moved(struct trampolines *trampolines, const struct prologue *prologue,
+                            uint64_t offset, uint64_t end);

@@ -72,7 +72,7 @@ static bool move_call(struct trampolines *trampolines, const struct moved *moved
     bool is_direct = moved->decoded.summary.target;
     EMIT(trampolines, "\xff\x35"); // push [the word after the jump]
     emit_u32(trampolines, is_direct ? PATCH_BYTES : zydis->length);
-    emit_detour(trampolines, 0);
+    emit_counting_detour(trampolines, 0);
     size_t start = trampolines->code.size;
     bool is_moved = move_jump(trampolines, moved);
     if (!is_direct)
@@ -81,10 +81,10 @@ static bool move_call(struct trampolines *trampolines, const struct moved *moved
     return is_moved;
 }
 
-// Whether the bytes from `offset` to the end of the patch only fill a gap.
-static bool is_padding(const struct prologue *prologue, uint64_t offset)
+// Whether the bytes from `offset` to `end` only fill a gap.
+static bool is_padding(const struct prologue *prologue, uint64_t offset, uint64_t end)
 {
-    for (struct decoded decoded; offset < PATCH_BYTES; offset += decoded.summary.size)
+    for (struct decoded decoded; offset < end; offset += decoded.summary.size)
         if (!decode_x86(bytes_slice(prologue->code, offset, prologue->code.size - offset), 0, 8,
                         &decoded) ||
             !(decoded.summary.is_padding || decoded.zydis.mnemonic == ZYDIS_MNEMONIC_INT3))
@@ -92,16 +92,15 @@ static bool is_padding(const struct prologue *prologue, uint64_t offset)
     return true;
 }
 
-enum entry_state emit_moved_prologue(struct trampolines *trampolines,
-                                     const struct prologue *prologue)
+enum entry_state emit_moved(struct trampolines *trampolines, const struct prologue *prologue,
+                            uint64_t offset, uint64_t end)
 {
     static bool (*const movers[])(struct trampolines *, const struct moved *) = {
         [FLOW_NEXT] = copy,      [FLOW_CALL] = move_call, [FLOW_BRANCH] = move_branch,
         [FLOW_JUMP] = move_jump, [FLOW_RETURN] = copy,
     };
     uint64_t start = prologue->address + prologue->bias;
-    uint64_t offset = 0;
-    while (offset < PATCH_BYTES) {
+    while (offset < end) {
         if (offset >= prologue->size)
             return ENTRY_TOO_SHORT;
         struct bytes code = bytes_slice(prologue->code, offset, prologue->code.size - offset);
@@ -115,9 +114,9 @@ enum entry_state emit_moved_prologue(struct trampolines *trampolines,
         if (!movers[flow](trampolines, &moved))
             return ENTRY_IMMOVABLE;
         if (flow == FLOW_CALL)
-            return offset < PATCH_BYTES ? ENTRY_JUMPED_INTO : ENTRY_COUNTED;
+            return offset < end ? ENTRY_JUMPED_INTO : ENTRY_COUNTED;
         if (flow == FLOW_JUMP || flow == FLOW_RETURN)
-            return is_padding(prologue, offset) ? ENTRY_COUNTED : ENTRY_TOO_SHORT;
+            return is_padding(prologue, offset, end) ? ENTRY_COUNTED : ENTRY_TOO_SHORT;
     }
     emit_detour(trampolines, prologue->address + offset);
     EMIT(trampolines, "\xe9");

@@ -28,7 +28,7 @@ struct parameters {
 // claiming either if it is new. Takes the function's number in rcx and where to go on in rax.
 // An owner's row gets its lane before its key, so a signal handler never finds half of one.
 // clang-format off
-__asm__(DEFINE(OWNER_HASH) DEFINE(BOARD_LANES) DEFINE(BOARD_OWNER_BITS)
+__asm__(DEFINE(OWNER_HASH) DEFINE(BOARD_LANES) DEFINE(BOARD_MAIN_LANE) DEFINE(BOARD_OWNER_BITS)
         DEFINE(BOARD_FUNCTION_BITS) DEFINE(BOARD_KEYS_OFFSET) DEFINE(BOARD_READY_OFFSET)
         ".pushsection .rodata\n"
         "trampoline_shared:\n"
@@ -107,7 +107,7 @@ __asm__(DEFINE(OWNER_HASH) DEFINE(BOARD_LANES) DEFINE(BOARD_OWNER_BITS)
         "    jae .Lshare_lane\n"
         "    mov $1, %r8d\n"
         "    lock xadd %r8, (%rax)\n"
-        "    inc %r8\n"
+        "    add $.LBOARD_MAIN_LANE + 1, %r8\n"
         "    cmp $.LBOARD_LANES, %r8\n"
         "    jae .Lshare_lane\n"
         "    imul .Llane_bytes(%rip), %r8\n"
@@ -153,10 +153,16 @@ void trampolines_begin(struct trampolines *trampolines)
         .key_count = shape.key_count,
         .function_count = shape.function_count,
     };
-    emit_detour(trampolines, 0);
+    emit_counting_detour(trampolines, 0);
     buffer_append(&trampolines->code, trampoline_shared, sizeof trampoline_shared);
     memcpy(trampolines->code.data, &parameters, sizeof parameters);
 }
+
+// At rsp - 8 and rsp - 16.
+#define SAVE_RAX "\x48\x89\x44\x24\xf8"
+#define SAVE_RCX "\x48\x89\x4c\x24\xf0"
+#define RESTORE_RAX "\x48\x8b\x44\x24\xf8"
+#define RESTORE_RCX "\x48\x8b\x4c\x24\xf0"
 
 enum { GENERAL_WAY_BYTES = 17, SAVE_BYTES = 10 };
 
@@ -207,13 +213,12 @@ static uint64_t emit_counting(struct trampolines *trampolines, uint32_t counter)
     bool is_quick = trampolines->owners_address && !trampolines->shape.key_count;
     uint64_t general_way = emit_address(trampolines);
     size_t next_field = trampolines->code.size + 8;
-    emit_detour(trampolines, 0);
+    emit_counting_detour(trampolines, 0);
     if (is_quick)
         emit_general_way(trampolines, counter, general_way);
     buffer_repeat(&trampolines->code, '\xcc', -trampolines->code.size % 16);
     uint64_t entry = emit_address(trampolines);
-    EMIT(trampolines, "\x48\x89\x44\x24\xf8"   // mov [rsp - 8], rax
-                      "\x48\x89\x4c\x24\xf0"); // mov [rsp - 16], rcx
+    EMIT(trampolines, SAVE_RAX SAVE_RCX);
     if (is_quick) {
         emit_quick_way(trampolines, counter, general_way);
         emit_store_distance(trampolines->code.data + next_field,
@@ -222,8 +227,7 @@ static uint64_t emit_counting(struct trampolines *trampolines, uint32_t counter)
     } else {
         emit_general_way(trampolines, counter, entry + SAVE_BYTES + GENERAL_WAY_BYTES);
     }
-    EMIT(trampolines, "\x48\x8b\x44\x24\xf8"   // mov rax, [rsp - 8]
-                      "\x48\x8b\x4c\x24\xf0"); // mov rcx, [rsp - 16]
+    EMIT(trampolines, RESTORE_RAX RESTORE_RCX);
     return entry;
 }
 
@@ -233,7 +237,7 @@ enum entry_state trampolines_add(struct trampolines *trampolines, const struct p
     size_t size = trampolines->code.size;
     size_t detour_count = arrlenu(trampolines->detours);
     uint64_t entry = emit_counting(trampolines, counter);
-    enum entry_state state = emit_moved_prologue(trampolines, prologue);
+    enum entry_state state = emit_moved(trampolines, prologue, 0, PATCH_BYTES);
     patch[0] = 0xe9;
     if (!emit_store_distance(patch + 1, prologue->address + prologue->bias + PATCH_BYTES, entry) ||
         trampolines->code.size - size > TRAMPOLINE_MOST_BYTES)
@@ -243,4 +247,78 @@ enum entry_state trampolines_add(struct trampolines *trampolines, const struct p
         arrsetlen(trampolines->detours, detour_count);
     }
     return state;
+}
+
+// The main stack lies above all others. Taking this word from a stack pointer overflows only from
+// `floor` up, and never once a fork has made it 0.
+uint64_t trampolines_main_word(uint64_t floor)
+{
+    return floor + (UINT64_C(1) << 63);
+}
+
+static uint64_t counter_address(const struct trampolines *trampolines, size_t lane,
+                                uint32_t counter)
+{
+    return trampolines->board_address + board_counter_offset(trampolines->shape, lane, counter);
+}
+
+void trampolines_add_shortcut(struct trampolines *trampolines, const struct prologue *prologue,
+                              uint32_t counter, uint8_t patch[PATCH_BYTES])
+{
+    enum { LINE_BYTES = 64, USUAL_BYTES = 32 };
+    uint64_t origin = prologue->address + prologue->bias + PATCH_BYTES;
+    int32_t distance;
+    memcpy(&distance, patch + 1, sizeof distance);
+    size_t to_line = -trampolines->code.size % LINE_BYTES;
+    buffer_repeat(&trampolines->code, '\xcc', to_line < USUAL_BYTES ? to_line : 0);
+    uint64_t entry = emit_address(trampolines);
+    emit_counting_detour(trampolines, 0);
+    EMIT(trampolines, "\x48\x3b\x25"); // cmp rsp
+    bool is_near = emit_distance(trampolines, trampolines->owners_address + BOARD_MAIN_OFFSET);
+    EMIT(trampolines, "\x0f\x81"); // jno
+    emit_distance(trampolines, origin + (uint64_t)distance);
+    EMIT(trampolines, "\x48\xff\x05"); // inc qword
+    is_near &= emit_distance(trampolines, counter_address(trampolines, BOARD_MAIN_LANE, counter));
+    uint8_t field[sizeof distance];
+    if (emit_moved(trampolines, prologue, 0, PATCH_BYTES) == ENTRY_COUNTED && is_near &&
+        emit_store_distance(field, origin, entry))
+        memcpy(patch + 1, field, sizeof field);
+}
+
+static void emit_load_rax(struct trampolines *trampolines, uint64_t value)
+{
+    EMIT(trampolines, "\x48\xb8");
+    buffer_append(&trampolines->code, &value, sizeof value);
+}
+
+// All else may be out of reach, so a thread that misses the quick way counts in lane 0.
+bool trampolines_add_switch(struct trampolines *trampolines, const struct prologue *prologue,
+                            uint64_t offset, uint32_t counter)
+{
+    struct buffer *code = &trampolines->code;
+    uint64_t original = prologue->address + offset;
+    emit_counting_detour(trampolines, original);
+    buffer_append(code, &trampolines->owners_address, SWITCH_PREFACE_BYTES);
+    EMIT(trampolines, SAVE_RAX);
+    emit_load_rax(trampolines, trampolines->owners_address + BOARD_MAIN_OFFSET);
+    EMIT(trampolines, "\x48\x3b\x20" // cmp rsp, [rax]
+                      "\x71\x00");   // jno, to the other threads' way
+    size_t jump_end = code->size;
+    emit_load_rax(trampolines, counter_address(trampolines, BOARD_MAIN_LANE, counter));
+    EMIT(trampolines, "\x48\xff\x00" RESTORE_RAX); // inc qword [rax]
+    if (emit_moved(trampolines, prologue, offset, offset + 1) != ENTRY_COUNTED)
+        return false;
+
+    emit_counting_detour(trampolines, original);
+    uint64_t slow_way = emit_address(trampolines);
+    emit_load_rax(trampolines, counter_address(trampolines, 0, counter));
+    EMIT(trampolines, "\xf0\x48\xff\x00" // lock inc qword [rax]
+                      "\xeb\x00");       // jmp, past the quick way
+    size_t quick_way = code->size;
+    code->data[jump_end - 1] = (uint8_t)(quick_way - jump_end);
+    EMIT(trampolines, SAVE_RCX);
+    emit_quick_way(trampolines, counter, slow_way);
+    code->data[quick_way - 1] = (uint8_t)(code->size - quick_way);
+    EMIT(trampolines, RESTORE_RAX RESTORE_RCX);
+    return emit_moved(trampolines, prologue, offset, offset + 1) == ENTRY_COUNTED;
 }

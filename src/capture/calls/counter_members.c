@@ -1,0 +1,154 @@
+#include <errno.h>
+
+#include "base/file.h"
+#include "capture/calls/code_memory.h"
+#include "capture/calls/counter_state.h"
+
+static bool has_mapping(const struct address_space *space, const struct mapping *ours)
+{
+    const struct mapping *found = address_space_find(space, ours->start);
+    return found && found->source == ours->source;
+}
+
+static void close_memory(struct counter *counter, struct member *member)
+{
+    if (counter->rotation && member->switches.count)
+        rotation_forget(counter->rotation, member->memory);
+    file_close(&member->memory);
+    map_deinit(&member->switches);
+    member->refuses_switches = false;
+}
+
+// A fork has its parent's switches, as they happened to stand. That is as good a draw as any, but
+// only for a short life.
+static void adopt_switches(struct counter *counter, struct member *member)
+{
+    array_each (tally, counter->modules) {
+        array_each (each, (*tally)->switches) {
+            if (!switch_is_installed(member->memory, *each))
+                continue;
+            map_put(&member->switches, (*each)->place.address, 1);
+            rotation_lock(counter->rotation);
+            rotor_include((*each)->rotor, member->memory);
+            rotation_unlock(counter->rotation);
+        }
+    }
+}
+
+static bool has_switches(const struct counter *counter, const struct program *program)
+{
+    array_each (tally, counter->modules)
+        array_each (each, (*tally)->switches)
+            if (has_mapping(&program->space, &(*each)->landing))
+                return true;
+    return false;
+}
+
+static void open_memory(struct counter *counter, struct member *member)
+{
+    member->memory = code_memory_open(member->pid);
+    const struct program *program = map_get_pointer(&counter->tasks->programs, member->pid);
+    if (member->memory >= 0)
+        adopt_switches(counter, member);
+    else if (errno == EACCES && !member->is_unreached && program &&
+             has_switches(counter, program) && procfs_status_number(member->pid, "VmSize:", 10))
+        counter->tasks->profile->run.unreached_forks += member->is_unreached = true;
+}
+
+struct member *counter_member(struct counter *counter, uint32_t pid)
+{
+    struct member *member = map_get_pointer(&counter->members, pid);
+    if (!member) {
+        member = ALLOCATE(struct member, 1);
+        member->pid = pid;
+        map_put_pointer(&counter->members, pid, member);
+        open_memory(counter, member);
+    }
+    return member;
+}
+
+// A module that has run in some process without its patches lacks those calls. Returns whether it
+// is still to be patched in this one.
+static bool check_module(struct counter *counter, const struct member *member,
+                         const struct program *program, const struct mapping *code)
+{
+    if (!counter_wants(counter, code->source))
+        return false;
+    bool was_patched = false;
+    array_each (tally, counter->modules) {
+        const struct patched_module *patched = &(*tally)->patched;
+        if (patched->code.source != code->source || patched->code.bias != code->bias)
+            continue;
+        if (patcher_is_installed(member->memory, patched))
+            return false;
+        was_patched |=
+            member->is_patched_from_start || has_mapping(&program->space, &patched->trampolines);
+    }
+    array_each (tally, counter->modules)
+        (*tally)->has_missed |= !was_patched && (*tally)->patched.code.source == code->source;
+    return true;
+}
+
+void counter_visit_member(struct counter *counter, const struct program *program)
+{
+    struct member *member = counter_member(counter, program->pid);
+    if (member->version == program->space.version)
+        return;
+    bool needs_patches = false;
+    if (member->memory < 0) {
+        open_memory(counter, member);
+        needs_patches = counter_is_named(counter, member->pid);
+    }
+    member->version = program->space.version;
+    array_each (mapping, program->space.mappings)
+        needs_patches |= check_module(counter, member, program, mapping);
+    if (needs_patches && member->memory >= 0)
+        error_free(counter_patch_process(counter, member));
+    array_each (tally, counter->modules) {
+        if ((*tally)->patched.shape.key_count &&
+            has_mapping(&program->space, &(*tally)->patched.trampolines)) {
+            address_space_deinit(&(*tally)->space);
+            (*tally)->space = address_space_copy(&program->space);
+        }
+    }
+}
+
+static void drop_member(struct counter *counter, struct member *member)
+{
+    close_memory(counter, member);
+    map_remove(&counter->members, member->pid);
+    free(member);
+}
+
+static struct member **list_members(const struct counter *counter)
+{
+    struct member **members = NULL;
+    struct member *member;
+    for (size_t cursor = 0; (member = map_next_pointer(&counter->members, &cursor));)
+        arrput(members, member);
+    return members;
+}
+
+void counter_follow_members(struct counter *counter)
+{
+    AUTO_ARRAY struct member **members = list_members(counter);
+    array_each (each, members) {
+        struct member *member = *each;
+        if (member->memory >= 0 && !code_memory_lives(member->memory))
+            close_memory(counter, member);
+        if (member->memory < 0 && !counter_is_named(counter, member->pid) &&
+            !map_get(&counter->tasks->programs, member->pid))
+            drop_member(counter, member);
+    }
+    const struct program *program;
+    for (size_t cursor = 0; (program = map_next_pointer(&counter->tasks->programs, &cursor));)
+        counter_visit_member(counter, program);
+}
+
+void counter_drop_members(struct counter *counter)
+{
+    AUTO_ARRAY struct member **members = list_members(counter);
+    array_each (member, members)
+        drop_member(counter, *member);
+    map_deinit(&counter->members);
+}
