@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -69,6 +70,35 @@ class Bench:
             if process.returncode:
                 raise RuntimeError(f"{process.args!r} failed:\n{errors.read()}")
             return Outcome(seconds, usage.ru_maxrss * 1024, output.read(), usage.ru_utime + usage.ru_stime)
+
+    def run_by_turns(self, commands: Sequence[Command], turn_s: float = 0.04) -> None:
+        """Runs one at a time, in turns so short that all meet the same changes of the machine's speed."""
+        running = []
+        for command in commands:
+            running.append(
+                subprocess.Popen(
+                    list(map(str, command)),
+                    cwd=self.scratch,
+                    env={"PATH": os.environ["PATH"], "HOME": str(self.scratch)},
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+            )
+            os.killpg(running[-1].pid, signal.SIGSTOP)
+        try:
+            while running:
+                process = running.pop(0)
+                os.killpg(process.pid, signal.SIGCONT)
+                time.sleep(turn_s)
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGSTOP)
+                    running.append(process)
+                elif process.returncode:
+                    raise RuntimeError(f"{process.args!r} failed")
+        finally:
+            for process in running:
+                os.killpg(process.pid, signal.SIGKILL)
 
     def info(self, recording: str) -> dict[str, Any]:
         output = self.run(self.dogfish, "info", recording, "--format", "json").output
