@@ -34,9 +34,9 @@ static struct error *start_command(struct counter *counter, struct launch *launc
 
 static struct error *attach(struct counter *counter, uint32_t pid)
 {
-    const struct member *member = counter_member(counter, pid);
+    struct member *member = counter_member(counter, pid);
     struct error *cause = member->memory < 0 ? error_new("its memory may not be read")
-                                             : counter_patch_process(counter, member);
+                                             : counter_patch_process(counter, member, NULL);
     if (!cause)
         return NULL;
     struct error *error = error_new("cannot count the calls of process %u: %s", pid, cause->cause);
@@ -156,5 +156,9 @@ void counter_destroy(struct counter *counter)
         tally_destroy(*tally);
     arrfree(counter->modules);
     map_deinit(&counter->refused);
+    struct entry *entries;
+    for (size_t cursor = 0; (entries = map_next_pointer(&counter->surveys, &cursor));)
+        arrfree(entries);
+    map_deinit(&counter->surveys);
     free(counter);
 }

@@ -16,6 +16,7 @@ static void close_memory(struct counter *counter, struct member *member)
         rotation_forget(counter->rotation, member->memory);
     file_close(&member->memory);
     map_deinit(&member->switches);
+    map_deinit(&member->unpatchable);
     member->refuses_switches = false;
 }
 
@@ -94,16 +95,17 @@ void counter_visit_member(struct counter *counter, const struct program *program
     struct member *member = counter_member(counter, program->pid);
     if (member->version == program->space.version)
         return;
+    bool is_named = counter_is_named(counter, member->pid);
     bool needs_patches = false;
     if (member->memory < 0) {
         open_memory(counter, member);
-        needs_patches = counter_is_named(counter, member->pid);
+        needs_patches = is_named;
     }
     member->version = program->space.version;
     array_each (mapping, program->space.mappings)
         needs_patches |= check_module(counter, member, program, mapping);
     if (needs_patches && member->memory >= 0)
-        error_free(counter_patch_process(counter, member));
+        error_free(counter_patch_process(counter, member, is_named ? NULL : &program->space));
     array_each (tally, counter->modules) {
         if ((*tally)->patched.shape.key_count &&
             has_mapping(&program->space, &(*tally)->patched.trampolines)) {

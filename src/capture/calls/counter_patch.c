@@ -41,6 +41,17 @@ bool counter_wants(const struct counter *counter, const struct rule_source *sour
     return false;
 }
 
+static struct entry *copy_entries(struct counter *counter, struct rule_source *source)
+{
+    struct entry *found = map_get_pointer(&counter->surveys, (uintptr_t)source);
+    if (!found && (found = entries_find(source)))
+        map_put_pointer(&counter->surveys, (uintptr_t)source, found);
+    struct entry *copy = NULL;
+    array_each (entry, found)
+        arrput(copy, *entry);
+    return copy;
+}
+
 // All that needs no thread to be stopped. NULL if the module cannot be patched.
 static struct module_tally *survey(struct counter *counter, struct mapping code, bool is_lasting)
 {
@@ -49,7 +60,7 @@ static struct module_tally *survey(struct counter *counter, struct mapping code,
     const char *refusal = arrlenu(counter->modules) < MOST_PATCHINGS
                               ? entries_refusal(code.source->image)
                               : "too many programs and libraries have been patched already";
-    struct entry *entries = refusal ? NULL : entries_find(code.source);
+    struct entry *entries = refusal ? NULL : copy_entries(counter, code.source);
     if (!entries) {
         map_put(&counter->refused, (uintptr_t)code.source, 1);
         note_failure(counter, code.source,
@@ -122,6 +133,8 @@ void counter_patch_command(struct counter *counter, const char *name)
 
 struct patching {
     struct counter *counter;
+    struct member *member;
+    const struct address_space *expected;
     struct module_tally **tallies; // an array; NULL for each that has been taken
 };
 
@@ -149,14 +162,24 @@ static struct error *patch_held(struct tracee *threads, void *context)
         tally->has_missed = counter->released_ns;
         bool is_exec =
             counter->released_ns && tally->patched.code.source == code_map.executable.source;
-        counter->patched_exec_count += install(counter, threads, tally) && is_exec;
+        const struct rule_source *source = tally->patched.code.source;
+        if (install(counter, threads, tally))
+            counter->patched_exec_count += is_exec;
+        else if (threads->is_held)
+            map_put(&patching->member->unpatchable, (uintptr_t)source, 1);
     }
     return NULL;
 }
 
-static void consider(struct patching *patching, const struct member *member, struct mapping code,
-                     bool is_lasting)
+static void consider(struct patching *patching, struct mapping code, bool is_lasting)
 {
+    const struct member *member = patching->member;
+    // The events lag, so the pid could be a stranger's by now.
+    const struct mapping *seen =
+        patching->expected ? address_space_find(patching->expected, code.start) : &code;
+    if (!seen || seen->source != code.source ||
+        map_get(&member->unpatchable, (uintptr_t)code.source))
+        return;
     array_each (tally, patching->counter->modules)
         if ((*tally)->patched.code.source == code.source &&
             patcher_is_installed(member->memory, &(*tally)->patched))
@@ -166,19 +189,20 @@ static void consider(struct patching *patching, const struct member *member, str
         arrput(patching->tallies, tally);
 }
 
-struct error *counter_patch_process(struct counter *counter, const struct member *member)
+struct error *counter_patch_process(struct counter *counter, struct member *member,
+                                    const struct address_space *expected)
 {
     CLEANUP(code_map_deinit) struct code_map code_map;
     code_map_init(&code_map, counter->tasks->catalog, member->pid);
     if (!code_map.executable.source)
         return NULL;
-    struct patching patching = {counter};
+    struct patching patching = {counter, member, expected};
     if (counter_is_named(counter, member->pid) ||
         counter_wants(counter, code_map.executable.source))
-        consider(&patching, member, code_map.executable, true);
+        consider(&patching, code_map.executable, true);
     array_each (library, code_map.libraries)
         if (counter_wants(counter, library->source))
-            consider(&patching, member, *library, false);
+            consider(&patching, *library, false);
     struct error *error =
         patching.tallies ? hold_process(member->pid, HOLD_ALL, patch_held, &patching) : NULL;
     array_each (tally, patching.tallies) {

@@ -8,10 +8,11 @@
 // A process of the target.
 struct member {
     uint32_t pid;
-    int memory;          // -1 if it has ended, or may not be traced
-    uint64_t version;    // of its address space, when that was last looked at
-    uint64_t cpu_ns;     // when the heat was last taken
-    struct map switches; // by address: those that it has, or has been offered
+    int memory;             // -1 if it has ended, or may not be traced
+    uint64_t version;       // of its address space, when that was last looked at
+    uint64_t cpu_ns;        // when the heat was last taken
+    struct map switches;    // by address: those that it has, or has been offered
+    struct map unpatchable; // by rule source: modules that it could not be given patches in
     bool refuses_switches;
     bool is_unreached;          // it has switches that cannot be turned
     bool is_patched_from_start; // the command, until its next exec
@@ -26,8 +27,9 @@ struct counter {
     uint64_t exec_count; // since then
     uint64_t patched_exec_count;
     struct module_tally **modules;
-    struct map refused;        // by rule source: modules that cannot be patched in any process
-    struct map members;        // by pid
+    struct map refused; // by rule source: modules that cannot be patched in any process
+    struct map surveys; // by rule source: the entries of the others, as entries_find() gave them
+    struct map members; // by pid
     struct rotation *rotation; // NULL until a function is hot
     uint64_t heat_ns;          // when the heat was last taken
     uint64_t next_heat_ns;
@@ -38,8 +40,9 @@ struct counter {
 void counter_note_uncounted(struct counter *counter, const char *name, const char *why);
 void counter_patch_command(struct counter *counter, const char *name);
 // Patches what a running process has of the wanted modules, unless that has been done. Returns why
-// it could not be held.
-struct error *counter_patch_process(struct counter *counter, const struct member *member);
+// it could not be held. `expected` is what its events have shown, or NULL if it was named.
+struct error *counter_patch_process(struct counter *counter, struct member *member,
+                                    const struct address_space *expected);
 bool counter_wants(const struct counter *counter, const struct rule_source *source);
 bool counter_is_named(const struct counter *counter, uint32_t pid);
 void counter_unpatch_process(struct counter *counter, const struct member *member);
