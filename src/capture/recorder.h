@@ -23,6 +23,7 @@ struct record_options {
     uint64_t duration_ns; // of sampling; 0 for no limit
     uint64_t last_ns;     // keep only this much; 0 for all
     uint64_t spike_ns;    // and save it after a frame that takes longer; 0 for never
+    char **debug_folders; // an array, which `naming` borrows
     struct symbolize_options naming;
     struct counter_options counting;
 };

@@ -13,12 +13,19 @@ void command_write_entry(const char *name, const char *help)
     render_paragraph(help, (size_t)column, HELP_COLUMN, terminal, stdout);
 }
 
+static const struct option_row *next_row(const struct option_group *group,
+                                         const struct option_row *row)
+{
+    return group->stride ? (const void *)((const char *)row + group->stride) : row + 1;
+}
+
 void command_write_help(const struct command *command)
 {
     printf("Usage: dogfish %s %s\n\n%s.\n", command->name, command->usage, command->summary);
     for (size_t i = 0; i < MAX_OPTION_GROUPS && command->groups[i].rows; i++) {
-        printf("\n%s:\n", command->groups[i].title);
-        for (const struct option_row *row = command->groups[i].rows; row->name; row++) {
+        const struct option_group *group = &command->groups[i];
+        printf("\n%s:\n", group->title);
+        for (const struct option_row *row = group->rows; row->name; row = next_row(group, row)) {
             char letter[] = {'-', row->letter, ',', ' ', '\0'};
             AUTO_FREE char *name = memory_format("%s--%s %s", row->letter ? letter : "", row->name,
                                                  row->argument ? row->argument : "");
@@ -32,11 +39,13 @@ void command_write_help(const struct command *command)
 
 // `word` is "--name" or "-l".
 static const struct option_row *find_option(const struct command *command, const char *word,
-                                            struct suggestion *suggestion, size_t *offset)
+                                            struct suggestion *suggestion,
+                                            const struct option_group **group)
 {
     for (size_t i = 0; i < MAX_OPTION_GROUPS && command->groups[i].rows; i++) {
-        *offset = command->groups[i].offset;
-        for (const struct option_row *row = command->groups[i].rows; row->name; row++) {
+        *group = &command->groups[i];
+        for (const struct option_row *row = (*group)->rows; row->name;
+             row = next_row(*group, row)) {
             if (word[1] == '-' ? strcmp(word + 2, row->name) == 0 : word[1] == row->letter)
                 return row;
             suggestion_offer(suggestion, row->name);
@@ -52,9 +61,9 @@ static struct error *take_option(const struct command *command, char ***argument
     size_t size = word[1] == '-' ? strcspn(word, "=") : 2;
     AUTO_FREE char *name = memory_copy_text(word, size);
     const char *value = word[size] ? word + size + (word[size] == '=') : NULL;
-    size_t offset;
+    const struct option_group *group;
     struct suggestion suggestion = {.typed = name + strspn(name, "-")};
-    const struct option_row *row = find_option(command, name, &suggestion, &offset);
+    const struct option_row *row = find_option(command, name, &suggestion, &group);
     if (!row) {
         struct error *error = error_usage("%s has no option %s", command->name, name);
         return suggestion.best ? error_advise(error, "Did you mean --%s?", suggestion.best) : error;
@@ -66,9 +75,11 @@ static struct error *take_option(const struct command *command, char ***argument
             return error_usage("%s needs a value: %s", name, row->argument);
         value = *(*arguments)++;
     }
-    struct error *error = row->apply((char *)settings + offset, value);
+    struct error *error = row->apply((char *)settings + group->offset, value);
     if (error)
         memory_replace_string(&error->cause, memory_format("%s: %s", name, error->cause));
+    else if (group->note)
+        group->note(settings, row);
     return error;
 }
 

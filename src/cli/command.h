@@ -12,6 +12,9 @@ struct option_group {
     const char *title;
     const struct option_row *rows;
     size_t offset;
+    size_t stride; // for rows that each start a larger struct; else 0
+    // Is told of each option that was applied, with the command's settings. May be NULL.
+    void (*note)(void *settings, const struct option_row *row);
 };
 
 struct command {

@@ -148,7 +148,9 @@ const struct command record_command = {
     .summary = "Record a command, running processes or the whole machine",
     .usage = "[OPTION...] (-- COMMAND... | -p PID | -a)",
     .groups = {{"Targets other than a command", record_target_options},
-               {"Options", record_other_options}},
+               {"Options", record_other_options},
+               {"Options that a preset can give too", &knobs->option,
+                offsetof(struct record_settings, options), sizeof *knobs, record_note_knob}},
     .takes_command = true,
     .write_choices = write_presets,
     .examples = "  dogfish record -- ./solver input.dat\n"

@@ -1,19 +1,22 @@
-// The command line of `record`.
+// The command line of `record`: the target, the output and the preset. Every other option is a row
+// of capture/knobs.c.
 #pragma once
 
 #include "base/option.h"
-#include "capture/recorder.h"
+#include "capture/knobs.h"
 
 struct record_settings {
     struct record_options options;
     char **command; // an array that ends with NULL
-    char **debug_folders;
     bool wants_machine;
-    bool limits_events;
+    knob_set flags; // the knobs that the command line gives
 };
 
 extern const struct option_row record_target_options[];
 extern const struct option_row record_other_options[];
+
+// The `note` of the group of knobs.
+void record_note_knob(void *settings, const struct option_row *row);
 
 // Deinit the settings after an error too.
 struct error *record_settings_parse(char **arguments, struct record_settings *settings);

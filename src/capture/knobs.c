@@ -1,0 +1,243 @@
+#include "capture/knobs.h"
+
+#include <sys/stat.h>
+
+#include "base/array.h"
+#include "base/parse.h"
+
+static struct record_options *options_of(void *settings)
+{
+    return settings;
+}
+
+static struct error *read_time_above_0(const char *value, uint64_t *duration_ns)
+{
+    TRY(option_seconds(value, duration_ns));
+    return *duration_ns ? NULL : error_usage("it must be more than 0");
+}
+
+static struct error *set_frequency(void *settings, const char *value)
+{
+    uint64_t hz;
+    TRY(option_number(value, 1, ENGINE_MAX_HZ, &hz));
+    options_of(settings)->frequency_hz = (uint32_t)hz;
+    return NULL;
+}
+
+static struct error *set_engine(void *settings, const char *value)
+{
+    return engine_choose(value, &options_of(settings)->engine);
+}
+
+static struct error *set_duration(void *settings, const char *value)
+{
+    return read_time_above_0(value, &options_of(settings)->duration_ns);
+}
+
+static struct error *set_delay(void *settings, const char *value)
+{
+    return option_seconds(value, &options_of(settings)->delay_ns);
+}
+
+static struct error *start_paused(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->is_paused = true;
+    return NULL;
+}
+
+static struct error *set_last(void *settings, const char *value)
+{
+    return read_time_above_0(value, &options_of(settings)->last_ns);
+}
+
+static struct error *set_spike(void *settings, const char *value)
+{
+    return read_time_above_0(value, &options_of(settings)->spike_ns);
+}
+
+static struct error *set_max_events(void *settings, const char *value)
+{
+    return option_number(value, 0, PRESET_MOST_EVENTS, &options_of(settings)->max_events);
+}
+
+static struct error *set_sample_bytes(void *settings, const char *value)
+{
+    uint64_t bytes;
+    if (!parse_bytes(value, &bytes) || !bytes || bytes > UINT64_C(1) << 30)
+        return error_advise(error_usage("'%s' is not a size from 1 to 1g", value),
+                            "Give bytes, or add k, m or g: 512k suits a service.");
+    options_of(settings)->sample_bytes = (uint32_t)bytes;
+    return NULL;
+}
+
+static struct error *add_counted_library(void *settings, const char *value)
+{
+    arrput(options_of(settings)->counting.libraries, memory_copy_string(value));
+    return *value ? NULL : error_usage("the library's name is empty");
+}
+
+static struct error *count_exactly(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->counting.is_exact = true;
+    return NULL;
+}
+
+static struct error *count_callers(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->counting.by_caller = true;
+    return NULL;
+}
+
+static struct error *leave_source_out(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->naming.keeps_source = false;
+    return NULL;
+}
+
+static struct error *add_debug_folder(void *settings, const char *value)
+{
+    struct record_options *options = settings;
+    struct stat status;
+    if (stat(value, &status) != 0 || !S_ISDIR(status.st_mode))
+        return error_usage("%s is not a folder", value);
+    arrput(options->debug_folders, memory_copy_string(value));
+    options->naming.debug_folders = options->debug_folders;
+    return NULL;
+}
+
+// Rows of one section stand together.
+const struct knob knobs[] = {
+    {{"frequency", 'F', "HZ", "samples a second of CPU time: 1 to 20000 (default 1000)",
+      set_frequency},
+     "sampling",
+     "Rate",
+     .fallback = "1000",
+     .is_simple = true},
+    {{"engine", 0, "NAME", "how to take samples: auto (the default), bpf or perf", set_engine},
+     "sampling",
+     "Engine",
+     KNOB_CHOICE,
+     "auto bpf perf",
+     .fallback = "auto"},
+
+    {{"duration", 0, "SECONDS", "end after sampling for this long; a command runs on",
+      set_duration},
+     "limits",
+     "Duration",
+     .fallback = "no limit",
+     .is_simple = true},
+    {{"delay", 0, "SECONDS", "start sampling only after this long", set_delay},
+     "limits",
+     "Delay",
+     .fallback = "none",
+     .replaces = "paused"},
+    {{"paused", 0, NULL, "start sampling only at `dogfish ctl start`", start_paused},
+     "limits",
+     "Start paused",
+     .replaces = "delay"},
+    {{"last", 0, "SECONDS",
+      "keep only the last stretch; save it at the end, and at `dogfish ctl save`", set_last},
+     "limits",
+     "Keep the last",
+     .fallback = "all",
+     .replaces = "max-events"},
+    {{"spike", 0, "SECONDS",
+      "with --last: also save it after a frame that takes longer, such as 33ms", set_spike},
+     "limits",
+     "Save at a spike",
+     .fallback = "never"},
+    {{"max-events", 0, "N",
+      "stop after this many; 0 for no limit (default: 10000000 for system and wall, 400000000 for "
+      "malloc)",
+      set_max_events},
+     "limits",
+     "Most events",
+     .fallback = "the default"},
+
+    {{"sample-bytes", 0, "SIZE",
+      "with malloc: estimate from one allocation in about this many bytes, such as 512k",
+      set_sample_bytes},
+     "malloc",
+     "Sample every",
+     .fallback = "all allocations",
+     .kinds = "malloc",
+     .is_simple = true},
+
+    {{"calls-in", 0, "LIB",
+      "with calls: count in this library or program too, such as libm; repeatable",
+      add_counted_library},
+     "calls",
+     "Also count in",
+     KNOB_LIST,
+     .kinds = "calls",
+     .is_simple = true},
+    {{"exact", 0, NULL, "with calls: estimate nothing, at a higher cost", count_exactly},
+     "calls",
+     "Exact",
+     .kinds = "calls"},
+    {{"callers", 0, NULL, "with calls: count exactly for each caller, at the highest cost",
+      count_callers},
+     "calls",
+     "By caller",
+     .kinds = "calls"},
+
+    {{"no-source", 0, NULL, "keep source files out of the recording", leave_source_out},
+     "names",
+     "Leave source out"},
+    {{"debug-dir", 0, "DIR", "look for debug files here first; repeatable", add_debug_folder},
+     "names",
+     "Debug folders",
+     KNOB_LIST},
+    {{0}},
+};
+
+_Static_assert(COUNT_OF(knobs) <= 8 * sizeof(knob_set), "a knob_set has a bit for each knob");
+
+const struct knob *knob_find(const char *name)
+{
+    for (const struct knob *knob = knobs; knob->option.name; knob++)
+        if (strcmp(knob->option.name, name) == 0)
+            return knob;
+    return NULL;
+}
+
+bool knob_applies_to(const struct knob *knob, const char *kind)
+{
+    if (!knob->kinds)
+        return true;
+    AUTO_FREE char *kinds = memory_format(" %s ", knob->kinds);
+    AUTO_FREE char *word = memory_format(" %s ", kind);
+    return strstr(kinds, word) != NULL;
+}
+
+struct record_options knob_defaults(void)
+{
+    return (struct record_options){
+        .preset = presets,
+        .frequency_hz = ENGINE_DEFAULT_HZ,
+        .naming = {.keeps_code = true, .keeps_source = true},
+    };
+}
+
+struct error *knob_check(const struct record_options *options, knob_set given)
+{
+    for (const struct knob *knob = knobs; knob->option.name; knob++)
+        if (knob_set_has(given, knob) && !knob_applies_to(knob, options->preset->name))
+            return error_advise(error_usage("--%s does not go with the preset %s",
+                                            knob->option.name, options->preset->name),
+                                "Add `--preset %.*s`.", (int)strcspn(knob->kinds, " "),
+                                knob->kinds);
+    if (options->spike_ns && !options->last_ns)
+        return error_advise(error_usage("--spike saves the stretch that --last keeps"),
+                            "Give both: `--last 5 --spike 33ms`.");
+    if (options->is_paused && options->delay_ns)
+        return error_advise(error_usage("--paused and --delay both say when to start"),
+                            "Give one of them.");
+    return NULL;
+}
+
+void knob_release(struct record_options *options)
+{
+    array_free_strings(&options->counting.libraries);
+    array_free_strings(&options->debug_folders);
+}
