@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "formats/foreign.h"
 #include "query/operator_new.h"
 #include "query/spans.h"
 #include "store/reader.h"
@@ -62,6 +64,27 @@ bool recording_is_local(const struct recording *recording)
     return recorded && current && strcmp(recorded, current) == 0;
 }
 
+static struct error *read_profile(const char *path, const struct open_options *options,
+                                  struct profile *profile)
+{
+    AUTO_CLOSE int descriptor = strcmp(path, "-") == 0
+                                    ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0) {
+        struct error *error = error_from_errno(errno, "cannot open %s", path);
+        return error_advise(error,
+                            error->number == EACCES
+                                ? "Only its owner can read a recording: use sudo, or chown it."
+                                : "Check the path, or leave it out for the newest recording.");
+    }
+    path = strcmp(path, "-") == 0 ? "standard input" : path;
+    AUTO_BUFFER struct buffer head = {0};
+    TRY(store_read_head(descriptor, path, &head));
+    if (store_recognizes(buffer_bytes(&head)))
+        return store_read_rest(descriptor, buffer_bytes(&head), path, options->progress, profile);
+    return foreign_read(descriptor, buffer_bytes(&head), path, options, profile);
+}
+
 struct error *recording_open(const char *path, const struct open_options *options,
                              struct recording *recording)
 {
@@ -69,15 +92,7 @@ struct error *recording_open(const char *path, const struct open_options *option
     profile_init(&recording->profile);
     if (!path)
         TRY(find_newest(&recording->path));
-    AUTO_CLOSE int descriptor = open(recording->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (descriptor < 0) {
-        struct error *error = error_from_errno(errno, "cannot open %s", recording->path);
-        return error_advise(error,
-                            error->number == EACCES
-                                ? "Only its owner can read a recording: use sudo, or chown it."
-                                : "Check the path, or leave it out for the newest recording.");
-    }
-    TRY(store_read(descriptor, recording->path, options->progress, &recording->profile));
+    TRY(read_profile(recording->path, options, &recording->profile));
     if (!recording->profile.series)
         return error_advise(
             error_new("%s is cut off or damaged before its first event", recording->path),

@@ -19,7 +19,8 @@ struct recording {
     struct profile_index index;
 };
 
-// Without a `path`, opens the newest *.dogfish in this folder. Close it after an error too.
+// Without a `path`, opens the newest *.dogfish in this folder; "-" is standard input. The files of
+// other tools (foreign.h) open too. Close it after an error too.
 struct error *recording_open(const char *path, const struct open_options *options,
                              struct recording *recording);
 void recording_close(struct recording *recording);

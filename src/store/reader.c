@@ -26,16 +26,19 @@ struct store_reader {
     enum outcome last;
 };
 
-static struct error *read_header(int descriptor, const char *path)
+bool store_recognizes(struct bytes head)
 {
-    struct store_file_header header = {0};
-    ssize_t size = file_read_fully(descriptor, &header, sizeof header);
-    if (size < 0)
-        return error_advise(error_from_errno(errno, "cannot read %s", path),
-                            "Give the path of a .dogfish file.");
-    if ((size_t)size < sizeof header || memcmp(header.magic, STORE_MAGIC, STORE_MAGIC_BYTES) != 0)
-        return error_advise(error_new("%s is %s", path, size ? "not a dogfish recording" : "empty"),
-                            "Make one with `dogfish record -- COMMAND`.");
+    return head.size >= STORE_MAGIC_BYTES && memcmp(head.data, STORE_MAGIC, STORE_MAGIC_BYTES) == 0;
+}
+
+static struct error *check_header(struct bytes head, const char *path)
+{
+    struct store_file_header header;
+    if (head.size < sizeof header || !store_recognizes(head))
+        return error_advise(
+            error_new("%s is %s", path, head.size ? "not a dogfish recording" : "empty"),
+            "Make one with `dogfish record -- COMMAND`.");
+    memcpy(&header, head.data, sizeof header);
     if (header.version != STORE_VERSION)
         return error_advise(error_new("%s has format version %" PRIu32
                                       ", and this dogfish reads %d",
@@ -132,16 +135,35 @@ static struct error *conclude(enum outcome outcome, const char *path, struct pro
     return NULL;
 }
 
-struct error *store_reader_create(int descriptor, const char *path, struct profile *profile,
-                                  struct store_reader **reader)
+struct error *store_read_head(int descriptor, const char *path, struct buffer *head)
 {
-    TRY(read_header(descriptor, path));
+    size_t wanted = sizeof(struct store_file_header);
+    ssize_t size = file_read_fully(descriptor, buffer_reserve(head, wanted), wanted);
+    if (size < 0)
+        return error_advise(error_from_errno(errno, "cannot read %s", path),
+                            "Give the path of a .dogfish file.");
+    head->size = (size_t)size;
+    return NULL;
+}
+
+static struct error *create(int descriptor, struct bytes head, const char *path,
+                            struct profile *profile, struct store_reader **reader)
+{
+    TRY(check_header(head, path));
     ZSTD_DCtx *decompressor = memory_require(ZSTD_createDCtx());
     profile->file_bytes = sizeof(struct store_file_header);
     *reader = ALLOCATE(struct store_reader, 1);
     **reader = (struct store_reader){descriptor, decompressor, .decoder.profile = profile};
     arrput((*reader)->decoder.node_depths, 0);
     return NULL;
+}
+
+struct error *store_reader_create(int descriptor, const char *path, struct profile *profile,
+                                  struct store_reader **reader)
+{
+    AUTO_BUFFER struct buffer head = {0};
+    TRY(store_read_head(descriptor, path, &head));
+    return create(descriptor, buffer_bytes(&head), path, profile, reader);
 }
 
 void store_reader_catch_up(struct store_reader *reader)
@@ -163,11 +185,11 @@ void store_reader_destroy(struct store_reader *reader)
     free(reader);
 }
 
-struct error *store_read(int descriptor, const char *path, struct progress *progress,
-                         struct profile *profile)
+struct error *store_read_rest(int descriptor, struct bytes head, const char *path,
+                              struct progress *progress, struct profile *profile)
 {
     struct store_reader *reader = NULL;
-    TRY(store_reader_create(descriptor, path, profile, &reader));
+    TRY(create(descriptor, head, path, profile, &reader));
     struct stat status;
     uint64_t total_bytes = fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
     enum outcome outcome;
@@ -176,4 +198,12 @@ struct error *store_read(int descriptor, const char *path, struct progress *prog
     struct error *error = conclude(outcome, path, profile);
     store_reader_destroy(reader);
     return error;
+}
+
+struct error *store_read(int descriptor, const char *path, struct progress *progress,
+                         struct profile *profile)
+{
+    AUTO_BUFFER struct buffer head = {0};
+    TRY(store_read_head(descriptor, path, &head));
+    return store_read_rest(descriptor, buffer_bytes(&head), path, progress, profile);
 }

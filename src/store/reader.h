@@ -2,6 +2,7 @@
 // range, so later passes need no checks.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "model/profile.h"
@@ -10,6 +11,11 @@
 // early, and `run.complete` is then false. Works on pipes. `path` is for messages.
 struct error *store_read(int descriptor, const char *path, struct progress *progress,
                          struct profile *profile);
+// The same in steps, for a pipe that may hold something else. `head` starts empty.
+struct error *store_read_head(int descriptor, const char *path, struct buffer *head);
+bool store_recognizes(struct bytes head);
+struct error *store_read_rest(int descriptor, struct bytes head, const char *path,
+                              struct progress *progress, struct profile *profile);
 
 // Follows a file that is still being written. It borrows the descriptor and the profile, whose
 // samples may be dropped between calls.
