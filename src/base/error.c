@@ -55,5 +55,6 @@ void error_free(struct error *error)
         return;
     free(error->cause);
     free(error->remedy);
+    free(error->excerpt);
     free(error);
 }

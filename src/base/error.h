@@ -10,6 +10,8 @@ struct error {
     char *remedy;  // whole sentences, or NULL
     int number;    // errno, or 0
     bool is_usage; // the request itself was malformed
+    char *excerpt; // a line of input to show, or NULL
+    size_t spot;   // the byte of it to point at
 };
 
 #define TRY(call)                       \

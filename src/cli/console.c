@@ -43,12 +43,29 @@ bool console_is_interactive(void)
     return understands_escapes(STDERR_FILENO) && (foreground < 0 || foreground == getpgrp());
 }
 
+// A line that is too long for the terminal is shown from a little before the spot.
+static void point_at_spot(const struct error *error, struct terminal terminal)
+{
+    size_t width = terminal.width ? terminal.width - 4 : SIZE_MAX;
+    size_t start = error->spot < width ? 0 : error->spot - width / 2;
+    AUTO_FREE char *before = memory_copy_text(error->excerpt + start, error->spot - start);
+    AUTO_BUFFER struct buffer text = {0};
+    AUTO_BUFFER struct buffer line = {0};
+    text_append_printable(&text, before);
+    int column = (int)text_width(buffer_text(&text));
+    text_append_printable(&text, error->excerpt + error->spot);
+    text_append_clipped(&line, buffer_text(&text), width);
+    fprintf(stderr, "  %s\n  %*s^\n", buffer_text(&line), column, "");
+}
+
 void console_report(struct error *error)
 {
     console_end_progress();
     struct terminal terminal = console_terminal(stderr);
     AUTO_FREE char *cause = memory_format("dogfish: %s.", error->cause);
     render_paragraph(cause, 0, 0, terminal, stderr);
+    if (error->excerpt)
+        point_at_spot(error, terminal);
     if (error->remedy)
         render_paragraph(error->remedy, 0, 0, terminal, stderr);
     error_free(error);

@@ -24,6 +24,7 @@ const struct run_field run_fields[] = {
     FIXED(boot_id, RUN_TEXT),
     FIXED(no_kernel_code, RUN_TEXT),
     FIXED(no_cpu_timers, RUN_TEXT),
+    FIXED(formulas, RUN_TEXT),
     FIXED(target, RUN_NUMBER),
     FIXED(started_unix_ns, RUN_NUMBER),
     FIXED(cpu_count, RUN_NUMBER),

@@ -37,6 +37,7 @@ struct run {
     char *untraced;      // those that ran without the runtime
     char *own_allocator; // those whose executable has its own malloc, which hides ours; names only
     char *uncounted;     // a line "NAME: WHY" for each module whose calls were wanted, in vain
+    char *formulas;      // a line "NAME = EXPRESSION" for each of the user's (formula_set.h)
     uint64_t target;
     uint64_t started_unix_ns;
     uint64_t cpu_count;

@@ -1,0 +1,36 @@
+#include "model/formula_set.h"
+
+const struct built_in_formula built_in_formulas[] = {
+    {"cpus = task-clock / 1e9 / seconds", "CPUs kept busy"},
+    {"ipc = instructions / cycles", "instructions per cycle"},
+    {"cpi = cycles / instructions", "cycles per instruction"},
+    {"ghz = cycles / task-clock", "the clock's rate while running"},
+    {"cache_miss_pct = 100 * cache-misses / cache-references",
+     "percent of cache references that missed"},
+    {"l1_miss_pct = 100 * L1-dcache-load-misses / L1-dcache-loads",
+     "percent of loads that missed the first-level cache"},
+    {"llc_miss_pct = 100 * LLC-load-misses / LLC-loads",
+     "percent of loads from the last-level cache that missed"},
+    {"branch_miss_pct = 100 * branch-misses / branches", "percent of branches mispredicted"},
+    {"cache_mpki = 1000 * cache-misses / instructions", "cache misses per thousand instructions"},
+    {"l1_mpki = 1000 * L1-dcache-load-misses / instructions",
+     "first-level load misses per thousand instructions"},
+    {"llc_mpki = 1000 * LLC-load-misses / instructions",
+     "last-level load misses per thousand instructions"},
+    {"branch_mpki = 1000 * branch-misses / instructions",
+     "mispredicted branches per thousand instructions"},
+    {"frontend_stall_pct = 100 * stalled-cycles-frontend / cycles",
+     "percent of cycles spent waiting for instructions"},
+    {"backend_stall_pct = 100 * stalled-cycles-backend / cycles",
+     "percent of cycles spent waiting for data or a unit"},
+    {"memory_gb_per_s = (memory-read-bytes + memory-write-bytes) / seconds / 1e9",
+     "the whole machine's memory traffic, as its controllers count it"},
+    {"memory_gb_per_s = cache-misses * line_bytes / seconds / 1e9",
+     "memory traffic, estimated as one cache line for each miss", true},
+    {"memory_gb_per_s = LLC-load-misses * line_bytes / seconds / 1e9",
+     "memory traffic, estimated as one cache line for each last-level load miss", true},
+    {"memory_peak_pct = 100 * memory_gb_per_s / peak_gb_per_s",
+     "memory traffic as a percentage of the machine's measured peak"},
+};
+
+const size_t built_in_formula_count = COUNT_OF(built_in_formulas);
