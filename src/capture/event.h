@@ -34,6 +34,8 @@ struct sample_event {
     struct bytes kernel_stack; // 64-bit addresses, leaf first; empty for a sample in user space
     struct stack_capture user; // its `word_size` is 0 where there is none, as in a kernel thread
     uint32_t user_stack_limit; // what the copy would hold, had it met no unmapped page
+    uint32_t series;           // its row in the profile; 0 for a time sample
+    uint64_t period;           // how many of its event it stands for
     bool is_copy_dropped;      // in whole or in part, as the recorder had fallen behind
     bool is_kernel_stack_cut;
     bool is_in_tracer; // the kernel's frames end where they call the engine's own code

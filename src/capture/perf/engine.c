@@ -104,7 +104,7 @@ static struct error *start(struct perf_engine *perf, const struct engine_request
     run->stack_copy_bytes = plan.stack_copy_bytes;
     run->ring_bytes = ring_bytes;
     struct record_layout layout = {
-        .roles = &perf->events.roles,
+        .sources = &perf->events.sources,
         .cpu_count = (uint32_t)run->cpu_count,
         .max_kernel_frames = (uint32_t)file_read_number("/proc/sys/kernel/perf_event_max_stack",
                                                         PERF_MAX_STACK_DEPTH),

@@ -7,7 +7,6 @@
 
 #include "base/array.h"
 #include "base/file.h"
-#include "capture/perf/records.h"
 #include "capture/perf/registers.h"
 #include "capture/procfs.h"
 
@@ -22,6 +21,8 @@ static const struct {
     {PERF_COUNT_SW_PAGE_FAULTS_MIN, ROLE_MINOR_FAULT_END},
     {PERF_COUNT_SW_PAGE_FAULTS_MAJ, ROLE_MAJOR_FAULT_END},
 };
+
+static const struct record_source timer = {.role = ROLE_TIMER};
 
 static void add_sampling(const struct event_plan *plan, struct perf_event_attr *attributes)
 {
@@ -47,10 +48,13 @@ static void add_tracking(const struct event_plan *plan, struct perf_event_attr *
     attributes->build_id = plan->abilities.has_build_ids;
 }
 
-// Opens one event on each CPU. Returns 0 or an errno.
+// Opens one event on each CPU. `source` needs no format. Returns 0 or an errno.
 static int open_on_cpus(const struct event_plan *plan, const struct perf_event_attr *attributes,
-                        int pid, unsigned long flags, int **descriptors)
+                        struct record_source source, int pid, unsigned long flags,
+                        struct record_sources *sources, int **descriptors)
 {
+    source.format = record_format_of(attributes);
+    arrput(sources->items, source);
     array_each (ring, plan->rings) {
         if (ring->is_for_fault_stacks != (attributes->config == PERF_COUNT_SW_PAGE_FAULTS))
             continue;
@@ -60,8 +64,11 @@ static int open_on_cpus(const struct event_plan *plan, const struct perf_event_a
         if (descriptor < 0)
             return errno;
         arrput(*descriptors, descriptor);
-        if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0)
+        uint64_t id;
+        if (ioctl(descriptor, PERF_EVENT_IOC_ID, &id) != 0 ||
+            ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0)
             return errno;
+        record_sources_add_id(sources, id);
     }
     return 0;
 }
@@ -119,13 +126,11 @@ static int open_fault_events(const struct event_plan *plan, bool is_of_task, int
         attributes.inherit = is_of_task;
         attributes.enable_on_exec = is_of_task && plan->request->starts_at_exec;
         size_t first = arrlenu(*descriptors);
-        int number = open_on_cpus(plan, &attributes, pid, flags, descriptors);
+        int number = open_on_cpus(plan, &attributes, (struct record_source){.role = role}, pid,
+                                  flags, &set->sources, descriptors);
         if (number ||
             (!is_of_task && (number = set_program(*descriptors, first, program_for(plan, role)))))
             return number;
-        for (uint64_t id; first < arrlenu(*descriptors); first++)
-            if (ioctl((*descriptors)[first], PERF_EVENT_IOC_ID, &id) == 0)
-                map_put(&set->roles, id, role);
     }
     return is_of_task ? keep_counts_apart(pid, descriptors) : 0;
 }
@@ -178,7 +183,8 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
     for (int attempt = 1;; attempt++) {
         AUTO_ARRAY uint32_t *tids = list_threads(target);
         array_each (tid, tids) {
-            int number = open_on_cpus(plan, &attributes, (int)*tid, 0, &set->task_events);
+            int number = open_on_cpus(plan, &attributes, timer, (int)*tid, 0, &set->sources,
+                                      &set->task_events);
             if (!number && plan->request->preset->traces_system && !plan->has_cpu_timers)
                 number = open_fault_events(plan, true, (int)*tid, 0, set);
             if ((number == EACCES || number == EPERM) && target->kind == RUN_ATTACHED)
@@ -213,7 +219,8 @@ static struct error *open_cpu_events(const struct event_plan *plan, struct event
             return error_from_errno(errno, "cannot open %s", folder);
     }
     unsigned long flags = target->cgroup ? PERF_FLAG_PID_CGROUP : 0;
-    int number = open_on_cpus(plan, &attributes, cgroup, flags, &set->cpu_events);
+    int number =
+        open_on_cpus(plan, &attributes, timer, cgroup, flags, &set->sources, &set->cpu_events);
     if (target->cgroup && (number == ENOENT || number == EBADF))
         return error_advise(error_from_errno(number, "cannot record cgroup %s", target->cgroup),
                             "The perf_event controller is on a version 1 hierarchy here. Use -p or "
@@ -244,7 +251,7 @@ void event_set_close(struct event_set *set)
     close_all(&set->cpu_events);
     close_all(&set->task_events);
     close_all(&set->task_fault_events);
-    map_deinit(&set->roles);
+    record_sources_deinit(&set->sources);
 }
 
 void event_set_enable(const struct event_set *set, bool is_on)

@@ -10,6 +10,7 @@
 
 #include "capture/engine.h"
 #include "capture/perf/access.h"
+#include "capture/perf/records.h"
 #include "capture/perf/ring.h"
 #include "capture/perf/task_filter.h"
 
@@ -37,7 +38,7 @@ struct event_set {
     int *task_events;
     int *cpu_events;
     int *task_fault_events;
-    struct map roles; // by the kernel's id of an event: enum record_role, if it is no timer
+    struct record_sources sources;
 };
 
 struct error *event_set_open(const struct event_plan *plan, struct event_set *set);

@@ -41,7 +41,7 @@ static void count(struct pump *pump, struct ring *ring, struct bytes record, uin
 {
     uint32_t type = type_of(record);
     if (type == PERF_RECORD_LOST) {
-        pump->totals.lost += record_lost_count(record);
+        pump->totals.lost += record_lost_count(record, false);
     } else if (type == PERF_RECORD_THROTTLE) {
         pump->totals.throttles++;
         ring->throttled_since_ns = time_ns;

@@ -2,165 +2,184 @@
 
 #include <sys/mman.h>
 
+#include "base/array.h"
 #include "capture/perf/registers.h"
 
-// PERF_ID_FIELDS: these trail every record but a sample, which starts with the first three.
-struct identity {
-    uint32_t pid;
-    uint32_t tid;
-    uint64_t time_ns;
-    uint64_t id;
-    uint32_t cpu;
-    uint32_t reserved;
-};
+static const struct record_format engine_format = {PERF_ID_FIELDS | PERF_SAMPLE_ADDR,
+                                                   .has_identity = true};
 
-static size_t identity_offset(const struct perf_event_header *header)
+void record_sources_add_id(struct record_sources *sources, uint64_t id)
 {
-    return header->type == PERF_RECORD_SAMPLE ? sizeof *header
-                                              : header->size - sizeof(struct identity);
+    map_put(&sources->by_id, id, arrlenu(sources->items));
+}
+
+const struct record_source *record_sources_find(const struct record_sources *sources, uint64_t id)
+{
+    uint64_t number = map_get(&sources->by_id, id);
+    return number ? &sources->items[number - 1] : NULL;
+}
+
+void record_sources_deinit(struct record_sources *sources)
+{
+    arrfree(sources->items);
+    map_deinit(&sources->by_id);
 }
 
 size_t record_time_offset(const struct perf_event_header *header)
 {
-    return identity_offset(header) + offsetof(struct identity, time_ns);
-}
-
-static struct identity identity_of(struct bytes record)
-{
-    struct identity identity = {0};
-    struct bytes bytes = bytes_slice(
-        record, identity_offset((const struct perf_event_header *)record.data), sizeof identity);
-    if (bytes.size == sizeof identity)
-        memcpy(&identity, bytes.data, sizeof identity);
-    return identity;
+    // It follows the task, and at the end of a record it precedes the id and the CPU.
+    return header->type == PERF_RECORD_SAMPLE ? sizeof *header + sizeof(uint64_t)
+                                              : header->size - 3 * sizeof(uint64_t);
 }
 
 uint32_t record_pid(struct bytes record)
 {
-    return identity_of(record).pid;
+    return record_identity(record, &engine_format).pid;
 }
 
-uint64_t record_lost_count(struct bytes record)
+uint64_t record_lost_count(struct bytes record, bool is_swapped)
 {
-    struct reader reader = reader_of(record);
-    reader_bytes(&reader, sizeof(struct perf_event_header) + sizeof(uint64_t));
-    return reader_u64(&reader);
+    struct reader body = record_body(record);
+    reader_u64(&body);
+    return record_u64(&body, is_swapped);
 }
 
-static void decode_stacks(struct reader *body, const struct record_layout *layout,
-                          struct sample_event *sample)
+static void begin_event(struct record_identity identity, struct event *event)
 {
-    uint64_t count = reader_u64(body);
-    struct bytes chain = reader_bytes(body, MINIMUM(count, UINT16_MAX) * sizeof(uint64_t));
-    // Only the kernel's part was asked for, so the one context marker comes first.
-    sample->kernel_stack = bytes_slice(chain, sizeof(uint64_t), chain.size);
-    sample->is_kernel_stack_cut = count > layout->max_kernel_frames;
-
-    uint64_t abi = reader_u64(body);
-    if (abi != PERF_SAMPLE_REGS_ABI_NONE)
-        perf_registers_read(body, abi, sample);
-    struct bytes room = reader_bytes(body, reader_u64(body));
-    sample->user.memory = bytes_slice(room, 0, room.size ? reader_u64(body) : 0);
-    sample->user_stack_limit = (uint32_t)room.size;
-}
-
-static void decode_sample(struct reader *body, const struct record_layout *layout,
-                          struct event *event)
-{
-    reader_bytes(body, offsetof(struct identity, id));
-    event->body.fault.address = reader_u64(body);
-    enum record_role role = (enum record_role)map_get(layout->roles, reader_u64(body));
-    event->cpu = (uint32_t)reader_u64(body);
-    event->kind = role == ROLE_TIMER   ? EVENT_SAMPLE
-                  : role == ROLE_FAULT ? EVENT_FAULT
-                                       : EVENT_FAULT_END;
-    event->body.fault.is_major = role == ROLE_MAJOR_FAULT_END;
-    if (event->kind != EVENT_FAULT_END)
-        decode_stacks(body, layout, &event->sample);
-}
-
-static void decode_map(struct reader *body, bool has_build_id, struct event *event)
-{
-    enum { FILE_ID_BYTES = 24, BUILD_ID_OFFSET = 4, DEVICE_BYTES = 8 };
-    event->map.start = reader_u64(body);
-    event->map.size = reader_u64(body);
-    event->map.file_offset = reader_u64(body);
-    struct bytes file_id = reader_bytes(body, FILE_ID_BYTES);
-    struct reader fields = reader_of(file_id);
-    if (has_build_id) {
-        event->map.build_id =
-            build_id_of(bytes_slice(file_id, BUILD_ID_OFFSET, reader_u8(&fields)));
-    } else {
-        reader_bytes(&fields, DEVICE_BYTES);
-        event->map.inode = reader_u64(&fields);
-    }
-    uint32_t protection = reader_u32(body);
-    event->map.is_data = !(protection & PROT_EXEC);
-    event->map.is_writable = protection & PROT_WRITE;
-    event->map.is_shared = reader_u32(body) & MAP_SHARED;
-    event->text = reader_string(body);
-}
-
-static void read_task(struct reader *body, struct event *event)
-{
-    event->pid = reader_u32(body);
-    event->tid = reader_u32(body);
-}
-
-bool record_decode(struct bytes record, const struct record_layout *layout, struct event *event)
-{
-    const struct perf_event_header *header = (const struct perf_event_header *)record.data;
-    struct identity identity = identity_of(record);
     memset(event, 0, sizeof *event);
     event->pid = identity.pid;
     event->tid = identity.tid;
     event->cpu = identity.cpu;
     event->time_ns = identity.time_ns;
     event->is_sketchy = true;
-    struct reader body = reader_of(bytes_slice(record, sizeof *header, record.size));
-    switch (header->type) {
-    case PERF_RECORD_SAMPLE:
-        decode_sample(&body, layout, event);
-        break;
+}
+
+static void decode_file(struct reader *body, uint16_t misc, bool is_swapped, struct map_event *map)
+{
+    enum { FILE_ID_BYTES = 24, BUILD_ID_OFFSET = 4, DEVICE_BYTES = 8 };
+    struct bytes file_id = reader_bytes(body, FILE_ID_BYTES);
+    struct reader fields = reader_of(file_id);
+    if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+        map->build_id = build_id_of(bytes_slice(file_id, BUILD_ID_OFFSET, reader_u8(&fields)));
+    } else {
+        reader_bytes(&fields, DEVICE_BYTES);
+        map->inode = record_u64(&fields, is_swapped);
+    }
+    uint32_t protection = record_u32(body, is_swapped);
+    map->is_data = !(protection & PROT_EXEC);
+    map->is_writable = protection & PROT_WRITE;
+    map->is_shared = record_u32(body, is_swapped) & MAP_SHARED;
+}
+
+static void decode_map(struct reader *body, struct perf_event_header header, bool is_swapped,
+                       struct event *event)
+{
+    event->map.start = record_u64(body, is_swapped);
+    event->map.size = record_u64(body, is_swapped);
+    event->map.file_offset = record_u64(body, is_swapped);
+    event->map.is_data = header.misc & PERF_RECORD_MISC_MMAP_DATA;
+    if (header.type == PERF_RECORD_MMAP2)
+        decode_file(body, header.misc, is_swapped, &event->map);
+    event->text = reader_string(body);
+}
+
+static void read_task(struct reader *body, bool is_swapped, struct event *event)
+{
+    event->pid = record_u32(body, is_swapped);
+    event->tid = record_u32(body, is_swapped);
+}
+
+bool record_decode_news(struct bytes record, const struct record_format *format,
+                        struct event *event)
+{
+    bool is_swapped = format->is_swapped;
+    struct perf_event_header header = record_header(record, is_swapped);
+    struct reader body = record_body(record);
+    begin_event(record_identity(record, format), event);
+    switch (header.type) {
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         event->kind =
-            header->misc & PERF_RECORD_MISC_SWITCH_OUT ? EVENT_SWITCH_OUT : EVENT_SWITCH_IN;
+            header.misc & PERF_RECORD_MISC_SWITCH_OUT ? EVENT_SWITCH_OUT : EVENT_SWITCH_IN;
         event->body.change.departure =
-            header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? DEPART_PREEMPTED : DEPART_ASLEEP;
+            header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? DEPART_PREEMPTED : DEPART_ASLEEP;
         break;
+    case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
         event->kind = EVENT_MAP;
-        read_task(&body, event);
-        decode_map(&body, header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID, event);
+        read_task(&body, is_swapped, event);
+        decode_map(&body, header, is_swapped, event);
         break;
     case PERF_RECORD_COMM:
-        event->kind = header->misc & PERF_RECORD_MISC_COMM_EXEC ? EVENT_EXEC : EVENT_RENAME;
-        read_task(&body, event);
+        event->kind = header.misc & PERF_RECORD_MISC_COMM_EXEC ? EVENT_EXEC : EVENT_RENAME;
+        read_task(&body, is_swapped, event);
         event->text = reader_string(&body);
         break;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
-        event->kind = header->type == PERF_RECORD_FORK ? EVENT_FORK : EVENT_EXIT;
-        event->pid = reader_u32(&body);
-        event->parent.pid = reader_u32(&body);
-        event->tid = reader_u32(&body);
-        event->parent.tid = reader_u32(&body);
+        event->kind = header.type == PERF_RECORD_FORK ? EVENT_FORK : EVENT_EXIT;
+        event->pid = record_u32(&body, is_swapped);
+        event->parent.pid = record_u32(&body, is_swapped);
+        event->tid = record_u32(&body, is_swapped);
+        event->parent.tid = record_u32(&body, is_swapped);
         break;
     case PERF_RECORD_READ:
         event->kind = EVENT_CPU_TIME;
-        read_task(&body, event);
-        event->cpu_time.part_ns = reader_u64(&body);
-        event->cpu_time.part_count = layout->cpu_count;
+        read_task(&body, is_swapped, event);
+        event->cpu_time.part_ns = record_u64(&body, is_swapped);
         break;
     case PERF_RECORD_LOST:
         event->kind = EVENT_GAP;
-        event->gap.count = record_lost_count(record);
+        event->gap.count = record_lost_count(record, is_swapped);
         event->gap.may_hide_mappings = true;
-        return true;
+        break;
     default:
         return false;
     }
+    return !body.failed;
+}
+
+void record_decode_user_stack(const struct record_sample *fields,
+                              const struct record_format *format, struct sample_event *sample)
+{
+    if (fields->registers.size)
+        perf_registers_read(fields->registers, format->register_mask, fields->register_abi, sample);
+    sample->user.memory = fields->stack;
+    sample->user_stack_limit = fields->stack_room;
+}
+
+static bool decode_sample(struct bytes record, const struct record_layout *layout,
+                          struct event *event)
+{
+    const struct record_source *source =
+        record_sources_find(layout->sources, record_identity(record, &engine_format).id);
+    struct record_sample fields;
+    if (!source || !record_parse_sample(record, &source->format, &fields))
+        return false;
+    begin_event(fields.identity, event);
+    event->kind = source->role == ROLE_TIMER   ? EVENT_SAMPLE
+                  : source->role == ROLE_FAULT ? EVENT_FAULT
+                                               : EVENT_FAULT_END;
+    event->body.fault.address = fields.address;
+    event->body.fault.is_major = source->role == ROLE_MAJOR_FAULT_END;
+    struct sample_event *sample = &event->sample;
+    sample->series = source->series;
+    sample->period = fields.period;
+    // Only the kernel's part was asked for, so the one context marker comes first.
+    sample->kernel_stack = bytes_slice(fields.chain, sizeof(uint64_t), fields.chain.size);
+    sample->is_kernel_stack_cut = fields.chain.size / sizeof(uint64_t) > layout->max_kernel_frames;
+    record_decode_user_stack(&fields, &source->format, sample);
+    return true;
+}
+
+bool record_decode(struct bytes record, const struct record_layout *layout, struct event *event)
+{
+    if (!(record_header(record, false).type == PERF_RECORD_SAMPLE
+              ? decode_sample(record, layout, event)
+              : record_decode_news(record, &engine_format, event)))
+        return false;
+    if (event->kind == EVENT_CPU_TIME)
+        event->cpu_time.part_count = layout->cpu_count;
     // Pid 0 is a process outside our namespace.
-    return !body.failed && event->pid != 0;
+    return event->pid != 0 || event->kind == EVENT_GAP;
 }

@@ -2,7 +2,8 @@
 
 #include <asm/perf_regs.h>
 #include <errno.h>
-#include <linux/perf_event.h>
+
+#include "capture/perf/record_format.h"
 
 enum { NONE = CFI_REGISTER_COUNT };
 
@@ -28,12 +29,27 @@ uint64_t perf_register_mask(void)
     return mask;
 }
 
-void perf_registers_read(struct reader *record, uint64_t abi, struct sample_event *sample)
+bool perf_registers_suffice(uint64_t mask)
+{
+    return mask >> PERF_REG_X86_IP & mask >> PERF_REG_X86_SP & mask >> PERF_REG_X86_BP & 1;
+}
+
+bool perf_registers_are_of(const char *architecture)
+{
+    return strcmp(architecture, "x86_64") == 0 ||
+           (strlen(architecture) == 4 && architecture[0] == 'i' &&
+            strcmp(architecture + 2, "86") == 0);
+}
+
+void perf_registers_read(struct bytes words, uint64_t mask, uint64_t abi,
+                         struct sample_event *sample)
 {
     bool is_wide = abi == PERF_SAMPLE_REGS_ABI_64;
     sample->user.registers.word_size = is_wide ? 8 : 4;
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        uint64_t value = reader_u64(record);
+        uint64_t bit = UINT64_C(1) << numbers[i].perf;
+        size_t place = (size_t)__builtin_popcountll(mask & (bit - 1));
+        uint64_t value = mask & bit ? record_word(words, place, false) : 0;
         // The kernel presets the result of a system call on the way in.
         if (numbers[i].perf == PERF_REG_X86_AX)
             sample->is_in_system_call = value == (uint64_t)-ENOSYS;
