@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 #include "base/array.h"
 #include "base/file.h"
@@ -79,9 +80,57 @@ void profile_renew(struct profile *profile, struct profile *old)
 
 struct series *profile_add_series(struct profile *profile, const char *name, uint64_t period_ns)
 {
-    struct series series = {memory_copy_string(name), series_type_of(name, period_ns), period_ns};
-    arrput(profile->series, series);
+    enum series_type type = profile->series ? series_type_of(name, period_ns) : SERIES_SAMPLES;
+    arrput(profile->series, ((struct series){memory_copy_string(name), type, period_ns}));
     return &arrlast(profile->series);
+}
+
+size_t profile_add_counted(struct profile *profile, const char *name, struct counting counting)
+{
+    if (!profile->series)
+        profile_add_series(profile, "", 0);
+    arrput(profile->series,
+           ((struct series){memory_copy_string(name), SERIES_COUNTED, .counting = counting}));
+    return arrlenu(profile->series) - 1;
+}
+
+static bool adds_modifiers(const char *full, const char *name)
+{
+    size_t length = strlen(name);
+    return strncasecmp(full, name, length) == 0 && full[length] == ':' &&
+           !full[length + 1 + strspn(full + length + 1, "ukhpPGH")];
+}
+
+const struct series *profile_find_counted(const struct profile *profile, const char *name)
+{
+    const struct series *modified = NULL;
+    size_t count = 0;
+    counted_each (series, profile) {
+        if (strcasecmp(series->name, name) == 0)
+            return series;
+        if (adds_modifiers(series->name, name) && !count++)
+            modified = series;
+    }
+    return count == 1 ? modified : NULL;
+}
+
+bool profile_is_simulated(const struct profile *profile)
+{
+    const struct series *first = profile_find_series(profile, SERIES_COUNTED);
+    return first && first->counting.basis == COUNTING_SIMULATED;
+}
+
+bool profile_samples_time(const struct profile *profile)
+{
+    return profile->series && profile->series->period_ns;
+}
+
+const struct series *profile_leading_samples(const struct profile *profile)
+{
+    counted_each (series, profile)
+        if (!profile_samples_time(profile) && series_event_count(series))
+            return series;
+    return profile->series;
 }
 
 const struct series *profile_find_series(const struct profile *profile, enum series_type type)
@@ -101,8 +150,7 @@ uint64_t profile_event_count(const struct profile *profile)
 {
     uint64_t count = 0;
     array_each (series, profile->series)
-        count +=
-            series->type == SERIES_GAPS || series->type == SERIES_WALL ? 0 : series_count(series);
+        count += series_event_count(series);
     array_each (heap, profile->heaps)
         count += heap_block_count(heap) + heap->ended_count;
     return count;

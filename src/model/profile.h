@@ -104,8 +104,25 @@ void profile_deinit(struct profile *profile);
 size_t profile_count_renewable(const struct profile *profile);
 // Empties those, and hands what they held to `old`, a profile to deinit. It must have no events.
 void profile_renew(struct profile *profile, struct profile *old);
-// A `period_ns` of 0 makes it a series of spans. Earlier series may move.
+// After the first, a `period_ns` of 0 makes it a series of spans. Earlier series may move.
 struct series *profile_add_series(struct profile *profile, const char *name, uint64_t period_ns);
+// Returns its row in `series`. No series of another type may be added between two of these.
+size_t profile_add_counted(struct profile *profile, const char *name, struct counting counting);
+// The counted event of that name in any letter case, or else the only one that is that name with
+// modifiers (`cycles:u`); or NULL.
+const struct series *profile_find_counted(const struct profile *profile, const char *name);
+#define counted_each(series_, profile)                                                             \
+    for (const struct series *series_ = profile_find_series(profile, SERIES_COUNTED); /* NOLINT */ \
+         (series_) && (series_) <= &arrlast((profile)->series) &&                                  \
+         (series_)->type == SERIES_COUNTED;                                                        \
+         (series_)++)
+// The samples that show when threads were busy: the time samples, or where none were taken those of
+// the first counted event that has any.
+const struct series *profile_leading_samples(const struct profile *profile);
+// Whether its events are sums from a simulator, so that it has neither samples nor times.
+bool profile_is_simulated(const struct profile *profile);
+// Whether time samples were asked for, even if none came.
+bool profile_samples_time(const struct profile *profile);
 // The first of a type, or NULL. The time samples are always the first series.
 const struct series *profile_find_series(const struct profile *profile, enum series_type type);
 // Of the time samples.

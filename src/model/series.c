@@ -83,6 +83,14 @@ struct kind_name series_kind_name(enum series_type type, uint16_t kind)
     return name;
 }
 
+uint64_t series_event_count(const struct series *series)
+{
+    bool are_sums = series->type == SERIES_COUNTED && series->counting.basis == COUNTING_SIMULATED;
+    return series->type == SERIES_GAPS || series->type == SERIES_WALL || are_sums
+               ? 0
+               : series_count(series);
+}
+
 void series_add_span(struct series *series, const struct span_row *span)
 {
     series_add(series, span->time_ns, span->stack, span->thread, span->cpu);
@@ -105,6 +113,8 @@ struct span_row series_row(const struct series *series, size_t row)
         span.value = series->value[row];
         span.peer = series->peer[row];
         span.detail = series->detail[row];
+    } else if (series->type == SERIES_COUNTED) {
+        span.value = series->value[row];
     }
     return span;
 }
@@ -122,6 +132,8 @@ void series_set_count(struct series *series, size_t count)
     arrsetlen(series->stack, count);
     arrsetlen(series->thread, count);
     arrsetlen(series->cpu, count);
+    if (series->type == SERIES_COUNTED)
+        arrsetlen(series->value, count);
     if (!series_has_spans(series))
         return;
     arrsetlen(series->duration_ns, count);

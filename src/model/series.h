@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/reader.h"
+#include "model/counting.h"
 #include "model/ids.h"
 
 // What `kind`, `value`, `peer` and `detail` hold. Where nothing is said, they are 0.
@@ -33,6 +34,9 @@ enum series_type {
     // derives it. Its time is that of the peak, or else the start of the range. It has no other
     // columns of a span, and --kind names an enum origin_kind.
     SERIES_ORIGINS,
+    // Samples of a counted event (model/counting.h). value: the weight. It has no other columns of
+    // a span.
+    SERIES_COUNTED,
     SERIES_UNKNOWN, // of a later dogfish
 };
 
@@ -83,7 +87,7 @@ static inline bool wait_is_ready(uint16_t kind)
 struct series {
     char *name;
     enum series_type type;
-    uint64_t period_ns; // of CPU time that one sample stands for; 0 for spans
+    uint64_t period_ns; // of CPU time that a time sample stands for; 0 if none were taken
     uint64_t *time_ns;  // since the start of the recording
     stack_id *stack;
     thread_id *thread;
@@ -94,6 +98,9 @@ struct series {
     uint64_t *value;
     thread_id *peer;
     detail_id *detail;
+
+    struct counting counting; // of a counted event
+    uint64_t weight;          // of the same: that of all rows that were ever added
 };
 
 // One row.
@@ -115,7 +122,7 @@ enum series_type series_type_of(const char *name, uint64_t period_ns);
 
 static inline bool series_has_spans(const struct series *series)
 {
-    return series->type != SERIES_SAMPLES;
+    return series->type != SERIES_SAMPLES && series->type != SERIES_COUNTED;
 }
 
 // `series` may be NULL.
@@ -133,6 +140,16 @@ static inline void series_add(struct series *series, uint64_t time_ns, stack_id 
     arrput(series->cpu, cpu);
 }
 
+static inline void series_add_weighted(struct series *series, uint64_t time_ns, stack_id stack,
+                                       thread_id thread, uint16_t cpu, uint64_t weight)
+{
+    series_add(series, time_ns, stack, thread, cpu);
+    arrput(series->value, weight);
+    series->weight += weight;
+}
+
+// Its rows, if they are things that happened, and not gaps, sums or derived.
+uint64_t series_event_count(const struct series *series);
 void series_add_span(struct series *series, const struct span_row *span);
 // Also for a sample.
 struct span_row series_row(const struct series *series, size_t row);

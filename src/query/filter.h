@@ -18,6 +18,7 @@ struct sample_filter {
     bool *kinds;                    // by kind, without SPAN_UNFINISHED; NULL for all
     const struct zone_cover *cover; // the query's
     bool is_timed;
+    bool is_weighted;       // by the values of a counted event
     struct series *derived; // owned: `series`, if that was made for this filter; else NULL
 };
 
@@ -59,12 +60,14 @@ static inline uint64_t filter_clip_ns(const struct sample_filter *filter, size_t
                               MAXIMUM(start_ns, filter->from_ns), end_ns);
 }
 
-// 1, nanoseconds, or a derived weight; 0 for a row that does not pass.
+// 1, nanoseconds, events, or a derived weight; 0 for a row that does not pass.
 static inline uint64_t filter_weight(const struct sample_filter *filter, size_t row)
 {
     if (filter->derived)
         return filter->derived->value[row];
     if (filter->is_timed)
         return filter_admits(filter, row) ? filter_clip_ns(filter, row) : 0;
+    if (filter->is_weighted)
+        return filter_passes(filter, row) ? filter->series->value[row] : 0;
     return filter_passes(filter, row);
 }

@@ -59,6 +59,29 @@ static void add_span_metric(const struct profile *profile, const struct span_met
                                           row->noun ? METRIC_COUNT : METRIC_NS}));
 }
 
+struct metric metric_of_counted(const struct profile *profile, const struct series *series)
+{
+    bool is_time = series->counting.is_time;
+    return (struct metric){series->name,
+                           series->name,
+                           is_time ? NULL : "event",
+                           (size_t)(series - profile->series),
+                           1,
+                           is_time,
+                           is_time ? METRIC_NS : METRIC_COUNT,
+                           .counting = &series->counting};
+}
+
+static void add_counted_metrics(const struct profile *profile, struct metric **metrics)
+{
+    counted_each (series, profile)
+        arrput(*metrics, metric_of_counted(profile, series));
+    const struct series *leading = profile_leading_samples(profile);
+    if (leading->type == SERIES_COUNTED)
+        arrput(*metrics, ((struct metric){"samples", "Samples of the first event", "sample",
+                                          (size_t)(leading - profile->series), 1}));
+}
+
 struct metric *metric_list(const struct profile *profile)
 {
     struct metric *metrics = NULL;
@@ -66,7 +89,10 @@ struct metric *metric_list(const struct profile *profile)
         arrput(metrics, block_metrics[i]);
     if (profile->heaps || !profile->series)
         return metrics;
+    add_counted_metrics(profile, &metrics);
     uint64_t period_ns = profile->series[0].period_ns;
+    if (!period_ns)
+        return metrics;
     add_span_metric(profile, span_metrics, &metrics);
     arrput(metrics, ((struct metric){"samples", "Samples", "sample", 0, 1, period_ns}));
     arrput(metrics, ((struct metric){"cpu-ns", "CPU time", "sample", 0, period_ns, 1, METRIC_NS}));
@@ -74,7 +100,7 @@ struct metric *metric_list(const struct profile *profile)
         add_span_metric(profile, &span_metrics[i], &metrics);
     for (size_t i = 0; i < arrlenu(profile->series); i++) {
         const struct series *series = &profile->series[i];
-        if (!series_has_spans(series))
+        if (series->type == SERIES_SAMPLES)
             arrput(metrics, ((struct metric){series->name, series->name, "sample", i, 1,
                                              series->period_ns}));
     }
@@ -100,6 +126,10 @@ static struct error *check_recorded(const struct profile *profile, const char *n
         TRY(blocks_require(profile));
     if (strcasecmp(name, "samples") == 0 || strcasecmp(name, "cpu-ns") == 0)
         TRY(events_require(profile, SERIES_SAMPLES));
+    const struct series *counted = profile_find_series(profile, SERIES_COUNTED);
+    if (counted && !profile_samples_time(profile) && strcasecmp(name, "cpu-ns") == 0)
+        return error_advise(error_new("the recording holds no time samples"),
+                            "Use one of its events, such as `--metric %s`.", counted->name);
     return NULL;
 }
 
@@ -112,6 +142,12 @@ struct error *metric_find(const struct profile *profile, const struct query *que
     size_t choice = choose_by_kinds(profile, query, metrics);
     if (query->heap)
         TRY(blocks_require(profile));
+    const struct series *counted =
+        query->metric ? profile_find_counted(profile, query->metric) : NULL;
+    if (counted) {
+        *metric = metric_of_counted(profile, counted);
+        return NULL;
+    }
     if (query->metric) {
         TRY(check_recorded(profile, query->metric));
         TRY(suggest_choose("recorded metric", query->metric, metrics, arrlenu(metrics),
@@ -157,7 +193,8 @@ struct error *metric_filter(const struct metric *metric, const struct profile *p
     TRY(filter_init(filter, profile, &profile->series[metric->series], query));
     if (metric->blocks)
         return derive_origins(metric, profile, query, filter);
-    if (!metric->noun)
+    filter->is_weighted = metric->counting;
+    if (!metric->noun && !metric->counting)
         filter_weigh_by_time(filter);
     return NULL;
 }
@@ -166,6 +203,8 @@ char *metric_describe(const struct metric *metric, uint64_t weight)
 {
     if (metric->unit == METRIC_BYTES)
         return memory_copy_string(quantity_bytes(weight).text);
+    if (metric->counting && metric->noun)
+        return memory_format("%s %s", quantity_count(weight).text, metric->name);
     if (metric->is_estimate)
         weight = quantity_round(weight);
     return memory_copy_string(metric->noun

@@ -9,13 +9,14 @@ enum metric_unit { METRIC_COUNT, METRIC_NS, METRIC_BYTES };
 struct metric {
     const char *name;
     const char *title; // for a menu
-    const char *noun;  // what a weight counts; NULL if that is nanoseconds of spans
+    const char *noun;  // what a weight counts; NULL if that is nanoseconds
     size_t series;
     uint64_t per_event;   // the weight of an event, or of a nanosecond of it
     uint64_t ns_per_unit; // the time that a weight of 1 stands for; 0 for a plain count
     enum metric_unit unit;
-    enum block_set blocks; // those that it weighs, in a malloc trace
-    bool is_estimate;      // their heap is sampled
+    enum block_set blocks;           // those that it weighs, in a malloc trace
+    bool is_estimate;                // their heap is sampled
+    const struct counting *counting; // of the event whose weights it sums, or NULL
 };
 
 // "count", "ns" or "bytes".
@@ -23,6 +24,8 @@ const char *metric_unit_name(enum metric_unit unit);
 
 // The metrics that a profile has, as an array; the first is the default.
 struct metric *metric_list(const struct profile *profile);
+// That of a counted event. It borrows from the series.
+struct metric metric_of_counted(const struct profile *profile, const struct series *series);
 // A metric of a malloc trace; NULL if `name` is none.
 const struct metric *metric_of_blocks(const char *name);
 // The one that the query names, or else the first that has one of its kinds, or else the default.

@@ -14,7 +14,7 @@ void events_encode_sample(struct row_encoder *encoder, size_t row)
     buffer_varint(&encoder->columns[3], series->cpu[row]);
 }
 
-bool events_decode_sample(struct row_decoder *decoder)
+bool events_decode_instant(struct row_decoder *decoder, enum series_type type)
 {
     struct profile *profile = decoder->profile;
     uint64_t time_ns = decode_difference(decoder, &decoder->columns[0]);
@@ -26,11 +26,16 @@ bool events_decode_sample(struct row_decoder *decoder)
     struct series *series = &profile->series[decoder->group];
     if (!decode_kept_time(decoder, &time_ns))
         return true;
-    if (series_has_spans(series) ||
+    if (series->type != type || (type == SERIES_SAMPLES && !series->period_ns) ||
         (arrlenu(series->time_ns) && time_ns < arrlast(series->time_ns)))
         return false;
     series_add(series, time_ns, stack, thread, (uint16_t)cpu);
     return true;
+}
+
+bool events_decode_sample(struct row_decoder *decoder)
+{
+    return events_decode_instant(decoder, SERIES_SAMPLES);
 }
 
 void events_encode_span(struct row_encoder *encoder, size_t row)

@@ -78,6 +78,7 @@ enum profile_chunk {
     CHUNK_PROCESSES,
     CHUNK_THREADS,
     CHUNK_SERIES,
+    CHUNK_COUNTINGS,
     CHUNK_PAUSES,
     CHUNK_CALL_ENTRIES,
     CHUNK_CALL_COUNTS,
@@ -87,6 +88,7 @@ enum profile_chunk {
     CHUNK_ORIGINS,
     CHUNK_HEAP_EVENTS,
     CHUNK_SAMPLES,
+    CHUNK_WEIGHTED,
     CHUNK_SPANS,
     CHUNK_MARKS, // written from a batch, so it has no `count` and no `encode`
     PROFILE_CHUNK_COUNT

@@ -1,6 +1,7 @@
 // How the rows of each table in `struct profile` are encoded and checked.
 #include "base/array.h"
 #include "store/call_chunks.h"
+#include "store/counted_chunks.h"
 #include "store/event_chunks.h"
 #include "store/heap_chunks.h"
 #include "store/mark_chunks.h"
@@ -218,7 +219,7 @@ static bool decode_series(struct row_decoder *decoder)
 {
     struct bytes name = reader_sized(decoder->columns);
     uint64_t period_ns = reader_index(decoder->columns, UINT32_MAX);
-    if (!row_decoder_ok(decoder) || (!period_ns && !decoder->profile->series))
+    if (!row_decoder_ok(decoder) || (!period_ns && name.size && !decoder->profile->series))
         return false;
     AUTO_FREE char *text = store_copy_text(name);
     profile_add_series(decoder->profile, text, period_ns);
@@ -280,6 +281,7 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
     [CHUNK_THREADS] = {"THRD", 1, 1, count_threads, encode_thread, decode_thread,
                        .age = CHUNK_LASTS_UNTIL_RENEWAL},
     [CHUNK_SERIES] = {"SERI", 1, 0, count_series, encode_series, decode_series},
+    [CHUNK_COUNTINGS] = {"CNTD", 1, 0, countings_count, countings_encode, countings_decode},
     [CHUNK_PAUSES] = {"PAUS", 1, 0, count_pauses, encode_pause, decode_pause,
                       .age = CHUNK_IS_MADE_ANEW},
     [CHUNK_DETAILS] = {"DETL", 1, 1, count_details, encode_detail, decode_detail,
@@ -297,6 +299,8 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
                            true, CHUNK_AGES},
     [CHUNK_SAMPLES] = {"SAMP", 4, 0, events_count, events_encode_sample, events_decode_sample,
                        .age = CHUNK_AGES},
+    [CHUNK_WEIGHTED] = {"WSMP", 5, 0, events_count, weighted_encode, weighted_decode,
+                        .age = CHUNK_AGES},
     [CHUNK_SPANS] = {"SPAN", 9, 0, events_count, events_encode_span, events_decode_span,
                      .age = CHUNK_AGES},
 };

@@ -160,6 +160,11 @@ void store_touch_thread(struct store_writer *writer, thread_id thread)
     touch(writer, CHUNK_THREADS, thread);
 }
 
+void store_touch_counting(struct store_writer *writer, size_t event)
+{
+    touch(writer, CHUNK_COUNTINGS, event);
+}
+
 static void write_profile_table(struct store_writer *writer, const struct profile *profile,
                                 enum profile_chunk table, uint32_t group)
 {
@@ -178,8 +183,10 @@ struct error *store_write_profile(struct store_writer *writer, struct profile *p
     array_clear(profile->heap_events);
     writer->profile_written[CHUNK_HEAP_EVENTS] = 0;
     for (uint32_t i = 0; i < arrlenu(profile->series); i++) {
-        enum profile_chunk table =
-            series_has_spans(&profile->series[i]) ? CHUNK_SPANS : CHUNK_SAMPLES;
+        enum series_type type = profile->series[i].type;
+        enum profile_chunk table = type == SERIES_SAMPLES   ? CHUNK_SAMPLES
+                                   : type == SERIES_COUNTED ? CHUNK_WEIGHTED
+                                                            : CHUNK_SPANS;
         writer->profile_written[table] = 0;
         write_profile_table(writer, profile, table, i);
         series_set_count(&profile->series[i], 0);

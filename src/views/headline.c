@@ -5,12 +5,14 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/quantity.h"
+#include "views/counted.h"
 
 // Starting any program involves a little waiting.
 #define NOTABLE_WAIT_NS (30 * NS_PER_MS)
 #define UNTITLED "The program"
 
 enum { LONGEST_LIKELY_QUEUE = 20 }; // of threads, for one CPU
+enum { MOST_NAMED_EVENTS = 4 };
 
 uint64_t headline_sampled_ns(const struct profile *profile)
 {
@@ -22,11 +24,16 @@ uint64_t headline_cpu_ns(const struct profile *profile)
     return profile->run.cpu_ns ? profile->run.cpu_ns : headline_sampled_ns(profile);
 }
 
+static bool knows_cpu_time(const struct profile *profile)
+{
+    return profile->run.cpu_ns || profile_samples_time(profile);
+}
+
 uint64_t headline_waited_ns(const struct profile *profile)
 {
     const struct run *run = &profile->run;
     uint64_t cpu_ns = headline_cpu_ns(profile);
-    if (run->target == RUN_MACHINE || cpu_ns >= run->recorded_ns / 2)
+    if (!knows_cpu_time(profile) || run->target == RUN_MACHINE || cpu_ns >= run->recorded_ns / 2)
         return 0;
     return run->recorded_ns - cpu_ns >= NOTABLE_WAIT_NS ? run->recorded_ns - cpu_ns : 0;
 }
@@ -100,6 +107,10 @@ static void describe_run(const struct profile_index *index, struct buffer *text)
         headline_describe_heap(index, title, text);
         return;
     }
+    if (!knows_cpu_time(profile)) {
+        buffer_format(text, run->recorded_ns ? "%s, recorded for %s." : "%s.", title, span.text);
+        return;
+    }
     // A trace measures its waits, and its views tell them.
     if (headline_waited_ns(profile) && !profile_find_series(profile, SERIES_RUNS))
         describe_wait(profile, title, text);
@@ -114,13 +125,34 @@ static void describe_run(const struct profile_index *index, struct buffer *text)
                   quantity_of(run->cpu_count, "core").text);
 }
 
+static void describe_counted(const struct profile *profile, struct buffer *text)
+{
+    const struct series *first = profile_find_series(profile, SERIES_COUNTED);
+    if (!first)
+        return;
+    buffer_append_string(text, first->counting.basis == COUNTING_SIMULATED ? " Simulated: "
+                                                                           : " Counted: ");
+    counted_each (series, profile) {
+        buffer_append_string(text, series == first ? "" : ", ");
+        if (series - first == MOST_NAMED_EVENTS) {
+            buffer_append_string(text, "and more");
+            break;
+        }
+        counted_describe_sum(series, text);
+    }
+    buffer_append_string(text, ".");
+}
+
 char *headline_make(const struct profile_index *index)
 {
     const struct profile *profile = index->profile;
     bool is_trace = profile->heaps || profile_find_series(profile, SERIES_RUNS);
-    uint64_t count = is_trace ? profile_event_count(profile) : profile_sample_count(profile);
+    uint64_t count = profile_event_count(profile);
     struct buffer text = {0};
     describe_run(index, &text);
+    describe_counted(profile, &text);
+    if (profile_is_simulated(profile))
+        return buffer_take_text(&text);
     buffer_format(&text, " %s, %s lost", quantity_of(count, is_trace ? "event" : "sample").text,
                   profile->run.lost ? quantity_count(profile->run.lost).text : "none");
     if (index->truncated_count)

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "query/events.h"
+#include "views/counted.h"
 #include "views/headline.h"
 
 enum { LABEL_WIDTH = 11 };
@@ -45,9 +46,12 @@ static void write_setting(struct page page, const struct run *run)
     if (localtime_r(&started, &parts))
         strftime(date, sizeof date, "%F %T %Z", &parts);
     write_fact(page, "target", "%s", known(run->command));
-    write_fact(page, "started", "%s, by dogfish %s", date, known(run->version));
-    write_fact(page, "machine", "%s: %s, %s of %s", known(run->host), known(run->kernel),
-               quantity_of(run->cpu_count, "core").text, known(run->cpu_model));
+    if (run->started_unix_ns)
+        write_fact(page, "started", "%s%s%s", date, run->version ? ", by dogfish " : "",
+                   run->version ? run->version : "");
+    if (run->cpu_count)
+        write_fact(page, "machine", "%s: %s, %s of %s", known(run->host), known(run->kernel),
+                   quantity_of(run->cpu_count, "core").text, known(run->cpu_model));
 }
 
 static void write_sampling(struct page page, const struct profile *profile)
@@ -64,6 +68,26 @@ static void write_sampling(struct page page, const struct profile *profile)
     if (run->queue_seen_cpu_ns)
         write_fact(page, "run queue", "about %s of waiting for a CPU",
                    quantity_duration(run->queued_ns).text);
+}
+
+static void write_counting(struct page page, const struct profile *profile)
+{
+    const struct run *run = &profile->run;
+    write_fact(page, "engine", "%s%s%s", known(run->engine), run->preset ? ", preset " : "",
+               run->preset ? run->preset : "");
+    if (run->elapsed_ns)
+        write_time(page, run);
+    if (run->cpu_ns)
+        write_fact(page, "CPU time", "%s measured", quantity_duration(run->cpu_ns).text);
+}
+
+static void write_counted(struct page page, const struct series *series)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    counted_describe_sum(series, &text);
+    buffer_append_string(&text, ": ");
+    counted_describe_method(series, &text);
+    write_fact(page, "event", "%s", buffer_text(&text));
 }
 
 static void write_heap(struct page page, const struct heap *heap, const struct heap_totals *totals)
@@ -162,9 +186,14 @@ void info_write_text(const struct recording *recording, const struct notice *not
     write_setting(page, run);
     if (profile->heaps)
         write_tracing(page, &recording->index);
-    else
+    else if (profile_samples_time(profile))
         write_sampling(page, profile);
-    write_counts(page, &recording->index);
+    else
+        write_counting(page, profile);
+    counted_each (series, profile)
+        write_counted(page, series);
+    if (!profile_is_simulated(profile))
+        write_counts(page, &recording->index);
     write_types(page, profile);
     const struct zones *zones = &profile->zones;
     if (arrlenu(zones->names) > 1)
@@ -209,6 +238,7 @@ void info_write_json(const struct recording *recording, const struct notice *not
     json_number(json, "file_bytes", profile->file_bytes);
     json_number(json, "samples", profile_event_count(profile));
     write_types_json(profile, json);
+    counted_write_json(profile, json);
     json_number(json, "truncated", recording->index.truncated_count);
     json_number(json, "sampled_ns", headline_sampled_ns(profile));
     json_number(json, "sample_bytes", profile->heaps ? profile->heaps->sample_bytes : 0);

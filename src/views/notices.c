@@ -144,7 +144,7 @@ static void note_waiting(const struct analysis *analysis, struct notice **notice
                          "still hold; to time it, give it a free core."),
     };
     const struct profile *profile = analysis->index->profile;
-    if (headline_waited_ns(profile) && !series_has_spans(analysis->filter.series))
+    if (headline_waited_ns(profile) && analysis->filter.series->type == SERIES_SAMPLES)
         notices_add(
             notices, "mostly-waited",
             memory_format("A time profile shows only the %s of the %s that was spent on a CPU.",
@@ -167,16 +167,21 @@ static void note_losses(const struct analysis *analysis, struct notice **notices
     const struct profile *profile = analysis->index->profile;
     const struct run *run = &profile->run;
     bool is_trace = profile_find_series(profile, SERIES_RUNS);
-    AUTO_FREE char *lost = profile->heaps || is_trace
-                               ? describe_lost(run->lost, profile_event_count(profile), "event")
-                               : describe_lost(run->lost, profile_sample_count(profile), "sample");
-    if (run->lost && profile->heaps)
+    // Counted events tell of their own.
+    uint64_t count = run->lost, throttles = run->throttles;
+    counted_each (series, profile) {
+        count -= MINIMUM(count, series->counting.lost);
+        throttles -= MINIMUM(throttles, series->counting.throttles);
+    }
+    AUTO_FREE char *lost = describe_lost(count, profile_event_count(profile),
+                                         profile->heaps || is_trace ? "event" : "sample");
+    if (count && profile->heaps)
         notices_add(notices, "lost",
                     memory_format("%s lost. Counts are too low, and a block whose free was lost "
                                   "passes for a leak.",
                                   lost),
                     NULL);
-    else if (run->lost && is_trace)
+    else if (count && is_trace)
         notices_add(notices, "lost",
                     memory_format("%s lost to full buffers, so counts and times are too low. "
                                   "The timeline shows when.",
@@ -184,16 +189,16 @@ static void note_losses(const struct analysis *analysis, struct notice **notices
                     TEXT(run->sees_kernel
                              ? "Trace fewer processes, or leave the recorder a free core."
                              : "Raise `ulimit -l`, or use sudo."));
-    else if (run->lost)
+    else if (count)
         notices_add(
             notices, "lost",
             memory_format("%s lost to full buffers, so busy moments count for too little.", lost),
             TEXT(run->sees_kernel ? "Lower the rate with -F."
                                   : "Lower the rate with -F, raise `ulimit -l`, or use sudo."));
-    if (run->throttles)
+    if (throttles)
         notices_add(notices, "throttled",
                     memory_format("The kernel throttled sampling %s, for %s in all.",
-                                  quantity_of(run->throttles, "time").text,
+                                  quantity_of(throttles, "time").text,
                                   quantity_duration(run->throttled_ns).text),
                     TEXT("Lower the rate with -F, or raise it for the kernel: "
                          "`sudo sysctl kernel.perf_event_max_sample_rate=100000`."));
@@ -271,7 +276,7 @@ static char *advise_on_few_samples(const struct analysis *analysis, uint64_t cou
 static void note_few_samples(const struct analysis *analysis, struct notice **notices)
 {
     uint64_t count = analysis->total / MAXIMUM(analysis->metric.per_event, 1U);
-    if (series_has_spans(analysis->filter.series) || count >= FEW_SAMPLES ||
+    if (analysis->filter.series->type != SERIES_SAMPLES || count >= FEW_SAMPLES ||
         (!count && analysis_whole(analysis)) || has_never_started(analysis->index->profile))
         return;
     // At worst, a share has a standard error of 50 / sqrt(n) points; this is twice that.
@@ -286,10 +291,11 @@ static void note_few_samples(const struct analysis *analysis, struct notice **no
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        notices_add_query, note_file,          notices_add_trace,   note_ending,
-        note_dropped,      note_pauses,        note_waiting,        note_losses,
-        notices_add_heap,  notices_add_stacks, note_unsampled_time, note_few_samples,
-        notices_add_wall,  notices_add_zones,  notices_add_unnamed, notices_add_calls,
+        notices_add_query,   note_file,        notices_add_trace,  note_ending,
+        note_dropped,        note_pauses,      note_waiting,       note_losses,
+        notices_add_counted, notices_add_heap, notices_add_stacks, note_unsampled_time,
+        note_few_samples,    notices_add_wall, notices_add_zones,  notices_add_unnamed,
+        notices_add_calls,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

@@ -35,6 +35,8 @@ void notices_add_stacks(const struct analysis *analysis, struct notice **notices
 // About what a trace lacks, and about the estimates in wall time.
 void notices_add_trace(const struct analysis *analysis, struct notice **notices);
 void notices_add_wall(const struct analysis *analysis, struct notice **notices);
+// About counted events: losses, precision, and too few samples.
+void notices_add_counted(const struct analysis *analysis, struct notice **notices);
 // About what a malloc trace lacks, and how to read its numbers.
 void notices_add_heap(const struct analysis *analysis, struct notice **notices);
 // Those of them that tell of programs which the trace missed.

@@ -1,0 +1,30 @@
+#include "model/counting.h"
+
+static const struct {
+    const char *name;
+    const char *words;
+} precisions[PRECISION_COUNT] = {
+    [PRECISION_ANY_SKID] = {"skid", "not precise (precise_ip 0)"},
+    [PRECISION_CONSTANT_SKID] = {"constant-skid", "precise with a constant skid (precise_ip 1)"},
+    [PRECISION_NO_SKID_ASKED] = {"little-skid", "precise where the CPU can (precise_ip 2)"},
+    [PRECISION_NO_SKID] = {"no-skid", "precise (precise_ip 3)"},
+    [PRECISION_IBS] = {"ibs", "precise (IBS)"},
+    [PRECISION_AT_EVENT] = {"at-event", "taken where it happens"},
+    [PRECISION_AFTER_EVENT] = {"after-event", "taken just after the access"},
+};
+
+const char *counting_basis_name(enum counting_basis basis)
+{
+    static const char *const names[COUNTING_BASIS_COUNT] = {"sampled", "exact", "simulated"};
+    return names[basis];
+}
+
+const char *counting_precision_name(enum counting_precision precision)
+{
+    return precisions[precision].name;
+}
+
+const char *counting_describe_precision(enum counting_precision precision)
+{
+    return precisions[precision].words;
+}
