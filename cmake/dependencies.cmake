@@ -32,6 +32,7 @@ endfunction()
 find_package(Threads REQUIRED)
 require_header(stb/stb_ds.h libstb-dev)
 require_header(elfutils/debuginfod.h libdebuginfod-dev) # the library is loaded at run time
+require_header(perfmon/pfmlib.h libpfm4-dev)            # likewise
 require_library(xxhash xxhash.h libxxhash-dev)
 require_library(zstd zstd.h libzstd-dev)
 require_library(z zlib.h zlib1g-dev)
