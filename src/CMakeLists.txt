@@ -18,8 +18,11 @@ target_link_libraries(binary PRIVATE $<TARGET_NAME_IF_EXISTS:dep::deflate>)
 add_room(query model)
 add_room(unwind abi binary)
 add_room(symbolize binary dep::iberty ${CMAKE_DL_LIBS})
-add_room(capture store unwind symbolize $<TARGET_NAME_IF_EXISTS:bpf_programs>)
+add_room(capture store unwind symbolize dep::inih $<TARGET_NAME_IF_EXISTS:bpf_programs>)
 add_dependencies(capture runtime)
+file(GLOB preset_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.ini)
+set_source_files_properties(capture/presets/built_in.c PROPERTIES OBJECT_DEPENDS "${preset_files}"
+    COMPILE_DEFINITIONS DOGFISH_PRESETS="${PROJECT_SOURCE_DIR}/presets")
 set(runtime_file ${PROJECT_BINARY_DIR}/libdogfish-runtime.so)
 file(RELATIVE_PATH runtime_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/dogfish)
 set_source_files_properties(capture/runtime/library.c PROPERTIES OBJECT_DEPENDS ${runtime_file}

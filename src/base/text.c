@@ -196,6 +196,14 @@ void text_append_wrapped(struct buffer *out, const char *text, size_t column, si
     }
 }
 
+bool text_is_utf8(const char *text)
+{
+    while (*text)
+        if (next_character(&text) == BROKEN)
+            return false;
+    return true;
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -24,5 +24,6 @@ void text_append_clipped(struct buffer *out, const char *text, size_t width);
 void text_append_wrapped(struct buffer *out, const char *text, size_t column, size_t indent,
                          size_t width);
 
+bool text_is_utf8(const char *text);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

@@ -67,8 +67,9 @@ static void check_privileges(const struct target *self, struct check **checks)
 
 static void check_tracing(const struct target *self, struct check **checks)
 {
-    const struct preset *fullest = presets;
-    for (const struct preset *preset = presets; preset < presets + preset_count; preset++)
+    const struct preset *fullest = preset_kinds;
+    for (const struct preset *preset = preset_kinds; preset < preset_kinds + preset_kind_count;
+         preset++)
         fullest = preset->traces_system ? preset : fullest;
     const struct engine_type *type;
     CLEANUP(run_deinit) struct run run = {0};
@@ -97,9 +98,9 @@ static void check_recording(struct check **checks)
     arrput(self.pids, (uint32_t)getpid());
     CLEANUP(run_deinit) struct run run = {0};
     struct engine *engine;
-    struct error *error =
-        engine_open(&perf_engine_type, &(struct engine_request){&self, presets, ENGINE_DEFAULT_HZ},
-                    &run, &engine);
+    struct error *error = engine_open(
+        &perf_engine_type, &(struct engine_request){&self, preset_kinds, ENGINE_DEFAULT_HZ}, &run,
+        &engine);
     if (error) {
         add_error(checks, "recording", CHECK_FAILS, error);
     } else {

@@ -5,6 +5,8 @@
 #include "base/array.h"
 #include "base/parse.h"
 
+enum { DEEPEST_STACK = 16384 }; // no engine follows more frames
+
 static struct record_options *options_of(void *settings)
 {
     return settings;
@@ -22,6 +24,11 @@ static struct error *set_frequency(void *settings, const char *value)
     TRY(option_number(value, 1, ENGINE_MAX_HZ, &hz));
     options_of(settings)->frequency_hz = (uint32_t)hz;
     return NULL;
+}
+
+static struct error *set_stack_depth(void *settings, const char *value)
+{
+    return option_number(value, 1, DEEPEST_STACK, &options_of(settings)->stack_depth);
 }
 
 static struct error *set_engine(void *settings, const char *value)
@@ -112,13 +119,21 @@ const struct knob knobs[] = {
      "sampling",
      "Rate",
      .fallback = "1000",
+     .idle_in = "malloc",
      .is_simple = true},
     {{"engine", 0, "NAME", "how to take samples: auto (the default), bpf or perf", set_engine},
      "sampling",
      "Engine",
      KNOB_CHOICE,
      "auto bpf perf",
-     .fallback = "auto"},
+     .fallback = "auto",
+     .idle_in = "malloc"},
+    {{"stack-depth", 0, "N", "keep only the N innermost user frames of each stack: 1 to 16384",
+      set_stack_depth},
+     "sampling",
+     "Stack depth",
+     .fallback = "all frames",
+     .is_simple = true},
 
     {{"duration", 0, "SECONDS", "end after sampling for this long; a command runs on",
       set_duration},
@@ -201,19 +216,27 @@ const struct knob *knob_find(const char *name)
     return NULL;
 }
 
+static bool has_word(const char *list, const char *word)
+{
+    AUTO_FREE char *spaced_list = memory_format(" %s ", list);
+    AUTO_FREE char *spaced_word = memory_format(" %s ", word);
+    return strstr(spaced_list, spaced_word) != NULL;
+}
+
 bool knob_applies_to(const struct knob *knob, const char *kind)
 {
-    if (!knob->kinds)
-        return true;
-    AUTO_FREE char *kinds = memory_format(" %s ", knob->kinds);
-    AUTO_FREE char *word = memory_format(" %s ", kind);
-    return strstr(kinds, word) != NULL;
+    return !knob->kinds || has_word(knob->kinds, kind);
+}
+
+bool knob_is_idle_in(const struct knob *knob, const char *kind)
+{
+    return knob->idle_in && has_word(knob->idle_in, kind);
 }
 
 struct record_options knob_defaults(void)
 {
     return (struct record_options){
-        .preset = presets,
+        .preset = preset_kinds,
         .frequency_hz = ENGINE_DEFAULT_HZ,
         .naming = {.keeps_code = true, .keeps_source = true},
     };
@@ -222,7 +245,7 @@ struct record_options knob_defaults(void)
 struct error *knob_check(const struct record_options *options, knob_set given)
 {
     for (const struct knob *knob = knobs; knob->option.name; knob++)
-        if (knob_set_has(given, knob) && !knob_applies_to(knob, options->preset->name))
+        if (knob_set_has(given, knob) && !knob_applies_to(knob, options->preset->kind))
             return error_advise(error_usage("--%s does not go with the preset %s",
                                             knob->option.name, options->preset->name),
                                 "Add `--preset %.*s`.", (int)strcspn(knob->kinds, " "),

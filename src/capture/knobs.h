@@ -8,6 +8,8 @@
 #include "base/option.h"
 #include "capture/recorder.h"
 
+#define KNOB_FORMULA_SECTION "formulas"
+
 // How a value is written in a file, and edited.
 enum knob_form {
     KNOB_TEXT,     // one value; a knob without an `argument` is a switch, written yes or no
@@ -27,6 +29,7 @@ struct knob {
     const char *choices;  // with a space between two
     const char *fallback; // what holds while it is not given, in a word or two
     const char *kinds;    // of recording that it applies to, with a space between two; NULL for all
+    const char *idle_in;  // the same: those that take it, but are not changed by it
     const char *replaces; // another knob: a flag for this one drops that from the preset
     bool is_simple;       // shown in the editor's simple mode too
 };
@@ -50,6 +53,7 @@ static inline bool knob_set_has(knob_set set, const struct knob *knob)
 // NULL if there is none.
 const struct knob *knob_find(const char *name);
 bool knob_applies_to(const struct knob *knob, const char *kind);
+bool knob_is_idle_in(const struct knob *knob, const char *kind);
 
 // Before any knob is applied.
 struct record_options knob_defaults(void);

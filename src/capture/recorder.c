@@ -36,6 +36,7 @@ static struct error *open_parts(struct recorder *recorder)
     machine_describe(run);
     run->preset = memory_copy_string(options->preset->name);
     run->max_events = options->max_events;
+    run->stack_depth = options->stack_depth;
     run->version = memory_copy_string(DOGFISH_VERSION);
     run->frequency_hz = options->frequency_hz;
     run->counts_calls = options->preset->counts_calls;

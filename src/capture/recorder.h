@@ -15,7 +15,8 @@ struct record_options {
     const char *output_path;          // NULL for a new name
     const struct engine_type *engine; // NULL for the best
     const struct preset *preset;
-    uint64_t max_events; // 0 for no limit
+    uint64_t max_events;  // 0 for no limit
+    uint64_t stack_depth; // the most user frames of a stack; 0 for all
     uint32_t frequency_hz;
     uint32_t sample_bytes; // of a malloc trace; 0 for all allocations
     bool is_paused;        // until control.h starts it

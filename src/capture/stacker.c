@@ -87,7 +87,12 @@ static node_id add_user_frames(struct stacker *stacker, struct task *task,
         catalog_is_stub(stacker->tasks->catalog, unwound->frames->source, unwound->frames->address))
         return add_marker(stacker, 0, MARKER_COUNTING);
     node_id node = 0;
-    if (unwound->end == UNWIND_REACHED_ROOT) {
+    if (run->stack_depth && arrlenu(unwound->frames) > run->stack_depth) {
+        program->is_loading = false;
+        arrsetlen(unwound->frames, run->stack_depth);
+        run->over_depth++;
+        node = stacker_truncated(stacker);
+    } else if (unwound->end == UNWIND_REACHED_ROOT) {
         program->is_loading = false;
         run->unverified += unwound->is_unverified;
     } else if (is_in_kernel && has_no_user_stack(task, sample)) {
@@ -135,14 +140,19 @@ static node_id recall_user_frames(struct stacker *stacker, struct task *task,
         return add_user_frames(stacker, task, sample, is_in_kernel);
     uint64_t seed = rule_table_mix(task->program->space.version) ^ user->rest.pc;
     uint64_t key = XXH3_64bits_withSeed(user->walked.data, user->walked.size, seed);
-    node_id node = (node_id)map_get(&stacker->known, key);
-    if (node)
-        return node;
-    node = add_user_frames(stacker, task, sample, is_in_kernel);
+    uint64_t *over_depth = &stacker->builder.profile->run.over_depth;
+    uint64_t known = map_get(&stacker->known, key);
+    *over_depth += known >> 32;
+    if (known)
+        return (node_id)known;
+    uint64_t earlier_count = *over_depth;
+    node_id node = add_user_frames(stacker, task, sample, is_in_kernel);
     if (stacker->known.count >= MOST_KNOWN_STACKS)
         map_deinit(&stacker->known);
-    if (stacker->unwound.end == UNWIND_REACHED_ROOT && arrlenu(stacker->unwound.frames) > 1)
-        map_put(&stacker->known, key, node);
+    bool is_cut = *over_depth != earlier_count;
+    if (stacker->unwound.end == UNWIND_REACHED_ROOT &&
+        (is_cut || arrlenu(stacker->unwound.frames) > 1))
+        map_put(&stacker->known, key, map_pair(is_cut, node));
     return node;
 }
 

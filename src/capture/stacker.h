@@ -9,7 +9,9 @@ struct stacker {
     struct tasks *tasks;
     struct stack_builder builder;
     struct unwound_stack unwound;
-    struct map known; // nodes, by a hash of frames that came unwound to their root
+    // By a hash of frames that came unwound to their root: the node, and above it whether the run's
+    // `stack_depth` cut it.
+    struct map known;
 };
 
 void stacker_deinit(struct stacker *stacker);

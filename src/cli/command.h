@@ -30,10 +30,13 @@ struct command {
 };
 
 extern const struct command record_command, report_command, annotate_command, view_command,
-    export_command, info_command, ctl_command, doctor_command;
+    export_command, info_command, ctl_command, doctor_command, presets_command;
 
 // `dogfish -- COMMAND`: records, then prints the summary.
 int record_and_summarize(char **arguments);
+
+// For the help of `record` too.
+void presets_write_list(void);
 
 // Applies the options to `settings`, and lists the other words in `words`, an array that ends with
 // NULL. For --help, prints it and exits.

@@ -138,9 +138,8 @@ static int run(char **arguments)
 
 static void write_presets(void)
 {
-    puts("\nPresets:");
-    for (size_t i = 0; i < preset_count; i++)
-        command_write_entry(presets[i].name, presets[i].help);
+    puts("");
+    presets_write_list();
 }
 
 const struct command record_command = {
@@ -149,7 +148,7 @@ const struct command record_command = {
     .usage = "[OPTION...] (-- COMMAND... | -p PID | -a)",
     .groups = {{"Targets other than a command", record_target_options},
                {"Options", record_other_options},
-               {"Options that a preset can give too", &knobs->option,
+               {"Options that a preset can give too, and that override it", &knobs->option,
                 offsetof(struct record_settings, options), sizeof *knobs, record_note_knob}},
     .takes_command = true,
     .write_choices = write_presets,

@@ -7,7 +7,6 @@
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "capture/output.h"
-#include "capture/preset.h"
 #include "cli/command.h"
 
 static struct record_options *options_of(void *settings)
@@ -70,9 +69,17 @@ static struct error *set_output(void *settings, const char *value)
 
 static struct error *set_preset(void *settings, const char *value)
 {
-    size_t choice;
-    TRY(suggest_choose("preset", value, presets, preset_count, sizeof *presets, &choice));
-    options_of(settings)->preset = &presets[choice];
+    ((struct record_settings *)settings)->preset_name = value;
+    return NULL;
+}
+
+static struct error *drop_knob(void *settings, const char *value)
+{
+    size_t count = 0, choice;
+    while (knobs[count].option.name)
+        count++;
+    TRY(suggest_choose("key", value, knobs, count, sizeof *knobs, &choice));
+    knob_set_add(&((struct record_settings *)settings)->dropped, &knobs[choice]);
     return NULL;
 }
 
@@ -86,7 +93,9 @@ const struct option_row record_target_options[] = {
 
 const struct option_row record_other_options[] = {
     {"output", 'o', "FILE", "the recording (default: a new NAME.dogfish)", set_output},
-    {"preset", 0, "NAME", "what to record: one of the presets below", set_preset},
+    {"preset", 0, "NAME|FILE", "what to record: one of the presets below, or an INI file",
+     set_preset},
+    {"without", 0, "KEY", "ignore what the preset says for this option; repeatable", drop_knob},
     {0},
 };
 
@@ -111,12 +120,13 @@ static struct error *check_output(const struct record_options *options)
 
 struct error *record_settings_parse(char **arguments, struct record_settings *settings)
 {
-    *settings = (struct record_settings){.options = knob_defaults()};
+    *settings =
+        (struct record_settings){.options = knob_defaults(), .preset_name = preset_kinds[0].kind};
     TRY(command_parse(&record_command, arguments, settings, &settings->command));
     struct target *target = &settings->options.target;
-    if (!knob_set_has(settings->flags, knob_find("max-events")) && !settings->options.last_ns)
-        settings->options.max_events = settings->options.preset->max_events;
-    TRY(knob_check(&settings->options, settings->flags));
+    TRY(preset_open(settings->preset_name, &settings->preset));
+    TRY(preset_file_apply(&settings->preset, settings->flags, settings->dropped,
+                          &settings->options));
     if ((target->has_uid || target->cgroup) && !settings->wants_machine)
         return error_advise(error_usage("--uid and --cgroup narrow the whole machine"), "Add -a.");
     int count = (settings->command[0] != NULL) + (target->pids != NULL) + settings->wants_machine;
@@ -138,4 +148,5 @@ void record_settings_deinit(struct record_settings *settings)
     arrfree(settings->options.target.pids);
     arrfree(settings->command);
     knob_release(&settings->options);
+    preset_file_deinit(&settings->preset);
 }

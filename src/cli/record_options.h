@@ -3,13 +3,16 @@
 #pragma once
 
 #include "base/option.h"
-#include "capture/knobs.h"
+#include "capture/presets/library.h"
 
 struct record_settings {
     struct record_options options;
     char **command; // an array that ends with NULL
     bool wants_machine;
-    knob_set flags; // the knobs that the command line gives
+    knob_set flags;          // the knobs that the command line gives
+    knob_set dropped;        // and those that it takes out of the preset
+    const char *preset_name; // or path
+    struct preset_file preset;
 };
 
 extern const struct option_row record_target_options[];

@@ -48,6 +48,7 @@ struct run {
     uint64_t dropped_ns; // by a flight recorder, before what it kept. All times count from there
     uint64_t counts_calls;
     uint64_t counts_callers;
+    uint64_t stack_depth; // the most user frames that a stack keeps; 0 for all
     uint64_t stack_copy_bytes;
     uint64_t ring_bytes;
 
@@ -65,6 +66,7 @@ struct run {
     uint64_t throttles;
     uint64_t throttled_ns;
     uint64_t too_deep;       // truncated stacks that outgrew the stack copy
+    uint64_t over_depth;     // those that had more frames than `stack_depth`
     uint64_t unmapped_stack; // those whose copy stopped at a page that was not mapped
     uint64_t dropped_copy;   // those whose copy found no room, as the recorder had fallen behind
     uint64_t other_stack;    // those that go on in another stack than the one copied

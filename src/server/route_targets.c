@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "capture/preset.h"
 #include "capture/procfs.h"
 #include "server/routes.h"
 
@@ -16,22 +15,7 @@ struct error *route_state(const struct request *request)
     json_text(json, "file", request->workspace->options->path);
     json_text(json, "folder", folder);
     json_flag(json, "root", geteuid() == 0);
-    json_open(json, "presets", '[');
-    for (size_t i = 0; i < preset_count; i++) {
-        json_open(json, NULL, '{');
-        json_text(json, "name", presets[i].name);
-        json_text(json, "title", presets[i].title);
-        json_text(json, "help", presets[i].help);
-        json_flag(json, "traces_malloc", presets[i].traces_malloc);
-        json_open(json, "refused_targets", '[');
-        if (presets[i].traces_malloc)
-            json_text(json, NULL, "process");
-        if (presets[i].traces_malloc || presets[i].counts_calls)
-            json_text(json, NULL, "everything");
-        json_close(json, ']');
-        json_close(json, '}');
-    }
-    json_close(json, ']');
+    route_write_presets(json);
     return NULL;
 }
 

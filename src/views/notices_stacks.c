@@ -33,7 +33,9 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
                             run_traces_kernel(run) ? "are copied when code is first met"
                                                    : "a sample can copy",
                             has_small_copies ? ", or a fault's 16 KiB" : "");
-    uint64_t explained = run->too_deep + run->unmapped_stack + run->dropped_copy +
+    AUTO_FREE char *limit = memory_format("the stack is deeper than the %s that stack-depth keeps",
+                                          quantity_of(run->stack_depth, "frame").text);
+    uint64_t explained = run->too_deep + run->over_depth + run->unmapped_stack + run->dropped_copy +
                          run->other_stack + run->mid_jump + run->lost_stacks;
     struct cause causes[] = {
         {run->too_deep, depth,
@@ -42,6 +44,9 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
              ? "Locked memory was short: raise `ulimit -l`."
              : "Large local arrays and deep recursion do this; --focus on a function below the "
                "cut still adds up."},
+        {run->over_depth, limit,
+         "Record with a larger --stack-depth, or with none; a preset's goes with `--without "
+         "stack-depth`."},
         {run->unmapped_stack,
          "the kernel's copy stopped at an untouched page of the stack, as in a partly used local "
          "array",
