@@ -261,6 +261,14 @@ struct error *formula_parse(const char *definition, struct formula *formula)
     return error;
 }
 
+struct error *formula_append(char ***definitions, const char *definition)
+{
+    CLEANUP(formula_deinit) struct formula formula;
+    TRY(formula_parse(definition, &formula));
+    arrput(*definitions, memory_copy_string(formula.text));
+    return NULL;
+}
+
 static struct formula_value combine(enum operation operation, struct formula_value left,
                                     struct formula_value right)
 {

@@ -41,6 +41,8 @@ struct formula {
 
 // The error is a usage error that points at the spot, and leaves nothing to deinit.
 struct error *formula_parse(const char *definition, struct formula *formula);
+// Adds a copy of a definition, as one clean line, to an array of strings if it is well formed.
+struct error *formula_append(char ***definitions, const char *definition);
 // The value of `names[i]` is `values[slots[i]]`, or `values[i]` if `slots` is NULL.
 struct formula_value formula_evaluate(const struct formula *formula,
                                       const struct formula_value *values, const uint32_t *slots);

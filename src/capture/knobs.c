@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
+#include "base/formula.h"
 #include "base/parse.h"
 
 enum { DEEPEST_STACK = 16384 }; // no engine follows more frames
@@ -93,6 +94,11 @@ static struct error *count_callers(void *settings, UNUSED const char *value)
 {
     options_of(settings)->counting.by_caller = true;
     return NULL;
+}
+
+static struct error *add_formula(void *settings, const char *value)
+{
+    return formula_append(&options_of(settings)->formulas, value);
 }
 
 static struct error *leave_source_out(void *settings, UNUSED const char *value)
@@ -196,6 +202,13 @@ const struct knob knobs[] = {
      "By caller",
      .kinds = "calls"},
 
+    {{"formula", 0, "NAME=EXPR",
+      "a column to keep with the events, as in 'cpi = cycles / instructions'; repeatable",
+      add_formula},
+     "formulas",
+     "Formulas",
+     KNOB_FORMULAS},
+
     {{"no-source", 0, NULL, "keep source files out of the recording", leave_source_out},
      "names",
      "Leave source out"},
@@ -263,4 +276,5 @@ void knob_release(struct record_options *options)
 {
     array_free_strings(&options->counting.libraries);
     array_free_strings(&options->debug_folders);
+    array_free_strings(&options->formulas);
 }

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "capture/topology.h"
 #include "symbolize/kernel.h"
 
 uint32_t *machine_cpus(void)
@@ -49,6 +50,7 @@ void machine_describe(struct run *run)
     run->cpu_model = read_cpu_model();
     AUTO_ARRAY uint32_t *cpus = machine_cpus();
     run->cpu_count = arrlenu(cpus);
+    topology_describe("/sys/devices/system", cpus, run);
 }
 
 struct machine_times machine_read_times(void)

@@ -5,7 +5,7 @@
 
 // The CPUs that the kernel lists as online, as an array. Some may have gone offline since.
 uint32_t *machine_cpus(void);
-// Fills in the host, kernel, CPU model and count.
+// Fills in the host, kernel, CPU model, topology and caches.
 void machine_describe(struct run *run);
 
 // Of all CPUs together since the machine started, in steps of 10 ms.

@@ -25,6 +25,7 @@ struct record_options {
     uint64_t last_ns;     // keep only this much; 0 for all
     uint64_t spike_ns;    // and save it after a frame that takes longer; 0 for never
     char **debug_folders; // an array, which `naming` borrows
+    char **formulas;      // an array
     struct symbolize_options naming;
     struct counter_options counting;
 };

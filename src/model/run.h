@@ -38,9 +38,22 @@ struct run {
     char *own_allocator; // those whose executable has its own malloc, which hides ours; names only
     char *uncounted;     // a line "NAME: WHY" for each module whose calls were wanted, in vain
     char *formulas;      // a line "NAME = EXPRESSION" for each of the user's (formula_set.h)
+    char *caches;        // in words: "L1d 2 × 32 KiB, ..."
     uint64_t target;
     uint64_t started_unix_ns;
     uint64_t cpu_count;
+    // Of the machine; 0 where unknown. A level's size is that of its largest single cache.
+    uint64_t core_count;
+    uint64_t package_count;
+    uint64_t node_count;
+    uint64_t cache_line_bytes;
+    uint64_t l1_data_bytes;
+    uint64_t l2_bytes;
+    uint64_t l3_bytes;
+    uint64_t all_caches_bytes;
+    uint64_t peak_bytes_per_second; // of its memory, if `dogfish bandwidth` has measured that
+    uint64_t interval_ns;           // between two readings of counters (readings.h), or 0
+    uint64_t reads_per_cpu;         // and not per thread
     uint64_t frequency_hz;
     uint64_t sees_kernel;    // time in the kernel gives samples
     uint64_t per_cpu_timers; // so threads shorter than a period get their share

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
+#include "base/formula.h"
 #include "base/parse.h"
 #include "base/quantity.h"
 #include "query/zone_cover.h"
@@ -96,6 +97,11 @@ static struct error *add_step(struct query *query, enum mining_kind kind, const 
     return NULL;
 }
 
+static struct error *add_formula(void *query, const char *value)
+{
+    return formula_append(&((struct query *)query)->formulas, value);
+}
+
 #define STEP_OPTION(function, kind)                               \
     static struct error *function(void *query, const char *value) \
     {                                                             \
@@ -132,6 +138,8 @@ const struct option_row query_options[] = {
     {"focus", 0, "SYMBOL", "only the stacks through a function, which becomes the root", add_focus},
     {"charge-no-debug", 0, NULL, "charge all code without debug info", add_charge_no_debug},
     {"collapse-recursion", 0, NULL, "show a function once in a stack", add_collapse_recursion},
+    {"formula", 0, "NAME=EXPR", "a further column, as in 'cpi = cycles / instructions'; repeatable",
+     add_formula},
     {0},
 };
 
@@ -143,6 +151,7 @@ void query_deinit(struct query *query)
     array_free_strings(&query->threads);
     array_free_strings(&query->kinds);
     array_free_strings(&query->zones);
+    array_free_strings(&query->formulas);
     zone_cover_destroy(query->cover);
     arrfree(query->cpus);
     array_each (step, query->mining)

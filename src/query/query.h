@@ -34,6 +34,7 @@ struct query {
     uint64_t frame;           // from 1; 0 for none
     struct zone_cover *cover; // NULL for all time. zone_bind_query() sets it, and a frame's range
     struct mining_step *mining;
+    char **formulas; // further columns, each well formed (base/formula.h)
 };
 
 // Their settings are a `struct query`.

@@ -38,6 +38,22 @@ static void write_time(struct page page, const struct run *run)
                quantity_duration(run->elapsed_ns).text);
 }
 
+static void write_hardware(struct page page, const struct run *run)
+{
+    if (run->core_count)
+        write_fact(page, "topology", "%s, %s, %s, %s",
+                   quantity_of(run->package_count, "package").text,
+                   quantity_of(run->core_count, "physical core").text,
+                   quantity_of(run->cpu_count, "hardware thread").text,
+                   quantity_of(MAXIMUM(run->node_count, 1U), "memory node").text);
+    if (run->caches)
+        write_fact(page, "caches", "%s; lines of %s", run->caches,
+                   quantity_of(run->cache_line_bytes, "byte").text);
+    if (run->peak_bytes_per_second)
+        write_fact(page, "memory", "a peak of %s/s",
+                   quantity_bytes(run->peak_bytes_per_second).text);
+}
+
 static void write_setting(struct page page, const struct run *run)
 {
     char date[64] = "";
@@ -52,6 +68,7 @@ static void write_setting(struct page page, const struct run *run)
     if (run->cpu_count)
         write_fact(page, "machine", "%s: %s, %s of %s", known(run->host), known(run->kernel),
                    quantity_of(run->cpu_count, "core").text, known(run->cpu_model));
+    write_hardware(page, run);
 }
 
 static void write_sampling(struct page page, const struct profile *profile)
