@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "binary/guarded_map.h"
+#include "formats/callgrind/import.h"
 
 // A file is mapped, whatever its size, but a pipe has to be held in memory.
 #define MAX_PIPE_BYTES (UINT64_C(8) << 30)
@@ -13,6 +14,7 @@
 enum { PIPE_STEP_BYTES = 1 << 20 };
 
 static const struct foreign_format *const formats[] = {
+    &callgrind_format,
     NULL,
 };
 

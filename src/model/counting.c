@@ -15,7 +15,8 @@ static const struct {
 
 const char *counting_basis_name(enum counting_basis basis)
 {
-    static const char *const names[COUNTING_BASIS_COUNT] = {"sampled", "exact", "simulated"};
+    static const char *const names[COUNTING_BASIS_COUNT] = {"sampled", "exact", "simulated",
+                                                            "summed"};
     return names[basis];
 }
 

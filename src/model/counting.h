@@ -22,6 +22,7 @@ enum counting_basis {
     COUNTING_SAMPLED,   // a row is a sample, and its weight is the period
     COUNTING_EXACT,     // every event was taken, but for those that are lost
     COUNTING_SIMULATED, // a row is no sample: its weight is a sum from a model of a CPU
+    COUNTING_SUMMED,    // nor here: it is a sum that another tool made
     COUNTING_BASIS_COUNT
 };
 
@@ -51,7 +52,12 @@ struct counting {
     uint64_t running_ns;
 };
 
-// "sampled", "exact" or "simulated".
+static inline bool counting_has_sums(const struct counting *counting)
+{
+    return counting->basis == COUNTING_SIMULATED || counting->basis == COUNTING_SUMMED;
+}
+
+// "sampled", "exact", "simulated" or "summed".
 const char *counting_basis_name(enum counting_basis basis);
 // One word, for JSON.
 const char *counting_precision_name(enum counting_precision precision);

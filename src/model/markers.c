@@ -22,6 +22,7 @@ char *marker_name(uint64_t address)
         "no user stack",
         "tracing by dogfish",
         "counting calls",
+        "cycle",
     };
     const char *state = address >> 16 < COUNT_OF(words) ? words[address >> 16] : "waiting";
     uint16_t inside = (uint16_t)address;

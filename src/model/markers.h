@@ -15,6 +15,7 @@ enum {
     MARKER_NO_USER_STACK = MARKER_UNSAMPLED + (1 << 16),           // as in an exec or an exit
     MARKER_TRACING = MARKER_UNSAMPLED + (2 << 16),                 // in our own BPF programs
     MARKER_COUNTING = MARKER_UNSAMPLED + (3 << 16),                // in the code that counts calls
+    MARKER_CYCLE = MARKER_UNSAMPLED + (4 << 16), // unknown calls within a cycle of a call graph
 };
 
 static inline bool marker_is_wait(uint64_t address)

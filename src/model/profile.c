@@ -114,10 +114,10 @@ const struct series *profile_find_counted(const struct profile *profile, const c
     return count == 1 ? modified : NULL;
 }
 
-bool profile_is_simulated(const struct profile *profile)
+bool profile_has_sums(const struct profile *profile)
 {
     const struct series *first = profile_find_series(profile, SERIES_COUNTED);
-    return first && first->counting.basis == COUNTING_SIMULATED;
+    return first && counting_has_sums(&first->counting);
 }
 
 bool profile_samples_time(const struct profile *profile)

@@ -26,6 +26,7 @@ enum module_kind {
     MODULE_KERNEL,     // runtime addresses; the build id is the boot id, as they change each boot
     MODULE_ANONYMOUS,  // generated or unknown code: runtime addresses
     MODULE_MARKERS,    // no code: each address says why a thread was not running
+    MODULE_DESCRIBED,  // known only from another tool's file: its addresses, or 0
     MODULE_KIND_COUNT
 };
 
@@ -119,8 +120,8 @@ const struct series *profile_find_counted(const struct profile *profile, const c
 // The samples that show when threads were busy: the time samples, or where none were taken those of
 // the first counted event that has any.
 const struct series *profile_leading_samples(const struct profile *profile);
-// Whether its events are sums from a simulator, so that it has neither samples nor times.
-bool profile_is_simulated(const struct profile *profile);
+// Whether its events are sums, as from a simulator, so that it has neither samples nor times.
+bool profile_has_sums(const struct profile *profile);
 // Whether time samples were asked for, even if none came.
 bool profile_samples_time(const struct profile *profile);
 // The first of a type, or NULL. The time samples are always the first series.

@@ -39,6 +39,7 @@ struct run {
     char *uncounted;     // a line "NAME: WHY" for each module whose calls were wanted, in vain
     char *formulas;      // a line "NAME = EXPRESSION" for each of the user's (formula_set.h)
     char *caches;        // in words: "L1d 2 × 32 KiB, ..."
+    char *simulated_caches; // their sizes, in words
     uint64_t target;
     uint64_t started_unix_ns;
     uint64_t cpu_count;
@@ -98,6 +99,8 @@ struct run {
     uint64_t uncounted_execs; // programs that were started by exec, and whose calls are not counted
     uint64_t unreached_forks; // processes in which the estimates of calls could not be steered
     uint64_t left_running;    // processes that outlived the command
+    uint64_t unfinished;      // simulated processes that ended without writing their counts
+    uint64_t negative_costs;  // in another tool's file; they count as 0
     struct ending ending;
     uint64_t is_whole_run; // of a launched command, from its start to its end
     uint64_t complete;     // the recorder finished

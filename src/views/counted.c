@@ -17,8 +17,8 @@ void counted_describe_sum(const struct series *series, struct buffer *text)
 void counted_describe_method(const struct series *series, struct buffer *text)
 {
     const struct counting *counting = &series->counting;
-    if (counting->basis == COUNTING_SIMULATED) {
-        buffer_append_string(text, "simulated");
+    if (counting_has_sums(counting)) {
+        buffer_append_string(text, counting_basis_name(counting->basis));
         return;
     }
     buffer_append_string(text, quantity_of(series_count(series), "sample").text);

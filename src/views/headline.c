@@ -151,7 +151,7 @@ char *headline_make(const struct profile_index *index)
     struct buffer text = {0};
     describe_run(index, &text);
     describe_counted(profile, &text);
-    if (profile_is_simulated(profile))
+    if (profile_has_sums(profile))
         return buffer_take_text(&text);
     buffer_format(&text, " %s, %s lost", quantity_of(count, is_trace ? "event" : "sample").text,
                   profile->run.lost ? quantity_count(profile->run.lost).text : "none");

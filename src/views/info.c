@@ -209,7 +209,9 @@ void info_write_text(const struct recording *recording, const struct notice *not
         write_counting(page, profile);
     counted_each (series, profile)
         write_counted(page, series);
-    if (!profile_is_simulated(profile))
+    if (run->simulated_caches)
+        write_fact(page, "caches", "%s", run->simulated_caches);
+    if (!profile_has_sums(profile))
         write_counts(page, &recording->index);
     write_types(page, profile);
     const struct zones *zones = &profile->zones;

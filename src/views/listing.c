@@ -147,6 +147,8 @@ static const char *explain_missing_code(const struct listing *listing)
                                    : "The kernel did not show it, or not where it begins and ends.";
     case MODULE_ANONYMOUS:
         return "It was generated at run time.";
+    case MODULE_DESCRIBED:
+        return "A callgrind file has none, but `dogfish record --simulate` keeps that of binaries.";
     case MODULE_UNREADABLE:
         return "Its file could not be read while recording.";
     default:

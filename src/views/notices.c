@@ -291,11 +291,11 @@ static void note_few_samples(const struct analysis *analysis, struct notice **no
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        notices_add_query,   note_file,        notices_add_trace,  note_ending,
-        note_dropped,        note_pauses,      note_waiting,       note_losses,
-        notices_add_counted, notices_add_heap, notices_add_stacks, note_unsampled_time,
-        note_few_samples,    notices_add_wall, notices_add_zones,  notices_add_unnamed,
-        notices_add_calls,
+        notices_add_query,   note_file,         notices_add_trace, note_ending,
+        note_dropped,        note_pauses,       note_waiting,      note_losses,
+        notices_add_counted, notices_add_sums,  notices_add_heap,  notices_add_stacks,
+        note_unsampled_time, note_few_samples,  notices_add_wall,  notices_add_zones,
+        notices_add_unnamed, notices_add_calls,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

@@ -30,6 +30,8 @@ void notices_add(struct notice **notices, const char *id, char *message, char *r
 char *notices_debug_remedy(const struct module *module);
 // About the filters and the data mining.
 void notices_add_query(const struct analysis *analysis, struct notice **notices);
+// About a call graph that stands in for stacks.
+void notices_add_sums(const struct analysis *analysis, struct notice **notices);
 // About stacks that are cut, or may skip a caller.
 void notices_add_stacks(const struct analysis *analysis, struct notice **notices);
 // About what a trace lacks, and about the estimates in wall time.

@@ -129,7 +129,8 @@ void notices_add_stacks(const struct analysis *analysis, struct notice **notices
                           "and end at system calls; its machine code is not kept.",
                           quantity_share(run->samples_32_bit, samples).text),
             memory_copy_string("A 64-bit build gets everything."));
-    note_truncation(analysis, notices);
+    if (!profile_has_sums(analysis->index->profile))
+        note_truncation(analysis, notices);
     if (run->unverified)
         notices_add(
             notices, "unverified",

@@ -30,6 +30,9 @@ char *notices_debug_remedy(const struct module *module)
         return memory_copy_string("The kernel hides its symbols from this user: record with sudo.");
     if (module->kind == MODULE_ANONYMOUS)
         return memory_copy_string("That code was generated at run time, and has no symbols.");
+    if (module->kind == MODULE_DESCRIBED)
+        return memory_copy_string("The names are those that another tool found: build with -g, do "
+                                  "not strip, and run it again.");
     if (module->kind == MODULE_UNREADABLE)
         return memory_format(
             "%s could not be read while recording: it was replaced, or is not open "

@@ -1,0 +1,16 @@
+// Makes a profile of a call graph: a series for each metric, and exact call counts with callers.
+#pragma once
+
+#include "formats/callgrind/metrics.h"
+#include "formats/foreign.h"
+#include "symbolize/symbolizer.h"
+
+// Files of callgrind, cachegrind, Xdebug and whatever else writes the format.
+extern const struct foreign_format callgrind_format;
+
+// The graph must have rows, and the profile nothing but facts. For `naming`, see frames.h.
+void graph_import(const struct call_graph *graph, enum metric_choice choice,
+                  const struct symbolize_options *naming, struct progress *progress,
+                  struct profile *profile);
+// The caches that were simulated, in words, for free(); or NULL.
+char *graph_describe_caches(const struct call_graph *graph);

@@ -1,0 +1,111 @@
+// The lines, words and numbers of a callgrind file, which has no NUL at its end.
+#pragma once
+
+#include <strings.h>
+
+#include "base/reader.h"
+
+static inline bool scan_is_blank(int character)
+{
+    return character == ' ' || character == '\t' || character == '\r';
+}
+
+static inline bool scan_is_digit(int character)
+{
+    return character >= '0' && character <= '9';
+}
+
+static inline bool scan_is_letter(int character)
+{
+    return (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
+}
+
+// 0 at the end.
+static inline int scan_peek(const struct reader *text)
+{
+    return text->left ? *text->next : 0;
+}
+
+static inline bool scan_take(struct reader *text, char character)
+{
+    return scan_peek(text) == character && reader_u8(text);
+}
+
+// Returns whether anything follows them.
+static inline bool scan_blanks(struct reader *text)
+{
+    while (scan_is_blank(scan_peek(text)))
+        reader_u8(text);
+    return text->left;
+}
+
+static inline struct reader scan_start(struct bytes file)
+{
+    struct reader text = reader_of(file);
+    if (file.size >= 3 && memcmp(file.data, "\xef\xbb\xbf", 3) == 0)
+        reader_bytes(&text, 3);
+    return text;
+}
+
+// What comes before `end`, or all that is left, without blanks around it. `end` is taken too.
+static inline struct reader scan_until(struct reader *text, char end)
+{
+    const uint8_t *found = text->left ? memchr(text->next, end, text->left) : NULL;
+    struct reader piece =
+        reader_of(reader_bytes(text, found ? (size_t)(found - text->next) : text->left));
+    scan_take(text, end);
+    while (piece.left && scan_is_blank(piece.next[piece.left - 1]))
+        piece.left--;
+    scan_blanks(&piece);
+    return piece;
+}
+
+// Empty at the end.
+static inline struct reader scan_word(struct reader *text)
+{
+    size_t size = 0;
+    scan_blanks(text);
+    while (size < text->left && !scan_is_blank(text->next[size]))
+        size++;
+    return reader_of(reader_bytes(text, size));
+}
+
+// The letters that a line such as "fn=main" or "pid: 7" starts with.
+static inline struct reader scan_key(struct reader *line)
+{
+    size_t size = 0;
+    while (size < line->left && scan_is_letter(line->next[size]))
+        size++;
+    return reader_of(reader_bytes(line, size));
+}
+
+// In any letter case.
+static inline bool scan_equals(struct reader text, const char *word)
+{
+    return text.left == strlen(word) && strncasecmp((const char *)text.next, word, text.left) == 0;
+}
+
+// Decimal, or hexadecimal after "0x". Fails the reader if there is none, or it is too large.
+static inline uint64_t scan_number(struct reader *text)
+{
+    bool is_hex = text->left > 2 && text->next[0] == '0' && (text->next[1] | 0x20) == 'x';
+    size_t first = is_hex ? 2 : 0;
+    size_t size = first;
+    uint64_t value = 0;
+    bool overflows = false;
+    for (; size < text->left; size++) {
+        int digit = text->next[size];
+        if (scan_is_digit(digit))
+            digit -= '0';
+        else if (is_hex && (digit | 0x20) >= 'a' && (digit | 0x20) <= 'f')
+            digit = (digit | 0x20) - 'a' + 10;
+        else
+            break;
+        overflows |= __builtin_mul_overflow(value, is_hex ? 16 : 10, &value);
+        overflows |= __builtin_add_overflow(value, digit, &value);
+    }
+    reader_bytes(text, size);
+    if (overflows || size == first)
+        reader_fail(text);
+    return value;
+}
