@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/formula.h"
 #include "base/parse.h"
+#include "capture/simulation.h"
 
 enum { DEEPEST_STACK = 16384 }; // no engine follows more frames
 
@@ -99,6 +100,17 @@ static struct error *count_callers(void *settings, UNUSED const char *value)
 static struct error *add_formula(void *settings, const char *value)
 {
     return formula_append(&options_of(settings)->formulas, value);
+}
+
+static struct error *simulate(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->simulates = true;
+    return NULL;
+}
+
+static struct error *set_cache_size(void *settings, const char *value)
+{
+    return simulation_read_cache_size(value, &options_of(settings)->cache_bytes);
 }
 
 static struct error *leave_source_out(void *settings, UNUSED const char *value)
@@ -202,6 +214,17 @@ const struct knob knobs[] = {
      "By caller",
      .kinds = "calls"},
 
+    {{"simulate", 0, NULL, SIMULATION_HELP, simulate},
+     "simulation",
+     "Simulate",
+     .kinds = "time calls",
+     .is_simple = true},
+    {{"cache-size", 0, "SIZE", SIMULATION_CACHE_HELP, set_cache_size},
+     "simulation",
+     "Last-level cache",
+     .fallback = "8m",
+     .kinds = "time calls"},
+
     {{"formula", 0, "NAME=EXPR",
       "a column to keep with the events, as in 'cpi = cycles / instructions'; repeatable",
       add_formula},
@@ -255,6 +278,27 @@ struct record_options knob_defaults(void)
     };
 }
 
+static struct error *check_simulation(const struct record_options *options, knob_set given)
+{
+    if (options->cache_bytes && !options->simulates)
+        return error_advise(error_usage("--cache-size is that of a simulated cache"),
+                            "Add --simulate.");
+    // The built-in presets spell the usual rate out.
+    if (options->frequency_hz == ENGINE_DEFAULT_HZ)
+        given &= ~(UINT64_C(1) << (knob_find("frequency") - knobs));
+    for (const struct knob *knob = knobs; options->simulates && knob->option.name; knob++)
+        if (knob_set_has(given, knob) &&
+            has_word("frequency period stack-depth duration delay paused last spike max-events",
+                     knob->option.name))
+            return error_advise(error_usage("--%s does not go with --simulate, which counts all "
+                                            "of a run and has neither samples nor a clock",
+                                            knob->option.name),
+                                "Leave one of them out.");
+    if (options->simulates && options->engine)
+        return error_advise(error_usage("--simulate uses no engine"), "Leave --engine out.");
+    return NULL;
+}
+
 struct error *knob_check(const struct record_options *options, knob_set given)
 {
     for (const struct knob *knob = knobs; knob->option.name; knob++)
@@ -263,6 +307,7 @@ struct error *knob_check(const struct record_options *options, knob_set given)
                                             knob->option.name, options->preset->name),
                                 "Add `--preset %.*s`.", (int)strcspn(knob->kinds, " "),
                                 knob->kinds);
+    TRY(check_simulation(options, given));
     if (options->spike_ns && !options->last_ns)
         return error_advise(error_usage("--spike saves the stretch that --last keeps"),
                             "Give both: `--last 5 --spike 33ms`.");

@@ -51,6 +51,11 @@ bool launch_gains_privileges(const char *name)
            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
+static int status_of_failed_exec(int number)
+{
+    return number == ENOENT || number == ENOTDIR ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+}
+
 static _Noreturn void run_child(char *const *command, int channel)
 {
     size_t size;
@@ -64,7 +69,7 @@ static _Noreturn void run_child(char *const *command, int channel)
     execvp(command[0], command);
     int number = errno;
     send(channel, &number, sizeof number, MSG_NOSIGNAL);
-    _exit(number == ENOENT || number == ENOTDIR ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
+    _exit(status_of_failed_exec(number));
 }
 
 struct error *launch_prepare(char *const *command, struct launch *launch)
@@ -112,6 +117,23 @@ static struct error *explain(const char *program, int number)
         return error_advise(error, "The file is there, so its interpreter or loader is missing.");
     return error_advise(error, number == EACCES ? "It must be an executable file: try `chmod +x`."
                                                 : "Check the path.");
+}
+
+struct error *launch_check(const char *program, struct launch *launch)
+{
+    AUTO_FREE char *path = launch_find_program(program);
+    struct stat status;
+    int number = !path                                                 ? ENOENT
+                 : stat(path, &status) != 0 || access(path, X_OK) != 0 ? errno
+                 : !S_ISREG(status.st_mode)                            ? EACCES
+                                                                       : 0;
+    if (!number)
+        return NULL;
+    *launch = (struct launch){.channel = -1,
+                              .has_failed = true,
+                              .has_ended = true,
+                              .wait_status = W_EXITCODE(status_of_failed_exec(number), 0)};
+    return explain(program, number);
 }
 
 void launch_set_variable(struct launch *launch, const char *name, const char *value)

@@ -27,6 +27,10 @@ char *launch_find_program(const char *name);
 // Whether this command would gain privileges if we ran it: by setuid, setgid or capabilities.
 bool launch_gains_privileges(const char *name);
 
+// For a program that another is to start: fails where an exec of it would, and then leaves `launch`
+// as launch_release() would.
+struct error *launch_check(const char *program, struct launch *launch);
+
 // Forks a child that waits. The command inherits signals, limits and descriptors as they are at
 // this call, so make it before changing any, and before starting threads.
 struct error *launch_prepare(char *const *command, struct launch *launch);

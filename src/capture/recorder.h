@@ -24,6 +24,8 @@ struct record_options {
     uint64_t duration_ns; // of sampling; 0 for no limit
     uint64_t last_ns;     // keep only this much; 0 for all
     uint64_t spike_ns;    // and save it after a frame that takes longer; 0 for never
+    bool simulates;       // with capture/simulation.h, in place of a recorder
+    uint32_t cache_bytes; // of the simulated last level; 0 for the default
     char **debug_folders; // an array, which `naming` borrows
     char **formulas;      // an array
     struct symbolize_options naming;

@@ -5,6 +5,7 @@
 #include "cli/outcome.h"
 #include "cli/record_options.h"
 #include "cli/signals.h"
+#include "cli/simulate.h"
 #include "cli/status_line.h"
 #include "views/headline.h"
 
@@ -120,6 +121,8 @@ static int record(char **arguments, bool wants_summary)
 {
     CLEANUP(record_settings_deinit) struct record_settings settings = {0};
     struct error *error = record_settings_parse(arguments, &settings);
+    if (!error && settings.options.simulates)
+        return simulate_record(&settings.options, settings.command, wants_summary);
     if (!error)
         return record_target(&settings, wants_summary);
     console_report(error);
@@ -157,6 +160,7 @@ const struct command record_command = {
                 "  sudo dogfish record --preset system -- make\n"
                 "  dogfish record --preset malloc --sample-bytes 512k -- ./server\n"
                 "  dogfish record --preset calls --calls-in libm -- ./solver\n"
+                "  dogfish record --simulate -- ./solver small.dat\n"
                 "  dogfish record --paused -- ./game\n"
                 "  dogfish record -p \"$(pgrep nginx)\" --duration 10\n"
                 "  sudo dogfish record -a --cgroup system.slice/postgresql.service\n",

@@ -1,0 +1,126 @@
+#include "cli/simulate.h"
+
+#include <errno.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "capture/machine.h"
+#include "capture/output.h"
+#include "cli/console.h"
+#include "cli/outcome.h"
+#include "cli/signals.h"
+#include "cli/status_line.h"
+#include "formats/callgrind/import.h"
+#include "store/writer.h"
+
+struct error *simulate_prepare(const struct target *target, char *const *command,
+                               uint32_t cache_bytes, struct simulated_run *simulated)
+{
+    if (target->kind != RUN_LAUNCHED)
+        return error_advise(
+            error_usage("--simulate has to start the program, so it does not go with -p or -a"),
+            "Give `-- COMMAND`, or leave --simulate out.");
+    TRY(simulation_prepare(command, cache_bytes, &simulated->simulation));
+    signals_take_over();
+    struct run *run = &simulated->run;
+    target_describe(target, command, run);
+    machine_describe(run);
+    run->engine = memory_copy_string("callgrind");
+    run->version = memory_copy_string(DOGFISH_VERSION);
+    run->started_unix_ns = clock_read_ns(CLOCK_REALTIME);
+    return NULL;
+}
+
+static struct error *read_counts(const char *path, struct call_graph *graph)
+{
+    AUTO_FREE char *text = file_read_text("%s", path);
+    if (!text)
+        return error_from_errno(errno, "cannot read %s", path);
+    return graph_parse(graph, (struct bytes){(const uint8_t *)text, strlen(text)},
+                       "Valgrind's output", NULL);
+}
+
+struct error *simulate_finish(struct simulated_run *simulated)
+{
+    struct simulation *simulation = &simulated->simulation;
+    struct launch *launch = &simulation->launch;
+    TRY(launch_release(launch));
+    for (bool has_ended = false; !has_ended; simulation_gather(simulation)) {
+        if (signals_wait(launch, SIMULATION_STEP_MS) == SIGNAL_SUSPEND)
+            signals_suspend();
+        has_ended = launch_poll(launch);
+    }
+    status_line_leave_partial_line();
+    TRY(simulation_check(simulation));
+    struct call_graph *graph = &simulated->graph;
+    array_each (path, simulation->files)
+        TRY(read_counts(*path, graph));
+    if (!graph->rows)
+        return simulation_explain_silence(simulation);
+    struct run *run = &simulated->run;
+    simulation_count_missing(simulation, graph->ended_pids, run);
+    if (graph->damage && !run->left_running && !run->unfinished)
+        return error_advise(
+            error_new("Valgrind's output is damaged: %s", graph_text(graph, graph->damage)),
+            "Check that %s has room, or set TMPDIR.", simulation->folder);
+    run->ending = launch_ending(launch);
+    run->is_whole_run = run->complete = true;
+    return NULL;
+}
+
+int simulate_conclude(const struct simulated_run *simulated, struct error *error)
+{
+    const struct launch *launch = &simulated->simulation.launch;
+    if (!error)
+        return launch_exit_status(launch);
+    console_report(error);
+    bool is_of_command = launch->has_failed || launch_ending(launch).signal == SIGKILL;
+    return is_of_command ? launch_exit_status(launch) : EXIT_OWN_FAILURE;
+}
+
+void simulate_deinit(struct simulated_run *simulated)
+{
+    simulation_deinit(&simulated->simulation);
+    graph_deinit(&simulated->graph);
+    run_deinit(&simulated->run);
+}
+
+static struct error *save(struct simulated_run *simulated, const struct record_options *options,
+                          struct output *output)
+{
+    CLEANUP(profile_deinit) struct profile profile;
+    profile_init(&profile);
+    profile.run = simulated->run;
+    simulated->run = (struct run){0};
+    graph_import(&simulated->graph, METRICS_AS_HARDWARE, &options->naming, console_start_progress(),
+                 &profile);
+    console_end_progress();
+    graph_deinit(&simulated->graph);
+
+    struct store_writer *writer;
+    TRY(store_writer_create(output->descriptor, output->path, &writer));
+    struct error *error = store_write_profile(writer, &profile);
+    error = error ? error : store_write_names(writer, &profile.names);
+    store_writer_destroy(writer);
+    return error ? error : output_keep(output);
+}
+
+static struct error *make_recording(const struct record_options *options, char *const *command,
+                                    bool wants_summary, struct simulated_run *simulated)
+{
+    TRY(simulate_prepare(&options->target, command, options->cache_bytes, simulated));
+    struct output output;
+    TRY(output_open(options->output_path, simulated->run.title, &output));
+    struct error *error = simulate_finish(simulated);
+    error = error ? error : save(simulated, options, &output);
+    AUTO_FREE char *path = memory_copy_string(output.path);
+    output_close(&output);
+    return error ? error : outcome_write(path, wants_summary);
+}
+
+int simulate_record(const struct record_options *options, char *const *command, bool wants_summary)
+{
+    CLEANUP(simulate_deinit) struct simulated_run simulated = {0};
+    return simulate_conclude(&simulated,
+                             make_recording(options, command, wants_summary, &simulated));
+}
