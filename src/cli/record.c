@@ -7,6 +7,7 @@
 #include "cli/signals.h"
 #include "cli/simulate.h"
 #include "cli/status_line.h"
+#include "cli/target_options.h"
 #include "views/headline.h"
 
 // After Ctrl-C, a command gets this long to end while it is still being recorded.
@@ -149,7 +150,8 @@ const struct command record_command = {
     .name = "record",
     .summary = "Record a command, running processes or the whole machine",
     .usage = "[OPTION...] (-- COMMAND... | -p PID | -a)",
-    .groups = {{"Targets other than a command", record_target_options},
+    .groups = {{"Targets other than a command", target_options,
+                offsetof(struct record_settings, options.target)},
                {"Options", record_other_options},
                {"Options that a preset can give too, and that override it", &knobs->option,
                 offsetof(struct record_settings, options), sizeof *knobs, record_note_knob}},

@@ -1,5 +1,5 @@
-// The command line of `record`: the target, the output and the preset. Every other option is a row
-// of capture/knobs.c.
+// The command line of `record`: the output and the preset. Its target is in
+// cli/target_options.h, and every other option is a row of capture/knobs.c.
 #pragma once
 
 #include "base/option.h"
@@ -7,15 +7,13 @@
 
 struct record_settings {
     struct record_options options;
-    char **command; // an array that ends with NULL
-    bool wants_machine;
+    char **command;          // an array that ends with NULL
     knob_set flags;          // the knobs that the command line gives
     knob_set dropped;        // and those that it takes out of the preset
     const char *preset_name; // or path
     struct preset_file preset;
 };
 
-extern const struct option_row record_target_options[];
 extern const struct option_row record_other_options[];
 
 // The `note` of the group of knobs.

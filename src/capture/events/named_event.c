@@ -38,6 +38,11 @@ const char *event_source_name(enum event_source source)
     return names[source];
 }
 
+bool named_event_is_clock(const struct named_event *event)
+{
+    return event->source == SOURCE_SOFTWARE && strcmp(event->unit, "ns") == 0;
+}
+
 bool event_part_is_on_cpu(const struct event_part *part, uint32_t cpu)
 {
     array_each (own, part->cpus)
@@ -114,7 +119,7 @@ struct error *named_event_probe(const struct named_event *event, bool *is_user_o
             int second = try_part(part, true);
             // A PMU that cannot leave the kernel out takes the request for a malformed one.
             number = second == EINVAL && event->source == SOURCE_SYSFS ? number : second;
-            *is_user_only = !number;
+            *is_user_only = !number && !named_event_is_clock(event);
         }
         if (!number)
             return NULL;

@@ -48,6 +48,8 @@ void named_event_deinit(struct named_event *event);
 // Frees an array of them.
 void named_events_free(struct named_event **events);
 const char *event_source_name(enum event_source source);
+// The clocks count time in the kernel too, whatever the exclusions say.
+bool named_event_is_clock(const struct named_event *event);
 bool event_part_is_on_cpu(const struct event_part *part, uint32_t cpu);
 
 // Why perf_event_open gave `number` for a part of this event, in a few words that do not name it,

@@ -29,7 +29,13 @@ struct perf_event_attr perf_base_attributes(uint64_t config)
 
 int perf_open(const struct perf_event_attr *attributes, int pid, int cpu, unsigned long flags)
 {
-    return (int)syscall(SYS_perf_event_open, attributes, pid, cpu, -1,
+    return perf_open_in_group(attributes, pid, cpu, -1, flags);
+}
+
+int perf_open_in_group(const struct perf_event_attr *attributes, int pid, int cpu, int leader,
+                       unsigned long flags)
+{
+    return (int)syscall(SYS_perf_event_open, attributes, pid, cpu, leader,
                         flags | PERF_FLAG_FD_CLOEXEC);
 }
 

@@ -10,6 +10,9 @@
 struct perf_event_attr perf_base_attributes(uint64_t config);
 // Returns a descriptor, or -1 with errno set.
 int perf_open(const struct perf_event_attr *attributes, int pid, int cpu, unsigned long flags);
+// The same, in the group that the descriptor `leader` leads.
+int perf_open_in_group(const struct perf_event_attr *attributes, int pid, int cpu, int leader,
+                       unsigned long flags);
 
 struct perf_abilities {
     bool sees_kernel;
