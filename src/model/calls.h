@@ -34,5 +34,5 @@ struct call_count {
     uint64_t count;
     uint64_t deviation; // 0 unless the count is an estimate. These add up as squares
     uint64_t bias;      // the most that it may be off besides
-    bool has_missed;    // the entry's whole module has run uncounted for a while
+    bool has_missed;    // the function could also run where it was not patched
 };

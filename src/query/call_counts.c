@@ -8,16 +8,12 @@ struct sum {
     double bias;
 };
 
-struct module_evidence {
-    bool is_counted;
-    bool has_missed;
-};
-
 // What the rows and the frames say of a function.
 struct evidence {
     bool has_frame;
     bool is_inlined;
     bool has_entry;
+    bool has_missed;
     enum entry_state worst;
     struct sum sums[ENTRY_OF_PART + 1];
 };
@@ -42,7 +38,7 @@ static bool is_inlined_site(const struct profile_index *index, site_id site)
            index->site_frames[site + 1] == index->site_frames[site];
 }
 
-static struct evidence *gather(const struct profile_index *index, struct module_evidence *modules)
+static struct evidence *gather(const struct profile_index *index, bool *is_module_counted)
 {
     const struct profile *profile = index->profile;
     struct evidence *all = ALLOCATE(struct evidence, index->by_function.count);
@@ -53,15 +49,16 @@ static struct evidence *gather(const struct profile_index *index, struct module_
     }
     array_each (entry, profile->call_entries) {
         struct evidence *evidence = &all[outermost_function(&profile->names, entry->frame)];
-        evidence->has_entry = modules[profile->frames[entry->frame].module].is_counted = true;
+        evidence->has_entry = is_module_counted[profile->frames[entry->frame].module] = true;
         evidence->worst = MAXIMUM(evidence->worst, entry->state);
     }
     array_each (row, profile->call_counts) {
         struct call_entry entry = profile->call_entries[row->entry];
-        modules[profile->frames[entry.frame].module].has_missed |= row->has_missed;
+        struct evidence *evidence = &all[outermost_function(&profile->names, entry.frame)];
+        evidence->has_missed |= row->has_missed;
         if (entry.state > ENTRY_OF_PART)
             continue;
-        struct sum *sum = &all[outermost_function(&profile->names, entry.frame)].sums[entry.state];
+        struct sum *sum = &evidence->sums[entry.state];
         sum->count += row->count;
         sum->variance += (double)row->deviation * (double)row->deviation;
         sum->bias += (double)row->bias;
@@ -75,9 +72,9 @@ static bool goes_by_part(const struct evidence *evidence)
     return evidence->sums[ENTRY_OF_PART].count > evidence->sums[ENTRY_COUNTED].count;
 }
 
-static struct function_calls judge(const struct evidence *evidence, struct module_evidence module)
+static struct function_calls judge(const struct evidence *evidence, bool is_module_counted)
 {
-    if (!module.is_counted)
+    if (!is_module_counted)
         return (struct function_calls){CALLS_OTHER_MODULE};
     if (!evidence->has_entry)
         return (struct function_calls){evidence->is_inlined ? CALLS_ONLY_INLINED : CALLS_NO_ENTRY};
@@ -85,7 +82,7 @@ static struct function_calls judge(const struct evidence *evidence, struct modul
         return (struct function_calls){CALLS_NOT_PATCHED, evidence->worst};
     struct sum sum = evidence->sums[goes_by_part(evidence) ? ENTRY_OF_PART : ENTRY_COUNTED];
     enum calls_kind kind = evidence->is_inlined && !sum.count ? CALLS_ONLY_INLINED
-                           : module.has_missed      ? (sum.count ? CALLS_JOINED_LATE : CALLS_MISSED)
+                           : evidence->has_missed   ? (sum.count ? CALLS_JOINED_LATE : CALLS_MISSED)
                            : goes_by_part(evidence) ? CALLS_OF_PART
                            : evidence->is_inlined   ? CALLS_ALSO_INLINED
                                                     : CALLS_ALL;
@@ -142,14 +139,13 @@ void call_counts_init(struct call_counts *counts, const struct analysis *analysi
     const struct profile_index *index = analysis->index;
     const struct profile *profile = index->profile;
     *counts = (struct call_counts){ALLOCATE(struct function_calls, index->by_function.count)};
-    AUTO_FREE struct module_evidence *modules =
-        ALLOCATE(struct module_evidence, arrlenu(profile->modules));
-    AUTO_FREE struct evidence *evidence = gather(index, modules);
+    AUTO_FREE bool *is_counted = ALLOCATE(bool, arrlenu(profile->modules));
+    AUTO_FREE struct evidence *evidence = gather(index, is_counted);
     for (function_id id = FIRST_STORED_FUNCTION; id < index->by_function.count; id++)
         if (evidence[id].has_frame && !index_is_marker(index, id) &&
             index_module_of(index, id)->kind != MODULE_KERNEL)
             counts->functions[id] =
-                judge(&evidence[id], modules[profile->names.functions[id].module]);
+                judge(&evidence[id], is_counted[profile->names.functions[id].module]);
     if (!call_counts_are_wider(analysis))
         add_costs(counts, analysis);
     if (profile->run.counts_callers)
@@ -174,8 +170,8 @@ const char *call_counts_reason(const struct function_calls *calls)
     static const char *const of_kind[CALLS_KIND_COUNT] = {
         [CALLS_ALSO_INLINED] = "also inlined: only its out-of-line calls are counted",
         [CALLS_OF_PART] = "split by the compiler: only the calls of one part are counted",
-        [CALLS_JOINED_LATE] = "patched while it ran: its first calls are missing",
-        [CALLS_MISSED] = "not called since it was patched, which was late",
+        [CALLS_JOINED_LATE] = "it could also run unpatched, so calls may be missing",
+        [CALLS_MISSED] = "no call was seen, but it could also run unpatched",
         [CALLS_ONLY_INLINED] = "inlined",
         [CALLS_NO_ENTRY] = "a stub, or no symbol marks its start",
         [CALLS_OTHER_MODULE] = "not in a counted module",

@@ -15,7 +15,7 @@ enum calls_kind {
     // The rest are unknown.
     CALLS_NOT_PATCHED,
     CALLS_ONLY_INLINED,
-    CALLS_MISSED, // none were seen, but they may have come before it was patched
+    CALLS_MISSED, // none were seen, but they may have come where it was not patched
     CALLS_NO_ENTRY,
     CALLS_OTHER_MODULE,
     CALLS_KIND_COUNT
@@ -54,8 +54,8 @@ static inline bool call_counts_knows(const struct function_calls *calls)
     return calls->kind > CALLS_NO_CODE && calls->kind < CALLS_NOT_PATCHED;
 }
 
-// Whether the cost is that of just the calls that were counted.
+// Whether the cost over the count is the cost of a call; for CALLS_JOINED_LATE, at most.
 static inline bool call_counts_can_divide(const struct function_calls *calls)
 {
-    return calls->count && calls->kind <= CALLS_ALSO_INLINED;
+    return calls->count && call_counts_knows(calls) && calls->kind != CALLS_OF_PART;
 }

@@ -40,6 +40,8 @@ static struct figure time_figure(const struct function_calls *calls, uint64_t we
         each_ns < 1    ? memory_copy_string("<1 ns")
         : each_ns < 10 ? memory_format("%.2g ns", each_ns)
                        : memory_copy_string(quantity_duration((uint64_t)llround(each_ns)).text);
+    if (calls->kind == CALLS_JOINED_LATE && each_ns >= 1)
+        memory_replace_string(&text, memory_format("≤%s", text));
     return (struct figure){(uint64_t)llround(each_ns * 1000), table_keep(table, text)};
 }
 

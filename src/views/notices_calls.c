@@ -44,6 +44,23 @@ static void note_estimates(const struct profile *profile, struct notice **notice
     }
 }
 
+static void note_misses(const struct profile *profile, struct notice **notices)
+{
+    AUTO_FREE bool *is_noted = ALLOCATE(bool, arrlenu(profile->modules));
+    array_each (row, profile->call_counts) {
+        module_id module = profile->frames[profile->call_entries[row->entry].frame].module;
+        if (!row->has_missed || is_noted[module])
+            continue;
+        is_noted[module] = true;
+        notices_add(notices, "calls-missed",
+                    memory_format("Code of %s was unpatched for a while: after an exec or a "
+                                  "dlopen, or in a second mapping. Its "
+                                  "counts there are marked ≥, and its times per call ≤.",
+                                  module_name(&profile->modules[module])),
+                    NULL);
+    }
+}
+
 void notices_add_calls(const struct analysis *analysis, struct notice **notices)
 {
     const struct run *run = &analysis->index->profile->run;
@@ -56,18 +73,18 @@ void notices_add_calls(const struct analysis *analysis, struct notice **notices)
     if (run->uncounted_execs)
         notices_add(
             notices, "uncounted-programs",
-            memory_format(
-                "%s that began by exec got samples but no call counts. Times per call are "
-                "too high for libraries that are counted elsewhere.",
-                quantity_of(run->uncounted_execs, "program").text),
-            TEXT("Record the program itself, with no shell or script in between, or name it with "
-                 "--calls-in."));
+            memory_format("%s that began by exec got samples but no call counts.",
+                          quantity_of(run->uncounted_execs, "program").text),
+            TEXT(
+                "`--view processes` shows which did the work. Record that one itself, with no "
+                "shell or script in between; --calls-in reaches only those that run for a while."));
     if (run->unreached_forks)
         notices_add(notices, "unreached-forks",
                     memory_format("Estimated counts may be off by more than their margins: %s "
                                   "could not be reached, being closed to tracing.",
                                   quantity_of(run->unreached_forks, "forked program").text),
                     TEXT("Record with --exact, or as root."));
+    note_misses(analysis->index->profile, notices);
     note_estimates(analysis->index->profile, notices);
     note_cost(analysis->index, notices);
 }

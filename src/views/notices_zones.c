@@ -47,9 +47,10 @@ static void note_pairing(const struct profile *profile, struct notice **notices)
     if (zones->unfinished_count)
         notices_add(
             notices, "unfinished-zones",
-            memory_format("Of %s only a part was seen. It adds to total and self, but not to the "
-                          "count or the statistics.",
-                          quantity_of(zones->unfinished_count, "zone").text),
+            memory_format(
+                "%s began or ended unseen. What was seen adds to total and self, but not to the "
+                "count or the statistics.",
+                quantity_of(zones->unfinished_count, "zone").text),
             began_late || run->dropped_ns
                 ? NULL
                 : TEXT("That is normal where the program or the recording stopped in "

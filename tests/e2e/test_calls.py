@@ -85,7 +85,7 @@ class Counts(Counting):
     def test_calls_that_an_exec_has_hidden_make_a_lower_bound(self):
         row = self.count("exec", 5).row("calls", "twice")
         self.assertEqual((row["exact"], row["calls"] >= 5), (False, True))
-        self.assertIn("first calls are missing", row["reason"])
+        self.assertIn("calls may be missing", row["reason"])
 
     def test_other_programs_are_said_to_be_uncounted(self):
         recording = self.record("sh", "-c", "/bin/true; /bin/true; exit", flags=CALLS)
@@ -158,7 +158,7 @@ class Control(Counting):
     def test_killed_recorder_leaves_counts_and_a_working_program(self):
         recorder = self.serve()
         self.ask(recorder)
-        wait_until(lambda: counts(Recording(self, self.output)).get("twice") == 10, "the counts")
+        wait_until(lambda: self.output.exists() and counts(Recording(self, self.output)).get("twice") == 10, "the counts")
         recorder.kill()
         self.ask(recorder)
         self.finish(recorder, -signal.SIGKILL)

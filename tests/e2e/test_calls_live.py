@@ -41,11 +41,15 @@ def tell(process, line):
     return read_line(process)
 
 
+def wait_for_estimates(test):
+    wait_until(lambda: test.output.exists() and "calls-estimated" in Recording(test, test.output).notices, "estimates")
+
+
 class Estimates(EveryEngine):
     def run_busy(self, threads, forks, *flags):
         recorder = self.start_recorder(*CALLS, "--", build("busy_calls.c", *flags), threads, forks)
         read_line(recorder)
-        wait_until(lambda: "calls-estimated" in Recording(self, self.output).notices, "estimates")
+        wait_for_estimates(self)
         os.write(recorder.stdin.fileno(), b"\n" * forks)
         let_work(child_of(recorder), 0.3)
         recording = self.finish_recorder(recorder)
@@ -85,7 +89,7 @@ class Live(TestCase):
     def test_killed_recorder_leaves_switches_that_work(self):
         recorder = self.start_recorder(*CALLS, "--", build("busy_calls.c"), 2, 0)
         read_line(recorder)
-        wait_until(lambda: "calls-estimated" in Recording(self, self.output).notices, "estimates")
+        wait_for_estimates(self)
         recorder.kill()
         self.assertGreater(int(self.finish(recorder, -signal.SIGKILL).stdout), 0)
 
@@ -116,6 +120,14 @@ class Live(TestCase):
             recording = self.finish_recorder(self.start_recorder(*flags, "-p", worker.pid, "--duration", "0.1"))
             self.assertGreater(max(counts(recording)[name] or 0 for name in ("stir", "pushes", "compares")), 0)
         self.finish(worker)
+
+    def test_attaching_after_the_main_thread_has_exited(self):
+        never_written = self.folder / "plugin"  # so that it waits in dlopen
+        os.mkfifo(never_written)
+        worker = self.start(build("main_exits_first.c"), never_written)
+        wait_until(lambda: "zombie" in Path(f"/proc/{worker.pid}/status").read_text(), "its main thread to exit")
+        recording = self.finish_recorder(self.start_recorder(*CALLS, "-p", worker.pid, "--duration", "0.1"))
+        self.assertEqual(counts(recording)["main"], 0)
 
     def test_a_suspended_process_is_refused_and_stays_so(self):
         worker = self.start_worker(build("busy_calls.c"), 1, 0)

@@ -125,6 +125,7 @@ TEST(margins_add_up_and_a_late_patch_leaves_bounds)
         arrlast(fixture.profile.call_counts).bias = 2;
     }
     add(&fixture, "libm.so.6!cos", NULL, ENTRY_COUNTED, 7);
+    arrlast(fixture.profile.call_counts).has_missed = true;
     add(&fixture, "libm.so.6!sin", NULL, ENTRY_COUNTED, 0);
     arrlast(fixture.profile.call_counts).has_missed = true;
     assert_ok(fixture_query(&fixture, ""));

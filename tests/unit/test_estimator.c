@@ -29,23 +29,30 @@ struct outcome {
     struct estimate estimate;
 };
 
-// A watched turn has fewer calls, by `cost_ns` for each.
-static struct outcome simulate(pattern *calls_in, double cost_ns, unsigned short *seed)
+// A watched turn has fewer calls, by `cost_ns` for each. Some turns last twenty times too long.
+static struct outcome simulate(pattern *calls_in, double cost_ns, double late_share,
+                               unsigned short *seed)
 {
     struct estimator estimator = {1, {20000}};
     struct outcome outcome = {0};
-    for (unsigned turn = 0; turn < TURN_COUNT;) {
-        unsigned watched = turn + (unsigned)(erand48(seed) * estimator.round_turns);
-        double seen = 0;
-        for (unsigned end = turn + estimator.round_turns; turn < end; turn++) {
-            double calls = calls_in(turn, seed);
-            if (turn == watched)
-                seen = calls = floor(calls / (1 + calls * cost_ns / TURN_NS));
-            outcome.truth += calls;
+    for (unsigned time = 0; time < TURN_COUNT;) {
+        unsigned watched = (unsigned)(erand48(seed) * estimator.round_turns);
+        struct round round = {0};
+        for (unsigned turn = 0; turn < estimator.round_turns; turn++) {
+            uint64_t length = erand48(seed) < late_share ? 20 : 1;
+            for (unsigned i = 0; i < length; i++) {
+                double calls = calls_in(time++, seed);
+                calls = floor(turn == watched ? calls / (1 + calls * cost_ns / TURN_NS) : calls);
+                outcome.truth += calls;
+                round.calls += turn == watched ? (uint64_t)calls : 0;
+            }
+            round.duration_ns += length * TURN_NS;
+            round.watched_ns += turn == watched ? length * TURN_NS : 0;
+            round.overrun_ns += turn == watched ? 0 : (length - 1) * TURN_NS;
         }
-        outcome.watched_share += seen;
-        estimator_add(&estimator, (struct watched_turn){(uint64_t)seen, (uint64_t)seen, TURN_NS},
-                      &outcome.estimate);
+        round.busiest_calls = round.calls;
+        outcome.watched_share += (double)round.calls;
+        estimator_add(&estimator, round, &outcome.estimate);
     }
     outcome.watched_share /= outcome.truth;
     return outcome;
@@ -60,7 +67,8 @@ TEST(margins_hold_and_most_calls_go_unwatched)
         unsigned within_tenth = 0;
         double watched_share = 0;
         for (unsigned run = 0; run < RUN_COUNT; run++) {
-            struct outcome outcome = simulate(patterns[i], MOST_COUNTING_NS * erand48(seed), seed);
+            struct outcome outcome =
+                simulate(patterns[i], MOST_COUNTING_NS * erand48(seed), run % 2 * 0.01, seed);
             double error = fabs(outcome.estimate.calls - outcome.truth);
             within_margin += error <= 2 * sqrt(outcome.estimate.variance) + outcome.estimate.bias;
             within_tenth += error <= outcome.truth / 10;
@@ -87,7 +95,7 @@ TEST(tight_loops_and_rare_calls_are_watched_throughout)
     pattern *const patterns[] = {tight, rare};
     unsigned short seed[3] = {4, 5, 6};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        struct outcome outcome = simulate(patterns[i], 0, seed);
+        struct outcome outcome = simulate(patterns[i], 0, 0, seed);
         assert_true(outcome.estimate.calls == outcome.truth && outcome.estimate.variance == 0);
     }
 }

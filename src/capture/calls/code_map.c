@@ -20,12 +20,17 @@ static void list_mapping(void *context, const struct event *event)
     struct mapping mapping = catalog_mapping(search->code_map->catalog, event);
     enum module_kind kind = mapping.source->module->kind;
     struct mapping **libraries = &search->code_map->libraries;
+    struct mapping *known = NULL;
+    array_each (library, *libraries)
+        known = library->source == mapping.source ? library : known;
     if (strcmp(event->text, search->executable_path) == 0)
-        search->code_map->executable = mapping;
+        known = &search->code_map->executable;
+    // A program may map a part of its code a second time, as V8 does.
+    if (known && mapping.end - mapping.start > known->end - known->start)
+        *known = mapping;
     else if (kind == MODULE_VDSO)
         search->code_map->vdso = mapping;
-    else if (event->text[0] == '/' && kind != MODULE_ANONYMOUS &&
-             (!*libraries || arrlast(*libraries).source != mapping.source))
+    else if (!known && event->text[0] == '/' && kind != MODULE_ANONYMOUS)
         arrput(*libraries, mapping);
 }
 
@@ -76,7 +81,11 @@ void code_map_place_stub(const struct code_map *code_map, struct tracee *tracee)
 bool code_map_is_named(const struct module *module, const char *name)
 {
     const char *file = module_name(module);
-    return strcmp(module->path, name) == 0 || strcmp(file, name) == 0 ||
-           (text_starts_with(file, name) && (text_starts_with(file + strlen(name), ".so") ||
-                                             (strstr(name, ".so") && file[strlen(name)] == '.')));
+    if (strcmp(module->path, name) == 0 || strcmp(file, name) == 0)
+        return true;
+    // All that may be left out is ".so", and a version on either side of it.
+    const char *rest = text_starts_with(file, name) ? file + strlen(name) : NULL;
+    const char *suffix = strstr(file, ".so");
+    return rest && suffix &&
+           (rest > suffix ? *rest == '.' : rest + strspn(rest, "0123456789.-") > suffix);
 }

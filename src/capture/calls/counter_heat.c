@@ -194,7 +194,10 @@ void counter_cool_hottest(struct counter *counter)
     AUTO_ARRAY struct candidate *candidates =
         keep_steady(choose_hottest(counter, start_ns - counter->heat_ns));
     counter->heat_ns = start_ns;
+    counter->heeded_cpu_ns += counter->unheeded_cpu_ns;
     counter->unheeded_cpu_ns = 0;
+    if (counter->heeded_cpu_ns < LEAST_PAST_NS)
+        return;
     if (arrlenu(candidates) && !counter->rotation)
         counter->rotation = rotation_start();
     struct member *member;

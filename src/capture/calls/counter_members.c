@@ -1,5 +1,3 @@
-#include <errno.h>
-
 #include "base/file.h"
 #include "capture/calls/code_memory.h"
 #include "capture/calls/counter_state.h"
@@ -45,14 +43,27 @@ static bool has_switches(const struct counter *counter, const struct program *pr
     return false;
 }
 
+// A main thread that has exited has none, while the other threads still do.
+static int open_living_memory(uint32_t pid)
+{
+    AUTO_ARRAY uint32_t *tids = procfs_threads(pid);
+    array_each (tid, tids) {
+        int memory = code_memory_open(*tid);
+        if (memory >= 0 && code_memory_lives(memory))
+            return memory;
+        file_close(&memory);
+    }
+    return -1;
+}
+
 static void open_memory(struct counter *counter, struct member *member)
 {
-    member->memory = code_memory_open(member->pid);
+    member->memory = open_living_memory(member->pid);
     const struct program *program = map_get_pointer(&counter->tasks->programs, member->pid);
     if (member->memory >= 0)
         adopt_switches(counter, member);
-    else if (errno == EACCES && !member->is_unreached && program &&
-             has_switches(counter, program) && procfs_status_number(member->pid, "VmSize:", 10))
+    else if (!member->is_unreached && program && has_switches(counter, program) &&
+             procfs_status_number(member->pid, "VmSize:", 10))
         counter->tasks->profile->run.unreached_forks += member->is_unreached = true;
 }
 
@@ -86,7 +97,8 @@ static bool check_module(struct counter *counter, const struct member *member,
             member->is_patched_from_start || has_mapping(&program->space, &patched->trampolines);
     }
     array_each (tally, counter->modules)
-        (*tally)->has_missed |= !was_patched && (*tally)->patched.code.source == code->source;
+        if (!was_patched && (*tally)->patched.code.source == code->source)
+            tally_note_missed(*tally, code);
     return true;
 }
 

@@ -159,7 +159,8 @@ static struct error *patch_held(struct tracee *threads, void *context)
             return error_new("it was gone before it could be patched");
         code_map_place_stub(&code_map, threads);
         *each = NULL;
-        tally->has_missed = counter->released_ns;
+        if (counter->released_ns)
+            tally_note_missed(tally, &tally->patched.code);
         bool is_exec =
             counter->released_ns && tally->patched.code.source == code_map.executable.source;
         const struct rule_source *source = tally->patched.code.source;

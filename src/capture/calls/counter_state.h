@@ -34,6 +34,7 @@ struct counter {
     uint64_t heat_ns;          // when the heat was last taken
     uint64_t next_heat_ns;
     uint64_t unheeded_cpu_ns; // that the members have used since the heat was last taken
+    uint64_t heeded_cpu_ns;   // and before
 };
 
 // counter_patch.c: puts patches in, and takes them out.

@@ -5,11 +5,14 @@
 #include "base/memory.h"
 
 #define MEMORY_NS 100e6      // what "of late" means
-#define MOST_CROWDING 0.12   // and so about the greatest bias
+#define MOST_CROWDING 0.17   // and so about the greatest bias
 #define LEAST_COST 0.0001    // a share of a CPU that is not worth any doubt
 #define MOST_DEVIATION 0.045 // of the whole count
 #define BREAK_EVEN_TURNS 4   // as a switch costs several times what a patch does
-#define SURPRISES 4          // sudden starts or stops that must still fit into that
+// How far the pace in an overrun may be from the usual: in one, and in all alike.
+#define OVERRUN_DEVIATION 0.5
+#define ALL_OVERRUNS_DEVIATION 0.1
+#define SURPRISES 4 // sudden starts or stops that must still fit into that
 
 bool estimator_is_crowded(double calls_per_ns)
 {
@@ -22,15 +25,28 @@ bool estimator_would_spare(double calls, double unsteadiness)
     return BREAK_EVEN_TURNS * unsteadiness <= 2 * MOST_DEVIATION * MOST_DEVIATION * calls;
 }
 
-static struct estimate estimate_round(const struct estimator *estimator, double calls,
+// The recent rate gives a guess for the whole round, and the watched turn corrects that for all of
+// them. So a wrong guess leaves no bias, and a right one makes up for turns of unequal length.
+static struct estimate estimate_round(struct estimator *estimator, struct round round,
                                       double crowding)
 {
     double turns = estimator->round_turns;
-    // In the other turns, the time that counting took went into more calls.
-    double correction = calls * (turns - 1) * crowding / (1 - crowding);
+    double surprise = (double)round.calls - estimator->rate * (double)round.watched_ns;
     // One turn says nothing of its own spread, so that is taken from the round before.
-    double step = calls - estimator->last_calls;
-    return (struct estimate){calls * turns + correction, turns * (turns - 1) * step * step / 2,
+    double step = surprise - estimator->last_surprise;
+    estimator->last_surprise = surprise;
+    if (estimator->round_turns == 1)
+        return (struct estimate){(double)round.calls};
+    double calls = estimator->rate * (double)round.duration_ns + surprise * turns;
+    // In the other turns, the time that counting took went into more calls.
+    double correction = (double)round.calls * (turns - 1) * crowding / (1 - crowding);
+    // Overruns are too few for those that were watched to speak for the rest.
+    double overrun = estimator->rate * (double)round.overrun_ns;
+    double variance =
+        turns * (turns - 1) * step * step / 2 + pow(OVERRUN_DEVIATION * overrun, 2) +
+        pow(ALL_OVERRUNS_DEVIATION, 2) * overrun * (2 * estimator->overrun_calls + overrun);
+    estimator->overrun_calls += overrun;
+    return (struct estimate){calls + correction, variance,
                              correction * (MOST_COUNTING_NS / COUNTING_NS - 1)};
 }
 
@@ -50,21 +66,21 @@ static unsigned choose_turns(const struct estimator *estimator)
     return (unsigned)fmin(fmax(turns, 1), MOST_ROUND_TURNS);
 }
 
-void estimator_add(struct estimator *estimator, struct watched_turn turn, struct estimate *sum)
+void estimator_add(struct estimator *estimator, struct round round, struct estimate *sum)
 {
-    double calls = (double)turn.calls;
-    double turn_ns = (double)MAXIMUM(turn.duration_ns, 1);
-    double crowding = fmin((double)turn.busiest_calls * COUNTING_NS / turn_ns, 0.5);
-    struct estimate part = estimate_round(estimator, calls, crowding);
+    double watched_ns = (double)MAXIMUM(round.watched_ns, 1);
+    double rate = (double)round.calls / watched_ns;
+    double crowding = fmin((double)round.busiest_calls * COUNTING_NS / watched_ns, 0.5);
+    struct estimate part = estimate_round(estimator, round, crowding);
     add_estimate(sum, part);
     add_estimate(&estimator->whole, part);
 
-    double weight = fmin(turn_ns * estimator->round_turns / MEMORY_NS, 1);
-    double added = weight * calls / turn_ns;
-    estimator->rate += added - weight * estimator->rate;
-    if (added > 0)
-        estimator->crowding += (crowding - estimator->crowding) * added / estimator->rate;
-    estimator->last_calls = calls;
-    estimator->peak_calls = fmax(calls, estimator->peak_calls * (1 - weight));
+    double age = fmin((double)MAXIMUM(round.duration_ns, 1) / MEMORY_NS, 1);
+    estimator->memory += (1 - estimator->memory) * age;
+    double weight = age / estimator->memory;
+    estimator->rate += (rate - estimator->rate) * weight;
+    if (rate > 0)
+        estimator->crowding += (crowding - estimator->crowding) * weight * rate / estimator->rate;
+    estimator->peak_calls = fmax((double)round.calls, estimator->peak_calls * (1 - age));
     estimator->round_turns = choose_turns(estimator);
 }

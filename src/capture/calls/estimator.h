@@ -10,8 +10,8 @@
 enum { SHORTEST_TURN_NS = 200000, MOST_ROUND_TURNS = 16 };
 
 // About what a switch that is on adds to a call, and the most. The least is next to nothing.
-#define COUNTING_NS 1.5
-#define MOST_COUNTING_NS 4.0
+#define COUNTING_NS 2.2
+#define MOST_COUNTING_NS 5.5
 
 struct estimate {
     double calls;
@@ -19,20 +19,26 @@ struct estimate {
     double bias;     // the most that it may be off because counting slows the program
 };
 
-struct watched_turn {
-    uint64_t calls;
+// Turns are longer than planned when the thread that ends them has to wait for a CPU.
+struct round {
+    uint64_t calls;         // in the watched turn
     uint64_t busiest_calls; // of those, the most that one CPU is known to have made
-    uint64_t duration_ns;
+    uint64_t watched_ns;
+    uint64_t duration_ns; // of all its turns
+    uint64_t overrun_ns;  // of the unwatched ones, as far as they were much too long
 };
 
 // Set `round_turns` to 1 and `whole.calls` to those counted so far, and zero the rest.
 struct estimator {
     unsigned round_turns; // of the round under way
     struct estimate whole;
-    double last_calls; // these two are in one turn
+    double last_surprise; // the calls of the last watched turn, less those that were expected
+    double overrun_calls; // all that were put down to overruns
+    // These are of late.
+    double memory; // from 0 to 1: how much of that time has been seen
+    double rate;   // calls a ns
     double peak_calls;
-    double rate;     // calls a ns, of late
-    double crowding; // the share of time that counting took, of late and weighed by calls
+    double crowding; // the share of time that counting took, weighed by calls
 };
 
 // Whether counting takes so much of a CPU's time that the pace while watched tells little.
@@ -41,4 +47,4 @@ bool estimator_is_crowded(double calls_per_ns);
 // `unsteadiness` is the variance of a turn's calls about their mean of the moment, over that mean.
 bool estimator_would_spare(double calls, double unsteadiness);
 // Adds the round that has ended to `sum`, and decides the length of the next.
-void estimator_add(struct estimator *estimator, struct watched_turn turn, struct estimate *sum);
+void estimator_add(struct estimator *estimator, struct round round, struct estimate *sum);

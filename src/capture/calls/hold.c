@@ -80,7 +80,7 @@ static struct error *stop_threads(struct hold *hold)
             return error;
     }
     if (!arrlenu(hold->threads))
-        return error_new("it is not running");
+        return error_new("it ended before it could be patched");
     hold->threads->deadline_ns = clock_now_ns() + WORKING_PATIENCE_NS;
     return tracee_open_memory(hold->threads) ? NULL
                                              : error_from_errno(errno, "its memory cannot be read");

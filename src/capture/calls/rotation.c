@@ -11,7 +11,8 @@
 
 enum {
     LONGEST_TURN_NS = 1000000,
-    TURN_PER_WORK = 4, // so that with many switches, it takes no more of a CPU
+    SUSPENDED_NS = 30000000, // after such a turn, the target has most likely stood still as well
+    TURN_PER_WORK = 4,       // so that with many switches, it takes no more of a CPU
 };
 
 struct rotor {
@@ -22,7 +23,7 @@ struct rotor {
     struct estimate untaken;
     unsigned turn; // in its round
     unsigned watched_turn;
-    uint64_t watched_ns;
+    struct round round; // its times so far
     bool is_on;
 };
 
@@ -45,8 +46,6 @@ static bool write_switch(const struct rotor *rotor, int memory)
 
 static void set_switch(struct rotor *rotor, bool is_on)
 {
-    if (is_on == rotor->is_on)
-        return;
     rotor->is_on = is_on;
     for (size_t i = arrlenu(rotor->memories); i-- > 0;)
         if (!write_switch(rotor, rotor->memories[i]))
@@ -55,7 +54,7 @@ static void set_switch(struct rotor *rotor, bool is_on)
 
 static void end_round(struct rotation *rotation, struct rotor *rotor)
 {
-    struct watched_turn turn = {.duration_ns = rotor->watched_ns};
+    struct round round = rotor->round;
     while (arrlenu(rotor->lane_calls) < board_lane_count(rotor->place.board))
         arrput(rotor->lane_calls, 0);
     array_each (before, rotor->lane_calls) {
@@ -63,27 +62,37 @@ static void end_round(struct rotation *rotation, struct rotor *rotor)
                                    rotor->place.counter);
         uint64_t calls = now - MINIMUM(now, *before);
         *before += calls;
-        turn.calls += calls;
-        turn.busiest_calls = MAXIMUM(turn.busiest_calls, calls);
+        round.calls += calls;
+        round.busiest_calls = MAXIMUM(round.busiest_calls, calls);
     }
-    turn.busiest_calls = MAXIMUM(turn.busiest_calls, turn.calls / rotation->cpu_count);
-    estimator_add(&rotor->estimator, turn, &rotor->untaken);
+    round.busiest_calls = MAXIMUM(round.busiest_calls, round.calls / rotation->cpu_count);
+    estimator_add(&rotor->estimator, round, &rotor->untaken);
     rotor->turn = 0;
+    rotor->round = (struct round){0};
     rotor->watched_turn = (unsigned)(erand48(rotation->seed) * rotor->estimator.round_turns);
 }
 
 // The switches are always visited in one order. So the turns of each fill its time with no gap,
-// however long a visit takes or this thread has to wait, and a turn's chance is all that an
-// estimate needs to know.
-static void begin_turn(struct rotation *rotation, uint64_t last_turn_ns)
+// however long a visit takes or this thread has to wait.
+static void begin_turn(struct rotation *rotation, uint64_t last_turn_ns, uint64_t planned_ns)
 {
+    if (last_turn_ns > SUSPENDED_NS)
+        last_turn_ns = planned_ns;
+    uint64_t overrun_ns = last_turn_ns > 2 * planned_ns ? last_turn_ns - planned_ns : 0;
     array_each (each, rotation->rotors) {
         struct rotor *rotor = *each;
+        rotor->round.duration_ns += last_turn_ns;
         if (rotor->is_on)
-            rotor->watched_ns = last_turn_ns;
+            rotor->round.watched_ns = last_turn_ns;
+        else
+            rotor->round.overrun_ns += overrun_ns;
         if (++rotor->turn == rotor->estimator.round_turns)
             end_round(rotation, rotor);
-        set_switch(rotor, rotor->turn == rotor->watched_turn);
+        // A turn's first write is slow. On a busy machine that is the target's time, so it must not
+        // fall on watched turns alone.
+        bool is_on = rotor->turn == rotor->watched_turn;
+        if (is_on != rotor->is_on || each == rotation->rotors)
+            set_switch(rotor, is_on);
     }
     rotation->turn_count++;
     pthread_cond_broadcast(&rotation->changed);
@@ -107,7 +116,7 @@ static void *run(void *context)
     pthread_mutex_lock(&rotation->lock);
     while (!rotation->is_ending) {
         uint64_t now_ns = clock_now_ns();
-        begin_turn(rotation, now_ns - start_ns);
+        begin_turn(rotation, now_ns - start_ns, turn_ns);
         start_ns = now_ns;
         if (rotation->turn_count % MOST_ROUND_TURNS == 0) {
             uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -190,7 +199,7 @@ struct estimate rotation_take(struct rotation *rotation, struct rotor *rotor)
 {
     rotation_lock(rotation);
     struct estimate taken = rotor->untaken;
-    taken.calls = floor(taken.calls);
+    taken.calls = floor(fmax(taken.calls, 0));
     rotor->untaken = (struct estimate){rotor->untaken.calls - taken.calls};
     rotation_unlock(rotation);
     return taken;

@@ -64,6 +64,11 @@ static void read_counters(struct module_tally *tally, struct catalog *catalog, b
     }
 }
 
+static uint32_t row_of(const struct module_tally *tally, const struct entry *entry)
+{
+    return tally->first_row + (uint32_t)(entry - tally->patched.entries);
+}
+
 // The target can write anything into a counter.
 static uint64_t round_up(double number)
 {
@@ -79,7 +84,7 @@ void tally_read(struct module_tally *tally, struct catalog *catalog, struct rota
         struct estimate estimate = rotation_take(rotation, (*each)->rotor);
         // Even one that was always on may miss the calls of the moment in which it came in.
         struct call_count row = {
-            tally->first_row + (uint32_t)((*each)->entry - tally->patched.entries),
+            row_of(tally, (*each)->entry),
             .count = round_up(estimate.calls),
             .deviation = round_up(fmax(sqrt(estimate.variance), 1)),
             .bias = round_up(estimate.bias),
@@ -87,9 +92,17 @@ void tally_read(struct module_tally *tally, struct catalog *catalog, struct rota
         if (keeps && (row.count || row.deviation > 1))
             arrput(*rows, row);
     }
-    if (keeps && tally->has_missed)
-        arrput(*rows, ((struct call_count){tally->first_row, .has_missed = true}));
-    tally->has_missed = false;
+    array_each (entry, tally->patched.entries)
+        if (keeps && entry->address >= tally->missed_start && entry->address < tally->missed_end)
+            arrput(*rows, ((struct call_count){row_of(tally, entry), .has_missed = true}));
+    tally->missed_end = 0;
+}
+
+void tally_note_missed(struct module_tally *tally, const struct mapping *code)
+{
+    uint64_t start = code->start - code->bias;
+    tally->missed_start = tally->missed_end ? MINIMUM(tally->missed_start, start) : start;
+    tally->missed_end = MAXIMUM(tally->missed_end, code->end - code->bias);
 }
 
 void tally_add_inlined(const struct module_tally *tally, struct catalog *catalog)

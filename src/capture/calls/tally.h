@@ -13,11 +13,15 @@ struct module_tally {
     uint32_t first_row; // among the profile's entries
     uint64_t *taken;    // by counter: its sum at the last reading
     frame_id *callers;  // by key; 0 until it is needed
-    bool has_missed;    // calls since the last reading, in a process that it was not yet in
+    // The ELF addresses of the code that could run unpatched since the last reading.
+    uint64_t missed_start;
+    uint64_t missed_end;
 };
 
 // Adds a row for each function.
 void tally_begin(struct module_tally *tally, struct catalog *catalog);
+// For a mapping of the module that is without the patches, or has been.
+void tally_note_missed(struct module_tally *tally, const struct mapping *code);
 // Adds the calls since the last reading, or drops them.
 void tally_read(struct module_tally *tally, struct catalog *catalog, struct rotation *rotation,
                 bool keeps);

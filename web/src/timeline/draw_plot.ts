@@ -1,4 +1,4 @@
-// Draws a counter as steps: each value holds until the next.
+// Draws a counter as steps: each value holds until the next, and the last to the end.
 import type { Plot, PlotCell } from "../api/zone_types";
 import type { Span } from "../state/query";
 import { xOf } from "./scene";
@@ -26,8 +26,7 @@ export function cellAt(scene: PlotScene, x: number): PlotCell | undefined {
   const { cells } = scene.plot;
   if (scene.pauses.some((pause) => xOf(scene, pause.startNs) < x && x < xOf(scene, pause.endNs)))
     return undefined;
-  const cell = cells.findLast((own) => xOf(scene, own[0]) <= x + 1);
-  return cell && cell === cells.at(-1) && xOf(scene, cell[0]) < x - REACH ? undefined : cell;
+  return cells.findLast((own) => xOf(scene, own[0]) <= x + 1);
 }
 
 export function drawPlot(
@@ -44,7 +43,7 @@ export function drawPlot(
   const [line, area] = [new Path2D(), new Path2D()];
   context.fillStyle = context.strokeStyle = ink(HUE, { isDark });
   cells.forEach(([timeNs, count, last, least, most], index) => {
-    const [x, next] = [within(timeNs), within(cells[index + 1]?.[0] ?? timeNs)];
+    const [x, next] = [within(timeNs), within(cells[index + 1]?.[0] ?? scene.shown.endNs)];
     if (count > 1) for (const value of [least, most]) line.lineTo(x, yOf(value));
     line.lineTo(x, yOf(last));
     line.lineTo(next, yOf(last));
