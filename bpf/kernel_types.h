@@ -51,6 +51,19 @@ struct cgroup_subsys_state {
     struct cgroup_subsys_state *parent;
 } RELOCATED;
 
+struct perf_event_attr___tagged {
+    __u64 sig_data;
+} RELOCATED;
+
+struct perf_event {
+    struct perf_event_attr___tagged attr;
+} RELOCATED;
+
+// What the context of a program for perf events really is.
+struct bpf_perf_event_data_kern {
+    struct perf_event *event;
+} RELOCATED;
+
 struct cgroup {
     struct cgroup_subsys_state self;
     struct kernfs_node *kn;

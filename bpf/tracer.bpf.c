@@ -6,23 +6,61 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 // By call: 1 + the place of its first path among the arguments, and in the high bits of the second.
 const volatile __u8 path_places[TRACER_CALL_LIMIT] = {0};
 
-// It returns 0, so the timer takes no sample of its own.
-SEC("perf_event")
-int on_timer(void *context)
+__u64 lost_samples[TRACER_SERIES_LIMIT];
+
+// The context of a program for perf events, as the verifier presents it.
+struct overflow {
+    struct task_registers registers;
+    __u64 period;
+};
+
+static __always_inline void take_sample(void *context, __u64 tag, __u64 period, __u64 event_pc)
 {
     struct task_struct *task = bpf_get_current_task_btf();
     struct scratch *scratch = begin_record(task, TRACER_SAMPLE, SLOT_TIMER);
     if (!scratch)
-        return 0;
+        return;
     scratch->record.base.head.time_ns = bpf_ktime_get_ns();
+    scratch->record.base.body.sample.series = tag % TRACER_SERIES_LIMIT;
+    scratch->record.base.body.sample.period = period;
+    scratch->record.base.body.sample.event_pc = event_pc;
+    if (tag & TRACER_IS_OF_CALL)
+        rewind_call(&scratch->registers);
     add_user_stack(scratch, task);
-    long size =
-        bpf_get_stack(context, tail_end(scratch), TRACER_MAX_KERNEL_FRAMES * sizeof(__u64), 0);
+    long size = tag & TRACER_IS_OF_CALL
+                    ? 0
+                    : bpf_get_stack(context, tail_end(scratch),
+                                    TRACER_MAX_KERNEL_FRAMES * sizeof(__u64), 0);
     scratch->record.kernel_count = (__u16)(size > 0 ? size / sizeof(__u64) : 0);
     scratch->tail_size += scratch->record.kernel_count * sizeof(__u64);
     add_registers(scratch);
-    emit_long(scratch);
+    if (!emit_long(scratch))
+        __sync_fetch_and_add(&lost_samples[tag % TRACER_SERIES_LIMIT], 1);
+}
+
+// These two return 0, so the event takes no sample of its own.
+SEC("perf_event")
+int on_timer(void *context)
+{
+    take_sample(context, 0, 0, 0);
     return 0;
+}
+
+SEC("perf_event")
+int on_counted(struct overflow *context)
+{
+    __u64 tag = BPF_CORE_READ((struct bpf_perf_event_data_kern *)context, event, attr.sig_data);
+    __u64 pc = context->registers.pc;
+    take_sample(context, tag, context->period, tag & TRACER_IS_PRECISE ? pc : 0);
+    return 0;
+}
+
+// It runs for every thread, and a 0 would hide the event from all other users of the tracepoint.
+SEC("tracepoint")
+int on_tracepoint(void *context)
+{
+    take_sample(context, bpf_get_attach_cookie(context), 1, 0);
+    return 1;
 }
 
 static __always_inline __u8 paths_of(int number)

@@ -46,8 +46,9 @@ static __always_inline bool identify(struct task_struct *task, struct tracer_hea
     return true;
 }
 
-// The reader comes by itself, often: waking it would cost more than the record.
-static __noinline void emit(struct tracer_head *head, __u64 size)
+// The reader comes by itself, often: waking it would cost more than the record. Returns whether it
+// found room.
+static __noinline bool emit(struct tracer_head *head, __u64 size)
 {
     bool *flag = &has_lost[head->tid % LOSS_FLAGS];
     head->cpu = (__u16)bpf_get_smp_processor_id();
@@ -58,6 +59,7 @@ static __noinline void emit(struct tracer_head *head, __u64 size)
         __sync_fetch_and_add(&lost_count, 1);
     if (is_lost != head->follows_loss)
         *flag = is_lost;
+    return !is_lost;
 }
 
 // Of the body, only `member` goes out.

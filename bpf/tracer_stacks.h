@@ -103,9 +103,10 @@ static __always_inline void rewind_call(struct task_registers *registers)
         registers->pc -= TASK_CALL_BYTES;
 }
 
-static __always_inline void emit_long(struct scratch *scratch)
+static __always_inline bool emit_long(struct scratch *scratch)
 {
-    emit(&scratch->record.base.head, sizeof scratch->record + scratch->tail_size % TAIL_BYTES);
+    return emit(&scratch->record.base.head,
+                sizeof scratch->record + scratch->tail_size % TAIL_BYTES);
 }
 
 static __noinline bool read_far_word(struct scratch *scratch, __u64 address, uint64_t *word)

@@ -9,6 +9,7 @@ enum {
     TRACER_MAX_KERNEL_FRAMES = 127,
     TRACER_PATH_BYTES = 1024,
     TRACER_NAME_BYTES = 16,
+    TRACER_SERIES_LIMIT = 32,
     TRACER_PIECE_BYTES = 256,
     TRACER_KEPT_PIECES = 256,
     TRACER_MAX_COPY_BYTES = 1 << 20,
@@ -17,7 +18,7 @@ enum {
 
 // Programs that take stacks can interrupt each other, so on each CPU each has a slot to work in.
 enum tracer_slot {
-    SLOT_TIMER,
+    SLOT_TIMER, // and counted events: the kernel runs one program of perf events at a time
     SLOT_CALL,
     SLOT_RETURN,
     SLOT_FAULT,
@@ -85,7 +86,20 @@ enum tracer_departure {
 
 enum tracer_interrupt { TRACER_DEVICE, TRACER_TIMER, TRACER_BETWEEN_CPUS, TRACER_SOFT };
 
+// What a program is told of the counted event that it runs for: its series, and these flags.
+enum { TRACER_IS_PRECISE = 1 << 8, TRACER_IS_OF_CALL = 1 << 9 };
+
+RULE_INLINE uint64_t tracer_event_tag(uint32_t series, bool is_precise, bool is_of_call)
+{
+    return series | (is_precise ? TRACER_IS_PRECISE : 0U) | (is_of_call ? TRACER_IS_OF_CALL : 0U);
+}
+
 union tracer_body {
+    struct {
+        uint64_t series;
+        uint64_t period;
+        uint64_t event_pc; // 0 unless it is precise
+    } sample;
     struct {
         uint64_t number;
         uint64_t arguments[6];

@@ -4,16 +4,21 @@
 enum { MOST_SPANS_OF_EVENT = 3 };
 
 void collector_init(struct collector *collector, struct profile *profile,
-                    struct store_writer *writer, const struct preset *preset, struct engine *engine,
-                    char *const *debug_folders)
+                    struct store_writer *writer, const struct engine_request *request,
+                    struct engine *engine)
 {
+    const struct preset *preset = request->preset;
     *collector = (struct collector){
         .profile = profile,
         .tasks = {profile, writer, &collector->catalog, .keeps_data = preset->traces_system},
         .stacker = {&collector->tasks, .builder.profile = profile},
     };
-    catalog_init(&collector->catalog, profile, debug_folders);
-    profile_add_series(profile, "cpu-clock", engine->period_ns);
+    catalog_init(&collector->catalog, profile, request->debug_folders);
+    profile_add_series(profile, engine->period_ns ? "cpu-clock" : "", engine->period_ns);
+    array_each (event, request->events) {
+        size_t id = profile_add_counted(profile, event->named->name, event->counting);
+        profile->series[id].spelling = memory_copy_string(event->named->spelling);
+    }
     tracker_init(&collector->tracker, &collector->stacker, preset, engine);
     if (engine->type->bind)
         engine->type->bind(engine, collector);
@@ -44,9 +49,14 @@ static void add_sample(struct collector *collector, const struct event *event, s
     // A sample may be written a few microseconds after a later one from another CPU.
     uint64_t time_ns = event->time_ns - MINIMUM(event->time_ns, collector->origin_ns);
     collector->last_sample_ns = MAXIMUM(collector->last_sample_ns, time_ns);
-    struct series *series = &collector->profile->series[0];
-    series_add(series, collector->last_sample_ns, tracker_stack(&collector->tracker, node),
-               tasks_row(&collector->tasks, task), (uint16_t)event->cpu);
+    struct series *series = &collector->profile->series[event->sample.series];
+    stack_id stack = tracker_stack(&collector->tracker, node);
+    thread_id thread = tasks_row(&collector->tasks, task);
+    if (series->type == SERIES_COUNTED)
+        series_add_weighted(series, collector->last_sample_ns, stack, thread, (uint16_t)event->cpu,
+                            event->sample.period);
+    else
+        series_add(series, collector->last_sample_ns, stack, thread, (uint16_t)event->cpu);
     task->sampled_ns += series->period_ns;
     collector->sample_count++;
     if (collector->profile->run.target != RUN_MACHINE)
@@ -61,6 +71,14 @@ static void add_work(struct collector *collector, const struct event *event)
     if (event->kind != EVENT_SAMPLE && (event->tid == EVENT_NO_TID || event->pid == EVENT_NO_TID))
         return;
     struct task *task = tasks_of_event(&collector->tasks, event, is_in_kernel);
+    if (event->kind == EVENT_SAMPLE && event->sample.series) {
+        struct sample_event sample = event->sample;
+        sample.is_after_event =
+            collector->profile->series[sample.series].counting.precision == PRECISION_AFTER_EVENT;
+        add_sample(collector, event, task,
+                   stacker_add(&collector->stacker, task, &sample, is_in_kernel));
+        return;
+    }
     node_id node = event->kind <= EVENT_SWITCH_OUT
                        ? stacker_add(&collector->stacker, task, &event->sample, is_in_kernel)
                        : 0;

@@ -22,8 +22,8 @@ struct collector {
 
 // Adds the profile's series. The collector must not move afterwards.
 void collector_init(struct collector *collector, struct profile *profile,
-                    struct store_writer *writer, const struct preset *preset, struct engine *engine,
-                    char *const *debug_folders);
+                    struct store_writer *writer, const struct engine_request *request,
+                    struct engine *engine);
 void collector_deinit(struct collector *collector);
 // Empties the tables that profile_renew() does, and forgets their rows. All must have been written,
 // and the tracker stopped.

@@ -13,6 +13,14 @@ const struct engine_type *const engine_types[] = {
 };
 const size_t engine_type_count = COUNT_OF(engine_types);
 
+bool engine_expects_bursts(const struct engine_request *request)
+{
+    array_each (event, request->events)
+        if (!event->counting.is_time)
+            return true;
+    return request->preset->traces_system;
+}
+
 struct error *engine_choose(const char *name, const struct engine_type **type)
 {
     AUTO_BUFFER struct buffer choices = {0};

@@ -5,12 +5,14 @@
 #include "capture/event.h"
 #include "capture/launch.h"
 #include "capture/preset.h"
+#include "capture/sampled_event.h"
 #include "capture/target.h"
 
 enum { ENGINE_DEFAULT_HZ = 1000, ENGINE_MAX_HZ = 20000 };
 
 struct collector;
 
+// It lasts as long as the engine.
 struct engine_request {
     const struct target *target;
     const struct preset *preset;
@@ -18,6 +20,26 @@ struct engine_request {
     bool starts_at_exec;   // of the launched command, without a call to `set_sampling`
     struct launch *launch; // not yet released, or NULL
     uint32_t sample_bytes;
+    const struct sampled_event *events; // an array
+    char *const *debug_folders;
+};
+
+// Events replace the time samples, unless the preset builds on those.
+static inline bool engine_samples_time(const struct engine_request *request)
+{
+    return !request->events || request->preset->traces_scheduler || request->preset->counts_calls;
+}
+
+// Whether samples may come as fast as a trace's events do.
+bool engine_expects_bursts(const struct engine_request *request);
+
+// Of one of the request's events, as in struct counting.
+struct counted_totals {
+    uint64_t total;
+    uint64_t lost;
+    uint64_t throttles;
+    uint64_t enabled_ns;
+    uint64_t running_ns;
 };
 
 // Since the engine was opened.
@@ -26,13 +48,14 @@ struct engine_totals {
     uint64_t lost;
     uint64_t throttles;
     uint64_t throttled_ns;
+    struct counted_totals counted[MOST_SAMPLED_EVENTS]; // the losses above include theirs
 };
 
 // The first member of each engine's own state.
 struct engine {
     const struct engine_type *type;
-    uint64_t period_ns;
-    bool sees_calls; // and page-outs and interrupts
+    uint64_t period_ns; // 0 if it takes no time samples
+    bool sees_calls;    // and page-outs and interrupts
 };
 
 struct engine_type {
@@ -47,6 +70,9 @@ struct engine_type {
     void (*close)(struct engine *engine);
     // A thread's user registers as they were when sampling was last turned on. May be NULL.
     bool (*recall_registers)(struct engine *engine, uint32_t tid, struct registers *registers);
+    // Opens the watchpoints on a launched command's variables, while it is held after its exec.
+    // After an error it may be called again.
+    struct error *(*aim_watchpoints)(struct engine *engine);
     // For an engine that has far too many events to hand over one by one: it adds them to the
     // profile itself. All may be NULL.
     void (*bind)(struct engine *engine, struct collector *collector);

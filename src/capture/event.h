@@ -36,6 +36,8 @@ struct sample_event {
     uint32_t user_stack_limit; // what the copy would hold, had it met no unmapped page
     uint32_t series;           // its row in the profile; 0 for a time sample
     uint64_t period;           // how many of its event it stands for
+    uint64_t event_pc;         // where a precise event happened, if the stack may be from later
+    bool is_after_event;       // the event was in the instruction before the leaf
     bool is_copy_dropped;      // in whole or in part, as the recorder had fallen behind
     bool is_kernel_stack_cut;
     bool is_in_tracer; // the kernel's frames end where they call the engine's own code

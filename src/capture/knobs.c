@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/formula.h"
 #include "base/parse.h"
+#include "capture/events/catalog.h"
 #include "capture/simulation.h"
 
 enum { DEEPEST_STACK = 16384 }; // no engine follows more frames
@@ -26,6 +27,19 @@ static struct error *set_frequency(void *settings, const char *value)
     TRY(option_number(value, 1, ENGINE_MAX_HZ, &hz));
     options_of(settings)->frequency_hz = (uint32_t)hz;
     return NULL;
+}
+
+static struct error *add_events(void *settings, const char *value)
+{
+    struct event_catalog *catalog = event_catalog_open(NULL);
+    struct error *error = event_catalog_resolve_list(catalog, value, &options_of(settings)->events);
+    event_catalog_close(catalog);
+    return error;
+}
+
+static struct error *set_period(void *settings, const char *value)
+{
+    return option_number(value, 1, UINT64_C(1) << 40, &options_of(settings)->period);
 }
 
 static struct error *set_stack_depth(void *settings, const char *value)
@@ -139,6 +153,20 @@ const struct knob knobs[] = {
      .fallback = "1000",
      .idle_in = "malloc",
      .is_simple = true},
+    {{"events", 'e', "EVENT[,EVENT]",
+      "sample on these, and not on time; `dogfish events` lists them", add_events},
+     "sampling",
+     "Events",
+     KNOB_EVENTS,
+     .fallback = "CPU time",
+     .kinds = "time wall system calls",
+     .is_simple = true},
+    {{"period", 0, "N", "with -e: a sample in every N events, and not at a frequency; 1 for all",
+      set_period},
+     "sampling",
+     "Period",
+     .fallback = "by the rate",
+     .kinds = "time wall system calls"},
     {{"engine", 0, "NAME", "how to take samples: auto (the default), bpf or perf", set_engine},
      "sampling",
      "Engine",
@@ -308,6 +336,9 @@ struct error *knob_check(const struct record_options *options, knob_set given)
                                 "Add `--preset %.*s`.", (int)strcspn(knob->kinds, " "),
                                 knob->kinds);
     TRY(check_simulation(options, given));
+    if (options->period && !options->events)
+        return error_advise(error_usage("--period is a number of events"),
+                            "Name them with -e. For time samples, -F sets the rate.");
     if (options->spike_ns && !options->last_ns)
         return error_advise(error_usage("--spike saves the stretch that --last keeps"),
                             "Give both: `--last 5 --spike 33ms`.");
@@ -321,5 +352,6 @@ void knob_release(struct record_options *options)
 {
     array_free_strings(&options->counting.libraries);
     array_free_strings(&options->debug_folders);
+    named_events_free(&options->events);
     array_free_strings(&options->formulas);
 }

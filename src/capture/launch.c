@@ -176,6 +176,15 @@ void launch_abandon(struct launch *launch)
     collect(launch, 0);
 }
 
+void launch_kill(struct launch *launch)
+{
+    if (!launch->has_ended)
+        kill(launch->pid, SIGKILL);
+    // Its last stop is reported once more, as it was only looked at.
+    while (!launch->has_ended && waitpid(launch->pid, &launch->wait_status, __WALL) > 0)
+        launch->has_ended = !WIFSTOPPED(launch->wait_status);
+}
+
 bool launch_poll(struct launch *launch)
 {
     collect(launch, WNOHANG);

@@ -43,6 +43,8 @@ void launch_let_go(struct launch *launch);
 struct error *launch_await_exec(struct launch *launch);
 // Ends a child that was never released.
 void launch_abandon(struct launch *launch);
+// Ends one that is held at its start.
+void launch_kill(struct launch *launch);
 // Collects the child's status if it has ended; returns whether it has.
 bool launch_poll(struct launch *launch);
 struct ending launch_ending(const struct launch *launch);

@@ -1,5 +1,6 @@
 #include "capture/procfs.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -65,6 +66,16 @@ static bool parse_mapping(char *line, struct event *event)
     event->map.inode = strtoull(line + strcspn(line, " "), &line, 10);
     event->text = line + strspn(line, " ");
     return true;
+}
+
+bool procfs_has_loader(uint32_t pid)
+{
+    AUTO_FREE char *path = memory_format("/proc/%u/auxv", pid);
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    for (Elf64_auxv_t entry; file_read_fully(descriptor, &entry, sizeof entry) == sizeof entry;)
+        if (entry.a_type == AT_BASE)
+            return entry.a_un.a_val;
+    return false;
 }
 
 void procfs_mappings(uint32_t pid, event_handler *handler, void *context)

@@ -32,6 +32,8 @@ uint32_t procfs_innermost_pid(uint32_t pid);
 bool procfs_is_owned_by(uint32_t pid, uid_t uid);
 // Whether it lives, and did at that time on CLOCK_BOOTTIME: else its pid has been used again.
 bool procfs_is_older_than(uint32_t pid, uint64_t boot_time_ns);
+// Whether its program is linked dynamically.
+bool procfs_has_loader(uint32_t pid);
 // Reports each mapping as an EVENT_MAP.
 void procfs_mappings(uint32_t pid, event_handler *handler, void *context);
 // Of all its threads, in clock ticks' steps; with the children that it has waited for, if asked.

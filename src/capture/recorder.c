@@ -51,22 +51,39 @@ static struct error *open_parts(struct recorder *recorder)
     run->counts_calls = options->preset->counts_calls;
     run->counts_callers = options->counting.by_caller;
 
-    struct engine_request request = {
-        &options->target,          options->preset,
-        options->frequency_hz,     .starts_at_exec = options->launch && !starts_later(options),
-        .launch = options->launch, .sample_bytes = options->sample_bytes};
-    TRY(engine_open(options->engine, &request, run, &recorder->engine));
+    struct sampling_rate rate = {options->period, options->frequency_hz,
+                                 options->frequency_hz != ENGINE_DEFAULT_HZ};
+    TRY(sampled_events_plan(options->events, rate, sampling_machine_here(), &recorder->events));
+    recorder->request = (struct engine_request){
+        &options->target,           options->preset,
+        options->frequency_hz,      .starts_at_exec = options->launch && !starts_later(options),
+        .launch = options->launch,  .sample_bytes = options->sample_bytes,
+        .events = recorder->events, .debug_folders = options->naming.debug_folders};
+    TRY(engine_open(options->engine, &recorder->request, run, &recorder->engine));
     open_kernel_reader(recorder);
     TRY(output_open(options->output_path, run->title, &recorder->output));
     TRY(store_writer_create(recorder->output.descriptor, recorder->output.path, &recorder->writer));
     if (options->last_ns)
         TRY(flight_start(&recorder->flight, options->last_ns, options->spike_ns, &recorder->output,
                          recorder->writer));
-    collector_init(&recorder->collector, &recorder->profile, recorder->writer, options->preset,
-                   recorder->engine, options->naming.debug_folders);
-    recorder->collector.is_awaiting_exec = recorder->is_sampling = request.starts_at_exec;
+    collector_init(&recorder->collector, &recorder->profile, recorder->writer, &recorder->request,
+                   recorder->engine);
+    recorder->collector.is_awaiting_exec = recorder->is_sampling = recorder->request.starts_at_exec;
     recorder->has_sampled = recorder->is_sampling;
     return namer_start(recorder->writer, &options->naming, &recorder->namer);
+}
+
+static struct error *release(struct recorder *recorder)
+{
+    bool watches = recorder_watches_variables(recorder);
+    if (recorder->collector.counter) {
+        TRY(watches ? recorder_aim_watchpoints(recorder) : NULL);
+        counter_release(recorder->collector.counter);
+        return NULL;
+    }
+    if (watches)
+        return recorder_release_watched(recorder);
+    return recorder->options.launch ? launch_release(recorder->options.launch) : NULL;
 }
 
 static struct error *begin(struct recorder *recorder)
@@ -89,10 +106,7 @@ static struct error *begin(struct recorder *recorder)
     recorder->profile.run.misses_new_marks =
         recorder->options.target.kind == RUN_MACHINE && !mark_pump_hears_all(recorder->marks.pump);
     recorder_count_machine_times(recorder);
-    if (recorder->collector.counter)
-        counter_release(recorder->collector.counter);
-    else if (recorder->options.launch)
-        TRY(launch_release(recorder->options.launch));
+    TRY(release(recorder));
     if (!recorder->is_sampling && !starts_later(&recorder->options))
         recorder_start_sampling(recorder);
     return output_keep(&recorder->output);
@@ -169,7 +183,8 @@ unsigned recorder_step_ms(const struct recorder *recorder)
     enum { USUAL_MS = 10, TRACING_MS = 3 };
     if (recorder->engine->type->waits_out_step)
         return 0;
-    return recorder->is_sampling && recorder->options.preset->traces_system ? TRACING_MS : USUAL_MS;
+    return recorder->is_sampling && engine_expects_bursts(&recorder->request) ? TRACING_MS
+                                                                              : USUAL_MS;
 }
 
 struct recorder_status recorder_status(const struct recorder *recorder)
@@ -241,6 +256,7 @@ void recorder_destroy(struct recorder *recorder)
     flight_deinit(&recorder->flight);
     output_close(&recorder->output);
     watch_deinit(&recorder->watch);
+    sampled_events_free(&recorder->events);
     profile_deinit(&recorder->profile);
     error_free(recorder->error);
     free(recorder);

@@ -18,8 +18,10 @@ struct record_options {
     uint64_t max_events;  // 0 for no limit
     uint64_t stack_depth; // the most user frames of a stack; 0 for all
     uint32_t frequency_hz;
-    uint32_t sample_bytes; // of a malloc trace; 0 for all allocations
-    bool is_paused;        // until control.h starts it
+    struct named_event *events; // an array
+    uint64_t period;            // events between two samples; 0 to go by the frequency
+    uint32_t sample_bytes;      // of a malloc trace; 0 for all allocations
+    bool is_paused;             // until control.h starts it
     uint64_t delay_ns;
     uint64_t duration_ns; // of sampling; 0 for no limit
     uint64_t last_ns;     // keep only this much; 0 for all

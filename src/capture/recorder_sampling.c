@@ -88,6 +88,26 @@ void recorder_stop_sampling(struct recorder *recorder)
         tasks_add_schedule(&recorder->collector.tasks, (uint32_t)launch->pid, launch->schedule);
 }
 
+static void update_counting(struct recorder *recorder, size_t event, struct counted_totals totals)
+{
+    const struct run *run = &recorder->profile.run;
+    struct counting *counting = &recorder->profile.series[event + 1].counting;
+    // While sampling, the counters are ahead of the samples. They also count while a command is
+    // patched, and past the end of a full trace.
+    bool is_settled = !recorder->is_sampling;
+    uint64_t total = is_settled && !run->counts_calls && !run->is_full ? totals.total : 0;
+    if (is_settled || counting->total || counting->lost != totals.lost ||
+        counting->throttles != totals.throttles)
+        store_touch_counting(recorder->writer, event);
+    counting->total = total;
+    counting->lost = totals.lost;
+    counting->throttles = totals.throttles;
+    if (is_settled) {
+        counting->enabled_ns = totals.enabled_ns;
+        counting->running_ns = totals.running_ns;
+    }
+}
+
 struct engine_totals recorder_update_facts(struct recorder *recorder)
 {
     struct run *run = &recorder->profile.run;
@@ -95,6 +115,8 @@ struct engine_totals recorder_update_facts(struct recorder *recorder)
     run->lost = totals.lost;
     run->throttles = totals.throttles;
     run->throttled_ns = totals.throttled_ns;
+    for (size_t i = 0; i < arrlenu(recorder->events); i++)
+        update_counting(recorder, i, totals.counted[i]);
     watch_account(&recorder->watch, totals.cpu_ns, run);
     // The kernel's count runs on past the end of a full trace.
     if (run->is_full)

@@ -14,6 +14,8 @@ struct recorder {
     struct record_options options;
     struct profile profile;
     struct watch watch;
+    struct sampled_event *events; // an array
+    struct engine_request request;
     struct engine *engine;
     struct output output;
     struct store_writer *writer;
@@ -48,6 +50,13 @@ void recorder_stop_sampling(struct recorder *recorder);
 void recorder_pause(struct recorder *recorder);
 void recorder_resume(struct recorder *recorder);
 void recorder_complete_file(struct recorder *recorder);
+
+// recorder_variables.c: watchpoints on the variables of a launched command.
+bool recorder_watches_variables(const struct recorder *recorder);
+// For a command that is held after its exec. After an error, it has been ended.
+struct error *recorder_aim_watchpoints(struct recorder *recorder);
+// As launch_release(), with that on the way.
+struct error *recorder_release_watched(struct recorder *recorder);
 
 // recorder_requests.c: does what `dogfish ctl`, the program or a slow frame asks for.
 void recorder_serve_requests(struct recorder *recorder);

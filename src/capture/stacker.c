@@ -131,6 +131,46 @@ static node_id add_kernel_frames(struct stacker *stacker, node_id node,
     return node;
 }
 
+static bool is_in_function(struct unwound_frame frame, struct unwound_frame other)
+{
+    struct cfi_entry entry;
+    struct cfi_row row;
+    return frame.source == other.source && other.source->image &&
+           rule_source_row(other.source, other.address, &entry, &row) &&
+           frame.address - entry.start < entry.end - entry.start;
+}
+
+// The stack is that of the interrupt, a few instructions after a precise event. By then the
+// function may have called another, or have returned, and then its callers are unknown.
+static node_id move_to_event(struct stacker *stacker, const struct task *task, uint64_t pc,
+                             node_id node)
+{
+    const struct mapping *mapping = address_space_find(&task->program->space, pc);
+    if (!mapping)
+        return node;
+    struct unwound_frame leaf = {mapping->source, pc - mapping->bias};
+    array_each (frame, stacker->unwound.frames) {
+        node = stacker->builder.profile->nodes[node].parent;
+        if (frame->address == leaf.address ? frame->source == leaf.source
+                                           : is_in_function(*frame, leaf))
+            return add_frame(stacker, node, leaf);
+    }
+    return add_frame(stacker, stacker_truncated(stacker), leaf);
+}
+
+// As for a caller, the frame becomes the last byte of the instruction.
+static node_id step_back(struct stacker *stacker, node_id node)
+{
+    const struct profile *profile = stacker->builder.profile;
+    struct node leaf = profile->nodes[node];
+    struct frame frame = profile->frames[leaf.frame];
+    if (leaf.frame == FRAME_TRUNCATED || profile->modules[frame.module].kind == MODULE_MARKERS)
+        return node;
+    return stack_builder_node(
+        &stacker->builder, leaf.parent,
+        stack_builder_frame(&stacker->builder, frame.module, frame.address - 1));
+}
+
 // A traced program comes by the same few stacks again and again.
 static node_id recall_user_frames(struct stacker *stacker, struct task *task,
                                   const struct sample_event *sample, bool is_in_kernel)
@@ -162,9 +202,13 @@ node_id stacker_add(struct stacker *stacker, struct task *task, const struct sam
     node_id node = 0;
     if (sample->is_kernel_stack_cut)
         node = stacker_truncated(stacker);
+    else if (sample->user.registers.word_size && sample->event_pc && !is_in_kernel)
+        node = move_to_event(stacker, task, sample->event_pc,
+                             add_user_frames(stacker, task, sample, false));
     else if (sample->user.registers.word_size)
         node = recall_user_frames(stacker, task, sample, is_in_kernel);
     node = add_kernel_frames(stacker, node, sample);
+    node = sample->is_after_event ? step_back(stacker, node) : node;
     return sample->is_in_tracer ? add_marker(stacker, node, MARKER_TRACING) : node;
 }
 

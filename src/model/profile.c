@@ -106,7 +106,8 @@ const struct series *profile_find_counted(const struct profile *profile, const c
     const struct series *modified = NULL;
     size_t count = 0;
     counted_each (series, profile) {
-        if (strcasecmp(series->name, name) == 0)
+        if (strcasecmp(series->name, name) == 0 ||
+            (series->spelling && strcasecmp(series->spelling, name) == 0))
             return series;
         if (adds_modifiers(series->name, name) && !count++)
             modified = series;

@@ -109,8 +109,8 @@ void profile_renew(struct profile *profile, struct profile *old);
 struct series *profile_add_series(struct profile *profile, const char *name, uint64_t period_ns);
 // Returns its row in `series`. No series of another type may be added between two of these.
 size_t profile_add_counted(struct profile *profile, const char *name, struct counting counting);
-// The counted event of that name in any letter case, or else the only one that is that name with
-// modifiers (`cycles:u`); or NULL.
+// The counted event of that name or spelling in any letter case, or else the only one that is that
+// name with modifiers (`cycles:u`); or NULL.
 const struct series *profile_find_counted(const struct profile *profile, const char *name);
 #define counted_each(series_, profile)                                                             \
     for (const struct series *series_ = profile_find_series(profile, SERIES_COUNTED); /* NOLINT */ \

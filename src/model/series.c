@@ -146,6 +146,7 @@ void series_set_count(struct series *series, size_t count)
 void series_deinit(struct series *series)
 {
     free(series->name);
+    free(series->spelling);
     arrfree(series->time_ns);
     arrfree(series->stack);
     arrfree(series->thread);

@@ -32,6 +32,7 @@ void countings_encode(struct row_encoder *encoder, size_t row)
     };
     for (size_t i = 0; i < COUNT_OF(values); i++)
         buffer_varint(encoder->columns, values[i]);
+    store_encode_text(encoder->columns, series->spelling);
 }
 
 bool countings_decode(struct row_decoder *decoder)
@@ -52,6 +53,7 @@ bool countings_decode(struct row_decoder *decoder)
     counting.total = reader_varint(column) * !profile->run.dropped_ns;
     counting.enabled_ns = reader_varint(column);
     counting.running_ns = reader_varint(column);
+    struct bytes spelling = reader_sized(column);
     if (!row_decoder_ok(decoder) || !id)
         return false;
     struct series *series = &profile->series[id];
@@ -61,6 +63,7 @@ bool countings_decode(struct row_decoder *decoder)
         return false;
     series->type = SERIES_COUNTED;
     series->counting = counting;
+    memory_replace_string(&series->spelling, spelling.size ? store_copy_text(spelling) : NULL);
     return true;
 }
 

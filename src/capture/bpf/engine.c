@@ -154,9 +154,18 @@ static struct engine_totals read_totals(struct engine *engine)
     struct bpf_engine *bpf = state_of(engine);
     struct engine_totals totals = bpf->perf->type->totals(bpf->perf);
     totals.lost += programs_count_lost(&bpf->programs) + programs_count_skipped(&bpf->programs);
+    for (size_t i = 0; i < MOST_SAMPLED_EVENTS; i++)
+        totals.counted[i].lost += programs_count_lost_samples(&bpf->programs, i + 1);
     return totals;
 }
 
+static struct error *aim_watchpoints(struct engine *engine)
+{
+    struct engine *perf = state_of(engine)->perf;
+    return perf->type->aim_watchpoints(perf);
+}
+
 const struct engine_type bpf_engine_type = {
-    "bpf", open_engine, set_sampling, drain, read_totals, close_engine, recall_registers,
+    "bpf",       open_engine,  set_sampling,     drain,
+    read_totals, close_engine, recall_registers, aim_watchpoints,
 };

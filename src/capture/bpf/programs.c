@@ -9,8 +9,9 @@
 #include "tracer.skel.h"
 
 _Static_assert((int)TRACER_CALL_LIMIT == (int)SYSCALL_LIMIT, "both number 32-bit calls alike");
+_Static_assert((int)MOST_SAMPLED_EVENTS < (int)TRACER_SERIES_LIMIT, "each event has a series");
 
-enum need { FOR_SAMPLES, FOR_SCHEDULER, FOR_SYSTEM };
+enum need { FOR_ALL, FOR_TIME, FOR_EVENTS, FOR_TRACEPOINTS, FOR_SCHEDULER, FOR_SYSTEM };
 
 // An end is attached before its beginning, so that nothing is seen to begin and never end.
 static const struct hook {
@@ -20,10 +21,12 @@ static const struct hook {
     bool is_optional;       // a kernel may lack it
     bool is_called;         // by perf events or by us, so not attached here
 } hooks[] = {
-    {"on_timer", FOR_SAMPLES, .is_called = true},
-    {"on_fork", FOR_SAMPLES},
-    {"on_exec", FOR_SAMPLES},
-    {"on_mappings_unlocked", FOR_SAMPLES, .is_optional = true},
+    {"on_timer", FOR_TIME, .is_called = true},
+    {"on_counted", FOR_EVENTS, .is_called = true},
+    {"on_tracepoint", FOR_TRACEPOINTS, .is_called = true},
+    {"on_fork", FOR_ALL},
+    {"on_exec", FOR_ALL},
+    {"on_mappings_unlocked", FOR_ALL, .is_optional = true},
     {"list_targets", FOR_SCHEDULER, .is_called = true},
     {"on_switch", FOR_SCHEDULER},
     {"on_wake", FOR_SCHEDULER},
@@ -48,10 +51,17 @@ static const struct hook {
     {"on_page_out", FOR_SYSTEM, .is_optional = true},
 };
 
-static bool is_needed(const struct hook *hook, const struct preset *preset)
+static bool is_needed(const struct hook *hook, const struct engine_request *request)
 {
-    return hook->need == FOR_SAMPLES ||
-           (hook->need == FOR_SYSTEM ? preset->traces_system : preset->traces_scheduler);
+    bool needs[FOR_SYSTEM + 1] = {
+        [FOR_ALL] = true,
+        [FOR_TIME] = engine_samples_time(request),
+        [FOR_SCHEDULER] = request->preset->traces_scheduler,
+        [FOR_SYSTEM] = request->preset->traces_system,
+    };
+    array_each (event, request->events)
+        needs[sampled_event_is_hookable(event) ? FOR_TRACEPOINTS : FOR_EVENTS] = true;
+    return needs[hook->need];
 }
 
 // It must outlast the recorder's longest pause, such as for reading a large library's unwind data.
@@ -60,7 +70,7 @@ static size_t wanted_ring_bytes(const struct engine_request *request)
     enum { SMALLEST = 16 << 20, LARGEST = 512 << 20, BYTES_FOR_EACH_HZ = 2048 };
     AUTO_ARRAY uint32_t *cpus = machine_cpus();
     uint64_t for_each_cpu = (uint64_t)request->frequency_hz * BYTES_FOR_EACH_HZ +
-                            (request->preset->traces_system      ? 60 << 20
+                            (engine_expects_bursts(request)      ? 60 << 20
                              : request->preset->traces_scheduler ? 12 << 20
                                                                  : 0);
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
@@ -114,7 +124,7 @@ static struct error *configure(const struct engine_request *request, struct prog
     bpf_object__for_each_program (program, skeleton->obj)
         bpf_program__set_autoload(program, false);
     for (const struct hook *hook = hooks; hook < hooks + COUNT_OF(hooks); hook++)
-        if (is_needed(hook, request->preset))
+        if (is_needed(hook, request))
             bpf_program__set_autoload(
                 bpf_object__find_program_by_name(skeleton->obj, hook->program), true);
     return NULL;
@@ -127,10 +137,10 @@ static struct error *explain(int number, const char *what)
                         "tracepoints. Try `--engine perf`.");
 }
 
-static struct error *attach(const struct preset *preset, struct programs *programs)
+static struct error *attach(const struct engine_request *request, struct programs *programs)
 {
     for (const struct hook *hook = hooks; hook < hooks + COUNT_OF(hooks); hook++) {
-        if (hook->is_called || !is_needed(hook, preset))
+        if (hook->is_called || !is_needed(hook, request))
             continue;
         struct bpf_program *program =
             bpf_object__find_program_by_name(programs->skeleton->obj, hook->program);
@@ -146,6 +156,33 @@ static struct error *attach(const struct preset *preset, struct programs *progra
     return NULL;
 }
 
+// The program belongs to the tracepoint, and not to the perf event by which it gets there.
+static struct error *attach_tracepoints(const struct engine_request *request,
+                                        struct programs *programs)
+{
+    array_each (event, request->events) {
+        if (!sampled_event_is_hookable(event))
+            continue;
+        struct perf_event_attr attributes = event->parts->attributes;
+        attributes.sample_period = 0;
+        uint64_t tag = tracer_event_tag((uint32_t)(event - request->events) + 1, false,
+                                        !event->named->is_only_in_kernel);
+        LIBBPF_OPTS(bpf_perf_event_opts, options, .bpf_cookie = tag);
+        int descriptor = perf_open(&attributes, 0, -1, 0);
+        struct bpf_link *link =
+            descriptor < 0 ? NULL
+                           : bpf_program__attach_perf_event_opts(
+                                 programs->skeleton->progs.on_tracepoint, descriptor, &options);
+        if (!link) {
+            struct error *error = explain(errno, event->named->name);
+            file_close(&descriptor);
+            return error;
+        }
+        arrput(programs->links, link);
+    }
+    return NULL;
+}
+
 struct error *programs_open(const struct engine_request *request, struct programs *programs)
 {
     const struct target *target = request->target;
@@ -157,7 +194,8 @@ struct error *programs_open(const struct engine_request *request, struct program
     TRY(configure(request, programs));
     if (tracer_bpf__load(programs->skeleton) != 0)
         return explain(errno, "our BPF programs");
-    return attach(request->preset, programs);
+    TRY(attach(request, programs));
+    return attach_tracepoints(request, programs);
 }
 
 void programs_close(struct programs *programs)
@@ -175,7 +213,8 @@ struct event_programs programs_for_events(const struct programs *programs)
     const struct tracer_bpf *skeleton = programs->skeleton;
     return (struct event_programs){programs->filter, bpf_program__fd(skeleton->progs.on_timer),
                                    bpf_program__fd(skeleton->progs.on_minor_fault),
-                                   bpf_program__fd(skeleton->progs.on_major_fault)};
+                                   bpf_program__fd(skeleton->progs.on_major_fault),
+                                   bpf_program__fd(skeleton->progs.on_counted)};
 }
 
 int programs_ring(const struct programs *programs)
@@ -196,6 +235,11 @@ void programs_set_on(struct programs *programs, bool is_on)
 uint64_t programs_count_lost(const struct programs *programs)
 {
     return __atomic_load_n(&programs->skeleton->bss->lost_count, __ATOMIC_RELAXED);
+}
+
+uint64_t programs_count_lost_samples(const struct programs *programs, size_t series)
+{
+    return __atomic_load_n(&programs->skeleton->bss->lost_samples[series], __ATOMIC_RELAXED);
 }
 
 uint64_t programs_count_skipped(const struct programs *programs)

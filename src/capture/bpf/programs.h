@@ -24,6 +24,8 @@ struct rule_table *programs_rule_table(const struct programs *programs);
 void programs_set_on(struct programs *programs, bool is_on);
 // Records that found no room.
 uint64_t programs_count_lost(const struct programs *programs);
+// Those of them that were samples of a series.
+uint64_t programs_count_lost_samples(const struct programs *programs, size_t series);
 // Events for which the kernel did not run a program, as it was running on that CPU already.
 uint64_t programs_count_skipped(const struct programs *programs);
 // Where their machine code lies; empty if the kernel hides that.

@@ -117,6 +117,11 @@ void record_decoder_read(struct record_decoder *decoder, struct bytes record, st
     const struct tracer_long *whole = (const struct tracer_long *)head;
     struct reader tail = reader_of(bytes_slice(record, sizeof *whole, record.size));
     read_stacks(decoder, whole, &tail, &event->sample);
+    if (head->kind == TRACER_SAMPLE) {
+        event->sample.series = (uint32_t)event->body.sample.series;
+        event->sample.period = event->body.sample.period;
+        event->sample.event_pc = event->body.sample.event_pc;
+    }
     for (size_t i = 0; i < SYSCALL_MAX_PATHS; i++) {
         struct bytes path = reader_bytes(&tail, whole->path_sizes[i]);
         if (path.size)

@@ -8,6 +8,7 @@
 //     MEM_LOAD_RETIRED:L3_MISS                  libpfm4's names for this processor
 //     sched:sched_switch                        a tracepoint
 //     mem:0x404040/8:w                          a watchpoint
+//     mem:counter:w                             the same, on a global variable
 //
 // After any of them, `:u` and `:k` choose user or kernel code and `:p` to `:ppp` a precision.
 // libpfm4 has global state, so only one thread may use catalogs.

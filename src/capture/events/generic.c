@@ -1,4 +1,5 @@
 // The events that perf_event_open(2) itself defines: generic names, raw codes and watchpoints.
+#include <ctype.h>
 #include <linux/hw_breakpoint.h>
 
 #include "base/array.h"
@@ -172,13 +173,20 @@ struct error *watchpoint_resolve(UNUSED struct event_catalog *catalog, const cha
     if (strncasecmp(name, "mem:", 4) != 0)
         return NULL;
     AUTO_FREE char *copy = memory_copy_string(name + 4);
-    char *letters = copy, *length_text = strsep(&letters, ":");
+    // A variable's name may hold "::".
+    char *letters = strrchr(copy, ':'), *length_text = copy;
+    if (letters && letters > copy && letters[-1] == ':')
+        letters = NULL;
+    if (letters)
+        *letters++ = '\0';
     const char *address_text = strsep(&length_text, "/");
     size_t kind = 0;
     while (letters && kind < COUNT_OF(kinds) && strcasecmp(letters, kinds[kind].letters) != 0)
         kind++;
-    uint64_t address, length = 4;
-    if (kind == COUNT_OF(kinds) || !event_parse_number(address_text, &address) ||
+    uint64_t address = 0, length = 4;
+    bool is_variable = (isalpha((unsigned char)*address_text) || *address_text == '_') &&
+                       kind < COUNT_OF(kinds) && kinds[kind].type != HW_BREAKPOINT_X;
+    if (kind == COUNT_OF(kinds) || !(is_variable || event_parse_number(address_text, &address)) ||
         (length_text && !event_parse_number(length_text, &length)) || !length || length > 8 ||
         (length & (length - 1)))
         return error_advise(error_usage("the watchpoint '%s' is malformed", name),
@@ -191,6 +199,8 @@ struct error *watchpoint_resolve(UNUSED struct event_catalog *catalog, const cha
     event->name = memory_copy_string(name);
     event->description = memory_format("%s of the memory at %s", kinds[kind].what, address_text);
     event->source = SOURCE_WATCHPOINT;
+    event->variable = is_variable ? memory_copy_string(address_text) : NULL;
+    event->variable_bytes = is_variable && length_text ? (uint32_t)length : 0;
     pmu_add_part(&(struct pmu){.name = "breakpoint"},
                  (struct perf_event_attr){.type = PERF_TYPE_BREAKPOINT,
                                           .bp_type = kinds[kind].type,

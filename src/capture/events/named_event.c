@@ -18,6 +18,7 @@ void named_event_deinit(struct named_event *event)
     free(event->description);
     free(event->unit);
     free(event->absence);
+    free(event->variable);
     *event = (struct named_event){0};
 }
 
@@ -111,6 +112,9 @@ static int try_part(const struct event_part *part, bool is_user_only)
 struct error *named_event_probe(const struct named_event *event, bool *is_user_only)
 {
     *is_user_only = false;
+    if (event->variable)
+        return error_advise(error_new("only `record -e` finds a variable by its name"),
+                            "Give its address, or use that.");
     int number = ENOENT;
     array_each (part, event->parts) {
         number = try_part(part, false);

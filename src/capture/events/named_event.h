@@ -41,7 +41,10 @@ struct named_event {
     bool is_only_in_kernel;   // leaving the kernel out makes it count nothing
     uint32_t group;           // shared by the events within one pair of braces, else 0
     struct event_part *parts; // an array: two on a hybrid CPU, one for each memory controller
-    char *absence;            // why there are no parts: the name is valid, but not here
+    // For a watchpoint by name. Its part has a stand-in for an address, and must be aimed first.
+    char *variable;
+    uint32_t variable_bytes; // 0 for all that it has
+    char *absence;           // why there are no parts: the name is valid, but not here
 };
 
 void named_event_deinit(struct named_event *event);

@@ -54,10 +54,13 @@ struct perf_abilities perf_probe(uint32_t cpu)
     with_build_ids.build_id = true;
     struct perf_event_attr with_lost_counts = plain;
     with_lost_counts.read_format = PERF_FORMAT_LOST;
+    struct perf_event_attr until_exec = plain;
+    until_exec.remove_on_exec = true;
     return (struct perf_abilities){
         .sees_kernel = can_open(with_kernel, 0, cpu),
         .has_cpu_wide_events = can_open(with_kernel, -1, cpu),
         .has_build_ids = can_open(with_build_ids, 0, cpu),
+        .can_remove_on_exec = can_open(until_exec, 0, cpu),
         .has_lost_counts = can_open(with_lost_counts, 0, cpu),
     };
 }

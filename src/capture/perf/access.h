@@ -17,7 +17,8 @@ int perf_open_in_group(const struct perf_event_attr *attributes, int pid, int cp
 struct perf_abilities {
     bool sees_kernel;
     bool has_cpu_wide_events;
-    bool has_build_ids;   // Linux 5.12
+    bool has_build_ids; // Linux 5.12
+    bool can_remove_on_exec;
     bool has_lost_counts; // Linux 6.0
 };
 

@@ -22,6 +22,8 @@ struct perf_engine {
     struct engine engine;
     struct ring *rings;
     struct task_filter *filter;
+    struct event_programs programs;
+    struct event_plan plan;
     struct event_set events;
     struct pump *pump;
 };
@@ -55,11 +57,12 @@ static struct error *choose_timers(struct perf_engine *perf, struct event_plan *
                                    struct run *run)
 {
     const struct target *target = plan->request->target;
+    bool samples_time = engine_samples_time(plan->request);
     if (plan->programs) {
         if (!plan->abilities.has_cpu_wide_events)
             return perf_explain_machine_refusal();
     } else if (target->kind != RUN_MACHINE) {
-        if (plan->abilities.has_cpu_wide_events || !DOGFISH_BPF)
+        if ((plan->abilities.has_cpu_wide_events || !DOGFISH_BPF) && samples_time)
             note_no_filter(task_filter_open(target, &perf->filter), run);
     } else if (!plan->abilities.has_cpu_wide_events) {
         return perf_explain_machine_refusal();
@@ -67,13 +70,27 @@ static struct error *choose_timers(struct perf_engine *perf, struct event_plan *
         TRY(task_filter_open(target, &perf->filter));
     }
     plan->filter = plan->programs ? plan->programs->filter : perf->filter;
-    plan->has_cpu_timers = plan->filter || target->kind == RUN_MACHINE;
+    plan->has_cpu_timers = (plan->filter && samples_time) || target->kind == RUN_MACHINE;
     // A timer that runs on while the target sleeps would keep step with anything that wakes each
     // millisecond, and always or never hit it. Slightly off, it sweeps across every phase.
-    plan->period_ns = NS_PER_SECOND / plan->request->frequency_hz;
+    plan->period_ns = samples_time ? NS_PER_SECOND / plan->request->frequency_hz : 0;
     if (plan->has_cpu_timers)
         plan->period_ns -= plan->period_ns * 3 / 1000;
     return NULL;
+}
+
+// How many a second the rings must have room for.
+static uint32_t expected_stack_copies(const struct engine_request *request, bool has_programs)
+{
+    uint32_t count = has_programs || !engine_samples_time(request) ? 0 : request->frequency_hz;
+    array_each (event, request->events) {
+        if (!has_programs ||
+            (event->named->source == SOURCE_TRACEPOINT && !sampled_event_is_hookable(event)))
+            count += event->counting.is_time ? request->frequency_hz : ENGINE_MAX_HZ;
+    }
+    if (!has_programs && request->preset->traces_system)
+        return MAXIMUM(count, (uint32_t)FAULTS_HZ);
+    return has_programs ? MAXIMUM(count, (uint32_t)STACKLESS_HZ) : count;
 }
 
 static struct error *start(struct perf_engine *perf, const struct engine_request *request,
@@ -81,20 +98,21 @@ static struct error *start(struct perf_engine *perf, const struct engine_request
 {
     AUTO_ARRAY uint32_t *cpus = machine_cpus();
     bool has_fault_stacks = !programs && request->preset->traces_system;
-    uint32_t records_a_second =
-        programs ? STACKLESS_HZ : MAXIMUM(request->frequency_hz, has_fault_stacks ? FAULTS_HZ : 0U);
+    uint32_t records_a_second = expected_stack_copies(request, programs);
     TRY(rings_open(cpus, wanted_ring_bytes(records_a_second, arrlenu(cpus)), has_fault_stacks,
                    &perf->rings));
     size_t ring_bytes = perf->rings[0].size;
     struct event_plan plan = {
         .request = request,
         .rings = perf->rings,
-        .programs = programs,
+        .programs = programs ? &perf->programs : NULL,
         .abilities = perf_probe(perf->rings[0].cpu),
         .stack_copy_bytes =
             (uint32_t)MINIMUM(ring_bytes / SAMPLES_IN_SMALLEST_RING, (size_t)LARGEST_STACK_COPY),
     };
+    perf->programs = programs ? *programs : perf->programs;
     TRY(choose_timers(perf, &plan, run));
+    perf->plan = plan;
     TRY(event_set_open(&plan, &perf->events));
 
     perf->engine.period_ns = plan.period_ns;
@@ -155,12 +173,26 @@ static void drain(struct engine *engine, bool is_thorough, event_handler *handle
 
 static struct engine_totals read_totals(struct engine *engine)
 {
-    struct engine_totals counted = event_set_read(&state_of(engine)->events);
-    struct engine_totals totals = pump_totals(state_of(engine)->pump, counted.lost);
-    totals.cpu_ns = counted.cpu_ns;
-    return totals;
+    struct perf_engine *perf = state_of(engine);
+    return pump_totals(perf->pump, event_set_read(&perf->plan, &perf->events));
+}
+
+static struct error *aim_watchpoints(struct engine *engine)
+{
+    struct perf_engine *perf = state_of(engine);
+    pump_hold(perf->pump, true);
+    struct error *error =
+        samplers_open_variables(&perf->plan, &perf->events.sources, &perf->events.samplers);
+    pump_hold(perf->pump, false);
+    return error;
 }
 
 const struct engine_type perf_engine_type = {
-    "perf", open_engine, set_sampling, drain, read_totals, close_engine,
+    "perf",
+    open_engine,
+    set_sampling,
+    drain,
+    read_totals,
+    close_engine,
+    .aim_watchpoints = aim_watchpoints,
 };

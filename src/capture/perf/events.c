@@ -58,17 +58,9 @@ static int open_on_cpus(const struct event_plan *plan, const struct perf_event_a
     array_each (ring, plan->rings) {
         if (ring->is_for_fault_stacks != (attributes->config == PERF_COUNT_SW_PAGE_FAULTS))
             continue;
-        int descriptor = perf_open(attributes, pid, (int)ring->cpu, flags);
-        if (descriptor < 0 && errno == ENODEV) // offline
-            continue;
-        if (descriptor < 0)
-            return errno;
-        arrput(*descriptors, descriptor);
-        uint64_t id;
-        if (ioctl(descriptor, PERF_EVENT_IOC_ID, &id) != 0 ||
-            ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0)
-            return errno;
-        record_sources_add_id(sources, id);
+        int number = ring_add_event(ring, attributes, pid, flags, sources, descriptors);
+        if (number && number != ENODEV) // offline
+            return number;
     }
     return 0;
 }
@@ -132,7 +124,7 @@ static int open_fault_events(const struct event_plan *plan, bool is_of_task, int
             (!is_of_task && (number = set_program(*descriptors, first, program_for(plan, role)))))
             return number;
     }
-    return is_of_task ? keep_counts_apart(pid, descriptors) : 0;
+    return 0;
 }
 
 static void close_all(int **descriptors)
@@ -177,6 +169,7 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
     add_tracking(plan, &attributes);
     if (!plan->has_cpu_timers)
         add_sampling(plan, &attributes);
+    bool has_faults = plan->request->preset->traces_system && !plan->has_cpu_timers;
 
     // A thread born while we attach may or may not have inherited the events, and opening them
     // again would count it twice. So start over; one missed in the end shows as unsampled time.
@@ -185,8 +178,10 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
         array_each (tid, tids) {
             int number = open_on_cpus(plan, &attributes, timer, (int)*tid, 0, &set->sources,
                                       &set->task_events);
-            if (!number && plan->request->preset->traces_system && !plan->has_cpu_timers)
+            if (!number && has_faults)
                 number = open_fault_events(plan, true, (int)*tid, 0, set);
+            if (!number && (has_faults || plan->request->events))
+                number = keep_counts_apart((int)*tid, &set->task_fault_events);
             if ((number == EACCES || number == EPERM) && target->kind == RUN_ATTACHED)
                 return error_advise(
                     error_new("process %u belongs to another user, or has changed its user",
@@ -194,11 +189,14 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
                     "Run dogfish with sudo.");
             if (number && number != ESRCH)
                 return perf_explain_refusal(number);
+            if (!number)
+                TRY(samplers_open(plan, (int)*tid, 0, &set->sources, &set->samplers));
         }
         if (attempt == ATTACH_ATTEMPTS || !has_new_threads(target, tids))
             return NULL;
         close_all(&set->task_events);
         close_all(&set->task_fault_events);
+        samplers_close(&set->samplers);
     }
 }
 
@@ -228,7 +226,11 @@ static struct error *open_cpu_events(const struct event_plan *plan, struct event
     number = number ? number : set_program(set->cpu_events, 0, program_for(plan, ROLE_TIMER));
     if (!number && plan->request->preset->traces_system)
         number = open_fault_events(plan, false, cgroup, flags, set);
-    return number ? perf_explain_refusal(number) : NULL;
+    if (number)
+        return perf_explain_refusal(number);
+    return target->kind == RUN_MACHINE
+               ? samplers_open(plan, cgroup, flags, &set->sources, &set->samplers)
+               : NULL;
 }
 
 static void enable_all(const int *descriptors, bool is_on)
@@ -248,6 +250,7 @@ struct error *event_set_open(const struct event_plan *plan, struct event_set *se
 
 void event_set_close(struct event_set *set)
 {
+    samplers_close(&set->samplers);
     close_all(&set->cpu_events);
     close_all(&set->task_events);
     close_all(&set->task_fault_events);
@@ -256,9 +259,14 @@ void event_set_close(struct event_set *set)
 
 void event_set_enable(const struct event_set *set, bool is_on)
 {
+    // No sample may come from a thread or a mapping that the others cannot tell of.
+    if (!is_on)
+        samplers_enable(&set->samplers, false);
     enable_all(set->task_events, is_on);
     enable_all(set->task_fault_events, is_on);
     enable_all(set->cpu_events, is_on);
+    if (is_on)
+        samplers_enable(&set->samplers, true);
 }
 
 static struct engine_totals read_all(const int *descriptors)
@@ -274,9 +282,10 @@ static struct engine_totals read_all(const int *descriptors)
     return totals;
 }
 
-struct engine_totals event_set_read(const struct event_set *set)
+struct engine_totals event_set_read(const struct event_plan *plan, const struct event_set *set)
 {
     struct engine_totals totals = read_all(set->task_events);
     totals.lost += read_all(set->cpu_events).lost + read_all(set->task_fault_events).lost;
+    samplers_read(plan, &set->samplers, &totals);
     return totals;
 }

@@ -12,6 +12,7 @@
 #include "capture/perf/access.h"
 #include "capture/perf/records.h"
 #include "capture/perf/ring.h"
+#include "capture/perf/samplers.h"
 #include "capture/perf/task_filter.h"
 
 // Descriptors of BPF programs that take the place of samples.
@@ -20,6 +21,7 @@ struct event_programs {
     int timer;
     int minor_fault;
     int major_fault;
+    int counted;
 };
 
 struct event_plan {
@@ -29,7 +31,7 @@ struct event_plan {
     const struct event_programs *programs; // or NULL
     struct perf_abilities abilities;
     bool has_cpu_timers;
-    uint64_t period_ns;
+    uint64_t period_ns; // 0 for no time samples
     uint32_t stack_copy_bytes;
 };
 
@@ -38,6 +40,7 @@ struct event_set {
     int *task_events;
     int *cpu_events;
     int *task_fault_events;
+    struct sampler_set samplers;
     struct record_sources sources;
 };
 
@@ -45,4 +48,4 @@ struct error *event_set_open(const struct event_plan *plan, struct event_set *se
 void event_set_close(struct event_set *set);
 void event_set_enable(const struct event_set *set, bool is_on);
 // The CPU time of the tasks, and the records that found no room.
-struct engine_totals event_set_read(const struct event_set *set);
+struct engine_totals event_set_read(const struct event_plan *plan, const struct event_set *set);

@@ -29,12 +29,18 @@ struct pump {
     struct buffer scratch;
     struct event_queue queue;
     struct engine_totals totals;
-    uint64_t dropped; // by us, as the queue was full
+    uint64_t dropped[1 + MOST_SAMPLED_EVENTS]; // by series: by us, as the queue was full
 };
 
 static uint32_t type_of(struct bytes record)
 {
     return ((const struct perf_event_header *)record.data)->type;
+}
+
+static uint32_t series_of(const struct pump *pump, struct bytes record)
+{
+    const struct record_source *source = record_source_of(record, &pump->layout);
+    return source ? source->series : 0;
 }
 
 static void count(struct pump *pump, struct ring *ring, struct bytes record, uint64_t time_ns)
@@ -43,7 +49,10 @@ static void count(struct pump *pump, struct ring *ring, struct bytes record, uin
     if (type == PERF_RECORD_LOST) {
         pump->totals.lost += record_lost_count(record, false);
     } else if (type == PERF_RECORD_THROTTLE) {
+        uint32_t series = series_of(pump, record);
         pump->totals.throttles++;
+        if (series)
+            pump->totals.counted[series - 1].throttles++;
         ring->throttled_since_ns = time_ns;
     } else if (type == PERF_RECORD_UNTHROTTLE && ring->throttled_since_ns) {
         pump->totals.throttled_ns += time_ns - ring->throttled_since_ns;
@@ -68,7 +77,7 @@ static void take(struct pump *pump, struct ring *ring, struct bytes record)
         return;
     struct event event;
     if (type == PERF_RECORD_SAMPLE && event_queue_bytes(&pump->queue) >= MAX_QUEUE_BYTES)
-        pump->dropped++;
+        pump->dropped[series_of(pump, record)]++;
     else if (record_decode(record, &pump->layout, &event))
         queue_event(pump, ring, &event);
 }
@@ -168,17 +177,31 @@ void pump_drain(struct pump *pump, bool is_thorough, event_handler *handler, voi
     pump->taken = full;
 }
 
-struct engine_totals pump_totals(struct pump *pump, uint64_t counted_lost)
+void pump_hold(struct pump *pump, bool is_held)
+{
+    (is_held ? pthread_mutex_lock : pthread_mutex_unlock)(&pump->lock);
+}
+
+struct engine_totals pump_totals(struct pump *pump, struct engine_totals read)
 {
     pthread_mutex_lock(&pump->lock);
     struct engine_totals totals = pump->totals;
+    totals.cpu_ns = read.cpu_ns;
     // A loss gets its record only with the ring's next write, so the last ones are known from the
     // events' counters alone. But those can also count other processes' ticks that the kernel
     // dropped before our filter ran, so they are believed only if a ring may have been full.
+    bool may_have_filled = false;
     array_each (ring, pump->rings)
-        if (ring->may_have_filled && !ring->is_for_fault_stacks)
-            totals.lost = MAXIMUM(totals.lost, counted_lost);
-    totals.lost += pump->dropped;
+        may_have_filled |= ring->may_have_filled && !ring->is_for_fault_stacks;
+    uint64_t dropped = pump->dropped[0];
+    for (size_t i = 0; i < MOST_SAMPLED_EVENTS; i++) {
+        read.lost += read.counted[i].lost;
+        dropped += pump->dropped[i + 1];
+        totals.counted[i] = read.counted[i];
+        totals.counted[i].lost = read.counted[i].lost * may_have_filled + pump->dropped[i + 1];
+        totals.counted[i].throttles = pump->totals.counted[i].throttles;
+    }
+    totals.lost = MAXIMUM(totals.lost, read.lost * may_have_filled) + dropped;
     pthread_mutex_unlock(&pump->lock);
     return totals;
 }

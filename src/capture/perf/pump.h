@@ -17,4 +17,6 @@ void pump_stop(struct pump *pump);
 // As the engine's `drain`.
 void pump_drain(struct pump *pump, bool is_thorough, event_handler *handler, void *context);
 // `counted_lost` is the kernel's own count, which also has losses that no record has told of yet.
-struct engine_totals pump_totals(struct pump *pump, uint64_t counted_lost);
+struct engine_totals pump_totals(struct pump *pump, struct engine_totals read);
+// While it is held, the sources of its layout may change.
+void pump_hold(struct pump *pump, bool is_held);

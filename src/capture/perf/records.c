@@ -148,11 +148,16 @@ void record_decode_user_stack(const struct record_sample *fields,
     sample->user_stack_limit = fields->stack_room;
 }
 
+const struct record_source *record_source_of(struct bytes record,
+                                             const struct record_layout *layout)
+{
+    return record_sources_find(layout->sources, record_identity(record, &engine_format).id);
+}
+
 static bool decode_sample(struct bytes record, const struct record_layout *layout,
                           struct event *event)
 {
-    const struct record_source *source =
-        record_sources_find(layout->sources, record_identity(record, &engine_format).id);
+    const struct record_source *source = record_source_of(record, layout);
     struct record_sample fields;
     if (!source || !record_parse_sample(record, &source->format, &fields))
         return false;

@@ -52,5 +52,8 @@ struct record_layout {
 size_t record_time_offset(const struct perf_event_header *header);
 // The process that a record speaks for. Nothing else in it is read.
 uint32_t record_pid(struct bytes record);
+// The event that wrote it, or NULL.
+const struct record_source *record_source_of(struct bytes record,
+                                             const struct record_layout *layout);
 // Returns false for a record that is no event. The event points into the record.
 bool record_decode(struct bytes record, const struct record_layout *layout, struct event *event);

@@ -1,12 +1,12 @@
 #include "capture/perf/ring.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "base/array.h"
 #include "base/file.h"
 #include "capture/perf/access.h"
-#include "capture/perf/records.h"
 
 enum { PAGE_BYTES = 4096, SMALLEST_RING_BYTES = 8192, LARGEST_RECORD_BYTES = 65536 + 64 };
 
@@ -65,6 +65,21 @@ void rings_close(struct ring **rings)
         file_close(&ring->descriptor);
     }
     arrfree(*rings);
+}
+
+int ring_add_event(const struct ring *ring, const struct perf_event_attr *attributes, int pid,
+                   unsigned long flags, struct record_sources *sources, int **descriptors)
+{
+    int descriptor = perf_open(attributes, pid, (int)ring->cpu, flags);
+    if (descriptor < 0)
+        return errno;
+    arrput(*descriptors, descriptor);
+    uint64_t id;
+    if (ioctl(descriptor, PERF_EVENT_IOC_ID, &id) != 0 ||
+        ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0)
+        return errno;
+    record_sources_add_id(sources, id);
+    return 0;
 }
 
 void ring_refresh(struct ring *ring)

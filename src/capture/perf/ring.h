@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "capture/perf/records.h"
 
 struct ring {
     uint32_t cpu;
@@ -25,6 +26,10 @@ struct ring {
 struct error *rings_open(const uint32_t *cpus, size_t wanted_bytes, bool has_fault_stacks,
                          struct ring **rings);
 void rings_close(struct ring **rings);
+// Opens an event on the ring's CPU that writes to it, adds it to the array `descriptors`, and gives
+// its id to the last of the sources. Returns 0 or an errno.
+int ring_add_event(const struct ring *ring, const struct perf_event_attr *attributes, int pid,
+                   unsigned long flags, struct record_sources *sources, int **descriptors);
 
 // Takes note of what the kernel has written so far.
 void ring_refresh(struct ring *ring);
