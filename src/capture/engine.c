@@ -1,6 +1,7 @@
 #include "capture/engine.h"
 
 #include "base/buffer.h"
+#include "base/suggest.h"
 #include "capture/bpf/engine.h"
 #include "capture/perf/engine.h"
 #include "capture/runtime/engine.h"
@@ -24,17 +25,21 @@ bool engine_expects_bursts(const struct engine_request *request)
 struct error *engine_choose(const char *name, const struct engine_type **type)
 {
     AUTO_BUFFER struct buffer choices = {0};
+    struct suggestion suggestion = {.typed = name};
+    suggestion_offer(&suggestion, "auto");
     for (size_t i = 0; i < engine_type_count; i++) {
         *type = engine_types[i];
         if (strcasecmp(name, engine_types[i]->name) == 0)
             return NULL;
+        suggestion_offer(&suggestion, engine_types[i]->name);
         buffer_format(&choices, ", %s", engine_types[i]->name);
     }
     *type = NULL;
     if (strcasecmp(name, "auto") == 0)
         return NULL;
-    return error_advise(error_usage("this build has no engine '%s'", name), "Choose from: auto%s.",
-                        buffer_text(&choices));
+    AUTO_FREE char *remedy = memory_format("Choose from: auto%s.", buffer_text(&choices));
+    return suggestion_advise(&suggestion, error_usage("this build has no engine '%s'", name),
+                             remedy);
 }
 
 struct error *engine_open(const struct engine_type *type, const struct engine_request *request,

@@ -12,6 +12,7 @@ static const struct route routes[] = {
     {"stop", route_stop, NEEDS_NOTHING, "", .changes_state = true},
     {"live", route_live, NEEDS_NOTHING, ""},
     {"knobs", route_knobs, NEEDS_NOTHING, ""},
+    {"event-search", route_event_search, NEEDS_NOTHING, " words "},
     {"preset", route_preset, NEEDS_NOTHING, " name "},
     {"preset-draft", route_preset_draft, NEEDS_NOTHING, " text set new-name "},
     {"preset-save", route_preset_save, NEEDS_NOTHING, " text set name revision ",

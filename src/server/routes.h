@@ -33,7 +33,7 @@ struct error *routes_answer(const struct route *route, struct workspace *workspa
 void route_write_presets(struct json *json);
 
 route_handler route_state, route_recordings, route_processes, route_start, route_stop, route_live;
-route_handler route_knobs, route_preset, route_preset_draft, route_preset_save;
+route_handler route_knobs, route_preset, route_preset_draft, route_preset_save, route_event_search;
 route_handler route_overview, route_totals, route_report;
 route_handler route_tasks, route_activity;
 route_handler route_rows, route_expand, route_flame, route_neighbours;

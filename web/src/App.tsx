@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { asApiError, get } from "./api/client";
 import type { ServerState } from "./api/types";
 import { useAnswer } from "./api/use_answer";
+import { PresetsPage } from "./presets/PresetsPage";
 import { Profile } from "./profile/Profile";
 import { LivePage } from "./record/LivePage";
 import { RecordBar } from "./record/RecordBar";
@@ -14,18 +16,24 @@ import { Help } from "./ui/Help";
 import { IconButton } from "./ui/Icon";
 import { Failure, Loading } from "./ui/Message";
 import { DarkContext, useTheme } from "./ui/theme";
-import { Toasts } from "./ui/Toasts";
+import { Toasts, showError } from "./ui/Toasts";
 
-/** The recording that shows, or undefined for the start page. */
+/** The recording that shows, or undefined for a page without one. */
 function fileOf(address: Address, server: ServerState | undefined): string | undefined {
-  return address.get("page") === "start"
+  return ["start", "presets"].includes(address.get("page") ?? "")
     ? undefined
     : (address.get("file") ?? server?.file ?? undefined);
 }
 
-function Page(props: { address: Address; server: ServerState; recorder: Recorder }): JSX.Element {
+function Page(props: {
+  address: Address;
+  server: ServerState;
+  recorder: Recorder;
+  refreshServer: () => void;
+}): JSX.Element {
   const file = fileOf(props.address, props.server);
   if (props.recorder.job) return <LivePage job={props.recorder.job} recorder={props.recorder} />;
+  if (props.address.get("page") === "presets") return <PresetsPage {...props} />;
   if (file === undefined) return <StartPage server={props.server} recorder={props.recorder} />;
   const followPreset = (name: string | null): void => {
     const preset = props.server.presets.find((each) => each.name === name);
@@ -36,7 +44,14 @@ function Page(props: { address: Address; server: ServerState; recorder: Recorder
 
 export function App(): JSX.Element {
   const address = useAddress();
-  const { data: server, error } = useAnswer("state", "");
+  const { data: firstServer, error } = useAnswer("state", "");
+  const [laterServer, setServer] = useState<ServerState | undefined>(undefined);
+  const server = laterServer ?? firstServer;
+  const refreshServer = (): void => {
+    void get("state").then(setServer, (failure: unknown) => {
+      showError(asApiError(failure));
+    });
+  };
   const recorder = useRecorder();
   const isDark = useTheme(address.get("theme"));
   const [showsHelp, setShowsHelp] = useState(false);
@@ -48,6 +63,7 @@ export function App(): JSX.Element {
   };
   useKeys({ help: openHelp, theme: switchTheme });
   const file = recorder.job ? undefined : fileOf(address, server);
+  const hasBar = file !== undefined || (!recorder.job && address.get("page") === "presets");
   document.title = file === undefined ? "dogfish" : `${file} · dogfish`;
   return (
     <DarkContext.Provider value={isDark}>
@@ -66,13 +82,20 @@ export function App(): JSX.Element {
         </button>
         {file !== undefined && <RecordingsMenu current={file} given={server?.file ?? null} />}
         <span class="gap" />
-        {server && file !== undefined && <RecordBar server={server} recorder={recorder} />}
+        {server && hasBar && <RecordBar server={server} recorder={recorder} />}
         <IconButton icon="theme" label="Light or dark (T)" onClick={switchTheme} />
         <IconButton icon="help" label="Help (?)" onClick={openHelp} />
       </header>
       <main>
         {error && <Failure error={error} />}
-        {server && <Page address={address} server={server} recorder={recorder} />}
+        {server && (
+          <Page
+            address={address}
+            server={server}
+            recorder={recorder}
+            refreshServer={refreshServer}
+          />
+        )}
         {!server && !error && <Loading what="Connecting" />}
       </main>
       {showsHelp && (

@@ -1,6 +1,7 @@
 // The answers of the JSON API, as docs/api.md describes them.
 
 import type { Allocation, Heap, LiveHeap, Memory, Order, Sites } from "./heap_types";
+import type { CheckedDraft, FoundEvents, Knobs, Preset, PresetFile } from "./preset_types";
 import type {
   EventType,
   Events,
@@ -240,15 +241,6 @@ export interface Explanation {
   operands: { text: string; role: string }[];
 }
 
-export interface Preset {
-  name: string;
-  title: string;
-  help: string;
-  /** It takes no time samples, and can only launch a command. */
-  traces_malloc: boolean;
-  refused_targets: ("command" | "process" | "everything")[];
-}
-
 export interface ServerState {
   version: string;
   file: string | null;
@@ -292,6 +284,10 @@ export interface Getters {
   recordings: Recordings;
   processes: { rows: Process[] };
   live: Live;
+  knobs: Knobs;
+  preset: PresetFile;
+  "preset-draft": CheckedDraft;
+  "event-search": FoundEvents;
   overview: Overview;
   totals: Totals;
   tasks: Tasks;
@@ -321,5 +317,6 @@ export interface Getters {
 export interface Posters {
   start: Job;
   stop: Job;
+  "preset-save": PresetFile;
   edit: { path: string; url: string | null; in_terminal: boolean };
 }

@@ -1,29 +1,48 @@
 // The controls for a new recording, small enough to stay above an open one.
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
+import type { Preset } from "../api/preset_types";
+import { goToPage } from "../state/address";
+import { Icon } from "../ui/Icon";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Dropdown } from "../ui/Popover";
-import { changesFor, describeTarget } from "./recorder";
+import { changesFor, chosenPreset, describeTarget } from "./recorder";
 import { type RecordProps, TargetPicker } from "./TargetPicker";
 
+/** A copy often keeps the title of what it was copied from. */
+function labelOf(preset: Preset, presets: readonly Preset[]): string {
+  const isShared = presets.some((other) => other !== preset && other.title === preset.title);
+  return isShared && preset.path ? `${preset.title} (${preset.name})` : preset.title;
+}
+
 export function PresetMenu({ server, recorder }: RecordProps): JSX.Element {
-  const chosen = recorder.plan.preset ?? server.presets[0];
+  const chosen = chosenPreset(server, recorder.plan);
   return (
-    <Dropdown label="Preset" value={chosen?.title ?? ""}>
+    <Dropdown label="Preset" value={chosen ? labelOf(chosen, server.presets) : ""}>
       {(close) => (
         <Menu close={close}>
           {server.presets.map((preset) => (
             <MenuItem
               key={preset.name}
               isChosen={preset === chosen}
-              hint={preset.help}
+              isDisabled={preset.error !== null}
+              hint={<span class="cut">{preset.error ? "has a mistake" : preset.help}</span>}
               onChoose={() => {
                 recorder.change(changesFor(preset, recorder.plan));
               }}
             >
-              {preset.title}
+              {labelOf(preset, server.presets)}
             </MenuItem>
           ))}
+          <hr />
+          <MenuItem
+            onChoose={() => {
+              goToPage({ page: "presets", preset: chosen?.name });
+            }}
+          >
+            <Icon name="edit" />
+            Edit presets…
+          </MenuItem>
         </Menu>
       )}
     </Dropdown>

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { ServerState } from "../api/types";
+import { valueIn } from "../presets/draft";
 import { Segments } from "../ui/Menu";
 import { Prose } from "../ui/Message";
 import { ProcessList } from "./ProcessList";
-import type { Plan, Recorder } from "./recorder";
+import { type Plan, type Recorder, chosenPreset } from "./recorder";
 
 export interface RecordProps {
   server: ServerState;
@@ -79,8 +80,10 @@ function MachineFields({ server, recorder }: RecordProps): JSX.Element {
 
 export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
   const { plan, change } = recorder;
-  const refused = plan.preset?.refused_targets ?? [];
-  const tracesMalloc = !!plan.preset?.traces_malloc;
+  const preset = chosenPreset(server, plan);
+  const refused = preset?.refused_targets ?? [];
+  const tracesMalloc = !!preset?.traces_malloc;
+  const given = (key: string): string => valueIn(preset?.entries ?? [], key);
   const picker = useRef<HTMLDivElement>(null);
   useEffect(() => picker.current?.querySelector("input")?.focus(), [plan.target]);
   return (
@@ -120,17 +123,22 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
           recorder={recorder}
           name="duration"
           label="Stop after (seconds)"
-          placeholder="no limit"
+          placeholder={given("duration") || "no limit"}
         />
         {tracesMalloc ? (
           <Field
             recorder={recorder}
             name="sampleBytes"
             label="Bytes between samples, such as 512k"
-            placeholder="none: record every allocation"
+            placeholder={given("sample-bytes") || "none: record every allocation"}
           />
         ) : (
-          <Field recorder={recorder} name="frequency" label="Samples a second" placeholder="1000" />
+          <Field
+            recorder={recorder}
+            name="frequency"
+            label="Samples a second"
+            placeholder={given("frequency") || "1000"}
+          />
         )}
       </div>
     </div>

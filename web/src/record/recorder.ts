@@ -1,7 +1,8 @@
 // What to record next, and the recording that is under way.
 import { useEffect, useState } from "preact/hooks";
 import { type ApiError, type Values, asApiError, get, parameters, post } from "../api/client";
-import type { Job, Live, Preset, Process } from "../api/types";
+import type { Preset } from "../api/preset_types";
+import type { Job, Live, Process, ServerState } from "../api/types";
 import { goToPage } from "../state/address";
 import { showError } from "../ui/Toasts";
 
@@ -47,6 +48,11 @@ export function describeTarget(plan: Plan): string | undefined {
   return ["Everything", plan.user && `of ${plan.user}`, plan.cgroup && `in ${plan.cgroup}`]
     .join(" ")
     .trim();
+}
+
+/** As the server last described it. */
+export function chosenPreset(server: ServerState, plan: Plan): Preset | undefined {
+  return server.presets.find((each) => each.name === plan.preset?.name) ?? server.presets[0];
 }
 
 /** Not every preset takes every target. */

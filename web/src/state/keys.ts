@@ -108,7 +108,7 @@ addEventListener("keydown", (event) => {
   const isPress = event.key === "Enter" || event.key === " ";
   // A dialog loses the focus when the element that had it goes.
   if (document.querySelector("dialog[open]")) return;
-  if (target.closest("input, dialog") || (isPress && target.closest("button, a"))) return;
+  if (target.closest("input, textarea, dialog") || (isPress && target.closest("button, a"))) return;
   for (const handlers of [...listeners].reverse()) dispatch(event, handlers.current);
 });
 
