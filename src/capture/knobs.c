@@ -311,9 +311,6 @@ static struct error *check_simulation(const struct record_options *options, knob
     if (options->cache_bytes && !options->simulates)
         return error_advise(error_usage("--cache-size is that of a simulated cache"),
                             "Add --simulate.");
-    // The built-in presets spell the usual rate out.
-    if (options->frequency_hz == ENGINE_DEFAULT_HZ)
-        given &= ~(UINT64_C(1) << (knob_find("frequency") - knobs));
     for (const struct knob *knob = knobs; options->simulates && knob->option.name; knob++)
         if (knob_set_has(given, knob) &&
             has_word("frequency period stack-depth duration delay paused last spike max-events",

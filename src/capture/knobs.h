@@ -1,5 +1,5 @@
 // Every knob of the recorder, as one table. A row gives the flag of `record`, the key of a preset's
-// file and the field in the viewer's editor. Any thread may call.
+// file and the field in the viewer's editor. One thread at a time.
 //
 // To add a knob: a member of record_options, and in knobs.c an `apply` and a row. What it
 // allocates is freed in knob_release(), and a rule between two knobs goes into knob_check().

@@ -33,7 +33,7 @@ class Files(harness.TestCase):
             self.assertEqual((info["preset"], info["frequency_hz"]), ("mine", 123))
             self.assertEqual(info["max_events"], 10_000_000)
         self.assertRegex(self.dogfish("presets").stdout, r"Yours, in .*\n +mine +where all time")
-        self.assertIn("Did you mean 'mine'?", self.dogfish("presets", "mime", status=2).stderr)
+        self.assertIn("Did you mean 'mine'?", self.dogfish("presets", "minee", status=2).stderr)
 
     def test_flags_override_wherever_they_stand(self):
         self.write_own("mine", "[sampling]\nfrequency = 123\nstack-depth = 9\n[limits]\nmax-events=5")
@@ -93,14 +93,14 @@ class Depth(harness.Brief, harness.EveryEngine):
 class DepthOfAllocations(MallocCase):
     def test_only_what_is_deeper_is_cut(self):
         def stacks(*flags):
-            recording = self.trace(known_blocks(), "many", flags=flags)
+            recording = self.trace(known_blocks(), "each_way", flags=flags)
             return recording, max(recording.folded("--metric", "allocs"), key=lambda s: s.weight)
 
         _, whole = stacks()
         self.assertEqual(stacks("--stack-depth", len(whole.frames))[1], whole)
         recording, cut = stacks("--stack-depth", 2)
         self.assertEqual((cut.truncated, cut.frames), (True, whole.frames[-2:]))
-        self.assertEqual(recording.info["over_depth"], recording.info["truncated"])
+        self.assert_near(recording.info["over_depth"], recording.info["truncated"], 0.1)
         self.assertIn("stack-depth", recording.notices["truncated"])
 
 

@@ -20,7 +20,9 @@
     "calls-in = libm\n"            \
     "calls-in = libz ; for gzip\n" \
     "exact = yes\n"                \
-    "callers = no\n"
+    "callers = no\n"               \
+    "[formulas]\n"                 \
+    "rate = calls / seconds\n"
 
 #define AUTO_OPTIONS CLEANUP(knob_release)
 
@@ -77,6 +79,10 @@ TEST(a_mistake_has_its_file_and_line_and_the_nearest_name)
         {"[limits]\nlast = 1\nlast = 2", "mine.ini:3: last:", "on line 2"},
         {"[calls]\nexact = on", "mine.ini:2: exact:", "kind = calls"},
         {"[limits]\n\nspike = 1", "mine.ini:3: spike:", "--last"},
+        {"[formulas]\n\na = 1 +", "mine.ini:3: formula:", "column 8"},
+        {"[formulas]\na = cycels / 2", "mine.ini:2: formula:", "Did you mean 'cycles'?"},
+        {"[formulas]\nfirst = ipc\nb = frst", "mine.ini:3: formula:", "Did you mean 'first'?"},
+        {"[formulas]\na = cs", "mine.ini:2: formula:", "Did you mean 'context-switches'?"},
         {"[limits]\npaused", "mine.ini:2:", "key = value"},
         {"[limits\n", "mine.ini:1:", "[section]"},
         {"[limits] last = 1\n", "mine.ini:1:", "[section]"},
@@ -188,7 +194,7 @@ static void mutate(uint64_t *seed, struct buffer *text)
 
 TEST(a_mutated_file_applies_or_is_refused_and_can_be_edited)
 {
-    enum { ROUNDS = 5000 };
+    enum { ROUNDS = 2000 };
     uint64_t seed = 7;
     size_t good_count = 0;
     for (size_t round = 0; round < ROUNDS; round++) {

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/suggest.h"
+#include "capture/presets/columns.h"
 
 const struct knob preset_heading[] = {
     {{"title", 0, "TEXT", "what the viewer's menu calls it"}, "preset", "Title", .is_simple = true},
@@ -212,6 +213,24 @@ static void try_entries(struct preset_file *file)
         blame_rule(file, error);
 }
 
+static void check_formulas(struct preset_file *file)
+{
+    CLEANUP(preset_columns_deinit) struct preset_columns columns = {0};
+    size_t count = 0;
+    array_each (entry, file->entries) {
+        if (entry->knob->form != KNOB_FORMULAS || has_mistake(file, entry->line, NULL))
+            continue;
+        if (++count > PRESET_MOST_FORMULAS)
+            add_mistake(file, entry->line, entry->knob,
+                        error_usage("a preset may have %d formulas at most", PRESET_MOST_FORMULAS));
+        if (count > PRESET_MOST_FORMULAS || arrlenu(file->mistakes) == PRESET_MOST_MISTAKES)
+            return;
+        if (!columns.catalog)
+            preset_columns_init(&columns, file);
+        add_mistake(file, entry->line, entry->knob, preset_columns_define(&columns, entry->value));
+    }
+}
+
 static int compare_mistakes(const void *left, const void *right)
 {
     const struct preset_mistake *a = left;
@@ -250,6 +269,7 @@ void preset_file_parse(const char *name, const char *path, struct bytes text,
     file->lines = ini_lines_read(text);
     read_lines(file);
     try_entries(file);
+    check_formulas(file);
     if (!file->entries && !file->mistakes)
         add_mistake(file, 0, NULL,
                     error_advise(error_usage("the preset sets nothing"),

@@ -1,11 +1,11 @@
-// A preset's file: what it sets, and what is wrong with it. docs/presets.md has the format. Any
-// thread may call.
+// A preset's file: what it sets, and what is wrong with it. docs/presets.md has the format. One
+// thread at a time, as for the catalog of events.
 #pragma once
 
 #include "capture/knobs.h"
 #include "capture/presets/lines.h"
 
-enum { PRESET_MOST_BYTES = 32 << 10, PRESET_MOST_MISTAKES = 20 };
+enum { PRESET_MOST_BYTES = 32 << 10, PRESET_MOST_FORMULAS = 64, PRESET_MOST_MISTAKES = 20 };
 
 struct preset_entry {
     const struct knob *knob;

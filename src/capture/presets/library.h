@@ -1,4 +1,4 @@
-// Where presets are found: in the user's folder, and else built in. Any thread may call.
+// Where presets are found: in the user's folder, and else built in. One thread at a time.
 #pragma once
 
 #include "capture/presets/file.h"
