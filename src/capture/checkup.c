@@ -9,6 +9,7 @@
 #include "base/quantity.h"
 #include "binary/debug_file.h"
 #include "capture/engine.h"
+#include "capture/events/catalog.h"
 #include "capture/kernel_reader.h"
 #include "capture/machine.h"
 #include "capture/perf/access.h"
@@ -164,6 +165,27 @@ static void check_kernel_code(struct check **checks)
         add(checks, "kernel code", true, TEXT("kept, for `dogfish annotate`"), NULL);
 }
 
+static void check_counters(struct check **checks)
+{
+    CLEANUP(event_catalog_release) struct event_catalog *catalog = event_catalog_open(NULL);
+    CLEANUP(named_event_deinit) struct named_event cycles;
+    bool is_user_only = false;
+    struct error *error = event_catalog_resolve(catalog, "cycles", &cycles);
+    if (!error && !(error = named_event_probe(&cycles, &is_user_only)))
+        add(checks, "counters", !is_user_only,
+            memory_format("hardware events can be counted%s%s",
+                          arrlenu(cycles.parts) > 1 ? " on each kind of core" : "",
+                          is_user_only ? ", in user code only" : ""),
+            "Run dogfish with sudo.");
+    else if (error->remedy)
+        add_error(checks, "counters", CHECK_LIMITED, error);
+    else
+        add_error(checks, "counters", CHECK_LIMITED,
+                  error_advise(error,
+                               "`dogfish events` lists what can be counted, and `--simulate` "
+                               "estimates cache and branch misses."));
+}
+
 static int find_libc(struct dl_phdr_info *info, UNUSED size_t size, void *path)
 {
     *(const char **)path = info->dlpi_name;
@@ -200,6 +222,7 @@ struct check *checkup_run(void)
 {
     struct check *checks = NULL;
     check_recording(&checks);
+    check_counters(&checks);
     check_malloc_trace(&checks);
     check_kernel_names(&checks);
     check_kernel_code(&checks);

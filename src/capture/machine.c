@@ -55,11 +55,13 @@ void machine_describe(struct run *run)
 
 struct machine_times machine_read_times(void)
 {
-    enum { IDLE = 3, WAITING_FOR_IO, STOLEN = 7, FIELD_COUNT };
+    enum { USER, NICE, SYSTEM, IDLE, WAITING_FOR_IO, IRQ, SOFT_IRQ, STOLEN, FIELD_COUNT };
     AUTO_FREE char *text = file_read_text("/proc/stat");
     uint64_t times_ns[FIELD_COUNT] = {0};
     char *next = text ? strchr(text, ' ') : NULL;
     for (size_t i = 0; next && i < FIELD_COUNT; i++)
         times_ns[i] = strtoull(next, &next, 10) * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
-    return (struct machine_times){times_ns[IDLE] + times_ns[WAITING_FOR_IO], times_ns[STOLEN]};
+    return (struct machine_times){times_ns[IDLE] + times_ns[WAITING_FOR_IO], times_ns[STOLEN],
+                                  times_ns[USER] + times_ns[NICE],
+                                  times_ns[SYSTEM] + times_ns[IRQ] + times_ns[SOFT_IRQ]};
 }

@@ -12,6 +12,8 @@ void machine_describe(struct run *run);
 struct machine_times {
     uint64_t idle_ns;
     uint64_t stolen_ns;
+    uint64_t user_ns;
+    uint64_t kernel_ns; // interrupts included
 };
 
 struct machine_times machine_read_times(void);

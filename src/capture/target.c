@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/machine.h"
 #include "capture/procfs.h"
 
 static bool is_cgroup(const char *path)
@@ -91,6 +92,34 @@ uint32_t *target_list_processes(const struct target *target)
             append_numbers(file_read_text("/proc/%u/task/%u/children", pids[i], *tid), &pids);
     }
     return pids;
+}
+
+static uint64_t microseconds_after(const char *text, const char *key)
+{
+    const char *found = text ? strstr(text, key) : NULL;
+    return found ? strtoull(found + strlen(key), NULL, 10) : 0;
+}
+
+struct cpu_times target_machine_times(const struct target *target)
+{
+    if (target->has_uid) {
+        AUTO_ARRAY uint32_t *pids = list_machine(target);
+        struct cpu_times sum = {0}, times;
+        array_each (pid, pids)
+            if (procfs_cpu_times(*pid, true, &times))
+                sum = (struct cpu_times){sum.user_ns + times.user_ns,
+                                         sum.kernel_ns + times.kernel_ns};
+        return sum;
+    }
+    if (target->cgroup) {
+        AUTO_FREE char *folder = NULL;
+        error_free(target_cgroup_folder(target->cgroup, &folder));
+        AUTO_FREE char *text = folder ? file_read_text("%s/cpu.stat", folder) : NULL;
+        return (struct cpu_times){1000 * microseconds_after(text, "user_usec"),
+                                  1000 * microseconds_after(text, "system_usec")};
+    }
+    struct machine_times times = machine_read_times();
+    return (struct cpu_times){times.user_ns, times.kernel_ns};
 }
 
 static void describe_attached(const uint32_t *pids, struct buffer *command, struct run *run)

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "model/run.h"
 
+struct cpu_times; // of capture/procfs.h
+
 // Everything in it is borrowed.
 struct target {
     enum run_target kind;
@@ -24,5 +26,8 @@ struct error *target_cgroup_folder(const char *name, char **folder);
 uint32_t *target_list_processes(const struct target *target);
 // For the whole machine: whether a process passes what narrows it.
 bool target_admits(const struct target *target, uint32_t pid);
+// For the whole machine: the CPU time so far of what passes. A user's lacks processes that have
+// ended.
+struct cpu_times target_machine_times(const struct target *target);
 // Sets the run's target, title and command. `words` are those of a launched command, else NULL.
 void target_describe(const struct target *target, char *const *words, struct run *run);

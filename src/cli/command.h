@@ -30,7 +30,8 @@ struct command {
 };
 
 extern const struct command record_command, report_command, annotate_command, view_command,
-    export_command, info_command, ctl_command, doctor_command, presets_command;
+    export_command, info_command, stat_command, events_command, ctl_command, doctor_command,
+    presets_command;
 
 // `dogfish -- COMMAND`: records, then prints the summary.
 int record_and_summarize(char **arguments);

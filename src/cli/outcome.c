@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/input.h"
+#include "cli/signals.h"
+#include "cli/status_line.h"
 #include "views/headline.h"
 
 enum { MOST_HEAP_EVENTS_READ_BACK = 1000000 };
@@ -82,4 +84,35 @@ bool outcome_write_unread(const struct recorder *recorder)
     render_notices_text(notices, terminal, stderr);
     write_saved(status.path, (uint64_t)file.st_size, status.source_count, terminal);
     return true;
+}
+
+// For a command that has outlived the work on it.
+static void wait_for_command(struct launch *launch, const char *work)
+{
+    if (!launch_poll(launch)) {
+        AUTO_FREE char *text = memory_format("%s has ended; %s (pid %d) runs on.", work,
+                                             launch->command[0], launch->pid);
+        render_paragraph(text, 0, 0, console_terminal(stderr), stderr);
+    }
+    while (!launch_poll(launch))
+        if (signals_wait(launch, 1000) == SIGNAL_SUSPEND)
+            signals_suspend();
+    AUTO_FREE char *ending = headline_ending(launch->command[0], launch_ending(launch));
+    if (ending) {
+        status_line_leave_partial_line();
+        render_paragraph(ending, 0, 0, console_terminal(stderr), stderr);
+    }
+}
+
+int outcome_conclude(struct error *error, struct launch *launch, const char *work)
+{
+    int status = error ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
+    if (error)
+        console_report(error);
+    if (!launch)
+        return status;
+    launch_abandon(launch);
+    if (!launch->has_ended)
+        wait_for_command(launch, work);
+    return status && !launch->has_failed ? status : launch_exit_status(launch);
 }

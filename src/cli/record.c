@@ -8,7 +8,6 @@
 #include "cli/simulate.h"
 #include "cli/status_line.h"
 #include "cli/target_options.h"
-#include "views/headline.h"
 
 // After Ctrl-C, a command gets this long to end while it is still being recorded.
 #define LAST_WORDS_NS NS_PER_SECOND
@@ -54,24 +53,6 @@ static void show_finishing(struct progress *progress, const char *step, uint64_t
     progress_update(session->bar, step, done, total);
 }
 
-// For a command that has outlived its recording.
-static void wait_for_command(struct launch *launch)
-{
-    if (!launch_poll(launch)) {
-        AUTO_FREE char *text = memory_format("The recording has ended; %s (pid %d) runs on.",
-                                             launch->command[0], launch->pid);
-        render_paragraph(text, 0, 0, console_terminal(stderr), stderr);
-    }
-    while (!launch_poll(launch))
-        if (signals_wait(launch, 1000) == SIGNAL_SUSPEND)
-            signals_suspend();
-    AUTO_FREE char *ending = headline_ending(launch->command[0], launch_ending(launch));
-    if (ending) {
-        status_line_leave_partial_line();
-        render_paragraph(ending, 0, 0, console_terminal(stderr), stderr);
-    }
-}
-
 static struct error *make_recording(struct record_options options, bool wants_summary)
 {
     struct session session = {{show_finishing}, .launch = options.launch};
@@ -105,15 +86,7 @@ static int record_target(struct record_settings *settings, bool wants_summary)
     }
     signals_take_over();
     error = error ? error : make_recording(*options, wants_summary);
-    int status = error ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
-    if (error)
-        console_report(error);
-    if (options->launch) {
-        launch_abandon(&launch);
-        if (!launch.has_ended)
-            wait_for_command(&launch);
-        status = status && !launch.has_failed ? status : launch_exit_status(&launch);
-    }
+    int status = outcome_conclude(error, options->launch, "The recording");
     options->launch = NULL;
     return status;
 }

@@ -35,6 +35,12 @@ void event_catalog_close(struct event_catalog *catalog)
     free(catalog);
 }
 
+void event_catalog_release(struct event_catalog **catalog)
+{
+    event_catalog_close(*catalog);
+    *catalog = NULL;
+}
+
 size_t event_catalog_core_kinds(const struct event_catalog *catalog)
 {
     size_t count = 0;
@@ -70,19 +76,20 @@ static struct modifiers take_modifiers(char *name)
 
 static void complete(struct modifiers modifiers, struct named_event *event)
 {
-    event->has_levels = modifiers.has_user || modifiers.has_kernel;
+    bool has_levels = modifiers.has_user || modifiers.has_kernel;
+    event->has_levels |= has_levels;
     array_each (part, event->parts) {
         part->attributes.size = sizeof part->attributes;
         part->attributes.precise_ip = MINIMUM(modifiers.precision, 3U);
         part->attributes.exclude_hv = event->has_levels;
-        part->attributes.exclude_user = event->has_levels && !modifiers.has_user;
-        part->attributes.exclude_kernel = event->has_levels && !modifiers.has_kernel;
+        part->attributes.exclude_user |= has_levels && !modifiers.has_user;
+        part->attributes.exclude_kernel |= has_levels && !modifiers.has_kernel;
     }
     if (modifiers.has_user != modifiers.has_kernel)
         memory_replace_string(&event->name,
                               memory_format("%s:%c", event->name, modifiers.has_user ? 'u' : 'k'));
     if (!event->parts && !event->absence)
-        event->absence = memory_copy_string(NO_COUNTERS);
+        event->absence = memory_copy_string("this machine has no hardware counters");
     event->unit = event->unit ? event->unit : memory_copy_string("");
     event->description = event->description ? event->description : memory_copy_string("");
 }
@@ -90,7 +97,9 @@ static void complete(struct modifiers modifiers, struct named_event *event)
 static struct error *explain_unknown(struct event_catalog *catalog, const char *name)
 {
     struct event_entry *entries = event_catalog_search(catalog, "");
-    struct suggestion suggestion = {.typed = name};
+    AUTO_FREE char *bare = memory_copy_string(name);
+    take_modifiers(bare);
+    struct suggestion suggestion = {.typed = bare};
     array_each (entry, entries)
         suggestion_offer(&suggestion, entry->name);
     struct error *error =
@@ -100,8 +109,9 @@ static struct error *explain_unknown(struct event_catalog *catalog, const char *
     return error;
 }
 
-struct error *event_catalog_resolve(struct event_catalog *catalog, const char *name,
-                                    struct named_event *event)
+// A name that nothing knows leaves `event->name` NULL.
+static struct error *resolve(struct event_catalog *catalog, const char *name,
+                             struct named_event *event)
 {
     *event = (struct named_event){.scale = 1};
     if (strlen(name) > LONGEST_EVENT_NAME)
@@ -113,11 +123,18 @@ struct error *event_catalog_resolve(struct event_catalog *catalog, const char *n
         error = resolvers[i](catalog, bare, event);
     if (error || !event->name) {
         named_event_deinit(event);
-        return error ? error : explain_unknown(catalog, bare);
+        return error;
     }
     event->spelling = memory_copy_string(name);
     complete(modifiers, event);
     return NULL;
+}
+
+struct error *event_catalog_resolve(struct event_catalog *catalog, const char *name,
+                                    struct named_event *event)
+{
+    TRY(resolve(catalog, name, event));
+    return event->name ? NULL : explain_unknown(catalog, name);
 }
 
 // A comma between a PMU's slashes is part of the name. A watchpoint's slash has no partner.
@@ -205,11 +222,34 @@ struct event_entry *event_catalog_search(struct event_catalog *catalog, const ch
     return ranked[2];
 }
 
+static void try_entry(struct event_catalog *catalog, struct event_entry *entry)
+{
+    struct named_event event;
+    if (!(entry->refusal = resolve(catalog, entry->name, &event)))
+        entry->refusal = event.name ? named_event_probe(&event, &entry->is_user_only)
+                                    : error_new("libpfm4 lists it, but cannot encode it");
+    named_event_deinit(&event);
+}
+
+void event_catalog_try(struct event_catalog *catalog, struct event_entry *entries)
+{
+    // To close a tracepoint takes tens of milliseconds, so the first that works speaks for all.
+    bool do_tracepoints_work = false;
+    array_each (entry, entries) {
+        bool is_tracepoint = entry->source == SOURCE_TRACEPOINT;
+        if (is_tracepoint && do_tracepoints_work)
+            continue;
+        try_entry(catalog, entry);
+        do_tracepoints_work |= is_tracepoint && !entry->refusal && !entry->is_user_only;
+    }
+}
+
 void event_entries_free(struct event_entry **entries)
 {
     array_each (entry, *entries) {
         free(entry->name);
         free(entry->description);
+        error_free(entry->refusal);
     }
     arrfree(*entries);
 }

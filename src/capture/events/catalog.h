@@ -23,6 +23,8 @@ struct event_catalog;
 // `sysfs` is where that is mounted, or NULL for this machine's.
 NEVER_NULL struct event_catalog *event_catalog_open(const char *sysfs);
 void event_catalog_close(struct event_catalog *catalog);
+// The same, for CLEANUP. Sets it to NULL.
+void event_catalog_release(struct event_catalog **catalog);
 // How many kinds of core have counters: 0 in most virtual machines, 2 on a hybrid CPU.
 size_t event_catalog_core_kinds(const struct event_catalog *catalog);
 
@@ -38,9 +40,18 @@ struct event_entry {
     char *name;
     char *description;
     enum event_source source;
+    // event_catalog_try() sets these, as named_event_probe() does.
+    struct error *refusal;
+    bool is_user_only;
 };
 
 // An array of the events that have each of `words`, which spaces separate, in their name, their
 // description or the name of their source. Matches in the name come first.
 struct event_entry *event_catalog_search(struct event_catalog *catalog, const char *words);
+void event_catalog_try(struct event_catalog *catalog, struct event_entry *entries);
 void event_entries_free(struct event_entry **entries);
+
+// What a search cannot see.
+bool event_catalog_has_tracepoints(struct event_catalog *catalog);
+// Why libpfm4 gives no names, or NULL if it does.
+const char *event_catalog_libpfm_gap(void);

@@ -78,6 +78,11 @@ static const struct generic_event *find(const char *name)
     return NULL;
 }
 
+bool generic_has(const char *name)
+{
+    return find(name) != NULL;
+}
+
 bool generic_encode_for(const struct event_catalog *catalog, const struct pmu *pmu,
                         const char *name, struct perf_event_attr *attributes)
 {

@@ -7,6 +7,9 @@
 
 #include <perfmon/pfmlib.h>
 
+// A library that is newer than the header has more than PFM_PMU_MAX.
+enum { MOST_PMUS = 4 * PFM_PMU_MAX };
+
 // As in perfmon/pfmlib_perf_event.h, which cannot be included beside the kernel's header.
 struct encoding_request {
     struct perf_event_attr *attributes;
@@ -88,11 +91,16 @@ struct error *libpfm_resolve(struct event_catalog *catalog, const char *name,
     struct perf_event_attr attributes = {.type = encoded.type,
                                          .config = encoded.config,
                                          .config1 = encoded.config1,
-                                         .config2 = encoded.config2};
+                                         .config2 = encoded.config2,
+                                         .exclude_user = encoded.exclude_user,
+                                         .exclude_kernel = encoded.exclude_kernel};
+    event->has_levels = encoded.exclude_user || encoded.exclude_kernel; // as in NAME:u=1:c=2
     bool is_for_any_core = encoded.type == PERF_TYPE_RAW && event_catalog_core_kinds(catalog) == 1;
     array_each (pmu, catalog->pmus)
         if (is_for_any_core ? pmu->scope == SCOPE_CORE : pmu->type == encoded.type)
             pmu_add_part(pmu, attributes, event);
+    if (!event->parts && event_catalog_core_kinds(catalog))
+        event->absence = memory_format("the kernel has no PMU for %s", owner.name);
     return NULL;
 }
 
@@ -107,7 +115,7 @@ static void list_event(const pfm_pmu_info_t *pmu, const pfm_event_info_t *event,
     for (int i = 0; i < event->nattrs; i++)
         if (read_unit_mask(event, i, &mask))
             arrput(*entries, ((struct event_entry){memory_format("%s:%s", name, mask.name),
-                                                   memory_format("%s %s", event->desc, mask.desc),
+                                                   memory_format("%s: %s", event->desc, mask.desc),
                                                    SOURCE_LIBPFM}));
     if (arrlenu(*entries) == count_before)
         arrput(*entries, ((struct event_entry){memory_copy_string(name),
@@ -116,8 +124,7 @@ static void list_event(const pfm_pmu_info_t *pmu, const pfm_event_info_t *event,
 
 void libpfm_list(UNUSED struct event_catalog *catalog, struct event_entry **entries)
 {
-    // A newer library than the header has more PMUs than PFM_PMU_MAX.
-    for (int id = 0; id < 4 * PFM_PMU_MAX && load(); id++) {
+    for (int id = 0; id < MOST_PMUS && load(); id++) {
         pfm_pmu_info_t pmu;
         pfm_event_info_t event;
         if (!read_processor_pmu((pfm_pmu_t)id, &pmu))
@@ -126,4 +133,15 @@ void libpfm_list(UNUSED struct event_catalog *catalog, struct event_entry **entr
             if (read_event(index, &event))
                 list_event(&pmu, &event, entries);
     }
+}
+
+const char *event_catalog_libpfm_gap(void)
+{
+    if (!load())
+        return "libpfm4 is not installed";
+    pfm_pmu_info_t pmu;
+    for (int id = 0; id < MOST_PMUS; id++)
+        if (read_processor_pmu((pfm_pmu_t)id, &pmu) && pmu.type == PFM_PMU_TYPE_CORE)
+            return NULL;
+    return "this version of libpfm4 does not know it";
 }

@@ -21,8 +21,6 @@ struct event_catalog {
     int tracefs_mount; // or -1
 };
 
-#define NO_COUNTERS "this machine has no hardware counters"
-
 // A resolver gets a name without modifiers. If that is not one of its own, it leaves `event->name`
 // NULL and returns no error.
 typedef struct error *event_resolver(struct event_catalog *catalog, const char *name,
@@ -33,6 +31,7 @@ event_resolver generic_resolve, raw_resolve, watchpoint_resolve, sysfs_resolve, 
     tracepoint_resolve, libpfm_resolve;
 event_lister generic_list, sysfs_list, tracepoint_list, libpfm_list;
 
+bool generic_has(const char *name);
 // Sets type and config for a generic hardware event on one kind of core; false for any other name.
 bool generic_encode_for(const struct event_catalog *catalog, const struct pmu *pmu,
                         const char *name, struct perf_event_attr *attributes);

@@ -31,6 +31,11 @@ static const char *find_folder(struct event_catalog *catalog)
     return catalog->tracepoints;
 }
 
+bool event_catalog_has_tracepoints(struct event_catalog *catalog)
+{
+    return find_folder(catalog) != NULL;
+}
+
 static char *describe(const char *name)
 {
     static const struct {
@@ -69,7 +74,8 @@ static long read_id(const char *folder, const char *name)
 struct error *tracepoint_resolve(struct event_catalog *catalog, const char *name,
                                  struct named_event *event)
 {
-    if (!is_tracepoint_name(name))
+    AUTO_FREE char *system = memory_copy_text(name, strcspn(name, ":"));
+    if (!is_tracepoint_name(name) || generic_has(system)) // as in "cycles:typo"
         return NULL;
     const char *folder = find_folder(catalog);
     AUTO_FREE char *exact = memory_copy_string(name);
