@@ -50,7 +50,8 @@ struct map_event {
     uint64_t file_offset;
     struct build_id build_id; // identifies the file where it is known; else the inode does
     uint64_t inode;
-    bool is_data; // reported only where faults are traced
+    uint64_t generation; // of the inode; 0 where unknown
+    bool is_data;        // reported only where faults are traced
     bool is_writable;
     bool is_shared;
 };

@@ -89,6 +89,7 @@ static struct error *report(struct settings *settings, char **arguments)
 {
     const char *path;
     TRY(command_parse_one(&report_command, arguments, settings, &path));
+    settings->input.options.skips_code = true;
     TRY(input_open(&settings->input, path));
     const struct view *view = &views[settings->view];
     const struct renderer *renderer = &renderers[settings->renderer];

@@ -133,6 +133,7 @@ static struct error *view(struct settings *settings, char **arguments)
     if (!settings->names_file && files)
         settings->options.path = files->name;
     settings->options.opening = settings->input.options;
+    settings->options.opening.is_asked_for = settings->names_file;
     return serve(settings);
 }
 

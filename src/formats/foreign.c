@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "binary/guarded_map.h"
 #include "formats/callgrind/import.h"
+#include "formats/perf_data/reader.h"
 
 // A file is mapped, whatever its size, but a pipe has to be held in memory.
 #define MAX_PIPE_BYTES (UINT64_C(8) << 30)
@@ -14,6 +15,7 @@
 enum { PIPE_STEP_BYTES = 1 << 20 };
 
 static const struct foreign_format *const formats[] = {
+    &perf_data_format,
     &callgrind_format,
     NULL,
 };
@@ -80,6 +82,7 @@ struct error *foreign_read(int descriptor, struct bytes taken, const char *path,
     if (!mapping)
         TRY(read_rest(descriptor, &file, &content));
     file.bytes = mapping ? (struct bytes){mapping, (size_t)status.st_size} : buffer_bytes(&content);
+    profile->foreign_format = format->name;
     profile->file_bytes = file.bytes.size;
     struct error *error = format->read(&file, profile);
     if (mapping)

@@ -82,7 +82,9 @@ static struct error *read_profile(const char *path, const struct open_options *o
     TRY(store_read_head(descriptor, path, &head));
     if (store_recognizes(buffer_bytes(&head)))
         return store_read_rest(descriptor, buffer_bytes(&head), path, options->progress, profile);
-    return foreign_read(descriptor, buffer_bytes(&head), path, options, profile);
+    struct open_options foreign = *options;
+    foreign.is_wary &= !options->is_asked_for;
+    return foreign_read(descriptor, buffer_bytes(&head), path, &foreign, profile);
 }
 
 struct error *recording_open(const char *path, const struct open_options *options,

@@ -50,6 +50,9 @@ void profile_deinit(struct profile *profile)
     zones_deinit(&profile->zones);
     names_deinit(&profile->names);
     free(profile->damage);
+    array_each (remark, profile->remarks)
+        free(remark->message);
+    arrfree(profile->remarks);
     *profile = (struct profile){0};
 }
 

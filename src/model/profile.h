@@ -74,6 +74,13 @@ struct pause {
     uint64_t end_ns;
 };
 
+// What the reader of another tool's file has to say of it.
+struct remark {
+    const char *id; // as of a notice; static
+    char *message;
+    const char *remedy; // static, or NULL
+};
+
 struct profile {
     struct run run;
     struct module *modules;
@@ -97,6 +104,13 @@ struct profile {
     uint64_t last_heap_event_ns;
     uint64_t file_bytes;
     char *damage; // why it stopped before the end of the file, or NULL
+
+    // Set by the reader of another tool's file.
+    const char *foreign_format; // its name, which is static
+    struct remark *remarks;
+    bool has_unsure_stacks; // they may lack callers without being marked as truncated
+    bool lacks_cpus;        // samples do not say where they were taken
+    bool calls_are_from_branches;
 };
 
 void profile_init(struct profile *profile);

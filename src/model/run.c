@@ -72,6 +72,8 @@ const struct run_field run_fields[] = {
     CHANGING(mid_jump, RUN_NUMBER),
     CHANGING(lost_stacks, RUN_NUMBER),
     CHANGING(unverified, RUN_NUMBER),
+    CHANGING(at_depth_limit, RUN_NUMBER),
+    CHANGING(foreign_copies, RUN_NUMBER),
     CHANGING(samples_32_bit, RUN_NUMBER),
     CHANGING(untraced, RUN_TEXT),
     CHANGING(untraced_count, RUN_NUMBER),

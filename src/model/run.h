@@ -87,6 +87,8 @@ struct run {
     uint64_t mid_jump;       // those taken while an exception or a longjmp replaced the callers
     uint64_t lost_stacks;    // faults that were counted, but whose stack and start found no room
     uint64_t unverified;     // stacks that rest on frame pointers in code that could not be read
+    uint64_t at_depth_limit; // truncated ones of perf's that are as long as it lets them be
+    uint64_t foreign_copies; // those whose copy is of another architecture
     uint64_t samples_32_bit;
     uint64_t untraced_count; // runs of programs without the runtime
     uint64_t unknown_frees;  // of blocks whose allocation should have been seen, and was not

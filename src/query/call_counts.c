@@ -91,6 +91,16 @@ static struct function_calls judge(const struct evidence *evidence, bool is_modu
                                        (uint64_t)fmin(2 * sqrt(sum.variance) + sum.bias, 0x1p62)};
 }
 
+static struct function_calls judge_by_branches(const struct evidence *evidence)
+{
+    if (!evidence->has_entry)
+        return (struct function_calls){evidence->is_inlined ? CALLS_ONLY_INLINED
+                                                            : CALLS_IN_NO_RECORD};
+    struct function_calls calls = judge(evidence, true);
+    calls.is_from_branches = true;
+    return calls;
+}
+
 static void add_costs(struct call_counts *counts, const struct analysis *analysis)
 {
     const struct profile_index *index = analysis->index;
@@ -142,8 +152,10 @@ void call_counts_init(struct call_counts *counts, const struct analysis *analysi
     AUTO_FREE bool *is_counted = ALLOCATE(bool, arrlenu(profile->modules));
     AUTO_FREE struct evidence *evidence = gather(index, is_counted);
     for (function_id id = FIRST_STORED_FUNCTION; id < index->by_function.count; id++)
-        if (evidence[id].has_frame && !index_is_marker(index, id) &&
-            index_module_of(index, id)->kind != MODULE_KERNEL)
+        if (evidence[id].has_frame && profile->calls_are_from_branches)
+            counts->functions[id] = judge_by_branches(&evidence[id]);
+        else if (evidence[id].has_frame && !index_is_marker(index, id) &&
+                 index_module_of(index, id)->kind != MODULE_KERNEL)
             counts->functions[id] =
                 judge(&evidence[id], is_counted[profile->names.functions[id].module]);
     if (!call_counts_are_wider(analysis))
@@ -175,6 +187,7 @@ const char *call_counts_reason(const struct function_calls *calls)
         [CALLS_ONLY_INLINED] = "inlined",
         [CALLS_NO_ENTRY] = "a stub, or no symbol marks its start",
         [CALLS_OTHER_MODULE] = "not in a counted module",
+        [CALLS_IN_NO_RECORD] = "no branch record shows a call of it",
     };
     static const char *const of_state[ENTRY_STATE_COUNT] = {
         [ENTRY_TOO_SHORT] = "too short to patch",
@@ -187,6 +200,7 @@ const char *call_counts_reason(const struct function_calls *calls)
         [ENTRY_IS_CHANGED] = "something else has patched it",
     };
     if (calls->kind == CALLS_ALL && calls->margin)
-        return "estimated: too hot to count all the time";
+        return calls->is_from_branches ? "estimated from branch records"
+                                       : "estimated: too hot to count all the time";
     return calls->kind == CALLS_NOT_PATCHED ? of_state[calls->state] : of_kind[calls->kind];
 }

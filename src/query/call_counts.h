@@ -18,6 +18,7 @@ enum calls_kind {
     CALLS_MISSED, // none were seen, but they may have come where it was not patched
     CALLS_NO_ENTRY,
     CALLS_OTHER_MODULE,
+    CALLS_IN_NO_RECORD, // of branches
     CALLS_KIND_COUNT
 };
 
@@ -26,6 +27,7 @@ struct function_calls {
     enum entry_state state; // why it is CALLS_NOT_PATCHED
     uint64_t count;
     uint64_t margin; // 0 unless it is an estimate, which is this near about 19 times in 20
+    bool is_from_branches;
     // Of the copies that are called, as opposed to inlined. 0 if the query leaves samples out.
     struct cost cost;
 };

@@ -96,6 +96,14 @@ static struct error *narrow_kinds(struct sample_filter *filter, const struct pro
     return NULL;
 }
 
+struct error *filter_require_cpus(const struct profile *profile)
+{
+    if (!profile->lacks_cpus)
+        return NULL;
+    return error_advise(error_new("the samples do not say which CPU they were taken on"),
+                        "Record with `perf record --sample-cpu`, or with `dogfish record`.");
+}
+
 struct error *filter_init(struct sample_filter *filter, const struct profile *profile,
                           const struct series *series, const struct query *query)
 {
@@ -114,6 +122,8 @@ struct error *filter_init(struct sample_filter *filter, const struct profile *pr
         return error_usage("--to (%s) must come after --from (%s)",
                            quantity_duration(query->to_ns).text,
                            quantity_duration(query->from_ns).text);
+    if (query->cpus)
+        TRY(filter_require_cpus(profile));
     memset(filter->cpus, !query->cpus, PARSE_MAX_CPU + 1);
     array_each (cpu, query->cpus)
         filter->cpus[*cpu] = true;

@@ -30,6 +30,8 @@ void filter_weigh_by_time(struct sample_filter *filter);
 // From now on it is of `series`, which it owns: rows that have all passed, each with its weight as
 // its value.
 void filter_take_derived(struct sample_filter *filter, struct series series);
+// Fails if its samples do not say where they ran.
+struct error *filter_require_cpus(const struct profile *profile);
 void filter_deinit(struct sample_filter *filter);
 // Whether any kind that the query names is one of this type.
 bool filter_has_kinds(const struct query *query, enum series_type type);

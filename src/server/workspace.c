@@ -48,6 +48,7 @@ struct error *workspace_open(struct workspace *workspace, const char *name, bool
     close_document(workspace);
     struct open_options options = workspace->options->opening;
     options.is_wary = true;
+    options.is_asked_for &= given && strcmp(path, given) == 0;
     options.progress = progress;
     workspace->document = ALLOCATE(struct document, 1);
     struct error *error = document_open(workspace->document, path, &options);

@@ -62,11 +62,22 @@ void symbolizer_check_files(struct symbolizer *symbolizer)
     }
 }
 
-location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame)
+static struct module_names *load(struct symbolizer *symbolizer, module_id id)
 {
-    struct module_names *module = &symbolizer->modules[frame.module];
+    struct module_names *module = &symbolizer->modules[id];
     if (!module->is_loaded)
         module_names_load(module, symbolizer->options.debug_folders, &symbolizer->servers);
+    return module;
+}
+
+struct extent symbolizer_extent(struct symbolizer *symbolizer, struct frame frame)
+{
+    return module_names_extent(load(symbolizer, frame.module), frame.address);
+}
+
+location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame)
+{
+    struct module_names *module = load(symbolizer, frame.module);
     location_id location = module_names_locate(module, frame.address, symbolizer->names);
     if (frame.is_only_named)
         return location;

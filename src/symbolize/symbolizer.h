@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/progress.h"
-#include "symbolize/kernel.h"
+#include "symbolize/module_names.h"
 
 // Borrowed for as long as the symbolizer lives.
 struct symbolize_options {
@@ -25,6 +25,8 @@ void symbolizer_add_module(struct symbolizer *symbolizer, const struct module *m
 // Call before a batch of frames: stops reading from files that were overwritten meanwhile.
 void symbolizer_check_files(struct symbolizer *symbolizer);
 location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame);
+// The function around a frame, without giving it a name.
+struct extent symbolizer_extent(struct symbolizer *symbolizer, struct frame frame);
 
 // Which frames to look up in the files of this machine.
 enum lookup {

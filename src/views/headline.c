@@ -158,7 +158,8 @@ char *headline_make(const struct profile_index *index)
     if (index->truncated_count)
         buffer_format(&text, ", %s truncated.", quantity_of(index->truncated_count, "stack").text);
     else
-        buffer_append_string(&text, index->stacked_count && !index->stackless_count
+        buffer_append_string(&text, index->stacked_count && !index->stackless_count &&
+                                            !profile->has_unsure_stacks
                                         ? ", all stacks complete."
                                         : ".");
     return buffer_take_text(&text);

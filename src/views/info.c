@@ -224,9 +224,10 @@ void info_write_text(const struct recording *recording, const struct notice *not
                quantity_of(arrlenu(profile->threads) - 1, "thread").text,
                quantity_of(arrlenu(profile->modules) - 1, "module").text,
                quantity_of(arrlenu(profile->stacks) - 1, "distinct stack").text);
-    write_fact(page, "includes", "the machine code of %s, and %s",
-               quantity_of(arrlenu(profile->names.codes), "function").text,
-               quantity_of(arrlenu(profile->names.sources), "source file").text);
+    if (!profile->foreign_format)
+        write_fact(page, "includes", "the machine code of %s, and %s",
+                   quantity_of(arrlenu(profile->names.codes), "function").text,
+                   quantity_of(arrlenu(profile->names.sources), "source file").text);
     if (notices)
         fputs("\n", out);
     render_notices_text(notices, terminal, out);

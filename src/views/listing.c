@@ -150,7 +150,9 @@ static const char *explain_missing_code(const struct listing *listing)
     case MODULE_DESCRIBED:
         return "A callgrind file has none, but `dogfish record --simulate` keeps that of binaries.";
     case MODULE_UNREADABLE:
-        return "Its file could not be read while recording.";
+        return listing->analysis->index->profile->foreign_format
+                   ? "The file that was recorded is not on this machine."
+                   : "Its file could not be read while recording.";
     default:
         return run->samples_32_bit ? "32-bit code is not kept."
                : !run->complete    ? "The recorder ended before it had saved it."
@@ -182,7 +184,7 @@ static void note_gaps(struct listing *listing, const struct pass *pass)
                     memory_format("%s has no source lines for this function.", module_name(module)),
                     index_is_stub(listing->analysis->index, listing->function)
                         ? NULL
-                        : notices_debug_remedy(module));
+                        : notices_debug_remedy(listing->analysis->index->profile, module));
     else if (!listing->lines)
         notices_add(&listing->notices, "no-source",
                     memory_format("There are no source lines for %s code.",

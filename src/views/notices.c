@@ -23,9 +23,10 @@ void notices_add(struct notice **notices, const char *id, char *message, char *r
 
 bool notice_is_of_stacks(const struct notice *notice)
 {
-    static const char *const ids[] = {"query",       "no-match",       "truncated",   "unverified",
-                                      "short-waits", "unsampled-time", "few-samples", "no-names",
-                                      "no-lines",    "mostly-waited",  "zone-edges"};
+    static const char *const ids[] = {
+        "query",          "no-match",    "truncated",      "unverified",   "short-waits",
+        "unsampled-time", "few-samples", "no-names",       "no-lines",     "mostly-waited",
+        "zone-edges",     "no-stacks",   "frame-pointers", "branch-stacks"};
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         if (strcmp(notice->id, ids[i]) == 0)
             return true;
@@ -288,6 +289,13 @@ static void note_few_samples(const struct analysis *analysis, struct notice **no
     notices_add(notices, "few-samples", message, advise_on_few_samples(analysis, count));
 }
 
+static void note_remarks(const struct analysis *analysis, struct notice **notices)
+{
+    array_each (remark, analysis->index->profile->remarks)
+        notices_add(notices, remark->id, TEXT(remark->message),
+                    remark->remedy ? TEXT(remark->remedy) : NULL);
+}
+
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
@@ -295,7 +303,7 @@ struct notice *notices_make(const struct analysis *analysis)
         note_dropped,        note_pauses,       note_waiting,      note_losses,
         notices_add_counted, notices_add_sums,  notices_add_heap,  notices_add_stacks,
         note_unsampled_time, note_few_samples,  notices_add_wall,  notices_add_zones,
-        notices_add_unnamed, notices_add_calls,
+        notices_add_unnamed, notices_add_calls, note_remarks,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

@@ -27,7 +27,7 @@ void notices_add_symbols(const struct analysis *analysis, const char *subject,
 // Shared by the files that find notices. Takes over `message` and `remedy`.
 void notices_add(struct notice **notices, const char *id, char *message, char *remedy);
 // How to get names and lines for a module, for free().
-char *notices_debug_remedy(const struct module *module);
+char *notices_debug_remedy(const struct profile *profile, const struct module *module);
 // About the filters and the data mining.
 void notices_add_query(const struct analysis *analysis, struct notice **notices);
 // About a call graph that stands in for stacks.

@@ -64,7 +64,7 @@ static void note_misses(const struct profile *profile, struct notice **notices)
 void notices_add_calls(const struct analysis *analysis, struct notice **notices)
 {
     const struct run *run = &analysis->index->profile->run;
-    if (!run->counts_calls)
+    if (!run->counts_calls || analysis->index->profile->calls_are_from_branches)
         return;
     AUTO_FREE char *lines = TEXT(run->uncounted ? run->uncounted : "");
     for (char *rest = lines, *line; (line = strtok_r(rest, "\n", &rest));)
@@ -92,15 +92,19 @@ void notices_add_calls(const struct analysis *analysis, struct notice **notices)
 void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
                             struct notice **notices)
 {
+    bool is_recorded = !analysis->index->profile->calls_are_from_branches;
     if (call_counts_are_wider(analysis))
-        notices_add(notices, "calls-unfiltered",
-                    TEXT("Call counts are of the whole recording: they cannot follow filters or "
-                         "--focus. So no time per call is shown."),
-                    TEXT("To count a part of a run, record with --delay, --duration or --paused."));
+        notices_add(
+            notices, "calls-unfiltered",
+            TEXT("Call counts are of the whole recording: they cannot follow filters or "
+                 "--focus. So no time per call is shown."),
+            is_recorded
+                ? TEXT("To count a part of a run, record with --delay, --duration or --paused.")
+                : NULL);
     if (lacks_reasons && analysis->index->profile->call_entries)
         notices_add(
             notices, "calls-legend",
             TEXT("Under calls, ? is unknown, and ≥ lacks some, such as those that were inlined."),
-            TEXT("`--view calls` gives each reason; `record --calls-in LIB` counts in a "
-                 "library."));
+            memory_format("`--view calls` gives each reason%s.",
+                          is_recorded ? "; `record --calls-in LIB` counts in a library" : ""));
 }

@@ -36,12 +36,14 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
     AUTO_FREE char *limit = memory_format("the stack is deeper than the %s that stack-depth keeps",
                                           quantity_of(run->stack_depth, "frame").text);
     uint64_t explained = run->too_deep + run->over_depth + run->unmapped_stack + run->dropped_copy +
-                         run->other_stack + run->mid_jump + run->lost_stacks;
+                         run->other_stack + run->mid_jump + run->lost_stacks + run->at_depth_limit +
+                         run->foreign_copies;
     struct cause causes[] = {
         {run->too_deep, depth,
          profile->heaps ? "--focus on a function below the cut still adds up."
          : run->stack_copy_bytes < FULL_STACK_COPY
-             ? "Locked memory was short: raise `ulimit -l`."
+             ? profile->foreign_format ? "Have perf copy more: `--call-graph dwarf,65528`."
+                                       : "Locked memory was short: raise `ulimit -l`."
              : "Large local arrays and deep recursion do this; --focus on a function below the "
                "cut still adds up."},
         {run->over_depth, limit,
@@ -50,8 +52,15 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
         {run->unmapped_stack,
          "the kernel's copy stopped at an untouched page of the stack, as in a partly used local "
          "array",
-         "Record for longer: dogfish maps such pages as it meets them, if it may read the "
-         "process's memory."},
+         profile->foreign_format
+             ? NULL
+             : "Record for longer: dogfish maps such pages as it meets them, if it may read the "
+               "process's memory."},
+        {run->at_depth_limit,
+         "the stack is deeper than the kernel's call chain or the processor's record may be",
+         "`dogfish record` keeps deep stacks."},
+        {run->foreign_copies, "copies of the stack are unwound only on their own architecture",
+         "Record with `perf record -g`, which follows frame pointers."},
         {run->dropped_copy,
          "the recorder had fallen behind, and the kernel kept what was left of its buffer for "
          "events",
@@ -67,8 +76,11 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
          NULL},
         {truncated - MINIMUM(truncated, explained),
          "the code had no unwind data, or its memory could not be read",
-         "If that is much, build with -fasynchronous-unwind-tables, and keep frame pointers in "
-         "generated code."},
+         profile->foreign_format ? "Unwinding needs the very files that were recorded: give "
+                                   "--debug-dir a folder that holds them."
+                                 : "If that is much, build with -fasynchronous-unwind-tables, and "
+                                   "keep frame pointers in "
+                                   "generated code."},
     };
     qsort(causes, COUNT_OF(causes), sizeof *causes, compare_causes);
     if (causes[0].count >= truncated)

@@ -24,8 +24,19 @@ static struct shortfall add_up(const uint64_t *by_module, size_t count)
     return shortfall;
 }
 
-char *notices_debug_remedy(const struct module *module)
+char *notices_debug_remedy(const struct profile *profile, const struct module *module)
 {
+    if (profile->foreign_format && module->kind == MODULE_KERNEL)
+        return memory_copy_string("Names in the kernel need the same kernel to be running, and the "
+                                  "right to see its addresses: open the file there, with sudo.");
+    if (profile->foreign_format && module->kind == MODULE_UNREADABLE)
+        return memory_format(
+            module->build_id.size
+                ? "%s is not here as it was recorded. Give --debug-dir a folder that holds that "
+                  "build."
+                : "%s is not surely here as it was recorded, as its build id is not in the file. "
+                  "`perf record --buildid-mmap` keeps them all.",
+            module->path);
     if (module->kind == MODULE_KERNEL)
         return memory_copy_string("The kernel hides its symbols from this user: record with sudo.");
     if (module->kind == MODULE_ANONYMOUS)
@@ -75,7 +86,8 @@ static void note(const struct analysis *analysis, struct shortfall shortfall, co
                  const char *code, struct notice **notices)
 {
     AUTO_FREE char *message = describe(analysis, shortfall, code);
-    char *remedy = notices_debug_remedy(&analysis->index->profile->modules[shortfall.worst]);
+    char *remedy = notices_debug_remedy(analysis->index->profile,
+                                        &analysis->index->profile->modules[shortfall.worst]);
     struct notice *last = arrlenu(*notices) ? &arrlast(*notices) : NULL;
     if (last && last->remedy && strcmp(last->remedy, remedy) == 0) {
         memory_replace_string(&last->message, memory_format("%s %s", last->message, message));

@@ -150,6 +150,7 @@ static const struct column cpu_columns[] = {
 
 struct error *view_cpus(const struct view_request *request, struct table *table)
 {
+    TRY(filter_require_cpus(request->analysis->index->profile));
     table->columns = cpu_columns;
     table->row_size = sizeof(struct cpu_row);
     AUTO_FREE uint64_t *weights = analysis_by_cpu(request->analysis);

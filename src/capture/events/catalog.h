@@ -36,6 +36,9 @@ struct error *event_catalog_resolve(struct event_catalog *catalog, const char *n
 struct error *event_catalog_resolve_list(struct event_catalog *catalog, const char *list,
                                          struct named_event **events);
 
+// The generic name of what these attributes count, or NULL.
+const char *event_generic_name(const struct perf_event_attr *attributes);
+
 struct event_entry {
     char *name;
     char *description;

@@ -83,6 +83,16 @@ bool generic_has(const char *name)
     return find(name) != NULL;
 }
 
+const char *event_generic_name(const struct perf_event_attr *attributes)
+{
+    // On a hybrid CPU, the upper half says which kind of core.
+    for (size_t i = 0; i < COUNT_OF(generic_events); i++)
+        if (generic_events[i].type == attributes->type &&
+            generic_events[i].config == (uint32_t)attributes->config)
+            return generic_events[i].name;
+    return NULL;
+}
+
 bool generic_encode_for(const struct event_catalog *catalog, const struct pmu *pmu,
                         const char *name, struct perf_event_attr *attributes)
 {

@@ -64,6 +64,7 @@ static void decode_file(struct reader *body, uint16_t misc, bool is_swapped, str
     } else {
         reader_bytes(&fields, DEVICE_BYTES);
         map->inode = record_u64(&fields, is_swapped);
+        map->generation = record_u64(&fields, is_swapped);
     }
     uint32_t protection = record_u32(body, is_swapped);
     map->is_data = !(protection & PROT_EXEC);

@@ -1,0 +1,249 @@
+#include "formats/perf_data/modules.h"
+
+#include <inttypes.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/utsname.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#define DELETED_SUFFIX " (deleted)"
+
+// Takes over `image`, which may be NULL.
+static struct mapped_module *add_module(struct modules *modules, enum module_kind kind,
+                                        const char *path, struct build_id build_id,
+                                        struct image *image)
+{
+    struct mapped_module *added = ALLOCATE(struct mapped_module, 1);
+    added->module = (struct module){kind, memory_copy_string(path), build_id};
+    added->rules =
+        (struct rule_source){&added->module, image, modules->file->options->debug_folders};
+    if (image) {
+        added->module.build_id = image->build_id;
+        added->module.size = image->size;
+        added->module.modified_unix_ns = clock_timespec_ns(image->status.st_mtim);
+    }
+    arrput(modules->all, added);
+    return added;
+}
+
+static struct mapped_module *recall(const struct modules *modules, const char *key)
+{
+    return map_get_pointer(&modules->by_key, intern_find(&modules->keys, key));
+}
+
+static struct mapped_module *remember(struct modules *modules, const char *key,
+                                      struct mapped_module *module)
+{
+    map_put_pointer(&modules->by_key, intern_string(&modules->keys, key), module);
+    return module;
+}
+
+struct mapped_module *modules_find_named(struct modules *modules, enum module_kind kind,
+                                         const char *path, struct build_id build_id)
+{
+    AUTO_FREE char *key = memory_format("name %d %s %s", kind, build_id_hex(&build_id).text, path);
+    struct mapped_module *known = recall(modules, key);
+    return known ? known : remember(modules, key, add_module(modules, kind, path, build_id, NULL));
+}
+
+// Takes over `image`, which may be NULL.
+static struct image *keep_if_built_as(struct image *image, const struct build_id *build_id)
+{
+    if (image && build_id_equal(&image->build_id, build_id))
+        return image;
+    image_destroy(image);
+    return NULL;
+}
+
+// Where it was, in the folders that the user gave, and among the copies that perf keeps.
+static struct image *open_by_build_id(const struct modules *modules, const char *path,
+                                      const struct build_id *build_id)
+{
+    bool is_vdso = path[0] == '[';
+    struct image *image = keep_if_built_as(is_vdso ? image_of_vdso() : image_open(path), build_id);
+    CLEANUP(array_free_strings) char **places = NULL;
+    array_each (folder, modules->file->options->debug_folders) {
+        arrput(places, memory_format("%s/%s", *folder, path));
+        arrput(places, memory_format("%s/%s", *folder, file_base_name(path)));
+    }
+    struct build_id_text hex = build_id_hex(build_id);
+    if (getenv("HOME"))
+        arrput(places, memory_format("%s/.debug/.build-id/%.2s/%s/%s", getenv("HOME"), hex.text,
+                                     hex.text + 2, is_vdso ? "vdso" : "elf"));
+    array_each (place, places)
+        image = image ? image : keep_if_built_as(image_open(*place), build_id);
+    return image;
+}
+
+// Whether a file that last changed at that time did so before it was mapped.
+static bool is_older(const struct modules *modules, uint64_t changed_unix_ns, uint64_t mapped_ns)
+{
+    uint64_t written_unix_ns = modules->file->modified_unix_ns;
+    uint64_t zero_unix_ns = modules->perf_clock_zero_unix_ns;
+    return (!written_unix_ns || changed_unix_ns <= written_unix_ns) &&
+           (!mapped_ns || changed_unix_ns - MINIMUM(changed_unix_ns, zero_unix_ns) <= mapped_ns);
+}
+
+// perf leaves build ids out of pipes, of compressed files, and for code that is only a caller.
+static struct image *open_by_inode(const struct modules *modules, const char *path,
+                                   const struct event *event)
+{
+    struct stat status;
+    if (!event->map.inode || (modules->description->host && !modules->is_this_host))
+        return NULL;
+    AUTO_CLOSE int descriptor = file_open_regular(path, &status);
+    if (descriptor < 0 || status.st_ino != event->map.inode ||
+        !is_older(modules, clock_timespec_ns(status.st_ctim), event->time_ns))
+        return NULL;
+    // The number of an inode is used again at once, but its generation is not.
+    long generation = 0;
+    if (event->map.generation && ioctl(descriptor, FS_IOC_GETVERSION, &generation) == 0 &&
+        (uint32_t)generation != (uint32_t)event->map.generation)
+        return NULL;
+    return image_open(path);
+}
+
+static struct image *open_image(const struct modules *modules, const char *path,
+                                const struct build_id *build_id, const struct event *event)
+{
+    if (modules->file->options->is_wary)
+        return NULL;
+    if (build_id->size)
+        return open_by_build_id(modules, path, build_id);
+    if (path[0] == '[')
+        return modules->is_this_host ? image_of_vdso() : NULL;
+    return open_by_inode(modules, path, event);
+}
+
+static struct mapped_module *find_file(struct modules *modules, const struct event *event)
+{
+    const struct map_event *map = &event->map;
+    struct build_id build_id = map->build_id.size
+                                   ? map->build_id
+                                   : description_build_id(modules->description, event->text);
+    AUTO_FREE char *key =
+        memory_format("mapped %s %" PRIu64 " %" PRIu64 " %s", build_id_hex(&build_id).text,
+                      map->inode, map->generation, event->text);
+    struct mapped_module *found = recall(modules, key);
+    if (found)
+        return found;
+    AUTO_FREE char *path = memory_copy_string(event->text);
+    if (text_ends_with(path, DELETED_SUFFIX))
+        path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
+    struct image *image = open_image(modules, path, &build_id, event);
+    if (!image)
+        return remember(modules, key,
+                        modules_find_named(modules, MODULE_UNREADABLE, path, build_id));
+    AUTO_FREE char *file_key =
+        memory_format("file %s %s", build_id_hex(&image->build_id).text, path);
+    if ((found = recall(modules, file_key)))
+        image_destroy(image);
+    else
+        found =
+            add_module(modules, path[0] == '[' ? MODULE_VDSO : MODULE_FILE, path, build_id, image);
+    return remember(modules, key, remember(modules, file_key, found));
+}
+
+struct mapping modules_mapping(struct modules *modules, const struct event *event)
+{
+    const struct map_event *map = &event->map;
+    const char *name = event->text;
+    struct mapping mapping = {map->start, map->start + map->size};
+    // That of 32-bit programs is another one, under the same name.
+    bool is_vdso = strcmp(name, "[vdso]") == 0 && map->start > UINT32_MAX;
+    if (!is_vdso && (name[0] != '/' || name[1] == '/')) {
+        name = name[0] == '[' ? name : "[anonymous]";
+        mapping.source =
+            &modules_find_named(modules, MODULE_ANONYMOUS, name, (struct build_id){0})->rules;
+        return mapping;
+    }
+    mapping.source = &find_file(modules, event)->rules;
+    uint64_t file_offset = is_vdso ? 0 : map->file_offset;
+    mapping.bias = map->start - file_offset;
+    const struct image *image = mapping.source->image;
+    const struct image_segment *segment =
+        image ? image_code_segment(image, file_offset, map->size) : NULL;
+    if (segment)
+        mapping.bias += segment->file_offset - segment->address;
+    return mapping;
+}
+
+struct place modules_find(struct modules *modules, const struct address_space *space,
+                          bool is_in_kernel, uint64_t runtime_address)
+{
+    const struct mapping *mapping =
+        address_space_find(is_in_kernel ? &modules->kernel_space : space, runtime_address);
+    if (mapping)
+        return (struct place){mapped_module_of(mapping->source), runtime_address - mapping->bias};
+    return (struct place){is_in_kernel ? modules->unknown_kernel : modules->unknown,
+                          runtime_address};
+}
+
+module_id modules_row(struct modules *modules, struct mapped_module *module)
+{
+    if (!module->id) {
+        struct module row = module->module;
+        row.path = memory_copy_string(row.path);
+        module->id = (module_id)arrlenu(modules->profile->modules);
+        arrput(modules->profile->modules, row);
+        arrput(modules->images, module->rules.image);
+    }
+    return module->id;
+}
+
+struct symbolizer *modules_create_symbolizer(const struct modules *modules)
+{
+    const struct open_options *options = modules->file->options;
+    struct symbolize_options wishes = {
+        .debug_folders = options->debug_folders,
+        .keeps_code = !options->skips_code && description_is_native(modules->description),
+        .keeps_source = true,
+    };
+    struct profile *profile = modules->profile;
+    struct symbolizer *symbolizer = symbolizer_create(&profile->names, &wishes);
+    for (size_t id = 1; id < arrlenu(profile->modules); id++)
+        symbolizer_add_module(symbolizer, &profile->modules[id], modules->images[id]);
+    return symbolizer;
+}
+
+static bool is_this_host(const struct description *description)
+{
+    struct utsname names;
+    return description->host && description->release && uname(&names) == 0 &&
+           strcmp(names.nodename, description->host) == 0 &&
+           strcmp(names.release, description->release) == 0;
+}
+
+void modules_init(struct modules *modules, const struct description *description,
+                  const struct foreign_file *file, struct profile *profile)
+{
+    *modules = (struct modules){description, file, profile};
+    modules->is_this_host = is_this_host(description);
+    // perf's clock starts about when the monotonic one does, and is not steered as that is.
+    uint64_t now_ns = clock_now_ns();
+    modules->perf_clock_zero_unix_ns =
+        clock_read_ns(CLOCK_REALTIME) - now_ns + NS_PER_SECOND + now_ns / 2000;
+    arrput(modules->images, NULL);
+    struct build_id none = {0};
+    modules->unknown = modules_find_named(modules, MODULE_ANONYMOUS, "[unknown]", none);
+    modules->unknown_kernel = modules_find_named(modules, MODULE_KERNEL, "[kernel]", none);
+}
+
+void modules_deinit(struct modules *modules)
+{
+    array_each (module, modules->all) {
+        rule_source_deinit(&(*module)->rules);
+        image_destroy((*module)->rules.image);
+        free((*module)->module.path);
+        free(*module);
+    }
+    arrfree(modules->all);
+    arrfree(modules->images);
+    intern_deinit(&modules->keys);
+    map_deinit(&modules->by_key);
+    address_space_deinit(&modules->kernel_space);
+    free(modules->drivers);
+}

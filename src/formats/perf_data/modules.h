@@ -1,0 +1,61 @@
+// The code that a perf.data file maps. A file of this machine stands for it only if it is the very
+// one that was recorded, and so does the running kernel. Anything else keeps its addresses unnamed.
+#pragma once
+
+#include "formats/foreign.h"
+#include "formats/perf_data/description.h"
+#include "symbolize/symbolizer.h"
+
+enum { MOST_MAPPINGS_OF_SPACE = 1 << 17 };
+
+struct mapped_module {
+    struct rule_source rules;
+    struct module module;
+    module_id id; // 0 until a frame needs it
+};
+
+struct modules {
+    const struct description *description;
+    const struct foreign_file *file;
+    struct profile *profile;
+    struct mapped_module **all;
+    struct intern_table keys;
+    struct map by_key;
+    struct address_space kernel_space;
+    struct mapped_module *unknown;        // stands for addresses in no mapping
+    struct mapped_module *unknown_kernel; // the same in the kernel
+    struct mapped_module *running_kernel; // NULL unless that is the one recorded
+    char *drivers;                        // /proc/modules, if the kernel has not moved since
+    const struct image **images;          // by module id
+    uint64_t perf_clock_zero_unix_ns;     // the latest that it can be
+    bool is_this_host;                    // by its name and its kernel's
+};
+
+// An address as its module has it.
+struct place {
+    struct mapped_module *module;
+    uint64_t address;
+};
+
+// It borrows all three.
+void modules_init(struct modules *modules, const struct description *description,
+                  const struct foreign_file *file, struct profile *profile);
+void modules_deinit(struct modules *modules);
+// What an EVENT_MAP of user space adds to its process.
+struct mapping modules_mapping(struct modules *modules, const struct event *event);
+void modules_map_kernel(struct modules *modules, const struct event *event);
+struct place modules_find(struct modules *modules, const struct address_space *space,
+                          bool is_in_kernel, uint64_t runtime_address);
+// Its row in the profile, added on first use.
+module_id modules_row(struct modules *modules, struct mapped_module *module);
+// One that knows all rows so far.
+struct symbolizer *modules_create_symbolizer(const struct modules *modules);
+
+// For the two files of this module: one that is known by its kind, path and build id alone.
+struct mapped_module *modules_find_named(struct modules *modules, enum module_kind kind,
+                                         const char *path, struct build_id build_id);
+
+static inline struct mapped_module *mapped_module_of(struct rule_source *source)
+{
+    return CONTAINER_OF(source, struct mapped_module, rules);
+}

@@ -1,0 +1,117 @@
+#include "formats/perf_data/reader.h"
+
+#include "base/file.h"
+#include "formats/perf_data/counters.h"
+#include "formats/perf_data/facts.h"
+#include "formats/perf_data/processes.h"
+
+struct perf_reader {
+    struct modules modules;
+    struct processes processes;
+    struct stacks stacks;
+    struct branches branches;
+    struct counters counters;
+    uint64_t strays;
+};
+
+static enum stream_end add_sample(struct perf_reader *reader, struct bytes record,
+                                  const struct record_source *source, unsigned mode)
+{
+    const struct description *description = reader->modules.description;
+    struct recorded_sample sample = {
+        .attributes = &description->events[source - description->sources.items].attributes,
+        .format = &source->format,
+        .mode = mode,
+    };
+    const struct series *series = counters_series(&reader->counters, source);
+    if (!series || !record_parse_sample(record, &source->format, &sample.fields)) {
+        reader->strays++;
+        return STREAM_WHOLE;
+    }
+    struct recorded_thread *thread =
+        processes_find(&reader->processes, sample.fields.identity.pid, sample.fields.identity.tid);
+    sample.space = &thread->program->space;
+    if (sample.fields.branches.size && !branches_add(&reader->branches, &sample, series->name))
+        return STREAM_TOO_LARGE;
+    stack_id stack = stacks_add(&reader->stacks, &sample);
+    reader->strays += !counters_add_sample(&reader->counters, source, &sample.fields, stack,
+                                           processes_row(&reader->processes, thread));
+    return STREAM_WHOLE;
+}
+
+static enum stream_end add_record(void *context, struct bytes record,
+                                  const struct record_source *source)
+{
+    struct perf_reader *reader = context;
+    struct perf_event_header header = record_header(record, source->format.is_swapped);
+    unsigned mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    if (header.type == PERF_RECORD_SAMPLE)
+        return add_sample(reader, record, source, mode);
+    counters_add_record(&reader->counters, source, record);
+    struct event event;
+    if (mode >= PERF_RECORD_MISC_GUEST_KERNEL ||
+        !record_decode_news(record, &source->format, &event))
+        return STREAM_WHOLE;
+    if (event.kind == EVENT_MAP && mode == PERF_RECORD_MISC_KERNEL) {
+        modules_map_kernel(&reader->modules, &event);
+        return arrlenu(reader->modules.kernel_space.mappings) < MOST_MAPPINGS_OF_SPACE
+                   ? STREAM_WHOLE
+                   : STREAM_TOO_LARGE;
+    }
+    return processes_apply(&reader->processes, &event) ? STREAM_WHOLE : STREAM_TOO_LARGE;
+}
+
+static void give_names(struct perf_reader *reader, struct progress *progress)
+{
+    struct profile *profile = reader->modules.profile;
+    struct symbolizer *symbolizer = modules_create_symbolizer(&reader->modules);
+    branches_estimate_calls(&reader->branches, symbolizer, &reader->stacks.builder);
+    size_t count = arrlenu(profile->frames);
+    for (size_t i = arrlenu(profile->names.frame_locations); i < count; i++) {
+        progress_update(progress, "Looking up names", i, count);
+        location_id location = symbolizer_locate(symbolizer, profile->frames[i]);
+        arrput(profile->names.frame_locations, location);
+    }
+    symbolizer_destroy(symbolizer);
+}
+
+static void deinit(struct perf_reader *reader)
+{
+    counters_deinit(&reader->counters);
+    branches_deinit(&reader->branches);
+    stacks_deinit(&reader->stacks);
+    processes_deinit(&reader->processes);
+    modules_deinit(&reader->modules);
+}
+
+static struct error *read_profile(const struct foreign_file *file, struct profile *profile)
+{
+    CLEANUP(description_deinit) struct description description;
+    TRY(description_read(file->bytes, file->path, &description));
+    CLEANUP(deinit)
+    struct perf_reader reader = {
+        .processes.modules = &reader.modules,
+        .stacks = {&reader.modules, .builder.profile = profile},
+        .branches.modules = &reader.modules,
+    };
+    modules_init(&reader.modules, &description, file, profile);
+    counters_init(&reader.counters, &description, profile);
+    struct stream_result result =
+        stream_read(&description, file->options->progress, add_record, &reader);
+    if (result.end == STREAM_TOO_LARGE)
+        return error_advise(
+            error_new("%s holds over 200 million records, or too many mappings or branches",
+                      file->path),
+            "Record for a shorter time, or at a lower rate (-F).");
+    result.strays += reader.strays;
+    counters_finish(&reader.counters);
+    give_names(&reader, file->options->progress);
+    facts_describe_run(&reader.modules,
+                       intern_text(&reader.processes.names, reader.processes.first_exec));
+    facts_describe_ending(&reader.modules, result);
+    facts_describe_stacks(&reader.stacks);
+    facts_describe_calls(&reader.branches);
+    return NULL;
+}
+
+const struct foreign_format perf_data_format = {"perf.data", description_recognizes, read_profile};
