@@ -100,8 +100,11 @@ size_t profile_add_counted(struct profile *profile, const char *name, struct cou
 static bool adds_modifiers(const char *full, const char *name)
 {
     size_t length = strlen(name);
-    return strncasecmp(full, name, length) == 0 && full[length] == ':' &&
-           !full[length + 1 + strspn(full + length + 1, "ukhpPGH")];
+    if (strncasecmp(full, name, length) != 0)
+        return false;
+    // perf keeps the terms that were typed in the name: `page-faults/period=1/`.
+    return (full[length] == '/' && strchr(full + length, '=')) ||
+           (full[length] == ':' && !full[length + 1 + strspn(full + length + 1, "ukhpPGHSDI")]);
 }
 
 const struct series *profile_find_counted(const struct profile *profile, const char *name)

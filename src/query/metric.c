@@ -74,9 +74,13 @@ struct metric metric_of_counted(const struct profile *profile, const struct seri
 
 static void add_counted_metrics(const struct profile *profile, struct metric **metrics)
 {
-    counted_each (series, profile)
-        arrput(*metrics, metric_of_counted(profile, series));
     const struct series *leading = profile_leading_samples(profile);
+    // The first is the default, and an event without samples makes a poor one.
+    if (leading->type == SERIES_COUNTED)
+        arrput(*metrics, metric_of_counted(profile, leading));
+    counted_each (series, profile)
+        if (series != leading)
+            arrput(*metrics, metric_of_counted(profile, series));
     if (leading->type == SERIES_COUNTED)
         arrput(*metrics, ((struct metric){"samples", "Samples of the first event", "sample",
                                           (size_t)(leading - profile->series), 1}));

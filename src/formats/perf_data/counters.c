@@ -180,7 +180,7 @@ void counters_finish(struct counters *counters)
             profile->series[counter->series].counting.lost = lost;
     }
     // Ranges leave their end out, and the last sample is to be in.
-    if (counters->last_ns)
+    if (counters->last_ns > counters->first_ns)
         profile->run.elapsed_ns = profile->run.recorded_ns =
             counters->last_ns - counters->first_ns + 1;
 }
