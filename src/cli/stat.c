@@ -46,7 +46,7 @@ static struct error *set_duration(void *context, const char *value)
 }
 
 static const struct option_row options[] = {
-    {"events", 'e', "EVENT[,EVENT]",
+    {"events", 'e', "EVENT,...",
      "count these, and not the usual ones; {A,B} counts two at the same moments; repeatable",
      add_events},
     {"duration", 0, "SECONDS", "end after this long; a command runs on", set_duration},

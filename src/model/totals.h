@@ -29,6 +29,7 @@ struct totals {
     bool has_kernel_time;
     bool includes_idle;        // whole CPUs were counted, whatever they ran
     bool may_miss_tasks;       // processes were found by looking, and not by descent
+    bool lacks_children;       // the CPU time is that of the named processes alone
     bool was_mostly_preempted; // when it left a CPU, that was seldom its own wish
     uint64_t wall_ns;          // 0 if unknown
     uint64_t cpu_ns;

@@ -32,6 +32,10 @@ struct notice *totals_notices(const struct totals *totals)
                     memory_format("For %s of the run, it was ready but had no CPU.",
                                   quantity_share(totals->queued_ns, totals->wall_ns).text),
                     TEXT("Its wall time says more about the machine's load than about its code."));
+    if (totals->lacks_children)
+        notices_add(&notices, "children",
+                    TEXT("The CPU time is from /proc, and leaves out that of child processes."),
+                    NULL);
     if (totals->includes_idle)
         notices_add(&notices, "idle",
                     TEXT("Whole CPUs were counted, so task-clock and cpu-clock include idle time."),

@@ -109,6 +109,7 @@ TEST(names_become_the_documented_attributes)
         {"r01c2", "r01c2", 4, 0x1c2},
         {"cpu/event=0x1a0,umask=2,inv/k", "cpu/event=0x1a0,umask=2,inv/:k", 4, 0x1008002a0},
         {"cpu/mem-loads,ldlat=30,name=Slow/", "Slow", 4, 0x1cd, 30},
+        {"cpu/r1a/", "cpu/r1a/", 4, 0x1a},
         {"mem-loads", "mem-loads", 4, 0x1cd, 3},
         {"MEM_LOAD_RETIRED:L3_MISS", "MEM_LOAD_RETIRED:L3_MISS", 4, 0x20d1},
         {"mem_load_retired.l3_miss:u", "mem_load_retired.l3_miss:u", 4, 0x20d1},

@@ -118,6 +118,8 @@ static void settle_times(struct census *census, struct count clock, struct total
     uint64_t accounted_ns = used.user_ns + used.kernel_ns;
     bool has_clock = !clock.is_unknown && !totals->includes_idle && !census->loses_counters;
     totals->has_cpu_time = true;
+    totals->lacks_children =
+        !has_clock && !(census->launch && census->launch->has_ended) && !totals->includes_idle;
     totals->cpu_ns = has_clock ? clock.value : accounted_ns;
     totals->has_kernel_time = accounted_ns > 0 && accounted_ns >= totals->cpu_ns / 2;
     if (totals->has_kernel_time)

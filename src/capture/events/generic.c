@@ -149,15 +149,23 @@ void generic_list(UNUSED struct event_catalog *catalog, struct event_entry **ent
     }
 }
 
-struct error *raw_resolve(struct event_catalog *catalog, const char *name,
-                          struct named_event *event)
+bool raw_parse(const char *name, uint64_t *code)
 {
     if (name[0] != 'r' && name[0] != 'R')
-        return NULL;
+        return false;
     const char *digits = name + (strncasecmp(name + 1, "0x", 2) == 0 ? 3 : 1);
     size_t count = strspn(digits, "0123456789abcdefABCDEF");
     // "read" is more likely a word than a code.
-    if (count > 16 || digits[count] || (!strpbrk(name, "0123456789") && count > 2) || !count)
+    bool is_word = count > 2 && !strpbrk(name, "0123456789");
+    *code = strtoull(digits, NULL, 16);
+    return count > 0 && count <= 16 && !digits[count] && !is_word;
+}
+
+struct error *raw_resolve(struct event_catalog *catalog, const char *name,
+                          struct named_event *event)
+{
+    uint64_t code;
+    if (!raw_parse(name, &code))
         return NULL;
     event->name = memory_copy_string(name);
     event->description = memory_copy_string("A raw event code of this processor");
@@ -166,7 +174,7 @@ struct error *raw_resolve(struct event_catalog *catalog, const char *name,
         if (pmu->scope == SCOPE_CORE)
             pmu_add_part(pmu,
                          (struct perf_event_attr){.type = is_hybrid ? pmu->type : PERF_TYPE_RAW,
-                                                  .config = strtoull(digits, NULL, 16)},
+                                                  .config = code},
                          event);
     return NULL;
 }

@@ -182,6 +182,8 @@ static struct error *apply_terms(const struct pmu *pmu, const char *terms, char 
             TRY(place_bits(pmu, found, value, attributes));
         else if (!text && (found = find_name(aliases, &suggestion)))
             TRY(apply_alias(pmu, found, attributes, event));
+        else if (!text && raw_parse(term, &value))
+            attributes->config = value;
         else
             return suggestion_advise(&suggestion,
                                      error_usage("%s has no event or term '%s'", pmu->name, term),

@@ -31,6 +31,8 @@ event_resolver generic_resolve, raw_resolve, watchpoint_resolve, sysfs_resolve, 
     tracepoint_resolve, libpfm_resolve;
 event_lister generic_list, sysfs_list, tracepoint_list, libpfm_list;
 
+// As in r01c2.
+bool raw_parse(const char *name, uint64_t *code);
 bool generic_has(const char *name);
 // Sets type and config for a generic hardware event on one kind of core; false for any other name.
 bool generic_encode_for(const struct event_catalog *catalog, const struct pmu *pmu,
