@@ -20,6 +20,14 @@ void live_deinit(struct live *live)
     profile_deinit(&live->profile);
 }
 
+// The event that functions are ranked by, or NULL for time.
+static const struct series *find_ranked_event(const struct profile *profile)
+{
+    return !profile->series || profile_samples_time(profile)
+               ? NULL
+               : profile_find_series(profile, SERIES_COUNTED);
+}
+
 void live_catch_up(struct live *live, const char *path)
 {
     struct profile *profile = &live->profile;
@@ -35,9 +43,12 @@ void live_catch_up(struct live *live, const char *path)
         arrput(live->stack_weights, 0);
     for (size_t row = 0; row < profile_sample_count(profile); row++)
         live->stack_weights[profile->series->stack[row]]++;
+    const struct series *event = find_ranked_event(profile);
+    for (size_t row = 0; row < series_count(event); row++)
+        live->stack_weights[event->stack[row]] += event->value[row];
     if (profile->heaps)
         live_heap_catch_up(&live->heap, profile, live->stack_weights);
-    live->samples += profile_sample_count(profile);
+    live->samples += event ? series_event_count(event) : profile_sample_count(profile);
     live->events = live->dropped + profile_event_count(profile);
     array_each (series, profile->series)
         series_set_count(series, 0);
@@ -107,6 +118,14 @@ void live_write_json(const struct live *live, struct json *json)
     json_number(json, "events", live->events);
     json_number(json, "lost", profile->run.lost);
     json_number(json, "recorded_ns", profile->run.recorded_ns);
+    json_flag(json, "has_sums", profile_has_sums(profile));
+    const struct series *event = find_ranked_event(profile);
+    if (event) {
+        json_open(json, "event", '{');
+        json_text(json, "name", event->name);
+        json_number(json, "total", event->weight);
+        json_close(json, '}');
+    }
     if (profile->heaps)
         write_heap(live, json);
     AUTO_ARRAY struct ranked *ranking = rank_functions(live);

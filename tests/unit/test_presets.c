@@ -83,6 +83,8 @@ TEST(a_mistake_has_its_file_and_line_and_the_nearest_name)
         {"[formulas]\na = cycels / 2", "mine.ini:2: formula:", "Did you mean 'cycles'?"},
         {"[formulas]\nfirst = ipc\nb = frst", "mine.ini:3: formula:", "Did you mean 'first'?"},
         {"[formulas]\na = cs", "mine.ini:2: formula:", "Did you mean 'context-switches'?"},
+        {"[sampling]\nevents = cs, page-fualts", "mine.ini:2: events:", "'page-faults'?"},
+        {"[formulas]\na = cycles\n[sampling]\nevents = cs", "mine.ini:2: formula:", "not record"},
         {"[limits]\npaused", "mine.ini:2:", "key = value"},
         {"[limits\n", "mine.ini:1:", "[section]"},
         {"[limits] last = 1\n", "mine.ini:1:", "[section]"},

@@ -273,6 +273,10 @@ export interface Job {
   events: number;
   lost: number;
   recorded_ns: number;
+  /** It is simulated, and so has counts without any events. */
+  has_sums: boolean;
+  /** What `functions` are ranked by, where time is not sampled. */
+  event?: { name: string; total: number };
   heap?: LiveHeap;
   functions: (Named & { self: number })[];
 }

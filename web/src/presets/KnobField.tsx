@@ -66,7 +66,7 @@ function Control({ knob, value, mistakes, onChange }: Props): JSX.Element {
 /** The help of a flag, without what only a command line needs. */
 function helpOf(knob: Knob): string {
   return knob.help
-    .replace(/^with \w+: /, "")
+    .replace(/^with [\w-]+: /, "")
     .replace(/ \(default[^)]*\)/, "")
     .replace(/; repeatable$/, "; one on each line");
 }

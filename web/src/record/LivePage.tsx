@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { LiveHeap } from "../api/heap_types";
 import type { Job } from "../api/types";
+import { valueIn } from "../presets/draft";
 import { goToPage } from "../state/address";
 import { classes, count, size, tally } from "../ui/format";
 import { Failure } from "../ui/Message";
@@ -10,9 +11,9 @@ import { Notices } from "../ui/Notices";
 import { ShareRow, barStyle } from "../ui/Share";
 import { type Recorder, isOver } from "./recorder";
 
-function titleOf(job: Job): string {
+function titleOf(job: Job, simulates: boolean): string {
   const titles: Record<Job["state"], string> = {
-    starting: `Starting to record ${job.title}`,
+    starting: `${simulates ? "Simulating" : "Starting to record"} ${job.title}`,
     recording: `Recording ${job.title}`,
     paused: `Recording of ${job.title} is paused`,
     finishing: "Looking up names",
@@ -95,16 +96,18 @@ function HeapFigures({ heap }: { heap: LiveHeap }): JSX.Element {
 }
 
 function Hottest({ job }: { job: Job }): JSX.Element {
-  const whole = job.heap?.bytes ?? job.samples;
+  const whole = job.heap?.bytes ?? job.event?.total ?? job.samples;
   const none = job.heap
     ? "No allocations yet."
-    : "No samples yet. Only time on a CPU gives samples.";
+    : job.event
+      ? `No samples of ${job.event.name} yet.`
+      : "No samples yet. Only time on a CPU gives samples.";
   return (
     <>
       <h2>
         {job.heap
           ? `The allocator’s callers, by ${job.heap.estimated ? "an estimate of the " : ""}bytes allocated so far`
-          : "Hottest functions so far, by their own time"}
+          : `Hottest functions so far, by their own ${job.event?.name ?? "time"}`}
       </h2>
       <ol class="card hottest">
         {job.functions.map((row) => (
@@ -128,6 +131,7 @@ function Hottest({ job }: { job: Job }): JSX.Element {
 
 export function LivePage({ job, recorder }: { job: Job; recorder: Recorder }): JSX.Element {
   const limitNs = Number(recorder.plan.duration) * 1e9;
+  const simulates = valueIn(recorder.plan.preset?.entries ?? [], "simulate") === "yes";
   const lost = {
     id: "lost",
     message: `${count(job.lost, job.heap ? "event" : "sample")} lost so far.`,
@@ -138,8 +142,8 @@ export function LivePage({ job, recorder }: { job: Job; recorder: Recorder }): J
     <div class="page live" data-state={job.state}>
       <header>
         <div>
-          <h1>{titleOf(job)}</h1>
-          {job.state !== "failed" && (
+          <h1>{titleOf(job, simulates)}</h1>
+          {job.state !== "failed" && !simulates && (
             <p class="lead number">
               {(job.recorded_ns / 1e9).toFixed(1)} s ·{" "}
               {!job.heap && `${count(job.samples, "sample")} · `}

@@ -92,7 +92,7 @@ export function useRecorder(): Recorder {
     duration: "",
   });
   const follow = (live: Live): void => {
-    const isGood = live.state === "done" && live.events > 0 && !live.status;
+    const isGood = live.state === "done" && (live.events > 0 || live.has_sums) && !live.status;
     setSilence(undefined);
     if (isGood) goToPage({ file: live.file });
     setJob(live.state === "idle" || isGood ? undefined : live);
