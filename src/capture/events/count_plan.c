@@ -91,7 +91,8 @@ static void add_event(struct count_plan *plan, size_t index, bool sees_kernel, i
         slot.attributes.precise_ip = 0;
         slot.attributes.exclude_kernel |= must_exclude;
         slot.attributes.exclude_hv |= must_exclude;
-        int descriptor = slot.leader < own ? open_on_self(&slot, (*trials)[slot.leader]) : -1;
+        int descriptor =
+            slot.leader < arrlenu(*trials) ? open_on_self(&slot, (*trials)[slot.leader]) : -1;
         if (descriptor < 0) {
             slot.leader = own;
             descriptor = open_on_self(&slot, -1);

@@ -332,7 +332,7 @@ const struct meter_lane *meter_read(struct meter *meter)
             meter->lanes[kept++] = *lane;
     }
     arrsetlen(meter->lanes, kept);
-    if (meter->request.split == METER_PER_THREAD)
+    if (meter->results && meter->request.split == METER_PER_THREAD)
         deduct_threads(meter);
     return meter->results;
 }
