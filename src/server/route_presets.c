@@ -19,10 +19,12 @@ static void write_summary(const struct preset_file *file, struct json *json)
     json_text(json, "error", error ? error->cause : NULL);
     error_free(error);
     json_flag(json, "traces_malloc", preset->traces_malloc);
+    const char *simulate = preset_file_value(file, "simulate");
+    bool simulates = simulate && strcmp(simulate, "yes") == 0;
     json_open(json, "refused_targets", '[');
-    if (preset->traces_malloc)
+    if (preset->traces_malloc || simulates)
         json_text(json, NULL, "process");
-    if (preset->traces_malloc || preset->counts_calls)
+    if (preset->traces_malloc || simulates || preset->counts_calls)
         json_text(json, NULL, "everything");
     json_close(json, ']');
 }

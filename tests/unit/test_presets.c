@@ -12,7 +12,7 @@
     "\n"                           \
     "[sampling]\n"                 \
     "frequency = 250\n"            \
-    "stack-depth = 8\n"            \
+    "stack-depth = \"8\"\n"        \
     "[limits]\n"                   \
     "duration = 1.5s\n"            \
     "delay = 2\n"                  \

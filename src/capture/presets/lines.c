@@ -32,7 +32,9 @@ static int take_setting(void *row, UNUSED const char *section, const char *name,
     struct ini_line *line = row;
     line->type = LINE_SETTING;
     line->name = memory_copy_string(name);
-    line->value = memory_copy_string(value);
+    size_t size = strlen(value);
+    bool is_quoted = size >= 2 && value[0] == '"' && strchr(value + 1, '"') == value + size - 1;
+    line->value = is_quoted ? memory_copy_text(value + 1, size - 2) : memory_copy_string(value);
     return true;
 }
 

@@ -105,7 +105,9 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
         <p class="muted">
           {tracesMalloc
             ? "Allocations can only be traced in a command that starts here."
-            : "Calls can be counted in a command or a process, not in the whole machine."}
+            : refused.includes("process")
+              ? "Only a command that starts here can be simulated."
+              : "Calls can be counted in a command or a process, not in the whole machine."}
         </p>
       )}
       {plan.target === "command" && <CommandFields server={server} recorder={recorder} />}
