@@ -41,26 +41,24 @@ static uint32_t group_at(const struct apportioning *job, uint32_t place)
     return job->groups->of_function[job->graph->places[place].function];
 }
 
-// A file's inclusive costs need not add up: a part may begin in the middle of a call, and clocks
-// are rounded. So what a group really holds is divided among its calls, in their proportion. What
-// they fall short of by the file's own figures had no caller, as at the start of a thread.
+// A file's inclusive costs need not add up: callgrind overstates a call at which it writes a part, and clocks
+// are rounded. So what a group really holds is divided among the calls of it, in their proportion. What
+// they fall short of had no caller, as at the start of a thread.
 static void fit_calls(struct dealer *dealer, const uint64_t *costs, uint32_t group)
 {
     const struct row_lists *own = &dealer->job->groups->own;
     const struct row_lists *incoming = &dealer->job->groups->incoming;
     uint64_t held = 0;
-    wide stated = 0;
     wide called = 0;
     for (uint32_t i = own->first[group]; i < own->first[group + 1]; i++) {
         uint32_t row = own->rows[i];
         if (!dealer->job->graph->rows[row].target)
             dealer->flows[row] = costs[row];
         held += dealer->flows[row];
-        stated += costs[row];
     }
     for (uint32_t i = incoming->first[group]; i < incoming->first[group + 1]; i++)
         called += costs[incoming->rows[i]];
-    wide whole = MAXIMUM(stated, called);
+    wide whole = MAXIMUM(held, called);
     for (uint32_t i = incoming->first[group]; whole && i < incoming->first[group + 1]; i++) {
         uint32_t row = incoming->rows[i];
         dealer->flows[row] = (uint64_t)((wide)held * costs[row] / whole);
