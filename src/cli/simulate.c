@@ -92,8 +92,8 @@ static struct error *save(struct simulated_run *simulated, const struct record_o
     profile_init(&profile);
     profile.run = simulated->run;
     simulated->run = (struct run){0};
-    graph_import(&simulated->graph, METRICS_AS_HARDWARE, &options->naming, console_start_progress(),
-                 &profile);
+    AUTO_ARRAY struct graph_metric *metrics = graph_metrics(&simulated->graph, METRICS_AS_HARDWARE);
+    graph_import(&simulated->graph, metrics, &options->naming, console_start_progress(), &profile);
     console_end_progress();
     graph_deinit(&simulated->graph);
 

@@ -48,6 +48,7 @@ const struct run_field run_fields[] = {
     FIXED(dropped_ns, RUN_NUMBER),
     FIXED(counts_calls, RUN_FLAG),
     FIXED(counts_callers, RUN_FLAG),
+    FIXED(merges_threads, RUN_FLAG),
     FIXED(stack_depth, RUN_NUMBER),
     FIXED(stack_copy_bytes, RUN_NUMBER),
     FIXED(ring_bytes, RUN_NUMBER),

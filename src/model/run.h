@@ -62,7 +62,8 @@ struct run {
     uint64_t dropped_ns; // by a flight recorder, before what it kept. All times count from there
     uint64_t counts_calls;
     uint64_t counts_callers;
-    uint64_t stack_depth; // the most user frames that a stack keeps; 0 for all
+    uint64_t merges_threads; // each process has one row for all of its threads
+    uint64_t stack_depth;    // the most user frames that a stack keeps; 0 for all
     uint64_t stack_copy_bytes;
     uint64_t ring_bytes;
 

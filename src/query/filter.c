@@ -118,6 +118,9 @@ struct error *filter_init(struct sample_filter *filter, const struct profile *pr
         .cpus = ALLOCATE(bool, PARSE_MAX_CPU + 1),
         .cover = query->cover,
     };
+    if (profile_has_sums(profile) && (query->from_ns || query->has_end || query->cpus))
+        return error_advise(error_usage("the profile holds sums, which have no time and no CPU"),
+                            "Leave out --from, --to and --cpu.");
     if (query->has_end && query->to_ns <= query->from_ns)
         return error_usage("--to (%s) must come after --from (%s)",
                            quantity_duration(query->to_ns).text,

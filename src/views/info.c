@@ -210,7 +210,7 @@ void info_write_text(const struct recording *recording, const struct notice *not
     counted_each (series, profile)
         write_counted(page, series);
     if (run->simulated_caches)
-        write_fact(page, "caches", "%s", run->simulated_caches);
+        write_fact(page, "simulated", "%s", run->simulated_caches);
     if (!profile_has_sums(profile))
         write_counts(page, &recording->index);
     write_types(page, profile);

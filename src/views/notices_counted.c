@@ -93,7 +93,7 @@ static void note_method(const struct analysis *analysis, struct notice **notices
     if (counting->basis == COUNTING_SIMULATED)
         notices_add(notices, "simulated",
                     TEXT("These counts are simulated, not measured: they come from a model of a "
-                         "CPU, and say nothing of time."),
+                         "CPU, leave the kernel out, and say nothing of time."),
                     NULL);
     else if (counting->precision == PRECISION_ANY_SKID && !counting->is_time)
         notices_add(notices, "skid",
@@ -101,7 +101,8 @@ static void note_method(const struct analysis *analysis, struct notice **notices
                                   "instructions after its cause, even in the next function.",
                                   series->name),
                     NULL);
-    if (counting->is_user_only && !analysis->index->profile->run.sees_kernel)
+    if (counting->is_user_only && !counting_has_sums(counting) &&
+        !analysis->index->profile->run.sees_kernel)
         notices_add(notices, "user-only",
                     memory_format("Only user space is counted: %s in the kernel are left out.",
                                   counting->is_time ? "stays" : "events"),

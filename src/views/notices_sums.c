@@ -28,17 +28,19 @@ static uint64_t weigh_truncated(const struct analysis *analysis)
 
 static void note_graph(const struct analysis *analysis, struct notice **notices)
 {
-    notices_add(notices, "apportioned",
-                TEXT("There is a call graph, but no stacks. Self costs, call counts and totals are "
-                     "as counted. Trees, flame graphs and data mining are apportioned: they take "
-                     "a function's cost to divide alike for all of its callers."),
-                NULL);
+    notices_add(
+        notices, "apportioned",
+        TEXT(
+            "There is a call graph, but no stacks. Self costs, call counts and totals outside "
+            "cycles are as counted. Trees, flame graphs and data mining are apportioned: they take "
+            "a function's cost to divide alike for all of its callers."),
+        NULL);
     uint64_t cycles = weigh_cycles(analysis);
     if (cycles > analysis->total / 1000)
         notices_add(notices, "cycles",
                     memory_format("%s stands under [cycle]: there, functions call each other in "
-                                  "a circle, and the way through it is unknown. Their totals may "
-                                  "be too low.",
+                                  "a circle, and the way through it is unknown. Their totals leave "
+                                  "out what they spend in each other, so may be far too low.",
                                   quantity_share(cycles, analysis->total).text),
                     TEXT("`--view calls --function NAME` shows the callers of one."));
     uint64_t truncated = weigh_truncated(analysis);

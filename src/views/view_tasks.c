@@ -29,7 +29,7 @@ struct task_row {
     FIELD("pid", "pid", COLUMN_NUMBER, pid), FIELD("tid", "tid", COLUMN_NUMBER, tid), \
         FIELD("name", "thread", COLUMN_NAME, name),                                   \
         FIELD("process", "process", COLUMN_TEXT, process)
-// A malloc trace has no samples to estimate CPU time from.
+// A malloc trace has no samples to estimate CPU time from, and nor have sums.
 #define HEAP_COLUMNS                                                                           \
     FIELD("self", "share", COLUMN_WEIGHT, weight), FIELD(NULL, "weight", COLUMN_TIME, weight), \
         FIELD("cpu_ns", NULL, COLUMN_OPTIONAL, cpu_ns)
@@ -104,8 +104,11 @@ static void list_tasks(const struct view_request *request, bool by_process, stru
     const struct profile *profile = request->analysis->index->profile;
     static const struct column *const columns[2][2] = {{thread_columns, process_columns},
                                                        {heap_thread_columns, heap_process_columns}};
-    table->columns = columns[profile->heaps != NULL][by_process];
+    bool lacks_samples = profile->heaps || profile_has_sums(profile);
+    table->columns = columns[lacks_samples][by_process];
     table->row_size = sizeof(struct task_row);
+    if (profile->run.merges_threads)
+        table->caption = memory_copy_string("The threads of a process are counted as one.");
     if (request->analysis->filter.is_timed)
         table->time_title = request->analysis->metric.title;
     size_t count = by_process ? arrlenu(profile->processes) : arrlenu(profile->threads);
@@ -117,7 +120,7 @@ static void list_tasks(const struct view_request *request, bool by_process, stru
     table_rank(table, ranking, request->limit);
     array_each (ranked, ranking) {
         struct task_row *row = &rows[ranked->key];
-        row->cpu_ns = profile->heaps && row->is_estimate ? CELL_UNKNOWN : row->cpu_ns;
+        row->cpu_ns = lacks_samples && row->is_estimate ? CELL_UNKNOWN : row->cpu_ns;
         table_add(table, row);
     }
 }

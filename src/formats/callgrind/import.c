@@ -77,7 +77,7 @@ static bool is_from_valgrind(const struct call_graph *graph)
     return graph->caches[1] || graph_find_event(graph, "Ir");
 }
 
-void graph_import(const struct call_graph *graph, enum metric_choice choice,
+void graph_import(const struct call_graph *graph, const struct graph_metric *metrics,
                   const struct symbolize_options *naming, struct progress *progress,
                   struct profile *profile)
 {
@@ -87,13 +87,13 @@ void graph_import(const struct call_graph *graph, enum metric_choice choice,
     AUTO_FREE thread_id *threads = add_threads(graph, profile);
     add_call_counts(graph, frames, profile);
     profile->run.simulated_caches = graph_describe_caches(graph);
+    profile->run.merges_threads = is_from_valgrind(graph) && !graph->threads[1].number;
     profile->run.negative_costs = graph->negative;
 
     CLEANUP(stack_builder_deinit) struct stack_builder builder = {profile};
     struct apportioning job = {graph, &groups, frames, threads, &builder};
     struct counting counting = {is_from_valgrind(graph) ? COUNTING_SIMULATED : COUNTING_SUMMED,
                                 PRECISION_AT_EVENT, .is_user_only = is_from_valgrind(graph)};
-    AUTO_ARRAY struct graph_metric *metrics = graph_metrics(graph, choice);
     array_each (metric, metrics) {
         progress_update(progress, "Building trees", (uint64_t)(metric - metrics), arrlenu(metrics));
         AUTO_FREE uint64_t *costs = graph_metric_costs(graph, metric);
@@ -139,7 +139,8 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
                             "Its program may still be running, or have collected nothing.");
     graph_resolve_callees(&graph);
     describe_run(&graph, file->path, profile);
-    graph_import(&graph, METRICS_OF_FILE, NULL, file->options->progress, profile);
+    AUTO_ARRAY struct graph_metric *metrics = graph_metrics(&graph, METRICS_OF_FILE);
+    graph_import(&graph, metrics, NULL, file->options->progress, profile);
     if (!file->options->is_wary)
         add_sources(file, &profile->names);
     return NULL;

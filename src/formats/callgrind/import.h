@@ -8,8 +8,9 @@
 // Files of callgrind, cachegrind, Xdebug and whatever else writes the format.
 extern const struct foreign_format callgrind_format;
 
-// The graph must have rows, and the profile nothing but facts. For `naming`, see frames.h.
-void graph_import(const struct call_graph *graph, enum metric_choice choice,
+// The graph must have rows, and the profile nothing but facts. `metrics` is an array. For `naming`,
+// see frames.h.
+void graph_import(const struct call_graph *graph, const struct graph_metric *metrics,
                   const struct symbolize_options *naming, struct progress *progress,
                   struct profile *profile);
 // The caches that were simulated, in words, for free(); or NULL.

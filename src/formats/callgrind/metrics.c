@@ -19,6 +19,11 @@ static const struct {
     {"L1-icache-load-misses", "I1mr"},
 };
 
+const char *graph_hardware_name(size_t number)
+{
+    return number < COUNT_OF(hardware_events) ? hardware_events[number].name : NULL;
+}
+
 static const struct graph_metric *find(const struct graph_metric *metrics, struct reader name)
 {
     array_each (metric, metrics)

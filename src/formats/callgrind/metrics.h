@@ -16,5 +16,7 @@ enum metric_choice {
 
 // An array. Whatever lacks one of its events, or would exceed GRAPH_MOST_COST, is left out.
 struct graph_metric *graph_metrics(const struct call_graph *graph, enum metric_choice choice);
+// The hardware events that Valgrind has a model of. NULL after the last.
+const char *graph_hardware_name(size_t number);
 // By row, for free().
 uint64_t *graph_metric_costs(const struct call_graph *graph, const struct graph_metric *metric);
