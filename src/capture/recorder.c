@@ -23,8 +23,9 @@ static void open_kernel_reader(struct recorder *recorder)
     error_free(error);
 }
 
-static char *join_lines(char *const *lines)
+char *recorder_join_formulas(const struct record_options *options)
 {
+    char *const *lines = options->formulas;
     struct buffer text = {0};
     array_each (line, lines)
         buffer_format(&text, "%s\n", *line);
@@ -43,7 +44,7 @@ static struct error *open_parts(struct recorder *recorder)
     target_describe(&options->target, options->launch ? options->launch->command : NULL, run);
     machine_describe(run);
     run->preset = memory_copy_string(options->preset->name);
-    run->formulas = join_lines(options->formulas);
+    run->formulas = recorder_join_formulas(options);
     run->max_events = options->max_events;
     run->stack_depth = options->stack_depth;
     run->version = memory_copy_string(DOGFISH_VERSION);

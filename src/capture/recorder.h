@@ -52,6 +52,9 @@ struct recorder_status {
 
 struct recorder;
 
+// As `run.formulas` holds them, for free(); or NULL.
+char *recorder_join_formulas(const struct record_options *options);
+
 // Releases the command, if there is one.
 struct error *recorder_start(const struct record_options *options, struct recorder **recorder);
 // Does what is due, and what control.h asks for. Returns false once the target has ended, the time

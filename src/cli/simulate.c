@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "capture/machine.h"
 #include "capture/output.h"
 #include "cli/console.h"
@@ -68,6 +69,38 @@ struct error *simulate_finish(struct simulated_run *simulated)
     return NULL;
 }
 
+// Only user space is simulated, so `:u` changes nothing.
+static bool is_modelled_as(const struct named_event *event, const char *name)
+{
+    const char *rest = text_starts_with(event->name, name) ? event->name + strlen(name) : NULL;
+    return rest && (!*rest || strcmp(rest, ":u") == 0);
+}
+
+static const struct graph_metric *find_metric(const struct graph_metric *metrics,
+                                              const struct named_event *event)
+{
+    array_each (metric, metrics)
+        if (is_modelled_as(event, metric->name))
+            return metric;
+    return NULL;
+}
+
+void simulate_total(struct simulated_run *simulated, const struct named_event *events,
+                    struct totals *totals)
+{
+    *totals = (struct totals){simulated->run, simulated->run.ending, .is_simulated = true};
+    simulated->run = (struct run){0};
+    totals->run.simulated_caches = graph_describe_caches(&simulated->graph);
+    AUTO_ARRAY struct graph_metric *metrics = graph_metrics(&simulated->graph, METRICS_AS_HARDWARE);
+    array_each (event, events) {
+        const struct graph_metric *metric = find_metric(metrics, event);
+        struct total *row = metric ? totals_add(totals, event->name, metric->total)
+                                   : totals_add_unknown(totals, event->name, "not simulated");
+        if (strcmp(event->spelling, event->name) != 0)
+            row->synonym = memory_copy_string(event->spelling);
+    }
+}
+
 int simulate_conclude(const struct simulated_run *simulated, struct error *error)
 {
     const struct launch *launch = &simulated->simulation.launch;
@@ -85,6 +118,35 @@ void simulate_deinit(struct simulated_run *simulated)
     run_deinit(&simulated->run);
 }
 
+static struct error *check_event(const struct named_event *event)
+{
+    AUTO_BUFFER struct buffer names = {0};
+    for (size_t i = 0; graph_hardware_name(i); i++) {
+        if (is_modelled_as(event, graph_hardware_name(i)))
+            return NULL;
+        buffer_format(&names, "%s%s", i ? ", " : "", graph_hardware_name(i));
+    }
+    return error_advise(error_usage("the simulator has no model of %s", event->name),
+                        "It counts %s.", buffer_text(&names));
+}
+
+// An array of those that -e names, or else of all.
+static struct graph_metric *choose_metrics(const struct call_graph *graph,
+                                           const struct named_event *events)
+{
+    struct graph_metric *all = graph_metrics(graph, METRICS_AS_HARDWARE);
+    struct graph_metric *chosen = NULL;
+    array_each (event, events) {
+        const struct graph_metric *metric = find_metric(all, event);
+        if (metric && !find_metric(chosen, event))
+            arrput(chosen, *metric);
+    }
+    if (!chosen)
+        return all;
+    arrfree(all);
+    return chosen;
+}
+
 static struct error *save(struct simulated_run *simulated, const struct record_options *options,
                           struct output *output)
 {
@@ -92,7 +154,8 @@ static struct error *save(struct simulated_run *simulated, const struct record_o
     profile_init(&profile);
     profile.run = simulated->run;
     simulated->run = (struct run){0};
-    AUTO_ARRAY struct graph_metric *metrics = graph_metrics(&simulated->graph, METRICS_AS_HARDWARE);
+    profile.run.formulas = recorder_join_formulas(options);
+    AUTO_ARRAY struct graph_metric *metrics = choose_metrics(&simulated->graph, options->events);
     graph_import(&simulated->graph, metrics, &options->naming, console_start_progress(), &profile);
     console_end_progress();
     graph_deinit(&simulated->graph);
@@ -108,6 +171,8 @@ static struct error *save(struct simulated_run *simulated, const struct record_o
 static struct error *make_recording(const struct record_options *options, char *const *command,
                                     bool wants_summary, struct simulated_run *simulated)
 {
+    array_each (event, options->events)
+        TRY(check_event(event));
     TRY(simulate_prepare(&options->target, command, options->cache_bytes, simulated));
     struct output output;
     TRY(output_open(options->output_path, simulated->run.title, &output));

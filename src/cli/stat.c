@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/outcome.h"
 #include "cli/signals.h"
+#include "cli/simulate.h"
 #include "cli/status_line.h"
 #include "cli/target_options.h"
 #include "views/totals.h"
@@ -22,6 +23,8 @@ struct settings {
     struct named_event *events;
     const char *output_path;
     uint64_t duration_ns;
+    bool simulates;
+    uint32_t cache_bytes;
     bool wants_json;
     FILE *out;
 };
@@ -45,11 +48,24 @@ static struct error *set_duration(void *context, const char *value)
     return settings->duration_ns ? NULL : error_usage("it must be more than 0");
 }
 
+static struct error *want_simulation(void *settings, UNUSED const char *value)
+{
+    ((struct settings *)settings)->simulates = true;
+    return NULL;
+}
+
+static struct error *set_cache_size(void *settings, const char *value)
+{
+    return simulation_read_cache_size(value, &((struct settings *)settings)->cache_bytes);
+}
+
 static const struct option_row options[] = {
     {"events", 'e', "EVENT,...",
      "count these, and not the usual ones; {A,B} counts two at the same moments; repeatable",
      add_events},
     {"duration", 0, "SECONDS", "end after this long; a command runs on", set_duration},
+    {"simulate", 0, NULL, SIMULATION_HELP, want_simulation},
+    {"cache-size", 0, "SIZE", SIMULATION_CACHE_HELP, set_cache_size},
     {"output", 'o', "FILE",
      "write here, or to standard output for - (default: that, but standard error for a command)",
      set_output},
@@ -60,6 +76,13 @@ static struct error *parse(char **arguments, struct settings *settings)
 {
     TRY(command_parse(&stat_command, arguments, settings, &settings->command));
     TRY(target_options_settle(settings->command, "count", &settings->target));
+    if (settings->cache_bytes && !settings->simulates)
+        return error_advise(error_usage("--cache-size is that of a simulated cache"),
+                            "Add --simulate.");
+    if (settings->duration_ns && settings->simulates)
+        return error_advise(
+            error_usage("--duration does not go with --simulate, which has no clock"),
+            "Give the program less to do, or end it with Ctrl-C.");
     return settings->events ? NULL : add_events(settings, census_default_events);
 }
 
@@ -126,8 +149,23 @@ static struct error *count(struct settings *settings, struct launch *launch)
     return error;
 }
 
+static struct error *simulate(struct settings *settings, struct simulated_run *simulated)
+{
+    TRY(simulate_prepare(&settings->target, settings->command, settings->cache_bytes, simulated));
+    TRY(open_output(settings));
+    TRY(simulate_finish(simulated));
+    CLEANUP(totals_deinit) struct totals totals;
+    simulate_total(simulated, settings->events, &totals);
+    CLEANUP(notices_free) struct notice *notices = totals_notices(&totals);
+    return write_totals(settings, &totals, notices);
+}
+
 static int count_target(struct settings *settings)
 {
+    if (settings->simulates) {
+        CLEANUP(simulate_deinit) struct simulated_run simulated = {0};
+        return simulate_conclude(&simulated, simulate(settings, &simulated));
+    }
     struct launch prepared, *launch = NULL;
     struct error *error = NULL;
     if (settings->target.kind == RUN_LAUNCHED &&
@@ -163,6 +201,7 @@ const struct command stat_command = {
     .takes_command = true,
     .examples =
         "  dogfish stat -- ./solver input.dat\n"
+        "  dogfish stat --simulate -- ./solver small.dat\n"
         "  dogfish stat -e cycles,instructions,dTLB-load-misses -p 1234 --duration 5\n"
         "  sudo dogfish stat -e syscalls:sys_enter_write --format json -o counts.json -- make\n"
         "  sudo dogfish stat -a --cgroup system.slice/postgresql.service\n",

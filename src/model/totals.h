@@ -20,7 +20,7 @@ struct total {
 };
 
 struct totals {
-    struct run run; // its title, command, target and machine; nothing else is read
+    struct run run; // its title, command, target, machine, and what a simulation lacks
     struct ending ending;
     struct total *rows;  // an array
     bool is_simulated;   // then no time is known

@@ -13,6 +13,21 @@ struct notice *totals_notices(const struct totals *totals)
         has_accounted |= row->is_accounted;
     }
     struct notice *notices = NULL;
+    if (totals->run.simulated_caches)
+        notices_add(
+            &notices, "simulated",
+            memory_format("These counts come from a model of a CPU, and leave the kernel out. It "
+                          "predicts branches worse than a real one. Its caches: %s.",
+                          totals->run.simulated_caches),
+            TEXT("`dogfish --simulate -- COMMAND` shows them by function and line."));
+    if (totals->run.unfinished + totals->run.left_running && totals->is_simulated)
+        notices_add(
+            &notices, "unfinished",
+            memory_format(
+                "The counts of %s are missing, in whole or in part: those that "
+                "were killed, or outlived the command.",
+                quantity_of(totals->run.unfinished + totals->run.left_running, "process").text),
+            NULL);
     if (has_scaled)
         notices_add(&notices, "scaled",
                     TEXT("Scaled counts are estimates: those events had a counter for only part of "

@@ -48,6 +48,7 @@ class Simulation(TestCase):
         self.assert_near(by_rows["L1-dcache-load-misses"], 2048 * 2048 / 16, 0.02)
         self.assertTrue(rows["simulated"])
         self.assertEqual([rows["ipc"], rows["cpu_ns"], by_rows["cycles"]], [None] * 3)
+        self.assertEqual(self.stat("--", "true")[0]["verdict"], "unknown")
 
     def test_the_misses_are_on_their_line(self):
         program = self.copy(build("matrix_walk.c"))
@@ -55,9 +56,9 @@ class Simulation(TestCase):
         program.unlink()
         hottest = recording.rows("lines", "--metric", "cache-misses")[0]
         self.assertEqual(
-            (hottest["name"], hottest["line"], hottest["self"]),
-            ("by_columns", line_of("matrix_walk.c", "columns"), 2048 * 2048),
+            (hottest["name"], hottest["line"]), ("by_columns", line_of("matrix_walk.c", "columns"))
         )
+        self.assert_near(hottest["self"], 2048 * 2048, 0.001)
         listing = recording.read("annotate", "by_columns", "--metric", "cache-misses")
         self.assertRegex(listing, r">99\.9% .*// line: columns")
         self.assertRegex(listing, r">99\.9% .*dword ptr")

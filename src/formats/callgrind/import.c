@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/quantity.h"
 #include "formats/callgrind/apportion.h"
 #include "formats/callgrind/frames.h"
 #include "symbolize/archive.h"
@@ -65,11 +66,15 @@ static void add_call_counts(const struct call_graph *graph, const frame_id *fram
 
 char *graph_describe_caches(const struct call_graph *graph)
 {
-    if (!graph->caches[1])
-        return NULL;
-    return memory_format("L1 code: %s; L1 data: %s; last level: %s",
-                         graph_text(graph, graph->caches[0]), graph_text(graph, graph->caches[1]),
-                         graph_text(graph, graph->caches[2]));
+    static const char *const names[] = {"L1i", "L1d", "last level"};
+    struct buffer text = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        uint64_t bytes = strtoull(graph_text(graph, graph->caches[i]), NULL, 10);
+        if (bytes)
+            buffer_format(&text, "%s%s %s", text.size ? ", " : "", names[i],
+                          quantity_binary(bytes).text);
+    }
+    return text.size ? buffer_take_text(&text) : NULL;
 }
 
 static bool is_from_valgrind(const struct call_graph *graph)

@@ -17,6 +17,8 @@ static const struct {
     {"L1-dcache-stores", "Dw"},
     {"L1-dcache-store-misses", "D1mw"},
     {"L1-icache-load-misses", "I1mr"},
+    {"LLC-loads", "D1mr"},
+    {"LLC-load-misses", "DLmr"},
 };
 
 const char *graph_hardware_name(size_t number)
