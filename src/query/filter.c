@@ -98,6 +98,9 @@ static struct error *narrow_kinds(struct sample_filter *filter, const struct pro
 
 struct error *filter_require_cpus(const struct profile *profile)
 {
+    if (profile_has_sums(profile))
+        return error_advise(error_new("the profile holds sums, which are of no CPU"),
+                            "`dogfish record` without --simulate tells the CPUs.");
     if (!profile->lacks_cpus)
         return NULL;
     return error_advise(error_new("the samples do not say which CPU they were taken on"),
@@ -118,9 +121,9 @@ struct error *filter_init(struct sample_filter *filter, const struct profile *pr
         .cpus = ALLOCATE(bool, PARSE_MAX_CPU + 1),
         .cover = query->cover,
     };
-    if (profile_has_sums(profile) && (query->from_ns || query->has_end || query->cpus))
-        return error_advise(error_usage("the profile holds sums, which have no time and no CPU"),
-                            "Leave out --from, --to and --cpu.");
+    if (profile_has_sums(profile) && (query->from_ns || query->has_end))
+        return error_advise(error_usage("the profile holds sums, which have no time"),
+                            "Leave out --from and --to.");
     if (query->has_end && query->to_ns <= query->from_ns)
         return error_usage("--to (%s) must come after --from (%s)",
                            quantity_duration(query->to_ns).text,

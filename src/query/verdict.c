@@ -10,6 +10,7 @@
 // Above this, misses are hidden by prefetching however many there are.
 #define FLOWING_IPC 2.0
 #define BLAMED_SHARE 0.25
+#define STARTUP_INSTRUCTIONS 500e3
 
 // Rough, and low for memory, since misses overlap.
 static const struct suspect {
@@ -214,6 +215,13 @@ static void judge_without_counters(const struct totals *totals, struct buffer *t
            verdict);
 }
 
+static void judge_startup(struct buffer *text, struct verdict *verdict)
+{
+    buffer_append_string(text, "With under 500,000 instructions, the misses are those of starting "
+                               "any program, on cold caches and an untrained predictor.");
+    decide(VERDICT_UNKNOWN, "Give it more work.", verdict);
+}
+
 struct verdict verdict_make(const struct totals *totals)
 {
     struct figures figures = gather(totals);
@@ -223,6 +231,8 @@ struct verdict verdict_make(const struct totals *totals)
     if (!judge_waiting(totals, &text, &verdict) && !judge_kernel(totals, &text, &verdict)) {
         if (isnan(figures.instructions))
             judge_without_counters(totals, &text, &verdict);
+        else if (totals->is_simulated && figures.instructions < STARTUP_INSTRUCTIONS)
+            judge_startup(&text, &verdict);
         else
             judge_core(&figures, &text, &verdict);
     }

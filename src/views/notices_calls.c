@@ -92,7 +92,8 @@ void notices_add_calls(const struct analysis *analysis, struct notice **notices)
 void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
                             struct notice **notices)
 {
-    bool is_recorded = !analysis->index->profile->calls_are_from_branches;
+    const struct profile *profile = analysis->index->profile;
+    bool is_recorded = !profile->calls_are_from_branches && !profile_has_sums(profile);
     if (call_counts_are_wider(analysis))
         notices_add(
             notices, "calls-unfiltered",
@@ -101,7 +102,7 @@ void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
             is_recorded
                 ? TEXT("To count a part of a run, record with --delay, --duration or --paused.")
                 : NULL);
-    if (lacks_reasons && analysis->index->profile->call_entries)
+    if (lacks_reasons && profile->call_entries)
         notices_add(
             notices, "calls-legend",
             TEXT("Under calls, ? is unknown, and ≥ lacks some, such as those that were inlined."),

@@ -1,0 +1,26 @@
+// Sums from a simulator, which has neither a clock nor stacks.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { newFolder, openViewer } from "./harness.js";
+
+const FILE = `events: Ir
+fl=a.c
+fn=main
+1 25
+cfn=work
+calls=3 5
+2 75
+fn=work
+5 75
+`;
+
+test("a callgrind file opens, and is labelled", async (t) => {
+  const folder = newFolder();
+  writeFileSync(join(folder, "out"), FILE);
+  const { page, sees } = await openViewer(t, folder, { words: ["out"] });
+  await page.getByRole("tab", { name: "Heavy" }).click();
+  await sees(".table-row .name", ["work", "main"]);
+  await sees('[data-notice="simulated"]', /simulated, not measured/);
+  await sees('[data-notice="apportioned"]', /no stacks/);
+});
