@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "capture/kernel_reader.h"
 #include "capture/recorder_state.h"
+#include "store/peak_cache.h"
 
 #define FLUSH_INTERVAL_NS (400 * NS_PER_MS)
 #define EXIT_GRACE_NS (5 * NS_PER_SECOND) // taking down a huge process is that slow
@@ -43,6 +44,7 @@ static struct error *open_parts(struct recorder *recorder)
     error_free(error);
     target_describe(&options->target, options->launch ? options->launch->command : NULL, run);
     machine_describe(run);
+    run->peak_bytes_per_second = peak_cache_find(run);
     run->preset = memory_copy_string(options->preset->name);
     run->formulas = recorder_join_formulas(options);
     run->max_events = options->max_events;

@@ -13,7 +13,7 @@ struct settings {
     uint64_t depth;
     const char *function;
     struct event_choice events;
-    size_t by_cpu;
+    unsigned by;
 };
 
 static struct error *set_view(void *settings, const char *value)
@@ -65,9 +65,7 @@ static struct error *set_sort(void *settings, const char *value)
 
 static struct error *set_rows(void *settings, const char *value)
 {
-    static const char *const choices[] = {"thread", "cpu"};
-    return suggest_choose("row", value, choices, COUNT_OF(choices), sizeof *choices,
-                          &((struct settings *)settings)->by_cpu);
+    return sheet_parse_by(value, &((struct settings *)settings)->by);
 }
 
 static const struct option_row options[] = {
@@ -81,7 +79,10 @@ static const struct option_row options[] = {
     {"search", 0, "TEXT", "trace: in the name, details, error, thread or function", set_search},
     {"sort", 0, "KEYS",
      "trace: of time, duration, type, name, thread, process, cpu, result; -KEY descends", set_sort},
-    {"by", 0, "ROW", "timeline: a row for each thread (the default) or cpu", set_rows},
+    {"by", 0, "ROW",
+     "timeline: a row for each thread (the default) or cpu; counters: for each interval (the "
+     "default), thread, process or cpu, or as in interval,cpu",
+     set_rows},
     {0},
 };
 
@@ -102,7 +103,7 @@ static struct error *report(struct settings *settings, char **arguments)
                                    renderer->is_for_people,
                                    console_terminal(stdout).width,
                                    settings->events,
-                                   settings->by_cpu};
+                                   settings->by};
     CLEANUP(table_deinit) struct table table = {0};
     TRY(view_build(view, &request, &table));
     // Text and JSON say this themselves.

@@ -11,6 +11,7 @@
 #include "formats/foreign.h"
 #include "query/operator_new.h"
 #include "query/spans.h"
+#include "store/peak_cache.h"
 #include "store/reader.h"
 #include "symbolize/kernel.h"
 #include "symbolize/symbolizer.h"
@@ -103,6 +104,10 @@ struct error *recording_open(const char *path, const struct open_options *option
                          : options->is_wary && !recording_is_local(recording) ? LOOKUP_NONE
                                                                               : LOOKUP_MISSING;
     symbolize_profile(&recording->profile, options->debug_folders, lookup, options->progress);
+    // It may have been measured since.
+    struct run *run = &recording->profile.run;
+    if (recording->profile.readings.events && !run->peak_bytes_per_second)
+        run->peak_bytes_per_second = peak_cache_find(run);
     zones_prepare(&recording->profile);
     spans_prepare(&recording->profile);
     operator_new_strip(&recording->profile);

@@ -48,6 +48,7 @@ void profile_deinit(struct profile *profile)
     arrfree(profile->origins);
     arrfree(profile->heap_events);
     zones_deinit(&profile->zones);
+    readings_deinit(&profile->readings);
     names_deinit(&profile->names);
     free(profile->damage);
     array_each (remark, profile->remarks)

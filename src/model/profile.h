@@ -7,6 +7,7 @@
 #include "model/calls.h"
 #include "model/heap.h"
 #include "model/names.h"
+#include "model/readings.h"
 #include "model/run.h"
 #include "model/series.h"
 #include "model/zones.h"
@@ -98,6 +99,7 @@ struct profile {
     struct zones zones;
     struct call_entry *call_entries;
     struct call_count *call_counts; // a writer drops those that it has written
+    struct readings readings;
     struct names names;
 
     // Set by the reader.

@@ -59,6 +59,11 @@ static void refuse(struct reply *reply, unsigned status, struct error *error)
         json_open(&json, NULL, '{');
         json_text(&json, "error", error->cause);
         json_text(&json, "remedy", error->remedy);
+        if (error->excerpt) {
+            AUTO_FREE char *before = memory_copy_text(error->excerpt, error->spot);
+            json_text(&json, "before", before);
+            json_text(&json, "after", error->excerpt + error->spot);
+        }
         json_close(&json, '}');
     } else {
         buffer_format(&reply->body, "dogfish: %s.\n%s\n", error->cause,

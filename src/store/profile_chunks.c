@@ -5,6 +5,7 @@
 #include "store/event_chunks.h"
 #include "store/heap_chunks.h"
 #include "store/mark_chunks.h"
+#include "store/reading_chunks.h"
 
 static size_t count_run(UNUSED const struct row_encoder *encoder)
 {
@@ -290,6 +291,9 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
                             call_entries_decode},
     [CHUNK_CALL_COUNTS] = {"CALL", 4, 0, call_rows_count, call_rows_encode, call_rows_decode,
                            .age = CHUNK_AGES},
+    [CHUNK_READ_EVENTS] = {"RDEV", 1, 0, read_events_count, read_events_encode, read_events_decode},
+    [CHUNK_READINGS] = {"READ", 4, 0, readings_count, readings_encode, readings_decode,
+                        .age = CHUNK_AGES},
     [CHUNK_MARK_NAMES] = {"MNAM", 1, 1, mark_names_count, mark_names_encode, mark_names_decode},
     [CHUNK_MARKS] = {"MARK", 3, 0, NULL, NULL, marks_decode, true, CHUNK_AGES},
     [CHUNK_HEAPS] = {"HEAP", 1, 0, heaps_count, heaps_encode, heaps_decode},

@@ -180,6 +180,8 @@ struct error *store_write_profile(struct store_writer *writer, struct profile *p
         write_profile_table(writer, profile, table, 0);
     array_clear(profile->call_counts);
     writer->profile_written[CHUNK_CALL_COUNTS] = 0;
+    readings_drop_rows(&profile->readings);
+    writer->profile_written[CHUNK_READINGS] = 0;
     array_clear(profile->heap_events);
     writer->profile_written[CHUNK_HEAP_EVENTS] = 0;
     for (uint32_t i = 0; i < arrlenu(profile->series); i++) {

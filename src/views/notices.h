@@ -45,6 +45,8 @@ void notices_add_heap(const struct analysis *analysis, struct notice **notices);
 void notices_add_unreached(const struct run *run, struct notice **notices);
 // About marks that are missing, and what bends the times of zones.
 void notices_add_zones(const struct analysis *analysis, struct notice **notices);
+// About the events of the counter spreadsheet that could not be counted, or not wholly.
+void notices_add_readings(const struct analysis *analysis, struct notice **notices);
 // About what call counts cost and lack.
 void notices_add_calls(const struct analysis *analysis, struct notice **notices);
 // For a table that shows them.

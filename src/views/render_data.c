@@ -153,7 +153,7 @@ static void append_csv_row(const struct table *table, const struct row_head *row
             text_append_csv(text, value.text);
         else if (value.kind == VALUE_NUMBER)
             json_number(&(struct json){text}, NULL, value.number); // the same digits, faster
-        else if (value.kind == VALUE_REAL)
+        else if (value.kind == VALUE_REAL && !isnan(value.real))
             json_real(&(struct json){text}, NULL, value.real);
         else if (value.kind == VALUE_FLAG)
             buffer_append_string(text, value.number ? "true" : "false");

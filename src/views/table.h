@@ -24,7 +24,7 @@ enum column_type {
     COLUMN_BAR,        // the same weight, as a bar; text only
     COLUMN_DURATION,   // uint64_t nanoseconds, or CELL_UNKNOWN
     COLUMN_CHANGE,     // int64_t nanoseconds
-    COLUMN_REAL,       // double, finite
+    COLUMN_REAL,       // double; NAN for none, in JSON and CSV
     COLUMN_BYTES,      // uint64_t
     COLUMN_FLAG,       // bool
     COLUMN_PLACE,      // struct place; text only. Titled "library" where no row has a file

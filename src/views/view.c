@@ -40,6 +40,8 @@ const struct view views[] = {
      .is_of_marks = true},
     {"spike", "why --frame, or the slowest frame, was slow", view_spike, 10, .ignores_stacks = true,
      .is_of_marks = true},
+    {"counters", "the counter spreadsheet: events and formulas over time; see --by", view_counters,
+     40, .ignores_stacks = true},
     {"values", "the program's own counters", view_values, 30, .ignores_stacks = true,
      .is_of_marks = true},
 };
@@ -66,9 +68,14 @@ static struct error *check_options(const struct view *view, const struct view_re
     if (query->cover && view->build == view_timeline)
         return error_advise(error_usage("the timeline view takes no --zone or --no-zone"),
                             "`--view time` and `--view trace` do.");
-    if (request->by_cpu && view->build != view_timeline)
+    if (request->by && view->build != view_timeline && view->build != view_counters)
         return error_advise(error_usage("the %s view takes no --by", view->name),
-                            "It is for `--view timeline`.");
+                            "It is for `--view timeline` and `--view counters`.");
+    if (request->by & (BY_INTERVAL | BY_PROCESS) && view->build == view_timeline)
+        return error_usage("the timeline has a row for each thread or cpu");
+    if (query->formulas && view->ignores_stacks && view->build != view_counters)
+        return error_advise(error_usage("the %s view takes no --formula", view->name),
+                            "Use it with `--view counters` or `--view heavy`.");
     array_each (step, request->analysis->query->mining)
         if (view->ignores_stacks && !(view->takes_focus && step->kind == MINING_FOCUS))
             return error_advise(error_usage("data mining%s does not apply to the %s view",

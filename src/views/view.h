@@ -4,6 +4,7 @@
 
 #include "query/analysis.h"
 #include "query/event_list.h"
+#include "query/sheet.h"
 #include "views/table.h"
 
 struct view_request {
@@ -15,7 +16,7 @@ struct view_request {
     bool is_for_people;
     size_t width;               // of the terminal; 0 for none
     struct event_choice events; // of the trace
-    bool by_cpu;                // of the timeline
+    unsigned by;                // what a row of the timeline or the counters is of: BY_ flags, or 0
 };
 
 typedef struct error *view_builder(const struct view_request *request, struct table *table);
@@ -48,6 +49,9 @@ view_builder view_time, view_waits, view_scheduler, view_syscalls, view_faults, 
 view_builder view_sizes, view_lifetimes, view_heaps;
 view_builder view_zones, view_frames, view_spike, view_values;
 view_builder view_calls, view_flat;
+view_builder view_counters;
+// Adds their totals to a summary, if the recording has any.
+view_builder view_counters_summarize;
 // The summary of a malloc trace.
 view_builder view_heap_summary;
 // The main table of the summary.

@@ -173,5 +173,5 @@ struct error *view_summary(const struct view_request *request, struct table *tab
 {
     TRY((request->analysis->heap ? view_heap_summary : summarize_time)(request, table));
     zone_rows_summarize(request, table);
-    return NULL;
+    return view_counters_summarize(request, table);
 }

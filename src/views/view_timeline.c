@@ -128,13 +128,13 @@ struct error *view_timeline(const struct view_request *request, struct table *ta
     const struct profile *profile = request->analysis->index->profile;
     CLEANUP(timeline_deinit) struct timeline timeline;
     TRY(timeline_init(&timeline, profile, request->analysis->query,
-                      (struct timeline_layout){request->by_cpu}));
+                      (struct timeline_layout){request->by == BY_CPU}));
     struct window window = choose_window(request);
     char marks[MOST_CELLS] = {0};
     mark_holes(profile, window, marks);
-    table->columns = request->by_cpu ? cpu_columns : thread_columns;
+    table->columns = request->by == BY_CPU ? cpu_columns : thread_columns;
     table->row_size = sizeof(struct strip_row);
-    table->caption = describe_strips(window, request->by_cpu, marks);
+    table->caption = describe_strips(window, request->by == BY_CPU, marks);
     AUTO_ARRAY struct ranked *ranking = NULL;
     for (uint32_t lane = 0; lane < arrlenu(timeline.lanes); lane++)
         if (timeline.lanes[lane].start_ns < window.to_ns &&
