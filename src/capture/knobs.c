@@ -3,8 +3,10 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/formula.h"
 #include "base/parse.h"
+#include "base/suggest.h"
 #include "capture/events/catalog.h"
 #include "capture/simulation.h"
 
@@ -111,6 +113,25 @@ static struct error *count_callers(void *settings, UNUSED const char *value)
     return NULL;
 }
 
+static struct error *set_interval(void *settings, const char *value)
+{
+    uint64_t *interval_ns = &options_of(settings)->reading.interval_ns;
+    TRY(option_seconds(value, interval_ns));
+    if (*interval_ns < NS_PER_MS || *interval_ns > 3600 * NS_PER_SECOND)
+        return error_usage("it must be from 1ms to 1h");
+    return NULL;
+}
+
+static struct error *set_lanes(void *settings, const char *value)
+{
+    static const char *const names[] = {
+        [LANES_USUAL] = "auto", [LANES_PER_THREAD] = "thread", [LANES_PER_CPU] = "cpu"};
+    size_t choice;
+    TRY(suggest_choose("choice", value, names, COUNT_OF(names), sizeof *names, &choice));
+    options_of(settings)->reading.lanes = (enum interval_lanes)choice;
+    return NULL;
+}
+
 static struct error *add_formula(void *settings, const char *value)
 {
     return formula_append(&options_of(settings)->formulas, value);
@@ -155,12 +176,13 @@ const struct knob knobs[] = {
      .idle_in = "malloc",
      .is_simple = true},
     {{"events", 'e', "EVENT[,EVENT]",
-      "sample on these, and not on time; `dogfish events` lists them", add_events},
+      "sample on these, and not on time; with counters: count these. `dogfish events` lists them",
+      add_events},
      "sampling",
      "Events",
      KNOB_EVENTS,
      .fallback = "CPU time",
-     .kinds = "time wall system calls",
+     .kinds = "time wall system calls counters",
      .is_simple = true},
     {{"period", 0, "N", "with -e: a sample in every N events, and not at a frequency; 1 for all",
       set_period},
@@ -255,6 +277,23 @@ const struct knob knobs[] = {
      .fallback = "8m",
      .kinds = "time calls"},
 
+    {{"interval", 0, "SECONDS", "with counters: read them this often, from 1ms (default 100ms)",
+      set_interval},
+     "counters",
+     "Interval",
+     .fallback = "100ms",
+     .kinds = "counters",
+     .is_simple = true},
+    {{"per", 0, "WHAT", "with counters: for each thread or cpu (default: cpu with -a, else thread)",
+      set_lanes},
+     "counters",
+     "Count per",
+     KNOB_CHOICE,
+     "auto thread cpu",
+     .fallback = "auto",
+     .kinds = "counters",
+     .is_simple = true},
+
     {{"formula", 0, "NAME=EXPR",
       "a column to keep with the events, as in 'cpi = cycles / instructions'; repeatable",
       add_formula},
@@ -304,6 +343,7 @@ struct record_options knob_defaults(void)
     return (struct record_options){
         .preset = preset_kinds,
         .frequency_hz = ENGINE_DEFAULT_HZ,
+        .reading.interval_ns = 100 * NS_PER_MS,
         .naming = {.keeps_code = true, .keeps_source = true},
     };
 }
@@ -338,6 +378,10 @@ struct error *knob_check(const struct record_options *options, knob_set given)
     if (options->period && !options->events)
         return error_advise(error_usage("--period is a number of events"),
                             "Name them with -e. For time samples, -F sets the rate.");
+    if (options->preset->reads_counters && options->last_ns &&
+        options->last_ns < options->reading.interval_ns)
+        return error_advise(error_usage("--last is shorter than one interval"),
+                            "Keep more, or give a shorter --interval.");
     if (options->spike_ns && !options->last_ns)
         return error_advise(error_usage("--spike saves the stretch that --last keeps"),
                             "Give both: `--last 5 --spike 33ms`.");

@@ -14,6 +14,7 @@ struct preset {
     bool traces_system;    // calls, faults and interrupts
     bool traces_malloc;    // in place of time samples, which it would distort
     bool counts_calls;
+    bool reads_counters; // its events are read at intervals, and not sampled
     uint64_t max_events; // by default; 0 for no limit
     const char *name;    // of its file; NULL in `preset_kinds`
 };

@@ -56,13 +56,20 @@ static struct error *open_parts(struct recorder *recorder)
 
     struct sampling_rate rate = {options->period, options->frequency_hz,
                                  options->frequency_hz != ENGINE_DEFAULT_HZ};
-    TRY(sampled_events_plan(options->events, rate, sampling_machine_here(), &recorder->events));
+    if (!options->preset->reads_counters)
+        TRY(sampled_events_plan(options->events, rate, sampling_machine_here(), &recorder->events));
     recorder->request = (struct engine_request){
         &options->target,           options->preset,
         options->frequency_hz,      .starts_at_exec = options->launch && !starts_later(options),
         .launch = options->launch,  .sample_bytes = options->sample_bytes,
         .events = recorder->events, .debug_folders = options->naming.debug_folders};
     TRY(engine_open(options->engine, &recorder->request, run, &recorder->engine));
+    if (options->preset->reads_counters)
+        TRY(intervals_open(&(struct interval_request){&options->target, options->reading,
+                                                      options->events, options->formulas,
+                                                      recorder->request.starts_at_exec,
+                                                      &recorder->collector.tasks},
+                           &recorder->profile, &recorder->intervals));
     open_kernel_reader(recorder);
     TRY(output_open(options->output_path, run->title, &recorder->output));
     TRY(store_writer_create(recorder->output.descriptor, recorder->output.path, &recorder->writer));
@@ -167,6 +174,7 @@ bool recorder_step(struct recorder *recorder)
     }
     recorder_drain(recorder, is_flush_due);
     tracker_peek(&recorder->collector.tracker, recorder->engine);
+    intervals_tend(recorder->intervals, recorder_now_ns(recorder));
     counter_tend(recorder->collector.counter);
     if (is_flush_due) {
         uint64_t latest_ns = recorder->collector.latest_ns;
@@ -186,6 +194,10 @@ unsigned recorder_step_ms(const struct recorder *recorder)
     enum { USUAL_MS = 10, TRACING_MS = 3 };
     if (recorder->engine->type->waits_out_step)
         return 0;
+    uint64_t due_ns = intervals_due_ns(recorder->intervals);
+    uint64_t left_ns = due_ns - MINIMUM(due_ns, recorder_now_ns(recorder));
+    if (left_ns < USUAL_MS * NS_PER_MS)
+        return (unsigned)((left_ns + NS_PER_MS - 1) / NS_PER_MS);
     return recorder->is_sampling && engine_expects_bursts(&recorder->request) ? TRACING_MS
                                                                               : USUAL_MS;
 }
@@ -253,6 +265,7 @@ void recorder_destroy(struct recorder *recorder)
         recorder->engine->type->close(recorder->engine);
     namer_finish(recorder->namer, NULL);
     kernel_reader_close(recorder->options.naming.kernel);
+    intervals_close(recorder->intervals);
     control_server_close(recorder->control);
     collector_deinit(&recorder->collector);
     store_writer_destroy(recorder->writer);

@@ -5,6 +5,7 @@
 
 #include "capture/calls/counter.h"
 #include "capture/engine.h"
+#include "capture/intervals.h"
 #include "capture/launch.h"
 #include "symbolize/symbolizer.h"
 
@@ -30,6 +31,7 @@ struct record_options {
     uint32_t cache_bytes; // of the simulated last level; 0 for the default
     char **debug_folders; // an array, which `naming` borrows
     char **formulas;      // an array
+    struct interval_options reading;
     struct symbolize_options naming;
     struct counter_options counting;
 };

@@ -18,6 +18,7 @@ static bool settle(struct recorder *recorder)
     recorder_update_facts(recorder);
     recorder_drain(recorder, true);
     counter_read(recorder->collector.counter, recorder->is_sampling, true);
+    intervals_cut(recorder->intervals, recorder->profile.run.elapsed_ns);
     recorder_flush(recorder);
     return false;
 }

@@ -1,6 +1,11 @@
 #include "base/clock.h"
 #include "capture/recorder_state.h"
 
+uint64_t recorder_now_ns(const struct recorder *recorder)
+{
+    return clock_now_ns() - recorder->collector.origin_ns;
+}
+
 void recorder_advance_clock(struct recorder *recorder)
 {
     uint64_t now_ns = clock_now_ns();
@@ -44,6 +49,7 @@ void recorder_start_sampling(struct recorder *recorder)
     recorder->is_sampling = recorder->has_sampled = true;
     // Events first, then /proc: nothing can then happen unseen between the two.
     recorder->engine->type->set_sampling(recorder->engine, true);
+    intervals_start(recorder->intervals, recorder->profile.run.elapsed_ns);
     mark_pump_set_on(recorder->marks.pump, true);
     if (recorder->engine->type->needs_no_tasks)
         return;
@@ -73,6 +79,7 @@ void recorder_stop_sampling(struct recorder *recorder)
 {
     mark_pump_set_on(recorder->marks.pump, false);
     recorder->engine->type->set_sampling(recorder->engine, false);
+    intervals_freeze(recorder->intervals);
     recorder_advance_clock(recorder);
     watch_update(&recorder->watch, true);
     recorder_count_machine_times(recorder);
@@ -80,6 +87,7 @@ void recorder_stop_sampling(struct recorder *recorder)
     recorder_drain(recorder, true);
     counter_read(recorder->collector.counter, true, true);
     end_trace(recorder);
+    intervals_stop(recorder->intervals, recorder->profile.run.elapsed_ns);
     recorder->stopped_ns = recorder->profile.run.elapsed_ns;
     if (recorder->options.target.kind != RUN_MACHINE)
         tasks_stop_clocks(&recorder->collector.tasks);
@@ -130,8 +138,8 @@ struct window_moment recorder_moment(struct recorder *recorder)
     if (!recorder->is_sampling)
         open_zones_deinit(&recorder->marks.open);
     open_zones_settle(&recorder->marks.open);
-    return (struct window_moment){clock_now_ns() - recorder->collector.origin_ns,
-                                  &recorder->profile.run, &recorder->marks.open};
+    return (struct window_moment){recorder_now_ns(recorder), &recorder->profile.run,
+                                  &recorder->marks.open};
 }
 
 void recorder_flush(struct recorder *recorder)

@@ -22,6 +22,7 @@ struct recorder {
     struct flight flight;
     struct collector collector;
     struct mark_delivery marks;
+    struct intervals *intervals; // NULL unless counters are read
     struct namer *namer;
     struct control_server *control; // NULL if it could not listen
     struct error *error;
@@ -38,6 +39,7 @@ struct recorder {
 };
 
 // recorder_sampling.c: turns sampling on and off, and keeps the run's facts and the file current.
+uint64_t recorder_now_ns(const struct recorder *recorder); // since the start
 void recorder_advance_clock(struct recorder *recorder);
 void recorder_count_machine_times(struct recorder *recorder);
 void recorder_drain(struct recorder *recorder, bool is_thorough);

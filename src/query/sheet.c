@@ -71,9 +71,14 @@ static uint64_t number_of(const struct builder *builder, const struct sheet_row 
                     row->thread);
 }
 
-static int compare_rows(const void *left, const void *right, void *builder)
+static int compare_rows(const void *left, const void *right, void *context)
 {
-    return COMPARE(number_of(builder, left), number_of(builder, right));
+    const struct builder *builder = context;
+    const struct sheet_row *a = left;
+    const struct sheet_row *b = right;
+    if (!(builder->layout.by & (BY_INTERVAL | BY_CPU)) && a->busy_ns != b->busy_ns)
+        return COMPARE(b->busy_ns, a->busy_ns);
+    return COMPARE(number_of(builder, a), number_of(builder, b));
 }
 
 // Every row of a stretch is as long as the stretch, however little its thread ran.
@@ -113,6 +118,12 @@ static struct sheet_row *find_row(struct builder *builder, const struct reading 
     return &sheet->rows[*number - 1];
 }
 
+static const struct reading_cell *cells_of(const struct readings *readings,
+                                           const struct reading *reading)
+{
+    return readings->cells + (size_t)(reading - readings->rows) * arrlenu(readings->events);
+}
+
 static void add_part(struct builder *builder, const struct reading *reading, double share)
 {
     struct sheet *sheet = builder->sheet;
@@ -126,14 +137,15 @@ static void add_part(struct builder *builder, const struct reading *reading, dou
         row->first_part = number;
     row->last_part = number;
     sheet->is_prorated |= share < 1;
+    const struct readings *readings = &sheet->profile->readings;
+    for (size_t i = 0; row->thread && i < arrlenu(readings->events); i++)
+        row->busy_ns += share * (double)cells_of(readings, reading)[i].enabled_ns;
 }
 
 static bool is_empty(const struct readings *readings, const struct reading *reading)
 {
-    size_t count = arrlenu(readings->events);
-    const struct reading_cell *cells = readings->cells + (size_t)(reading - readings->rows) * count;
-    for (size_t i = 0; i < count; i++)
-        if (cells[i].count)
+    for (size_t i = 0; i < arrlenu(readings->events); i++)
+        if (cells_of(readings, reading)[i].count)
             return false;
     return true;
 }

@@ -33,6 +33,7 @@ struct sheet_row {
     uint64_t duration_ns; // without pauses
     thread_id thread;     // 0 and READING_NO_CPU for a row of the rest, or of all
     uint32_t cpu;
+    double busy_ns; // summed over the events, so only good for ranking
     uint32_t first_part;
     uint32_t last_part;
 };
@@ -43,7 +44,7 @@ struct sheet {
     const struct profile *profile;
     struct formula_set formulas;
     struct sheet_column *columns; // an array: formulas, the user's first, and then events
-    struct sheet_row *rows;       // an array, by time and then by tid, pid or CPU
+    struct sheet_row *rows;       // an array, by time and then by id; or else the busiest first
     struct sheet_row total;
     struct sheet_part *parts;
     char **reasons;    // by slot

@@ -214,6 +214,10 @@ void info_write_text(const struct recording *recording, const struct notice *not
     if (!profile_has_sums(profile))
         write_counts(page, &recording->index);
     write_types(page, profile);
+    if (profile->readings.events)
+        write_fact(page, "counters", "%s read every %s for each %s",
+                   quantity_of(arrlenu(profile->readings.events), "event").text,
+                   quantity_duration(run->interval_ns).text, run->reads_per_cpu ? "CPU" : "thread");
     const struct zones *zones = &profile->zones;
     if (arrlenu(zones->names) > 1)
         write_fact(page, "marked", "%s, %s, %s", quantity_of(zones->spans.count, "zone").text,

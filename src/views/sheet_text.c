@@ -61,7 +61,7 @@ const char *sheet_explain(const struct sheet_column *column, struct formula_valu
     if (column->reason || !isnan(total.number))
         return column->reason;
     return total.marks & FORMULA_DIVIDED_BY_ZERO ? "it divides by zero"
-           : total.marks & FORMULA_SCALED        ? "the processor never had a counter free for it"
+           : total.marks & FORMULA_SCALED        ? "it never had a counter"
            : column->event                       ? "no interval lies in that range"
                                                  : "it has no finite value";
 }
@@ -113,10 +113,13 @@ static void note_scaling(const struct sheet *sheet, const struct formula_value *
     }
     if (shares.size)
         notices_add(notices, "scaled",
-                    memory_format("~ is scaled: events took turns on the processor's counters, and "
-                                  "were counted for a part of the time (%s).",
-                                  buffer_text(&shares)),
-                    TEXT("Count fewer at once with -e."));
+                    memory_format(
+                        "~ is scaled up from the part of the time that an event had a counter: %s.",
+                        buffer_text(&shares)),
+                    TEXT(sheet->profile->run.reads_per_cpu
+                             ? "Count fewer at once with -e."
+                             : "Count fewer at once with -e. New threads get theirs late, which "
+                               "`--per cpu` avoids."));
 }
 
 static void note_formulas(const struct sheet *sheet, const struct formula_value *totals,

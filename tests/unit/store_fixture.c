@@ -108,6 +108,11 @@ void append_chunk(struct buffer *file, const char *tag, struct bytes content)
     buffer_append(file, content.data, content.size);
 }
 
+static unsigned lanes_of(const struct view *view)
+{
+    return view->build == view_timeline ? BY_CPU : view->build == view_counters ? BY_THREAD : 0;
+}
+
 static void render_views(const struct recording *recording, const struct query *query, FILE *out)
 {
     CLEANUP(analysis_deinit) struct analysis analysis;
@@ -122,7 +127,7 @@ static void render_views(const struct recording *recording, const struct query *
     for (size_t i = 0; i < view_count; i++) {
         struct view_request request = {
             &analysis, .depth = 4, .function = views[i].takes_function ? "solve" : NULL,
-            .is_for_people = true, .by_cpu = views[i].build == view_timeline && query->from_ns};
+            .is_for_people = true, .by = query->from_ns ? lanes_of(&views[i]) : 0};
         if (views[i].build == view_trace && query->from_ns)
             request.events = (struct event_choice){0, "a", "name,-result"};
         CLEANUP(table_deinit) struct table table;

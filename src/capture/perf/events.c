@@ -180,7 +180,8 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
                                       &set->task_events);
             if (!number && has_faults)
                 number = open_fault_events(plan, true, (int)*tid, 0, set);
-            if (!number && (has_faults || plan->request->events))
+            if (!number &&
+                (has_faults || plan->request->events || plan->request->preset->reads_counters))
                 number = keep_counts_apart((int)*tid, &set->task_fault_events);
             if ((number == EACCES || number == EPERM) && target->kind == RUN_ATTACHED)
                 return error_advise(

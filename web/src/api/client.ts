@@ -8,6 +8,8 @@ export class ApiError extends Error {
   constructor(
     message: string,
     readonly remedy: string | null = null,
+    /** The input that was wrong, split at the spot. */
+    readonly excerpt?: readonly [before: string, after: string],
   ) {
     super(message);
   }
@@ -39,8 +41,9 @@ async function call<T>(method: string, route: string, search: string): Promise<T
   const refusal = (await response.json().catch(() => ({
     error: `the server refused the request (${response.statusText})`,
     remedy: null,
-  }))) as { error: string; remedy: string | null };
-  throw new ApiError(refusal.error, refusal.remedy);
+  }))) as { error: string; remedy: string | null; before?: string; after?: string };
+  const { error, remedy, before, after = "" } = refusal;
+  throw new ApiError(error, remedy, before === undefined ? undefined : [before, after]);
 }
 
 export function get<R extends keyof Getters>(route: R, search = ""): Promise<Getters[R]> {

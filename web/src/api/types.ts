@@ -1,5 +1,6 @@
 // The answers of the JSON API, as docs/api.md describes them.
 
+import type { Sheet } from "./counter_types";
 import type { Allocation, Heap, LiveHeap, Memory, Order, Sites } from "./heap_types";
 import type { CheckedDraft, FoundEvents, Knobs, Preset, PresetFile } from "./preset_types";
 import type {
@@ -70,6 +71,8 @@ export interface Overview {
     engine: string | null;
     preset: string | null;
     frequency_hz: number;
+    interval_ns: number;
+    reads_per_cpu: boolean;
     counts_calls: boolean;
     counts_callers: boolean;
     started_unix_ns: number;
@@ -312,6 +315,9 @@ export interface Getters {
   frame: FrameAnswer;
   "frame-times": FrameTimes;
   plots: Plots;
+  counters: Sheet;
+  "counter-charts": Sheet;
+  "counter-csv": { text: string };
   sites: Sites;
   memory: Memory;
   order: Order;

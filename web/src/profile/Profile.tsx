@@ -6,6 +6,7 @@ import type { Overview, Totals } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { ActivityStrip } from "../activity/ActivityStrip";
 import { CodeBrowser } from "../code/CodeBrowser";
+import { CountersPage } from "../counters/CountersPage";
 import { FlameGraph } from "../flame/FlameGraph";
 import { Allocations } from "../heap/Allocations";
 import { HeapStrip } from "../heap/HeapStrip";
@@ -44,6 +45,7 @@ function componentOf(page: Page): (props: Props) => JSX.Element {
   const summary = isMallocTrace() ? HeapSummary : Summary;
   return {
     summary,
+    counters: CountersPage,
     zones: ZonesPage,
     timeline: Timeline,
     trace: Trace,

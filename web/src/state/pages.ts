@@ -1,14 +1,14 @@
 // The pages that a recording has beside its views of stacks. No metric bears on them.
 import type { Address } from "./address";
 import { FILTERS, MINING } from "./query";
-import { hasZones, isMallocTrace, isTrace } from "./recording";
+import { counterLanes, hasZones, isMallocTrace, isTrace } from "./recording";
 
 // Each table has kinds of its own.
 export const SUMMARY_FILTERS = FILTERS.filter((name) => name !== "kind");
 export const ZONE_FILTERS = SUMMARY_FILTERS.filter((name) => name !== "cpu");
 
 export interface Page {
-  name: "summary" | "zones" | "timeline" | "trace" | "memory" | "allocations";
+  name: "summary" | "counters" | "zones" | "timeline" | "trace" | "memory" | "allocations";
   title: string;
   help: string;
   /** The parts of QUERY that it follows. */
@@ -48,8 +48,25 @@ const MALLOC_PAGES: readonly Page[] = (
   ] as const
 ).map((page) => ({ ...page, follows: [...FILTERS, ...MINING] }));
 
+/** Those that counters can follow. */
+export function counterFilters(): string[] {
+  const own = counterLanes() === "cpu" ? ["cpu"] : ["process", "thread", "zone", "no-zone"];
+  return [...own, "frame", "from", "to"];
+}
+
+function counterPages(): Page[] {
+  const help = "Events and formulas over time, as a table and as charts";
+  return [{ name: "counters", title: "Counters", help, follows: counterFilters() }, TIMELINE];
+}
+
 export function pages(): readonly Page[] {
-  const own = isMallocTrace() ? MALLOC_PAGES : isTrace() ? TRACE_PAGES : [];
+  const own = isMallocTrace()
+    ? MALLOC_PAGES
+    : isTrace()
+      ? TRACE_PAGES
+      : counterLanes()
+        ? counterPages()
+        : [];
   if (!hasZones()) return own;
   return own.includes(TIMELINE) ? own.toSpliced(1, 0, ZONES) : [...own, ZONES, TIMELINE];
 }

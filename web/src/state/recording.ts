@@ -20,6 +20,12 @@ export function hasZones(): boolean {
   return !!current && current.zones.count + current.zones.frames + current.zones.values > 0;
 }
 
+/** What the counter spreadsheet was read for; undefined if the recording has none. */
+export function counterLanes(): "thread" | "cpu" | undefined {
+  if (!current?.info.interval_ns) return undefined;
+  return current.info.reads_per_cpu ? "cpu" : "thread";
+}
+
 export function countsCalls(): boolean {
   return !!current?.info.counts_calls;
 }

@@ -4,11 +4,13 @@ import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Values } from "../api/client";
 import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
+import { Charts } from "../counters/Charts";
 import { type Address, amend } from "../state/address";
 import { FrameContext, spanOfFrame } from "../state/frame";
 import { Lens } from "../state/lens";
+import { counterFilters } from "../state/pages";
 import { pausesOf, spanOf } from "../state/query";
-import { hasZones, isTrace } from "../state/recording";
+import { counterLanes, hasZones, isTrace } from "../state/recording";
 import { askEvents, numberIn, shownTypes, typeList } from "../state/trace";
 import { Inspector } from "../trace/Inspector";
 import { Failure, Message } from "../ui/Message";
@@ -17,6 +19,7 @@ import { DarkContext } from "../ui/theme";
 import { useViewport } from "../ui/viewport";
 import { Ruler, TakeRange } from "./Axis";
 import { Controls, colouringOf, rowsOf } from "./Controls";
+import { PLOT_HEIGHT } from "./draw_plot";
 import { FrameRow } from "./FrameRow";
 import { LaneStack } from "./lane_stack";
 import { LaneLabel, MOST_LEVELS, USUAL_LEVELS } from "./LaneLabel";
@@ -189,6 +192,13 @@ export function Timeline({
         </div>
         {overview.zones.values > 0 && viewport.width > 0 && (
           <Plots address={address} pauses={extras.pauses} shown={shown} width={width} lens={lens} />
+        )}
+        {counterLanes() && viewport.width > 0 && (
+          <Charts
+            {...{ address, shown, width, lens }}
+            filters={counterFilters().filter((name) => LANE_FILTERS.includes(name))}
+            height={PLOT_HEIGHT}
+          />
         )}
         <Sliders lens={lens}>
           <TakeRange shown={shown} />
