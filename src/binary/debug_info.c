@@ -25,6 +25,8 @@ struct debug_info {
     Elf *elf;
     Dwarf *dwarf;
     struct buffer *expanded_sections;
+    struct image *shared_image; // with what dwz has moved out of several files
+    struct debug_info *shared;
     struct unit *units;
     struct unit_range *ranges;
     struct map functions; // by the address of the DIE
@@ -80,26 +82,8 @@ static void index_units(struct debug_info *info)
     array_sort(info->ranges, compare_ranges);
 }
 
-struct debug_info *debug_info_open(const struct image *image)
+static void destroy(struct debug_info *info)
 {
-    if (!image || !(image_section(image, ".debug_info") || image_section(image, ".zdebug_info")))
-        return NULL;
-    struct debug_info *info = ALLOCATE(struct debug_info, 1);
-    info->elf = image_elf(image);
-    expand_sections(info, image);
-    info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
-    if (!info->dwarf) {
-        debug_info_close(info);
-        return NULL;
-    }
-    index_units(info);
-    return info;
-}
-
-void debug_info_close(struct debug_info *info)
-{
-    if (!info)
-        return;
     array_each (unit, info->units) {
         debug_scopes_deinit(&unit->scopes);
         map_deinit(&unit->paths);
@@ -117,6 +101,57 @@ void debug_info_close(struct debug_info *info)
         buffer_deinit(storage);
     arrfree(info->expanded_sections);
     free(info);
+}
+
+static struct debug_info *begin(const struct image *image)
+{
+    struct debug_info *info = ALLOCATE(struct debug_info, 1);
+    info->elf = image_elf(image);
+    expand_sections(info, image);
+    info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
+    if (info->dwarf)
+        return info;
+    destroy(info);
+    return NULL;
+}
+
+// Where this finds nothing, libdw looks for the file itself, and expands it more slowly.
+static void open_shared(struct debug_info *info, const struct image *image)
+{
+    AUTO_BUFFER struct buffer storage = {0};
+    struct reader link =
+        reader_of(image_section_bytes(image, image_section(image, ".gnu_debugaltlink"), &storage));
+    const char *path = reader_string(&link);
+    struct build_id wanted = build_id_of(reader_bytes(&link, link.left));
+    info->shared_image = *path == '/' && wanted.size ? image_open(path) : NULL;
+    if (info->shared_image && build_id_equal(&info->shared_image->build_id, &wanted))
+        info->shared = begin(info->shared_image);
+    if (info->shared)
+        dwarf_setalt(info->dwarf, info->shared->dwarf);
+}
+
+struct debug_info *debug_info_open(const struct image *image)
+{
+    if (!image || !(image_section(image, ".debug_info") || image_section(image, ".zdebug_info")))
+        return NULL;
+    struct debug_info *info = begin(image);
+    if (!info)
+        return NULL;
+    open_shared(info, image);
+    index_units(info);
+    return info;
+}
+
+void debug_info_close(struct debug_info *info)
+{
+    if (!info)
+        return;
+    struct debug_info *shared = info->shared;
+    struct image *shared_image = info->shared_image;
+    destroy(info);
+    if (shared)
+        destroy(shared);
+    image_destroy(shared_image);
 }
 
 static struct unit *find_unit(struct debug_info *info, uint64_t address)

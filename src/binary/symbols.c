@@ -79,9 +79,25 @@ static int compare_symbols(const void *left, const void *right)
     return a->rank != b->rank ? COMPARE(a->rank, b->rank) : strcmp(a->name, b->name);
 }
 
+// The kernel's come in order of address, so that only their aliases need sorting.
+static void sort_symbols(struct symbol *symbols)
+{
+    size_t count = arrlenu(symbols);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && symbols[end].address == symbols[first].address)
+            end++;
+        if (end < count && symbols[end].address < symbols[first].address) {
+            array_sort(symbols, compare_symbols);
+            return;
+        }
+        if (end - first > 1)
+            qsort(symbols + first, end - first, sizeof *symbols, compare_symbols);
+    }
+}
+
 void symbols_finish(struct symbol_table *table)
 {
-    array_sort(table->symbols, compare_symbols);
+    sort_symbols(table->symbols);
     size_t kept = 0;
     uint64_t sized_end = 0;
     array_each (symbol, table->symbols) {

@@ -1,5 +1,6 @@
 #include "symbolize/kernel.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 
 #include "base/array.h"
@@ -44,8 +45,11 @@ bool kernel_shows_addresses(void)
 // A line is "ADDRESS TYPE NAME", and then a tab and "[MODULE]" for a driver.
 static void add_line(struct symbol_table *table, char *line)
 {
-    char *rest;
-    struct symbol symbol = {.address = strtoull(line, &rest, 16), .is_code = true};
+    char *rest = line;
+    struct symbol symbol = {.is_code = true};
+    // strtoull() would take most of the time here.
+    for (; isxdigit((unsigned char)*rest); rest++)
+        symbol.address = symbol.address << 4 | (unsigned)((*rest & 15) + 9 * (*rest >> 6));
     if (!symbol.address || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) || rest[2] != ' ')
         return;
     rest[strcspn(rest, "\t")] = '\0';
@@ -60,9 +64,13 @@ void kernel_load_symbols(const struct module *module, struct symbol_table *table
 {
     struct module running = kernel_module();
     free(running.path);
-    if (!build_id_equal(&running.build_id, &module->build_id))
-        return;
-    char *text = file_read_text("/proc/kallsyms");
+    if (build_id_equal(&running.build_id, &module->build_id))
+        kernel_load_list("/proc/kallsyms", table);
+}
+
+void kernel_load_list(const char *path, struct symbol_table *table)
+{
+    char *text = file_read_text("%s", path);
     if (!text)
         return;
     symbols_own(table, text);

@@ -12,6 +12,8 @@ bool kernel_shows_addresses(void);
 // Adds to `table` and finishes it. It stays empty if the kernel hides its addresses, or if `module`
 // comes from another boot.
 void kernel_load_symbols(const struct module *module, struct symbol_table *table);
+// The same from a copy of /proc/kallsyms.
+void kernel_load_list(const char *path, struct symbol_table *table);
 
 struct kernel_memory {
     // Returns how many bytes it could read.

@@ -37,7 +37,9 @@ void module_names_load(struct module_names *module, char *const *debug_folders,
     const struct image *image = module->image;
     enum module_kind kind = module->module.kind;
     module->is_loaded = true;
-    if (kind == MODULE_KERNEL && !module->kernel)
+    if (module->kernel_list)
+        kernel_load_list(module->kernel_list, &module->symbols);
+    else if (kind == MODULE_KERNEL && !module->kernel)
         kernel_load_symbols(&module->module, &module->symbols);
     if (kind != MODULE_FILE && kind != MODULE_VDSO)
         return;

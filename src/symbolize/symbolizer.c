@@ -1,7 +1,12 @@
 #include "symbolize/symbolizer.h"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include "base/array.h"
 #include "symbolize/archive.h"
+
+enum { MOST_THREADS = 8 };
 
 struct symbolizer {
     struct names *names;
@@ -49,6 +54,8 @@ void symbolizer_add_module(struct symbolizer *symbolizer, const struct module *m
     struct kernel_memory *kernel = symbolizer->options.kernel;
     if (module->kind == MODULE_KERNEL && kernel && kernel->describe)
         arrlast(symbolizer->modules).kernel = kernel;
+    if (module->kind == MODULE_KERNEL && module->build_id.size)
+        arrlast(symbolizer->modules).kernel_list = symbolizer->options.kernel_list;
 }
 
 void symbolizer_check_files(struct symbolizer *symbolizer)
@@ -68,6 +75,52 @@ static struct module_names *load(struct symbolizer *symbolizer, module_id id)
     if (!module->is_loaded)
         module_names_load(module, symbolizer->options.debug_folders, &symbolizer->servers);
     return module;
+}
+
+struct preparation {
+    struct symbolizer *symbolizer;
+    uint64_t **addresses; // an array for each module
+    atomic_size_t next;
+};
+
+// Modules share nothing, and each keeps what it has parsed.
+static void *prepare_modules(void *context)
+{
+    struct preparation *work = context;
+    struct symbolizer *symbolizer = work->symbolizer;
+    struct debuginfod servers = symbolizer->servers;
+    for (size_t id; (id = work->next++) < arrlenu(symbolizer->modules);) {
+        struct module_names *module = &symbolizer->modules[id];
+        if (!work->addresses[id] || module->is_loaded)
+            continue;
+        module_names_load(module, symbolizer->options.debug_folders, &servers);
+        struct debug_level levels[NAMES_MAX_INLINE_DEPTH];
+        array_each (address, work->addresses[id])
+            debug_info_lookup(module->debug_info, *address, levels);
+    }
+    return NULL;
+}
+
+void symbolizer_prepare(struct symbolizer *symbolizer, const struct frame *frames)
+{
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2)
+        return;
+    size_t module_count = arrlenu(symbolizer->modules);
+    struct preparation work = {symbolizer, ALLOCATE(uint64_t *, module_count)};
+    for (size_t i = 0; i < arrlenu(frames); i++)
+        arrput(work.addresses[frames[i].module], frames[i].address);
+    pthread_t threads[MOST_THREADS];
+    int count = 0;
+    while (count + 1 < MINIMUM(CPU_COUNT(&cores), MOST_THREADS) &&
+           pthread_create(&threads[count], NULL, prepare_modules, &work) == 0)
+        count++;
+    prepare_modules(&work);
+    while (count--)
+        pthread_join(threads[count], NULL);
+    for (size_t id = 0; id < module_count; id++)
+        arrfree(work.addresses[id]);
+    free(work.addresses);
 }
 
 struct extent symbolizer_extent(struct symbolizer *symbolizer, struct frame frame)

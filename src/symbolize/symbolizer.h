@@ -13,6 +13,7 @@ struct symbolize_options {
     bool keeps_source;
     struct kernel_memory *kernel; // where to get the kernel's code and names; may be NULL
     const atomic_bool *cancel;    // gives up on downloads once set; may be NULL
+    const char *kernel_list; // a copy of /proc/kallsyms, for a kernel with a build id; may be NULL
 };
 
 struct symbolizer;
@@ -24,6 +25,8 @@ void symbolizer_add_module(struct symbolizer *symbolizer, const struct module *m
                            const struct image *image);
 // Call before a batch of frames: stops reading from files that were overwritten meanwhile.
 void symbolizer_check_files(struct symbolizer *symbolizer);
+// Reads what these frames (an array) will need, with a thread for each core. It only saves time.
+void symbolizer_prepare(struct symbolizer *symbolizer, const struct frame *frames);
 location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame);
 // The function around a frame, without giving it a name.
 struct extent symbolizer_extent(struct symbolizer *symbolizer, struct frame frame);

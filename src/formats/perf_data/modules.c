@@ -58,6 +58,14 @@ static struct image *keep_if_built_as(struct image *image, const struct build_id
     return NULL;
 }
 
+char *modules_cached_path(const struct build_id *build_id, const char *name)
+{
+    const char *home = getenv("HOME");
+    struct build_id_text hex = build_id_hex(build_id);
+    return memory_format("%s/.debug/.build-id/%.2s/%s/%s", home ? home : "", hex.text, hex.text + 2,
+                         name);
+}
+
 // Where it was, in the folders that the user gave, and among the copies that perf keeps.
 static struct image *open_by_build_id(const struct modules *modules, const char *path,
                                       const struct build_id *build_id)
@@ -69,10 +77,7 @@ static struct image *open_by_build_id(const struct modules *modules, const char 
         arrput(places, memory_format("%s/%s", *folder, path));
         arrput(places, memory_format("%s/%s", *folder, file_base_name(path)));
     }
-    struct build_id_text hex = build_id_hex(build_id);
-    if (getenv("HOME"))
-        arrput(places, memory_format("%s/.debug/.build-id/%.2s/%s/%s", getenv("HOME"), hex.text,
-                                     hex.text + 2, is_vdso ? "vdso" : "elf"));
+    arrput(places, modules_cached_path(build_id, is_vdso ? "vdso" : "elf"));
     array_each (place, places)
         image = image ? image : keep_if_built_as(image_open(*place), build_id);
     return image;
@@ -201,6 +206,7 @@ struct symbolizer *modules_create_symbolizer(const struct modules *modules)
         .debug_folders = options->debug_folders,
         .keeps_code = !options->skips_code && description_is_native(modules->description),
         .keeps_source = true,
+        .kernel_list = modules->kernel_list,
     };
     struct profile *profile = modules->profile;
     struct symbolizer *symbolizer = symbolizer_create(&profile->names, &wishes);
@@ -246,4 +252,5 @@ void modules_deinit(struct modules *modules)
     map_deinit(&modules->by_key);
     address_space_deinit(&modules->kernel_space);
     free(modules->drivers);
+    free(modules->kernel_list);
 }

@@ -1,5 +1,6 @@
 // The code that a perf.data file maps. A file of this machine stands for it only if it is the very
-// one that was recorded, and so does the running kernel. Anything else keeps its addresses unnamed.
+// one that was recorded, and so does a list of the kernel's symbols. Anything else keeps its
+// addresses unnamed.
 #pragma once
 
 #include "formats/foreign.h"
@@ -24,11 +25,13 @@ struct modules {
     struct address_space kernel_space;
     struct mapped_module *unknown;        // stands for addresses in no mapping
     struct mapped_module *unknown_kernel; // the same in the kernel
-    struct mapped_module *running_kernel; // NULL unless that is the one recorded
-    char *drivers;                        // /proc/modules, if the kernel has not moved since
-    const struct image **images;          // by module id
-    uint64_t perf_clock_zero_unix_ns;     // the latest that it can be
-    bool is_this_host;                    // by its name and its kernel's
+    struct mapped_module *named_kernel;   // NULL unless its symbols can be had
+    char *kernel_list; // the copy of /proc/kallsyms that has them, or NULL for that itself
+    char *drivers;     // /proc/modules, if the kernel has not moved since
+    const struct image **images;      // by module id
+    uint64_t perf_clock_zero_unix_ns; // the latest that it can be
+    bool has_sought_kernel;
+    bool is_this_host; // by its name and its kernel's
 };
 
 // An address as its module has it.
@@ -54,6 +57,8 @@ struct symbolizer *modules_create_symbolizer(const struct modules *modules);
 // For the two files of this module: one that is known by its kind, path and build id alone.
 struct mapped_module *modules_find_named(struct modules *modules, enum module_kind kind,
                                          const char *path, struct build_id build_id);
+// Where perf keeps its copy of a build, for free().
+char *modules_cached_path(const struct build_id *build_id, const char *name);
 
 static inline struct mapped_module *mapped_module_of(struct rule_source *source)
 {

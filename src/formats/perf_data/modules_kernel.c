@@ -1,4 +1,4 @@
-// Whether the recorded kernel and its drivers are those that run now, so that their names hold.
+// Whether the recorded kernel and its drivers are ones whose symbols can be had here.
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -30,9 +30,9 @@ static struct build_id running_build_id(void)
 }
 
 // Of a symbol at the start of the kernel's code; 0 if it is hidden.
-static uint64_t running_address(const char *symbol)
+static uint64_t listed_address(const char *list, const char *symbol)
 {
-    FILE *symbols = fopen("/proc/kallsyms", "re");
+    FILE *symbols = fopen(list, "re");
     AUTO_FREE char *ending = memory_format(" %s\n", symbol);
     char line[1024];
     uint64_t address = 0;
@@ -54,6 +54,17 @@ static bool is_of_this_boot(const struct modules *modules)
     return modules->is_this_host && (!written_unix_ns || written_unix_ns > boot_unix_ns);
 }
 
+// Where `symbol` is in the running kernel, if that is the recorded one; else 0.
+static uint64_t match_running(const struct modules *modules, const struct build_id *recorded,
+                              const char *symbol, uint64_t recorded_address)
+{
+    struct build_id running = running_build_id();
+    if (recorded->size ? !build_id_equal(recorded, &running) : !is_of_this_boot(modules))
+        return 0;
+    uint64_t address = listed_address("/proc/kallsyms", symbol);
+    return recorded->size || address == recorded_address ? address : 0;
+}
+
 // The name of the mapping ends in that of a symbol, and its offset is where that lay. Each boot
 // moves the kernel's code as a whole, so the same build can be named from any.
 static void match_kernel(struct modules *modules, const struct event *event,
@@ -61,27 +72,35 @@ static void match_kernel(struct modules *modules, const struct event *event,
 {
     const struct map_event *map = &event->map;
     const char *symbol = event->text + strlen(KERNEL_NAME);
-    if (modules->file->options->is_wary || modules->running_kernel || !map->file_offset ||
+    if (modules->file->options->is_wary || modules->has_sought_kernel || !map->file_offset ||
         map->size > LARGEST_KERNEL_BYTES ||
         (strcmp(symbol, "_text") != 0 && strcmp(symbol, "_stext") != 0))
         return;
+    modules->has_sought_kernel = true;
     struct build_id recorded = map->build_id.size
                                    ? map->build_id
                                    : description_build_id(modules->description, KERNEL_NAME);
-    struct build_id running = running_build_id();
-    if (recorded.size ? !build_id_equal(&recorded, &running) : !is_of_this_boot(modules))
-        return;
-    uint64_t address = running_address(symbol);
-    if (!address || (!recorded.size && address != map->file_offset))
-        return;
-    struct module kernel = kernel_module();
-    modules->running_kernel =
-        modules_find_named(modules, kernel.kind, kernel.path, kernel.build_id);
-    free(kernel.path);
-    mapping->source = &modules->running_kernel->rules;
-    mapping->bias = map->file_offset - address;
-    if (!mapping->bias && is_of_this_boot(modules))
+    uint64_t address = match_running(modules, &recorded, symbol, map->file_offset);
+    if (address == map->file_offset && is_of_this_boot(modules))
         modules->drivers = file_read_text("/proc/modules");
+    struct module kernel = kernel_module();
+    // perf's copy of the list is far quicker to read, but may have the drivers of another boot.
+    if (recorded.size && !(modules->drivers && *modules->drivers)) {
+        AUTO_FREE char *list = modules_cached_path(&recorded, "kallsyms");
+        uint64_t listed = listed_address(list, symbol);
+        if (listed) {
+            address = listed;
+            kernel.build_id = recorded;
+            modules->kernel_list = memory_copy_string(list);
+        }
+    }
+    if (address) {
+        modules->named_kernel =
+            modules_find_named(modules, kernel.kind, kernel.path, kernel.build_id);
+        mapping->source = &modules->named_kernel->rules;
+        mapping->bias = map->file_offset - address;
+    }
+    free(kernel.path);
 }
 
 // A line of /proc/modules starts with the name of a driver, and has its address near the end.
@@ -112,7 +131,7 @@ void modules_map_kernel(struct modules *modules, const struct event *event)
     if (text_starts_with(event->text, KERNEL_NAME))
         match_kernel(modules, event, &mapping);
     else if (is_driver_in_place(modules, event))
-        mapping.source = &modules->running_kernel->rules;
+        mapping.source = &modules->named_kernel->rules;
     else
         mapping.source =
             &modules_find_named(modules, MODULE_KERNEL, event->text, (struct build_id){0})->rules;

@@ -65,6 +65,8 @@ static void give_names(struct perf_reader *reader, struct progress *progress)
 {
     struct profile *profile = reader->modules.profile;
     struct symbolizer *symbolizer = modules_create_symbolizer(&reader->modules);
+    progress_update(progress, "Reading debug info", 0, 0);
+    symbolizer_prepare(symbolizer, profile->frames);
     branches_estimate_calls(&reader->branches, symbolizer, &reader->stacks.builder);
     size_t count = arrlenu(profile->frames);
     for (size_t i = arrlenu(profile->names.frame_locations); i < count; i++) {
