@@ -71,7 +71,7 @@ class Recorded(harness.TestCase):
         script = f"{build('chain.c', *FRAMES)} 30 & {build('short_threads.c')} 20; wait"
         recording = self.perf_record("-e", "cpu-clock,page-faults", "-g", "--", "sh", "-c", script)
         expected = collections.defaultdict(collections.Counter)
-        for line in self.perf("script", "-G", "-F", "tid,period,event").splitlines():
+        for line in self.perf("script", "-i", recording.path, "-G", "-F", "tid,period,event").splitlines():
             tid, period, event = line.split()
             expected[event.rstrip(":")][int(tid)] += int(period)
         self.assertEqual(len(expected), 2)

@@ -163,9 +163,17 @@ static void put_attributes(const struct perf_fixture *fixture, const struct perf
                          : (uint64_t)event->precise_ip << 15 | 1ULL << 18 | 1ULL << 9 | 1ULL << 24;
     put(fixture, event->type, 4, out);
     put(fixture, ATTRIBUTES_BYTES, 4, out);
-    const uint64_t words[] = {event->config, event->sample_period, event->sample_type,
-                              event->read_format, flags, 0, 0, 0, event->branch_sample_type,
-                              event->sample_regs_user, 0};
+    const uint64_t words[] = {event->config,
+                              event->sample_period,
+                              event->sample_type,
+                              event->read_format,
+                              flags,
+                              0,
+                              0,
+                              0,
+                              event->branch_sample_type,
+                              event->sample_regs_user,
+                              0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         put(fixture, words[i], 8, out);
 }
@@ -197,7 +205,8 @@ static void put_data(const struct perf_fixture *fixture, struct buffer *out)
     }
     AUTO_BUFFER struct buffer packed = {0};
     size_t room = ZSTD_compressBound(records->size);
-    packed.size = ZSTD_compress(buffer_reserve(&packed, room), room, records->data, records->size, 1);
+    packed.size =
+        ZSTD_compress(buffer_reserve(&packed, room), room, records->data, records->size, 1);
     for (size_t at = 0; at < packed.size; at += PIECE_BYTES) {
         struct bytes piece = bytes_slice(buffer_bytes(&packed), at, PIECE_BYTES);
         bool is_padded = at / PIECE_BYTES % 2;
@@ -237,8 +246,15 @@ static void put_file(const struct perf_fixture *fixture, struct buffer *out)
     uint64_t events_at = FILE_HEADER_BYTES + 8 * count;
     uint64_t data_at = events_at + count * entry_size;
     uint64_t bitmap = 1 << FEATURE_HOST | 1 << FEATURE_ARCHITECTURE | 1 << FEATURE_EVENTS;
-    const uint64_t header[12] = {FILE_HEADER_BYTES, entry_size, events_at, count * entry_size,
-                                 data_at, data.size, 0, 0, bitmap};
+    const uint64_t header[12] = {FILE_HEADER_BYTES,
+                                 entry_size,
+                                 events_at,
+                                 count * entry_size,
+                                 data_at,
+                                 data.size,
+                                 0,
+                                 0,
+                                 bitmap};
     for (size_t i = 0; i < COUNT_OF(header); i++)
         put(fixture, header[i], 8, out);
     for (size_t i = 0; i < count; i++)
@@ -262,7 +278,8 @@ static void put_file(const struct perf_fixture *fixture, struct buffer *out)
 
 void perf_finish(struct perf_fixture *fixture)
 {
-    buffer_append_string(&fixture->file, fixture->form & PERF_FORM_SWAPPED ? "2ELIFREP" : "PERFILE2");
+    buffer_append_string(&fixture->file,
+                         fixture->form & PERF_FORM_SWAPPED ? "2ELIFREP" : "PERFILE2");
     (fixture->form & PERF_FORM_PIPE ? put_pipe : put_file)(fixture, &fixture->file);
 }
 
@@ -273,7 +290,8 @@ const struct profile *perf_open_fixture(struct perf_fixture *fixture)
     assert_true(file_write_fully(descriptor, fixture->file.data, fixture->file.size));
     AUTO_FREE char *path = memory_format("/proc/self/fd/%d", descriptor);
     fixture->is_open = true;
-    assert_ok(recording_open(path, &(struct open_options){.skips_code = true}, &fixture->recording));
+    assert_ok(
+        recording_open(path, &(struct open_options){.skips_code = true}, &fixture->recording));
     return &fixture->recording.profile;
 }
 

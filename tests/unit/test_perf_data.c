@@ -14,9 +14,18 @@
 
 // The fixtures point at the first bytes of these, in the test's own file.
 static volatile int sink;
-__attribute__((used, noinline)) static void called_often(void) { sink += 2; }
-__attribute__((used, noinline)) static void called_seldom(void) { sink += 3; }
-__attribute__((used, noinline)) static void never_called(void) { sink += 4; }
+__attribute__((used, noinline)) static void called_often(void)
+{
+    sink += 2;
+}
+__attribute__((used, noinline)) static void called_seldom(void)
+{
+    sink += 3;
+}
+__attribute__((used, noinline)) static void never_called(void)
+{
+    sink += 4;
+}
 
 struct own_code {
     uint64_t often, seldom, never;
@@ -59,7 +68,8 @@ static void assert_row(const struct profile *profile, size_t series_row, size_t 
         if (id == FRAME_TRUNCATED)
             buffer_append_string(&text, " cut");
         else
-            buffer_format(&text, " %s+%x", module_name(&profile->modules[profile->frames[id].module]),
+            buffer_format(&text, " %s+%x",
+                          module_name(&profile->modules[profile->frames[id].module]),
                           (uint16_t)profile->frames[id].address);
     }
     assert_string_equal(buffer_text(&text), expected);
@@ -83,8 +93,9 @@ static void write_story(struct perf_fixture *fixture)
     perf_add_exec(fixture, 1, 10, "first");
     perf_add_chained(fixture, (struct fixture_sample){0, 1, 100, 7, 0x1010},
                      CHAIN(PERF_CONTEXT_USER, 0x1014, 0x1021, 0xdead0000));
-    perf_add_chained(fixture, (struct fixture_sample){0, 2, 130, 9, KERNEL + 0x40},
-                     CHAIN(PERF_CONTEXT_KERNEL, KERNEL + 0x40, KERNEL + 0x51, PERF_CONTEXT_USER, 0x1030));
+    perf_add_chained(
+        fixture, (struct fixture_sample){0, 2, 130, 9, KERNEL + 0x40},
+        CHAIN(PERF_CONTEXT_KERNEL, KERNEL + 0x40, KERNEL + 0x51, PERF_CONTEXT_USER, 0x1030));
     perf_add_round_end(fixture);
     perf_add_map(fixture, 1, 20, 0x1000, 0x1000, "/nowhere/a", NULL);
     perf_add_fork(fixture, 2, 110, 1);
@@ -216,7 +227,8 @@ TEST(a_stack_copy_is_unwound_only_on_its_architecture)
 {
     FIXTURE native = {0};
     write_stack_copy(&native);
-    assert_row(perf_open_fixture(&native), 1, 0, "[unknown] 0 1: [anonymous]+1001 [anonymous]+1020 cut");
+    assert_row(perf_open_fixture(&native), 1, 0,
+               "[unknown] 0 1: [anonymous]+1001 [anonymous]+1020 cut");
     FIXTURE foreign = {.architecture = "aarch64"};
     write_stack_copy(&foreign);
     assert_row(perf_open_fixture(&foreign), 1, 0, "[unknown] 0 1: [anonymous]+1001 cut");
@@ -266,14 +278,19 @@ static void write_calls(struct perf_fixture *fixture, const char *event, uint32_
         for (uint64_t left = random_below(&seed, round_length);
              left >= (counts_cycles ? cycles_after(latest) : 1); latest++)
             left -= counts_cycles ? cycles_after(latest) : 1;
-        perf_begin_sample(fixture, (struct fixture_sample){0, 1, 5 + i, round_length * ROUNDS / sample_count, code.never});
+        perf_begin_sample(
+            fixture,
+            (struct fixture_sample){0, 1, 5 + i, round_length * ROUNDS / sample_count, code.never});
         perf_put(fixture, WINDOW, 8);
         for (size_t age = 0; age < WINDOW; age++) {
             size_t step = (latest + STEPS - age) % STEPS;
             uint64_t callee = step / 2 == OFTEN ? code.seldom : code.often;
             perf_put(fixture, step % 2 ? callee + 1 : code.never, 8);
             perf_put(fixture, step % 2 ? code.never + 1 : callee, 8);
-            perf_put(fixture, cycles_after((step + STEPS - 1) % STEPS) << (fixture->form & PERF_FORM_SWAPPED ? 44 : 4), 8);
+            perf_put(fixture,
+                     cycles_after((step + STEPS - 1) % STEPS)
+                         << (fixture->form & PERF_FORM_SWAPPED ? 44 : 4),
+                     8);
         }
         perf_end(fixture);
     }
@@ -300,9 +317,11 @@ TEST(calls_are_estimated_from_branch_records)
         assert_ok(analysis_init(&analysis, index, &query));
         CLEANUP(call_counts_deinit) struct call_counts counts;
         call_counts_init(&counts, &analysis);
-        assert_estimate(&counts.functions[find_function(index, "called_often")], (uint64_t)OFTEN * ROUNDS);
+        assert_estimate(&counts.functions[find_function(index, "called_often")],
+                        (uint64_t)OFTEN * ROUNDS);
         assert_estimate(&counts.functions[find_function(index, "called_seldom")], ROUNDS);
-        assert_int_equal(counts.functions[find_function(index, "never_called")].kind, CALLS_IN_NO_RECORD);
+        assert_int_equal(counts.functions[find_function(index, "never_called")].kind,
+                         CALLS_IN_NO_RECORD);
     }
 }
 
@@ -322,7 +341,8 @@ static bool read_bytes(struct bytes bytes, struct profile *profile)
     if (!perf_data_format.recognizes(bytes))
         return false;
     AUTO_FREE uint8_t *copy = memcpy(memory_resize(NULL, bytes.size), bytes.data, bytes.size);
-    struct foreign_file file = {"test", {copy, bytes.size}, &(struct open_options){.is_wary = true}};
+    struct foreign_file file = {
+        "test", {copy, bytes.size}, &(struct open_options){.is_wary = true}};
     struct error *error = perf_data_format.read(&file, profile);
     bool is_read = !error;
     error_free(error);
