@@ -119,6 +119,18 @@ static struct error *explain(const char *program, int number)
                                                 : "Check the path.");
 }
 
+static bool lacks_interpreter(const char *path)
+{
+    char line[256] = "";
+    AUTO_CLOSE int descriptor = file_open_regular(path, &(struct stat){0});
+    file_read_fully(descriptor, line, sizeof line - 1);
+    if (line[0] != '#' || line[1] != '!')
+        return false;
+    char *interpreter = line + 2 + strspn(line + 2, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    return *interpreter && access(interpreter, F_OK) != 0;
+}
+
 struct error *launch_check(const char *program, struct launch *launch)
 {
     AUTO_FREE char *path = launch_find_program(program);
@@ -126,6 +138,7 @@ struct error *launch_check(const char *program, struct launch *launch)
     int number = !path                                                 ? ENOENT
                  : stat(path, &status) != 0 || access(path, X_OK) != 0 ? errno
                  : !S_ISREG(status.st_mode)                            ? EACCES
+                 : lacks_interpreter(path)                             ? ENOENT
                                                                        : 0;
     if (!number)
         return NULL;

@@ -85,7 +85,11 @@ class Simulation(TestCase):
         self.assertIn("--duration", fails("--duration", "1", "--", "true"))
         self.assertIn("no model of cycles", fails("-e", "cycles", "--", "true"))
         self.assertIn("command not found", fails("--", "no-such-program", status=127))
-        self.assertIn("chmod", fails("--", __file__.removesuffix("test_simulate.py"), status=126))
+        script = new_folder() / "script"
+        script.write_text("#!/no/such/shell\n")
+        self.assertIn("chmod", fails("--", script, status=126))
+        script.chmod(0o755)
+        self.assertIn("interpreter", fails("--", script, status=127))
         bare = self.environment | {"PATH": str(self.folder)}
         self.assertIn("apt install valgrind", fails("--", "/bin/true", env=bare))
         self.assertRegex(
