@@ -69,7 +69,7 @@ static struct error *find_functions(const struct analysis *analysis, const char 
     if (is_marker)
         return error_advise(error_new("%s is no code: it says what a thread was doing", name),
                             "`dogfish report --view waits` names the lines that waited.");
-    if (series_has_spans(analysis->filter.series))
+    if (analysis->filter.series->type != SERIES_SAMPLES)
         return error_advise(error_new("%s has no %s in this query", name, analysis->metric.name),
                             "Choose another --metric, or leave out filters and data mining.");
     if (!query_has_filters(analysis->query) && !analysis->query->mining)

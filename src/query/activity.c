@@ -1,6 +1,7 @@
 #include "query/activity.h"
 
 #include "base/array.h"
+#include "base/clock.h"
 
 uint64_t *activity_count_by_thread(const struct profile *profile,
                                    const struct sample_filter *filter)
@@ -62,7 +63,11 @@ struct activity activity_make(const struct profile_index *index,
                               const struct activity_request *request)
 {
     const struct series *series = request->series;
-    uint64_t period_ns = MAXIMUM(series->period_ns, 1U);
+    uint32_t hz = (uint32_t)series->counting.frequency_hz;
+    uint64_t period_ns = series->counting.is_time ? series->counting.period
+                         : hz                     ? NS_PER_SECOND / hz
+                                                  : series->period_ns;
+    period_ns = MINIMUM(MAXIMUM(period_ns, 1U), NS_PER_SECOND);
     uint64_t periods = (request->to_ns - request->from_ns) / period_ns + 1;
     uint64_t periods_in_bin = (periods - 1) / request->most_bins + 1;
     struct activity activity = {request->from_ns, periods_in_bin * period_ns,
@@ -75,8 +80,8 @@ struct activity activity_make(const struct profile_index *index,
         for (; row < end; row++) {
             struct activity_bin *counts = &lanes[request->lane_of_thread[series->thread[row]]];
             bool is_kernel = index->ends_in_kernel[series->stack[row]];
-            counts->kernel += is_kernel;
-            counts->user += !is_kernel;
+            *(is_kernel ? &counts->kernel : &counts->user) +=
+                series->type == SERIES_COUNTED ? series->value[row] : 1;
         }
         for (size_t lane = 0; lane < request->lane_count; lane++) {
             activity.bins[lane * activity.bin_count + bin] = lanes[lane];

@@ -1,4 +1,5 @@
-// When threads were on a CPU: counts of samples in equal stretches of time.
+// When threads were on a CPU: counts of samples, or of the events that they stand for, in equal
+// stretches of time.
 #pragma once
 
 #include "query/filter.h"
@@ -25,8 +26,8 @@ uint64_t *activity_count_by_thread(const struct profile *profile,
                                    const struct sample_filter *filter);
 
 struct activity_bin {
-    uint32_t user;
-    uint32_t kernel;
+    uint64_t user;
+    uint64_t kernel;
 };
 
 struct activity {

@@ -106,6 +106,15 @@ struct error *analysis_init(struct analysis *analysis, const struct profile_inde
     return analysis_reweigh(analysis, query);
 }
 
+struct error *analysis_init_beside(struct analysis *analysis, const struct analysis *main,
+                                   struct metric metric)
+{
+    *analysis = (struct analysis){main->index, main->query, metric, .calls = main->calls};
+    TRY(metric_filter(&metric, main->index->profile, main->query, &analysis->filter));
+    weigh(analysis);
+    return NULL;
+}
+
 void analysis_deinit(struct analysis *analysis)
 {
     drop_weights(analysis);
@@ -222,6 +231,13 @@ static uint64_t whole_of_heap(const struct analysis *analysis)
         [BLOCKS_FREED] = {.count = totals->frees},
     };
     return metric_weigh(&analysis->metric, sums[analysis->metric.blocks]);
+}
+
+uint64_t analysis_sample_weight(const struct analysis *analysis)
+{
+    const struct series *series = analysis->filter.series;
+    bool varies = analysis->filter.is_weighted && series_event_count(series);
+    return MAXIMUM(varies ? series->weight / series_count(series) : analysis->metric.per_event, 1U);
 }
 
 uint64_t analysis_whole(const struct analysis *analysis)

@@ -29,6 +29,9 @@ struct analysis {
 // Deinit it after an error too.
 struct error *analysis_init(struct analysis *analysis, const struct profile_index *index,
                             const struct query *query);
+// The same query and data mining as `main`, which it borrows, by another metric of samples.
+struct error *analysis_init_beside(struct analysis *analysis, const struct analysis *main,
+                                   struct metric metric);
 // Moves to a query that has the same data mining, which is not done again.
 struct error *analysis_reweigh(struct analysis *analysis, const struct query *query);
 void analysis_deinit(struct analysis *analysis);
@@ -69,6 +72,8 @@ static inline uint64_t analysis_weight(const struct analysis *analysis, size_t r
     return filter_weight(&analysis->filter, row) * analysis->metric.per_event;
 }
 
+// What one sample weighs, on average; at least 1.
+uint64_t analysis_sample_weight(const struct analysis *analysis);
 // The total that the metric has without filters and data mining. For the bytes live at a given
 // time, the peak.
 uint64_t analysis_whole(const struct analysis *analysis);

@@ -1,5 +1,6 @@
 #include "query/browse.h"
 
+#include <math.h>
 #include <strings.h>
 
 #include "base/array.h"
@@ -52,6 +53,15 @@ static double calls_to_sort_by(const struct sorting *sorting, function_id functi
     return weight && call_counts_can_divide(calls) ? (double)weight / (double)calls->count : -1;
 }
 
+// NAN if the row has none.
+static double figure_to_sort_by(const struct sorting *sorting, function_id function)
+{
+    if (sorting->order == ORDER_RATIO)
+        return sorting->parent ? NAN : sorting->browse->ratios[function];
+    double calls = calls_to_sort_by(sorting, function);
+    return calls < 0 ? NAN : calls;
+}
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
     const struct sorting *sorting = context;
@@ -59,11 +69,11 @@ static int compare_rows(const void *left, const void *right, void *context)
     const struct branch *b = right;
     int order;
     if (sorting->order >= ORDER_CALLS) {
-        double of_a = calls_to_sort_by(sorting, a->function);
-        double of_b = calls_to_sort_by(sorting, b->function);
+        double of_a = figure_to_sort_by(sorting, a->function);
+        double of_b = figure_to_sort_by(sorting, b->function);
+        if (!isnan(of_a) != !isnan(of_b))
+            return isnan(of_a) ? 1 : -1;
         order = COMPARE(of_b, of_a);
-        if (order && (of_a < 0 || of_b < 0))
-            return order;
     } else if (sorting->order >= ORDER_NAME) {
         order = strcasecmp(text_to_sort_by(sorting->browse, a->function),
                            text_to_sort_by(sorting->browse, b->function));

@@ -23,6 +23,7 @@ enum browse_order {
     ORDER_CALLS,
     ORDER_SELF_PER_CALL,
     ORDER_TOTAL_PER_CALL,
+    ORDER_RATIO,
 };
 
 // All borrowed.
@@ -35,6 +36,7 @@ struct browse {
     const bool *matches; // by function, or NULL. Where the top lists every function, only these
     struct path_set *open;
     const struct call_counts *counts; // or NULL
+    const double *ratios;             // for ORDER_RATIO: by function, or NAN
 };
 
 struct browse_row {

@@ -101,17 +101,23 @@ static struct function_calls judge_by_branches(const struct evidence *evidence)
     return calls;
 }
 
-static void add_costs(struct call_counts *counts, const struct analysis *analysis)
+struct cost *call_counts_costs(const struct analysis *analysis)
 {
     const struct profile_index *index = analysis->index;
     struct grouping called = {.count = index->by_function.count};
     for (site_id site = 0; site < arrlenu(index->site_frames); site++)
         arrput(called.of_site, is_inlined_site(index, site) ? FUNCTION_TRUNCATED
                                                             : index->by_function.of_site[site]);
-    AUTO_FREE struct cost *costs = analysis_costs(analysis, &called);
-    for (function_id id = FIRST_STORED_FUNCTION; id < called.count; id++)
-        counts->functions[id].cost = costs[id];
+    struct cost *costs = analysis_costs(analysis, &called);
     arrfree(called.of_site);
+    return costs;
+}
+
+static void add_costs(struct call_counts *counts, const struct analysis *analysis)
+{
+    AUTO_FREE struct cost *costs = call_counts_costs(analysis);
+    for (function_id id = FIRST_STORED_FUNCTION; id < analysis->index->by_function.count; id++)
+        counts->functions[id].cost = costs[id];
 }
 
 static int compare_callers(const void *left, const void *right)

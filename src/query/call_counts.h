@@ -46,6 +46,8 @@ struct call_counts {
 
 void call_counts_init(struct call_counts *counts, const struct analysis *analysis);
 void call_counts_deinit(struct call_counts *counts);
+// By function, for free(): the cost of the copies that are called, as opposed to inlined.
+struct cost *call_counts_costs(const struct analysis *analysis);
 // Whether the analysis has just a part of the samples that go with the counts.
 bool call_counts_are_wider(const struct analysis *analysis);
 // What is to be said of a count; NULL if nothing.

@@ -89,21 +89,47 @@ static bool matches_details(struct search *search, struct event_place place, str
     return map_get(&search->others, key) == MATCHES;
 }
 
+static bool matches_origin(struct search *search, struct span_row span)
+{
+    uint8_t *thread = &search->threads[span.thread];
+    uint8_t *stack = &search->stacks[span.stack];
+    if (!*thread)
+        *thread = try_text(search, search->index->profile->threads[span.thread].name);
+    if (!*stack)
+        *stack = try_text(search, event_function(search->index, span.stack));
+    return *thread == MATCHES || *stack == MATCHES;
+}
+
 static bool matches(struct search *search, struct event_place place)
 {
     struct span_row span = series_row(place.series, place.row);
     enum series_type type = place.series->type;
     uint8_t *kind = &search->kinds[type * SPAN_UNFINISHED + span.kind % SPAN_UNFINISHED];
-    uint8_t *thread = &search->threads[span.thread];
-    uint8_t *stack = &search->stacks[span.stack];
     if (!*kind)
         *kind = try_text(search, event_name(type, span.kind).text);
-    if (!*thread)
-        *thread = try_text(search, search->index->profile->threads[span.thread].name);
-    if (!*stack)
-        *stack = try_text(search, event_function(search->index, span.stack));
-    return *kind == MATCHES || *thread == MATCHES || *stack == MATCHES ||
-           matches_details(search, place, span);
+    return *kind == MATCHES || matches_origin(search, span) || matches_details(search, place, span);
+}
+
+// Adds the samples of the counted events, whose numbers start at `first`, in order of time.
+static struct error *add_counted(struct search *search, const struct query *query,
+                                 const struct event_choice *choice, event_id first,
+                                 event_id **events)
+{
+    const struct profile *profile = search->index->profile;
+    size_t others = arrlenu(*events);
+    counted_each (series, profile) {
+        CLEANUP(filter_deinit) struct sample_filter filter;
+        TRY(filter_init(&filter, profile, series, query));
+        bool takes_all = !search->text || try_text(search, series->name) == MATCHES;
+        for (size_t row = filter.first; row < MINIMUM(filter.end, series_event_count(series));
+             row++)
+            if (filter_passes(&filter, row) &&
+                (!choice->focus || call_table_keeps(choice->focus, series->stack[row])) &&
+                (takes_all || matches_origin(search, series_row(series, row))))
+                arrput(*events, first + (event_id)row);
+        first += (event_id)series_event_count(series);
+    }
+    return arrlenu(*events) > others ? event_list_sort(profile, "time", *events) : NULL;
 }
 
 struct filters {
@@ -150,5 +176,7 @@ struct error *event_list_make(const struct profile_index *index, const struct qu
             (!search.text || matches(&search, place)))
             arrput(*events, numbers.first[type] + (event_id)place.row);
     }
+    if (!choice->types || choice->types >> SERIES_SAMPLES & 1)
+        TRY(add_counted(&search, query, choice, numbers.first[EVENT_TYPE_COUNT], events));
     return choice->sort && *choice->sort ? event_list_sort(profile, choice->sort, *events) : NULL;
 }

@@ -1,4 +1,6 @@
 // Sorts by several keys with one stable pass for each, the last key first.
+#include <stdio.h>
+
 #include "base/suggest.h"
 #include "query/event_list.h"
 #include "query/event_text.h"
@@ -25,8 +27,10 @@ static uint64_t key_of(const struct profile *profile, struct event_place place, 
     case BY_DURATION:
         return series_has_spans(series) ? series->duration_ns[place.row] : 0;
     case BY_TYPE:
-        return map_pair(series->type, 0);
+        return map_pair(event_type_of(series), 0);
     case BY_NAME:
+        if (series->type == SERIES_COUNTED)
+            return map_pair(series->type, (uint32_t)(series - profile->series));
         return map_pair(series->type, series_has_spans(series) ? series->kind[place.row] : 0);
     case BY_THREAD:
         return profile->threads[series->thread[place.row]].tid;
@@ -48,7 +52,7 @@ static int compare_names(const void *a, const void *b)
 }
 
 // Replaces pairs of type and kind with the rank of their name in the alphabet.
-static void rank_names(uint64_t *keys, size_t count, bool by_type)
+static void rank_names(const struct profile *profile, uint64_t *keys, size_t count, bool by_type)
 {
     struct map ranks = {0};
     AUTO_ARRAY struct named *names = NULL;
@@ -57,9 +61,12 @@ static void rank_names(uint64_t *keys, size_t count, bool by_type)
             continue;
         map_put(&ranks, keys[i], 1);
         enum series_type type = (enum series_type)(keys[i] >> 32);
-        struct named named = {event_name(type, (uint16_t)keys[i]), keys[i]};
-        if (by_type)
-            strcpy(named.name.text, event_types[type].name); // NOLINT: short constants
+        struct named named = {.key = keys[i]};
+        if (by_type || type == SERIES_COUNTED)
+            snprintf(named.name.text, sizeof named.name.text, "%s",
+                     by_type ? event_types[type].name : profile->series[(uint32_t)keys[i]].name);
+        else
+            named.name = event_name(type, (uint16_t)keys[i]);
         arrput(names, named);
     }
     array_sort(names, compare_names);
@@ -80,7 +87,7 @@ static void sort_once(const struct profile *profile, enum key key, bool descends
     for (size_t i = 0; i < count; i++)
         keys[i] = key_of(profile, events_find(&numbers, events[i]), key);
     if (key == BY_TYPE || key == BY_NAME)
-        rank_names(keys, count, key == BY_TYPE);
+        rank_names(profile, keys, count, key == BY_TYPE);
     for (size_t i = 0; descends && i < count; i++)
         keys[i] = ~keys[i];
     order_by_keys(keys, events, count);

@@ -82,6 +82,13 @@ void event_append_details(const struct profile *profile, struct event_place plac
     case SERIES_GAPS:
         buffer_format(text, "%s lost", quantity_of(span.value, "event").text);
         break;
+    case SERIES_COUNTED:
+        if (span.value != 1)
+            buffer_format(
+                text, "stands for %s",
+                (place.series->counting.is_time ? quantity_duration : quantity_count)(span.value)
+                    .text);
+        break;
     default:
         buffer_append_string(text, intern_text(&profile->details, span.detail));
     }

@@ -77,5 +77,9 @@ struct event_numbers events_number(const struct profile *profile)
         numbers.first[type + 1] =
             numbers.first[type] + (event_id)series_count(numbers.series[type]);
     }
+    numbers.counted = profile_find_series(profile, SERIES_COUNTED);
+    numbers.count = numbers.first[EVENT_TYPE_COUNT];
+    counted_each (series, profile)
+        numbers.count += (event_id)series_event_count(series);
     return numbers;
 }

@@ -15,6 +15,11 @@ struct event_type {
 // By enum series_type.
 extern const struct event_type event_types[EVENT_TYPE_COUNT];
 
+static inline enum series_type event_type_of(const struct series *series)
+{
+    return series->type == SERIES_COUNTED ? SERIES_SAMPLES : series->type;
+}
+
 // Adds the types in a list such as "syscall,fault" to a set of bits.
 struct error *events_parse_types(const char *list, unsigned *types);
 // Fails, and says how to get them, if the profile has no series of the type.
@@ -24,12 +29,14 @@ const char *events_kernel_remedy(const struct run *run);
 // When the recording ends, or its last event if that is later.
 uint64_t events_end_ns(const struct profile *profile);
 
-// Events are numbered from 0, type after type.
+// Events are numbered from 0, type after type, and then the samples of each counted event.
 typedef uint32_t event_id;
 
 struct event_numbers {
     const struct series *series[EVENT_TYPE_COUNT]; // NULL where there is none
-    event_id first[EVENT_TYPE_COUNT + 1];          // the last is the count
+    event_id first[EVENT_TYPE_COUNT + 1];          // the last is that of the counted events
+    const struct series *counted;                  // the first of those, or NULL
+    event_id count;
 };
 
 struct event_place {
@@ -41,6 +48,12 @@ struct event_numbers events_number(const struct profile *profile);
 
 static inline struct event_place events_find(const struct event_numbers *numbers, event_id id)
 {
+    if (id >= numbers->first[EVENT_TYPE_COUNT]) {
+        struct event_place place = {numbers->counted, id - numbers->first[EVENT_TYPE_COUNT]};
+        while (place.row >= series_event_count(place.series))
+            place.row -= series_event_count(place.series++);
+        return place;
+    }
     size_t type = 0;
     while (id >= numbers->first[type + 1])
         type++;

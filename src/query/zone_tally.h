@@ -40,7 +40,7 @@ struct value_tally *zone_tally_values(const struct analysis *analysis);
 // The time samples; NULL if none were taken.
 static inline const struct series *zone_samples(const struct profile *profile)
 {
-    return profile->heaps ? NULL : profile_find_series(profile, SERIES_SAMPLES);
+    return profile->heaps || !profile_samples_time(profile) ? NULL : profile->series;
 }
 
 // The function that a sample was taken in, before any data mining.

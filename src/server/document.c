@@ -16,6 +16,7 @@ static void drop_results(struct document *document)
     free(document->costs);
     document->costs = NULL;
     call_counts_deinit(&document->call_counts);
+    ratios_deinit(&document->ratios);
     heap_order_deinit(&document->heap_order);
     heap_sites_deinit(&document->heap_sites);
     for (size_t kind = 0; kind < BROWSE_KIND_COUNT; kind++) {
@@ -86,6 +87,15 @@ const struct call_counts *document_call_counts(struct document *document)
     if (!document->call_counts.functions)
         call_counts_init(&document->call_counts, &document->analysis);
     return &document->call_counts;
+}
+
+struct error *document_find_ratios(struct document *document)
+{
+    struct error *error =
+        document->ratios.analysis ? NULL : ratios_init(&document->ratios, &document->analysis);
+    if (error)
+        ratios_deinit(&document->ratios);
+    return error;
 }
 
 struct error *document_order_heap(struct document *document)

@@ -11,6 +11,7 @@
 #include "query/heap_chart.h"
 #include "query/heap_order.h"
 #include "query/plots.h"
+#include "query/ratios.h"
 #include "query/timeline.h"
 
 // The rows of one kind of tree, and the parameters that they answer.
@@ -49,6 +50,7 @@ struct document {
     struct analysis analysis;
     struct cost *costs;
     struct call_counts call_counts;
+    struct ratios ratios;
     struct row_cache trees[BROWSE_KIND_COUNT];
     struct heap_sites heap_sites;
     struct heap_order heap_order;
@@ -73,5 +75,7 @@ struct error *document_analyse(struct document *document, struct query *query, c
 const struct cost *document_costs(struct document *document);
 // For the analysis; NULL if the recording has none.
 const struct call_counts *document_call_counts(struct document *document);
+// Makes `ratios` those of the analysis.
+struct error *document_find_ratios(struct document *document);
 // Makes `heap_sites` and `heap_order` those of the analysis.
 struct error *document_order_heap(struct document *document);

@@ -56,7 +56,7 @@ struct error *route_event(const struct request *request)
     struct event_numbers numbers = events_number(index->profile);
     uint64_t id = UINT64_MAX;
     TRY(request_number(request, "event", 0, UINT32_MAX, &id));
-    if (id >= numbers.first[EVENT_TYPE_COUNT])
+    if (id >= numbers.count)
         return error_usage("this needs `event`, the id of an event of the recording");
     struct event_place place = events_find(&numbers, (event_id)id);
     struct span_row span = series_row(place.series, place.row);

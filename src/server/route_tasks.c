@@ -109,7 +109,11 @@ struct error *route_activity(const struct request *request)
         return error_usage("activity has no parameter '%s'", request->query->cpus ? "cpu" : "kind");
     CLEANUP(filter_deinit) struct sample_filter filter = {0};
     const struct profile *profile = request->index->profile;
-    TRY(filter_init(&filter, profile, &profile->series[0], request->query));
+    const char *metric = request->query->metric;
+    const struct series *series = metric ? profile_find_counted(profile, metric) : NULL;
+    TRY(filter_init(&filter, profile, series ? series : profile_leading_samples(profile),
+                    request->query));
+    filter.is_weighted = filter.series->type == SERIES_COUNTED;
     CLEANUP(task_groups_deinit) struct task_groups tasks = group_tasks(request, &filter, false);
     own_lanes = MINIMUM(own_lanes, arrlenu(tasks.groups));
     struct activity activity = fill_lanes(request, &filter, &tasks, own_lanes, bins);
@@ -118,6 +122,7 @@ struct error *route_activity(const struct request *request)
     json_number(json, "start_ns", activity.start_ns);
     json_number(json, "bin_ns", activity.bin_ns);
     json_number(json, "period_ns", filter.series->period_ns);
+    json_text(json, "event", filter.is_weighted ? filter.series->name : NULL);
     json_number(json, "samples", count_samples(&tasks));
     json_open(json, "lanes", '[');
     for (size_t lane = 0; lane < own_lanes; lane++) {

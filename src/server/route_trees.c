@@ -1,8 +1,12 @@
 // The routes that browse call trees as tables. The page holds which paths are open, and is sent
 // only the rows that it shows.
+#include "base/text.h"
 #include "server/routes.h"
 #include "views/call_cells.h"
 #include "views/function_json.h"
+#include "views/ratio_columns.h"
+
+#define RATIO_ORDER "ratio:"
 
 enum { USUAL_ROWS = 100, MOST_ROWS = 1000 };
 
@@ -51,6 +55,25 @@ static struct error *read_open_paths(struct browsing *browsing, const struct req
     return open ? path_set_parse(&browsing->open, open) : NULL;
 }
 
+// By function, for free(). All are NAN if there is no such column, as with another metric.
+static double *list_ratio(const struct request *request, const char *key)
+{
+    const struct ratios *ratios = &request->document->ratios;
+    const struct cost *costs = document_costs(request->document);
+    size_t count = arrlenu(ratios->columns), column = 0;
+    while (column < count && strcmp(ratios->columns[column].key, key) != 0)
+        column++;
+    double *values = ALLOCATE(double, request->index->by_function.count);
+    AUTO_FREE struct ratio *cells = ALLOCATE(struct ratio, count + 1);
+    for (function_id id = 0; id < request->index->by_function.count; id++) {
+        bool has_value = column < count && costs[id].total;
+        if (has_value)
+            ratios_of_function(ratios, id, cells);
+        values[id] = has_value ? cells[column].value : NAN;
+    }
+    return values;
+}
+
 static struct error *list_rows(struct browsing *browsing, const struct request *request,
                                const struct browse_row **rows)
 {
@@ -64,17 +87,24 @@ static struct error *list_rows(struct browsing *browsing, const struct request *
                                          [ORDER_TOTAL_PER_CALL] = "total-each"};
     struct browse *browse = &browsing->browse;
     size_t order = browse->order;
-    TRY(request_choice(request, "sort", orders, COUNT_OF(orders), &order));
+    const char *sort = request_word(request, "sort");
+    if (sort && text_starts_with(sort, RATIO_ORDER))
+        order = ORDER_RATIO;
+    else
+        TRY(request_choice(request, "sort", orders, COUNT_OF(orders), &order));
     browse->order = (enum browse_order)order;
     browse->counts = document_call_counts(request->document);
     browse->is_reversed = request_flag(request, "reversed");
     const char *open = request_text(request, "open");
     const char *search = browse->kind == BROWSE_TREE ? NULL : request_word(request, "search");
-    AUTO_FREE char *key = memory_format("%zu %d %s %s", order, browse->is_reversed,
+    AUTO_FREE char *key = memory_format("%s %d %s %s", sort ? sort : "", browse->is_reversed,
                                         open ? open : "?", search ? search : "");
     struct row_cache *cache = &request->document->trees[browse->kind];
     if (!cache->key || strcmp(cache->key, key) != 0) {
         TRY(read_open_paths(browsing, request));
+        AUTO_FREE double *ratios =
+            order == ORDER_RATIO ? list_ratio(request, sort + strlen(RATIO_ORDER)) : NULL;
+        browse->ratios = ratios;
         arrfree(cache->rows);
         cache->rows = browse_rows(browse);
         memory_replace_string(&cache->key, memory_copy_string(key));
@@ -133,6 +163,35 @@ static void write_calls(const struct request *request, enum browse_kind kind,
     json_close(request->json, '}');
 }
 
+static void write_ratio_columns(const struct ratios *ratios, struct json *json)
+{
+    json_open(json, "ratios", '[');
+    array_each (column, ratios->columns) {
+        if (column->is_minor)
+            continue;
+        AUTO_FREE char *marks = ratio_explain_marks(true, true);
+        AUTO_FREE char *help =
+            column->kind == RATIO_EVENT ? NULL : memory_format("%s. %s", column->help, marks);
+        json_open(json, NULL, '{');
+        json_text(json, "key", column->key);
+        json_text(json, "title", column->title);
+        json_text(json, "help", help ? help : column->help);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_ratios(const struct ratios *ratios, function_id function, struct json *json)
+{
+    AUTO_FREE struct ratio *cells = ALLOCATE(struct ratio, arrlenu(ratios->columns));
+    ratios_of_function(ratios, function, cells);
+    json_open(json, "ratios", '[');
+    for (size_t i = 0; i < arrlenu(ratios->columns); i++)
+        if (!ratios->columns[i].is_minor)
+            json_text(json, NULL, ratio_format(&ratios->columns[i], cells[i]).text);
+    json_close(json, ']');
+}
+
 struct error *route_rows(const struct request *request)
 {
     uint64_t first = 0;
@@ -142,10 +201,15 @@ struct error *route_rows(const struct request *request)
     CLEANUP(browsing_deinit) struct browsing browsing = {0};
     const struct browse_row *rows = NULL;
     TRY(browsing_init(&browsing, request));
+    const struct ratios *ratios = &request->document->ratios;
+    bool is_heavy = browsing.browse.kind == BROWSE_HEAVY;
+    TRY(is_heavy ? document_find_ratios(request->document) : NULL);
     TRY(list_rows(&browsing, request, &rows));
 
     struct json *json = request->json;
     request_write_scale(request);
+    if (is_heavy)
+        write_ratio_columns(ratios, json);
     json_number(json, "count", arrlenu(rows));
     json_number(json, "first", first);
     write_index_of_path(rows, browsing.path, json);
@@ -156,6 +220,8 @@ struct error *route_rows(const struct request *request)
         function_write_json(request->index, rows[i].function, json);
         cost_write_json(rows[i].cost, json);
         write_calls(request, browsing.browse.kind, &rows[i]);
+        if (is_heavy && ratios->columns && !rows[i].depth)
+            write_ratios(ratios, rows[i].function, json);
         json_number(json, "depth", rows[i].depth);
         json_flag(json, "has_children", rows[i].has_children);
         json_flag(json, "open", rows[i].is_open);

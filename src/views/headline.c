@@ -112,7 +112,8 @@ static void describe_run(const struct profile_index *index, struct buffer *text)
         return;
     }
     // A trace measures its waits, and its views tell them.
-    if (headline_waited_ns(profile) && !profile_find_series(profile, SERIES_RUNS))
+    if (headline_waited_ns(profile) && profile_samples_time(profile) &&
+        !profile_find_series(profile, SERIES_RUNS))
         describe_wait(profile, title, text);
     else if (run->is_whole_run)
         buffer_format(text, "%s ran %s and", title, span.text);

@@ -160,6 +160,12 @@ static struct block_events count_block_events(const struct profile *profile)
     return events;
 }
 
+static uint64_t count_of_type(const struct event_numbers *numbers, size_t type)
+{
+    uint64_t counted = numbers->count - numbers->first[EVENT_TYPE_COUNT];
+    return series_count(numbers->series[type]) + (type == SERIES_SAMPLES ? counted : 0);
+}
+
 static void write_types(struct page page, const struct profile *profile)
 {
     struct event_numbers numbers = events_number(profile);
@@ -167,7 +173,7 @@ static void write_types(struct page page, const struct profile *profile)
     for (size_t type = 0; type < SERIES_GAPS; type++)
         if (numbers.series[type])
             buffer_format(&text, "%s%s %s", text.size ? ", " : "",
-                          quantity_count(series_count(numbers.series[type])).text,
+                          quantity_count(count_of_type(&numbers, type)).text,
                           event_types[type].plural);
     if (numbers.series[SERIES_RUNS])
         write_fact(page, "of which", "%s", buffer_text(&text));
@@ -183,7 +189,7 @@ static void write_types_json(const struct profile *profile, struct json *json)
     json_open(json, "events", '{');
     for (size_t type = 0; type < EVENT_TYPE_COUNT; type++)
         if (numbers.series[type])
-            json_number(json, event_types[type].name, series_count(numbers.series[type]));
+            json_number(json, event_types[type].name, count_of_type(&numbers, type));
     if (profile->heaps) {
         struct block_events blocks = count_block_events(profile);
         json_number(json, "alloc", blocks.starts);

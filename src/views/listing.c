@@ -201,15 +201,19 @@ static void note_gaps(struct listing *listing, const struct pass *pass)
 // The recording's own notice is of all its samples, but a listing's shares are of the function's.
 static void note_few_samples(struct listing *listing)
 {
-    if (series_has_spans(listing->analysis->filter.series))
+    const struct series *series = listing->analysis->filter.series;
+    if (series_has_spans(series) || series->counting.basis != COUNTING_SAMPLED)
         return;
-    uint64_t per_sample = MAXIMUM(listing->analysis->metric.per_event, 1U);
+    uint64_t per_sample = analysis_sample_weight(listing->analysis);
     uint64_t count = listing->tally.cost.total / per_sample;
     if (count && count < FEW_SAMPLES && listing->analysis->total / per_sample >= FEW_SAMPLES)
         notices_add(&listing->notices, "few-samples",
-                    memory_format("This function has only %s, so its shares are rough.",
+                    memory_format("This function has only %s%s, so its shares are rough.",
+                                  series->counting.frequency_hz ? "about " : "",
                                   quantity_of(count, "sample").text),
-                    memory_copy_string("Run it for longer, or sample faster with -F."));
+                    memory_copy_string(series->counting.period
+                                           ? "Run it for longer, or with a smaller --period."
+                                           : "Run it for longer, or sample faster with -F."));
 }
 
 // `calls` are the function's, in order.

@@ -71,7 +71,10 @@ static void write_notices(const struct page *page)
                                   quantity_of(page->hidden, "row").text),
                     NULL);
     enum series_type type = listing->analysis->filter.series->type;
-    if (listing->instructions && (type == SERIES_SAMPLES || type == SERIES_WALL))
+    const struct counting *counting = &listing->analysis->filter.series->counting;
+    if (listing->instructions && (type == SERIES_SAMPLES || type == SERIES_WALL ||
+                                  (type == SERIES_COUNTED && counting->basis == COUNTING_SAMPLED &&
+                                   counting->precision <= PRECISION_CONSTANT_SKID)))
         notices_add(&notices, "skid",
                     memory_copy_string("A sample often lands just after the slow instruction, so "
                                        "look above a hot row too. The loop's total is surer."),

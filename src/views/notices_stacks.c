@@ -99,7 +99,7 @@ static uint64_t weigh_truncated_spans(const struct analysis *analysis)
     uint64_t weight = 0;
     for (call_id root = 1; root < calls->count; root = calls->end[root])
         weight += calls->site[root] == SITE_TRUNCATED ? analysis_total(analysis, root) : 0;
-    return series_has_spans(analysis->filter.series) ? weight : 0;
+    return analysis->filter.series->type != SERIES_SAMPLES ? weight : 0;
 }
 
 static void note_truncation(const struct analysis *analysis, struct notice **notices)
@@ -120,7 +120,7 @@ static void note_truncation(const struct analysis *analysis, struct notice **not
             &text, ". Totals near the root are too low, and so are each function's faults.");
     else
         buffer_format(&text, ". Self %s are right, but totals near the root are too low.",
-                      analysis->heap ? "costs" : "times");
+                      analysis->heap || analysis->metric.counting ? "costs" : "times");
     // Waits without a stack stand there too, and have a notice of their own.
     bool holds_waits = analysis->filter.series->type == SERIES_WALL && index->stackless_count;
     if (weight && !holds_waits)

@@ -66,7 +66,7 @@ char *notices_debug_remedy(const struct profile *profile, const struct module *m
 
 static bool is_hot(const struct analysis *analysis, uint64_t weight)
 {
-    return weight >= MIN_SAMPLES * analysis->metric.per_event &&
+    return weight >= MIN_SAMPLES * analysis_sample_weight(analysis) &&
            (double)weight * 100 >= (double)analysis->total * HOT_PERCENT;
 }
 

@@ -100,10 +100,10 @@ static void format_number(const struct table *table, enum column_type type, uint
 
 static const char *title_of(const struct layout *layout, const struct column *column)
 {
-    if (column->type == COLUMN_TIME && !layout->table->ns_per_unit)
-        return metric_unit_name(layout->table->unit);
     if (column->type == COLUMN_TIME && layout->table->time_title)
         return layout->table->time_title;
+    if (column->type == COLUMN_TIME && !layout->table->ns_per_unit)
+        return metric_unit_name(layout->table->unit);
     return column->type == COLUMN_PLACE && !layout->has_files ? "library" : column->title;
 }
 

@@ -95,6 +95,8 @@ struct error *view_build(const struct view *view, const struct view_request *req
                             .unit = analysis->metric.unit,
                             .is_estimate = analysis->metric.is_estimate,
                             .is_for_people = request->is_for_people};
+    if (analysis->metric.counting)
+        table->time_title = analysis->metric.name;
     TRY(check_options(view, request));
     AUTO_FREE char *filters = query_describe(analysis->query);
     if (view->ignores_stacks && *filters)

@@ -67,17 +67,20 @@ void event_rows_add(struct table *table, const struct profile_index *index, cons
         struct event_place place = events_find(&numbers, events[i]);
         struct span_row span = series_row(place.series, place.row);
         const struct thread *thread = &profile->threads[span.thread];
-        struct event_row row = {.id = events[i],
-                                span.time_ns,
-                                span.duration_ns,
-                                span.cpu,
-                                profile->processes[thread->process].pid,
-                                thread->tid,
-                                thread->name,
-                                event_types[place.series->type].name,
-                                table_keep(table, event_name(place.series->type, span.kind).text),
-                                .function = event_function(index, span.stack),
-                                .is_unfinished = span.kind & SPAN_UNFINISHED};
+        struct event_row row = {
+            .id = events[i],
+            span.time_ns,
+            span.duration_ns,
+            span.cpu,
+            profile->processes[thread->process].pid,
+            thread->tid,
+            thread->name,
+            event_types[event_type_of(place.series)].name,
+            place.series->type == SERIES_COUNTED
+                ? place.series->name
+                : table_keep(table, event_name(place.series->type, span.kind).text),
+            .function = event_function(index, span.stack),
+            .is_unfinished = span.kind & SPAN_UNFINISHED};
         event_append_details(profile, place, &text);
         row.details = take_text(table, &text);
         event_append_result(place, &text);

@@ -3,6 +3,7 @@
 #include "query/outline.h"
 #include "views/call_columns.h"
 #include "views/function_rows.h"
+#include "views/ratio_columns.h"
 
 enum { BRIEF_PARTS = 400 }; // a brief view shows no row under a quarter of a percent
 
@@ -87,7 +88,8 @@ static uint32_t *find_hottest_lines(const struct analysis *analysis)
 }
 
 // Lists the functions whose self weight is at least `lightest`.
-static void list_heavy(const struct view_request *request, uint64_t lightest, struct table *table)
+static struct error *list_heavy(const struct view_request *request, uint64_t lightest,
+                                struct table *table)
 {
     const struct profile_index *index = request->analysis->index;
     function_rows_begin(table, COLUMNS_OF_HEAVY);
@@ -102,26 +104,25 @@ static void list_heavy(const struct view_request *request, uint64_t lightest, st
     AUTO_FREE uint32_t *hottest = find_hottest_lines(request->analysis);
     if (request->depth > 1) {
         table->children_key = "callers";
-        table->caption =
-            memory_format("Under each function stand its callers, with the part of its own %s that "
-                          "came through them.",
-                          request->analysis->heap ? request->analysis->metric.name : "time");
+        table->caption = memory_format(
+            "Under each function stand its callers, with the part of its own %s that "
+            "came through them.",
+            request->analysis->metric.ns_per_unit ? "time" : request->analysis->metric.name);
     }
     add_roots(request, TREE_CALLERS, costs, hottest, MAXIMUM(request->depth, 1U), table);
     call_columns_add_to_heavy(request, table);
+    return ratio_columns_add(request, table);
 }
 
 struct error *view_heavy(const struct view_request *request, struct table *table)
 {
-    list_heavy(request, 0, table);
-    return NULL;
+    return list_heavy(request, 0, table);
 }
 
 // Callers alone say nothing about where the time went.
 struct error *view_hottest(const struct view_request *request, struct table *table)
 {
-    list_heavy(request, limits_of(request, 0).lightest + 1, table);
-    return NULL;
+    return list_heavy(request, limits_of(request, 0).lightest + 1, table);
 }
 
 struct error *view_branches(const struct view_request *request, struct table *table)

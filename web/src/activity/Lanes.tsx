@@ -9,7 +9,7 @@ import { classes, count, share } from "../ui/format";
 import { keepFocus } from "../ui/Popover";
 import { DarkContext } from "../ui/theme";
 import { type Viewport, prepareCanvas } from "../ui/viewport";
-import { type Lane, drawLane, scaled, sumOf } from "./draw";
+import { type Lane, drawLane, peakOf, scaled, sumOf } from "./draw";
 
 interface Row {
   lane: Lane;
@@ -23,8 +23,9 @@ const LANE_GAP = 2;
 function rowsOf(activity: Activity, cores: number): Row[] {
   const { lanes, others } = activity;
   const height = lanes.length > 1 ? 17 : 34;
+  const peak = activity.event === null ? undefined : Math.max(1, ...lanes.map(peakOf));
   const rows: Row[] = lanes.map((task) => ({
-    lane: { ...task, cores: 1 },
+    lane: { ...task, cores: 1, peak },
     title: task.name,
     task,
     height,
@@ -33,7 +34,9 @@ function rowsOf(activity: Activity, cores: number): Row[] {
     rows.unshift({
       lane: scaled(sumOf(activity), activity, cores),
       // A trace also knows of threads that only waited, which have no samples to draw.
-      title: isTrace() ? "CPU samples" : `All ${count(lanes.length + others.threads, "thread")}`,
+      title: isTrace()
+        ? (activity.event ?? "CPU samples")
+        : `All ${count(lanes.length + others.threads, "thread")}`,
       height: 28,
     });
   if (others.threads)
@@ -70,7 +73,7 @@ function LaneRow({ row, activity, span, width, chosen }: Props & { row: Row }): 
         title={
           task
             ? `Only thread ${task.id} of ${task.process} (${task.pid})`
-            : `A full lane is ${cores}`
+            : `A full lane is ${activity.event === null ? cores : `the busiest moment of ${activity.event}`}`
         }
         aria-pressed={isChosen}
         onMouseDown={keepFocus}
@@ -82,7 +85,7 @@ function LaneRow({ row, activity, span, width, chosen }: Props & { row: Row }): 
           {row.title} <span class="muted">{task?.id}</span>
         </span>
         <span class="number muted">
-          {task ? share(task.samples, activity.samples) : `0–${cores}`}
+          {task ? share(task.samples, activity.samples) : activity.event === null && `0–${cores}`}
         </span>
       </button>
       <canvas ref={canvas} />

@@ -6,6 +6,8 @@ import { roundStep } from "../ui/ticks";
 export interface Lane extends Bins {
   /** How many busy cores fill it. */
   cores: number;
+  /** Or, of a counted event, how many in one bin do. */
+  peak?: number;
 }
 
 /** All lanes added up. */
@@ -17,9 +19,14 @@ export function sumOf(activity: Activity): Bins {
   return { user: add("user"), kernel: add("kernel") };
 }
 
+export function peakOf(bins: Bins): number {
+  return Math.max(...bins.user.map((count, bin) => count + (bins.kernel[bin] ?? 0)));
+}
+
 /** For the bins of several threads, which may use more than one core. */
 export function scaled(bins: Bins, activity: Activity, cores: number): Lane {
-  const most = Math.max(...bins.user.map((count, bin) => count + (bins.kernel[bin] ?? 0)));
+  const most = peakOf(bins);
+  if (activity.event !== null) return { ...bins, cores, peak: most };
   return {
     ...bins,
     cores: Math.max(1, Math.min(cores, Math.round((most * activity.period_ns) / activity.bin_ns))),
@@ -38,7 +45,7 @@ export function drawLane(
       (activity.start_ns + bin * activity.bin_ns - span.startNs) / (span.endNs - span.startNs);
     return Math.round(fraction * width * devicePixelRatio) / devicePixelRatio;
   };
-  const full = (lane.cores * activity.bin_ns) / activity.period_ns;
+  const full = lane.peak ?? (lane.cores * activity.bin_ns) / activity.period_ns;
   // A single sample must show, however wide its bin is.
   const tall = (count: number): number =>
     count ? Math.max(1, Math.min(1, count / full) * height) : 0;

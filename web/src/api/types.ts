@@ -57,6 +57,16 @@ export interface Library {
   self: number;
 }
 
+/** An event that was sampled, or simulated. */
+export interface Counted {
+  name: string;
+  basis: "sampled" | "exact" | "simulated" | "summed";
+  precision: string;
+  samples: number;
+  period: number | null;
+  frequency_hz: number | null;
+}
+
 export interface Overview {
   headline: string;
   info: {
@@ -80,6 +90,7 @@ export interface Overview {
     recorded_ns: number;
     samples: number;
     events: Partial<Record<EventType, number>>;
+    counted: Counted[];
   };
   end_ns: number;
   cpus: number[];
@@ -126,6 +137,8 @@ export interface Activity {
   start_ns: number;
   bin_ns: number;
   period_ns: number;
+  /** What the bins count, if not time samples. */
+  event: string | null;
   samples: number;
   lanes: (Task & Bins)[];
   others: Bins & { threads: number };
@@ -138,9 +151,18 @@ export interface Row extends Func, Cost {
   match: boolean;
   /** As text. The times are for each call. */
   calls?: Record<"count" | "self" | "total" | "reason", string | null>;
+  /** As text, for each of the answer's columns. */
+  ratios?: string[];
+}
+
+export interface Ratio {
+  key: string;
+  title: string;
+  help: string;
 }
 
 export interface Rows extends Scale {
+  ratios?: Ratio[];
   count: number;
   first: number;
   index?: number;

@@ -3,7 +3,8 @@ import type { JSX } from "preact";
 import { parameters } from "../api/client";
 import type { Instruction, Listing } from "../api/types";
 import { useAnswer } from "../api/use_answer";
-import { isMallocTrace } from "../state/recording";
+import { currentAddress } from "../state/address";
+import { hasSkid, usualMetric } from "../state/recording";
 import { Icon } from "../ui/Icon";
 import { addressOf } from "./rows";
 
@@ -49,7 +50,7 @@ export function Reference(props: {
         {!instruction && <p class="muted">No instruction comes from this line.</p>}
         {error && <p class="muted">{instruction?.text} cannot be explained.</p>}
       </div>
-      {!isMallocTrace() && (
+      {hasSkid(currentAddress().get("metric") ?? usualMetric()) && (
         <p class="skid">
           <Icon name="info" />A sample often lands just after the slow instruction, so look above a
           hot row too. The loop’s total is surer.

@@ -8,6 +8,7 @@ import { Message } from "../ui/Message";
 
 function reasonOf(address: Address, overview: Overview, isSampled: boolean): string {
   const { info } = overview;
+  if (info.counted.length && !isSampled) return "This event has no samples here.";
   if (!info.recorded_ns) return "Sampling was never on.";
   if (isSampled && !info.events.sample)
     return "Only time on a CPU gives samples, and only while sampling is on.";

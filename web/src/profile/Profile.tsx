@@ -66,6 +66,14 @@ function askTotals(address: Address, page?: Page): string {
   return isMallocTrace() ? askBlocks(address) : askEvents(address, { stacks: 0 });
 }
 
+function rateOf(info: Overview["info"]): string {
+  const [event] = info.counted;
+  if (!event) return isMallocTrace() ? "" : `${count(info.frequency_hz)} Hz`;
+  if (event.basis !== "sampled") return event.basis === "exact" ? "every event" : event.basis;
+  if (event.frequency_hz) return `${count(event.frequency_hz)} Hz`;
+  return event.period ? `period ${count(event.period)}` : "";
+}
+
 function Headline({ overview }: { overview: Overview }): JSX.Element {
   const { info } = overview;
   const details = [
@@ -77,8 +85,9 @@ function Headline({ overview }: { overview: Overview }): JSX.Element {
     <div class="headline">
       <p>{overview.headline}</p>
       <span class="muted" title={details.join("\n")}>
-        {date(info.started_unix_ns)}
-        {!isMallocTrace() && ` · ${count(info.frequency_hz)} Hz`}
+        {[info.started_unix_ns ? date(info.started_unix_ns) : "", rateOf(info)]
+          .filter(Boolean)
+          .join(" · ")}
       </span>
     </div>
   );

@@ -1,5 +1,5 @@
 // What is so of the open recording whatever the address says, for code that is no component.
-import type { Overview } from "../api/types";
+import type { Counted, Overview } from "../api/types";
 
 let current: Overview | undefined;
 
@@ -41,7 +41,21 @@ export function eventNoun(): string {
 
 /** People think in time, where scripts default to samples. */
 export function usualMetric(): string {
-  return isMallocTrace() ? "alloc-bytes" : isTrace() ? "wall-ns" : "cpu-ns";
+  const event = current?.info.counted[0]?.name;
+  return event ?? (isMallocTrace() ? "alloc-bytes" : isTrace() ? "wall-ns" : "cpu-ns");
+}
+
+/** The counted event that a metric is of, if any. */
+export function countedOf(metric: string): Counted | undefined {
+  return current?.info.counted.find(({ name }) => name === metric);
+}
+
+/** Whether a metric's samples tend to land after the instruction that they are of. */
+export function hasSkid(metric: string): boolean {
+  const event = countedOf(metric);
+  return event
+    ? event.basis === "sampled" && /^(constant-)?skid$/.test(event.precision)
+    : !isMallocTrace();
 }
 
 /** Whether a function is no code, but says why a thread was not running. */

@@ -68,10 +68,6 @@ export function CallTable(props: {
   const sort = address.get(`sort-${kind}`) ?? "";
   const isReversed = sort.startsWith("-");
   const order = orderOf(kind, sort.slice(Number(isReversed)));
-  const columns = useMemo(
-    () => fittingColumns(columnsOf(kind), viewport.width, order),
-    [kind, viewport.width, order],
-  );
   const search = address.get("search");
   const selection = selectionOf(address);
   const path = selection?.kind === kind ? selection.path : undefined;
@@ -98,6 +94,11 @@ export function CallTable(props: {
     `${asked}&${parameters([], { path: located.path, first, count })}`,
   );
   const rows = useMemo(() => (data ? placeRows(data) : []), [data]);
+  const isTime = data?.ns_per_unit !== 0;
+  const columns = useMemo(
+    () => fittingColumns(columnsOf(kind, data?.ratios, isTime), viewport.width, order),
+    [kind, data?.ratios, isTime, viewport.width, order],
+  );
   Object.assign(located, { asked, rows });
   const selected = rows.find((row) => row.path === path);
   const index = selected?.index ?? (isLoading || located.path !== path ? undefined : data?.index);

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { Icon } from "../ui/Icon";
 import { keepFocus } from "../ui/Popover";
 import { drag } from "../ui/viewport";
-import { type Column, type Order, isText } from "./columns";
+import { type Column, type Order, isRatio, isText } from "./columns";
 
 const NARROWEST = 56;
 const KEY_STEP = 16;
@@ -55,7 +55,7 @@ export function TableHead(props: {
           <div
             key={column.order}
             role="columnheader"
-            class={`column-${column.order}`}
+            class={`column-${isRatio(column.order) ? "ratio" : column.order}`}
             aria-sort={isSorted ? (falls ? "descending" : "ascending") : undefined}
           >
             <button

@@ -10,7 +10,7 @@ import { memo } from "../ui/memo";
 import { PaletteContext } from "../ui/palette";
 import { barStyle } from "../ui/Share";
 import { ShortName } from "../ui/ShortName";
-import { type Column, type Order, ROW_HEIGHT } from "./columns";
+import { type Column, type FixedOrder, ROW_HEIGHT, isRatio } from "./columns";
 import type { PlacedRow } from "./rows";
 
 const NAME_MARGIN = 36;
@@ -33,7 +33,7 @@ function Figure(props: { text?: string | null; note?: string | null }): JSX.Elem
   return (
     <span
       role="gridcell"
-      class={classes("figure cut", { muted: props.text === "?" })}
+      class={classes("figure cut", { muted: /^(\?|~[^±]*)$/.test(props.text ?? "") })}
       title={props.note ?? undefined}
     >
       {props.text}
@@ -57,7 +57,7 @@ function Cells(props: {
   const palette = useContext(PaletteContext);
   // A caller's row has one figure: the part of the heavy function's own time that came through it.
   const isCaller = kind === "heavy" && row.depth > 0;
-  const cells: Record<Order, JSX.Element> = {
+  const cells: Record<FixedOrder, JSX.Element> = {
     self: <Weight value={isCaller ? row.total : row.self} scale={scale} />,
     total: <Weight value={isCaller ? undefined : row.total} scale={scale} />,
     calls: <Figure text={row.calls?.count} note={row.calls?.reason} />,
@@ -116,7 +116,9 @@ function Cells(props: {
       }}
       onContextMenu={onContextMenu(row)}
     >
-      {props.columns.map((column) => cells[column.order])}
+      {props.columns.map(({ order, ratio = 0 }) =>
+        isRatio(order) ? <Figure key={order} text={row.ratios?.[ratio]} /> : cells[order],
+      )}
     </div>
   );
 }

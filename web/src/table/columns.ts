@@ -1,8 +1,11 @@
-import type { TreeKind } from "../api/types";
+import type { Ratio, TreeKind } from "../api/types";
 import { countsCallers, countsCalls } from "../state/recording";
 
-export type Order =
+export type FixedOrder =
   "self" | "total" | "name" | "module" | "file" | "calls" | "self-each" | "total-each";
+export type Order = FixedOrder | `ratio:${string}`;
+
+export const isRatio = (order: string): order is `ratio:${string}` => order.startsWith("ratio:");
 
 export interface Column {
   order: Order;
@@ -10,6 +13,8 @@ export interface Column {
   help: string;
   /** In pixels; the function's column takes what the others leave. */
   width?: number;
+  /** Its place among a row's ratios. */
+  ratio?: number;
 }
 
 const SELF: Column = {
@@ -48,7 +53,7 @@ const counted = (order: keyof typeof COUNTED_WIDTHS, title: string, help: string
   width: COUNTED_WIDTHS[order],
 });
 
-function callColumns(kind: TreeKind): Column[] {
+function callColumns(kind: TreeKind, isTime: boolean): Column[] {
   const perCaller = "All calls from the one function to the other: per caller, not per path";
   if (kind !== "heavy")
     return countsCallers() ? [counted("calls", "Calls per caller", perCaller)] : [];
@@ -59,20 +64,32 @@ function callColumns(kind: TreeKind): Column[] {
       "Calls",
       "? is unknown, ~ is an estimate, and ≥ lacks inlined uses: point at a count for the reason. A caller's row has its calls per caller, not per path",
     ),
-    counted("self-each", "Self per call", "Of the copies that are not inlined"),
-    counted("total-each", "Total per call", "Of the copies that are not inlined"),
+    ...(isTime
+      ? [
+          counted("self-each", "Self per call", "Of the copies that are not inlined"),
+          counted("total-each", "Total per call", "Of the copies that are not inlined"),
+        ]
+      : []),
   ];
 }
 
+function ratioColumn({ key, title, help }: Ratio, ratio: number): Column {
+  const width = Math.min(200, Math.max(72, Math.round(title.length * 6.6) + 36));
+  return { order: `ratio:${key}`, title, help, width, ratio };
+}
+
 /** Those of the open recording. */
-export function columnsOf(kind: TreeKind): Column[] {
+export function columnsOf(kind: TreeKind, ratios: readonly Ratio[] = [], isTime = true): Column[] {
   return COLUMNS[kind].flatMap((column) =>
-    column.order === "name" ? [...callColumns(kind), column] : column,
+    column.order === "name"
+      ? [...callColumns(kind, isTime), ...ratios.map(ratioColumn), column]
+      : column,
   );
 }
 
 /** What the address asks to sort by, if the recording has that column. */
 export function orderOf(kind: TreeKind, asked: string): Order {
+  if (kind === "heavy" && isRatio(asked)) return asked;
   return (columnsOf(kind).find((column) => column.order === asked) ?? COLUMNS[kind][0]).order;
 }
 
@@ -91,7 +108,9 @@ export function fittingColumns(
 ): readonly Column[] {
   const needed = columns.reduce((sum, column) => sum + (column.width ?? NARROWEST_NAME), 0);
   const spare = columns.findLast(
-    (column) => ["module", "file"].includes(column.order) && column.order !== order,
+    (column) =>
+      (["module", "file"].includes(column.order) || isRatio(column.order)) &&
+      column.order !== order,
   );
   if (needed <= room || !spare) return columns;
   return fittingColumns(
