@@ -62,7 +62,7 @@ static struct error *refuse_name(const struct formula_set *set, const struct for
                                  const struct formula_name *name)
 {
     struct error *error =
-        formula_error_at(formula, name->offset, "there is no column '%s'", name->text);
+        formula_error_at(formula, name->offset, "nothing is called '%s'", name->text);
     if (looks_like_subtraction(set, name->text))
         return error_advise(error, "To subtract, put spaces around the minus.");
     struct suggestion suggestion = {.typed = name->text};
@@ -71,8 +71,10 @@ static struct error *refuse_name(const struct formula_set *set, const struct for
         suggestion_offer(&suggestion, slot_name(set, slot));
         buffer_format(&choices, "%s%s", slot ? ", " : "There are: ", slot_name(set, slot));
     }
+    if (suggestion.best)
+        return error_advise(error, "Did you mean '%s'?", suggestion.best);
     buffer_append_string(&choices, choices.size ? "." : "Record some events with -e.");
-    return suggestion_advise(&suggestion, error, buffer_text(&choices));
+    return error_advise(error, "%s", buffer_text(&choices));
 }
 
 static struct error *bind_names(const struct formula_set *set, struct bound_formula *bound)

@@ -219,7 +219,7 @@ struct error *timeline_init(struct timeline *timeline, const struct profile *pro
 {
     *timeline = (struct timeline){profile, events_number(profile), layout.by_cpu};
     const struct series *ran = timeline->numbers.series[SERIES_RUNS];
-    if (layout.by_cpu || !zones_exist(&profile->zones))
+    if (layout.by_cpu || !(zones_exist(&profile->zones) || profile->readings.events))
         TRY(events_require(profile, SERIES_RUNS));
     timeline->lane_of_thread = ALLOCATE(uint32_t, owner_count(timeline));
     memset(timeline->lane_of_thread, 0xff, owner_count(timeline) * sizeof(uint32_t));

@@ -31,6 +31,9 @@ static void write_trace_facts(const struct profile_index *index, struct json *js
     AUTO_FREE bool *is_used = ALLOCATE(bool, PARSE_MAX_CPU + 1);
     for (size_t row = 0; row < series_count(runs); row++)
         is_used[runs->cpu[row]] = true;
+    array_each (reading, index->profile->readings.rows)
+        if (reading->cpu != READING_NO_CPU)
+            is_used[reading->cpu] = true;
     json_open(json, "cpus", '[');
     for (size_t cpu = 0; cpu <= PARSE_MAX_CPU; cpu++)
         if (is_used[cpu])

@@ -61,8 +61,8 @@ static void refuse(struct reply *reply, unsigned status, struct error *error)
         json_text(&json, "remedy", error->remedy);
         if (error->excerpt) {
             AUTO_FREE char *before = memory_copy_text(error->excerpt, error->spot);
-            json_text(&json, "before", before);
-            json_text(&json, "after", error->excerpt + error->spot);
+            json_text(&json, "before_spot", before);
+            json_text(&json, "from_spot", error->excerpt + error->spot);
         }
         json_close(&json, '}');
     } else {

@@ -143,7 +143,7 @@ TEST(a_set_binds_built_ins_and_the_users_own)
 
     assert_error(formula_set_define(&set, "x = 1 / cycels:u"), "Did you mean 'cycles:u'?");
     assert_error(formula_set_define(&set, "x = cycles-instructions"), "spaces around the minus");
-    assert_error(formula_set_define(&set, "x = x"), "no column 'x', at column 5");
+    assert_error(formula_set_define(&set, "x = x"), "called 'x', at column 5");
     assert_error(formula_set_define(&set, "cycles:u = 1"), "is taken");
 }
 

@@ -33,4 +33,5 @@ test("formulas become columns, charts, tracks and CSV", RECORDS, async (t) => {
   );
   await page.getByRole("tab", { name: "Timeline" }).click();
   await sees(`.timeline ${charts}`, ["ms", "page-faults"]);
+  await sees(".timeline-lane", /beta/);
 });

@@ -41,8 +41,8 @@ async function call<T>(method: string, route: string, search: string): Promise<T
   const refusal = (await response.json().catch(() => ({
     error: `the server refused the request (${response.statusText})`,
     remedy: null,
-  }))) as { error: string; remedy: string | null; before?: string; after?: string };
-  const { error, remedy, before, after = "" } = refusal;
+  }))) as { error: string; remedy: string | null; before_spot?: string; from_spot?: string };
+  const { error, remedy, before_spot: before, from_spot: after = "" } = refusal;
   throw new ApiError(error, remedy, before === undefined ? undefined : [before, after]);
 }
 

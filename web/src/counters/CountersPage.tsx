@@ -6,12 +6,13 @@ import { useAnswer } from "../api/use_answer";
 import { type Address, go } from "../state/address";
 import { Lens, useLensKeys } from "../state/lens";
 import { counterFilters } from "../state/pages";
-import { Ruler } from "../timeline/Axis";
+import { Ruler, TakeRange } from "../timeline/Axis";
 import { SHORTEST_NS } from "../timeline/window";
 import { baseName } from "../ui/format";
 import { Failure } from "../ui/Message";
 import { Notices } from "../ui/Notices";
 import { keepFocus } from "../ui/Popover";
+import { Sliders } from "../ui/Sliders";
 import { showError } from "../ui/Toasts";
 import { rowsIn, useViewport } from "../ui/viewport";
 import { askSheet, withAll } from "./address";
@@ -117,6 +118,9 @@ export function CountersPage(props: { address: Address; overview: Overview }): J
         {viewport.width > 0 && (
           <Charts address={address} filters={counterFilters()} height={CHART_HEIGHT} {...frame} />
         )}
+        <Sliders lens={lens}>
+          <TakeRange shown={frame.shown} />
+        </Sliders>
         <div class="counter-tools">
           <Layouts layouts={layouts} chosen={layout} />
           <FormulaBar address={address} />
@@ -138,7 +142,7 @@ export function CountersPage(props: { address: Address; overview: Overview }): J
           )}
         </div>
       </div>
-      {data && <ColumnList address={address} sheet={data} />}
+      {data && address.get("sidebar") !== "0" && <ColumnList address={address} sheet={data} />}
     </>
   );
 }

@@ -21,7 +21,7 @@ function Mistake({ error }: { error: ApiError }): JSX.Element {
       )}
       <p>
         <Prose
-          text={`${sentence(error.message.replace(/^formula: /, ""))} ${error.remedy ?? ""}`}
+          text={`${sentence(error.message.replace(/^formula: /, "").replace(/^./, (c) => c.toUpperCase()))} ${error.remedy ?? ""}`}
         />
       </p>
     </div>

@@ -55,6 +55,7 @@ function componentOf(page: Page): (props: Props) => JSX.Element {
 }
 
 function Strip({ page, ...props }: Props & { page?: Page }): JSX.Element | null {
+  if (page?.name === "counters") return null;
   if (page?.name === "timeline" || (page?.name === "zones" && props.overview.zones.frames))
     return null;
   if (isMallocTrace()) return <HeapStrip {...props} isTall={page?.name === "memory"} />;

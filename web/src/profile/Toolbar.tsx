@@ -3,7 +3,7 @@ import type { Overview, Totals } from "../api/types";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { type Page, pageOf, pages } from "../state/pages";
-import { isTrace, usualMetric } from "../state/recording";
+import { usualMetric } from "../state/recording";
 import { VIEWS, type View, expand, showView, viewOf } from "../state/selection";
 import { count, share } from "../ui/format";
 import { IconButton } from "../ui/Icon";
@@ -130,10 +130,14 @@ export function Toolbar(props: {
       <Tabs address={address} />
       <div class="choosers">
         <HeapMenu address={address} overview={props.overview} />
-        <TaskMenu filter="process" address={address} />
-        <TaskMenu filter="thread" address={address} />
+        {pageOf(address)?.follows.includes("thread") !== false && (
+          <>
+            <TaskMenu filter="process" address={address} />
+            <TaskMenu filter="thread" address={address} />
+          </>
+        )}
         {props.ignoresStacks ? (
-          isTrace() &&
+          props.overview.cpus.length > 0 &&
           pageOf(address)?.follows.includes("cpu") && (
             <CpuMenu address={address} cpus={props.overview.cpus} />
           )

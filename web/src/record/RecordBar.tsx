@@ -26,7 +26,9 @@ export function PresetMenu({ server, recorder }: RecordProps): JSX.Element {
               key={preset.name}
               isChosen={preset === chosen}
               isDisabled={preset.error !== null}
-              hint={<span class="cut preset-help">{preset.error ? "has a mistake" : preset.help}</span>}
+              hint={
+                <span class="cut preset-help">{preset.error ? "has a mistake" : preset.help}</span>
+              }
               onChoose={() => {
                 recorder.change(changesFor(preset, recorder.plan));
               }}

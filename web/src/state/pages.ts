@@ -48,25 +48,32 @@ const MALLOC_PAGES: readonly Page[] = (
   ] as const
 ).map((page) => ({ ...page, follows: [...FILTERS, ...MINING] }));
 
+const counterPage = (filters: string[]): Page => ({
+  name: "counters",
+  title: "Counters",
+  help: "Events and formulas over time, as a table and as charts",
+  follows: [...filters, "frame", "from", "to"],
+});
+
+/** By what they were read for. */
+const COUNTERS = {
+  cpu: counterPage(["cpu"]),
+  thread: counterPage(["process", "thread", "zone", "no-zone"]),
+};
+
 /** Those that counters can follow. */
 export function counterFilters(): string[] {
-  const own = counterLanes() === "cpu" ? ["cpu"] : ["process", "thread", "zone", "no-zone"];
-  return [...own, "frame", "from", "to"];
+  return [...COUNTERS[counterLanes() ?? "thread"].follows];
 }
 
-function counterPages(): Page[] {
-  const help = "Events and formulas over time, as a table and as charts";
-  return [{ name: "counters", title: "Counters", help, follows: counterFilters() }, TIMELINE];
+function ownPages(): readonly Page[] {
+  const lanes = counterLanes();
+  if (lanes) return [COUNTERS[lanes], TIMELINE];
+  return isMallocTrace() ? MALLOC_PAGES : isTrace() ? TRACE_PAGES : [];
 }
 
 export function pages(): readonly Page[] {
-  const own = isMallocTrace()
-    ? MALLOC_PAGES
-    : isTrace()
-      ? TRACE_PAGES
-      : counterLanes()
-        ? counterPages()
-        : [];
+  const own = ownPages();
   if (!hasZones()) return own;
   return own.includes(TIMELINE) ? own.toSpliced(1, 0, ZONES) : [...own, ZONES, TIMELINE];
 }
