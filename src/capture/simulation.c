@@ -68,7 +68,8 @@ static struct error *find_valgrind(char **path)
 
 static struct error *make_folder(char **folder)
 {
-    const char *parent = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
     AUTO_FREE char *real = realpath(parent, NULL);
     AUTO_FREE char *path = real ? memory_format("%s/dogfish-XXXXXX", real) : NULL;
     if (!path || !mkdtemp(path))
@@ -92,7 +93,7 @@ struct error *simulation_prepare(char *const *command, uint32_t cache_bytes,
                                  struct simulation *simulation)
 {
     *simulation = (struct simulation){0};
-    char *valgrind;
+    char *valgrind = NULL;
     TRY(find_valgrind(&valgrind));
     arrput(simulation->words, valgrind);
     TRY(launch_check(command[0], &simulation->launch));

@@ -108,6 +108,13 @@ TEST(the_files_of_cachegrind_and_xdebug)
     fixture_expect_notices(&php, "negative-costs apportioned", "1 cost below zero");
 }
 
+TEST(contexts_and_parameters_leave_the_names)
+{
+    expect_folded("creator: callgrind-3\nevents: Ir\nfn=A::operator<(A)'sort'main\n1 1\n"
+                  "fn=A::operator<(A)'2\n1 2\nfn=f<'a>'2\n1 4\nfn=(below main)\n1 8\n",
+                  "", "(below main) 8\nA::operator< 3\nf<'a> 4\n");
+}
+
 TEST(a_shared_callee_is_apportioned)
 {
     expect_folded(HEAD "fn=a\ncfn=c\ncalls=1 1\n1 300\nfn=b\ncfn=c\ncalls=1 1\n1 100\n"
@@ -253,6 +260,7 @@ int main(void)
         cmocka_unit_test(every_kind_of_line_is_read),
         cmocka_unit_test(an_untidy_file_reads_like_a_clean_one),
         cmocka_unit_test(the_files_of_cachegrind_and_xdebug),
+        cmocka_unit_test(contexts_and_parameters_leave_the_names),
         cmocka_unit_test(a_shared_callee_is_apportioned),
         cmocka_unit_test(calls_that_do_not_add_up_change_no_self_cost),
         cmocka_unit_test(a_cycle_is_counted_once_and_says_so),

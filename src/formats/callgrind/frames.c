@@ -53,14 +53,13 @@ static size_t size_without_context(const char *name)
     size_t depth = 0;
     size_t size = 0;
     for (; name[size] && (depth || name[size] != '\''); size++) {
-        if (strchr("(<[", name[size]))
+        if (text_starts_with(name + size, "operator"))
+            size += strlen("operator") + strspn(name + size + strlen("operator"), "<->=") - 1;
+        else if (strchr("(<[", name[size]))
             depth++;
         else if (strchr(")>]", name[size]) && depth)
             depth--;
     }
-    const char *level = strrchr(name, '\''); // "operator<" opens a bracket that is never closed
-    if (!name[size] && level && level[1] && !level[1 + strspn(level + 1, "0123456789")])
-        return (size_t)(level - name);
     return size;
 }
 
