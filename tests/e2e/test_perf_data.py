@@ -78,7 +78,7 @@ class Recorded(harness.TestCase):
         for event, by_thread in expected.items():
             found = collections.Counter()
             for row in recording.rows("threads", "--metric", event):
-                found[row["tid"]] += row["total"]
+                found[row["tid"]] += row["self"]
             self.assertEqual(+found, by_thread)
 
     def test_call_chains_from_standard_input(self):
