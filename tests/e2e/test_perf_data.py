@@ -49,6 +49,12 @@ class Corpus(harness.TestCase):
 
 
 class Recorded(harness.TestCase):
+    def setUp(self):
+        super().setUp()
+        trial = self.start(require("perf"), "record", "-q", "--no-bpf-event", "-N", "-B", "-o", "trial.data", "true")
+        if self.finish(trial, status=None).returncode:
+            self.skipTest("perf may not record here")
+
     def perf(self, *arguments, **options):
         return self.finish(self.start(require("perf"), *arguments, **options)).stdout
 
