@@ -130,20 +130,21 @@ static struct error *check_event(const struct named_event *event)
                         "It counts %s.", buffer_text(&names));
 }
 
-// An array of those that -e names, or else of all.
+// An array of those that -e names, or else of all but the last level's loads, which nearly repeat
+// cache-references and cache-misses.
 static struct graph_metric *choose_metrics(const struct call_graph *graph,
                                            const struct named_event *events)
 {
-    struct graph_metric *all = graph_metrics(graph, METRICS_AS_HARDWARE);
+    AUTO_ARRAY struct graph_metric *all = graph_metrics(graph, METRICS_AS_HARDWARE);
     struct graph_metric *chosen = NULL;
     array_each (event, events) {
         const struct graph_metric *metric = find_metric(all, event);
         if (metric && !find_metric(chosen, event))
             arrput(chosen, *metric);
     }
-    if (!chosen)
-        return all;
-    arrfree(all);
+    array_each (metric, all)
+        if (!events && !text_starts_with(metric->name, "LLC-"))
+            arrput(chosen, *metric);
     return chosen;
 }
 
