@@ -31,6 +31,7 @@ void collector_deinit(struct collector *collector)
     tasks_deinit(&collector->tasks);
     catalog_deinit(&collector->catalog);
     stacker_deinit(&collector->stacker);
+    arrfree(collector->held);
 }
 
 void collector_renew(struct collector *collector, struct engine *engine)
@@ -38,6 +39,7 @@ void collector_renew(struct collector *collector, struct engine *engine)
     CLEANUP(profile_deinit) struct profile old;
     profile_renew(collector->profile, &old);
     stacker_forget_nodes(&collector->stacker);
+    arrfree(collector->held);
     tasks_forget_rows(&collector->tasks);
     if (engine->type->renew)
         engine->type->renew(engine, &old);
@@ -63,6 +65,32 @@ static void add_sample(struct collector *collector, const struct event *event, s
         tasks_poll_queue(&collector->tasks, task);
 }
 
+static bool goes_with(const struct held_stack *held, const struct event *event)
+{
+    const struct registers *registers = &event->sample.user.registers;
+    return held->tid == event->tid && held->series == event->sample.series &&
+           memcmp(held->registers.values, registers->values, sizeof registers->values) == 0;
+}
+
+static void add_counted(struct collector *collector, const struct event *event, struct task *task,
+                        bool is_in_kernel)
+{
+    while (arrlenu(collector->held) <= event->cpu)
+        arrput(collector->held, (struct held_stack){0});
+    struct held_stack *held = &collector->held[event->cpu];
+    struct sample_event sample = event->sample;
+    sample.is_after_event =
+        collector->profile->series[sample.series].counting.precision == PRECISION_AFTER_EVENT;
+    node_id node = !sample.is_only_stack && goes_with(held, event)
+                       ? held->node
+                       : stacker_add(&collector->stacker, task, &sample, is_in_kernel);
+    *held = (struct held_stack){0};
+    if (sample.is_only_stack)
+        *held = (struct held_stack){event->tid, sample.series, sample.user.registers, node};
+    else
+        add_sample(collector, event, task, node);
+}
+
 static void add_work(struct collector *collector, const struct event *event)
 {
     bool is_in_kernel = event->kind == EVENT_SAMPLE
@@ -72,11 +100,7 @@ static void add_work(struct collector *collector, const struct event *event)
         return;
     struct task *task = tasks_of_event(&collector->tasks, event, is_in_kernel);
     if (event->kind == EVENT_SAMPLE && event->sample.series) {
-        struct sample_event sample = event->sample;
-        sample.is_after_event =
-            collector->profile->series[sample.series].counting.precision == PRECISION_AFTER_EVENT;
-        add_sample(collector, event, task,
-                   stacker_add(&collector->stacker, task, &sample, is_in_kernel));
+        add_counted(collector, event, task, is_in_kernel);
         return;
     }
     node_id node = event->kind <= EVENT_SWITCH_OUT

@@ -4,6 +4,14 @@
 #include "capture/calls/counter.h"
 #include "capture/tracker.h"
 
+// The first half of a pair (struct sample_event).
+struct held_stack {
+    uint32_t tid;
+    uint32_t series;
+    struct registers registers;
+    node_id node;
+};
+
 struct collector {
     struct profile *profile;
     struct catalog catalog;
@@ -11,6 +19,7 @@ struct collector {
     struct stacker stacker;
     struct tracker tracker;
     struct counter *counter; // owned; NULL unless calls are counted
+    struct held_stack *held; // an array, by CPU
     uint64_t origin_ns;      // the time that the recording counts from
     bool is_awaiting_exec;   // events are still of our own code, in the launched child
     uint64_t latest_ns;      // of any event

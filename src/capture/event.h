@@ -38,7 +38,10 @@ struct sample_event {
     uint64_t period;           // how many of its event it stands for
     uint64_t event_pc;         // where a precise event happened, if the stack may be from later
     bool is_after_event;       // the event was in the instruction before the leaf
-    bool is_copy_dropped;      // in whole or in part, as the recorder had fallen behind
+    // A counted event may come as a pair: its stack, which may be lost, and then a sample with the
+    // same registers and no copy.
+    bool is_only_stack;
+    bool is_copy_dropped; // in whole or in part, as the recorder had fallen behind
     bool is_kernel_stack_cut;
     bool is_in_tracer; // the kernel's frames end where they call the engine's own code
     bool is_in_system_call;

@@ -17,7 +17,7 @@ volatile long table[4];
 APART static void touch(volatile char *pages, long count)
 {
     for (long i = 0; i < count; i++)
-        pages[i * PAGE_BYTES] = 1; // FAULT
+        pages[i * PAGE_BYTES] = 1;
 }
 
 APART static void few_pages(char *pages, long units)
@@ -35,7 +35,7 @@ APART static void many_pages(char *pages, long units)
 
 APART static void store(long value)
 {
-    watched = value; // STORE
+    watched = value; // line: STORE
 }
 
 APART static void ask_parent(long count)

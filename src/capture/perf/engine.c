@@ -97,9 +97,10 @@ static struct error *start(struct perf_engine *perf, const struct engine_request
                            const struct event_programs *programs, struct run *run)
 {
     AUTO_ARRAY uint32_t *cpus = machine_cpus();
-    bool has_fault_stacks = !programs && request->preset->traces_system;
+    bool has_stack_rings =
+        !programs && (request->preset->traces_system || samplers_need_stack_rings(request));
     uint32_t records_a_second = expected_stack_copies(request, programs);
-    TRY(rings_open(cpus, wanted_ring_bytes(records_a_second, arrlenu(cpus)), has_fault_stacks,
+    TRY(rings_open(cpus, wanted_ring_bytes(records_a_second, arrlenu(cpus)), has_stack_rings,
                    &perf->rings));
     size_t ring_bytes = perf->rings[0].size;
     struct event_plan plan = {
@@ -116,7 +117,7 @@ static struct error *start(struct perf_engine *perf, const struct engine_request
     TRY(event_set_open(&plan, &perf->events));
 
     perf->engine.period_ns = plan.period_ns;
-    run->cpu_count = arrlenu(perf->rings) / (1 + has_fault_stacks);
+    run->cpu_count = arrlenu(perf->rings) / (1 + has_stack_rings);
     run->sees_kernel = plan.abilities.sees_kernel;
     run->per_cpu_timers = plan.has_cpu_timers;
     run->stack_copy_bytes = plan.stack_copy_bytes;
@@ -163,7 +164,7 @@ static struct error *open_engine(const struct engine_request *request, struct ru
 
 static void set_sampling(struct engine *engine, bool is_on)
 {
-    event_set_enable(&state_of(engine)->events, is_on);
+    event_set_enable(&state_of(engine)->plan, &state_of(engine)->events, is_on);
 }
 
 static void drain(struct engine *engine, bool is_thorough, event_handler *handler, void *context)

@@ -56,7 +56,7 @@ static int open_on_cpus(const struct event_plan *plan, const struct perf_event_a
     source.format = record_format_of(attributes);
     arrput(sources->items, source);
     array_each (ring, plan->rings) {
-        if (ring->is_for_fault_stacks != (attributes->config == PERF_COUNT_SW_PAGE_FAULTS))
+        if (ring->is_for_stacks != (attributes->config == PERF_COUNT_SW_PAGE_FAULTS))
             continue;
         int number = ring_add_event(ring, attributes, pid, flags, sources, descriptors);
         if (number && number != ENODEV) // offline
@@ -258,16 +258,16 @@ void event_set_close(struct event_set *set)
     record_sources_deinit(&set->sources);
 }
 
-void event_set_enable(const struct event_set *set, bool is_on)
+void event_set_enable(const struct event_plan *plan, const struct event_set *set, bool is_on)
 {
     // No sample may come from a thread or a mapping that the others cannot tell of.
     if (!is_on)
-        samplers_enable(&set->samplers, false);
+        samplers_enable(plan, &set->samplers, false);
     enable_all(set->task_events, is_on);
     enable_all(set->task_fault_events, is_on);
     enable_all(set->cpu_events, is_on);
     if (is_on)
-        samplers_enable(&set->samplers, true);
+        samplers_enable(plan, &set->samplers, true);
 }
 
 static struct engine_totals read_all(const int *descriptors)

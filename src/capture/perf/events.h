@@ -46,6 +46,6 @@ struct event_set {
 
 struct error *event_set_open(const struct event_plan *plan, struct event_set *set);
 void event_set_close(struct event_set *set);
-void event_set_enable(const struct event_set *set, bool is_on);
+void event_set_enable(const struct event_plan *plan, const struct event_set *set, bool is_on);
 // The CPU time of the tasks, and the records that found no room.
 struct engine_totals event_set_read(const struct event_plan *plan, const struct event_set *set);

@@ -98,7 +98,7 @@ static void run_round(struct pump *pump)
         struct priority_item next = priority_pop(pump->order);
         struct ring *ring = &pump->rings[next.value];
         struct bytes record = ring_peek(ring, &pump->scratch);
-        if (!ring->is_for_fault_stacks) {
+        if (!ring->is_for_stacks) {
             count(pump, ring, record, next.key);
             take(pump, ring, record);
         } else if (type_of(record) == PERF_RECORD_SAMPLE &&
@@ -192,7 +192,7 @@ struct engine_totals pump_totals(struct pump *pump, struct engine_totals read)
     // dropped before our filter ran, so they are believed only if a ring may have been full.
     bool may_have_filled = false;
     array_each (ring, pump->rings)
-        may_have_filled |= ring->may_have_filled && !ring->is_for_fault_stacks;
+        may_have_filled |= ring->may_have_filled && !ring->is_for_stacks;
     uint64_t dropped = pump->dropped[0];
     for (size_t i = 0; i < MOST_SAMPLED_EVENTS; i++) {
         read.lost += read.counted[i].lost;

@@ -163,13 +163,21 @@ static bool decode_sample(struct bytes record, const struct record_layout *layou
     if (!source || !record_parse_sample(record, &source->format, &fields))
         return false;
     begin_event(fields.identity, event);
-    event->kind = source->role == ROLE_TIMER   ? EVENT_SAMPLE
-                  : source->role == ROLE_FAULT ? EVENT_FAULT
-                                               : EVENT_FAULT_END;
+    static const enum event_kind kinds[] = {
+        [ROLE_TIMER] = EVENT_SAMPLE,
+        [ROLE_FAULT] = EVENT_FAULT,
+        [ROLE_MINOR_FAULT_END] = EVENT_FAULT_END,
+        [ROLE_MAJOR_FAULT_END] = EVENT_FAULT_END,
+        [ROLE_STACK] = EVENT_SAMPLE,
+        [ROLE_COUNT] = EVENT_SAMPLE,
+    };
+    event->kind = kinds[source->role];
     event->body.fault.address = fields.address;
     event->body.fault.is_major = source->role == ROLE_MAJOR_FAULT_END;
     struct sample_event *sample = &event->sample;
     sample->series = source->series;
+    sample->is_only_stack = source->role == ROLE_STACK;
+    sample->is_copy_dropped = source->role == ROLE_COUNT;
     sample->period = fields.period;
     // Only the kernel's part was asked for, so the one context marker comes first.
     sample->kernel_stack = bytes_slice(fields.chain, sizeof(uint64_t), fields.chain.size);

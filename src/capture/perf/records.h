@@ -11,8 +11,16 @@
     (PERF_ID_FIELDS | PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | \
      PERF_SAMPLE_STACK_USER)
 
-// What a sample is of. The end of a fault has no stack.
-enum record_role { ROLE_TIMER, ROLE_FAULT, ROLE_MINOR_FAULT_END, ROLE_MAJOR_FAULT_END };
+// What a sample is of. The end of a fault has no stack, and the last two are the halves of a pair
+// (capture/event.h).
+enum record_role {
+    ROLE_TIMER,
+    ROLE_FAULT,
+    ROLE_MINOR_FAULT_END,
+    ROLE_MAJOR_FAULT_END,
+    ROLE_STACK,
+    ROLE_COUNT,
+};
 
 struct record_source {
     struct record_format format;

@@ -11,14 +11,14 @@
 enum { PAGE_BYTES = 4096, SMALLEST_RING_BYTES = 8192, LARGEST_RECORD_BYTES = 65536 + 64 };
 
 // Returns 0 or an errno; `is_memory` tells whether mapping was what failed.
-static int open_all(const uint32_t *cpus, size_t size, bool is_for_fault_stacks,
-                    struct ring **rings, bool *is_memory)
+static int open_all(const uint32_t *cpus, size_t size, bool is_for_stacks, struct ring **rings,
+                    bool *is_memory)
 {
     struct perf_event_attr attributes = perf_base_attributes(PERF_COUNT_SW_DUMMY);
     attributes.watermark = true;
     attributes.wakeup_watermark = (uint32_t)(size / 4);
     array_each (cpu, cpus) {
-        struct ring ring = {*cpu, perf_open(&attributes, 0, (int)*cpu, 0), is_for_fault_stacks,
+        struct ring ring = {*cpu, perf_open(&attributes, 0, (int)*cpu, 0), is_for_stacks,
                             .size = size};
         // A listed CPU may be offline, or not there at all.
         if (ring.descriptor < 0 && (errno == ENODEV || errno == EINVAL))
@@ -37,13 +37,13 @@ static int open_all(const uint32_t *cpus, size_t size, bool is_for_fault_stacks,
     return *rings ? 0 : ENODEV;
 }
 
-struct error *rings_open(const uint32_t *cpus, size_t wanted_bytes, bool has_fault_stacks,
+struct error *rings_open(const uint32_t *cpus, size_t wanted_bytes, bool has_stack_rings,
                          struct ring **rings)
 {
     for (size_t size = wanted_bytes;; size /= 2) {
         bool is_memory = false;
         int number = open_all(cpus, size, false, rings, &is_memory);
-        if (!number && has_fault_stacks)
+        if (!number && has_stack_rings)
             number = open_all(cpus, size, true, rings, &is_memory);
         if (!number)
             return NULL;

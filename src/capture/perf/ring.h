@@ -11,7 +11,7 @@
 struct ring {
     uint32_t cpu;
     int descriptor;
-    bool is_for_fault_stacks; // a second ring, so that a burst of them can cost nothing else
+    bool is_for_stacks; // a second ring, so that a burst of stack copies can cost nothing else
     struct perf_event_mmap_page *control;
     size_t size; // of the data; a power of two
     uint64_t head;
@@ -23,7 +23,7 @@ struct ring {
 };
 
 // Opens the largest rings of at most `wanted_bytes` that locked memory allows, as an array.
-struct error *rings_open(const uint32_t *cpus, size_t wanted_bytes, bool has_fault_stacks,
+struct error *rings_open(const uint32_t *cpus, size_t wanted_bytes, bool has_stack_rings,
                          struct ring **rings);
 void rings_close(struct ring **rings);
 // Opens an event on the ring's CPU that writes to it, adds it to the array `descriptors`, and gives

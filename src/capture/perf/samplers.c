@@ -10,11 +10,28 @@
 #include "capture/perf/registers.h"
 #include "capture/variable.h"
 
-enum { LONGEST_WATCH_BYTES = 8 };
+enum { LONGEST_WATCH_BYTES = 8, MOST_WATCHPOINTS = 4 };
 
 static bool is_of_machine(const struct event_plan *plan)
 {
     return plan->request->target->kind == RUN_MACHINE;
+}
+
+static bool is_paired(const struct engine_request *request, const struct sampled_event *event)
+{
+    size_t watchpoints = 0;
+    array_each (other, request->events)
+        watchpoints += other->named->source == SOURCE_WATCHPOINT;
+    return event->counting.basis == COUNTING_EXACT &&
+           (event->named->source != SOURCE_WATCHPOINT || 2 * watchpoints <= MOST_WATCHPOINTS);
+}
+
+bool samplers_need_stack_rings(const struct engine_request *request)
+{
+    array_each (event, request->events)
+        if (is_paired(request, event))
+            return true;
+    return false;
 }
 
 // The BPF program that takes its samples or narrows them, or -1. A tracepoint takes neither kind.
@@ -84,17 +101,22 @@ static struct error *aim(const struct event_plan *plan, const struct named_event
 }
 
 // Returns 0 or an errno.
-static int open_part(const struct event_plan *plan, size_t index, const struct event_part *part,
-                     int pid, unsigned long flags, struct record_sources *sources,
-                     int **descriptors)
+static int open_part(const struct event_plan *plan, size_t index, struct event_part part,
+                     enum record_role role, int pid, unsigned long flags,
+                     struct record_sources *sources, struct sampler_set *set)
 {
+    int **descriptors = &(role == ROLE_STACK ? set->stack_descriptors : set->descriptors)[index];
+    if (role == ROLE_COUNT) {
+        part.attributes.sample_type &= ~(uint64_t)PERF_SAMPLE_STACK_USER;
+        part.attributes.sample_stack_user = 0;
+    }
     int program = program_for(plan, &plan->request->events[index]);
-    arrput(sources->items, ((struct record_source){record_format_of(&part->attributes), ROLE_TIMER,
-                                                   (uint32_t)index + 1}));
+    arrput(sources->items,
+           ((struct record_source){record_format_of(&part.attributes), role, (uint32_t)index + 1}));
     array_each (ring, plan->rings) {
-        if (ring->is_for_fault_stacks || !event_part_is_on_cpu(part, ring->cpu))
+        if (ring->is_for_stacks != (role == ROLE_STACK) || !event_part_is_on_cpu(&part, ring->cpu))
             continue;
-        int number = ring_add_event(ring, &part->attributes, pid, flags, sources, descriptors);
+        int number = ring_add_event(ring, &part.attributes, pid, flags, sources, descriptors);
         if (!number && program >= 0 &&
             ioctl(arrlast(*descriptors), PERF_EVENT_IOC_SET_BPF, program) != 0)
             return errno;
@@ -102,6 +124,21 @@ static int open_part(const struct event_plan *plan, size_t index, const struct e
             return number;
     }
     return 0;
+}
+
+// The stack must come first. The kernel serves debug registers in the order of opening, and its own
+// events in the reverse.
+static size_t list_roles(const struct event_plan *plan, const struct sampled_event *event,
+                         enum record_role roles[2])
+{
+    if (plan->programs || !is_paired(plan->request, event)) {
+        roles[0] = ROLE_TIMER;
+        return 1;
+    }
+    bool is_watchpoint = event->named->source == SOURCE_WATCHPOINT;
+    roles[!is_watchpoint] = ROLE_STACK;
+    roles[is_watchpoint] = ROLE_COUNT;
+    return 2;
 }
 
 static struct error *open_event(const struct event_plan *plan, size_t index, int pid,
@@ -122,7 +159,10 @@ static struct error *open_event(const struct event_plan *plan, size_t index, int
         part.attributes.sample_period *= !is_hooked;
         if (event->named->variable)
             TRY(aim(plan, event->named, pid, &part.attributes));
-        int number = open_part(plan, index, &part, pid, flags, sources, &set->descriptors[index]);
+        enum record_role roles[2];
+        int number = 0;
+        for (size_t i = 0, count = list_roles(plan, event, roles); i < count && !number; i++)
+            number = open_part(plan, index, part, roles[i], pid, flags, sources, set);
         if (number && number != ESRCH)
             return sampled_event_explain(event->named, number);
     }
@@ -139,10 +179,16 @@ struct error *samplers_open(const struct event_plan *plan, int pid, unsigned lon
     return NULL;
 }
 
-static void enable_all(const int *descriptors, bool is_on)
+// In the order of opening, which decides that of a pair's samples.
+static void enable_event(const struct event_plan *plan, const struct sampler_set *set, size_t index,
+                         bool is_on)
 {
-    array_each (descriptor, descriptors)
-        ioctl(*descriptor, is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    enum record_role roles[2];
+    for (size_t i = 0, count = list_roles(plan, &plan->request->events[index], roles); i < count;
+         i++)
+        array_each (descriptor,
+                    (roles[i] == ROLE_STACK ? set->stack_descriptors : set->descriptors)[index])
+            ioctl(*descriptor, is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 struct error *samplers_open_variables(const struct event_plan *plan, struct record_sources *sources,
@@ -153,7 +199,7 @@ struct error *samplers_open_variables(const struct event_plan *plan, struct reco
         if (!request->events[i].named->variable || set->descriptors[i])
             continue;
         TRY(open_event(plan, i, request->launch->pid, 0, sources, set));
-        enable_all(set->descriptors[i], request->starts_at_exec);
+        enable_event(plan, set, i, request->starts_at_exec);
     }
     return NULL;
 }
@@ -164,13 +210,16 @@ void samplers_close(struct sampler_set *set)
         array_each (descriptor, set->descriptors[i])
             file_close(descriptor);
         arrfree(set->descriptors[i]);
+        array_each (descriptor, set->stack_descriptors[i])
+            file_close(descriptor);
+        arrfree(set->stack_descriptors[i]);
     }
 }
 
-void samplers_enable(const struct sampler_set *set, bool is_on)
+void samplers_enable(const struct event_plan *plan, const struct sampler_set *set, bool is_on)
 {
-    for (size_t i = 0; i < MOST_SAMPLED_EVENTS; i++)
-        enable_all(set->descriptors[i], is_on);
+    for (size_t i = 0; i < arrlenu(plan->request->events); i++)
+        enable_event(plan, set, i, is_on);
 }
 
 void samplers_read(const struct event_plan *plan, const struct sampler_set *set,
