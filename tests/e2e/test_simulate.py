@@ -16,7 +16,8 @@ def annotated_self_costs(path):
     """What callgrind_annotate says of the first event, summed over files and recursion levels."""
     text = tool("callgrind_annotate", "--threshold=100", "--auto=no", "--show-percs=no", path)
     costs = collections.Counter()
-    for cost, name in re.findall(r"^ *([\d,]+)[\d,. ]*  \S+?:(.*?)(?:'\d+)?(?: \[.*\])?$", text, re.M):
+    row = r"^ *([\d,]+)[\d,. ]*  \S+?:(.*?)(?:'\d+)?(?: \[.*\])?$"
+    for cost, name in re.findall(row, text, re.MULTILINE):
         costs[name] += int(cost.replace(",", ""))
     return +costs
 
