@@ -13,5 +13,5 @@ struct bandwidth {
     uint64_t thread_count;
 };
 
-// `machine` has the cache sizes. It takes about a second.
+// `machine` has the cache sizes. It loads every CPU for a moment.
 struct error *bandwidth_measure(const struct run *machine, struct bandwidth *bandwidth);

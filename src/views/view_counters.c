@@ -32,6 +32,7 @@ struct total_row {
     double value;
     const char *value_text;
     const char *rate_text;
+    const char *meaning;
     const char *note;
     bool is_scaled;
     bool is_estimated;
@@ -43,7 +44,8 @@ static const struct column total_columns[] = {
     TOTAL("name", "column", COLUMN_PICTURE, name),
     TOTAL(NULL, "in all", COLUMN_FIGURE, value_text),
     SPARE_COLUMN(NULL, "a second", COLUMN_FIGURE, struct total_row, rate_text),
-    TOTAL(NULL, "", COLUMN_TEXT, note),
+    TOTAL(NULL, "", COLUMN_TEXT, meaning),
+    TOTAL(NULL, "", COLUMN_NOTE, note),
     TOTAL("value", NULL, COLUMN_REAL, value),
     TOTAL("unit", NULL, COLUMN_TEXT, unit),
     TOTAL("formula", NULL, COLUMN_TEXT, formula),
@@ -90,7 +92,10 @@ static void add_total(const struct sheet *sheet, const struct sheet_column *colu
         .is_scaled = value.marks & FORMULA_SCALED,
         .is_estimated = value.marks & FORMULA_ESTIMATED,
     };
-    row.note = row.reason ? row.reason : row.help ? row.help : row.formula;
+    if (column->formula && !reason)
+        row.meaning = row.help ? row.help : row.formula;
+    // A notice has the reason of an event that could not be opened.
+    row.note = column->event && column->event->reason ? NULL : row.reason;
     value.number /= (double)MAXIMUM(sheet->total.duration_ns, 1U) / 1e9;
     if (column->event && !reason)
         row.rate_text = table_keep(table, sheet_format(column, value).text);

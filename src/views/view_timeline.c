@@ -126,6 +126,8 @@ static int compare_keys(const void *a, const void *b)
 struct error *view_timeline(const struct view_request *request, struct table *table)
 {
     const struct profile *profile = request->analysis->index->profile;
+    // Its strips are of runs, whatever else a timeline may hold.
+    TRY(events_require(profile, SERIES_RUNS));
     CLEANUP(timeline_deinit) struct timeline timeline;
     TRY(timeline_init(&timeline, profile, request->analysis->query,
                       (struct timeline_layout){request->by == BY_CPU}));
