@@ -41,7 +41,7 @@ struct total_row {
 #define TOTAL(key, title, type, member) COLUMN(key, title, type, struct total_row, member)
 
 static const struct column total_columns[] = {
-    TOTAL("name", "column", COLUMN_PICTURE, name),
+    TOTAL("name", "column", COLUMN_NAME, name),
     TOTAL(NULL, "in all", COLUMN_FIGURE, value_text),
     SPARE_COLUMN(NULL, "a second", COLUMN_FIGURE, struct total_row, rate_text),
     TOTAL(NULL, "", COLUMN_TEXT, meaning),
@@ -119,7 +119,9 @@ static void add_totals(const struct sheet *sheet, bool is_for_people, struct tab
 static void add_column(struct table *table, const char *key, const char *title,
                        enum column_type type, size_t offset)
 {
-    arrput(table->own_columns, ((struct column){key, title, type, offset}));
+    // In a narrow terminal, the last values go before a thread's name is cut.
+    bool is_spare = offset >= sizeof(struct counter_row) + sizeof(struct cell);
+    arrput(table->own_columns, ((struct column){key, title, type, offset, is_spare}));
 }
 
 #define ADD(key, title, type, member) \
@@ -139,7 +141,7 @@ static void make_columns(const struct sheet *sheet, unsigned by, struct table *t
     }
     if (by & BY_THREAD)
         ADD("tid", NULL, COLUMN_OPTIONAL, owner.tid);
-    ADD(NULL, by & BY_CPU ? "cpu" : by & BY_THREAD ? "thread" : "process", COLUMN_PICTURE, who);
+    ADD(NULL, by & BY_CPU ? "cpu" : by & BY_THREAD ? "thread" : "process", COLUMN_LABEL, who);
     table->row_size = sizeof(struct counter_row);
     array_each (column, sheet->columns) {
         add_column(table, column->name, NULL, COLUMN_REAL, table->row_size);

@@ -111,18 +111,22 @@ static struct error *list_heavy(const struct view_request *request, uint64_t lig
     }
     add_roots(request, TREE_CALLERS, costs, hottest, MAXIMUM(request->depth, 1U), table);
     call_columns_add_to_heavy(request, table);
-    return ratio_columns_add(request, table);
+    return NULL;
 }
 
 struct error *view_heavy(const struct view_request *request, struct table *table)
 {
-    return list_heavy(request, 0, table);
+    TRY(list_heavy(request, 0, table));
+    return ratio_columns_add(request, table);
 }
 
 // Callers alone say nothing about where the time went.
 struct error *view_hottest(const struct view_request *request, struct table *table)
 {
-    return list_heavy(request, limits_of(request, 0).lightest + 1, table);
+    TRY(list_heavy(request, limits_of(request, 0).lightest + 1, table));
+    // In a summary that has the spreadsheet's totals, formulas are about those.
+    bool has_sheet = request->analysis->index->profile->readings.events;
+    return has_sheet ? NULL : ratio_columns_add(request, table);
 }
 
 struct error *view_branches(const struct view_request *request, struct table *table)

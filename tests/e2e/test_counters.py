@@ -69,6 +69,7 @@ class Counters(TestCase):
         for column in sheet(recording)["columns"]:
             self.assertEqual(column["value"] is None, column["reason"] is not None, column)
         self.assertGreater(recording.info["core_count"], 0)
+        self.assertRegex(recording.read("report", "--formula", "one = ms / ms"), r"one +1\.00")
 
     def test_each_cpu_has_its_own_row(self):
         cpu = max(os.sched_getaffinity(0))

@@ -3,6 +3,20 @@
 #include "views/render.h"
 #include "zone_fixture.h"
 
+static void add_awkward_readings(struct readings *readings)
+{
+    static const char *const events[][2] = {{"cycles", "it is\033[2J refused"},
+                                            {"instructions"},
+                                            {"関数\033[2J\xff/a=long,list=of,terms=too/"}};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        arrput(readings->events,
+               ((struct read_event){memory_copy_string(events[i][0]), memory_copy_string(""),
+                                    memory_copy_string(""),
+                                    events[i][1] ? memory_copy_string(events[i][1]) : NULL, 1}));
+    readings_add(readings, (struct reading){0, 1000, .cpu = READING_NO_CPU})[2] =
+        (struct reading_cell){UINT64_MAX, 1000, 1};
+}
+
 static void make_awkward_profile(struct fixture *fixture)
 {
     trace_init(fixture, "run 0 2000000000 exit\nrun 0 90000000 blocked thread=2 peer=3\n"
@@ -22,6 +36,7 @@ static void make_awkward_profile(struct fixture *fixture)
     memory_replace_string(&fixture->profile.threads[2].name, memory_copy_string("\033]0;🦈\a\n"));
     zone_fixture_add(fixture, "0 frame -, 1 begin \033[2J関数\xff, 9 frame -, 20 frame -,"
                               "21 value \033[2J is=-1e300, 1900000000 frame -");
+    add_awkward_readings(&fixture->profile.readings);
     fixture->profile.run.counts_calls = fixture->profile.run.counts_callers = true;
     for (frame_id frame = 1; frame < arrlenu(fixture->profile.frames); frame++) {
         arrput(fixture->profile.call_entries, ((struct call_entry){frame, frame % 3}));
