@@ -123,7 +123,7 @@ static const char *format_cell(const struct layout *layout, const struct row_hea
     if (row && row->depth && column->type == COLUMN_TOP_WEIGHT)
         return "";
     if (!row)
-        buffer_append_string(text, title_of(layout, column));
+        text_append_printable(text, title_of(layout, column));
     else if (column->type == COLUMN_PLACE)
         format_place(CELL(struct place, row, column), SIZE_MAX, text);
     else if (column->type == COLUMN_NOTE && footnote_of(layout, row, column))
@@ -168,7 +168,7 @@ static void measure(struct layout *layout)
             layout->has_files |=
                 column->type == COLUMN_PLACE && CELL(struct place, row, column).file;
         }
-        size_t title_width = strlen(format_cell(layout, NULL, column, &text));
+        size_t title_width = text_width(format_cell(layout, NULL, column, &text));
         // A column of words that has none only takes room.
         if (width || !column_holds_text(column))
             width = MAXIMUM(width, title_width);
