@@ -71,7 +71,8 @@ static void set_rate(const struct counting *counting, struct perf_event_attr *at
     attributes->freq = !counting->period;
     attributes->sample_period = counting->period ? counting->period : counting->frequency_hz;
     // Asked for their period, the kernel's own events give a sample each time, whatever was set.
-    attributes->sample_type = counting->period > 1 ? 0 : PERF_SAMPLE_PERIOD;
+    bool is_of_kernel = counting->precision >= PRECISION_AT_EVENT;
+    attributes->sample_type = is_of_kernel && counting->period > 1 ? 0 : PERF_SAMPLE_PERIOD;
 }
 
 // Steps down from the precision that was asked for, or else from the highest. Returns 0, or the

@@ -26,8 +26,7 @@ static struct value value_of(const struct table *table, const struct row_head *r
     if (column->type == COLUMN_FLAG)
         return (struct value){VALUE_FLAG, .number = CELL(bool, row, column)};
     if (column->type == COLUMN_REAL)
-        return (struct value){isnan(CELL(double, row, column)) ? VALUE_NULL : VALUE_REAL,
-                              .real = CELL(double, row, column)};
+        return (struct value){VALUE_REAL, .real = CELL(double, row, column)};
     if (column->type == COLUMN_CHANGE)
         return (struct value){VALUE_REAL, .real = (double)CELL(int64_t, row, column)};
     uint64_t number = CELL(uint64_t, row, column);

@@ -76,6 +76,7 @@ TEST(the_rate_becomes_the_kernel_s_attributes)
         {SOURCE_HARDWARE, {0, 1000}, 1000, true, true},
         {SOURCE_HARDWARE, {0, 9000, true}, 4000, true, true},
         {SOURCE_HARDWARE, {1, 1000}, 1, false, true, false},
+        {SOURCE_HARDWARE, {5000, 1000}, 5000, false, true},
         {SOURCE_SOFTWARE, {1, 1000}, 1, false, true, true},
         {SOURCE_SOFTWARE, {50, 1000}, 50},
         {SOURCE_TRACEPOINT, {0, 1000}, 1, false, true, true},

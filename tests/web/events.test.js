@@ -4,7 +4,14 @@ import { RECORDS, build, dogfish, newFolder, openViewer, programSource } from ".
 
 test("each event is a metric, and a formula is a column that sorts", RECORDS, async (t) => {
   const folder = newFolder();
-  const options = ["-e", "page-faults,minor-faults", "--period", "1", "--formula", "kib=4*page-faults"];
+  const options = [
+    "-e",
+    "page-faults,minor-faults",
+    "--period",
+    "1",
+    "--formula",
+    "kib=4*page-faults",
+  ];
   const command = [build(programSource("counted_events.c")), "250"];
   dogfish(folder, "record", ...options, "-o", "run.dogfish", "--", ...command);
   const { page, sees, button } = await openViewer(t, folder);
@@ -16,6 +23,6 @@ test("each event is a metric, and a formula is a column that sorts", RECORDS, as
   await button("kib").click();
   await sees(".table-row > :nth-child(3)", /^0\n/);
   await page.getByRole("button", { name: /Metric/ }).click();
-  await page.getByText("minor-faults").last().click();
+  await page.getByRole("dialog").getByText("minor-faults").click();
   await sees(".table-head .column-ratio", ["kib", "page-faults"]);
 });

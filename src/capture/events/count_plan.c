@@ -80,6 +80,10 @@ static void add_event(struct count_plan *plan, size_t index, bool sees_kernel, i
         status->refusal = error_new("it happens only in the kernel, which `:u` leaves out");
         return;
     }
+    if (event->variable) {
+        status->refusal = named_event_probe(event, &(bool){false});
+        return;
+    }
     bool must_exclude = !sees_kernel && !event->has_levels && !event->is_only_in_kernel;
     bool works = false;
     int number = ENOENT;

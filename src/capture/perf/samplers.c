@@ -11,6 +11,8 @@
 #include "capture/variable.h"
 
 enum { LONGEST_WATCH_BYTES = 8, MOST_WATCHPOINTS = 4 };
+// The kernel lets a stack fill a record, with no regard for the registers that follow it.
+enum { PRECISE_STACK_BYTES = 60 << 10 };
 
 static bool is_of_machine(const struct event_plan *plan)
 {
@@ -77,6 +79,8 @@ static void add_fields(const struct event_plan *plan, size_t index,
     if (attributes->precise_ip) {
         attributes->sample_type |= PERF_SAMPLE_REGS_INTR;
         attributes->sample_regs_intr = perf_register_mask();
+        attributes->sample_stack_user =
+            MINIMUM(plan->stack_copy_bytes, (uint32_t)PRECISE_STACK_BYTES);
     }
 }
 

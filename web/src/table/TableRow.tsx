@@ -4,7 +4,7 @@ import type { Scale, TreeKind } from "../api/types";
 import { onContextMenu } from "../profile/FunctionMenu";
 import { amend } from "../state/address";
 import { expand, selecting, showCode } from "../state/selection";
-import { classes, place, share, weight } from "../ui/format";
+import { briefWeight, classes, place, share, weight } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { memo } from "../ui/memo";
 import { PaletteContext } from "../ui/palette";
@@ -22,7 +22,9 @@ function Weight({ value, scale }: { value?: number; scale: Scale }): JSX.Element
       {value ? (
         <>
           <span>{share(value, scale.total)}</span>
-          <span class="muted">{weight(value, scale)}</span>
+          <span class="muted" title={weight(value, scale)}>
+            {briefWeight(value, scale)}
+          </span>
         </>
       ) : null}
     </span>

@@ -99,7 +99,8 @@ export const NARROWEST_NAME = 280;
 
 /**
  * The columns that fit in `room`. The last ones go, rather than be cut at the edge, where a line
- * number would lose digits unseen. The one that is sorted by stays.
+ * number would lose digits unseen. The one that is sorted by stays. A ratio is shown nowhere else,
+ * so it moves behind the names, where scrolling reaches it.
  */
 export function fittingColumns(
   columns: readonly Column[],
@@ -113,11 +114,12 @@ export function fittingColumns(
       column.order !== order,
   );
   if (needed <= room || !spare) return columns;
-  return fittingColumns(
+  const rest = fittingColumns(
     columns.filter((column) => column !== spare),
     room,
     order,
   );
+  return isRatio(spare.order) ? [...rest, spare] : rest;
 }
 
 export const ROW_HEIGHT = 24;

@@ -78,6 +78,15 @@ export function weight(value: number, scale: Pick<Scale, "unit" | "estimated">):
   return { count: tally, ns: duration, bytes: size }[scale.unit](value, scale);
 }
 
+const BRIEF = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
+
+/** For a narrow cell: "12.4B" for so many cycles. */
+export function briefWeight(value: number, scale: Pick<Scale, "unit" | "estimated">): string {
+  return scale.unit === "count" && value >= 1e7
+    ? about(BRIEF.format(value), scale)
+    : weight(value, scale);
+}
+
 export function date(unixNs: number): string {
   return DATE.format(unixNs / 1e6);
 }
