@@ -137,6 +137,16 @@ static struct error *check_recorded(const struct profile *profile, const char *n
     return NULL;
 }
 
+// Without time samples, a clock among the events answers for `cpu-ns`.
+static const struct series *find_counted(const struct profile *profile, const char *name)
+{
+    counted_each (series, profile)
+        if (series->counting.is_time && !profile_samples_time(profile) &&
+            strcasecmp(name, "cpu-ns") == 0)
+            return series;
+    return profile_find_counted(profile, name);
+}
+
 struct error *metric_find(const struct profile *profile, const struct query *query,
                           struct metric *metric)
 {
@@ -146,8 +156,7 @@ struct error *metric_find(const struct profile *profile, const struct query *que
     size_t choice = choose_by_kinds(profile, query, metrics);
     if (query->heap)
         TRY(blocks_require(profile));
-    const struct series *counted =
-        query->metric ? profile_find_counted(profile, query->metric) : NULL;
+    const struct series *counted = query->metric ? find_counted(profile, query->metric) : NULL;
     if (counted) {
         *metric = metric_of_counted(profile, counted);
         return NULL;

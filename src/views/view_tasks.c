@@ -29,7 +29,7 @@ struct task_row {
     FIELD("pid", "pid", COLUMN_NUMBER, pid), FIELD("tid", "tid", COLUMN_NUMBER, tid), \
         FIELD("name", "thread", COLUMN_NAME, name),                                   \
         FIELD("process", "process", COLUMN_TEXT, process)
-// A malloc trace has no samples to estimate CPU time from, and nor have sums.
+// A malloc trace has no samples to estimate CPU time from, and nor have counted events.
 #define HEAP_COLUMNS                                                                           \
     FIELD("self", "share", COLUMN_WEIGHT, weight), FIELD(NULL, "weight", COLUMN_TIME, weight), \
         FIELD("cpu_ns", NULL, COLUMN_OPTIONAL, cpu_ns)
@@ -104,7 +104,7 @@ static void list_tasks(const struct view_request *request, bool by_process, stru
     const struct profile *profile = request->analysis->index->profile;
     static const struct column *const columns[2][2] = {{thread_columns, process_columns},
                                                        {heap_thread_columns, heap_process_columns}};
-    bool lacks_samples = profile->heaps || profile_has_sums(profile);
+    bool lacks_samples = profile->heaps || !profile_samples_time(profile);
     table->columns = columns[lacks_samples][by_process];
     table->row_size = sizeof(struct task_row);
     if (profile->run.merges_threads)

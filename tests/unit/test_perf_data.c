@@ -1,6 +1,10 @@
 // The reader of perf.data, on files that the test writes.
+#include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "base/file.h"
+#include "binary/instruction.h"
 #include "binary/symbols.h"
 #include "capture/perf/registers.h"
 #include "formats/perf_data/reader.h"
@@ -13,22 +17,24 @@
 #define CHAIN(...) ((const uint64_t[]){__VA_ARGS__, 0})
 
 // The fixtures point at the first bytes of these, in the test's own file.
+#define SAMPLED_CODE __attribute__((used, noinline, no_sanitize("address", "undefined")))
 static volatile int sink;
-__attribute__((used, noinline)) static void called_often(void)
+SAMPLED_CODE static void called_often(void)
 {
     sink += 2;
 }
-__attribute__((used, noinline)) static void called_seldom(void)
+SAMPLED_CODE static void called_seldom(void)
 {
     sink += 3;
 }
-__attribute__((used, noinline)) static void never_called(void)
+SAMPLED_CODE static void never_called(void)
 {
     sink += 4;
 }
 
 struct own_code {
     uint64_t often, seldom, never;
+    uint8_t first_size; // of the first instruction, which the three share
 };
 
 static struct own_code map_own_code(struct perf_fixture *fixture, bool is_other_build)
@@ -47,6 +53,11 @@ static struct own_code map_own_code(struct perf_fixture *fixture, bool is_other_
         code.seldom = strcmp(symbol->name, "called_seldom") == 0 ? address : code.seldom;
         code.never = strcmp(symbol->name, "never_called") == 0 ? address : code.never;
     }
+    struct instruction first;
+    assert_true(instruction_decode(
+        bytes_slice((struct bytes){image->data, image->size}, code.never - OWN_START, 16), 0, 8,
+        &first));
+    code.first_size = first.size;
     symbols_deinit(&table);
     image_destroy(image);
     return code;
@@ -132,10 +143,10 @@ TEST(every_form_reads_alike)
 
 TEST(compressed_records_outlast_their_blocks)
 {
-    enum { HALF = 30000 };
+    enum { COUNT = 60000, HALF = COUNT / 2 };
     FIXTURE fixture = {PERF_FORM_COMPRESSED};
     perf_add_event(&fixture, "cycles", 0);
-    for (uint64_t i = 0; i < 2 * HALF; i++) {
+    for (uint64_t i = 0; i < COUNT; i++) {
         uint64_t time_ns = 1 + i % HALF * 2 + i / HALF;
         perf_begin_sample(&fixture, (struct fixture_sample){0, 1, time_ns, time_ns, 0x10});
         perf_end(&fixture);
@@ -143,7 +154,7 @@ TEST(compressed_records_outlast_their_blocks)
             perf_add_round_end(&fixture);
     }
     const struct series *series = &perf_open_fixture(&fixture)->series[1];
-    assert_int_equal(series_count(series), 2 * HALF);
+    assert_int_equal(series_count(series), COUNT);
     for (size_t row = 0; row < series_count(series); row++)
         assert_int_equal(series->value[row], row + 1);
 }
@@ -256,41 +267,81 @@ TEST(only_the_recorded_build_gives_names)
     }
 }
 
-enum { ROUNDS = 100000, OFTEN = 20, STEPS = 2 * (OFTEN + 1), WINDOW = 8 };
-
-// In each round, never_called() calls one function 20 times, and then one that takes most cycles.
-static uint64_t cycles_after(size_t step)
+TEST(a_kernel_of_another_boot_is_named_from_the_copy_of_its_symbols)
 {
-    return step == STEPS - 2 ? 900 : 5;
+    char home[] = "/tmp/dogfish-test-XXXXXX";
+    assert_non_null(mkdtemp(home));
+    setenv("HOME", home, true);
+    AUTO_CLOSE int folder = open(home, O_DIRECTORY | O_CLOEXEC);
+    static const char *const paths[] = {".debug", ".debug/.build-id", ".debug/.build-id/ab",
+                                        ".debug/.build-id/ab/cd"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        assert_int_equal(mkdirat(folder, paths[i], 0700), 0);
+    const char *list = ".debug/.build-id/ab/cd/kallsyms";
+    const char text[] =
+        "ffffffff9a000000 T _text\nffffffff9a000100 T wanted\nffffffff9a000200 t next\n";
+    AUTO_CLOSE int file = openat(folder, list, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    assert_true(file_write_fully(file, text, strlen(text)));
+
+    for (int is_other_build = 0; is_other_build < 2; is_other_build++) {
+        FIXTURE fixture = {0};
+        perf_add_event(&fixture, "cycles", 0);
+        perf_add_map(&fixture, 0, 0, KERNEL, 0x1000, "[kernel.kallsyms]_text",
+                     &(struct build_id){2, {0xab, 0xcd + is_other_build}});
+        perf_begin_sample(&fixture, (struct fixture_sample){0, 1, 5, 1, KERNEL + 0x1ff});
+        perf_end(&fixture);
+        perf_open_fixture(&fixture);
+        assert_true(
+            find_function(&fixture.recording.index, is_other_build ? "[kernel]" : "wanted"));
+    }
+    unlinkat(folder, list, 0);
+    for (size_t i = COUNT_OF(paths); i-- > 0;)
+        unlinkat(folder, paths[i], AT_REMOVEDIR);
+    rmdir(home);
 }
 
-static void write_calls(struct perf_fixture *fixture, const char *event, uint32_t type,
-                        bool counts_cycles, size_t sample_count)
+enum { ROUNDS = 100000, OFTEN = 20, STEPS = 2 * (OFTEN + 1), WINDOW = 8 };
+
+enum sampled { TAKEN_BRANCHES, CYCLES, INSTRUCTIONS, SAMPLED_COUNT };
+
+// In each round, never_called() calls one function 20 times, and then one that takes most cycles.
+// Even steps are calls, and odd ones returns.
+static uint64_t gap_after(enum sampled sampled, size_t step)
 {
-    struct perf_event_attr *attributes = perf_add_event(fixture, event, PERF_SAMPLE_BRANCH_STACK);
-    attributes->type = type;
+    if (sampled == CYCLES)
+        return step == STEPS - 2 ? 900 : 5;
+    return sampled == INSTRUCTIONS && step % 2 == 0 ? 2 : 1;
+}
+
+static void write_calls(struct perf_fixture *fixture, enum sampled sampled, size_t sample_count)
+{
+    static const char *const names[] = {"br_inst_retired.near_taken", "cycles", "instructions"};
+    struct perf_event_attr *attributes =
+        perf_add_event(fixture, names[sampled], PERF_SAMPLE_BRANCH_STACK);
+    attributes->type = sampled == TAKEN_BRANCHES ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE;
+    attributes->config = sampled == CYCLES ? PERF_COUNT_HW_CPU_CYCLES : PERF_COUNT_HW_INSTRUCTIONS;
     attributes->branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
     struct own_code code = map_own_code(fixture, false);
-    uint64_t round_length = counts_cycles ? 900 + 5 * (STEPS - 1) : STEPS;
+    uint64_t caller = code.never + code.first_size;
+    uint64_t round_length = 0;
+    for (size_t step = 0; step < STEPS; step++)
+        round_length += gap_after(sampled, step);
+    uint64_t period = round_length * ROUNDS / sample_count;
     uint64_t seed = 7;
     for (size_t i = 0; i < sample_count; i++) {
         size_t latest = 0;
-        for (uint64_t left = random_below(&seed, round_length);
-             left >= (counts_cycles ? cycles_after(latest) : 1); latest++)
-            left -= counts_cycles ? cycles_after(latest) : 1;
-        perf_begin_sample(
-            fixture,
-            (struct fixture_sample){0, 1, 5 + i, round_length * ROUNDS / sample_count, code.never});
+        for (uint64_t left = random_below(&seed, round_length); left >= gap_after(sampled, latest);
+             latest++)
+            left -= gap_after(sampled, latest);
+        perf_begin_sample(fixture, (struct fixture_sample){0, 1, 5 + i, period, caller});
         perf_put(fixture, WINDOW, 8);
         for (size_t age = 0; age < WINDOW; age++) {
             size_t step = (latest + STEPS - age) % STEPS;
             uint64_t callee = step / 2 == OFTEN ? code.seldom : code.often;
-            perf_put(fixture, step % 2 ? callee + 1 : code.never, 8);
-            perf_put(fixture, step % 2 ? code.never + 1 : callee, 8);
-            perf_put(fixture,
-                     cycles_after((step + STEPS - 1) % STEPS)
-                         << (fixture->form & PERF_FORM_SWAPPED ? 44 : 4),
-                     8);
+            uint64_t cycles = gap_after(CYCLES, (step + STEPS - 1) % STEPS);
+            perf_put(fixture, step % 2 ? callee + code.first_size : caller, 8);
+            perf_put(fixture, step % 2 ? caller : callee, 8);
+            perf_put(fixture, cycles << (fixture->form & PERF_FORM_SWAPPED ? 44 : 4), 8);
         }
         perf_end(fixture);
     }
@@ -306,10 +357,9 @@ static void assert_estimate(const struct function_calls *calls, uint64_t truth)
 
 TEST(calls_are_estimated_from_branch_records)
 {
-    for (int kind = 0; kind < 3; kind++) {
-        FIXTURE fixture = {kind == 2 ? PERF_FORM_SWAPPED : 0};
-        write_calls(&fixture, kind ? "cycles" : "br_inst_retired.near_taken",
-                    kind ? PERF_TYPE_HARDWARE : PERF_TYPE_RAW, kind, 5000);
+    for (enum sampled sampled = 0; sampled < SAMPLED_COUNT; sampled++) {
+        FIXTURE fixture = {sampled == CYCLES ? PERF_FORM_SWAPPED : 0};
+        write_calls(&fixture, sampled, 5000);
         perf_open_fixture(&fixture);
         const struct profile_index *index = &fixture.recording.index;
         struct query query = {0};
@@ -328,7 +378,8 @@ TEST(calls_are_estimated_from_branch_records)
 TEST(calls_are_not_estimated_without_a_scale)
 {
     FIXTURE fixture = {0};
-    write_calls(&fixture, "r1234", PERF_TYPE_RAW, true, 10);
+    write_calls(&fixture, TAKEN_BRANCHES, 10);
+    fixture.events->name = "r1234";
     const struct profile *profile = perf_open_fixture(&fixture);
     assert_false(profile->run.counts_calls);
     assert_string_equal(arrlast(profile->remarks).id, "calls-unknown");
@@ -382,7 +433,7 @@ TEST(a_cut_file_opens_up_to_the_cut)
 
 static void write_few_calls(struct perf_fixture *fixture)
 {
-    write_calls(fixture, "cycles", PERF_TYPE_HARDWARE, true, 3);
+    write_calls(fixture, CYCLES, 3);
 }
 
 TEST(mutations_do_no_harm)
@@ -414,6 +465,7 @@ int main(void)
         cmocka_unit_test(branch_records_give_stacks),
         cmocka_unit_test(a_stack_copy_is_unwound_only_on_its_architecture),
         cmocka_unit_test(only_the_recorded_build_gives_names),
+        cmocka_unit_test(a_kernel_of_another_boot_is_named_from_the_copy_of_its_symbols),
         cmocka_unit_test(calls_are_estimated_from_branch_records),
         cmocka_unit_test(calls_are_not_estimated_without_a_scale),
         cmocka_unit_test(a_cut_file_opens_up_to_the_cut),

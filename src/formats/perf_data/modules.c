@@ -111,16 +111,30 @@ static struct image *open_by_inode(const struct modules *modules, const char *pa
     return image_open(path);
 }
 
+// Unless the kernel gave it, perf takes a build id from whatever has that path when it ends.
+static bool was_replaced_meanwhile(const struct modules *modules, const struct image *image,
+                                   const char *path, const struct event *event)
+{
+    uint64_t changed_unix_ns = clock_timespec_ns(image->status.st_mtim);
+    return !event->map.build_id.size && modules->is_this_host && strcmp(image->path, path) == 0 &&
+           changed_unix_ns <= modules->file->modified_unix_ns &&
+           !is_older(modules, changed_unix_ns, event->time_ns);
+}
+
 static struct image *open_image(const struct modules *modules, const char *path,
                                 const struct build_id *build_id, const struct event *event)
 {
     if (modules->file->options->is_wary)
         return NULL;
-    if (build_id->size)
-        return open_by_build_id(modules, path, build_id);
-    if (path[0] == '[')
+    if (!build_id->size && path[0] == '[')
         return modules->is_this_host ? image_of_vdso() : NULL;
-    return open_by_inode(modules, path, event);
+    if (!build_id->size)
+        return open_by_inode(modules, path, event);
+    struct image *image = open_by_build_id(modules, path, build_id);
+    if (!image || !was_replaced_meanwhile(modules, image, path, event))
+        return image;
+    image_destroy(image);
+    return NULL;
 }
 
 static struct mapped_module *find_file(struct modules *modules, const struct event *event)
