@@ -36,6 +36,12 @@ const LANE_STEP = 4; // lanes are asked for in such steps, so that a small scrol
 const MOST_LANES = 128;
 const LANE_FILTERS = ["process", "thread", "cpu", "kind"];
 
+// Counters that cannot follow the lanes' filters would pass for those of the lanes.
+function hasTracks(address: Address): boolean {
+  const followed = counterFilters();
+  return !!counterLanes() && address.only(LANE_FILTERS).every(([name]) => followed.includes(name));
+}
+
 export function Timeline({
   address,
   overview,
@@ -193,7 +199,7 @@ export function Timeline({
         {overview.zones.values > 0 && viewport.width > 0 && (
           <Plots address={address} pauses={extras.pauses} shown={shown} width={width} lens={lens} />
         )}
-        {counterLanes() && viewport.width > 0 && (
+        {hasTracks(address) && viewport.width > 0 && (
           <Charts
             {...{ address, shown, width, lens }}
             filters={counterFilters().filter((name) => LANE_FILTERS.includes(name))}
