@@ -236,8 +236,8 @@ static uint64_t whole_of_heap(const struct analysis *analysis)
 uint64_t analysis_sample_weight(const struct analysis *analysis)
 {
     const struct series *series = analysis->filter.series;
-    bool varies = analysis->filter.is_weighted && series_event_count(series);
-    return MAXIMUM(varies ? series->weight / series_count(series) : analysis->metric.per_event, 1U);
+    uint64_t count = analysis->filter.is_weighted ? series_event_count(series) : 0;
+    return MAXIMUM(count ? series->weight / count : analysis->metric.per_event, 1U);
 }
 
 uint64_t analysis_whole(const struct analysis *analysis)

@@ -207,6 +207,8 @@ static struct formula_value judge(const struct series *series, uint64_t weight, 
 
 static struct formula_value calls_of(const struct ratios *ratios, function_id function)
 {
+    if (!ratios->calls.functions)
+        return (struct formula_value){NAN};
     const struct function_calls *calls = &ratios->calls.functions[function];
     if (!call_counts_can_divide(calls) || call_counts_are_wider(ratios->analysis))
         return (struct formula_value){NAN};

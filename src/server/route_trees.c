@@ -88,7 +88,9 @@ static struct error *list_rows(struct browsing *browsing, const struct request *
     struct browse *browse = &browsing->browse;
     size_t order = browse->order;
     const char *sort = request_word(request, "sort");
-    if (sort && text_starts_with(sort, RATIO_ORDER))
+    const char *ratio =
+        sort && text_starts_with(sort, RATIO_ORDER) ? sort + strlen(RATIO_ORDER) : NULL;
+    if (ratio)
         order = ORDER_RATIO;
     else
         TRY(request_choice(request, "sort", orders, COUNT_OF(orders), &order));
@@ -102,8 +104,7 @@ static struct error *list_rows(struct browsing *browsing, const struct request *
     struct row_cache *cache = &request->document->trees[browse->kind];
     if (!cache->key || strcmp(cache->key, key) != 0) {
         TRY(read_open_paths(browsing, request));
-        AUTO_FREE double *ratios =
-            order == ORDER_RATIO ? list_ratio(request, sort + strlen(RATIO_ORDER)) : NULL;
+        AUTO_FREE double *ratios = ratio ? list_ratio(request, ratio) : NULL;
         browse->ratios = ratios;
         arrfree(cache->rows);
         cache->rows = browse_rows(browse);

@@ -1,6 +1,7 @@
 """`dogfish record -e`: events other than time, on a program that causes known numbers of them."""
 
 import json
+import re
 import subprocess
 import unittest
 
@@ -22,7 +23,7 @@ class Events(TestCase):
     def sample(self, events, *flags, units=UNITS, built=None):
         recorder = self.start_recorder("-e", events, *flags, "--", built or program(), units)
         result = self.finish(recorder, None)
-        if result.returncode == 125 and ("tracefs" in result.stderr or "watch that" in result.stderr):
+        if result.returncode == 125 and re.search("tracefs|watch that", result.stderr):
             self.skipTest(result.stderr)
         self.assertEqual(result.returncode, 0, result.stderr)
         return Recording(self, self.output, result)
@@ -49,7 +50,8 @@ class Exact(Events, EveryEngine):
         self.assert_under(recording, "page-faults", "main;many_pages;touch", 3 * UNITS)
         self.assert_under(recording, WATCHED, "main;store", UNITS)
         faults, stores = recording.info["counted"]
-        self.assertEqual((stores["weight"], stores["total"], stores["basis"]), (UNITS, UNITS, "exact"))
+        self.assertEqual((stores["weight"], stores["total"]), (UNITS, UNITS))
+        self.assertEqual(stores["basis"], "exact")
         self.assertEqual(recording.info["samples"], faults["samples"] + UNITS)
         self.assertEqual((recording.info["lost"], recording.info["sampled_ns"]), (0, 0))
         # The processor reports the instruction after the store, which is on the next line.
@@ -111,12 +113,14 @@ class Others(Events):
         self.assertTrue(faults["user_only"])
         self.assertEqual(faults["samples"] + faults["lost"], faults["total"])
         self.assertGreaterEqual(faults["total"], 20000)
-        self.assertEqual("of page-faults lost" in recording.notices.get("lost", ""), faults["lost"] > 0)
+        is_said = "of page-faults lost" in recording.notices.get("lost", "")
+        self.assertEqual(is_said, faults["lost"] > 0)
 
     def test_frequency_and_clock(self):
         recording = self.sample("page-faults,task-clock", "-F", 5000, units=3000)
         faults, clock = recording.info["counted"]
-        self.assertEqual((faults["frequency_hz"], clock["period"], clock["unit"]), (5000, 200000, "ns"))
+        self.assertEqual(faults["frequency_hz"], 5000)
+        self.assertEqual((clock["period"], clock["unit"]), (200000, "ns"))
         self.assert_near(faults["weight"], faults["total"])
 
     def test_watchpoint_by_address(self):
