@@ -219,7 +219,7 @@ struct error *description_read(struct bytes file, const char *path, struct descr
                             "Read it with `perf stat report`, or count with `dogfish stat`.");
     if (description->is_part_of_folder)
         return error_advise(error_new("the samples of %s lie in the files beside it", path),
-                            "Join them: `perf inject -i FOLDER -o perf.data`.");
+                            "Join them: `perf inject -i FOLDER -o - > joined.data`.");
     return NULL;
 }
 
