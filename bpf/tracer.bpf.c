@@ -17,7 +17,8 @@ struct overflow {
 static __always_inline void take_sample(void *context, __u64 tag, __u64 period, __u64 event_pc)
 {
     struct task_struct *task = bpf_get_current_task_btf();
-    struct scratch *scratch = begin_record(task, TRACER_SAMPLE, SLOT_TIMER);
+    struct scratch *scratch =
+        begin_record(task, TRACER_SAMPLE, tag & TRACER_IS_OF_CALL ? SLOT_COUNTED_CALL : SLOT_TIMER);
     if (!scratch)
         return;
     scratch->record.base.head.time_ns = bpf_ktime_get_ns();

@@ -18,7 +18,8 @@ enum {
 
 // Programs that take stacks can interrupt each other, so on each CPU each has a slot to work in.
 enum tracer_slot {
-    SLOT_TIMER, // and counted events: the kernel runs one program of perf events at a time
+    SLOT_TIMER,        // and counted events: the kernel runs one program of perf events at a time
+    SLOT_COUNTED_CALL, // but not so for the tracepoints of system calls
     SLOT_CALL,
     SLOT_RETURN,
     SLOT_FAULT,

@@ -71,6 +71,13 @@ class Exact(Events, EveryEngine):
         self.assertEqual(recording.info["samples"], 2 * UNITS)
         self.assert_under(recording, CALL, "main;ask_parent;syscall", 2 * UNITS)
 
+    @needs_root
+    def test_a_timer_that_interrupts_a_tracepoint_s_program_spoils_neither(self):
+        if self.engine != "bpf":
+            self.skipTest("only the bpf engine runs programs")
+        recording = self.sample(f"cpu-clock,{CALL}", "--period", 1, "-F", 10000, units=5000)
+        self.assertEqual(recording.info["counted"][1]["samples"], 10000)
+
     def test_attached(self):
         target = self.start(program(), UNITS, "wait")
         read_line(target)
