@@ -32,7 +32,12 @@ struct settings {
 static struct error *add_events(void *context, const char *value)
 {
     struct settings *settings = context;
-    return event_catalog_resolve_list(settings->catalog, value, &settings->events);
+    TRY(event_catalog_resolve_list(settings->catalog, value, &settings->events));
+    array_each (event, settings->events)
+        if (event->variable)
+            return error_advise(error_usage("stat cannot look up '%s'", event->variable),
+                                "Give its address, or use `dogfish record -e`, which can.");
+    return NULL;
 }
 
 static struct error *set_output(void *settings, const char *value)

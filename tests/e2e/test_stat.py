@@ -169,6 +169,7 @@ class Stat(TestCase):
     def test_mistakes_stop_it_before_the_command_runs(self):
         for flags, words in (
             (["-e", "page-fault"], "Did you mean 'page-faults'?"),
+            (["-e", "mem:watched:w"], "cannot look up 'watched'"),
             (["-o", "missing/counts"], "missing/counts"),
             (["--uid", "0"], "Add -a"),
         ):
