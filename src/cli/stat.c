@@ -14,7 +14,6 @@
 
 // After Ctrl-C, a command gets this long to end while it is still being counted.
 #define LAST_WORDS_NS NS_PER_SECOND
-#define STEP_NS (20 * NS_PER_MS)
 
 struct settings {
     struct target target;
@@ -121,8 +120,8 @@ static void follow(struct census *census, const struct launch *launch, uint64_t 
     uint64_t deadline_ns = duration_ns ? clock_now_ns() + duration_ns : UINT64_MAX;
     bool was_interrupted = false;
     for (uint64_t now_ns; census_step(census) && (now_ns = clock_now_ns()) < deadline_ns;) {
-        // A command's end comes as a signal, so there is no need to look for it.
-        uint64_t wait_ns = MINIMUM(deadline_ns - now_ns, launch ? NS_PER_SECOND : STEP_NS);
+        uint64_t due_ns = MINIMUM(deadline_ns, census_due_ns(census));
+        uint64_t wait_ns = due_ns > now_ns ? due_ns - now_ns : 1;
         enum signal_event event =
             signals_wait(launch, (unsigned)((wait_ns + NS_PER_MS - 1) / NS_PER_MS));
         if (event == SIGNAL_SUSPEND)

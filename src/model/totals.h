@@ -27,14 +27,13 @@ struct totals {
     bool lacks_counters; // the machine has no hardware ones
     bool has_cpu_time;
     bool has_kernel_time;
-    bool includes_idle;        // whole CPUs were counted, whatever they ran
-    bool may_miss_tasks;       // processes were found by looking, and not by descent
-    bool lacks_children;       // the CPU time is that of the named processes alone
-    bool was_mostly_preempted; // when it left a CPU, that was seldom its own wish
-    uint64_t wall_ns;          // 0 if unknown
+    bool includes_idle;  // whole CPUs were counted, whatever they ran
+    bool may_miss_tasks; // processes were found by looking, and not by descent
+    bool lacks_children; // the CPU time is that of the named processes alone
+    uint64_t wall_ns;    // 0 if unknown
     uint64_t cpu_ns;
     uint64_t kernel_ns; // a part of that
-    uint64_t queued_ns; // of the main thread, ready to run with no CPU free; 0 if unknown
+    uint64_t queued_ns; // an estimate of how long it was ready to run, with no CPU free
 };
 
 // These return the new row, which is valid until the next is added.

@@ -79,10 +79,7 @@ static bool judge_waiting(const struct totals *totals, struct buffer *text, stru
                   quantity_duration(totals->cpu_ns).text, quantity_duration(totals->wall_ns).text,
                   quantity_share(totals->cpu_ns, totals->wall_ns).text);
     decide(VERDICT_WAITING,
-           totals->was_mostly_preempted
-               ? "It was ready, and its CPUs were taken: run it on a quieter machine."
-               : "Faster code will not help: `dogfish --preset wall` shows what it waits for.",
-           verdict);
+           "Faster code will not help: `dogfish --preset wall` shows what it waits for.", verdict);
     return true;
 }
 

@@ -44,7 +44,7 @@ struct notice *totals_notices(const struct totals *totals)
                     NULL);
     if (totals_can_judge_waiting(totals) && totals->queued_ns > totals->wall_ns / 4)
         notices_add(&notices, "queued",
-                    memory_format("For %s of the run, it was ready but had no CPU.",
+                    memory_format("For about %s of the run, it was ready but had no CPU.",
                                   quantity_share(totals->queued_ns, totals->wall_ns).text),
                     TEXT("Its wall time says more about the machine's load than about its code."));
     if (totals->lacks_children)

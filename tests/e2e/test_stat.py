@@ -1,6 +1,7 @@
 """`dogfish stat` and `dogfish events`, on the events that this machine has."""
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -116,6 +117,16 @@ class Stat(TestCase):
     def test_sleep_is_waiting(self):
         self.stat("--", "sleep", 0.5)
         self.assertEqual(self.document["verdict"], "waiting")
+
+    def test_child_without_a_cpu_is_not_waiting(self):
+        pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]
+        rivals = [self.start(*pinned, "sh", "-c", "while :; do :; done") for _ in range(3)]
+        work = "(i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done); true"
+        self.stat("--", *pinned, "sh", "-c", work)
+        for rival in rivals:
+            rival.kill()
+        self.assertNotEqual(self.document["verdict"], "waiting")
+        self.assertIn("ready but had no CPU", str(self.document["notices"]))
 
     def test_reading_random_bytes_is_in_the_kernel(self):
         self.stat("--", "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=100")

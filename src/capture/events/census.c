@@ -3,8 +3,11 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "capture/events/meter.h"
+#include "capture/events/readiness.h"
 #include "capture/machine.h"
 #include "capture/watch.h"
+
+#define STEP_NS (20 * NS_PER_MS)
 
 const char census_default_events[] =
     "cycles,instructions,cache-references,cache-misses,L1-dcache-loads,L1-dcache-load-misses,"
@@ -20,6 +23,7 @@ struct census {
     struct meter *meter;
     struct watch watch;
     struct cpu_times times_before; // of the machine, a cgroup or a user
+    struct readiness readiness;
     uint64_t queued_before_ns;
     uint64_t start_ns;
     bool lacks_counters;
@@ -84,15 +88,28 @@ struct error *census_start(struct census *census)
     }
     census->queued_before_ns = read_queued_ns(census);
     census->start_ns = clock_now_ns();
+    census->readiness = readiness_start(census->start_ns);
     return census->launch ? launch_release(census->launch) : NULL;
+}
+
+static bool counts_whole_cpus(const struct target *target)
+{
+    return target->kind == RUN_MACHINE && !target->has_uid && !target->cgroup;
 }
 
 bool census_step(struct census *census)
 {
     meter_follow(census->meter);
+    if (!counts_whole_cpus(census->target))
+        readiness_look(&census->readiness, census->target, clock_now_ns());
     if (!census->launch)
         watch_update(&census->watch, true);
     return !watch_has_ended(&census->watch);
+}
+
+uint64_t census_due_ns(const struct census *census)
+{
+    return census->launch ? census->readiness.due_ns : clock_now_ns() + STEP_NS;
 }
 
 static uint64_t growth(uint64_t before, uint64_t now)
@@ -189,7 +206,7 @@ void census_finish(struct census *census, struct totals *totals)
     meter_enable(census->meter, false);
     *totals = (struct totals){
         .wall_ns = clock_now_ns() - census->start_ns,
-        .includes_idle = target->kind == RUN_MACHINE && !target->has_uid && !target->cgroup,
+        .includes_idle = counts_whole_cpus(target),
         .lacks_counters = census->lacks_counters,
         .may_miss_tasks = target->has_uid,
     };
@@ -197,12 +214,13 @@ void census_finish(struct census *census, struct totals *totals)
     target_describe(target, launch ? launch->command : NULL, &totals->run);
     machine_describe(&totals->run);
     settle_times(census, counts[census->clock], totals);
-    totals->queued_ns =
-        MINIMUM(growth(census->queued_before_ns, read_queued_ns(census)), totals->wall_ns);
-    if (launch && launch->has_ended) {
+    // The first is exact, but of main threads alone.
+    uint64_t of_main_ns = growth(census->queued_before_ns, read_queued_ns(census));
+    uint64_t of_all_ns = growth(totals->cpu_ns, census->readiness.ready_ns);
+    uint64_t queued_ns = MAXIMUM(of_main_ns, of_all_ns);
+    totals->queued_ns = MINIMUM(queued_ns, totals->wall_ns);
+    if (launch && launch->has_ended)
         totals->ending = launch_ending(launch);
-        totals->was_mostly_preempted = launch->usage.ru_nivcsw > 4 * launch->usage.ru_nvcsw;
-    }
     for (size_t i = 0; i < census->shown_count; i++) {
         const struct named_event *event = &census->events[i];
         struct total *row = add_row(census, i, counts[i], totals);

@@ -19,5 +19,7 @@ struct error *census_open(struct named_event *events, const struct target *targe
 struct error *census_start(struct census *census);
 // Call it every few hundredths of a second. Returns false once the target has ended.
 bool census_step(struct census *census);
+// When to take the next step, at the latest.
+uint64_t census_due_ns(const struct census *census);
 void census_finish(struct census *census, struct totals *totals);
 void census_close(struct census *census);
