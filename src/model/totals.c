@@ -1,9 +1,15 @@
 #include "model/totals.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/clock.h"
+
+// The kernel divides CPU time by where its ticks fall, of which there may be only 100 a second.
+#define LONGEST_TICK_NS (10 * NS_PER_MS)
+
+enum { FEWEST_TICKS = 20, AMPLE_TICKS = 200 };
 
 struct total *totals_add(struct totals *totals, const char *name, uint64_t value)
 {
@@ -36,8 +42,22 @@ bool totals_can_judge_waiting(const struct totals *totals)
 
 bool totals_can_divide_time(const struct totals *totals)
 {
-    // The kernel divides CPU time by where its ticks fall, so a short run tells nothing.
-    return totals->has_kernel_time && totals->cpu_ns >= 20 * NS_PER_MS;
+    return totals->has_kernel_time && totals->cpu_ns >= FEWEST_TICKS * LONGEST_TICK_NS;
+}
+
+bool totals_is_division_rough(const struct totals *totals)
+{
+    return totals->cpu_ns < AMPLE_TICKS * LONGEST_TICK_NS;
+}
+
+struct quantity totals_share_of_cpu(const struct totals *totals, uint64_t part_ns)
+{
+    if (!totals_is_division_rough(totals))
+        return quantity_share(part_ns, totals->cpu_ns);
+    struct quantity share;
+    snprintf(share.text, sizeof share.text, "roughly %.0f%%",
+             100 * (double)part_ns / (double)totals->cpu_ns);
+    return share;
 }
 
 void totals_deinit(struct totals *totals)

@@ -1,6 +1,7 @@
 // What `dogfish stat` found: a count for each event over a whole run, measured or simulated.
 #pragma once
 
+#include "base/quantity.h"
 #include "model/count.h"
 #include "model/run.h"
 
@@ -45,4 +46,8 @@ const struct total *totals_find(const struct totals *totals, const char *name, c
 bool totals_can_judge_waiting(const struct totals *totals);
 // Whether `kernel_ns` means anything.
 bool totals_can_divide_time(const struct totals *totals);
+// Whether it rests on few ticks even so.
+bool totals_is_division_rough(const struct totals *totals);
+// The kernel's or the user's part of the CPU time: "12.5%", or "roughly 13%".
+struct quantity totals_share_of_cpu(const struct totals *totals, uint64_t part_ns);
 void totals_deinit(struct totals *totals);

@@ -88,7 +88,7 @@ static bool judge_kernel(const struct totals *totals, struct buffer *text, struc
     if (!totals_can_divide_time(totals) || totals->kernel_ns <= totals->cpu_ns / 2)
         return false;
     buffer_format(text, "The kernel took %s of its %s of CPU time",
-                  quantity_share(totals->kernel_ns, totals->cpu_ns).text,
+                  totals_share_of_cpu(totals, totals->kernel_ns).text,
                   quantity_duration(totals->cpu_ns).text);
     // A fault takes about a microsecond. They are named if they could be a quarter of it.
     const struct total *faults = totals_find(totals, "page-faults", "");
@@ -198,7 +198,7 @@ static void judge_without_counters(const struct totals *totals, struct buffer *t
 {
     if (totals_can_divide_time(totals))
         buffer_format(text, "It was busy, %s of its CPU time in its own code. ",
-                      quantity_share(totals->cpu_ns - totals->kernel_ns, totals->cpu_ns).text);
+                      totals_share_of_cpu(totals, totals->cpu_ns - totals->kernel_ns).text);
     bool was_wanted = totals->lacks_counters;
     array_each (row, totals->rows)
         was_wanted |= strncmp(row->name, "instructions", strlen("instructions")) == 0;

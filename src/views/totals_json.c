@@ -52,6 +52,8 @@ void totals_write_json(const struct totals *totals, const struct notice *notices
     write_optional(&json, "wall_ns", totals->wall_ns, totals->wall_ns);
     write_optional(&json, "cpu_ns", totals->has_cpu_time, totals->cpu_ns);
     write_optional(&json, "kernel_ns", totals_can_divide_time(totals), totals->kernel_ns);
+    json_flag(&json, "kernel_rough",
+              totals_can_divide_time(totals) && totals_is_division_rough(totals));
     json_open(&json, "rows", '[');
     array_each (row, totals->rows)
         write_row(totals, row, &json);

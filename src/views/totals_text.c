@@ -73,7 +73,7 @@ static void write_times(const struct totals *totals, struct terminal terminal, F
                       quantity_of(totals->run.cpu_count, "core").text);
     if (totals_can_divide_time(totals))
         buffer_format(&text, ", %s of it in the kernel",
-                      quantity_share(totals->kernel_ns, totals->cpu_ns).text);
+                      totals_share_of_cpu(totals, totals->kernel_ns).text);
     AUTO_FREE char *ending = headline_ending("It", totals->ending);
     buffer_format(&text, ".%s%s", ending ? " " : "", ending ? ending : "");
     render_paragraph(buffer_text(&text), 0, 0, terminal, out);

@@ -129,7 +129,7 @@ class Stat(TestCase):
         self.assertIn("ready but had no CPU", str(self.document["notices"]))
 
     def test_reading_random_bytes_is_in_the_kernel(self):
-        self.stat("--", "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=100")
+        self.stat("--", "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=400")
         self.assertEqual(self.document["verdict"], "in the kernel")
 
     def test_attached_process_until_it_ends(self):

@@ -103,6 +103,20 @@ TEST(time_outweighs_counts)
     assert_int_equal(judge(&totals), VERDICT_WAITING);
 }
 
+TEST(few_ticks_give_a_rough_share_or_none)
+{
+    CLEANUP(totals_deinit) struct totals totals = make_example();
+    totals.wall_ns = totals.cpu_ns = totals.kernel_ns = 23 * NS_PER_MS;
+    assert_int_equal(judge(&totals), VERDICT_MEMORY);
+    AUTO_FREE char *brief = show(&totals, false);
+    assert_null(strstr(brief, "kernel"));
+    totals.wall_ns = totals.cpu_ns = 400 * NS_PER_MS;
+    totals.kernel_ns = 300 * NS_PER_MS;
+    AUTO_FREE char *text = show(&totals, false), *json = show(&totals, true);
+    assert_contains(text, "The kernel took roughly 75%");
+    assert_contains(json, "\"kernel_rough\":true");
+}
+
 TEST(a_crowded_machine_does_not_make_a_program_a_waiting_one)
 {
     CLEANUP(totals_deinit) struct totals totals = make_example();
@@ -158,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_miss_every_sixteen_instructions_is_memory_bound),
         cmocka_unit_test(counts_decide_the_verdict),
         cmocka_unit_test(time_outweighs_counts),
+        cmocka_unit_test(few_ticks_give_a_rough_share_or_none),
         cmocka_unit_test(a_crowded_machine_does_not_make_a_program_a_waiting_one),
         cmocka_unit_test(counts_of_different_code_are_not_divided),
         cmocka_unit_test(scaled_counts_are_marked),
