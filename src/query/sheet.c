@@ -12,6 +12,7 @@ struct builder {
     struct map rows;      // of the present stretch: numbers from 1, by lane
     size_t first_row;     // of that stretch
     struct sheet_row all; // its times
+    thread_id heir; // a thread of the process that all of the rest is known to belong to, or 0
 };
 
 struct error *sheet_parse_by(const char *list, unsigned *by)
@@ -105,7 +106,7 @@ static struct sheet_row *find_row(struct builder *builder, const struct reading 
     struct sheet *sheet = builder->sheet;
     struct sheet_row row = {.cpu = READING_NO_CPU};
     if (sheet->has_lanes) {
-        row.thread = reading->thread;
+        row.thread = reading_is_rest(reading) ? builder->heir : reading->thread;
         row.cpu = reading->cpu;
     }
     uint32_t owner =
@@ -163,9 +164,29 @@ static void begin_interval(struct builder *builder, const struct reading *rest, 
         find_row(builder, rest);
 }
 
+static void add_to_rest(struct sheet *sheet, const struct reading *reading, double share)
+{
+    const struct readings *readings = &sheet->profile->readings;
+    for (size_t i = 0; i < arrlenu(readings->events); i++)
+        if (!readings->events[i].is_of_machine)
+            sheet->rest[i] += share * (double)cells_of(readings, reading)[i].count;
+}
+
+// With one process, the rest is that process's, which is enough unless threads are told apart.
+static thread_id find_heir(const struct profile *profile, const struct query *query, unsigned by)
+{
+    if (profile->run.target == RUN_MACHINE || profile->run.reads_per_cpu || by & BY_THREAD ||
+        query->threads || query->cover || arrlenu(profile->threads) < 2)
+        return 0;
+    for (size_t i = 2; i < arrlenu(profile->threads); i++)
+        if (profile->threads[i].process != profile->threads[1].process)
+            return 0;
+    return 1;
+}
+
 static void add_reading(struct builder *builder, const struct reading *reading)
 {
-    const struct sheet *sheet = builder->sheet;
+    struct sheet *sheet = builder->sheet;
     const struct sample_filter *filter = builder->filter;
     uint64_t start_ns = MAXIMUM(reading->start_ns, filter->from_ns);
     uint64_t end_ns = MINIMUM(reading->end_ns, filter->to_ns);
@@ -174,7 +195,12 @@ static void add_reading(struct builder *builder, const struct reading *reading)
         return;
     if (reading_is_rest(reading)) {
         begin_interval(builder, reading, start_ns, end_ns);
-        if (sheet->is_narrowed ||
+        if (!builder->heir && !sheet->profile->run.reads_per_cpu &&
+            (sheet->has_lanes || sheet->is_narrowed))
+            add_to_rest(sheet, reading,
+                        (double)(end_ns - start_ns) /
+                            (double)(reading->end_ns - reading->start_ns));
+        if ((sheet->is_narrowed && !(builder->heir && filter->threads[builder->heir])) ||
             (sheet->has_lanes && is_empty(&sheet->profile->readings, reading)))
             return;
     } else if (reading->thread ? !filter->threads[reading->thread] : !filter->cpus[reading->cpu]) {
@@ -198,12 +224,10 @@ struct error *sheet_init(struct sheet *sheet, const struct profile *profile,
     TRY(sheet_make_columns(sheet, query));
     CLEANUP(filter_deinit) struct sample_filter filter;
     TRY(filter_init(&filter, profile, profile->series, query));
-    struct builder builder = {sheet, &filter, layout};
+    struct builder builder = {sheet, &filter, layout, .heir = find_heir(profile, query, layout.by)};
     array_each (reading, profile->readings.rows)
         add_reading(&builder, reading);
     end_stretch(&builder);
-    if (!profile->run.reads_per_cpu && (sheet->has_lanes || sheet->is_narrowed))
-        sheet_weigh_rest(sheet);
     return NULL;
 }
 

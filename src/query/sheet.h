@@ -47,11 +47,12 @@ struct sheet {
     struct sheet_row *rows;       // an array, by time and then by id; or else the busiest first
     struct sheet_row total;
     struct sheet_part *parts;
-    char **reasons;    // by slot
-    bool has_lanes;    // its rows are of single threads, processes or CPUs
-    bool is_narrowed;  // to some of those
-    bool is_prorated;  // some interval counts only in part
-    double rest_share; // of the CPU time, that no thread has; 0 where that does not matter
+    char **reasons;   // by slot
+    bool has_lanes;   // its rows are of single threads, processes or CPUs
+    bool is_narrowed; // to some of those
+    bool is_prorated; // some interval counts only in part
+    // By event: the count that no thread has, where rows or filters may lack it for that reason.
+    double rest[READINGS_MAX_EVENTS];
 };
 
 // "thread" or "interval,cpu", as a set of BY_ flags.

@@ -12,4 +12,3 @@ struct sheet_part {
 
 // sheet_values.c
 struct error *sheet_make_columns(struct sheet *sheet, const struct query *query);
-void sheet_weigh_rest(struct sheet *sheet);

@@ -150,20 +150,3 @@ double sheet_counted_share(const struct sheet *sheet, const struct sheet_column 
     }
     return enabled_ns > 0 ? running_ns / enabled_ns : 1;
 }
-
-// By the time that the counters were enabled, which for a thread is the time that it ran.
-void sheet_weigh_rest(struct sheet *sheet)
-{
-    const struct readings *readings = &sheet->profile->readings;
-    const struct reading_cell *cell = readings->cells;
-    double all_ns = 0, rest_ns = 0;
-    array_each (reading, readings->rows) {
-        array_each (event, readings->events) {
-            double enabled_ns = event->is_of_machine ? 0 : (double)cell->enabled_ns;
-            all_ns += enabled_ns;
-            rest_ns += reading_is_rest(reading) ? enabled_ns : 0;
-            cell++;
-        }
-    }
-    sheet->rest_share = all_ns > 0 ? rest_ns / all_ns : 0;
-}

@@ -4,8 +4,6 @@
 
 #define TEXT memory_copy_string
 #define REST_NAME "[the rest]"
-// Of the CPU time.
-#define NOTABLE_REST 0.01
 
 static struct quantity format_number(const struct sheet_column *column, double number)
 {
@@ -137,6 +135,27 @@ static void note_formulas(const struct sheet *sheet, const struct formula_value 
     }
 }
 
+static void note_rest(const struct sheet *sheet, struct notice **notices)
+{
+    AUTO_BUFFER struct buffer counts = {0};
+    array_each (column, sheet->columns) {
+        double count = column->event ? round(sheet->rest[column->slot]) : 0;
+        if (count <= 0)
+            continue;
+        append_name(&counts, column->name);
+        buffer_format(&counts, " %s", format_number(column, count * column->event->scale).text);
+    }
+    if (counts.size)
+        notices_add(
+            notices, "rest",
+            memory_format("Values of single threads and processes may be too low, as a "
+                          "thread gets counters of its own some milliseconds after it "
+                          "starts. What came before is in " REST_NAME "%s: %s.",
+                          sheet->is_narrowed ? ", which the filter hides" : "",
+                          buffer_text(&counts)),
+            TEXT("Sums without a filter include it. `record -e` samples a thread from its start."));
+}
+
 void sheet_add_notices(const struct sheet *sheet, const struct formula_value *totals,
                        struct notice **notices)
 {
@@ -150,11 +169,5 @@ void sheet_add_notices(const struct sheet *sheet, const struct formula_value *to
                                   quantity_duration(sheet->profile->run.interval_ns).text),
                     TEXT("Record with a shorter --interval. For zones shorter than that, sample "
                          "the events with `record -e`."));
-    if (sheet->rest_share >= NOTABLE_REST)
-        notices_add(notices, "rest",
-                    memory_format("%.0f%% of the CPU time is in no thread's row, but in " REST_NAME
-                                  ": a thread gets counters of its own some milliseconds after it "
-                                  "starts. Sums without a filter include it.",
-                                  100 * sheet->rest_share),
-                    TEXT("For short threads, sample the events with `record -e`."));
+    note_rest(sheet, notices);
 }

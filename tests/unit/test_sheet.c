@@ -145,6 +145,25 @@ TEST(filters_are_followed_or_refused)
     assert_error(view(&fixture, "--process=app", 0), "--per thread");
 }
 
+TEST(the_rest_is_told_of_or_goes_to_the_only_process)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "main 1");
+    fixture.profile.run.target = RUN_LAUNCHED;
+    add_event(&fixture, "page-faults", NULL);
+    add_reading(&fixture, 0, 0, (uint64_t[]){5})->enabled_ns = 0;
+    add_reading(&fixture, 0, 2, (uint64_t[]){45});
+    assert_ok(view(&fixture, "--thread=worker", 0));
+    assert_contains(rendered(&fixture, render_json), "which the filter hides: page-faults 5.");
+    assert_ok(view(&fixture, "", BY_PROCESS));
+    assert_string_equal(column(&fixture, "page-faults"), "45 5");
+    for (size_t i = 2; i < arrlenu(fixture.profile.threads); i++)
+        fixture.profile.threads[i].process = fixture.profile.threads[1].process;
+    assert_ok(view(&fixture, "--process=app", BY_PROCESS));
+    assert_string_equal(column(&fixture, "page-faults"), "50");
+    assert_null(strstr(rendered(&fixture, render_json), "the rest"));
+}
+
 TEST(scaled_values_are_marked_and_unseen_ones_unknown)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -261,6 +280,7 @@ int main(void)
         cmocka_unit_test(built_in_formulas_for_each_interval),
         cmocka_unit_test(a_ratio_is_of_sums_and_pauses_are_no_time),
         cmocka_unit_test(filters_are_followed_or_refused),
+        cmocka_unit_test(the_rest_is_told_of_or_goes_to_the_only_process),
         cmocka_unit_test(scaled_values_are_marked_and_unseen_ones_unknown),
         cmocka_unit_test(what_is_not_available_is_null_with_its_reason),
         cmocka_unit_test(memory_traffic_is_estimated_from_misses),
