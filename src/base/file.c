@@ -93,6 +93,19 @@ long file_read_number(const char *path, long fallback)
     return end == text ? fallback : number;
 }
 
+static char **list_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return NULL;
+    char **names = NULL;
+    for (struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            arrput(names, memory_copy_string(entry->d_name));
+    closedir(folder);
+    return names;
+}
+
 uint32_t *file_list_numbers(const char *format, ...)
 {
     va_list arguments;
@@ -100,15 +113,29 @@ uint32_t *file_list_numbers(const char *format, ...)
     AUTO_FREE char *path = memory_format_list(format, arguments);
     va_end(arguments);
 
-    DIR *folder = opendir(path);
-    if (!folder)
-        return NULL;
+    CLEANUP(array_free_strings) char **names = list_folder(path);
     uint32_t *numbers = NULL;
-    for (struct dirent *entry; (entry = readdir(folder));)
-        if (isdigit((unsigned char)entry->d_name[0]))
-            arrput(numbers, (uint32_t)strtoul(entry->d_name, NULL, 10));
-    closedir(folder);
+    array_each (name, names)
+        if (isdigit((unsigned char)**name))
+            arrput(numbers, (uint32_t)strtoul(*name, NULL, 10));
     return numbers;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **file_list_names(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *path = memory_format_list(format, arguments);
+    va_end(arguments);
+
+    char **names = list_folder(path);
+    array_sort(names, compare_names);
+    return names;
 }
 
 const char *file_base_name(const char *path)

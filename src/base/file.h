@@ -24,6 +24,8 @@ char *file_read_text(const char *format, ...) PRINTF_LIKE(1);
 long file_read_number(const char *path, long fallback);
 // The numbers that name a folder's entries, such as the pids in /proc, as an array (base/array.h).
 uint32_t *file_list_numbers(const char *format, ...) PRINTF_LIKE(1);
+// The names in a folder but for hidden ones, as an array of strings, with "a2" before "a10".
+char **file_list_names(const char *format, ...) PRINTF_LIKE(1);
 // What follows the last slash.
 const char *file_base_name(const char *path);
 // Over a Unix socket, with a message that must not be empty. The other side may be gone.

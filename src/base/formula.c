@@ -146,7 +146,7 @@ static struct error *parse_call(struct parser *parser, size_t name_size)
     parser->next = skip_spaces(parser->next + name_size) + 1;
     for (int i = 0; i < function->argument_count; i++) {
         if (i && !take(parser, ','))
-            return expected(parser, "a comma and a second argument");
+            return expected(parser, "a comma with a second argument");
         TRY(parse_level(parser, 0));
     }
     emit(parser, function->operation);

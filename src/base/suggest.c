@@ -6,21 +6,32 @@
 
 enum { LONGEST_COMPARED = 96, MOST_EDITS = 3 };
 
+static bool is_same(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// Two neighbours that have changed places are one edit.
 static size_t edit_distance(const char *a, const char *b, size_t b_size)
 {
-    size_t row[LONGEST_COMPARED + 1];
+    size_t rows[3][LONGEST_COMPARED + 1];
+    size_t *older = rows[0], *last = rows[1], *row = rows[2];
     for (size_t j = 0; j <= b_size; j++)
-        row[j] = j;
+        older[j] = last[j] = j;
     for (size_t i = 0; a[i]; i++) {
-        size_t diagonal = row[0]++;
+        row[0] = i + 1;
         for (size_t j = 1; j <= b_size; j++) {
-            size_t replace =
-                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
-            diagonal = row[j];
-            row[j] = MINIMUM(replace, MINIMUM(row[j], row[j - 1]) + 1);
+            size_t replace = last[j - 1] + !is_same(a[i], b[j - 1]);
+            row[j] = MINIMUM(replace, MINIMUM(last[j], row[j - 1]) + 1);
+            if (i > 0 && j > 1 && is_same(a[i], b[j - 2]) && is_same(a[i - 1], b[j - 1]))
+                row[j] = MINIMUM(row[j], older[j - 2] + 1);
         }
+        size_t *spare = older;
+        older = last;
+        last = row;
+        row = spare;
     }
-    return row[b_size];
+    return last[b_size];
 }
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate)

@@ -117,6 +117,19 @@ static struct notice *find_gaps(struct event_catalog *catalog)
     return notices;
 }
 
+// No list can hold them, as each is named by its address.
+static void note_watchpoints(const char *words, struct notice **notices)
+{
+    if (!*words || strcasestr(words, "watch") || strcasestr(words, "break") ||
+        strcasestr(words, "mem:"))
+        notices_add(
+            notices, "watchpoints",
+            memory_copy_string("Watchpoints and breakpoints are not listed: they are written "
+                               "mem:ADDRESS[/LENGTH][:w|rw|x]."),
+            memory_copy_string(
+                "`dogfish record -e mem:NAME:w` also finds a global variable by its name."));
+}
+
 static int run(char **arguments)
 {
     bool wants_json = false;
@@ -133,6 +146,7 @@ static int run(char **arguments)
     struct event_entry *entries = event_catalog_search(catalog, buffer_text(&joined));
     event_catalog_try(catalog, entries);
     CLEANUP(notices_free) struct notice *notices = find_gaps(catalog);
+    note_watchpoints(buffer_text(&joined), &notices);
     if (wants_json)
         write_json(entries, notices);
     else

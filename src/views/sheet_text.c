@@ -12,7 +12,9 @@ static struct quantity format_number(const struct sheet_column *column, double n
         return quantity_duration((uint64_t)size);
     if (size < 1e18 && strcmp(column->unit, "bytes") == 0)
         return quantity_bytes((uint64_t)size);
-    if (size >= 999.5 || (column->event && size == floor(size)))
+    // A quotient keeps its decimals where it happens to be whole, like the rest of its column.
+    bool is_quotient = column->formula && strchr(column->formula->formula.expression, '/');
+    if (size >= 999.5 || (!is_quotient && size == floor(size)))
         return quantity_real(round(number));
     struct quantity text;
     if (size && size < 0.001)

@@ -199,6 +199,8 @@ class Stat(TestCase):
         self.assertEqual(row["available"], row["reason"] is None)
         self.assertTrue(HAS_COUNTERS or not row["available"])
         self.assertRegex(self.dogfish("events", "clock").stdout, r"yes +task-clock")
+        for word in ("watchpoint", "breakpoint"):
+            self.assertIn("mem:ADDRESS", self.dogfish("events", word).stdout)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,7 @@ TEST(a_mistake_has_its_file_and_line_and_the_nearest_name)
         {"[sampling]\nengine = prf", "mine.ini:2: engine:", "Did you mean 'perf'?"},
         {"[preset]\nkind = maloc", "mine.ini:2: kind:", "Did you mean 'malloc'?"},
         {"[limits]\npaused = ys", "mine.ini:2: paused:", "Did you mean 'yes'?"},
+        {"[limits]\npaused = eys", "mine.ini:2: paused:", "Did you mean 'yes'?"},
         {"[sampling]\nfrequency = 0", "mine.ini:2: frequency:", "from 1 to 20000"},
         {"[sampling]\nfrequency =", "mine.ini:2: frequency:", "from 1 to 20000"},
         {"[sampling]\nduration = 1", "mine.ini:2: duration:", "[limits]"},

@@ -199,6 +199,8 @@ TEST(what_is_not_available_is_null_with_its_reason)
     assert_contains(fixture.text, "it divides by zero");
     assert_contains(fixture.text, "Not available, as there is no PMU: cycles.");
     assert_error(view(&fixture, "--formula=x=page-fault", 0), "Did you mean 'page-faults'?");
+    assert_ok(view(&fixture, "--formula=x=page-faults*4", 0));
+    assert_contains(rendered(&fixture, render_text), " 28 ");
     assert_error(view(&fixture, "--formula=tid=1", 0), "'tid' is taken");
 }
 

@@ -17,7 +17,7 @@ struct error *census_open(struct named_event *events, const struct target *targe
                           struct launch *launch, struct census **census);
 // Also lets the command go.
 struct error *census_start(struct census *census);
-// Call it every few hundredths of a second. Returns false once the target has ended.
+// Returns false once the target has ended.
 bool census_step(struct census *census);
 // When to take the next step, at the latest.
 uint64_t census_due_ns(const struct census *census);

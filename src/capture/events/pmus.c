@@ -1,6 +1,5 @@
 // The PMUs that sysfs describes, as in the kernel's ABI files sysfs-bus-event_source-devices-*.
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 
@@ -9,30 +8,6 @@
 #include "base/parse.h"
 #include "base/suggest.h"
 #include "capture/events/sources.h"
-
-static int compare_names(const void *a, const void *b)
-{
-    return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
-char **folder_names(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *path = memory_format_list(format, arguments);
-    va_end(arguments);
-
-    DIR *folder = opendir(path);
-    if (!folder)
-        return NULL;
-    char **names = NULL;
-    for (struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
-            arrput(names, memory_copy_string(entry->d_name));
-    closedir(folder);
-    array_sort(names, compare_names);
-    return names;
-}
 
 bool event_parse_number(const char *text, uint64_t *number)
 {
@@ -62,7 +37,8 @@ static bool read_cpus(struct pmu *pmu, const char *file)
 
 struct pmu *pmus_read(const char *sysfs)
 {
-    CLEANUP(array_free_strings) char **names = folder_names("%s/bus/event_source/devices", sysfs);
+    CLEANUP(array_free_strings)
+    char **names = file_list_names("%s/bus/event_source/devices", sysfs);
     struct pmu *pmus = NULL;
     array_each (name, names) {
         struct pmu pmu = {.name = memory_copy_string(*name),
@@ -98,7 +74,7 @@ void pmu_add_part(const struct pmu *pmu, struct perf_event_attr attributes,
 
 char **pmu_aliases(const struct pmu *pmu)
 {
-    CLEANUP(array_free_strings) char **files = folder_names("%s/events", pmu->folder);
+    CLEANUP(array_free_strings) char **files = file_list_names("%s/events", pmu->folder);
     char **aliases = NULL;
     array_each (file, files)
         if (!strchr(*file, '.')) // .scale, .unit and the like
@@ -164,7 +140,7 @@ static struct error *apply_alias(const struct pmu *pmu, const char *alias,
 static struct error *apply_terms(const struct pmu *pmu, const char *terms, char **aliases,
                                  struct perf_event_attr *attributes, struct named_event *event)
 {
-    CLEANUP(array_free_strings) char **formats = folder_names("%s/format", pmu->folder);
+    CLEANUP(array_free_strings) char **formats = file_list_names("%s/format", pmu->folder);
     AUTO_FREE char *copy = memory_copy_string(terms);
     for (char *rest = copy, *text; (text = strtok_r(rest, ", \t", &rest));) {
         const char *term = strsep(&text, "="), *found;

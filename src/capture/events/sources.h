@@ -48,7 +48,5 @@ struct error *pmu_encode(const struct pmu *pmu, const char *terms,
 char **pmu_aliases(const struct pmu *pmu);
 void pmu_add_part(const struct pmu *pmu, struct perf_event_attr attributes,
                   struct named_event *event);
-// The names in a folder, sorted, as an array of strings.
-char **folder_names(const char *format, ...) PRINTF_LIKE(1);
 // Decimal, or hexadecimal after 0x.
 bool event_parse_number(const char *text, uint64_t *number);

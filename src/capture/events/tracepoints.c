@@ -103,11 +103,11 @@ struct error *tracepoint_resolve(struct event_catalog *catalog, const char *name
 void tracepoint_list(struct event_catalog *catalog, struct event_entry **entries)
 {
     const char *folder = find_folder(catalog);
-    CLEANUP(array_free_strings) char **systems = folder ? folder_names("%s", folder) : NULL;
+    CLEANUP(array_free_strings) char **systems = folder ? file_list_names("%s", folder) : NULL;
     array_each (system, systems) {
         if (strcmp(*system, "ftrace") == 0) // the records of the kernel's own tracers
             continue;
-        CLEANUP(array_free_strings) char **files = folder_names("%s/%s", folder, *system);
+        CLEANUP(array_free_strings) char **files = file_list_names("%s/%s", folder, *system);
         array_each (file, files) {
             if (strcmp(*file, "enable") == 0 || strcmp(*file, "filter") == 0)
                 continue;
