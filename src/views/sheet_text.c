@@ -141,9 +141,9 @@ static void note_rest(const struct sheet *sheet, struct notice **notices)
 {
     AUTO_BUFFER struct buffer counts = {0};
     array_each (column, sheet->columns) {
-        double count = column->event ? round(sheet->rest[column->slot]) : 0;
-        if (count <= 0)
+        if (!column->event || sheet->rest[column->slot] < 0.5)
             continue;
+        double count = round(sheet->rest[column->slot]);
         append_name(&counts, column->name);
         buffer_format(&counts, " %s", format_number(column, count * column->event->scale).text);
     }
