@@ -122,6 +122,16 @@ const struct series *profile_find_counted(const struct profile *profile, const c
     return count == 1 ? modified : NULL;
 }
 
+const struct series *profile_find_clock(const struct profile *profile)
+{
+    if (profile_samples_time(profile))
+        return profile->series;
+    counted_each (series, profile)
+        if (series->counting.is_time)
+            return series;
+    return NULL;
+}
+
 bool profile_has_sums(const struct profile *profile)
 {
     const struct series *first = profile_find_series(profile, SERIES_COUNTED);

@@ -128,6 +128,8 @@ size_t profile_add_counted(struct profile *profile, const char *name, struct cou
 // The counted event of that name or spelling in any letter case, or else the only one that is that
 // name with modifiers (`cycles:u`); or NULL.
 const struct series *profile_find_counted(const struct profile *profile, const char *name);
+// What tells CPU time: the time samples, or else a clock among the counted events. May be NULL.
+const struct series *profile_find_clock(const struct profile *profile);
 #define counted_each(series_, profile)                                                             \
     for (const struct series *series_ = profile_find_series(profile, SERIES_COUNTED); /* NOLINT */ \
          (series_) && (series_) <= &arrlast((profile)->series) &&                                  \

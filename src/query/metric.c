@@ -140,10 +140,9 @@ static struct error *check_recorded(const struct profile *profile, const char *n
 // Without time samples, a clock among the events answers for `cpu-ns`.
 static const struct series *find_counted(const struct profile *profile, const char *name)
 {
-    counted_each (series, profile)
-        if (series->counting.is_time && !profile_samples_time(profile) &&
-            strcasecmp(name, "cpu-ns") == 0)
-            return series;
+    const struct series *clock = profile_find_clock(profile);
+    if (clock && clock->type == SERIES_COUNTED && strcasecmp(name, "cpu-ns") == 0)
+        return clock;
     return profile_find_counted(profile, name);
 }
 

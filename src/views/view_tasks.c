@@ -29,7 +29,7 @@ struct task_row {
     FIELD("pid", "pid", COLUMN_NUMBER, pid), FIELD("tid", "tid", COLUMN_NUMBER, tid), \
         FIELD("name", "thread", COLUMN_NAME, name),                                   \
         FIELD("process", "process", COLUMN_TEXT, process)
-// A malloc trace has no samples to estimate CPU time from, and nor have counted events.
+// A malloc trace has no samples to estimate CPU time from, and nor have events without a clock.
 #define HEAP_COLUMNS                                                                           \
     FIELD("self", "share", COLUMN_WEIGHT, weight), FIELD(NULL, "weight", COLUMN_TIME, weight), \
         FIELD("cpu_ns", NULL, COLUMN_OPTIONAL, cpu_ns)
@@ -55,7 +55,10 @@ static uint64_t *find_cpu_times(const struct analysis *analysis, bool *is_measur
     const struct profile *profile = analysis->index->profile;
     const struct series *runs = profile_find_series(profile, SERIES_RUNS);
     *is_measured = runs && !analysis->drops_stacks;
-    const struct series *series = *is_measured ? runs : &profile->series[0];
+    const struct series *series = *is_measured ? runs : profile_find_clock(profile);
+    uint64_t *times_ns = ALLOCATE(uint64_t, arrlenu(profile->threads));
+    if (!series)
+        return times_ns;
     struct query every_kind = *analysis->query;
     every_kind.kinds = NULL;
     CLEANUP(filter_deinit) struct sample_filter filter;
@@ -63,7 +66,6 @@ static uint64_t *find_cpu_times(const struct analysis *analysis, bool *is_measur
     error_free(filter_init(&filter, profile, series, &every_kind));
     if (*is_measured)
         filter_weigh_by_time(&filter);
-    uint64_t *times_ns = ALLOCATE(uint64_t, arrlenu(profile->threads));
     for (size_t row = filter.first; row < filter.end; row++)
         if (!analysis->drops_stacks || call_table_keeps(analysis->calls, series->stack[row]))
             times_ns[series->thread[row]] +=
@@ -104,7 +106,7 @@ static void list_tasks(const struct view_request *request, bool by_process, stru
     const struct profile *profile = request->analysis->index->profile;
     static const struct column *const columns[2][2] = {{thread_columns, process_columns},
                                                        {heap_thread_columns, heap_process_columns}};
-    bool lacks_samples = profile->heaps || !profile_samples_time(profile);
+    bool lacks_samples = profile->heaps || !profile_find_clock(profile);
     table->columns = columns[lacks_samples][by_process];
     table->row_size = sizeof(struct task_row);
     if (profile->run.merges_threads)

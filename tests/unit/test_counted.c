@@ -36,6 +36,12 @@ static void init(struct fixture *fixture)
     }
 }
 
+static void add_clock(struct fixture *fixture)
+{
+    struct counting clock = {.precision = PRECISION_AT_EVENT, .is_time = true, .period = 5000};
+    add(fixture, profile_add_counted(&fixture->profile, "cpu-clock", clock), "main", 200, 5000);
+}
+
 static void build_heavy(struct fixture *fixture, const char *options)
 {
     assert_ok(fixture_query(fixture, options));
@@ -117,6 +123,22 @@ TEST(shared_counters_are_scaled_and_losses_are_said_for_each_event)
     fixture_expect_notices(&fixture, "lost throttled multiplexed", "(50.0%) of instructions");
 }
 
+TEST(cpu_time_is_the_sum_of_a_clock_or_unknown)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    init(&fixture);
+    assert_ok(fixture_query(&fixture, ""));
+    assert_ok(fixture_view(&fixture, "threads", (struct view_request){0}));
+    assert_int_equal(*(const uint64_t *)table_cell(&fixture.table, 0, "cpu_ns"), CELL_UNKNOWN);
+
+    AUTO_FIXTURE struct fixture timed;
+    init(&timed);
+    add_clock(&timed);
+    assert_ok(fixture_query(&timed, ""));
+    assert_ok(fixture_view(&timed, "threads", (struct view_request){0}));
+    assert_int_equal(*(const uint64_t *)table_cell(&timed.table, 0, "cpu_ns"), 200 * 5000);
+}
+
 TEST(the_file_keeps_them_and_survives_mutation)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -149,6 +171,7 @@ int main(void)
         cmocka_unit_test(one_heavy_sample_outweighs_many_light_ones),
         cmocka_unit_test(ratios_follow_data_mining_and_take_formulas),
         cmocka_unit_test(shared_counters_are_scaled_and_losses_are_said_for_each_event),
+        cmocka_unit_test(cpu_time_is_the_sum_of_a_clock_or_unknown),
         cmocka_unit_test(the_file_keeps_them_and_survives_mutation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
