@@ -109,10 +109,42 @@ static void note_method(const struct analysis *analysis, struct notice **notices
                     NULL);
 }
 
+// A watchpoint traps at every access. Other events of the kernel's cost little where a frequency
+// bounds their samples.
+static bool slows_its_cause(const struct series *series)
+{
+    const struct counting *counting = &series->counting;
+    return series_count(series) && !counting->is_time && !counting_has_sums(counting) &&
+           (counting->precision == PRECISION_AFTER_EVENT ||
+            (counting->precision == PRECISION_AT_EVENT && counting->period));
+}
+
+static void note_cost(const struct analysis *analysis, struct notice **notices)
+{
+    const struct profile *profile = analysis->index->profile;
+    const struct series *clock = profile_find_clock(profile);
+    // A counted clock has a column beside any other event.
+    if (!clock || clock->type != analysis->filter.series->type)
+        return;
+    AUTO_BUFFER struct buffer names = {0};
+    counted_each (series, profile)
+        if (slows_its_cause(series))
+            buffer_format(&names, "%s%s", names.size ? ", " : "", series->name);
+    if (!names.size)
+        return;
+    AUTO_FREE char *list = buffer_take_text(&names);
+    notices_add(notices, "event-cost",
+                memory_format("Times%s include the cost of sampling %s: up to microseconds for "
+                              "each event, charged to the code that causes it.",
+                              profile->run.counts_calls ? ", and times per call," : "", list),
+                TEXT("For true times, record again without those events."));
+}
+
 void notices_add_counted(const struct analysis *analysis, struct notice **notices)
 {
     counted_each (series, analysis->index->profile)
         note_losses(series, notices);
+    note_cost(analysis, notices);
     if (analysis->filter.series->type != SERIES_COUNTED)
         return;
     note_method(analysis, notices);

@@ -139,6 +139,17 @@ TEST(cpu_time_is_the_sum_of_a_clock_or_unknown)
     assert_int_equal(*(const uint64_t *)table_cell(&timed.table, 0, "cpu_ns"), 200 * 5000);
 }
 
+TEST(times_beside_a_watchpoint_are_said_to_include_its_cost)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    init(&fixture);
+    add_clock(&fixture);
+    struct counting watched = {COUNTING_EXACT, PRECISION_AFTER_EVENT, .period = 1};
+    add(&fixture, profile_add_counted(&fixture.profile, "mem:total:w", watched), "main", 3, 1);
+    build_heavy(&fixture, "--metric=cpu-clock");
+    fixture_expect_notices(&fixture, "event-cost", "cost of sampling mem:total:w: ");
+}
+
 TEST(the_file_keeps_them_and_survives_mutation)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -172,6 +183,7 @@ int main(void)
         cmocka_unit_test(ratios_follow_data_mining_and_take_formulas),
         cmocka_unit_test(shared_counters_are_scaled_and_losses_are_said_for_each_event),
         cmocka_unit_test(cpu_time_is_the_sum_of_a_clock_or_unknown),
+        cmocka_unit_test(times_beside_a_watchpoint_are_said_to_include_its_cost),
         cmocka_unit_test(the_file_keeps_them_and_survives_mutation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
