@@ -100,7 +100,7 @@ struct series {
     detail_id *detail;
 
     struct counting counting; // of a counted event
-    char *spelling;           // of the same: its name as the user typed it; may be NULL
+    char *spelling;           // of the same: another name, as the user typed it; may be NULL
     uint64_t weight;          // of the same: that of all rows that were ever added
 };
 

@@ -138,15 +138,28 @@ static void add_event_columns(struct ratios *ratios, enum ratio_kind kind)
     }
 }
 
+static struct error *refuse_formulas(struct ratios *ratios)
+{
+    const struct profile *profile = ratios->analysis->index->profile;
+    if (ratios->analysis->query->formulas)
+        return error_advise(error_new("a formula for each function needs samples of events"),
+                            "Record with `-e EVENT,EVENT`, or with --simulate.");
+    // Where there is a spreadsheet, they are meant for that.
+    if (!profile->run.formulas || profile->readings.events)
+        return NULL;
+    AUTO_FREE char *copy = memory_copy_string(profile->run.formulas);
+    for (char *rest = copy, *line; (line = strtok_r(rest, "\n", &rest));)
+        arrput(ratios->misfits,
+               error_new("The formula `%s` has no column: no events were recorded with -e.", line));
+    return NULL;
+}
+
 struct error *ratios_init(struct ratios *ratios, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->index->profile;
     *ratios = (struct ratios){analysis};
     if (!profile_find_series(profile, SERIES_COUNTED))
-        return analysis->query->formulas
-                   ? error_advise(error_new("a formula for each function needs samples of events"),
-                                  "Record with `-e EVENT,EVENT`, or with --simulate.")
-                   : NULL;
+        return refuse_formulas(ratios);
     if (profile->run.counts_calls)
         call_counts_init(&ratios->calls, analysis);
     counted_each (series, profile)

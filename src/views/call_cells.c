@@ -50,6 +50,12 @@ static bool is_exact(const struct function_calls *calls)
     return (calls->kind == CALLS_ALL || calls->kind == CALLS_ALSO_INLINED) && !calls->margin;
 }
 
+bool call_cells_are_marked(const struct call_cells *cells)
+{
+    const char *text = cells->calls.text;
+    return text && (*text == '?' || strstr(text, "≥"));
+}
+
 struct call_cells call_cells_of_function(const struct function_calls *calls, struct table *table)
 {
     return (struct call_cells){

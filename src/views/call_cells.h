@@ -32,6 +32,9 @@ struct call_cells {
         COLUMN(NULL, "self/call", COLUMN_FIGURE, row_type, cells.self_ps.text), \
         COLUMN(NULL, "total/call", COLUMN_FIGURE, row_type, cells.total_ps.text)
 
+// Whether the count reads ? or ≥, which needs a legend.
+bool call_cells_are_marked(const struct call_cells *cells);
+
 // The texts last as long as the table's rows.
 struct call_cells call_cells_of_function(const struct function_calls *calls, struct table *table);
 // For the part of a function's calls that came from one caller. 0 gives empty cells.

@@ -77,7 +77,11 @@ void call_columns_add_to_heavy(const struct view_request *request, struct table 
     if (!request->analysis->index->profile->run.counts_calls)
         return;
     add_to_nested(request->analysis, true, table);
-    notices_add_call_cells(request->analysis, true, &table->notices);
+    bool has_marks = false;
+    for (size_t i = 0; i < table_row_count(table); i++)
+        has_marks |=
+            call_cells_are_marked(&((const struct counted_row *)table_row(table, i))->cells);
+    notices_add_call_cells(request->analysis, has_marks, &table->notices);
 }
 
 void call_columns_add_to_tree(const struct view_request *request, struct table *table)

@@ -49,8 +49,8 @@ void notices_add_zones(const struct analysis *analysis, struct notice **notices)
 void notices_add_readings(const struct analysis *analysis, struct notice **notices);
 // About what call counts cost and lack.
 void notices_add_calls(const struct analysis *analysis, struct notice **notices);
-// For a table that shows them.
-void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
+// For a table that shows them. It needs a legend if it marks a count and gives no reason.
+void notices_add_call_cells(const struct analysis *analysis, bool needs_legend,
                             struct notice **notices);
 // About code that is hot but has no names or no lines.
 void notices_add_unnamed(const struct analysis *analysis, struct notice **notices);

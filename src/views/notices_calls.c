@@ -89,7 +89,7 @@ void notices_add_calls(const struct analysis *analysis, struct notice **notices)
     note_cost(analysis->index, notices);
 }
 
-void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
+void notices_add_call_cells(const struct analysis *analysis, bool needs_legend,
                             struct notice **notices)
 {
     const struct profile *profile = analysis->index->profile;
@@ -102,7 +102,7 @@ void notices_add_call_cells(const struct analysis *analysis, bool lacks_reasons,
             is_recorded
                 ? TEXT("To count a part of a run, record with --delay, --duration or --paused.")
                 : NULL);
-    if (lacks_reasons && profile->call_entries)
+    if (needs_legend && profile->call_entries)
         notices_add(
             notices, "calls-legend",
             TEXT("Under calls, ? is unknown, and ≥ lacks some, such as those that were inlined."),

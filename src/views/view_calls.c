@@ -165,13 +165,15 @@ struct error *view_flat(const struct view_request *request, struct table *table)
     note_header(analysis, &counts, left_out, table);
     table_rank(table, ranking, request->limit);
     uint64_t cumulative = 0;
+    bool has_marks = false;
     array_each (ranked, ranking) {
         struct calls_row row = make_row(analysis, &counts, ranked->key, costs[ranked->key], table);
+        has_marks |= call_cells_are_marked(&row.cells);
         row.cumulative = cumulative += ranked->first * table->ns_per_unit;
         table_add(table, &row);
     }
     if (analysis->index->profile->run.counts_calls)
-        notices_add_call_cells(analysis, true, &table->notices);
+        notices_add_call_cells(analysis, has_marks, &table->notices);
     else
         notices_add(&table->notices, "no-calls",
                     memory_copy_string("The recording has no call counts."),

@@ -150,6 +150,16 @@ TEST(times_beside_a_watchpoint_are_said_to_include_its_cost)
     fixture_expect_notices(&fixture, "event-cost", "cost of sampling mem:total:w: ");
 }
 
+TEST(a_recorded_formula_without_events_is_told_of)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "main;solve 200\n");
+    fixture.profile.run.formulas = memory_copy_string("x = page-faults * 2\n");
+    build_heavy(&fixture, "");
+    assert_int_equal(arrlenu(fixture.table.notices), 1);
+    assert_contains(fixture.table.notices->message, "`x = page-faults * 2` has no column");
+}
+
 TEST(the_file_keeps_them_and_survives_mutation)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -184,6 +194,7 @@ int main(void)
         cmocka_unit_test(shared_counters_are_scaled_and_losses_are_said_for_each_event),
         cmocka_unit_test(cpu_time_is_the_sum_of_a_clock_or_unknown),
         cmocka_unit_test(times_beside_a_watchpoint_are_said_to_include_its_cost),
+        cmocka_unit_test(a_recorded_formula_without_events_is_told_of),
         cmocka_unit_test(the_file_keeps_them_and_survives_mutation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -103,6 +103,8 @@ void graph_import(const struct call_graph *graph, const struct graph_metric *met
         progress_update(progress, "Building trees", (uint64_t)(metric - metrics), arrlenu(metrics));
         AUTO_FREE uint64_t *costs = graph_metric_costs(graph, metric);
         size_t id = profile_add_counted(profile, metric->name, counting);
+        if (metric->synonym)
+            profile->series[id].spelling = memory_copy_string(metric->synonym);
         apportion_costs(&job, costs, &profile->series[id]);
     }
 }

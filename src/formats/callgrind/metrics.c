@@ -81,9 +81,15 @@ struct graph_metric *graph_metrics(const struct call_graph *graph, enum metric_c
         add_formula(own, graph_text(graph, formula->name), graph_text(graph, formula->text), &own);
     AUTO_ARRAY struct graph_metric *renamed = NULL;
     struct graph_metric **chosen = choice == METRICS_OF_FILE ? &own : &renamed;
-    for (size_t i = 0; i < COUNT_OF(hardware_events); i++)
-        if (choice == METRICS_AS_HARDWARE || hardware_events[i].is_main)
+    for (size_t i = 0; i < COUNT_OF(hardware_events); i++) {
+        if (choice != METRICS_AS_HARDWARE && !hardware_events[i].is_main)
+            continue;
+        const struct graph_metric *same = find(*chosen, reader_of_text(hardware_events[i].formula));
+        if (!same)
             add_formula(own, hardware_events[i].name, hardware_events[i].formula, chosen);
+        else if (!find(*chosen, reader_of_text(hardware_events[i].name)))
+            (*chosen)[same - *chosen].synonym = hardware_events[i].name;
+    }
     struct graph_metric *metrics = *chosen;
     *chosen = NULL;
     arrfree(own);

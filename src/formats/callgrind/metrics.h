@@ -7,6 +7,7 @@ struct graph_metric {
     const char *name;                    // borrowed from the graph, or static
     uint64_t factors[GRAPH_MOST_EVENTS]; // by event
     uint64_t total;
+    const char *synonym; // the hardware event that it is as it stands; may be NULL
 };
 
 enum metric_choice {
