@@ -46,6 +46,7 @@ struct counting {
     uint64_t period;       // events between samples; 0 if that varies or is unknown
     uint64_t frequency_hz; // what a varying period aimed at, or 0
     uint64_t lost;         // samples
+    uint64_t dropped;      // of those, by the processor; only perf.data tells, and it is not stored
     uint64_t throttles;
     uint64_t total;      // events, as the counter itself had them at the end; 0 where unknown
     uint64_t enabled_ns; // if it had to share a counter, it ran for less; both 0 where unknown

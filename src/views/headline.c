@@ -126,13 +126,19 @@ static void describe_run(const struct profile_index *index, struct buffer *text)
                   quantity_of(run->cpu_count, "core").text);
 }
 
-static void describe_counted(const struct profile *profile, struct buffer *text)
+static void describe_counted(const struct profile_index *index, struct buffer *text)
 {
+    const struct profile *profile = index->profile;
+    const struct run *run = &profile->run;
     const struct series *first = profile_find_series(profile, SERIES_COUNTED);
-    if (!first)
-        return;
-    buffer_append_string(text, first->counting.basis == COUNTING_SIMULATED ? " Simulated: "
-                                                                           : " Counted: ");
+    bool is_simulated = first->counting.basis == COUNTING_SIMULATED;
+    if (run->elapsed_ns || run->recorded_ns || profile->heaps || knows_cpu_time(profile)) {
+        describe_run(index, text);
+        buffer_append_string(text, is_simulated ? " Simulated: " : " Counted: ");
+    } else {
+        buffer_format(text, "%s%s: ", run->title ? run->title : UNTITLED,
+                      is_simulated ? ", on a simulated CPU" : "");
+    }
     counted_each (series, profile) {
         buffer_append_string(text, series == first ? "" : ", ");
         if (series - first == MOST_NAMED_EVENTS) {
@@ -150,8 +156,10 @@ char *headline_make(const struct profile_index *index)
     bool is_trace = profile->heaps || profile_find_series(profile, SERIES_RUNS);
     uint64_t count = profile_event_count(profile);
     struct buffer text = {0};
-    describe_run(index, &text);
-    describe_counted(profile, &text);
+    if (profile_find_series(profile, SERIES_COUNTED))
+        describe_counted(index, &text);
+    else
+        describe_run(index, &text);
     if (profile_has_sums(profile))
         return buffer_take_text(&text);
     buffer_format(&text, " %s, %s lost", quantity_of(count, is_trace ? "event" : "sample").text,

@@ -8,18 +8,25 @@
 
 enum { FEW_SAMPLES = 100 };
 
+static void note_lost(const struct series *series, uint64_t count, const char *fate,
+                      const char *remedy, struct notice **notices)
+{
+    if (count)
+        notices_add(
+            notices, "lost",
+            memory_format("%s (%s) of %s %s, so its counts are too low.",
+                          quantity_of(count, "sample").text,
+                          quantity_share(count, series->counting.lost + series_count(series)).text,
+                          series->name, fate),
+            remedy ? TEXT(remedy) : NULL);
+}
+
 static void note_losses(const struct series *series, struct notice **notices)
 {
     const struct counting *counting = &series->counting;
     const char *remedy = "Take fewer samples, with a larger --period or a lower -F.";
-    if (counting->lost)
-        notices_add(notices, "lost",
-                    memory_format(
-                        "%s (%s) of %s lost to full buffers, so its counts are too low.",
-                        quantity_of(counting->lost, "sample").text,
-                        quantity_share(counting->lost, counting->lost + series_count(series)).text,
-                        series->name),
-                    TEXT(remedy));
+    note_lost(series, counting->lost - counting->dropped, "lost to full buffers", remedy, notices);
+    note_lost(series, counting->dropped, "dropped by the processor", NULL, notices);
     if (counting->throttles)
         notices_add(notices, "throttled",
                     memory_format("The kernel throttled the sampling of %s %s, so its counts are "

@@ -69,7 +69,7 @@ TEST(each_event_is_a_metric_and_no_time_is_invented)
                         "chase 200000\n");
     assert_string_equal(fixture_folded(&fixture, "--focus=chase --metric=samples"), "chase 800\n");
     AUTO_FREE char *headline = headline_make(&fixture.index);
-    assert_string_equal(headline, "app. Counted: about 960,000 cycles:u, about 523,000 "
+    assert_string_equal(headline, "app: about 960,000 cycles:u, about 523,000 "
                                   "instructions. 1,483 samples, none lost, all stacks complete.");
     assert_error(fixture_query(&fixture, "--metric=cpu-ns"), "--metric cycles:u");
 }
@@ -160,6 +160,16 @@ TEST(a_recorded_formula_without_events_is_told_of)
     assert_contains(fixture.table.notices->message, "`x = page-faults * 2` has no column");
 }
 
+TEST(samples_that_the_processor_dropped_are_not_blamed_on_buffers)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    init(&fixture);
+    struct counting *counting = &fixture.profile.series[CYCLES].counting;
+    fixture.profile.run.lost = counting->lost = counting->dropped = 2;
+    build_heavy(&fixture, "");
+    fixture_expect_notices(&fixture, "lost", "of cycles:u dropped by the processor");
+}
+
 TEST(the_file_keeps_them_and_survives_mutation)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -195,6 +205,7 @@ int main(void)
         cmocka_unit_test(cpu_time_is_the_sum_of_a_clock_or_unknown),
         cmocka_unit_test(times_beside_a_watchpoint_are_said_to_include_its_cost),
         cmocka_unit_test(a_recorded_formula_without_events_is_told_of),
+        cmocka_unit_test(samples_that_the_processor_dropped_are_not_blamed_on_buffers),
         cmocka_unit_test(the_file_keeps_them_and_survives_mutation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

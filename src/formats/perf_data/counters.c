@@ -176,8 +176,10 @@ void counters_finish(struct counters *counters)
         uint64_t lost =
             counter->dropped + (reported >= overflowed ? counter->reported : counter->overflowed);
         profile->run.lost += lost;
-        if (counter->series)
+        if (counter->series) {
             profile->series[counter->series].counting.lost = lost;
+            profile->series[counter->series].counting.dropped = counter->dropped;
+        }
     }
     // Ranges leave their end out, and the last sample is to be in.
     if (counters->last_ns > counters->first_ns)

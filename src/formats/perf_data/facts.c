@@ -25,7 +25,9 @@ void facts_describe_run(const struct modules *modules, const char *first_program
         modules->profile->lacks_cpus |= !(event->attributes.sample_type & PERF_SAMPLE_CPU);
     }
     run->target = is_launched ? RUN_LAUNCHED : RUN_ATTACHED;
-    run->title = TEXT(is_launched && *first_program ? first_program : "What perf watched");
+    run->title = TEXT(!is_launched     ? "Running processes"
+                      : *first_program ? first_program
+                                       : "A command");
     struct buffer command = {0};
     array_each (word, description->command) {
         buffer_append_string(&command, command.size ? " " : "");
