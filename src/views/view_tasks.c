@@ -66,6 +66,7 @@ static uint64_t *find_cpu_times(const struct analysis *analysis, bool *is_measur
     error_free(filter_init(&filter, profile, series, &every_kind));
     if (*is_measured)
         filter_weigh_by_time(&filter);
+    filter.is_weighted = series->type == SERIES_COUNTED;
     for (size_t row = filter.first; row < filter.end; row++)
         if (!analysis->drops_stacks || call_table_keeps(analysis->calls, series->stack[row]))
             times_ns[series->thread[row]] +=

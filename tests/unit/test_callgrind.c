@@ -67,6 +67,7 @@ TEST(every_kind_of_line_is_read)
     assert_string_equal(fixture_folded(&fixture, "--metric=branch-misses"), "main 2\nworker 2\n");
     assert_int_equal(profile_find_counted(profile, "Cost")->weight, 62 + 10 + 2 * 3);
     assert_null(profile_find_counted(profile, "cache-misses"));
+    assert_string_equal(profile_find_counted(profile, "instructions")->name, "Ir");
 
     AUTO_BUFFER struct buffer places = {0};
     for (frame_id id = 1; id < arrlenu(profile->frames); id++) {
@@ -82,6 +83,24 @@ TEST(every_kind_of_line_is_read)
     array_each (row, profile->call_counts)
         calls += row->count;
     assert_int_equal(calls, 2 + 4 + 6);
+}
+
+static void expect_legend(const char *text, bool is_needed)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    load(&fixture, text);
+    assert_ok(fixture_query(&fixture, ""));
+    assert_ok(fixture_view(&fixture, "heavy", (struct view_request){.limit = 1}));
+    bool has_legend = false;
+    array_each (notice, fixture.table.notices)
+        has_legend |= strcmp(notice->id, "calls-legend") == 0;
+    assert_int_equal(has_legend, is_needed);
+}
+
+TEST(the_legend_of_calls_comes_only_with_its_marks)
+{
+    expect_legend(HEAD "fn=main\n1 1\ncfn=f\ncalls=2 1\n1 9\nfn=f\n1 9\n", false);
+    expect_legend(HEAD "fn=main\n1 50\ncfn=f\ncalls=2 1\n1 9\nfn=f\n1 9\n", true);
 }
 
 TEST(an_untidy_file_reads_like_a_clean_one)
@@ -258,6 +277,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_line_is_read),
+        cmocka_unit_test(the_legend_of_calls_comes_only_with_its_marks),
         cmocka_unit_test(an_untidy_file_reads_like_a_clean_one),
         cmocka_unit_test(the_files_of_cachegrind_and_xdebug),
         cmocka_unit_test(contexts_and_parameters_leave_the_names),
