@@ -30,6 +30,6 @@ test("a long count is shortened, to leave its share room", async (t) => {
   writeFileSync(join(folder, "out"), "events: Ir\nfn=hot\n1 123456789012\nfn=warm\n1 9999999\n");
   const { page, sees } = await openViewer(t, folder, { words: ["out"] });
   await page.getByRole("tab", { name: "Heavy" }).click();
-  await sees(".table-row > :first-child .muted", ["123.5B", "9,999,999"]);
+  await sees(".table-row > :first-child .muted", ["123.5G", "9,999,999"]);
   await page.getByTitle("123,456,789,012").first().waitFor();
 });

@@ -7,7 +7,7 @@ import type { Address } from "../state/address";
 import { ask } from "../state/query";
 import { eventNoun } from "../state/recording";
 import { parentOf, reveal, selectionOf, showCode, viewOf } from "../state/selection";
-import { classes, count, place, share, weight } from "../ui/format";
+import { briefWeight, classes, count, place, share, weight } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { moveFocus } from "../ui/Menu";
 import { Failure } from "../ui/Message";
@@ -27,8 +27,8 @@ export function Figures({ cost, scale }: { cost: Cost; scale: Scale }): JSX.Elem
       {(["self", "total"] as const).map((key) => (
         <div key={key}>
           <dt>{key}</dt>
-          <dd>
-            <b>{share(cost[key], scale.total)}</b> {weight(cost[key], scale)}
+          <dd title={weight(cost[key], scale)}>
+            <b>{share(cost[key], scale.total)}</b> {briefWeight(cost[key], scale)}
           </dd>
         </div>
       ))}

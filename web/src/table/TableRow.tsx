@@ -4,7 +4,7 @@ import type { Scale, TreeKind } from "../api/types";
 import { onContextMenu } from "../profile/FunctionMenu";
 import { amend } from "../state/address";
 import { expand, selecting, showCode } from "../state/selection";
-import { briefWeight, classes, place, share, weight } from "../ui/format";
+import { briefFigure, briefWeight, classes, place, share, weight } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { memo } from "../ui/memo";
 import { PaletteContext } from "../ui/palette";
@@ -119,7 +119,15 @@ function Cells(props: {
       onContextMenu={onContextMenu(row)}
     >
       {props.columns.map(({ order, ratio = 0 }) =>
-        isRatio(order) ? <Figure key={order} text={row.ratios?.[ratio]} /> : cells[order],
+        isRatio(order) ? (
+          <Figure
+            key={order}
+            text={briefFigure(row.ratios?.[ratio] ?? "")}
+            note={row.ratios?.[ratio]}
+          />
+        ) : (
+          cells[order]
+        ),
       )}
     </div>
   );

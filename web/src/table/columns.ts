@@ -74,7 +74,7 @@ function callColumns(kind: TreeKind, isTime: boolean): Column[] {
 }
 
 function ratioColumn({ key, title, help }: Ratio, ratio: number): Column {
-  const width = Math.min(200, Math.max(72, Math.round(title.length * 6.6) + 36));
+  const width = Math.min(200, Math.max(80, Math.round(title.length * 6.6) + 36));
   return { order: `ratio:${key}`, title, help, width, ratio };
 }
 

@@ -80,10 +80,23 @@ export function weight(value: number, scale: Pick<Scale, "unit" | "estimated">):
 
 const BRIEF = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
 
-/** For a narrow cell: "12.4B" for so many cycles. */
+const LEAST_BRIEF = 1e7;
+
+/** A "B" for billions would read as bytes. */
+const brief = (number: number): string => BRIEF.format(number).replace("B", "G");
+
+/** Shortens the long counts in a figure that the server has worded. */
+export function briefFigure(text: string): string {
+  return text.replace(/\d[\d,]+/g, (digits) => {
+    const number = Number(digits.replaceAll(",", ""));
+    return number >= LEAST_BRIEF ? brief(number) : digits;
+  });
+}
+
+/** For a narrow cell: "12.4G" for so many cycles. */
 export function briefWeight(value: number, scale: Pick<Scale, "unit" | "estimated">): string {
-  return scale.unit === "count" && value >= 1e7
-    ? about(BRIEF.format(value), scale)
+  return scale.unit === "count" && value >= LEAST_BRIEF
+    ? about(brief(value), scale)
     : weight(value, scale);
 }
 
