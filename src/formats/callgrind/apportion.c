@@ -41,9 +41,9 @@ static uint32_t group_at(const struct apportioning *job, uint32_t place)
     return job->groups->of_function[job->graph->places[place].function];
 }
 
-// A file's inclusive costs need not add up: callgrind overstates a call at which it writes a part, and clocks
-// are rounded. So what a group really holds is divided among the calls of it, in their proportion. What
-// they fall short of had no caller, as at the start of a thread.
+// A file's inclusive costs need not add up: callgrind overstates a call at which it writes a part,
+// and clocks are rounded. So what a group really holds is divided among the calls of it, in their
+// proportion. What they fall short of had no caller, as at the start of a thread.
 static void fit_calls(struct dealer *dealer, const uint64_t *costs, uint32_t group)
 {
     const struct row_lists *own = &dealer->job->groups->own;

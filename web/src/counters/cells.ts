@@ -7,7 +7,7 @@ export function formatNumber(column: SheetColumn, value: number): string {
   if (column.unit === "ns") return duration(value);
   if (column.unit === "bytes") return bytes(Math.round(value));
   if (size >= 1e15 || (size > 0 && size < 0.001)) return value.toExponential(2);
-  if (size >= 999.5 || (!column.formula && Number.isInteger(value)))
+  if (size >= 999.5 || (!column.formula?.includes("/") && Number.isInteger(value)))
     return count(Math.round(value));
   return value.toFixed(size >= 99.95 ? 1 : size >= 0.0995 || !size ? 2 : 3);
 }
