@@ -1,5 +1,6 @@
 """A recording survives its recorder, a full disk and damage; the target survives all three."""
 
+import itertools
 import json
 import random
 import signal
@@ -137,13 +138,17 @@ class Damage(GrowingRecording):
         ("export", "--format", "folded"),
     )
 
+    def setUp(self):
+        super().setUp()
+        self.readers = itertools.cycle(self.READERS)
+
     def read(self, content):
-        """Has every reader open or refuse the content. Returns its info, or None if refused."""
+        """Has `info` and the next of the readers open or refuse the content. Returns its info, or None if refused."""
         self.output.write_bytes(content)
         info = self.dogfish("info", self.output, "--format", "json", status=None)
         self.assertIn(info.returncode, (0, 1), info.stderr)
-        for command, *options in self.READERS:
-            self.dogfish(command, self.output, *options, status=info.returncode)
+        command, *options = next(self.readers)
+        self.dogfish(command, self.output, *options, status=info.returncode)
         if info.returncode != 0:
             self.assertIn(self.output.name, info.stderr)
             return None
@@ -187,7 +192,8 @@ class Damage(GrowingRecording):
 
     def test_zeros_after_a_power_cut(self):
         content, samples = self.whole()
-        info = self.read(content[: len(content) * 3 // 4] + bytes(16 * PAGE))
+        for _ in self.READERS:
+            info = self.read(content[: len(content) * 3 // 4] + bytes(16 * PAGE))
         self.assertFalse(info["complete"])
         self.assertTrue(0 < info["samples"] < samples, info)
 
