@@ -200,6 +200,13 @@ const struct image_segment *image_code_segment(const struct image *image, uint64
     return NULL;
 }
 
+uint64_t image_bias(const struct image *image, uint64_t start, uint64_t file_offset, uint64_t size)
+{
+    const struct image_segment *segment =
+        image ? image_code_segment(image, file_offset, size) : NULL;
+    return start - file_offset + (segment ? segment->file_offset - segment->address : 0);
+}
+
 const struct image_section *image_section(const struct image *image, const char *name)
 {
     array_each (section, image->sections)

@@ -60,6 +60,9 @@ struct bytes image_at(const struct image *image, uint64_t address);
 // The code segment that overlaps a range of file offsets, or NULL.
 const struct image_segment *image_code_segment(const struct image *image, uint64_t file_offset,
                                                uint64_t size);
+// A runtime address minus the ELF address, in a mapping of code at `start`. Where there is no image
+// or no such code, minus the file offset.
+uint64_t image_bias(const struct image *image, uint64_t start, uint64_t file_offset, uint64_t size);
 // A section that has contents, or NULL.
 const struct image_section *image_section(const struct image *image, const char *name);
 // The contents of a section (which may be NULL). A compressed one is expanded into `storage`.

@@ -11,39 +11,32 @@
 #define DELETED_SUFFIX " (deleted)"
 
 // Takes over the module's path, and `image`.
-static struct catalog_entry *add_entry(struct catalog *catalog, struct module module,
-                                       struct image *image)
+static struct known_module *add_entry(struct catalog *catalog, struct module module,
+                                      struct image *image)
 {
-    struct catalog_entry *entry = ALLOCATE(struct catalog_entry, 1);
-    entry->module = module;
-    entry->rules = (struct rule_source){&entry->module, image, catalog->debug_folders};
-    if (image) {
-        entry->module.build_id = image->build_id;
-        entry->module.size = image->size;
-        entry->module.modified_unix_ns = clock_timespec_ns(image->status.st_mtim);
-    }
+    struct known_module *entry = known_module_create(module, image, catalog->debug_folders);
     arrput(catalog->entries, entry);
     return entry;
 }
 
-static struct catalog_entry *recall(const struct catalog *catalog, const char *key)
+static struct known_module *recall(const struct catalog *catalog, const char *key)
 {
     return map_get_pointer(&catalog->by_key, intern_find(&catalog->keys, key));
 }
 
-static struct catalog_entry *remember(struct catalog *catalog, const char *key,
-                                      struct catalog_entry *entry)
+static struct known_module *remember(struct catalog *catalog, const char *key,
+                                     struct known_module *entry)
 {
     map_put_pointer(&catalog->by_key, intern_string(&catalog->keys, key), entry);
     return entry;
 }
 
 // A module that is known by its name alone.
-static struct catalog_entry *find_named(struct catalog *catalog, enum module_kind kind,
-                                        const char *name, struct build_id build_id)
+static struct known_module *find_named(struct catalog *catalog, enum module_kind kind,
+                                       const char *name, struct build_id build_id)
 {
     AUTO_FREE char *key = memory_format("name %s %s", build_id_hex(&build_id).text, name);
-    struct catalog_entry *entry = recall(catalog, key);
+    struct known_module *entry = recall(catalog, key);
     if (entry)
         return entry;
     struct module module = {kind, memory_copy_string(name), build_id};
@@ -64,8 +57,8 @@ static bool is_mapped_file(const struct stat *status, const struct event *event)
 }
 
 // Looks for the mapped file, whose own name is `path`, at `place`.
-static struct catalog_entry *try_place(struct catalog *catalog, const struct event *event,
-                                       const char *path, const char *place)
+static struct known_module *try_place(struct catalog *catalog, const struct event *event,
+                                      const char *path, const char *place)
 {
     const struct build_id *wanted = &event->map.build_id;
     struct stat status;
@@ -74,7 +67,7 @@ static struct catalog_entry *try_place(struct catalog *catalog, const struct eve
     AUTO_FREE char *file_key =
         memory_format("file %" PRIu64 " %" PRIu64 " %" PRIu64 " %s", (uint64_t)status.st_ino,
                       (uint64_t)status.st_size, clock_timespec_ns(status.st_ctim), path);
-    struct catalog_entry *entry = wanted->size ? NULL : recall(catalog, file_key);
+    struct known_module *entry = wanted->size ? NULL : recall(catalog, file_key);
     if (entry)
         return entry;
 
@@ -93,14 +86,14 @@ static struct catalog_entry *try_place(struct catalog *catalog, const struct eve
     return remember(catalog, file_key, remember(catalog, key, entry));
 }
 
-static struct catalog_entry *find_file(struct catalog *catalog, const struct event *event)
+static struct known_module *find_file(struct catalog *catalog, const struct event *event)
 {
     const struct map_event *map = &event->map;
     AUTO_FREE char *path = memory_copy_string(event->text);
     if (text_ends_with(path, DELETED_SUFFIX))
         path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
     AUTO_FREE char *key = build_key(&map->build_id, path);
-    struct catalog_entry *entry = recall(catalog, key);
+    struct known_module *entry = recall(catalog, key);
     if (entry)
         return entry;
 
@@ -118,7 +111,7 @@ static struct catalog_entry *find_file(struct catalog *catalog, const struct eve
     return entry ? entry : find_named(catalog, MODULE_UNREADABLE, path, map->build_id);
 }
 
-static struct catalog_entry *find_entry(struct catalog *catalog, const struct event *event)
+static struct known_module *find_entry(struct catalog *catalog, const struct event *event)
 {
     const char *name = event->text;
     if (strcmp(name, "[vdso]") == 0 && event->map.start > UINT32_MAX)
@@ -132,7 +125,7 @@ static struct catalog_entry *find_entry(struct catalog *catalog, const struct ev
 struct mapping catalog_mapping(struct catalog *catalog, const struct event *event)
 {
     const struct map_event *map = &event->map;
-    struct catalog_entry *entry = find_entry(catalog, event);
+    struct known_module *entry = find_entry(catalog, event);
     struct mapping mapping = {map->start, map->start + map->size, .source = &entry->rules};
     if (entry->module.kind == MODULE_ANONYMOUS) {
         array_each (ours, catalog->trampolines)
@@ -140,12 +133,7 @@ struct mapping catalog_mapping(struct catalog *catalog, const struct event *even
                 return *ours;
         return mapping;
     }
-    mapping.bias = map->start - map->file_offset;
-    const struct image *image = entry->rules.image;
-    const struct image_segment *segment =
-        image ? image_code_segment(image, map->file_offset, map->size) : NULL;
-    if (segment)
-        mapping.bias += segment->file_offset - segment->address;
+    mapping.bias = image_bias(entry->rules.image, map->start, map->file_offset, map->size);
     return mapping;
 }
 
@@ -160,15 +148,7 @@ bool catalog_is_stub(const struct catalog *catalog, const struct rule_source *so
 
 module_id catalog_module_id(struct catalog *catalog, struct rule_source *source)
 {
-    struct catalog_entry *entry = CONTAINER_OF(source, struct catalog_entry, rules);
-    if (!entry->id) {
-        struct module row = entry->module;
-        row.path = memory_copy_string(row.path);
-        entry->id = (module_id)arrlenu(catalog->profile->modules);
-        arrput(catalog->profile->modules, row);
-        arrput(catalog->images, source->image);
-    }
-    return entry->id;
+    return known_module_row(known_module_of(source), catalog->profile, &catalog->images);
 }
 
 void catalog_init(struct catalog *catalog, struct profile *profile, char *const *debug_folders)
@@ -182,12 +162,8 @@ void catalog_init(struct catalog *catalog, struct profile *profile, char *const 
 
 void catalog_deinit(struct catalog *catalog)
 {
-    array_each (entry, catalog->entries) {
-        rule_source_deinit(&(*entry)->rules);
-        image_destroy((*entry)->rules.image);
-        free((*entry)->module.path);
-        free(*entry);
-    }
+    array_each (entry, catalog->entries)
+        known_module_destroy(*entry);
     arrfree(catalog->entries);
     arrfree(catalog->images);
     arrfree(catalog->trampolines);

@@ -4,12 +4,7 @@
 
 #include "capture/event.h"
 #include "unwind/address_space.h"
-
-struct catalog_entry {
-    struct rule_source rules;
-    struct module module;
-    module_id id; // 0 until a sample needs it
-};
+#include "unwind/known_module.h"
 
 // Code of ours in a module's unused bytes.
 struct catalog_stub {
@@ -21,12 +16,12 @@ struct catalog_stub {
 struct catalog {
     struct profile *profile;
     char *const *debug_folders;
-    struct catalog_entry **entries;
+    struct known_module **entries;
     struct intern_table keys;
     struct map by_key;
-    struct catalog_entry *kernel;
-    struct catalog_entry *unknown; // stands for addresses in no mapping
-    struct catalog_entry *markers;
+    struct known_module *kernel;
+    struct known_module *unknown; // stands for addresses in no mapping
+    struct known_module *markers;
     const struct image **images; // by module id
     struct mapping *trampolines; // an array: the anonymous code that call counting has added
     struct catalog_stub *stubs;  // an array: the rest of what it has added

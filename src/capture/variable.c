@@ -60,11 +60,9 @@ static void search_mapping(void *context, const struct event *event)
         return;
     AUTO_FREE char *path = memory_format("/proc/%u/root%s", event->tid, event->text);
     struct image *image = image_open(path);
-    const struct image_segment *code =
-        image ? image_code_segment(image, event->map.file_offset, event->map.size) : NULL;
-    if (code) {
+    if (image && image_code_segment(image, event->map.file_offset, event->map.size)) {
         uint64_t bias =
-            event->map.start - event->map.file_offset - (code->address - code->file_offset);
+            image_bias(image, event->map.start, event->map.file_offset, event->map.size);
         search_image(search, image, bias);
         struct module module = {MODULE_FILE, (char *)event->text, image->build_id};
         struct image *debug =

@@ -12,40 +12,34 @@
 #define DELETED_SUFFIX " (deleted)"
 
 // Takes over `image`, which may be NULL.
-static struct mapped_module *add_module(struct modules *modules, enum module_kind kind,
-                                        const char *path, struct build_id build_id,
-                                        struct image *image)
+static struct known_module *add_module(struct modules *modules, enum module_kind kind,
+                                       const char *path, struct build_id build_id,
+                                       struct image *image)
 {
-    struct mapped_module *added = ALLOCATE(struct mapped_module, 1);
-    added->module = (struct module){kind, memory_copy_string(path), build_id};
-    added->rules =
-        (struct rule_source){&added->module, image, modules->file->options->debug_folders};
-    if (image) {
-        added->module.build_id = image->build_id;
-        added->module.size = image->size;
-        added->module.modified_unix_ns = clock_timespec_ns(image->status.st_mtim);
-    }
+    struct module module = {kind, memory_copy_string(path), build_id};
+    struct known_module *added =
+        known_module_create(module, image, modules->file->options->debug_folders);
     arrput(modules->all, added);
     return added;
 }
 
-static struct mapped_module *recall(const struct modules *modules, const char *key)
+static struct known_module *recall(const struct modules *modules, const char *key)
 {
     return map_get_pointer(&modules->by_key, intern_find(&modules->keys, key));
 }
 
-static struct mapped_module *remember(struct modules *modules, const char *key,
-                                      struct mapped_module *module)
+static struct known_module *remember(struct modules *modules, const char *key,
+                                     struct known_module *module)
 {
     map_put_pointer(&modules->by_key, intern_string(&modules->keys, key), module);
     return module;
 }
 
-struct mapped_module *modules_find_named(struct modules *modules, enum module_kind kind,
-                                         const char *path, struct build_id build_id)
+struct known_module *modules_find_named(struct modules *modules, enum module_kind kind,
+                                        const char *path, struct build_id build_id)
 {
     AUTO_FREE char *key = memory_format("name %d %s %s", kind, build_id_hex(&build_id).text, path);
-    struct mapped_module *known = recall(modules, key);
+    struct known_module *known = recall(modules, key);
     return known ? known : remember(modules, key, add_module(modules, kind, path, build_id, NULL));
 }
 
@@ -137,7 +131,7 @@ static struct image *open_image(const struct modules *modules, const char *path,
     return NULL;
 }
 
-static struct mapped_module *find_file(struct modules *modules, const struct event *event)
+static struct known_module *find_file(struct modules *modules, const struct event *event)
 {
     const struct map_event *map = &event->map;
     struct build_id build_id = map->build_id.size
@@ -146,7 +140,7 @@ static struct mapped_module *find_file(struct modules *modules, const struct eve
     AUTO_FREE char *key =
         memory_format("mapped %s %" PRIu64 " %" PRIu64 " %s", build_id_hex(&build_id).text,
                       map->inode, map->generation, event->text);
-    struct mapped_module *found = recall(modules, key);
+    struct known_module *found = recall(modules, key);
     if (found)
         return found;
     AUTO_FREE char *path = memory_copy_string(event->text);
@@ -180,13 +174,8 @@ struct mapping modules_mapping(struct modules *modules, const struct event *even
         return mapping;
     }
     mapping.source = &find_file(modules, event)->rules;
-    uint64_t file_offset = is_vdso ? 0 : map->file_offset;
-    mapping.bias = map->start - file_offset;
-    const struct image *image = mapping.source->image;
-    const struct image_segment *segment =
-        image ? image_code_segment(image, file_offset, map->size) : NULL;
-    if (segment)
-        mapping.bias += segment->file_offset - segment->address;
+    mapping.bias =
+        image_bias(mapping.source->image, map->start, is_vdso ? 0 : map->file_offset, map->size);
     return mapping;
 }
 
@@ -196,21 +185,14 @@ struct place modules_find(struct modules *modules, const struct address_space *s
     const struct mapping *mapping =
         address_space_find(is_in_kernel ? &modules->kernel_space : space, runtime_address);
     if (mapping)
-        return (struct place){mapped_module_of(mapping->source), runtime_address - mapping->bias};
+        return (struct place){known_module_of(mapping->source), runtime_address - mapping->bias};
     return (struct place){is_in_kernel ? modules->unknown_kernel : modules->unknown,
                           runtime_address};
 }
 
-module_id modules_row(struct modules *modules, struct mapped_module *module)
+module_id modules_row(struct modules *modules, struct known_module *module)
 {
-    if (!module->id) {
-        struct module row = module->module;
-        row.path = memory_copy_string(row.path);
-        module->id = (module_id)arrlenu(modules->profile->modules);
-        arrput(modules->profile->modules, row);
-        arrput(modules->images, module->rules.image);
-    }
-    return module->id;
+    return known_module_row(module, modules->profile, &modules->images);
 }
 
 struct symbolizer *modules_create_symbolizer(const struct modules *modules)
@@ -254,12 +236,8 @@ void modules_init(struct modules *modules, const struct description *description
 
 void modules_deinit(struct modules *modules)
 {
-    array_each (module, modules->all) {
-        rule_source_deinit(&(*module)->rules);
-        image_destroy((*module)->rules.image);
-        free((*module)->module.path);
-        free(*module);
-    }
+    array_each (module, modules->all)
+        known_module_destroy(*module);
     arrfree(modules->all);
     arrfree(modules->images);
     intern_deinit(&modules->keys);

@@ -6,26 +6,21 @@
 #include "formats/foreign.h"
 #include "formats/perf_data/description.h"
 #include "symbolize/symbolizer.h"
+#include "unwind/known_module.h"
 
 enum { MOST_MAPPINGS_OF_SPACE = 1 << 17 };
-
-struct mapped_module {
-    struct rule_source rules;
-    struct module module;
-    module_id id; // 0 until a frame needs it
-};
 
 struct modules {
     const struct description *description;
     const struct foreign_file *file;
     struct profile *profile;
-    struct mapped_module **all;
+    struct known_module **all;
     struct intern_table keys;
     struct map by_key;
     struct address_space kernel_space;
-    struct mapped_module *unknown;        // stands for addresses in no mapping
-    struct mapped_module *unknown_kernel; // the same in the kernel
-    struct mapped_module *named_kernel;   // NULL unless its symbols can be had
+    struct known_module *unknown;        // stands for addresses in no mapping
+    struct known_module *unknown_kernel; // the same in the kernel
+    struct known_module *named_kernel;   // NULL unless its symbols can be had
     char *kernel_list; // the copy of /proc/kallsyms that has them, or NULL for that itself
     char *drivers;     // /proc/modules, if the kernel has not moved since
     const struct image **images;      // by module id
@@ -36,7 +31,7 @@ struct modules {
 
 // An address as its module has it.
 struct place {
-    struct mapped_module *module;
+    struct known_module *module;
     uint64_t address;
 };
 
@@ -50,17 +45,12 @@ void modules_map_kernel(struct modules *modules, const struct event *event);
 struct place modules_find(struct modules *modules, const struct address_space *space,
                           bool is_in_kernel, uint64_t runtime_address);
 // Its row in the profile, added on first use.
-module_id modules_row(struct modules *modules, struct mapped_module *module);
+module_id modules_row(struct modules *modules, struct known_module *module);
 // One that knows all rows so far.
 struct symbolizer *modules_create_symbolizer(const struct modules *modules);
 
 // For the two files of this module: one that is known by its kind, path and build id alone.
-struct mapped_module *modules_find_named(struct modules *modules, enum module_kind kind,
-                                         const char *path, struct build_id build_id);
+struct known_module *modules_find_named(struct modules *modules, enum module_kind kind,
+                                        const char *path, struct build_id build_id);
 // Where perf keeps its copy of a build, for free().
 char *modules_cached_path(const struct build_id *build_id, const char *name);
-
-static inline struct mapped_module *mapped_module_of(struct rule_source *source)
-{
-    return CONTAINER_OF(source, struct mapped_module, rules);
-}

@@ -123,7 +123,7 @@ static bool push_unwound(struct stacks *stacks, const struct recorded_sample *sa
     for (size_t i = is_leaf; i < arrlenu(unwound->frames); i++) {
         struct unwound_frame frame = unwound->frames[i];
         arrput(stacks->frames,
-               frame_at(stacks, (struct place){mapped_module_of(frame.source), frame.address}));
+               frame_at(stacks, (struct place){known_module_of(frame.source), frame.address}));
     }
     struct run *run = &stacks->builder.profile->run;
     bool is_full = event.user.memory.size == event.user_stack_limit;
@@ -197,7 +197,7 @@ static stack_id build(struct stacks *stacks, const struct recorded_sample *sampl
         is_whole = push_user(stacks, sample, &chain);
     } else {
         const char *name = sample->mode == PERF_RECORD_MISC_HYPERVISOR ? "[hypervisor]" : "[guest]";
-        struct mapped_module *module =
+        struct known_module *module =
             modules_find_named(stacks->modules, MODULE_ANONYMOUS, name, (struct build_id){0});
         arrput(stacks->frames, frame_at(stacks, (struct place){module, sample->fields.ip}));
     }
