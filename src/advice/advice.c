@@ -1,0 +1,137 @@
+#include "advice/rule.h"
+#include "base/array.h"
+
+static void advice_deinit(struct advice *advice)
+{
+    free(advice->finding);
+    free(advice->evidence);
+    free(advice->fix);
+    free(advice->command);
+}
+
+void advice_free(struct advice **list)
+{
+    array_each (advice, *list)
+        advice_deinit(advice);
+    arrfree(*list);
+}
+
+static bool has_only_focus(const struct query *query)
+{
+    array_each (step, query->mining)
+        if (step->kind != MINING_FOCUS)
+            return false;
+    return true;
+}
+
+static bool weighs_alike(const struct metric *a, const struct metric *b)
+{
+    return strcmp(a->name, b->name) == 0;
+}
+
+static bool fails(struct error *error)
+{
+    bool has_failed = error;
+    error_free(error);
+    return has_failed;
+}
+
+// A further analysis and the query that it borrows.
+struct own_analysis {
+    struct analysis analysis;
+    struct query query;
+};
+
+const struct analysis *review_by_metric(struct review *review, const char *name)
+{
+    struct query query = *review->query;
+    query.metric = (char *)name;
+    struct metric metric;
+    if (fails(metric_find(review->profile, &query, &metric)))
+        return NULL;
+    const struct query *asked = review->asked->query;
+    if (weighs_alike(&metric, &review->asked->metric) && has_only_focus(asked) && !asked->kinds)
+        return review->asked;
+    array_each (made, review->analyses)
+        if (weighs_alike(&metric, &(*made)->metric))
+            return (*made)->weight_before ? *made : NULL;
+    struct own_analysis *own = ALLOCATE(struct own_analysis, 1);
+    own->query = query;
+    own->query.metric = (char *)metric.name;
+    arrput(review->analyses, &own->analysis);
+    return fails(analysis_init(&own->analysis, review->index, &own->query)) ? NULL : &own->analysis;
+}
+
+void review_advise(struct review *review, struct advice advice)
+{
+    advice.rule = review->rule;
+    if (advice.basis != ADVICE_UNMEASURED && advice.saving < ADVICE_LEAST_SAVING)
+        advice_deinit(&advice);
+    else
+        arrput(review->list, advice);
+}
+
+void review_weigh(const struct review *review, double weight, struct advice *advice)
+{
+    bool is_measured = review->time && review->time->total;
+    advice->basis = is_measured ? review->time_basis : ADVICE_UNMEASURED;
+    advice->saving = is_measured ? weight / (double)review->time->total : 0;
+}
+
+struct advice_place review_place_of_site(const struct review *review, site_id site)
+{
+    const struct profile_index *index = review->index;
+    const struct names *names = &review->profile->names;
+    frame_id frame = index->site_frames[site];
+    location_id location = names->frame_locations[frame];
+    for (site_id inner = site; inner && index->site_frames[inner - 1] == frame; inner--)
+        location = names->locations[location].inlined_at;
+    return (struct advice_place){location, review->profile->frames[frame].module,
+                                 review->profile->frames[frame].address};
+}
+
+static void choose_time(struct review *review)
+{
+    static const struct {
+        const char *metric;
+        enum advice_basis basis;
+    } clocks[] = {{"cpu-ns", ADVICE_OF_CPU_TIME}, {"cycles", ADVICE_OF_CPU_TIME}};
+    for (size_t i = 0; i < COUNT_OF(clocks) && !review->time; i++) {
+        bool is_sampled = i == 0 && profile_samples_time(review->profile);
+        review->time = review_by_metric(review, is_sampled ? "samples" : clocks[i].metric);
+        review->time_basis = clocks[i].basis;
+    }
+}
+
+static int compare_savings(const void *left, const void *right)
+{
+    const struct advice *a = left;
+    const struct advice *b = right;
+    if (a->saving != b->saving)
+        return COMPARE(b->saving, a->saving);
+    return a->rule != b->rule ? COMPARE(a->rule, b->rule)
+                              : COMPARE(a->place.address, b->place.address);
+}
+
+struct advice *advice_make(const struct analysis *analysis)
+{
+    struct query query = *analysis->query;
+    query.metric = NULL;
+    query.kinds = query.formulas = NULL;
+    query.mining = NULL;
+    array_each (step, analysis->query->mining)
+        if (step->kind == MINING_FOCUS)
+            arrput(query.mining, *step);
+    struct review review = {analysis->index, analysis->index->profile, &query, .asked = analysis};
+    choose_time(&review);
+    for (review.rule = advice_rules; review.rule < advice_rules + advice_rule_count; review.rule++)
+        review.rule->check(&review);
+    array_each (made, review.analyses) {
+        analysis_deinit(*made);
+        free(*made);
+    }
+    arrfree(review.analyses);
+    arrfree(query.mining);
+    array_sort(review.list, compare_savings);
+    return review.list;
+}

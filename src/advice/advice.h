@@ -1,0 +1,40 @@
+// Why a profile is slow and what to do about it. docs/advice.md gives the rules. Any thread may
+// call, and what it gets is its own.
+#pragma once
+
+#include "query/analysis.h"
+
+// What a saving is a share of.
+enum advice_basis {
+    ADVICE_UNMEASURED, // the recording has no time to weigh it by
+    ADVICE_OF_CPU_TIME,
+    ADVICE_OF_ELAPSED_TIME,
+    ADVICE_OF_SIMULATED_TIME,
+};
+
+// Where a "!" stands. All is 0 for the whole program.
+struct advice_place {
+    location_id location; // the innermost level that the user can edit; its callers get a "!" too
+    module_id module;
+    uint64_t address; // of the instruction, as in the profile's frames; 0 for none
+};
+
+struct advice_rule;
+
+// It owns its texts. Each is whole sentences, in which names from the program may stand.
+struct advice {
+    const struct advice_rule *rule;
+    struct advice_place place;
+    char *finding;  // what is slow and why, in one sentence
+    char *evidence; // further figures from this recording; may be NULL
+    char *fix;      // a sentence or two
+    char *command;  // what to run next, after "dogfish "; may be NULL
+    bool is_likely; // it rests on inference, and so `finding` says "likely"
+    enum advice_basis basis;
+    double saving; // the most that the fix could take off, from 0 to 1
+};
+
+// An array, the largest saving first. It follows the filters and the focus of `analysis`, but
+// neither its metric nor its other data mining.
+struct advice *advice_make(const struct analysis *analysis);
+void advice_free(struct advice **list);

@@ -1,0 +1,41 @@
+// What a rule of advice gets and gives. To add one, write its function and give it a row in
+// rules.c.
+#pragma once
+
+#include "advice/advice.h"
+
+// Advice that could save less than this share is not given.
+#define ADVICE_LEAST_SAVING 0.03
+
+// One run of all rules. Its analyses have the user's filters and focus, and no other data mining.
+struct review {
+    const struct profile_index *index;
+    const struct profile *profile;
+    const struct query *query;   // with no metric
+    const struct analysis *time; // by CPU time, or what stands for it; NULL if there is none
+    enum advice_basis time_basis;
+    struct advice *list;
+
+    const struct analysis *asked;
+    const struct advice_rule *rule; // that is running
+    struct analysis **analyses;
+};
+
+struct advice_rule {
+    const char *id;
+    const char *title; // a few words: "Division in a loop"
+    void (*check)(struct review *review);
+};
+
+extern const struct advice_rule advice_rules[];
+extern const size_t advice_rule_count;
+
+// The same stacks by another metric, made once; NULL if the recording lacks it.
+const struct analysis *review_by_metric(struct review *review, const char *metric);
+// Gives a piece of advice under the running rule, and takes over its texts.
+void review_advise(struct review *review, struct advice advice);
+
+// Sets the basis and the saving of advice that could at most remove `weight` of `review->time`.
+void review_weigh(const struct review *review, double weight, struct advice *advice);
+// The place of a site of the call table.
+struct advice_place review_place_of_site(const struct review *review, site_id site);
