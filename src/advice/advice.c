@@ -65,6 +65,8 @@ const struct analysis *review_by_metric(struct review *review, const char *name)
 void review_advise(struct review *review, struct advice advice)
 {
     advice.rule = review->rule;
+    advice.saving = MINIMUM(advice.saving, 1.0);
+    advice.rank = advice_rank(&advice, review->asked);
     if (advice.basis != ADVICE_UNMEASURED && advice.saving < ADVICE_LEAST_SAVING)
         advice_deinit(&advice);
     else
@@ -103,12 +105,12 @@ static void choose_time(struct review *review)
     }
 }
 
-static int compare_savings(const void *left, const void *right)
+static int compare_ranks(const void *left, const void *right)
 {
     const struct advice *a = left;
     const struct advice *b = right;
-    if (a->saving != b->saving)
-        return COMPARE(b->saving, a->saving);
+    if (a->rank != b->rank)
+        return COMPARE(b->rank, a->rank);
     return a->rule != b->rule ? COMPARE(a->rule, b->rule)
                               : COMPARE(a->place.address, b->place.address);
 }
@@ -132,6 +134,6 @@ struct advice *advice_make(const struct analysis *analysis)
     }
     arrfree(review.analyses);
     arrfree(query.mining);
-    array_sort(review.list, compare_savings);
+    array_sort(review.list, compare_ranks);
     return review.list;
 }

@@ -32,9 +32,15 @@ struct advice {
     bool is_likely; // it rests on inference, and so `finding` says "likely"
     enum advice_basis basis;
     double saving; // the most that the fix could take off, from 0 to 1
+    double rank;   // set by review_advise()
 };
 
-// An array, the largest saving first. It follows the filters and the focus of `analysis`, but
+// An array, the largest gain first. It follows the filters and the focus of `analysis`, but
 // neither its metric nor its other data mining.
 struct advice *advice_make(const struct analysis *analysis);
 void advice_free(struct advice **list);
+
+// The saving as a share of the elapsed time, as near as is known, so that all bases compare.
+double advice_rank(const struct advice *advice, const struct analysis *analysis);
+// A sentence, for free(): "At best the run gets 1.3x faster."
+char *advice_describe_gain(const struct advice *advice, const struct analysis *analysis);

@@ -90,9 +90,9 @@ static struct error *report(struct settings *settings, char **arguments)
 {
     const char *path;
     TRY(command_parse_one(&report_command, arguments, settings, &path));
-    settings->input.options.skips_code = true;
-    TRY(input_open(&settings->input, path));
     const struct view *view = &views[settings->view];
+    settings->input.options.skips_code = !view->needs_code;
+    TRY(input_open(&settings->input, path));
     const struct renderer *renderer = &renderers[settings->renderer];
     size_t usual_limit = renderer->is_for_people ? view->text_limit : 0;
     struct view_request request = {&settings->input.analysis,

@@ -139,7 +139,7 @@ void render_text(const struct report *report, struct terminal terminal, FILE *ou
             fputs("\n", out);
             render_table_text(table, terminal, out);
         } while (!ferror(out) && table_turn_page(table));
-    } else if (!report->view->is_summary) {
+    } else if (!report->view->is_summary && !table->explains_no_rows) {
         fputs("\nThere are no rows to show.\n", out);
     }
     if (table->more) {

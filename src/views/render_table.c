@@ -329,6 +329,10 @@ static void write_row(struct layout *layout, size_t number, FILE *out)
 
 void render_table_text(const struct table *table, struct terminal terminal, FILE *out)
 {
+    if (table->write_text) {
+        table->write_text(table, &terminal, out);
+        return;
+    }
     struct layout layout = {table, terminal, .guides = guides_make(table),
                             .max_indent = terminal.width ? terminal.width / 4 : WIDEST_PADDING / 2};
     measure(&layout);

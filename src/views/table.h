@@ -2,6 +2,8 @@
 // say where in that struct each value is. Text, JSON and CSV are all made from it.
 #pragma once
 
+#include <stdio.h>
+
 #include "base/buffer.h"
 #include "views/notices.h"
 
@@ -53,6 +55,7 @@ struct row_head {
 };
 
 struct table;
+struct terminal;
 
 // What makes the rows of a table that has too many to hold at once.
 struct table_pages {
@@ -77,6 +80,9 @@ struct table {
     const char *time_title; // replaces that of COLUMN_TIME; may be NULL
     struct notice *notices; // an array, owned: about these rows, and not the whole recording
     bool is_for_people;     // if not, columns that only text has may be left empty
+    bool explains_no_rows;  // its caption says why, if it has none
+    // For rows that are prose or a drawing in text; NULL for columns.
+    void (*write_text)(const struct table *table, const struct terminal *terminal, FILE *out);
     struct intern_table texts;
     struct table_pages *pages; // owned; NULL if `rows` are all
 

@@ -1,8 +1,10 @@
 #include "views/view.h"
 
 const struct view views[] = {
-    {"summary", "how the run went, and its hottest functions", view_summary, 10,
-     .is_summary = true},
+    {"summary", "how the run went, and its hottest functions", view_summary, 10, .is_summary = true,
+     .needs_code = true},
+    {"advice", "why it is slow, what to do, and the most that could gain", view_advice, 20,
+     .needs_code = true, .takes_function = true},
     {"heavy", "functions by their own time; --depth opens their callers", view_heavy, 30},
     {"tree", "calls from the roots down, heaviest first", view_tree, 60},
     {"callers", "who calls --function", view_callers, 30, .takes_function = true},

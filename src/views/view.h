@@ -27,6 +27,7 @@ struct view {
     view_builder *build;
     size_t text_limit; // rows in text, unless asked otherwise
     bool is_summary;   // it leads with how the run went
+    bool needs_code;   // which the files of other tools must then look up
     bool takes_function;
     bool takes_all_kinds; // its rows add up to the threads' lives
     bool ignores_stacks;  // it is of events as such: no metric and no data mining bear on it
@@ -50,6 +51,7 @@ view_builder view_sizes, view_lifetimes, view_heaps;
 view_builder view_zones, view_frames, view_spike, view_values;
 view_builder view_calls, view_flat;
 view_builder view_counters;
+view_builder view_advice;
 // Adds their totals to a summary, if the recording has any.
 view_builder view_counters_summarize;
 // The summary of a malloc trace.

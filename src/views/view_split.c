@@ -1,6 +1,7 @@
 // The view of where a trace's time went, and the summary that leads with it.
 #include "base/quantity.h"
 #include "query/split.h"
+#include "views/advice_rows.h"
 #include "views/zone_rows.h"
 
 enum { SUMMARY_ROWS = 5 };
@@ -173,5 +174,7 @@ struct error *view_summary(const struct view_request *request, struct table *tab
 {
     TRY((request->analysis->heap ? view_heap_summary : summarize_time)(request, table));
     zone_rows_summarize(request, table);
-    return view_counters_summarize(request, table);
+    TRY(view_counters_summarize(request, table));
+    advice_rows_summarize(request, table);
+    return NULL;
 }

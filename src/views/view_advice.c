@@ -1,0 +1,75 @@
+// The advice view, and its part of the summary.
+#include "advice/rule.h"
+#include "base/array.h"
+#include "views/advice_rows.h"
+
+enum { SUMMARY_PIECES = 3 };
+
+// `chosen` is by function, or NULL for all advice.
+static bool is_about(const struct names *names, const struct advice *advice, const bool *chosen)
+{
+    for (location_id at = advice->place.location; chosen && at;
+         at = names->locations[at].inlined_at)
+        if (chosen[names->locations[at].function])
+            return true;
+    return !chosen;
+}
+
+static void add_rows(const struct analysis *analysis, const struct advice *list, const bool *chosen,
+                     size_t limit, struct table *table)
+{
+    array_each (advice, list) {
+        if (!is_about(&analysis->index->profile->names, advice, chosen))
+            continue;
+        if (limit && table_row_count(table) == limit)
+            table->omitted++;
+        else
+            advice_rows_add(table, analysis, advice);
+    }
+    table->is_cut = table->omitted;
+}
+
+static void note_ignored_mining(const struct query *query, struct table *table)
+{
+    array_each (step, query->mining) {
+        if (step->kind == MINING_FOCUS)
+            continue;
+        notices_add(&table->notices, "advice-mining",
+                    memory_copy_string("Advice is about the code as it ran: of the data mining, "
+                                       "it follows only --focus."),
+                    NULL);
+        return;
+    }
+}
+
+struct error *view_advice(const struct view_request *request, struct table *table)
+{
+    const struct analysis *analysis = request->analysis;
+    AUTO_FREE bool *chosen = NULL;
+    if (request->function)
+        TRY(index_match_functions(analysis->index, request->function, &chosen));
+    CLEANUP(advice_free) struct advice *list = advice_make(analysis);
+    advice_rows_begin(table, ADVICE_WITH_EVIDENCE);
+    add_rows(analysis, list, chosen, request->limit, table);
+    note_ignored_mining(analysis->query, table);
+    table->explains_no_rows = true;
+    table->caption =
+        table_row_count(table)
+            ? memory_copy_string("Advice, by the most that it could gain. Gains overlap, and do "
+                                 "not add up.")
+            : memory_format("There is no advice%s: no rule found a fix that could save %.0f%% or "
+                            "more. The time may still be needless; `--view tree` shows where it "
+                            "goes.",
+                            chosen ? " on this function" : "", 100 * ADVICE_LEAST_SAVING);
+    return NULL;
+}
+
+void advice_rows_summarize(const struct view_request *request, struct table *table)
+{
+    CLEANUP(advice_free) struct advice *list = advice_make(request->analysis);
+    struct table *section = table_add_section(table, "advice", false);
+    advice_rows_begin(section, ADVICE_BRIEF);
+    add_rows(request->analysis, list, NULL, request->is_brief ? SUMMARY_PIECES : request->limit,
+             section);
+    section->caption = memory_copy_string("Advice (`--view advice` has the evidence):");
+}
