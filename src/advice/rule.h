@@ -19,6 +19,7 @@ struct review {
     const struct analysis *asked;
     const struct advice_rule *rule; // that is running
     struct analysis **analyses;
+    struct hot_code *hot_code; // made when first asked for
 };
 
 struct advice_rule {

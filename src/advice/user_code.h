@@ -1,0 +1,29 @@
+// Which code the user can edit, and so where advice belongs and in what terms.
+#pragma once
+
+#include "advice/hot_code.h"
+
+// Not the kernel, a stub, a system library or a function from a system header.
+bool review_is_users(const struct review *review, function_id function);
+enum language review_language(const struct review *review, function_id function);
+
+// The place for a "!" on a step: its innermost level that is not in a system header.
+struct advice_place review_place_of_step(const struct review *review,
+                                         const struct hot_function *function, uint32_t step);
+// That of a loop as a whole: the line that decides whether it goes round again.
+struct advice_place review_place_of_loop(const struct review *review, const struct hot_loop *loop);
+// The name of the function at a place, which may be an inlined one.
+const char *review_name_at(const struct review *review, struct advice_place place);
+
+// What the unrolled and inlined copies of one line add up to, for one piece of advice.
+struct cause {
+    struct advice_place place; // this, `function` and `step` are those of the heaviest copy
+    struct hot_function *function;
+    uint32_t step;
+    uint64_t weight;
+    uint64_t heaviest;
+};
+
+// Adds to an array, for arrfree(). Without line numbers, a loop stands for a line.
+void causes_add(struct cause **causes, const struct review *review, struct hot_function *function,
+                uint32_t step, uint64_t weight);
