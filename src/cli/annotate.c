@@ -82,9 +82,12 @@ static struct error *find_functions(const struct analysis *analysis, const char 
 static void write_listings(const struct settings *settings, const struct ranked *functions,
                            struct json *json)
 {
+    CLEANUP(advice_free) struct advice *advice = advice_make(&settings->input.analysis);
+    struct listing_options listing_options = settings->options;
+    listing_options.advice = advice;
     array_each (function, functions) {
         CLEANUP(listing_deinit) struct listing listing;
-        listing_init(&listing, &settings->input.analysis, function->key, &settings->options);
+        listing_init(&listing, &settings->input.analysis, function->key, &listing_options);
         if (json) {
             json_open(json, NULL, '{');
             listing_write_json(&listing, json);

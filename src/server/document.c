@@ -15,6 +15,8 @@ static void drop_results(struct document *document)
     memory_replace_string(&document->query_key, NULL);
     free(document->costs);
     document->costs = NULL;
+    advice_free(&document->advice);
+    document->has_advice = false;
     call_counts_deinit(&document->call_counts);
     ratios_deinit(&document->ratios);
     heap_order_deinit(&document->heap_order);
@@ -78,6 +80,14 @@ const struct cost *document_costs(struct document *document)
         document->costs =
             analysis_costs(&document->analysis, &document->recording.index.by_function);
     return document->costs;
+}
+
+const struct advice *document_advice(struct document *document)
+{
+    if (!document->has_advice)
+        document->advice = advice_make(&document->analysis);
+    document->has_advice = true;
+    return document->advice;
 }
 
 const struct call_counts *document_call_counts(struct document *document)

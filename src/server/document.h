@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "advice/advice.h"
 #include "formats/recording.h"
 #include "query/browse.h"
 #include "query/call_counts.h"
@@ -49,6 +50,8 @@ struct document {
     struct query query;
     struct analysis analysis;
     struct cost *costs;
+    struct advice *advice; // an array
+    bool has_advice;
     struct call_counts call_counts;
     struct ratios ratios;
     struct row_cache trees[BROWSE_KIND_COUNT];
@@ -73,6 +76,8 @@ bool document_is_stale(const struct document *document);
 struct error *document_analyse(struct document *document, struct query *query, const char *key);
 // By function, for the analysis.
 const struct cost *document_costs(struct document *document);
+// For the analysis, as an array.
+const struct advice *document_advice(struct document *document);
 // For the analysis; NULL if the recording has none.
 const struct call_counts *document_call_counts(struct document *document);
 // Makes `ratios` those of the analysis.

@@ -20,6 +20,7 @@ struct error *route_code(const struct request *request)
     function_id function;
     TRY(request_function(request, &function));
     TRY(read_syntax(request, &options.syntax));
+    options.advice = document_advice(request->document);
     CLEANUP(listing_deinit) struct listing listing;
     listing_init(&listing, request->analysis, function, &options);
     request_write_scale(request);

@@ -253,19 +253,26 @@ void listing_init(struct listing *listing, const struct analysis *analysis, func
     array_each (line, listing->lines)
         rank_callees(&line->tally);
     link_lines_to_loops(listing);
+    listing_add_advice(listing, options->advice);
     note_gaps(listing, &pass);
     note_few_samples(listing);
     note_recursion(listing, calls);
+}
+
+static void tally_deinit(struct listing_tally *tally)
+{
+    arrfree(tally->callees);
+    arrfree(tally->advice);
 }
 
 void listing_deinit(struct listing *listing)
 {
     array_each (row, listing->instructions) {
         free(row->text);
-        arrfree(row->tally.callees);
+        tally_deinit(&row->tally);
     }
     array_each (line, listing->lines)
-        arrfree(line->tally.callees);
+        tally_deinit(&line->tally);
     array_each (file, listing->files)
         source_text_deinit(&file->source);
     arrfree(listing->blocks);
@@ -274,6 +281,7 @@ void listing_deinit(struct listing *listing)
     arrfree(listing->files);
     arrfree(listing->lines);
     notices_free(&listing->notices);
+    table_deinit(&listing->advice);
 }
 
 struct error *listing_choose_syntax(const char *name, enum syntax *syntax)

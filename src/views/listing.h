@@ -2,6 +2,7 @@
 // code browser show. A listing borrows its analysis. Rows are named by 1 + their index, or 0.
 #pragma once
 
+#include "advice/advice.h"
 #include "binary/disassembly.h"
 #include "binary/instruction.h"
 #include "formats/source.h"
@@ -19,6 +20,7 @@ struct listing_tally {
     call_id counted_until;
     struct listing_callee *callees; // an array, heaviest first, of those with a tenth or more
     struct map callee_rows;         // while they are gathered
+    uint32_t *advice;               // an array of the pieces that mark this row, as indices
 };
 
 // A piece of machine code: a part of the function, or of one that it was inlined into.
@@ -77,11 +79,13 @@ struct listing {
     struct listing_file *files;
     struct listing_line *lines; // by file and number: those with code, and those around them
     struct notice *notices;
+    struct table advice; // on this function
 };
 
 struct listing_options {
     enum syntax syntax;
     struct source_rule *source_map; // an array
+    const struct advice *advice;    // an array: all of the analysis
 };
 
 void listing_init(struct listing *listing, const struct analysis *analysis, function_id function,
@@ -111,3 +115,4 @@ void listing_write_json(const struct listing *listing, struct json *json);
 uint32_t *listing_add_code(struct listing *listing, const uint64_t *weights, enum syntax syntax);
 // Returns, by site, its line.
 uint32_t *listing_add_source(struct listing *listing, const struct source_rule *map);
+void listing_add_advice(struct listing *listing, const struct advice *list);

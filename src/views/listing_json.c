@@ -32,6 +32,12 @@ static void write_tally(const struct listing *listing, const struct listing_tall
                         function_id called, struct json *json)
 {
     cost_write_json(tally->cost, json);
+    if (tally->advice) {
+        json_open(json, "advice", '[');
+        array_each (piece, tally->advice)
+            json_number(json, NULL, *piece);
+        json_close(json, ']');
+    }
     if (!tally->callees && !called)
         return;
     json_open(json, "callees", '[');
@@ -126,6 +132,8 @@ void listing_write_json(const struct listing *listing, struct json *json)
     function_write_json(listing->analysis->index, listing->function, json);
     cost_write_json(listing->tally.cost, json);
     render_notices_json(listing->notices, json);
+    struct table advice = listing->advice; // which has no pages to turn
+    render_rows_json(&advice, "advice", json, NULL);
     write_source(listing, json);
     write_blocks(listing, json);
     json_open(json, "instructions", '[');

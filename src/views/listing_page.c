@@ -48,10 +48,10 @@ static struct quantity share_of(const struct page *page, uint64_t weight)
     return weight ? quantity_share(weight, page->listing->tally.cost.total) : (struct quantity){0};
 }
 
-void page_add_costs(struct page *page, struct cost cost, uint32_t loop)
+void page_add_costs(struct page *page, const struct listing_tally *tally, uint32_t loop)
 {
-    buffer_format(&page->line, "%7s%7s%7s", share_of(page, cost.self).text,
-                  share_of(page, cost.total).text,
+    buffer_format(&page->line, "%c%6s%7s%7s", tally->advice ? '!' : ' ',
+                  share_of(page, tally->cost.self).text, share_of(page, tally->cost.total).text,
                   share_of(page, loop ? page->listing->loops[loop - 1].tally.cost.total : 0).text);
 }
 
@@ -79,10 +79,14 @@ enum colour page_heat(const struct page *page, struct cost cost)
     return is_hot ? COLOUR_WARNING : COLOUR_PLAIN;
 }
 
+static const struct listing_tally *tally_at(struct page_rows rows, size_t index)
+{
+    return (const struct listing_tally *)((const char *)rows.first + index * rows.stride);
+}
+
 static uint64_t total_at(struct page_rows rows, size_t index)
 {
-    const char *row = (const char *)rows.first + index * rows.stride;
-    return ((const struct listing_tally *)row)->cost.total;
+    return tally_at(rows, index)->cost.total;
 }
 
 bool page_shows(struct page *page, struct page_rows rows, size_t index)
@@ -90,7 +94,7 @@ bool page_shows(struct page *page, struct page_rows rows, size_t index)
     if (page->layout.shows_cold_code || rows.count <= SHORT_LISTING)
         return true;
     for (size_t i = index - MINIMUM(index, (size_t)NEAR); i <= index + NEAR && i < rows.count; i++)
-        if (total_at(rows, i))
+        if (total_at(rows, i) || tally_at(rows, i)->advice)
             return true;
     page->hidden++;
     return false;

@@ -34,7 +34,7 @@ void page_write_gap(struct page *page);
 void page_write_callees(struct page *page, const struct listing_tally *tally, size_t column);
 
 // These add to the line.
-void page_add_costs(struct page *page, struct cost cost, uint32_t loop);
+void page_add_costs(struct page *page, const struct listing_tally *tally, uint32_t loop);
 void page_add_place(struct page *page, const struct location *place);
 // Shortens a name, or text that holds names, so that it leaves `spare` columns.
 void page_add_name(struct page *page, const char *name, size_t spare);

@@ -52,7 +52,7 @@ static void write_source(struct page *page)
         else if (line->text && last->number + 1 != line->number)
             page_write_gap(page);
         last = line;
-        page_add_costs(page, line->tally.cost, line->loop);
+        page_add_costs(page, &line->tally, line->loop);
         buffer_format(&page->line, "%7u  ", line->number);
         size_t indent = add_source(page, line->text ? line->text : "");
         page_end_line(page, page_heat(page, line->tally.cost));
@@ -109,6 +109,10 @@ void listing_write_text(const struct listing *listing, struct listing_layout lay
 {
     struct page page = {listing, layout, terminal, out};
     write_headline(&page);
+    if (table_row_count(&listing->advice)) {
+        fputs("\nAdvice, marked with ! below:\n\n", out);
+        render_table_text(&listing->advice, terminal, out);
+    }
     if (layout.shows_source)
         write_source(&page);
     if (layout.shows_assembly)

@@ -95,7 +95,7 @@ static void write_instruction(struct page *page, const struct listing_instructio
     size_t number = (size_t)(row - listing->instructions) + 1;
     bool names_loop = row->loop && (row->tally.cost.total ||
                                     listing->loops[row->loop - 1].first_offset == row->offset);
-    page_add_costs(page, row->tally.cost, names_loop ? row->loop : 0);
+    page_add_costs(page, &row->tally, names_loop ? row->loop : 0);
     AUTO_FREE char *offset = memory_format("+0x%x", row->offset);
     buffer_format(&page->line, "%8s ", offset);
     add_brackets(page, row, depths);

@@ -1,5 +1,6 @@
 // The answers of the JSON API, as docs/api.md describes them.
 
+import type { Advice } from "./advice_types";
 import type { Sheet } from "./counter_types";
 import type { Allocation, Heap, LiveHeap, Memory, Order, Sites } from "./heap_types";
 import type { CheckedDraft, FoundEvents, Knobs, Preset, PresetFile } from "./preset_types";
@@ -204,6 +205,8 @@ export interface Callee {
 export interface Tally extends Cost {
   loop?: number;
   callees?: Callee[];
+  /** Indices into the listing's advice. */
+  advice?: number[];
 }
 
 export interface SourceFile {
@@ -247,6 +250,7 @@ export interface Loop {
 
 export interface Listing extends Func, Cost {
   notices: Notice[];
+  advice: Advice[];
   files: SourceFile[];
   lines: Line[];
   blocks: Block[];

@@ -1,6 +1,8 @@
 // One function's source and assembly, side by side.
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { showsAdvice } from "../advice/AdvicePanel";
+import { AdviceStrip } from "../advice/AdviceStrip";
 import { asApiError, parameters, post } from "../api/client";
 import type { Code, Instruction, Line, Tally } from "../api/types";
 import { useAnswer } from "../api/use_answer";
@@ -150,10 +152,13 @@ function Browser({ code, address }: { code: Code; address: Address }): JSX.Eleme
       {showsSource || showsAssembly ? (
         <>
           <Notices notices={noticesOf(listing)} />
-          <div class="panes">
+          <div class={classes("panes", { advised: listing.advice.length > 0 })}>
             {showsSource && <SourcePane {...shared} rows={source} isActive={isInSource} />}
             {showsAssembly && <AssemblyPane {...shared} rows={assembly} isActive={!isInSource} />}
           </div>
+          {!showsAdvice(address) && (
+            <AdviceStrip listing={listing} current={current} isInSource={isInSource} />
+          )}
           {showsAssembly && (
             <Reference listing={listing} instruction={choice.instruction} syntax={syntax} />
           )}

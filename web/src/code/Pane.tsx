@@ -1,6 +1,7 @@
 // What the source and the assembly share: rows shaded by cost, of which only those in view exist.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import { AdviceMark } from "../advice/Piece";
 import type { Callee, Code, Listing, Tally } from "../api/types";
 import { amend } from "../state/address";
 import { stepOf, useKeys } from "../state/keys";
@@ -70,6 +71,7 @@ export function Callees(props: { callees?: Callee[]; listing: Listing }): JSX.El
 function Costs({ tally, code }: { tally?: Tally; code: Code }): JSX.Element {
   const loop =
     tally?.total && tally.loop !== undefined ? code.function.loops[tally.loop] : undefined;
+  const titles = tally?.advice?.map((piece) => code.function.advice[piece]?.title).join("; ");
   const cell = (name: string, value = 0): JSX.Element => (
     <span class={`cost cost-${name}`} title={value ? weight(value, code) : undefined}>
       {value > 0 && share(value, code.function.total)}
@@ -77,6 +79,7 @@ function Costs({ tally, code }: { tally?: Tally; code: Code }): JSX.Element {
   );
   return (
     <>
+      <span class="gutter">{titles && <AdviceMark title={titles} />}</span>
       {cell("self", tally?.self)}
       {cell("total", tally?.total)}
       {cell("loop", loop?.total)}
@@ -123,6 +126,7 @@ export function Pane<Row extends PaneRow & { kind: string }>(props: {
       aria-label={props.name}
     >
       <header>
+        <span class="gutter" />
         <span class="cost" title="In this row's own code, as a share of the function's total">
           Self
         </span>

@@ -5,6 +5,8 @@ import { parameters } from "../api/client";
 import type { Overview, Totals } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { ActivityStrip } from "../activity/ActivityStrip";
+import { AdviceButton, AdvicePanel, showsAdvice } from "../advice/AdvicePanel";
+import { useAdvice } from "../advice/use_advice";
 import { CodeBrowser } from "../code/CodeBrowser";
 import { CountersPage } from "../counters/CountersPage";
 import { FlameGraph } from "../flame/FlameGraph";
@@ -125,7 +127,9 @@ function Views({ address, totals }: { address: Address; totals?: Totals }): JSX.
           ))
         )}
       </div>
-      {address.get("sidebar") !== "0" && <Sidebar address={address} totals={totals} />}
+      {address.get("sidebar") !== "0" && !showsAdvice(address) && (
+        <Sidebar address={address} totals={totals} />
+      )}
     </>
   );
 }
@@ -136,6 +140,7 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
   const page = pageOf(address);
   const { data: totals, error } = useAnswer("totals", askTotals(address, page));
   const frame = useAnswer("frame", address.get("frame") ? askFrame(address) : null).data?.frame;
+  const advice = useAdvice(address);
   const ranged = withFrameAsRange(address, frame);
   let content = <Views address={address} totals={totals} />;
   if (page) {
@@ -154,7 +159,9 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
       </Failure>
     );
   const toolbar = (
-    <Toolbar address={address} overview={overview} totals={totals} ignoresStacks={!!page} />
+    <Toolbar address={address} overview={overview} totals={totals} ignoresStacks={!!page}>
+      <AdviceButton address={address} answer={advice} />
+    </Toolbar>
   );
   return (
     <PaletteContext.Provider value={palette}>
@@ -168,7 +175,10 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
         <Notices notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []} />
         {!pages().length && toolbar}
         <Chips address={address} overview={overview} totals={totals} only={page?.follows} />
-        <div class="workspace">{content}</div>
+        <div class="workspace">
+          {content}
+          {showsAdvice(address) && <AdvicePanel answer={advice} />}
+        </div>
         <FunctionMenuHost />
       </FrameContext.Provider>
     </PaletteContext.Provider>

@@ -1,4 +1,5 @@
-import { Fragment, type JSX } from "preact";
+import { type ComponentChildren, Fragment, type JSX } from "preact";
+import { showsAdvice } from "../advice/AdvicePanel";
 import type { Overview, Totals } from "../api/types";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
@@ -119,10 +120,13 @@ export function Toolbar(props: {
   overview: Overview;
   totals?: Totals;
   ignoresStacks: boolean;
+  children: ComponentChildren;
 }): JSX.Element {
   const { address } = props;
   const switchSidebar = (): void => {
-    amend({ sidebar: address.get("sidebar") === "0" ? undefined : 0 });
+    // The advice takes its place.
+    const isHidden = address.get("sidebar") === "0" || showsAdvice(address);
+    amend({ sidebar: isHidden ? undefined : 0, advice: undefined });
   };
   useKeys({ sidebar: switchSidebar });
   return (
@@ -150,6 +154,7 @@ export function Toolbar(props: {
             <Search address={address} totals={props.totals} />
           </>
         )}
+        {props.children}
         <IconButton
           icon="sidebar"
           label="Show or hide the side panel (i)"

@@ -12,6 +12,7 @@ export const KEYS = {
     metric: [["m"], "Choose the metric"],
     heap: [["H"], "Choose the heap"],
     activity: [["a"], "Go to the activity strip"],
+    advice: [["!"], "Show or hide the advice"],
     sidebar: [["i"], "Show or hide the side panel"],
     recordings: [["o"], "Open another recording"],
     theme: [["T"], "Light or dark"],
