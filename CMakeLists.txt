@@ -15,8 +15,9 @@ set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -Wno-missing-field-initializers $<$<BOOL:${DOGFISH_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra $<$<BOOL:${DOGFISH_WERROR}>:-Werror>
+                    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wshadow;-Wno-missing-field-initializers>"
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 include_directories(src include)
 
 include(GNUInstallDirs)
