@@ -3,8 +3,7 @@
 
 #include <cstdio>
 
-class Node
-{
+struct Node {
     Node(const Record &record, size_t number) : local(record.local), vertices(record.vertex_count)
     {
         std::snprintf(name, sizeof name, "object %zu", number);

@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 
-class Node
-{
+struct Node {
     Node(const Record &record, size_t number) : vertices(record.vertex_count)
     {
         std::snprintf(name, sizeof name, "object %zu", number);
