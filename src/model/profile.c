@@ -49,6 +49,7 @@ void profile_deinit(struct profile *profile)
     arrfree(profile->heap_events);
     zones_deinit(&profile->zones);
     readings_deinit(&profile->readings);
+    access_table_deinit(&profile->accesses);
     names_deinit(&profile->names);
     free(profile->damage);
     array_each (remark, profile->remarks)

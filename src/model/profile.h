@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "model/accesses.h"
 #include "model/calls.h"
 #include "model/heap.h"
 #include "model/names.h"
@@ -100,6 +101,7 @@ struct profile {
     struct call_entry *call_entries;
     struct call_count *call_counts; // a writer drops those that it has written
     struct readings readings;
+    struct access_table accesses;
     struct names names;
 
     // Set by the reader.

@@ -1,5 +1,6 @@
 // How the rows of each table in `struct profile` are encoded and checked.
 #include "base/array.h"
+#include "store/access_chunks.h"
 #include "store/call_chunks.h"
 #include "store/counted_chunks.h"
 #include "store/event_chunks.h"
@@ -294,6 +295,7 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
     [CHUNK_READ_EVENTS] = {"RDEV", 1, 0, read_events_count, read_events_encode, read_events_decode},
     [CHUNK_READINGS] = {"READ", 4, 0, readings_count, readings_encode, readings_decode,
                         .age = CHUNK_AGES},
+    [CHUNK_ACCESSES] = {"ACCS", 4, 0, accesses_count, accesses_encode, accesses_decode},
     [CHUNK_MARK_NAMES] = {"MNAM", 1, 1, mark_names_count, mark_names_encode, mark_names_decode},
     [CHUNK_MARKS] = {"MARK", 3, 0, NULL, NULL, marks_decode, true, CHUNK_AGES},
     [CHUNK_HEAPS] = {"HEAP", 1, 0, heaps_count, heaps_encode, heaps_decode},
