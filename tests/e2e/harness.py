@@ -165,13 +165,19 @@ class TestCase(unittest.TestCase):
     records = True  # False where the tests only read files
 
     def run(self, result=None):
-        engines = self.engines
-        # The tests of a file still cover every engine between them, in half the time.
-        if os.environ.get("DOGFISH_TEST_ONE_ENGINE"):
-            engines = [engines[zlib.crc32(self.id().encode()) % len(engines)]]
-        for self.engine in engines:
+        for self.engine in self._engines_in_share(os.environ.get("DOGFISH_TEST_SHARE")):
             result = super().run(result)
         return result
+
+    def _engines_in_share(self, share):
+        """The shares "one-engine" and "rest" between them run every test on each of its engines."""
+        if not share:
+            return self.engines
+        chosen = self.engines[zlib.crc32(self.id().encode()) % len(self.engines)]
+        others = [engine for engine in self.engines if engine != chosen]
+        # The shares run on different builds, and each build should meet every feature.
+        is_first = self._testMethodName == unittest.defaultTestLoader.getTestCaseNames(type(self))[0]
+        return {"one-engine": [chosen], "rest": others or [chosen] * is_first}[share]
 
     def __str__(self):
         return f"{super().__str__()} [{self.engine}]"
