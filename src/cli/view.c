@@ -85,13 +85,21 @@ static void show_opening(struct progress *progress, const char *step, uint64_t d
     progress_update(opening->bar, step, done, total);
 }
 
+// The address is out while the file is still being read, and a reading cannot be called off.
+static void end_at_once(UNUSED int number)
+{
+    _exit(EXIT_SUCCESS);
+}
+
 static struct error *serve(const struct settings *settings)
 {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     sigset_t endings, before;
     sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGHUP);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        sigaddset(&endings, numbers[i]);
+        signal(numbers[i], end_at_once);
+    }
     struct opening opening = {{show_opening}, console_start_progress(), settings};
     // The server's threads never take these, and this one only waits for them once the file is
     // read.

@@ -92,5 +92,13 @@ class MadeUpTrace(harness.TestCase):
             self.assertEqual("error" in json.loads(response.text), response.status != 200, query)
 
 
+class LargeTrace(harness.TestCase):
+    records = False
+
+    def test_ctrl_c_ends_the_viewer_well_while_it_still_reads(self):
+        subprocess.run([GENERATOR, self.folder / "trace.dogfish", str(50 * EVENTS)], check=True)
+        Viewer(self, "--no-browser").close()
+
+
 if __name__ == "__main__":
     unittest.main()
