@@ -29,7 +29,11 @@ class MallocTrace(harness.TestCase):
         chart = viewer.get("memory", bins=20, sites=2)
         self.assertEqual(names(chart, "sites"), ["spike", "obtain"])
         self.assertEqual(chart["bytes"][chart["top"]][:2], [SPIKE_BYTES, RECORDS_BYTES])
-        self.assertEqual([layers[0] for layers in chart["bytes"]].count(SPIKE_BYTES), 1)
+        # However short, it may straddle the edge of a bin.
+        spike = viewer.get("allocation", focus="spike", number=0)
+        first, last = (ns // chart["bin_ns"] for ns in (spike["made"]["time_ns"], spike["ended"]["time_ns"] - 1))
+        self.assertEqual([layers[0] for layers in chart["bytes"]],
+                         [SPIKE_BYTES * (first <= place <= last) for place in range(20)])
         heap = viewer.get("report", view="heaps")["rows"][0]
         self.assertEqual(sum(chart["bytes"][chart["top"]]), heap["peak_bytes"])
         self.assertEqual(chart["moments_ns"][chart["top"]], heap["peak_ns"])
