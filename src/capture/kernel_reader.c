@@ -101,12 +101,23 @@ static const char *describe(struct kernel_memory *memory, uint64_t address)
     return status == 0 && run.retval == 0 ? namer->bss->description : "";
 }
 
+static uint64_t find(struct kernel_memory *memory, const char *name)
+{
+    struct kernel_namer_bpf *namer = CONTAINER_OF(memory, struct kernel_reader, memory)->namer;
+    snprintf(namer->bss->wanted_name, sizeof namer->bss->wanted_name, "%s", name);
+    LIBBPF_OPTS(bpf_test_run_opts, run);
+    int status = bpf_prog_test_run_opts(bpf_program__fd(namer->progs.find), &run);
+    return status == 0 && run.retval == 0 ? namer->bss->found_address : 0;
+}
+
 // It is only a quicker way to what /proc/kallsyms has, so it keeps to what that shows.
 static void open_namer(struct kernel_reader *reader)
 {
     libbpf_set_print(NULL);
-    if (kernel_shows_addresses() && (reader->namer = kernel_namer_bpf__open_and_load()))
+    if (kernel_shows_addresses() && (reader->namer = kernel_namer_bpf__open_and_load())) {
         reader->memory.describe = describe;
+        reader->memory.find = find;
+    }
 }
 
 static void close_programs(struct kernel_reader *reader)

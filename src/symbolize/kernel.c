@@ -79,6 +79,19 @@ void kernel_load_list(const char *path, struct symbol_table *table)
     symbols_finish(table);
 }
 
+// A system call without arguments has one function for programs of 32 and of 64 bits. The kernel
+// answers with the former's name, which would mislead.
+static void prefer_native_name(struct kernel_memory *memory, uint64_t address, char **name)
+{
+    if (!text_starts_with(*name, "__ia32_sys_"))
+        return;
+    char *native = memory_format("__x64_sys_%s", *name + strlen("__ia32_sys_"));
+    if (memory->find(memory, native) == address)
+        memory_replace_string(name, native);
+    else
+        free(native);
+}
+
 struct symbol kernel_ask_symbol(struct kernel_memory *memory, uint64_t address)
 {
     const char *text = memory->describe(memory, address);
@@ -93,14 +106,9 @@ struct symbol kernel_ask_symbol(struct kernel_memory *memory, uint64_t address)
     size = MINIMUM(size, (uint64_t)LONGEST_FUNCTION_BYTES);
     if (offset >= size)
         return (struct symbol){0};
-    return (struct symbol){address - offset, size, memory_copy_text(text, (size_t)(plus - text)),
-                           .is_code = true};
-}
-
-bool kernel_may_have_better_alias(const char *name)
-{
-    // A call without arguments has one function for programs of 32 and of 64 bits.
-    return text_starts_with(name, "__ia32_sys_");
+    char *name = memory_copy_text(text, (size_t)(plus - text));
+    prefer_native_name(memory, address - offset, &name);
+    return (struct symbol){address - offset, size, name, .is_code = true};
 }
 
 struct bytes kernel_read_function(struct kernel_memory *memory, uint64_t address, size_t limit,

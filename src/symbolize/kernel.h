@@ -21,13 +21,13 @@ struct kernel_memory {
     // As the kernel prints an address: "NAME+0xOFFSET/0xSIZE". It lasts until the next call. May be
     // NULL.
     const char *(*describe)(struct kernel_memory *memory, uint64_t address);
+    // The address of a symbol, or 0. It is set whenever `describe` is.
+    uint64_t (*find)(struct kernel_memory *memory, const char *name);
 };
 
 // Asks for one symbol, where listing them all takes the kernel a tenth of a second. It needs
 // `describe`. The name is for free(); the symbol is zero where there is none.
 struct symbol kernel_ask_symbol(struct kernel_memory *memory, uint64_t address);
-// The kernel answers with one of an address's names, and this one could mislead.
-bool kernel_may_have_better_alias(const char *name);
 
 // Reads the function at `address` into `storage`. Kernel symbols have no size, so `limit` is the
 // distance to the next, and what follows the function's last instruction is left out.

@@ -98,13 +98,8 @@ static struct extent ask_kernel(struct module_names *module, uint64_t address)
 
 struct extent module_names_extent(struct module_names *module, uint64_t address)
 {
-    if (module->kernel) {
-        struct extent extent = ask_kernel(module, address);
-        if (!extent.symbol || !kernel_may_have_better_alias(extent.symbol))
-            return extent;
-        module->kernel = NULL;
-        kernel_load_symbols(&module->module, &module->symbols);
-    }
+    if (module->kernel)
+        return ask_kernel(module, address);
     const struct symbol *symbol = symbols_find(&module->symbols, address);
     struct cfi_entry entry;
     // A symbol without a size must not swallow the stripped functions after it.

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "capture/kernel_reader.h"
 #include "unit.h"
 
@@ -93,6 +94,9 @@ TEST(the_kernel_answers_as_its_list_of_symbols_does)
     array_each (listed, table.symbols) {
         struct symbol asked = kernel_ask_symbol(memory, listed->address);
         agreeing += asked.address == listed->address && strcmp(asked.name, listed->name) == 0;
+        if (asked.name && (text_starts_with(listed->name, "__x64_sys_") ||
+                           text_starts_with(listed->name, "__ia32_sys_")))
+            assert_string_equal(asked.name, listed->name);
         free((char *)asked.name);
     }
     // The rest are aliases, code that was freed after the boot, and BPF programs that come and go.
