@@ -51,9 +51,11 @@ static void list_changes(const struct view_request *request, const uint64_t *own
     const struct profile_index *index = request->analysis->index;
     table->row_size = sizeof(struct change_row);
     AUTO_ARRAY struct ranked *ranking = NULL;
+    // A zone that the frame lacks says something, and a function without a sample does not.
+    bool lists_absent = table->columns == zone_columns || !request->is_brief;
     // Ranks have no sign, so 0 is moved to the middle.
     for (uint32_t key = 0; key < count; key++)
-        if (own_ns[key] || (typical_ns[key] && !request->is_brief))
+        if (own_ns[key] || (typical_ns[key] && lists_absent))
             arrput(ranking, ((struct ranked){key, INT64_MAX + own_ns[key] - typical_ns[key]}));
     table_rank(table, ranking, request->limit);
     array_each (ranked, ranking) {
