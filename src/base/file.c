@@ -20,6 +20,13 @@ void file_close(int *descriptor)
     errno = saved;
 }
 
+void file_close_all(int **descriptors)
+{
+    array_each (descriptor, *descriptors)
+        file_close(descriptor);
+    arrfree(*descriptors);
+}
+
 int file_open_regular(const char *path, struct stat *status)
 {
     if (stat(path, status) != 0)

@@ -11,6 +11,8 @@
 
 // Closes `*descriptor` unless it is negative, and sets it to -1. Keeps errno.
 void file_close(int *descriptor);
+// The same for each of an array, which it frees.
+void file_close_all(int **descriptors);
 // Opens a regular file for reading. Devices and pipes, which a path from outside may name, are not
 // opened at all. Returns -1 with errno set.
 int file_open_regular(const char *path, struct stat *status);

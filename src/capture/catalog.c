@@ -4,31 +4,14 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "base/text.h"
 #include "model/markers.h"
 #include "symbolize/kernel.h"
-
-#define DELETED_SUFFIX " (deleted)"
 
 // Takes over the module's path, and `image`.
 static struct known_module *add_entry(struct catalog *catalog, struct module module,
                                       struct image *image)
 {
-    struct known_module *entry = known_module_create(module, image, catalog->debug_folders);
-    arrput(catalog->entries, entry);
-    return entry;
-}
-
-static struct known_module *recall(const struct catalog *catalog, const char *key)
-{
-    return map_get_pointer(&catalog->by_key, intern_find(&catalog->keys, key));
-}
-
-static struct known_module *remember(struct catalog *catalog, const char *key,
-                                     struct known_module *entry)
-{
-    map_put_pointer(&catalog->by_key, intern_string(&catalog->keys, key), entry);
-    return entry;
+    return known_modules_add(&catalog->known, module, image, catalog->debug_folders);
 }
 
 // A module that is known by its name alone.
@@ -36,12 +19,13 @@ static struct known_module *find_named(struct catalog *catalog, enum module_kind
                                        const char *name, struct build_id build_id)
 {
     AUTO_FREE char *key = memory_format("name %s %s", build_id_hex(&build_id).text, name);
-    struct known_module *entry = recall(catalog, key);
+    struct known_module *entry = known_modules_recall(&catalog->known, key);
     if (entry)
         return entry;
     struct module module = {kind, memory_copy_string(name), build_id};
-    return remember(catalog, key,
-                    add_entry(catalog, module, kind == MODULE_VDSO ? image_of_vdso() : NULL));
+    return known_modules_remember(
+        &catalog->known, key,
+        add_entry(catalog, module, kind == MODULE_VDSO ? image_of_vdso() : NULL));
 }
 
 static char *build_key(const struct build_id *build_id, const char *path)
@@ -67,7 +51,8 @@ static struct known_module *try_place(struct catalog *catalog, const struct even
     AUTO_FREE char *file_key =
         memory_format("file %" PRIu64 " %" PRIu64 " %" PRIu64 " %s", (uint64_t)status.st_ino,
                       (uint64_t)status.st_size, clock_timespec_ns(status.st_ctim), path);
-    struct known_module *entry = wanted->size ? NULL : recall(catalog, file_key);
+    struct known_module *entry =
+        wanted->size ? NULL : known_modules_recall(&catalog->known, file_key);
     if (entry)
         return entry;
 
@@ -78,22 +63,21 @@ static struct known_module *try_place(struct catalog *catalog, const struct even
     }
     AUTO_FREE char *key =
         image->build_id.size ? build_key(&image->build_id, path) : memory_copy_string(file_key);
-    entry = recall(catalog, key);
+    entry = known_modules_recall(&catalog->known, key);
     if (entry)
         image_destroy(image);
     else
         entry = add_entry(catalog, (struct module){MODULE_FILE, memory_copy_string(path)}, image);
-    return remember(catalog, file_key, remember(catalog, key, entry));
+    return known_modules_remember(&catalog->known, file_key,
+                                  known_modules_remember(&catalog->known, key, entry));
 }
 
 static struct known_module *find_file(struct catalog *catalog, const struct event *event)
 {
     const struct map_event *map = &event->map;
-    AUTO_FREE char *path = memory_copy_string(event->text);
-    if (text_ends_with(path, DELETED_SUFFIX))
-        path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
+    AUTO_FREE char *path = known_module_path(event->text);
     AUTO_FREE char *key = build_key(&map->build_id, path);
-    struct known_module *entry = recall(catalog, key);
+    struct known_module *entry = known_modules_recall(&catalog->known, key);
     if (entry)
         return entry;
 
@@ -162,12 +146,8 @@ void catalog_init(struct catalog *catalog, struct profile *profile, char *const 
 
 void catalog_deinit(struct catalog *catalog)
 {
-    array_each (entry, catalog->entries)
-        known_module_destroy(*entry);
-    arrfree(catalog->entries);
+    known_modules_deinit(&catalog->known);
     arrfree(catalog->images);
     arrfree(catalog->trampolines);
     arrfree(catalog->stubs);
-    intern_deinit(&catalog->keys);
-    map_deinit(&catalog->by_key);
 }

@@ -16,9 +16,7 @@ struct catalog_stub {
 struct catalog {
     struct profile *profile;
     char *const *debug_folders;
-    struct known_module **entries;
-    struct intern_table keys;
-    struct map by_key;
+    struct known_modules known;
     struct known_module *kernel;
     struct known_module *unknown; // stands for addresses in no mapping
     struct known_module *markers;

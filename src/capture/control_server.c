@@ -43,13 +43,6 @@ static void add_client(int **clients, int client)
     arrput(*clients, client);
 }
 
-static void close_all(int **clients)
-{
-    array_each (client, *clients)
-        close(*client);
-    arrfree(*clients);
-}
-
 static void accept_clients(struct control_server *server)
 {
     for (int i = 0; i < MAX_CLIENTS; i++) {
@@ -105,7 +98,7 @@ void control_server_release(struct control_server *server, bool is_complete)
     array_each (client, server->waiting)
         if (is_complete)
             send(*client, "", 1, MSG_NOSIGNAL);
-    close_all(&server->waiting);
+    file_close_all(&server->waiting);
 }
 
 void control_server_stop_listening(struct control_server *server)
@@ -113,7 +106,7 @@ void control_server_stop_listening(struct control_server *server)
     if (!server)
         return;
     file_close(&server->listener);
-    close_all(&server->unheard);
+    file_close_all(&server->unheard);
 }
 
 void control_server_close(struct control_server *server)

@@ -1,6 +1,4 @@
 // The part of the recorder that holds a command at its start, to find the variables to watch.
-#include <errno.h>
-
 #include "capture/calls/tracee.h"
 #include "capture/recorder_state.h"
 
@@ -25,16 +23,8 @@ struct error *recorder_release_watched(struct recorder *recorder)
 {
     struct launch *launch = recorder->options.launch;
     struct engine *engine = recorder->engine;
-    if (launch_gains_privileges(launch->command[0]))
-        return error_advise(
-            error_new("%s would lose its privileges while it is held to find a variable",
-                      launch->command[0]),
-            "Run dogfish with sudo.");
     CLEANUP(tracee_release) struct tracee tracee;
-    if (!tracee_seize(launch->pid, &tracee))
-        return error_advise(error_from_errno(errno, "cannot hold the command to find a variable"),
-                            "That takes ptrace. Watch an address instead, or attach with -p.");
-    launch_let_go(launch);
+    TRY(tracee_seize_command(launch, "to find a variable", &tracee));
     bool is_loaded = tracee_await_exec(&tracee);
     TRY(launch_await_exec(launch));
     struct error *missing = is_loaded ? engine->type->aim_watchpoints(engine) : NULL;

@@ -1,32 +1,14 @@
-#include <errno.h>
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/calls/counter_state.h"
 
-// Refuses what would not run as it does without us.
-static struct error *check_command(const char *name)
+static struct error *start_command(struct counter *counter, struct launch *launch)
 {
-    if (geteuid() != 0 && launch_gains_privileges(name))
-        return error_advise(
-            error_new("%s would lose its privileges if its calls were counted", name),
-            "Record it as root.");
     const char *tunables = getenv("GLIBC_TUNABLES");
     if (tunables && strstr(tunables, "SHSTK") && !strstr(tunables, "-SHSTK"))
         return error_advise(error_new("calls cannot be counted under a shadow stack"),
                             "Take SHSTK out of GLIBC_TUNABLES.");
-    return NULL;
-}
-
-static struct error *start_command(struct counter *counter, struct launch *launch)
-{
-    TRY(check_command(launch->command[0]));
-    if (!tracee_seize(launch->pid, arraddnptr(counter->command, 1)))
-        return error_advise(error_from_errno(errno, "cannot hold the command to count its calls"),
-                            "That takes ptrace, which a debugger, a container or "
-                            "kernel.yama.ptrace_scope may be keeping from dogfish.");
-    launch_let_go(launch);
+    TRY(tracee_seize_command(launch, "to count its calls", arraddnptr(counter->command, 1)));
     counter_patch_command(counter, file_base_name(launch->command[0]));
     counter_member(counter, (uint32_t)launch->pid)->is_patched_from_start = true;
     return launch_await_exec(launch);
@@ -115,7 +97,7 @@ static void note_unless_counted(struct counter *counter, const char *name)
         if (code_map_is_named((*tally)->patched.code.source->module, name))
             return;
     const char *why = "no such library or program was loaded";
-    array_each (entry, counter->tasks->catalog->entries) {
+    array_each (entry, counter->tasks->catalog->known.all) {
         const struct module *module = &(*entry)->module;
         if (!code_map_is_named(module, name))
             continue;

@@ -29,6 +29,23 @@ bool tracee_seize(pid_t tid, struct tracee *tracee)
     return tracee->is_held = ptrace(PTRACE_SEIZE, tid, NULL, options) == 0;
 }
 
+struct error *tracee_seize_command(struct launch *launch, const char *purpose,
+                                   struct tracee *tracee)
+{
+    const char *name = launch->command[0];
+    *tracee = (struct tracee){.memory = -1};
+    if (geteuid() != 0 && launch_gains_privileges(name))
+        return error_advise(
+            error_new("%s would lose its privileges while it is held %s", name, purpose),
+            "Record it as root.");
+    if (!tracee_seize(launch->pid, tracee))
+        return error_advise(error_from_errno(errno, "cannot hold the command %s", purpose),
+                            "That takes ptrace, which a debugger, a container or "
+                            "kernel.yama.ptrace_scope may be keeping from dogfish.");
+    launch_let_go(launch);
+    return NULL;
+}
+
 void tracee_interrupt(const struct tracee *tracee)
 {
     ptrace(PTRACE_INTERRUPT, tracee->tid, NULL, NULL);

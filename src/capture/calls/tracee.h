@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "capture/calls/architecture.h"
+#include "capture/launch.h"
 
 struct tracee {
     pid_t tid;
@@ -21,6 +22,10 @@ bool tracee_await_stop(struct tracee *tracee);
 bool tracee_open_memory(struct tracee *tracee);
 void tracee_interrupt(const struct tracee *tracee);
 
+// Seizes a command that still waits to exec, and lets it go on. Refuses one that would not run as
+// it does without us. `purpose` ends a sentence: "to count its calls".
+struct error *tracee_seize_command(struct launch *launch, const char *purpose,
+                                   struct tracee *tracee);
 // For a command that is being launched. Lets it run up to the first instruction of its new program.
 // False if it does not get there.
 bool tracee_await_exec(struct tracee *tracee);

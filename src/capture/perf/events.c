@@ -127,13 +127,6 @@ static int open_fault_events(const struct event_plan *plan, bool is_of_task, int
     return 0;
 }
 
-static void close_all(int **descriptors)
-{
-    array_each (descriptor, *descriptors)
-        file_close(descriptor);
-    arrfree(*descriptors);
-}
-
 static uint32_t *list_threads(const struct target *target)
 {
     uint32_t *all = NULL;
@@ -195,8 +188,8 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
         }
         if (attempt == ATTACH_ATTEMPTS || !has_new_threads(target, tids))
             return NULL;
-        close_all(&set->task_events);
-        close_all(&set->task_fault_events);
+        file_close_all(&set->task_events);
+        file_close_all(&set->task_fault_events);
         samplers_close(&set->samplers);
     }
 }
@@ -252,9 +245,9 @@ struct error *event_set_open(const struct event_plan *plan, struct event_set *se
 void event_set_close(struct event_set *set)
 {
     samplers_close(&set->samplers);
-    close_all(&set->cpu_events);
-    close_all(&set->task_events);
-    close_all(&set->task_fault_events);
+    file_close_all(&set->cpu_events);
+    file_close_all(&set->task_events);
+    file_close_all(&set->task_fault_events);
     record_sources_deinit(&set->sources);
 }
 

@@ -7,9 +7,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
-
-#define DELETED_SUFFIX " (deleted)"
 
 // Takes over `image`, which may be NULL.
 static struct known_module *add_module(struct modules *modules, enum module_kind kind,
@@ -17,30 +14,17 @@ static struct known_module *add_module(struct modules *modules, enum module_kind
                                        struct image *image)
 {
     struct module module = {kind, memory_copy_string(path), build_id};
-    struct known_module *added =
-        known_module_create(module, image, modules->file->options->debug_folders);
-    arrput(modules->all, added);
-    return added;
-}
-
-static struct known_module *recall(const struct modules *modules, const char *key)
-{
-    return map_get_pointer(&modules->by_key, intern_find(&modules->keys, key));
-}
-
-static struct known_module *remember(struct modules *modules, const char *key,
-                                     struct known_module *module)
-{
-    map_put_pointer(&modules->by_key, intern_string(&modules->keys, key), module);
-    return module;
+    return known_modules_add(&modules->known, module, image, modules->file->options->debug_folders);
 }
 
 struct known_module *modules_find_named(struct modules *modules, enum module_kind kind,
                                         const char *path, struct build_id build_id)
 {
     AUTO_FREE char *key = memory_format("name %d %s %s", kind, build_id_hex(&build_id).text, path);
-    struct known_module *known = recall(modules, key);
-    return known ? known : remember(modules, key, add_module(modules, kind, path, build_id, NULL));
+    struct known_module *known = known_modules_recall(&modules->known, key);
+    return known ? known
+                 : known_modules_remember(&modules->known, key,
+                                          add_module(modules, kind, path, build_id, NULL));
 }
 
 // Takes over `image`, which may be NULL.
@@ -140,24 +124,23 @@ static struct known_module *find_file(struct modules *modules, const struct even
     AUTO_FREE char *key =
         memory_format("mapped %s %" PRIu64 " %" PRIu64 " %s", build_id_hex(&build_id).text,
                       map->inode, map->generation, event->text);
-    struct known_module *found = recall(modules, key);
+    struct known_module *found = known_modules_recall(&modules->known, key);
     if (found)
         return found;
-    AUTO_FREE char *path = memory_copy_string(event->text);
-    if (text_ends_with(path, DELETED_SUFFIX))
-        path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
+    AUTO_FREE char *path = known_module_path(event->text);
     struct image *image = open_image(modules, path, &build_id, event);
     if (!image)
-        return remember(modules, key,
-                        modules_find_named(modules, MODULE_UNREADABLE, path, build_id));
+        return known_modules_remember(
+            &modules->known, key, modules_find_named(modules, MODULE_UNREADABLE, path, build_id));
     AUTO_FREE char *file_key =
         memory_format("file %s %s", build_id_hex(&image->build_id).text, path);
-    if ((found = recall(modules, file_key)))
+    if ((found = known_modules_recall(&modules->known, file_key)))
         image_destroy(image);
     else
         found =
             add_module(modules, path[0] == '[' ? MODULE_VDSO : MODULE_FILE, path, build_id, image);
-    return remember(modules, key, remember(modules, file_key, found));
+    return known_modules_remember(&modules->known, key,
+                                  known_modules_remember(&modules->known, file_key, found));
 }
 
 struct mapping modules_mapping(struct modules *modules, const struct event *event)
@@ -236,12 +219,8 @@ void modules_init(struct modules *modules, const struct description *description
 
 void modules_deinit(struct modules *modules)
 {
-    array_each (module, modules->all)
-        known_module_destroy(*module);
-    arrfree(modules->all);
+    known_modules_deinit(&modules->known);
     arrfree(modules->images);
-    intern_deinit(&modules->keys);
-    map_deinit(&modules->by_key);
     address_space_deinit(&modules->kernel_space);
     free(modules->drivers);
     free(modules->kernel_list);

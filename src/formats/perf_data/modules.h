@@ -14,9 +14,7 @@ struct modules {
     const struct description *description;
     const struct foreign_file *file;
     struct profile *profile;
-    struct known_module **all;
-    struct intern_table keys;
-    struct map by_key;
+    struct known_modules known;
     struct address_space kernel_space;
     struct known_module *unknown;        // stands for addresses in no mapping
     struct known_module *unknown_kernel; // the same in the kernel
