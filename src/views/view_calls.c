@@ -1,4 +1,7 @@
 // The views of call counts: calls, and gprof's flat profile.
+#include <inttypes.h>
+
+#include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "views/call_cells.h"
@@ -8,6 +11,7 @@ struct calls_row {
     struct function_row plain;
     struct call_cells cells;
     uint64_t cumulative;
+    const char *note;
 };
 
 #define FIELD(key, title, type, member) COLUMN(key, title, type, struct calls_row, member)
@@ -20,8 +24,10 @@ struct calls_row {
 static const struct column calls_columns[] = {
     CALL_TEXT_COLUMNS(struct calls_row),
     FIELD(NULL, "function", COLUMN_NAME, plain.name),
-    FIELD(NULL, "note", COLUMN_NOTE, cells.reason),
+    FIELD(NULL, "note", COLUMN_NOTE, note),
     DATA_COLUMNS,
+    FIELD("file", NULL, COLUMN_TEXT, plain.place.file),
+    FIELD("line", NULL, COLUMN_LINE, plain.place.line),
     {0},
 };
 
@@ -53,8 +59,32 @@ static void add_callers(const struct analysis *analysis, const struct call_count
             function_row(analysis->index, pair->caller, (struct cost){0}),
             call_cells_of_caller(&counts->functions[pair->function], pair->count, table)};
         row.plain.head.depth = 1;
+        row.note = row.cells.reason;
         table_add(table, &row);
     }
+}
+
+// Static functions may share a name, and so do overloads in an anonymous namespace, for which gcc
+// gives no signature. Equal names are one pointer, which is the key.
+static struct map count_names(const struct profile_index *index, const struct ranked *ranking)
+{
+    struct map counts = {0};
+    array_each (ranked, ranking)
+        ++*map_slot(&counts, (uintptr_t)index->function_names[ranked->key]);
+    return counts;
+}
+
+static const char *make_note(const struct calls_row *row, const struct map *name_counts,
+                             struct table *table)
+{
+    const struct place *place = &row->plain.place;
+    const char *reason = row->cells.reason;
+    if (map_get(name_counts, (uintptr_t)row->plain.name) < 2 || !place->file)
+        return reason;
+    AUTO_FREE char *note =
+        memory_format("the one at %s:%" PRIu64 "%s%s", file_base_name(place->file), place->line,
+                      reason ? "; " : "", reason ? reason : "");
+    return table_keep(table, note);
 }
 
 // By their names, which holds without debug info too.
@@ -128,9 +158,11 @@ struct error *view_calls(const struct view_request *request, struct table *table
             arrput(ranking, ((struct ranked){id, counts.functions[id].count, costs[id].total}));
     }
     note_header(analysis, &counts, left_out, table);
+    CLEANUP(map_deinit) struct map name_counts = count_names(analysis->index, ranking);
     table_rank(table, ranking, request->limit);
     array_each (ranked, ranking) {
         struct calls_row row = make_row(analysis, &counts, ranked->key, costs[ranked->key], table);
+        row.note = make_note(&row, &name_counts, table);
         table_add(table, &row);
         if (table->children_key && first_caller[ranked->key])
             add_callers(analysis, &counts, &counts.callers[first_caller[ranked->key] - 1], table);

@@ -137,9 +137,29 @@ TEST(margins_add_up_and_a_late_patch_leaves_bounds)
     expect(&fixture, &counts, "sin", CALLS_MISSED, 0);
 }
 
+TEST(functions_of_one_name_are_told_apart)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "main>copy 1\nmain;Lexer 1");
+    add(&fixture, "Lexer", NULL, ENTRY_COUNTED, 2);
+    struct names *names = &fixture.profile.names;
+    array_each (function, names->functions) {
+        if (strcmp(names_text(names, function->name), "copy") == 0) {
+            function->name = intern_string(&names->strings, "Lexer");
+            function->line = 77;
+        }
+    }
+    assert_ok(fixture_query(&fixture, ""));
+    assert_ok(fixture_view(&fixture, "calls", (struct view_request){0}));
+    AUTO_FREE char *text = render(&fixture.table, 200);
+    assert_contains(text, ":77; inlined");
+    assert_contains(strstr(text, "the one at ") + 1, "the one at ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(functions_of_one_name_are_told_apart),
         cmocka_unit_test(copies_add_up_and_parts_do_not),
         cmocka_unit_test(margins_add_up_and_a_late_patch_leaves_bounds),
         cmocka_unit_test(time_per_call_leaves_inlined_copies_out),

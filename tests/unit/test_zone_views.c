@@ -184,6 +184,17 @@ TEST(a_spike_is_held_against_the_typical_frame)
     assert_contains(fixture.text, "With 6 samples in this frame");
 }
 
+TEST(a_zone_that_the_spike_lacks_is_listed)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "");
+    zone_fixture_add(&fixture, "0 frame -, 0 begin idle, 10 end idle, 10 frame -, 10 begin idle, "
+                               "20 end idle, 20 frame -, 20 begin load, 80 end load, 80 frame -");
+    assert_ok(fixture_query(&fixture, ""));
+    assert_string_equal(trace_rows(&fixture, "spike", BRIEF, "name self_ns typical_ns"),
+                        "load,60,0\nidle,0,10\n");
+}
+
 TEST(a_spike_off_the_cpu_is_not_blamed_on_code)
 {
     AUTO_FIXTURE struct fixture sampled;
@@ -232,6 +243,7 @@ int main(void)
         cmocka_unit_test(values_keep_their_signs_and_fractions),
         cmocka_unit_test(frames_name_their_spikes),
         cmocka_unit_test(a_spike_is_held_against_the_typical_frame),
+        cmocka_unit_test(a_zone_that_the_spike_lacks_is_listed),
         cmocka_unit_test(a_spike_off_the_cpu_is_not_blamed_on_code),
         cmocka_unit_test(notices_tell_what_bends_the_times),
     };
