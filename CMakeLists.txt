@@ -32,7 +32,8 @@ if(DOGFISH_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
     # The tests start thousands of processes. These halve the time to compile, and shorten each start.
-    add_compile_options(-O1 -g1 -fno-pie)
+    # Warnings are left to the usual build, as those that follow data flow are often false here.
+    add_compile_options(-Og -g1 -w -fno-pie)
     add_link_options(-no-pie "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
     include(CheckLinkerFlag)
     check_linker_flag(C -fuse-ld=lld HAS_LLD)
