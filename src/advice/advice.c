@@ -1,4 +1,4 @@
-#include "advice/rule.h"
+#include "advice/hot_code.h"
 #include "base/array.h"
 
 static void advice_deinit(struct advice *advice)
@@ -128,6 +128,7 @@ struct advice *advice_make(const struct analysis *analysis)
     choose_time(&review);
     for (review.rule = advice_rules; review.rule < advice_rules + advice_rule_count; review.rule++)
         review.rule->check(&review);
+    hot_code_free(review.hot_code);
     array_each (made, review.analyses) {
         analysis_deinit(*made);
         free(*made);

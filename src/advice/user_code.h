@@ -5,6 +5,8 @@
 
 // Not the kernel, a stub, a system library or a function from a system header.
 bool review_is_users(const struct review *review, function_id function);
+// Whether any level of an inline chain is.
+bool review_can_edit(const struct review *review, location_id location);
 enum language review_language(const struct review *review, function_id function);
 
 // The place for a "!" on a step: its innermost level that is not in a system header.

@@ -25,6 +25,7 @@ typedef uint64_t register_set;
 
 extern const register_id register_stack_pointer;
 extern const register_id register_frame_pointer; // where a function has one
+extern const register_set registers_of_results;  // where a call may leave something
 
 enum operation_kind {
     OPERATION_OTHER,

@@ -1,0 +1,166 @@
+#include "advice/user_code.h"
+
+#include "base/array.h"
+#include "base/text.h"
+
+static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_starts_with(text, prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool is_system_file(const char *path)
+{
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/usr/local/include/",
+                                          "/rustc/", "/rust/deps/"};
+    // Of a compiler, wherever that is installed, and of the crates that Cargo fetches.
+    static const char *const parts[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/",
+                                        "/.cargo/registry/"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(path, parts[i]))
+            return true;
+    return starts_with_any(path, folders, COUNT_OF(folders));
+}
+
+static bool is_users_module(const struct module *module)
+{
+    static const char *const folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib/",
+                                          "/lib64/",  "/bin/",     "/sbin/"};
+    static const char *const runtimes[] = {
+        "libc.so",    "libm.so",   "libmvec.so",   "libstdc++.so", "libc++.so", "libgcc_s.",
+        "libgomp.so", "libomp.so", "libgfortran.", "ld-linux",     "ld-musl",   "libdogfish-"};
+    return (module->kind == MODULE_FILE || module->kind == MODULE_DESCRIBED) &&
+           !starts_with_any(module->path, folders, COUNT_OF(folders)) &&
+           !starts_with_any(module_name(module), runtimes, COUNT_OF(runtimes));
+}
+
+bool review_is_users(const struct review *review, function_id function)
+{
+    // What tells a runtime's function where it is linked in and has no debug info.
+    static const char *const reserved[] = {"__",    "_int_",  "_IO_",   "_gfortran",
+                                           "std::", "core::", "alloc::"};
+    const struct names *names = &review->profile->names;
+    const struct function *row = &names->functions[function];
+    const char *name = names_text(names, row->name);
+    if (!is_users_module(index_module_of(review->index, function)) ||
+        index_is_stub(review->index, function))
+        return false;
+    if (row->file)
+        return !is_system_file(names_text(names, row->file));
+    return strstr(name, "_MOD_") || !starts_with_any(name, reserved, COUNT_OF(reserved));
+}
+
+// The innermost level that the user can edit, or 0.
+static location_id users_level(const struct review *review, location_id location)
+{
+    const struct names *names = &review->profile->names;
+    for (; location; location = names->locations[location].inlined_at) {
+        const struct location *level = &names->locations[location];
+        if (review_is_users(review, level->function) &&
+            !is_system_file(names_text(names, level->file)))
+            break;
+    }
+    return location;
+}
+
+bool review_can_edit(const struct review *review, location_id location)
+{
+    return users_level(review, location);
+}
+
+enum language review_language(const struct review *review, function_id function)
+{
+    static const struct {
+        const char *endings;
+        enum language language;
+    } rows[] = {
+        {".c.", LANGUAGE_C},
+        {".cc.cpp.cxx.c++.C.hh.hpp.hxx.tcc.ipp.", LANGUAGE_CPP},
+        {".f.for.f77.f90.f95.f03.f08.F.F77.F90.F95.F03.F08.", LANGUAGE_FORTRAN},
+        {".rs.", LANGUAGE_RUST},
+    };
+    const struct names *names = &review->profile->names;
+    const struct function *row = &names->functions[function];
+    const char *ending = strrchr(names_text(names, row->file), '.');
+    AUTO_FREE char *word = memory_format("%s.", ending ? ending : "none");
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (strstr(rows[i].endings, word))
+            return rows[i].language;
+    if (strcmp(word, ".h.") != 0)
+        return LANGUAGE_OTHER;
+    return row->signature || strstr(names_text(names, row->name), "::") ? LANGUAGE_CPP : LANGUAGE_C;
+}
+
+struct advice_place review_place_of_step(const struct review *review,
+                                         const struct hot_function *function, uint32_t step)
+{
+    enum { MOST_STEPS_BACK = 8 };
+    const struct location *locations = review->profile->names.locations;
+    const struct step *steps = function->routine.steps;
+    // Code that a compiler merged from several lines has none, so a neighbour's stands in.
+    location_id location = users_level(review, steps[step].location);
+    for (uint32_t back = 1; !locations[location].line && back <= MINIMUM(step, MOST_STEPS_BACK);
+         back++) {
+        location_id near = users_level(review, steps[step - back].location);
+        location = locations[near].line ? near : location;
+    }
+    return (struct advice_place){location ? location : steps[step].location, function->module,
+                                 steps[step].address};
+}
+
+// Of the branches that can leave the loop, one that is inlined least and else jumps back.
+struct advice_place review_place_of_loop(const struct review *review, const struct hot_loop *loop)
+{
+    const struct names *names = &review->profile->names;
+    const struct routine *routine = &loop->function->routine;
+    uint32_t best = NO_STEP;
+    int64_t best_rank = INT64_MIN;
+    array_each (step, loop->steps) {
+        const struct flow_step *flow = &routine->flow[*step];
+        bool jumps_out = !flow->target || !routine_loop_holds(routine, loop->id, flow->target - 1);
+        bool falls_out = *step + 1 == arrlenu(routine->steps) ||
+                         !routine_loop_holds(routine, loop->id, *step + 1);
+        bool decides = flow->flow == FLOW_BRANCH && (jumps_out || falls_out);
+        location_id location = routine->steps[*step].location;
+        int64_t rank = decides * 4 * NAMES_MAX_INLINE_DEPTH + (falls_out && flow->target <= *step) -
+                       2 * (int64_t)names_location_depth(names, users_level(review, location));
+        if (rank >= best_rank) {
+            best = *step;
+            best_rank = rank;
+        }
+    }
+    return review_place_of_step(review, loop->function, best == NO_STEP ? 0 : best);
+}
+
+const char *review_name_at(const struct review *review, struct advice_place place)
+{
+    return review->index->function_names[review->profile->names.locations[place.location].function];
+}
+
+static bool is_same_cause(const struct review *review, const struct cause *a, const struct cause *b)
+{
+    const struct location *first = &review->profile->names.locations[a->place.location];
+    const struct location *second = &review->profile->names.locations[b->place.location];
+    if (first->line || second->line)
+        return first->file == second->file && first->line == second->line;
+    const struct step *steps = a->function->routine.steps;
+    return a->function == b->function && steps[a->step].loop == steps[b->step].loop;
+}
+
+void causes_add(struct cause **causes, const struct review *review, struct hot_function *function,
+                uint32_t step, uint64_t weight)
+{
+    struct cause added = {review_place_of_step(review, function, step), function, step, weight,
+                          weight};
+    array_each (cause, *causes) {
+        if (!is_same_cause(review, cause, &added))
+            continue;
+        added.weight = cause->weight += weight;
+        if (weight > cause->heaviest)
+            *cause = added;
+        return;
+    }
+    arrput(*causes, added);
+}
