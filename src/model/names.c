@@ -11,6 +11,7 @@ void names_init(struct names *names)
                           (struct function){.name = intern_string(&names->strings, "[no caller]")});
     arrput(names->locations, (struct location){.function = FUNCTION_TRUNCATED});
     arrput(names->frame_locations, 0);
+    layouts_init(&names->layouts);
 }
 
 void code_deinit(struct code *code)
@@ -39,6 +40,7 @@ void names_deinit(struct names *names)
     arrfree(names->functions);
     arrfree(names->locations);
     arrfree(names->frame_locations);
+    layouts_deinit(&names->layouts);
     names_drop_code(names);
 }
 

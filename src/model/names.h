@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "model/ids.h"
+#include "model/layouts.h"
 
 enum function_flag {
     FUNCTION_HAS_LINES = 1, // debug info describes it
@@ -68,6 +68,7 @@ struct names {
     location_id *frame_locations; // by frame; shorter than the frame table until all are named
     struct code *codes;
     struct source *sources;
+    struct layouts layouts;
     struct intern_table function_keys;
     struct intern_table location_keys;
 };
