@@ -48,6 +48,7 @@ void machine_describe(struct run *run)
     }
     run->boot_id = kernel_boot_id();
     run->cpu_model = read_cpu_model();
+    run->vector_bytes = machine_vector_bytes();
     AUTO_ARRAY uint32_t *cpus = machine_cpus();
     run->cpu_count = arrlenu(cpus);
     topology_describe("/sys/devices/system", cpus, run);

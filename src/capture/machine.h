@@ -5,7 +5,9 @@
 
 // The CPUs that the kernel lists as online, as an array. Some may have gone offline since.
 uint32_t *machine_cpus(void);
-// Fills in the host, kernel, CPU model, topology and caches.
+// The size of the widest vectors that programs can use here.
+uint64_t machine_vector_bytes(void);
+// Fills in the host, kernel, CPU model, vectors, topology and caches.
 void machine_describe(struct run *run);
 
 // Of all CPUs together since the machine started, in steps of 10 ms.

@@ -33,6 +33,7 @@ const struct run_field run_fields[] = {
     FIXED(core_count, RUN_NUMBER),
     FIXED(package_count, RUN_NUMBER),
     FIXED(node_count, RUN_NUMBER),
+    FIXED(vector_bytes, RUN_NUMBER),
     FIXED(cache_line_bytes, RUN_NUMBER),
     FIXED(l1_data_bytes, RUN_NUMBER),
     FIXED(l2_bytes, RUN_NUMBER),

@@ -47,6 +47,7 @@ struct run {
     uint64_t core_count;
     uint64_t package_count;
     uint64_t node_count;
+    uint64_t vector_bytes; // of the widest
     uint64_t cache_line_bytes;
     uint64_t l1_data_bytes;
     uint64_t l2_bytes;

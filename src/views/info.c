@@ -46,6 +46,8 @@ static void write_hardware(struct page page, const struct run *run)
                    quantity_of(run->core_count, "physical core").text,
                    quantity_of(run->cpu_count, "hardware thread").text,
                    quantity_of(MAXIMUM(run->node_count, 1U), "memory node").text);
+    if (run->vector_bytes)
+        write_fact(page, "vectors", "up to %s", quantity_of(run->vector_bytes * 8, "bit").text);
     if (run->caches)
         write_fact(page, "caches", "%s; lines of %s", run->caches,
                    quantity_of(run->cache_line_bytes, "byte").text);
