@@ -23,6 +23,8 @@ value_id dataflow_result(const struct dataflow *flow, uint32_t step);
 uint32_t dataflow_maker(const struct dataflow *flow, value_id value);
 // Appends to an array the steps that may have made it, on whichever path.
 void dataflow_makers(struct dataflow *flow, value_id value, uint32_t **steps);
+// The register that held it when the routine was called; REGISTER_NONE for any other value.
+register_id dataflow_argument(const struct dataflow *flow, value_id value);
 bool dataflow_constant(const struct dataflow *flow, value_id value, int64_t *constant);
 // Whether a step's access is to a variable or a spill in the stack frame.
 bool dataflow_is_slot(const struct dataflow *flow, uint32_t step);

@@ -43,6 +43,13 @@ void dataflow_makers(struct dataflow *flow, value_id value, uint32_t **steps)
     }
 }
 
+register_id dataflow_argument(const struct dataflow *flow, value_id value)
+{
+    const struct value *made = &flow->values[value];
+    return made->kind == VALUE_ARGUMENT && made->place < REGISTER_COUNT ? (register_id)made->place
+                                                                        : REGISTER_NONE;
+}
+
 bool dataflow_constant(const struct dataflow *flow, value_id value, int64_t *constant)
 {
     uint32_t maker = dataflow_maker(flow, value);
