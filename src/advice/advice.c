@@ -1,4 +1,5 @@
 #include "advice/hot_code.h"
+#include "advice/simulated_time.h"
 #include "base/array.h"
 
 static void advice_deinit(struct advice *advice)
@@ -103,6 +104,10 @@ static void choose_time(struct review *review)
         review->time = review_by_metric(review, is_sampled ? "samples" : clocks[i].metric);
         review->time_basis = clocks[i].basis;
     }
+    if (review->time)
+        return;
+    review->time = review_simulated_time(review);
+    review->time_basis = ADVICE_OF_SIMULATED_TIME;
 }
 
 static int compare_ranks(const void *left, const void *right)
