@@ -3,7 +3,9 @@
 #include <fts.h>
 #include <linux/magic.h>
 #include <mntent.h>
+#include <sched.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/file.h"
@@ -133,10 +135,44 @@ static void describe_attached(const uint32_t *pids, struct buffer *command, stru
     }
 }
 
+// The least quota of a process's cgroup and those above it, in whole CPUs.
+static uint64_t count_quota_cpus(uint32_t pid)
+{
+    AUTO_FREE char *groups = file_read_text("/proc/%u/cgroup", pid);
+    char *name = groups ? strstr(groups, "0::") : NULL;
+    AUTO_FREE char *folder = NULL;
+    if (name) {
+        name[strcspn(name, "\n")] = '\0';
+        error_free(target_cgroup_folder(name + strlen("0::"), &folder));
+    }
+    uint64_t least = UINT64_MAX;
+    for (char *end = folder ? folder + strlen(folder) : NULL; end; end = strrchr(folder, '/')) {
+        *end = '\0';
+        AUTO_FREE char *text = file_read_text("%s/cpu.max", folder);
+        char *rest = NULL;
+        uint64_t quota = text ? strtoull(text, &rest, 10) : 0;
+        uint64_t period = quota ? strtoull(rest, NULL, 10) : 0;
+        least = period ? MINIMUM(least, MAXIMUM(quota / period, 1U)) : least;
+    }
+    return least;
+}
+
+static uint64_t count_usable_cpus(uint32_t pid)
+{
+    cpu_set_t cpus;
+    if (sched_getaffinity((pid_t)pid, sizeof cpus, &cpus) != 0)
+        return 0;
+    uint64_t quota = count_quota_cpus(pid);
+    return MINIMUM((uint64_t)CPU_COUNT(&cpus), quota);
+}
+
 void target_describe(const struct target *target, char *const *words, struct run *run)
 {
     struct buffer command = {0};
     run->target = target->kind;
+    // A launched command inherits the recorder's limits.
+    if (target->kind != RUN_MACHINE)
+        run->usable_cpus = count_usable_cpus(target->pids ? target->pids[0] : (uint32_t)getpid());
     if (target->kind == RUN_LAUNCHED) {
         run->title = memory_copy_string(file_base_name(words[0]));
         for (char *const *word = words; *word; word++) {

@@ -30,6 +30,7 @@ const struct run_field run_fields[] = {
     FIXED(target, RUN_NUMBER),
     FIXED(started_unix_ns, RUN_NUMBER),
     FIXED(cpu_count, RUN_NUMBER),
+    FIXED(usable_cpus, RUN_NUMBER),
     FIXED(core_count, RUN_NUMBER),
     FIXED(package_count, RUN_NUMBER),
     FIXED(node_count, RUN_NUMBER),

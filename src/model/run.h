@@ -43,6 +43,7 @@ struct run {
     uint64_t target;
     uint64_t started_unix_ns;
     uint64_t cpu_count;
+    uint64_t usable_cpus; // by the target's affinity and its cgroup's quota; 0 where unknown
     // Of the machine; 0 where unknown. A level's size is that of its largest single cache.
     uint64_t core_count;
     uint64_t package_count;
