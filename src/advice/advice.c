@@ -1,5 +1,6 @@
 #include "advice/hot_code.h"
 #include "advice/simulated_time.h"
+#include "advice/whole_run.h"
 #include "base/array.h"
 
 static void advice_deinit(struct advice *advice)
@@ -134,6 +135,7 @@ struct advice *advice_make(const struct analysis *analysis)
     for (review.rule = advice_rules; review.rule < advice_rules + advice_rule_count; review.rule++)
         review.rule->check(&review);
     hot_code_free(review.hot_code);
+    whole_run_free(review.whole_run);
     array_each (made, review.analyses) {
         analysis_deinit(*made);
         free(*made);

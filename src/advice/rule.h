@@ -19,7 +19,8 @@ struct review {
     const struct analysis *asked;
     const struct advice_rule *rule; // that is running
     struct analysis **analyses;
-    struct hot_code *hot_code; // made when first asked for
+    struct hot_code *hot_code;   // made when first asked for
+    struct whole_run *whole_run; // the same
 };
 
 struct advice_rule {

@@ -1,11 +1,20 @@
 #include "advice/rule.h"
+#include "advice/whole_run.h"
 
 const struct advice_rule advice_rules[] = {
     // From the hot machine code.
 
     // From its accesses to memory.
 
-    // From the whole recording.
+    // From the whole recording. The last three pass over what the others have explained.
+    {"short-lived-threads", "Short-lived threads", check_short_lived_threads},
+    {"allocation-churn", "Allocation churn", check_allocation_churn},
+    {"small-io", "Small reads or writes", check_small_io},
+    {"lock-contention", "Contended lock", check_lock_contention},
+    {"tiny-hot-call", "Tiny function", check_tiny_hot_call},
+    {"kernel-time", "Time in the kernel", check_kernel_time},
+    {"imbalance", "Uneven threads", check_imbalance},
+    {"idle-cores", "Idle cores", check_idle_cores},
 };
 
 const size_t advice_rule_count = COUNT_OF(advice_rules);

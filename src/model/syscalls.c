@@ -82,6 +82,20 @@ void syscall_append_arguments(struct bytes kept, struct buffer *text)
     }
 }
 
+uint64_t syscall_kept_size(struct bytes kept)
+{
+    for (struct reader reader = reader_of(kept); reader.left;) {
+        char letter = (char)reader_u8(&reader);
+        if (letter == 'n')
+            return reader_varint(&reader);
+        if (letter == 'p')
+            reader_sized(&reader);
+        else if (letter != '-' && letter != UNREAD_PATH)
+            reader_varint(&reader);
+    }
+    return 0;
+}
+
 void syscall_append_result(unsigned number, uint64_t result, struct buffer *text)
 {
     int error = syscall_has_failed(result) ? (int)-result : 0;

@@ -25,6 +25,8 @@ void syscall_keep_arguments(unsigned number, const uint64_t *arguments, const st
                             struct buffer *kept);
 // Appends `3, "/etc/passwd", O_RDONLY|O_CLOEXEC`. Paths are as they came: any bytes but NUL.
 void syscall_append_arguments(struct bytes kept, struct buffer *text);
+// The first argument that is a size; 0 if it has none.
+uint64_t syscall_kept_size(struct bytes kept);
 // Appends "0", "0x7f3a2000" or "-ENOENT".
 void syscall_append_result(unsigned number, uint64_t result, struct buffer *text);
 

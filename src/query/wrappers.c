@@ -45,7 +45,7 @@ static bool is_unnamed(const struct profile_index *index, function_id function)
     return index->profile->names.functions[function].flags & FUNCTION_UNNAMED;
 }
 
-static bool is_wrapper(const struct profile_index *index, function_id function)
+bool wrappers_is_wrapper(const struct profile_index *index, function_id function)
 {
     const char *name = index->function_names[function];
     if (function < FIRST_STORED_FUNCTION || strcmp(name, "_start") == 0 ||
@@ -108,7 +108,7 @@ struct allocation_sites wrappers_find_sites(const struct analysis *analysis)
     const struct profile *profile = index->profile;
     AUTO_FREE bool *wraps = ALLOCATE(bool, index->by_function.count);
     for (function_id id = 0; id < index->by_function.count; id++)
-        wraps[id] = is_wrapper(index, id);
+        wraps[id] = wrappers_is_wrapper(index, id);
     struct allocation_sites sites = {.of_origin = ALLOCATE(uint32_t, arrlenu(profile->origins))};
     CLEANUP(map_deinit) struct map numbers = {0};
     for (origin_id id = 1; id < arrlenu(profile->origins); id++) {

@@ -17,6 +17,7 @@ struct allocation_sites {
 
 // Whether it is the C or C++ library, or the dynamic linker.
 bool wrappers_is_runtime(const struct module *module);
+bool wrappers_is_wrapper(const struct profile_index *index, function_id function);
 // Wrappers are told by their names and libraries, so this is a guess at what to show. It changes
 // no sum.
 struct allocation_sites wrappers_find_sites(const struct analysis *analysis);

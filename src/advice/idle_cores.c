@@ -1,0 +1,293 @@
+// One thread works while the other cores have none of the work. That is so in every serial program,
+// so this speaks only where it can say what to share out.
+#include <math.h>
+
+#include "advice/parallel_loop.h"
+#include "advice/serial_time.h"
+#include "advice/user_code.h"
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "query/call_counts.h"
+
+#define LEAST_SERIAL_NS (200.0 * NS_PER_MS)
+// Shares of the elapsed time: for a loop, and for a function's own code where no loop will do.
+#define LEAST_LOOP_SHARE 0.3
+#define LEAST_KERNEL_SHARE 0.8
+// Threads gain nothing on less work than this.
+#define LEAST_GRAIN_NS 100000.0
+// A machine on which threads queued for this share of their work has no cores to spare.
+#define MOST_QUEUED_SHARE 0.5
+
+struct search {
+    struct review *review;
+    struct serial_time serial;
+    struct call_counts counts; // empty without them
+    struct cost *costs;        // by function, in nanoseconds of serial time
+    struct candidate {
+        const struct hot_loop *loop;
+        bool is_divisible;
+        double serial_ns;
+    } * candidates; // an array
+};
+
+// 0 where it is not known.
+static double ns_per_call(const struct search *search, function_id function)
+{
+    const struct function_calls *calls =
+        search->counts.functions ? &search->counts.functions[function] : NULL;
+    if (!calls || !call_counts_can_divide(calls))
+        return 0;
+    return (double)calls->cost.total * review_whole_run(search->review)->ns_per_unit /
+           (double)calls->count;
+}
+
+static bool is_too_brief(const struct search *search, function_id function)
+{
+    return ns_per_call(search, function) && ns_per_call(search, function) < LEAST_GRAIN_NS;
+}
+
+static void weigh_functions(struct search *search)
+{
+    const struct analysis *time = search->serial.analysis;
+    size_t count = time->index->by_function.count;
+    search->costs = ALLOCATE(struct cost, count);
+    AUTO_FREE call_id *counted_until = ALLOCATE(call_id, count);
+    for (call_id call = 1; call < time->calls->count; call++) {
+        double total_ns = serial_time_of(&search->serial, call);
+        if (!total_ns) {
+            call = time->calls->end[call] - 1;
+            continue;
+        }
+        function_id function = analysis_function(time, call);
+        search->costs[function].self += (uint64_t)serial_time_self(&search->serial, call);
+        search->costs[function].total += call >= counted_until[function] ? (uint64_t)total_ns : 0;
+        counted_until[function] = MAXIMUM(counted_until[function], time->calls->end[call]);
+    }
+}
+
+static struct candidate *candidate_for(struct search *search, const struct hot_loop *loop)
+{
+    array_each (candidate, search->candidates)
+        if (candidate->loop == loop)
+            return candidate;
+    arrput(search->candidates,
+           ((struct candidate){loop, parallel_loop_judge(loop) == LOOP_DIVISIBLE}));
+    return &arrlast(search->candidates);
+}
+
+// The outermost around a call's instruction that threads could share, or NULL.
+static const struct hot_loop *find_divisible(struct search *search, call_id call)
+{
+    struct review *review = search->review;
+    uint32_t step;
+    struct hot_function *function = review_function_at(
+        review, review->index->site_frames[review->time->calls->site[call]], &step);
+    uint32_t id = function && step != NO_STEP ? function->routine.steps[step].loop : 0;
+    const struct hot_loop *found = NULL;
+    for (const struct hot_loop *loop = id ? &function->loops[id - 1] : NULL; loop;
+         loop = loop->parent)
+        if (candidate_for(search, loop)->is_divisible)
+            found = loop;
+    return found;
+}
+
+// Each stack counts for the first such loop on its way down.
+static const struct candidate *find_loop(struct search *search)
+{
+    struct review *review = search->review;
+    struct whole_run *whole = review_whole_run(review);
+    const struct call_table *calls = review->time->calls;
+    double least_ns = LEAST_LOOP_SHARE * whole->elapsed_ns;
+    for (call_id call = 1; call < calls->count; call++) {
+        double serial_ns = serial_time_of(&search->serial, call);
+        function_id function = analysis_function(review->time, call);
+        bool is_candidate = serial_ns && (double)search->costs[function].total >= least_ns &&
+                            roles_find(&whole->roles, function).traits & TRAIT_USERS;
+        bool ends = !serial_ns || (is_candidate && is_too_brief(search, function));
+        const struct hot_loop *loop = is_candidate && !ends ? find_divisible(search, call) : NULL;
+        if (loop)
+            candidate_for(search, loop)->serial_ns += serial_ns;
+        if (loop || ends)
+            call = calls->end[call] - 1;
+    }
+    const struct candidate *best = NULL;
+    array_each (candidate, search->candidates)
+        if (candidate->serial_ns >= (best ? best->serial_ns : least_ns))
+            best = candidate;
+    return best;
+}
+
+// The user's function with most serial time of its own, and its heaviest call.
+static call_id find_hottest(const struct search *search)
+{
+    const struct analysis *time = search->serial.analysis;
+    struct roles *roles = &review_whole_run(search->review)->roles;
+    function_id best = 0;
+    for (function_id id = FIRST_STORED_FUNCTION; id < time->index->by_function.count; id++)
+        if (search->costs[id].self > search->costs[best].self &&
+            roles_find(roles, id).traits & TRAIT_USERS)
+            best = id;
+    call_id found = 0;
+    for (call_id call = 1; best && call < time->calls->count; call++)
+        if (analysis_function(time, call) == best &&
+            (!found ||
+             serial_time_self(&search->serial, call) > serial_time_self(&search->serial, found)))
+            found = call;
+    return found;
+}
+
+// The nearest call from `call` up that is in a function which is counted, and if `must_be_long`
+// takes long enough for threads; or 0.
+static call_id find_counted(const struct search *search, call_id call, bool must_be_long)
+{
+    const struct analysis *time = search->serial.analysis;
+    while (call && ns_per_call(search, analysis_function(time, call)) <=
+                       (must_be_long ? LEAST_GRAIN_NS : 0))
+        call = time->calls->parent[call];
+    return call;
+}
+
+static void append_calls(const struct search *search, function_id function, struct buffer *text)
+{
+    const struct function_calls *calls = &search->counts.functions[function];
+    buffer_format(
+        text, "%s has %s%s of %s%s", search->review->index->function_names[function],
+        calls->margin ? "about " : "",
+        quantity_of(calls->margin ? quantity_round(calls->count) : calls->count, "call").text,
+        quantity_duration((uint64_t)ceil(ns_per_call(search, function))).text,
+        calls->count > 1 ? " each" : "");
+}
+
+// Inside the hottest function, or higher up? NULL without call counts.
+static char *describe_grain(const struct search *search, call_id hottest)
+{
+    const struct analysis *time = search->serial.analysis;
+    call_id inner = find_counted(search, hottest, false);
+    call_id outer = find_counted(search, hottest, true);
+    if (!outer)
+        return NULL;
+    struct buffer text = {0};
+    append_calls(search, analysis_function(time, inner), &text);
+    if (inner == outer) {
+        buffer_append_string(&text, ": long enough to parallelise inside it.");
+    } else {
+        buffer_append_string(&text, ": too brief for threads, so parallelise higher up. ");
+        append_calls(search, analysis_function(time, outer), &text);
+        buffer_append_string(&text, ".");
+    }
+    return buffer_take_text(&text);
+}
+
+static const char *describe_means(enum language language)
+{
+    return language == LANGUAGE_FORTRAN ? "as with `!$omp parallel do` and -fopenmp"
+           : language == LANGUAGE_RUST  ? "as with rayon's par_iter"
+                                        : "as with `#pragma omp parallel for` and -fopenmp";
+}
+
+static void advise(struct search *search, double serial_ns, call_id hottest, struct advice advice)
+{
+    struct review *review = search->review;
+    advice.evidence = describe_grain(search, hottest);
+    if (!advice.evidence && search->serial.threads < 2) {
+        advice.evidence = memory_copy_string("Threads pay only for 100 µs of work or more at a "
+                                             "time. Call counts tell whether to go higher up.");
+        advice.command = review->profile->run.counts_calls ? NULL : whole_command(review, "calls");
+    }
+    double cores = (double)review_whole_run(review)->cores;
+    whole_weigh_elapsed(review, serial_ns * (1 - 1 / cores), &advice);
+    review_advise(review, advice);
+}
+
+static char *describe_finding(struct review *review, const char *what, const char *name,
+                              double serial_ns)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    return memory_format("%s%s runs on one of %s for %s, %.0f%% of the run.", what, name,
+                         quantity_of(whole->cores, "core").text,
+                         quantity_duration((uint64_t)serial_ns).text,
+                         fmin(100 * serial_ns / whole->elapsed_ns, 100));
+}
+
+static void advise_on_loop(struct search *search, const struct candidate *found, call_id hottest)
+{
+    struct review *review = search->review;
+    struct advice advice = {.place = review_place_of_loop(review, found->loop)};
+    advice.finding = describe_finding(review, "A loop of ", review_name_at(review, advice.place),
+                                      found->serial_ns);
+    advice.fix = memory_format("If its rounds are independent, share them among threads, %s.",
+                               describe_means(found->loop->function->language));
+    advise(search, found->serial_ns, hottest, advice);
+}
+
+// With no loop to name: where calls are counted, where the program has threads that could help, or
+// where nearly all is one function.
+static void advise_on_function(struct search *search, call_id hottest)
+{
+    struct review *review = search->review;
+    const struct whole_run *whole = review_whole_run(review);
+    const struct serial_time *serial = &search->serial;
+    call_id counted = find_counted(search, hottest, true);
+    call_id call = counted ? counted : hottest;
+    double own_ns = (double)search->costs[analysis_function(review->time, hottest)].self;
+    double serial_ns = (double)search->costs[analysis_function(review->time, call)].total;
+    bool has_threads = serial->threads > 1 || serial->working_ns > 1.2 * serial->total_ns;
+    if (own_ns <
+        (counted || has_threads ? LEAST_LOOP_SHARE : LEAST_KERNEL_SHARE) * whole->elapsed_ns)
+        return;
+    struct advice advice = {
+        .place = whole_place(review, review->time, call),
+        .finding = describe_finding(review, "", whole_name(review->time, call), serial_ns),
+    };
+    if (serial->threads > 1) {
+        advice.fix = memory_copy_string("Several threads take turns at it. Let them work at the "
+                                        "same time: a wall trace shows what the others wait for.");
+        advice.command = profile_find_series(review->profile, SERIES_WAITS)
+                             ? memory_copy_string("report --view waits")
+                             : whole_command(review, "wall");
+    } else {
+        advice.fix =
+            memory_copy_string("If its work falls into independent parts, or it is run for "
+                               "several inputs, share those among threads.");
+    }
+    advise(search, serial_ns, hottest, advice);
+}
+
+// More cores would only share out the waste that these have found, or they tell why cores idle.
+static bool has_better_advice(const struct review *review)
+{
+    static const char *const rules[] = {"unoptimised-build",   "allocation-churn", "small-io",
+                                        "short-lived-threads", "lock-contention",  "imbalance",
+                                        "kernel-time"};
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (whole_saving_of(review, rules[i]) >= 0.2)
+            return true;
+    return false;
+}
+
+void check_idle_cores(struct review *review)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    const struct run *run = &review->profile->run;
+    if (!review->time || !whole->ns_per_unit || whole->cores < 2 ||
+        whole->elapsed_ns < LEAST_SERIAL_NS || has_better_advice(review) ||
+        (double)run->queued_ns > MOST_QUEUED_SHARE * (double)run->cpu_ns)
+        return;
+    struct search search = {review};
+    serial_time_init(&search.serial, review);
+    if (search.serial.total_ns >= fmax(LEAST_SERIAL_NS, LEAST_LOOP_SHARE * whole->elapsed_ns)) {
+        if (review->profile->call_entries && !call_counts_are_wider(review->time))
+            call_counts_init(&search.counts, review->time);
+        weigh_functions(&search);
+        call_id hottest = find_hottest(&search);
+        const struct candidate *loop = search.serial.threads < 2 ? find_loop(&search) : NULL;
+        if (loop)
+            advise_on_loop(&search, loop, hottest);
+        else if (hottest)
+            advise_on_function(&search, hottest);
+    }
+    arrfree(search.candidates);
+    free(search.costs);
+    call_counts_deinit(&search.counts);
+    serial_time_deinit(&search.serial);
+}

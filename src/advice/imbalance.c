@@ -1,0 +1,202 @@
+// Threads that share a task unevenly. A task is a function that threads start in, or a parallel
+// region, and a team is the threads of one process that work at it in the same stretch of time.
+#include <math.h>
+
+#include "advice/whole_run.h"
+#include "base/map.h"
+
+enum { LEAST_LOST_SAMPLES = 20 };
+// The busiest thread must do so many times the mean.
+#define LEAST_RATIO 1.2
+
+struct task {
+    bool is_task;
+    call_id start;  // a call in it
+    call_id region; // the user's call that opens it, if it is an OpenMP region
+    bool is_openmp;
+    // In samples: what even shares would save, and the team in which that is most.
+    double lost;
+    double most_lost;
+    double busiest;
+    double lightest;
+    size_t threads;
+};
+
+struct worker {
+    function_id task;
+    process_id process;
+    uint64_t first_ns;
+    uint64_t last_ns;
+    double samples;
+};
+
+static unsigned traits_of(struct review *review, call_id call)
+{
+    return roles_find(&review_whole_run(review)->roles, analysis_function(review->time, call))
+        .traits;
+}
+
+// Returns the task of each call, for free(): the innermost, as the main thread may join in.
+static function_id *find_tasks(struct review *review, struct task *tasks)
+{
+    const struct analysis *time = review->time;
+    const struct call_table *calls = time->calls;
+    AUTO_FREE call_id *payer = ALLOCATE(call_id, calls->count);
+    for (call_id call = 1; call < calls->count; call++) {
+        if (!analysis_total(time, call) || calls->site[call] == SITE_TRUNCATED) {
+            call = calls->end[call] - 1;
+            continue;
+        }
+        call_id parent = calls->parent[call];
+        bool is_users = traits_of(review, call) & TRAIT_USERS;
+        payer[call] = is_users ? call : payer[parent];
+        bool is_openmp = is_users && parent && traits_of(review, parent) & TRAIT_OPENMP;
+        if (!is_users || (payer[parent] && !is_openmp))
+            continue;
+        struct task *task = &tasks[analysis_function(time, call)];
+        if (!task->is_task || analysis_total(time, call) > analysis_total(time, task->start))
+            task->start = call;
+        task->is_task = true;
+        task->is_openmp |= is_openmp;
+        task->region = payer[parent] ? payer[parent] : task->region;
+    }
+    function_id *of_call = ALLOCATE(function_id, calls->count);
+    for (call_id call = 1; call < calls->count; call++) {
+        function_id function = analysis_function(time, call);
+        of_call[call] = tasks[function].is_task ? function : of_call[calls->parent[call]];
+    }
+    return of_call;
+}
+
+static int compare_workers(const void *left, const void *right)
+{
+    const struct worker *a = left;
+    const struct worker *b = right;
+    if (a->task != b->task)
+        return COMPARE(a->task, b->task);
+    return a->process != b->process ? COMPARE(a->process, b->process)
+                                    : COMPARE(a->first_ns, b->first_ns);
+}
+
+static struct worker *find_workers(struct review *review, const function_id *task_of, size_t stride)
+{
+    const struct analysis *time = review->time;
+    const struct charges *charges = &review_whole_run(review)->charges;
+    const struct series *samples = time->filter.series;
+    struct worker *workers = NULL;
+    CLEANUP(map_deinit) struct map numbers = {0};
+    for (size_t row = time->filter.first; row < time->filter.end; row += stride) {
+        if (!analysis_weight(time, row))
+            continue;
+        const struct charge *charge = charges_of_row(charges, row);
+        function_id task = task_of[time->calls->leaf[samples->stack[row]]];
+        if (!task || (charge && charge->purpose == PURPOSE_IDLE))
+            continue;
+        thread_id thread = samples->thread[row];
+        uint64_t *number = map_slot(&numbers, map_pair(task, thread));
+        if (!*number) {
+            arrput(workers, ((struct worker){task, review->profile->threads[thread].process,
+                                             samples->time_ns[row]}));
+            *number = arrlenu(workers);
+        }
+        workers[*number - 1].last_ns = samples->time_ns[row];
+        workers[*number - 1].samples += (double)stride;
+    }
+    array_sort(workers, compare_workers);
+    return workers;
+}
+
+// A thread may also do less because it got less of a CPU. So the difference counts only as far as
+// the others had finished, or beyond all the time that threads queued.
+static void judge_team(struct review *review, const struct worker *team, size_t count,
+                       struct task *task)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    const struct worker *busiest = team, *lightest = team;
+    double sum = 0;
+    for (const struct worker *worker = team; worker < team + count; worker++) {
+        busiest = worker->samples > busiest->samples ? worker : busiest;
+        lightest = worker->samples < lightest->samples ? worker : lightest;
+        sum += worker->samples;
+    }
+    double sharers = (double)MINIMUM(count, whole->cores);
+    double period_ns = whole->sample * whole->ns_per_unit;
+    double lost = busiest->samples - sum / sharers;
+    double tail = 0;
+    for (const struct worker *worker = team; worker < team + count; worker++)
+        tail += (double)(busiest->last_ns - MINIMUM(busiest->last_ns, worker->last_ns));
+    tail /= period_ns * sharers;
+    double queued = (double)review->profile->run.queued_ns / period_ns;
+    double span = (double)(busiest->last_ns - busiest->first_ns) / period_ns;
+    // Threads that mostly wait for work do not hold the run up. A region lies among other work.
+    bool is_busy = task->is_openmp || busiest->samples + queued >= 0.7 * span;
+    if (!is_busy || busiest->samples < LEAST_RATIO * sum / sharers ||
+        fmax(tail, lost - queued) < lost / 2 || lost < sqrt(sum))
+        return;
+    task->lost += lost;
+    if (lost > task->most_lost) {
+        task->most_lost = lost;
+        task->busiest = busiest->samples;
+        task->lightest = lightest->samples;
+        task->threads = count;
+    }
+}
+
+static void judge_teams(struct review *review, const struct worker *workers, struct task *tasks)
+{
+    for (size_t first = 0, end; first < arrlenu(workers); first = end) {
+        const struct worker *team = &workers[first];
+        uint64_t until_ns = team->last_ns;
+        for (end = first + 1; end < arrlenu(workers) && workers[end].task == team->task &&
+                              workers[end].process == team->process &&
+                              (workers[end].first_ns <= until_ns || tasks[team->task].is_openmp);
+             end++)
+            until_ns = MAXIMUM(until_ns, workers[end].last_ns);
+        if (end - first > 1)
+            judge_team(review, team, end - first, &tasks[team->task]);
+    }
+}
+
+static void advise(struct review *review, const struct task *task)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    double period_ns = whole->sample * whole->ns_per_unit;
+    call_id call = task->region ? task->region : task->start;
+    struct advice advice = {
+        .place = whole_place(review, review->time, call),
+        .finding = memory_format(
+            "%s share %s%s unevenly: one works for %s, and another for only %s.",
+            quantity_of(task->threads, "thread").text,
+            task->region ? "a parallel region of " : "the work of ", whole_name(review->time, call),
+            quantity_duration((uint64_t)(task->busiest * period_ns)).text,
+            quantity_duration((uint64_t)(task->lightest * period_ns)).text),
+        .evidence = memory_format("With even shares it would end %s sooner. Time spent spinning "
+                                  "for the others is not counted as work.",
+                                  quantity_duration((uint64_t)(task->lost * period_ns)).text),
+        .fix = memory_copy_string(task->is_openmp
+                                      ? "Deal the rounds out as threads come free, with "
+                                        "schedule(dynamic) or schedule(guided)."
+                                      : "Cut the work into many small pieces, and let each thread "
+                                        "take the next from a shared counter or a queue."),
+    };
+    whole_weigh_elapsed(review, task->lost * period_ns, &advice);
+    review_advise(review, advice);
+}
+
+void check_imbalance(struct review *review)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    // A lock is not fair, and so makes its threads look uneven.
+    if (!review->time || !whole->ns_per_unit || whole->cores < 2 ||
+        arrlenu(review->profile->threads) < 3 || whole_saving_of(review, "lock-contention") > 0.1)
+        return;
+    const struct sample_filter *filter = &review->time->filter;
+    size_t stride = whole_stride(filter->end - filter->first);
+    AUTO_FREE struct task *tasks = ALLOCATE(struct task, review->index->by_function.count);
+    AUTO_FREE function_id *task_of = find_tasks(review, tasks);
+    AUTO_ARRAY struct worker *workers = find_workers(review, task_of, stride);
+    judge_teams(review, workers, tasks);
+    for (size_t i = 0; i < review->index->by_function.count; i++)
+        if (tasks[i].lost >= LEAST_LOST_SAMPLES)
+            advise(review, &tasks[i]);
+}

@@ -1,0 +1,84 @@
+// Much time in the kernel that no other rule has explained.
+#include <math.h>
+
+#include "advice/whole_run.h"
+#include "base/buffer.h"
+#include "base/clock.h"
+
+#define LEAST_SHARE 0.2
+// Below this, it is mostly the start and the end of the process.
+#define LEAST_KERNEL_NS (50 * NS_PER_MS)
+
+static double sampled_in_kernel(const struct review *review)
+{
+    const struct profile_index *index = review->index;
+    uint64_t weight = 0;
+    for (site_id site = 0; site < arrlenu(index->site_frames); site++)
+        if (review->profile->modules[index->by_module.of_site[site]].kind == MODULE_KERNEL)
+            weight += review->time->site_self[site];
+    return (double)weight;
+}
+
+static const struct charge *find_heaviest(const struct charges *charges)
+{
+    const struct charge *best = NULL;
+    array_each (charge, charges->list)
+        if (charge->kernel && charge->purpose != PURPOSE_TRACING &&
+            (!best || charge->kernel > best->kernel))
+            best = charge;
+    return best;
+}
+
+static void describe_cause(struct review *review, const struct charge *charge, double kernel,
+                           struct advice *advice)
+{
+    const char *what = charge->purpose == PURPOSE_FAULT
+                           ? "page faults"
+                           : purpose_plain_name(review->index->function_names[charge->function]);
+    advice->evidence = memory_format("The largest part, %s of the CPU time, is for %s in %s.",
+                                     whole_share(review, (double)charge->kernel).text, what,
+                                     whole_name(review->time, charge->payer));
+    if ((double)charge->kernel >= kernel / 2)
+        advice->place = whole_place(review, review->time, charge->payer);
+}
+
+static void point_into_trace(struct review *review, double kernel, struct advice *advice)
+{
+    struct charge faults = charges_sum(&review_whole_run(review)->charges, PURPOSE_FAULT);
+    bool is_of_faults = (double)faults.kernel >= kernel / 2;
+    advice->fix = memory_copy_string(
+        is_of_faults ? "Most of it is page faults: touch less fresh memory, reuse it, or ask for "
+                       "huge pages with madvise(MADV_HUGEPAGE). This trace has each fault's kind."
+                     : "Make fewer system calls, or have them move less data. This trace has the "
+                       "count, the time and the errors of each.");
+    advice->command = memory_format("report --view %s", is_of_faults ? "faults" : "syscalls");
+}
+
+void check_kernel_time(struct review *review)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    if (!review->time)
+        return;
+    double kernel = sampled_in_kernel(review) + whole->hidden;
+    double rest = kernel - whole->explained;
+    if (rest < LEAST_SHARE * whole->total || rest < kernel / 2 || !whole_matters(review, rest) ||
+        (whole->ns_per_unit && rest * whole->ns_per_unit < LEAST_KERNEL_NS))
+        return;
+    struct advice advice = {
+        .finding = memory_format("The kernel takes %s of the CPU time%s.",
+                                 whole_share(review, kernel).text,
+                                 whole->hidden ? ", and this user may not sample it" : ""),
+    };
+    const struct charge *heaviest = find_heaviest(&whole->charges);
+    if (heaviest)
+        describe_cause(review, heaviest, kernel, &advice);
+    if (whole_is_system_trace(review)) {
+        point_into_trace(review, kernel, &advice);
+    } else {
+        advice.fix = memory_copy_string("Take a system trace, as root, with `--preset system`: it "
+                                        "has every system call and page fault with its stack.");
+        advice.command = whole_command(review, "system");
+    }
+    whole_weigh(review, kernel, &advice);
+    review_advise(review, advice);
+}

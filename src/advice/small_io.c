@@ -1,0 +1,168 @@
+// Reads and writes of a few bytes each. A system trace has their sizes. Samples have none, but show
+// that the time goes to entering the kernel, and not to moving data.
+#include <math.h>
+
+#include "advice/user_code.h"
+#include "advice/whole_run.h"
+#include "model/syscalls.h"
+
+enum { MOST_PIECES = 3, SMALL_BYTES = 512, LEAST_CALLS = 200, BUFFER_BYTES = 65536 };
+// Of a small call, at least so much is the way into the kernel and back.
+#define LEAST_GATE_SHARE 0.05
+#define LEAST_GATE_SHARE_UNSEEN 0.2
+
+struct transfers {
+    double count;
+    double bytes;
+    double room; // what reads asked for, where they say
+};
+
+// The system calls of one line in the query's range, from a part of the rows of a long trace.
+static struct transfers count_transfers(struct review *review, const struct charge *charge)
+{
+    const struct analysis *time = review->time;
+    struct transfers found = {0};
+    CLEANUP(filter_deinit) struct sample_filter filter;
+    const struct series *calls = profile_find_series(review->profile, SERIES_SYSCALLS);
+    error_free(filter_init(&filter, review->profile, calls, review->query));
+    size_t stride = whole_stride(filter.end - filter.first);
+    for (size_t row = filter.first; row < filter.end; row += stride) {
+        call_id leaf = time->calls->leaf[calls->stack[row]];
+        if (leaf == CALL_DROPPED || !filter_passes(&filter, row) ||
+            calls->kind[row] >= SYSCALL_LIMIT || syscall_has_failed(calls->value[row]))
+            continue;
+        struct roles *roles = &review_whole_run(review)->roles;
+        if (purpose_of_system_call(syscall_find(calls->kind[row])->name) != charge->purpose ||
+            charges_line(time, charges_find_payer(roles, time, leaf)) !=
+                charges_line(time, charge->payer))
+            continue;
+        found.count += (double)stride;
+        found.bytes += (double)stride * (double)calls->value[row];
+        found.room +=
+            (double)stride *
+            (double)syscall_kept_size(intern_get(&review->profile->details, calls->detail[row]));
+    }
+    return found;
+}
+
+static bool names_any(const char *name, const char *const *parts)
+{
+    for (; *parts; parts++)
+        if (strstr(name, *parts))
+            return true;
+    return false;
+}
+
+static bool flushes(const char *entry)
+{
+    return names_any(entry, (const char *const[]){"flush", "endl", NULL});
+}
+
+static bool is_direct(struct review *review, const struct charge *charge)
+{
+    return roles_find(&review_whole_run(review)->roles, charge->entry).purpose == charge->purpose;
+}
+
+static const char *describe_fix(struct review *review, const struct charge *charge)
+{
+    const char *entry = review->index->function_names[charge->entry];
+    enum language language =
+        review_language(review, analysis_function(review->time, charge->payer));
+    if (charge->purpose == PURPOSE_READ)
+        return language == LANGUAGE_RUST
+                   ? "Wrap the file in a BufReader."
+                   : "Read 64 KiB at a time into a buffer, as fread does, and take the pieces from "
+                     "there; or map the file.";
+    if (language == LANGUAGE_RUST)
+        return "Wrap the file in a BufWriter, and flush it once.";
+    if (flushes(entry))
+        return language == LANGUAGE_CPP
+                   ? "Flush once, at the end: write '\\n' in place of std::endl, which flushes."
+                   : "Flush once at the end, and not after each piece.";
+    if (!is_direct(review, charge))
+        return "The stream has no buffer, as stderr, or is flushed at each line, as on a terminal. "
+               "Give it one with setvbuf, or collect the text and write it once.";
+    return "Collect the pieces in a buffer, as fwrite does, and write 64 KiB at a time.";
+}
+
+static void advise(struct review *review, const struct charge *charge, double weight,
+                   struct advice advice)
+{
+    advice.place = whole_place(review, review->time, charge->payer);
+    advice.fix = memory_copy_string(describe_fix(review, charge));
+    review_whole_run(review)->explained += weight - (double)(charge->weight - charge->kernel);
+    whole_weigh(review, weight - (double)charge->copying, &advice);
+    review_advise(review, advice);
+}
+
+static const char *noun_of(const struct charge *charge)
+{
+    return charge->purpose == PURPOSE_READ ? "read" : "write";
+}
+
+// A read that asks for much and gets little cannot be helped by its caller.
+static void check_sizes(struct review *review, const struct charge *charge)
+{
+    struct transfers calls = count_transfers(review, charge);
+    if (calls.count < LEAST_CALLS || fmax(calls.bytes, calls.room) > SMALL_BYTES * calls.count)
+        return;
+    struct advice advice = {
+        .finding =
+            memory_format("%s makes %s of %s on average, which take %s of the CPU time.",
+                          whole_name(review->time, charge->payer),
+                          quantity_of((uint64_t)calls.count, noun_of(charge)).text,
+                          quantity_of((uint64_t)round(calls.bytes / calls.count), "byte").text,
+                          whole_share(review, (double)charge->weight).text),
+        .evidence =
+            memory_format("They move %s, for which %s of 64 KiB would do.",
+                          quantity_bytes((uint64_t)calls.bytes).text,
+                          quantity_of((uint64_t)(calls.bytes / BUFFER_BYTES) + 1, "call").text),
+    };
+    advise(review, charge, (double)charge->weight, advice);
+}
+
+static void check_samples(struct review *review, const struct charge *charge, double weight)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    bool sees_kernel = review->profile->run.sees_kernel;
+    double least_share = sees_kernel ? LEAST_GATE_SHARE : LEAST_GATE_SHARE_UNSEEN;
+    const char *entry = review->index->function_names[charge->entry];
+    // What a stream reads, it reads a buffer at a time.
+    if (charge->purpose == PURPOSE_READ && !is_direct(review, charge))
+        return;
+    if ((double)charge->gate < least_share * weight || (double)charge->gate < 4 * whole->sample ||
+        charge->gate < 2 * charge->copying || (!sees_kernel && !whole->hidden))
+        return;
+    struct advice advice = {
+        .finding = memory_format("%s likely %ss a few bytes at a time: its calls of %s take %s of "
+                                 "the CPU time.",
+                                 whole_name(review->time, charge->payer), noun_of(charge), entry,
+                                 whole_share(review, weight).text),
+        .evidence = memory_format("%.0f%% of that is just the way into the kernel and back. A "
+                                  "system trace, as root, has the size of each call.",
+                                  100 * (double)charge->gate / weight),
+        .command = whole_trace_command(review),
+        .is_likely = true,
+    };
+    advise(review, charge, weight, advice);
+}
+
+static void check_direction(struct review *review, enum purpose purpose)
+{
+    AUTO_ARRAY struct charge *lines = charges_by_line(&review_whole_run(review)->charges, purpose);
+    for (size_t i = 0; i < MINIMUM(arrlenu(lines), (size_t)MOST_PIECES); i++) {
+        double weight = (double)lines[i].weight + whole_hidden_behind(review, lines[i].gate);
+        if (!lines[i].payer || !whole_matters(review, weight))
+            continue;
+        if (whole_is_system_trace(review))
+            check_sizes(review, &lines[i]);
+        else
+            check_samples(review, &lines[i], weight);
+    }
+}
+
+void check_small_io(struct review *review)
+{
+    check_direction(review, PURPOSE_READ);
+    check_direction(review, PURPOSE_WRITE);
+}

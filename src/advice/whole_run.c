@@ -1,0 +1,146 @@
+#include "advice/whole_run.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+static double find_elapsed_ns(const struct review *review)
+{
+    const struct run *run = &review->profile->run;
+    const struct query *query = review->query;
+    uint64_t end_ns = query->has_end ? MINIMUM(query->to_ns, run->elapsed_ns) : run->elapsed_ns;
+    return (double)MINIMUM(end_ns - MINIMUM(end_ns, query->from_ns), run->recorded_ns);
+}
+
+static void weigh_time(const struct review *review, struct whole_run *whole)
+{
+    const struct analysis *time = review->time;
+    const struct run *run = &review->profile->run;
+    charges_init(&whole->charges, &whole->roles, time);
+    whole->sample = (double)analysis_sample_weight(time);
+    whole->ns_per_unit = (double)time->metric.ns_per_unit;
+    whole->total = (double)(time->total - charges_sum(&whole->charges, PURPOSE_TRACING).weight);
+    if (run->sees_kernel || !whole->ns_per_unit || query_has_filters(review->query) ||
+        review->query->mining)
+        return;
+    double unsampled = fmax((double)run->cpu_ns / whole->ns_per_unit - (double)time->total, 0);
+    whole->hidden = fmin((double)run->kernel_ns / whole->ns_per_unit, unsampled);
+    whole->total += unsampled;
+}
+
+struct whole_run *review_whole_run(struct review *review)
+{
+    if (review->whole_run)
+        return review->whole_run;
+    const struct run *run = &review->profile->run;
+    struct whole_run *whole = review->whole_run = ALLOCATE(struct whole_run, 1);
+    roles_init(&whole->roles, review);
+    whole->elapsed_ns = find_elapsed_ns(review);
+    whole->cores = run->usable_cpus ? run->usable_cpus : run->cpu_count;
+    if (review->time)
+        weigh_time(review, whole);
+    return whole;
+}
+
+void whole_run_free(struct whole_run *whole)
+{
+    if (!whole)
+        return;
+    roles_deinit(&whole->roles);
+    charges_deinit(&whole->charges);
+    free(whole);
+}
+
+void whole_weigh(struct review *review, double weight, struct advice *advice)
+{
+    double total = review_whole_run(review)->total;
+    advice->basis = review->time_basis;
+    advice->saving = total ? weight / total : 0;
+}
+
+void whole_weigh_elapsed(struct review *review, double saved_ns, struct advice *advice)
+{
+    double elapsed_ns = review_whole_run(review)->elapsed_ns;
+    advice->basis = ADVICE_OF_ELAPSED_TIME;
+    advice->saving = elapsed_ns ? saved_ns / elapsed_ns : 0;
+}
+
+struct quantity whole_share(struct review *review, double weight)
+{
+    double total = review_whole_run(review)->total;
+    struct quantity share = {""};
+    snprintf(share.text, sizeof share.text, "%.0f%%", total ? fmin(100 * weight / total, 100) : 0);
+    return share;
+}
+
+bool whole_matters(struct review *review, double weight)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    return weight > 0 && weight >= ADVICE_LEAST_SAVING * whole->total &&
+           weight >= WHOLE_LEAST_SAMPLES * whole->sample;
+}
+
+double whole_hidden_behind(struct review *review, uint64_t gate)
+{
+    const struct whole_run *whole = review_whole_run(review);
+    uint64_t all = 0;
+    array_each (charge, whole->charges.list)
+        all += charge->gate;
+    return all ? whole->hidden * (double)gate / (double)all : 0;
+}
+
+double whole_saving_of(const struct review *review, const char *rule)
+{
+    double saving = 0;
+    array_each (advice, review->list)
+        if (strcmp(advice->rule->id, rule) == 0)
+            saving = fmax(saving, advice->saving);
+    return saving;
+}
+
+struct advice_place whole_place(const struct review *review, const struct analysis *analysis,
+                                call_id payer)
+{
+    return payer ? review_place_of_site(review, analysis->calls->site[payer])
+                 : (struct advice_place){0};
+}
+
+const char *whole_name(const struct analysis *analysis, call_id payer)
+{
+    return payer ? analysis->index->function_names[analysis_function(analysis, payer)]
+                 : "the program";
+}
+
+static void append_pids(const struct run *run, struct buffer *command)
+{
+    const char *separator = " -p ";
+    for (const char *at = run->command; (at = strstr(at, " (pid ")); separator = ",") {
+        at += strlen(" (pid ");
+        buffer_format(command, "%s%lu", separator, strtoul(at, NULL, 10));
+    }
+}
+
+char *whole_command(const struct review *review, const char *preset)
+{
+    const struct run *run = &review->profile->run;
+    // Another tool's command line is not quoted, and may be that of the tool itself.
+    if (!run->command || review->profile->foreign_format || run->target == RUN_MACHINE)
+        return NULL;
+    if (run->target == RUN_LAUNCHED)
+        return memory_format("--preset %s -- %s", preset, run->command);
+    struct buffer command = {0};
+    buffer_format(&command, "record --preset %s --duration 5", preset);
+    append_pids(run, &command);
+    return buffer_take_text(&command);
+}
+
+bool whole_is_system_trace(const struct review *review)
+{
+    return series_count(profile_find_series(review->profile, SERIES_SYSCALLS));
+}
+
+char *whole_trace_command(const struct review *review)
+{
+    return whole_is_system_trace(review) ? NULL : whole_command(review, "system");
+}

@@ -1,0 +1,66 @@
+// What the rules about a whole recording share, and those rules. The review owns all of it.
+// Weights are those of `review->time`.
+#pragma once
+
+#include "advice/charges.h"
+#include "base/quantity.h"
+
+// Rules about how threads and the kernel behave need so many samples to tell a habit from chance.
+enum { WHOLE_LEAST_SAMPLES = 8 };
+
+struct whole_run {
+    struct roles roles;
+    struct charges charges; // of `review->time`; empty without that
+    // The time in a kernel that gives no samples. 0 for a part of a recording, where it is unknown.
+    double hidden;
+    double total;       // with that, and without dogfish's own
+    double explained;   // of the kernel's time, by the advice so far
+    double elapsed_ns;  // of the query's range
+    uint64_t cores;     // that the program may use
+    double sample;      // what one weighs
+    double ns_per_unit; // 0 where weights are no time
+};
+
+struct whole_run *review_whole_run(struct review *review);
+void whole_run_free(struct whole_run *whole);
+
+// As review_weigh(), but of all CPU time, sampled or not.
+void whole_weigh(struct review *review, double weight, struct advice *advice);
+// Sets the basis and the saving of advice that could at most shorten the run by `saved_ns`.
+void whole_weigh_elapsed(struct review *review, double saved_ns, struct advice *advice);
+struct quantity whole_share(struct review *review, double weight);
+// Whether there is enough of it to speak of.
+bool whole_matters(struct review *review, double weight);
+// The part of the hidden time that goes with samples in the functions that make system calls.
+double whole_hidden_behind(struct review *review, uint64_t gate);
+// The largest saving that a rule has named so far.
+double whole_saving_of(const struct review *review, const char *rule);
+
+// These are of a call of the user's, or else of the whole program for 0.
+struct advice_place whole_place(const struct review *review, const struct analysis *analysis,
+                                call_id payer);
+const char *whole_name(const struct analysis *analysis, call_id payer);
+
+// The command that records the same target with a preset, for free(); NULL if that is not known.
+char *whole_command(const struct review *review, const char *preset);
+// The same for a system trace, unless this is one.
+char *whole_trace_command(const struct review *review);
+// Whether it has system calls, which takes privilege too.
+bool whole_is_system_trace(const struct review *review);
+
+// Rules look at every so manyth row of a long series, which bounds their time. It is odd, so as not
+// to keep step with threads that take turns.
+static inline size_t whole_stride(size_t count)
+{
+    enum { MOST_ROWS = 100000 };
+    return count / MOST_ROWS | 1;
+}
+
+void check_allocation_churn(struct review *review);
+void check_short_lived_threads(struct review *review);
+void check_lock_contention(struct review *review);
+void check_small_io(struct review *review);
+void check_tiny_hot_call(struct review *review);
+void check_kernel_time(struct review *review);
+void check_imbalance(struct review *review);
+void check_idle_cores(struct review *review);
