@@ -16,7 +16,7 @@ static struct error *start_command(struct counter *counter, struct launch *launc
 
 static struct error *attach(struct counter *counter, uint32_t pid)
 {
-    struct member *member = counter_member(counter, pid);
+    struct counter_member *member = counter_member(counter, pid);
     struct error *cause = member->memory < 0 ? error_new("its memory may not be read")
                                              : counter_patch_process(counter, member, NULL);
     if (!cause)
@@ -85,7 +85,7 @@ static void leave_processes(struct counter *counter)
     counter_release(counter);
     rotation_destroy(counter->rotation);
     counter->rotation = NULL;
-    const struct member *member;
+    const struct counter_member *member;
     for (size_t cursor = 0; (member = map_next_pointer(&counter->members, &cursor));)
         counter_unpatch_process(counter, member);
     counter_drop_members(counter);

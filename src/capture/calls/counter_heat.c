@@ -26,7 +26,7 @@ struct candidate {
 
 static void add_cpu_time(struct counter *counter)
 {
-    struct member *member;
+    struct counter_member *member;
     for (size_t cursor = 0; (member = map_next_pointer(&counter->members, &cursor));) {
         clockid_t clock;
         struct timespec time;
@@ -133,7 +133,7 @@ static struct function_switch *switch_of(struct counter *counter, const struct c
 
 struct offer {
     struct counter *counter;
-    struct member *member;
+    struct counter_member *member;
     struct code_map code_map;
     struct function_switch **switches; // an array
 };
@@ -142,7 +142,7 @@ struct offer {
 static struct error *install_held(struct tracee *threads, void *context)
 {
     struct offer *offer = context;
-    struct member *member = offer->member;
+    struct counter_member *member = offer->member;
     if (!code_memory_lives(member->memory))
         return NULL;
     array_each (each, offer->switches)
@@ -155,13 +155,13 @@ static struct error *install_held(struct tracee *threads, void *context)
 }
 
 // Some kernels let only a tracer write to code.
-static bool can_write_code(const struct member *member, const struct patched_module *module)
+static bool can_write_code(const struct counter_member *member, const struct patched_module *module)
 {
     return code_memory_write(member->memory, module->witness->address + module->code.bias,
                              (struct bytes){module->witness->patch, 1});
 }
 
-static void offer_switches(struct counter *counter, struct member *member,
+static void offer_switches(struct counter *counter, struct counter_member *member,
                            const struct module_tally *tally, const struct candidate *candidates)
 {
     struct offer offer = {counter, member};
@@ -200,7 +200,7 @@ void counter_cool_hottest(struct counter *counter)
         return;
     if (arrlenu(candidates) && !counter->rotation)
         counter->rotation = rotation_start();
-    struct member *member;
+    struct counter_member *member;
     for (size_t cursor = 0; arrlenu(candidates) && counter->rotation &&
                             (member = map_next_pointer(&counter->members, &cursor));)
         array_each (tally, counter->modules)

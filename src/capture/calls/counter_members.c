@@ -8,7 +8,7 @@ static bool has_mapping(const struct address_space *space, const struct mapping 
     return found && found->source == ours->source;
 }
 
-static void close_memory(struct counter *counter, struct member *member)
+static void close_memory(struct counter *counter, struct counter_member *member)
 {
     if (counter->rotation && member->switches.count)
         rotation_forget(counter->rotation, member->memory);
@@ -20,7 +20,7 @@ static void close_memory(struct counter *counter, struct member *member)
 
 // A fork has its parent's switches, as they happened to stand. That is as good a draw as any, but
 // only for a short life.
-static void adopt_switches(struct counter *counter, struct member *member)
+static void adopt_switches(struct counter *counter, struct counter_member *member)
 {
     array_each (tally, counter->modules) {
         array_each (each, (*tally)->switches) {
@@ -56,7 +56,7 @@ static int open_living_memory(uint32_t pid)
     return -1;
 }
 
-static void open_memory(struct counter *counter, struct member *member)
+static void open_memory(struct counter *counter, struct counter_member *member)
 {
     member->memory = open_living_memory(member->pid);
     const struct program *program = map_get_pointer(&counter->tasks->programs, member->pid);
@@ -67,11 +67,11 @@ static void open_memory(struct counter *counter, struct member *member)
         counter->tasks->profile->run.unreached_forks += member->is_unreached = true;
 }
 
-struct member *counter_member(struct counter *counter, uint32_t pid)
+struct counter_member *counter_member(struct counter *counter, uint32_t pid)
 {
-    struct member *member = map_get_pointer(&counter->members, pid);
+    struct counter_member *member = map_get_pointer(&counter->members, pid);
     if (!member) {
-        member = ALLOCATE(struct member, 1);
+        member = ALLOCATE(struct counter_member, 1);
         member->pid = pid;
         map_put_pointer(&counter->members, pid, member);
         open_memory(counter, member);
@@ -81,7 +81,7 @@ struct member *counter_member(struct counter *counter, uint32_t pid)
 
 // A module that has run in some process without its patches lacks those calls. Returns whether it
 // is still to be patched in this one.
-static bool check_module(struct counter *counter, const struct member *member,
+static bool check_module(struct counter *counter, const struct counter_member *member,
                          const struct program *program, const struct mapping *code)
 {
     if (!counter_wants(counter, code->source))
@@ -104,7 +104,7 @@ static bool check_module(struct counter *counter, const struct member *member,
 
 void counter_visit_member(struct counter *counter, const struct program *program)
 {
-    struct member *member = counter_member(counter, program->pid);
+    struct counter_member *member = counter_member(counter, program->pid);
     if (member->version == program->space.version)
         return;
     bool is_named = counter_is_named(counter, member->pid);
@@ -127,17 +127,17 @@ void counter_visit_member(struct counter *counter, const struct program *program
     }
 }
 
-static void drop_member(struct counter *counter, struct member *member)
+static void drop_member(struct counter *counter, struct counter_member *member)
 {
     close_memory(counter, member);
     map_remove(&counter->members, member->pid);
     free(member);
 }
 
-static struct member **list_members(const struct counter *counter)
+static struct counter_member **list_members(const struct counter *counter)
 {
-    struct member **members = NULL;
-    struct member *member;
+    struct counter_member **members = NULL;
+    struct counter_member *member;
     for (size_t cursor = 0; (member = map_next_pointer(&counter->members, &cursor));)
         arrput(members, member);
     return members;
@@ -145,9 +145,9 @@ static struct member **list_members(const struct counter *counter)
 
 void counter_follow_members(struct counter *counter)
 {
-    AUTO_ARRAY struct member **members = list_members(counter);
+    AUTO_ARRAY struct counter_member **members = list_members(counter);
     array_each (each, members) {
-        struct member *member = *each;
+        struct counter_member *member = *each;
         if (member->memory >= 0 && !code_memory_lives(member->memory))
             close_memory(counter, member);
         if (member->memory < 0 && !counter_is_named(counter, member->pid) &&
@@ -161,7 +161,7 @@ void counter_follow_members(struct counter *counter)
 
 void counter_drop_members(struct counter *counter)
 {
-    AUTO_ARRAY struct member **members = list_members(counter);
+    AUTO_ARRAY struct counter_member **members = list_members(counter);
     array_each (member, members)
         drop_member(counter, *member);
     map_deinit(&counter->members);

@@ -133,7 +133,7 @@ void counter_patch_command(struct counter *counter, const char *name)
 
 struct patching {
     struct counter *counter;
-    struct member *member;
+    struct counter_member *member;
     const struct address_space *expected;
     struct module_tally **tallies; // an array; NULL for each that has been taken
 };
@@ -174,7 +174,7 @@ static struct error *patch_held(struct tracee *threads, void *context)
 
 static void consider(struct patching *patching, struct mapping code, bool is_lasting)
 {
-    const struct member *member = patching->member;
+    const struct counter_member *member = patching->member;
     // The events lag, so the pid could be a stranger's by now.
     const struct mapping *seen =
         patching->expected ? address_space_find(patching->expected, code.start) : &code;
@@ -190,7 +190,7 @@ static void consider(struct patching *patching, struct mapping code, bool is_las
         arrput(patching->tallies, tally);
 }
 
-struct error *counter_patch_process(struct counter *counter, struct member *member,
+struct error *counter_patch_process(struct counter *counter, struct counter_member *member,
                                     const struct address_space *expected)
 {
     CLEANUP(code_map_deinit) struct code_map code_map;
@@ -226,7 +226,7 @@ static struct error *unpatch_held(struct tracee *threads, void *context)
     return NULL;
 }
 
-void counter_unpatch_process(struct counter *counter, const struct member *member)
+void counter_unpatch_process(struct counter *counter, const struct counter_member *member)
 {
     array_each (tally, counter->modules) {
         if (patcher_is_installed(member->memory, &(*tally)->patched)) {

@@ -6,7 +6,7 @@
 #include "capture/calls/tally.h"
 
 // A process of the target.
-struct member {
+struct counter_member {
     uint32_t pid;
     int memory;             // -1 if it has ended, or may not be traced
     uint64_t version;       // of its address space, when that was last looked at
@@ -42,14 +42,14 @@ void counter_note_uncounted(struct counter *counter, const char *name, const cha
 void counter_patch_command(struct counter *counter, const char *name);
 // Patches what a running process has of the wanted modules, unless that has been done. Returns why
 // it could not be held. `expected` is what its events have shown, or NULL if it was named.
-struct error *counter_patch_process(struct counter *counter, struct member *member,
+struct error *counter_patch_process(struct counter *counter, struct counter_member *member,
                                     const struct address_space *expected);
 bool counter_wants(const struct counter *counter, const struct rule_source *source);
 bool counter_is_named(const struct counter *counter, uint32_t pid);
-void counter_unpatch_process(struct counter *counter, const struct member *member);
+void counter_unpatch_process(struct counter *counter, const struct counter_member *member);
 
 // counter_members.c: keeps up with forks, execs and new libraries.
-struct member *counter_member(struct counter *counter, uint32_t pid);
+struct counter_member *counter_member(struct counter *counter, uint32_t pid);
 void counter_visit_member(struct counter *counter, const struct program *program);
 void counter_follow_members(struct counter *counter);
 void counter_drop_members(struct counter *counter);
