@@ -34,6 +34,9 @@ static __always_inline void take_sample(void *context, __u64 tag, __u64 period, 
                                     TRACER_MAX_KERNEL_FRAMES * sizeof(__u64), 0);
     scratch->record.kernel_count = (__u16)(size > 0 ? size / sizeof(__u64) : 0);
     scratch->tail_size += scratch->record.kernel_count * sizeof(__u64);
+    if (scratch->record.has_user_stack && !scratch->record.kernel_count &&
+        tracer_wants_registers(tag % TRACER_SERIES_LIMIT, period))
+        scratch->record.has_registers = true;
     add_registers(scratch);
     if (!emit_long(scratch))
         __sync_fetch_and_add(&lost_samples[tag % TRACER_SERIES_LIMIT], 1);

@@ -95,6 +95,13 @@ RULE_INLINE uint64_t tracer_event_tag(uint32_t series, bool is_precise, bool is_
     return series | (is_precise ? TRACER_IS_PRECISE : 0U) | (is_of_call ? TRACER_IS_OF_CALL : 0U);
 }
 
+// Whether a sample in user space is to show what addresses its code was using. Events that are each
+// sampled come too fast for that.
+RULE_INLINE bool tracer_wants_registers(uint64_t series, uint64_t period)
+{
+    return !series || period > 1;
+}
+
 union tracer_body {
     struct {
         uint64_t series;

@@ -31,6 +31,7 @@ void collector_deinit(struct collector *collector)
     tasks_deinit(&collector->tasks);
     catalog_deinit(&collector->catalog);
     stacker_deinit(&collector->stacker);
+    access_observer_deinit(&collector->observer);
     arrfree(collector->held);
 }
 
@@ -46,8 +47,11 @@ void collector_renew(struct collector *collector, struct engine *engine)
 }
 
 static void add_sample(struct collector *collector, const struct event *event, struct task *task,
-                       node_id node)
+                       node_id node, bool is_in_kernel)
 {
+    if (!is_in_kernel && tracer_wants_registers(event->sample.series, event->sample.period))
+        access_observer_add(&collector->observer, &task->program->space, event->tid,
+                            &event->sample.user.registers);
     // A sample may be written a few microseconds after a later one from another CPU.
     uint64_t time_ns = event->time_ns - MINIMUM(event->time_ns, collector->origin_ns);
     collector->last_sample_ns = MAXIMUM(collector->last_sample_ns, time_ns);
@@ -88,7 +92,7 @@ static void add_counted(struct collector *collector, const struct event *event, 
     if (sample.is_only_stack)
         *held = (struct held_stack){event->tid, sample.series, sample.user.registers, node};
     else
-        add_sample(collector, event, task, node);
+        add_sample(collector, event, task, node, is_in_kernel);
 }
 
 static void add_work(struct collector *collector, const struct event *event)
@@ -107,7 +111,7 @@ static void add_work(struct collector *collector, const struct event *event)
                        ? stacker_add(&collector->stacker, task, &event->sample, is_in_kernel)
                        : 0;
     if (event->kind == EVENT_SAMPLE)
-        add_sample(collector, event, task, node);
+        add_sample(collector, event, task, node, is_in_kernel);
     if (tracker_is_in_use(&collector->tracker))
         tracker_add(&collector->tracker, event, task, node);
 }

@@ -1,6 +1,7 @@
 // Turns an engine's events into the rows of a profile, unwinding each stack as it comes.
 #pragma once
 
+#include "capture/accesses/observer.h"
 #include "capture/calls/counter.h"
 #include "capture/tracker.h"
 
@@ -18,6 +19,7 @@ struct collector {
     struct tasks tasks;
     struct stacker stacker;
     struct tracker tracker;
+    struct access_observer observer;
     struct counter *counter; // owned; NULL unless calls are counted
     struct held_stack *held; // an array, by CPU
     uint64_t origin_ns;      // the time that the recording counts from

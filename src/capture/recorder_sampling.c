@@ -144,6 +144,8 @@ struct window_moment recorder_moment(struct recorder *recorder)
 
 void recorder_flush(struct recorder *recorder)
 {
+    access_observer_report(&recorder->collector.observer, !recorder->is_sampling,
+                           &recorder->profile.accesses);
     if (!recorder->error)
         recorder->error = store_write_profile(recorder->writer, &recorder->profile);
     if (!recorder->error && recorder->namer)

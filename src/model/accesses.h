@@ -30,6 +30,7 @@ struct access_summary {
     uint8_t alignment; // the largest power of two, up to a line, that divides most of the addresses
     enum access_pace pace;
     int64_t stride_bytes; // with PACE_STEADY; else 0
+    uint64_t rounds;      // about how often that loop goes round each time it runs; 0 where unknown
 };
 
 // A zeroed table is empty.

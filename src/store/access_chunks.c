@@ -13,6 +13,7 @@ void accesses_encode(struct row_encoder *encoder, size_t row)
     encode_difference(encoder, &columns[0], summary->address);
     buffer_varint(&columns[1], summary->samples);
     buffer_varint(&columns[2], summary->span_bytes);
+    buffer_varint(&columns[2], summary->rounds);
     buffer_varint(&columns[3], summary->crossings);
     buffer_varint(&columns[3], summary->alignment);
     buffer_varint(&columns[3], summary->pace);
@@ -28,6 +29,7 @@ bool accesses_decode(struct row_decoder *decoder)
     summary.address = decode_difference(decoder, &columns[0]);
     summary.samples = reader_varint(&columns[1]);
     summary.span_bytes = reader_varint(&columns[2]);
+    summary.rounds = reader_varint(&columns[2]);
     summary.crossings = reader_varint(&columns[3]);
     summary.alignment = (uint8_t)reader_index(&columns[3], ACCESS_LINE_BYTES + 1);
     summary.pace = reader_index(&columns[3], PACE_COUNT);

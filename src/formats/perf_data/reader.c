@@ -1,6 +1,8 @@
 #include "formats/perf_data/reader.h"
 
 #include "base/file.h"
+#include "capture/accesses/observer.h"
+#include "capture/perf/registers.h"
 #include "formats/perf_data/counters.h"
 #include "formats/perf_data/facts.h"
 #include "formats/perf_data/processes.h"
@@ -11,8 +13,22 @@ struct perf_reader {
     struct stacks stacks;
     struct branches branches;
     struct counters counters;
+    struct access_observer observer;
     uint64_t strays;
 };
+
+static void observe_accesses(struct perf_reader *reader, const struct recorded_sample *sample)
+{
+    uint64_t wanted = perf_register_mask();
+    if (sample->mode != PERF_RECORD_MISC_USER || !sample->fields.registers.size ||
+        (sample->format->register_mask & wanted) != wanted ||
+        !description_is_native(reader->modules.description))
+        return;
+    struct sample_event event = {0};
+    record_decode_user_stack(&sample->fields, sample->format, &event);
+    access_observer_add(&reader->observer, sample->space, sample->fields.identity.tid,
+                        &event.user.registers);
+}
 
 static enum stream_end add_sample(struct perf_reader *reader, struct bytes record,
                                   const struct record_source *source, unsigned mode)
@@ -34,6 +50,7 @@ static enum stream_end add_sample(struct perf_reader *reader, struct bytes recor
     if (sample.fields.branches.size && !branches_add(&reader->branches, &sample, series->name))
         return STREAM_TOO_LARGE;
     stack_id stack = stacks_add(&reader->stacks, &sample);
+    observe_accesses(reader, &sample);
     reader->strays += !counters_add_sample(&reader->counters, source, &sample.fields, stack,
                                            processes_row(&reader->processes, thread));
     return STREAM_WHOLE;
@@ -79,6 +96,7 @@ static void give_names(struct perf_reader *reader, struct progress *progress)
 
 static void deinit(struct perf_reader *reader)
 {
+    access_observer_deinit(&reader->observer);
     counters_deinit(&reader->counters);
     branches_deinit(&reader->branches);
     stacks_deinit(&reader->stacks);
@@ -107,6 +125,7 @@ static struct error *read_profile(const struct foreign_file *file, struct profil
             "Record for a shorter time, or at a lower rate (-F).");
     result.strays += reader.strays;
     counters_finish(&reader.counters);
+    access_observer_report(&reader.observer, true, &profile->accesses);
     give_names(&reader, file->options->progress);
     facts_describe_run(&reader.modules,
                        intern_text(&reader.processes.names, reader.processes.first_exec));
