@@ -1,3 +1,4 @@
+#include "advice/access_rules.h"
 #include "advice/rule.h"
 #include "advice/whole_run.h"
 
@@ -5,6 +6,8 @@ const struct advice_rule advice_rules[] = {
     // From the hot machine code.
 
     // From its accesses to memory.
+    {"cache-line-split", "Access across cache lines", check_cache_line_split},
+    {"strided-access", "Strided access", check_strided_access},
 
     // From the whole recording. The last three pass over what the others have explained.
     {"short-lived-threads", "Short-lived threads", check_short_lived_threads},
