@@ -1,11 +1,11 @@
 #include "advice/memory_wait.h"
 
 #include "advice/hot_code_state.h"
+#include "advice/observed.h"
 
 enum { LEAST_WAITING_PERCENT = 40 };
 
-const uint64_t *review_access_waits(struct review *review UNUSED,
-                                    const struct hot_function *function)
+const uint64_t *review_access_waits(struct review *review, const struct hot_function *function)
 {
     struct function_state *state = CONTAINER_OF(function, struct function_state, function);
     if (state->waits)
@@ -17,6 +17,7 @@ const uint64_t *review_access_waits(struct review *review UNUSED,
         uint32_t loop = routine->steps[step].loop;
         if (!function->weights[step].blame || !operation->access.reads || operation->latency > 4 ||
             dataflow_is_slot(function->flow, step) ||
+            review_reach(review, review_observed(review, function, step)) == REACH_L1 ||
             (loop && dataflow_address_trend(function->flow, loop, step).kind == TREND_INVARIANT))
             continue;
         state->waits[step] = function->weights[step].blame;
