@@ -45,6 +45,7 @@ static struct charge charge_of(const struct level *level, struct role role, uint
         .copying = traits & TRAIT_COPIES ? weight : 0,
         .contended = traits & (TRAIT_CONTENDS | TRAIT_KERNEL | TRAIT_BLOCKED) ? weight : 0,
         .growing = traits & TRAIT_GROWS ? weight : 0,
+        .flushing = traits & TRAIT_FLUSHES ? weight : 0,
         .blocked = traits & TRAIT_BLOCKED ? weight : 0,
         .file_pages = traits & TRAIT_FILE_PAGE ? weight : 0,
     };
@@ -64,6 +65,7 @@ void charge_add(struct charge *sum, const struct charge *more)
     sum->copying += more->copying;
     sum->contended += more->contended;
     sum->growing += more->growing;
+    sum->flushing += more->flushing;
     sum->blocked += more->blocked;
     sum->file_pages += more->file_pages;
 }

@@ -20,6 +20,7 @@ struct charge {
     uint64_t copying;
     uint64_t contended;
     uint64_t growing;
+    uint64_t flushing;
     uint64_t blocked;
     uint64_t file_pages;
 };

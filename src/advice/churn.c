@@ -12,6 +12,8 @@ enum { MOST_PIECES = 3, MOST_OWNERS = 32, LEAST_BURSTS = 4 };
 // Faulting pages in takes up to so many times as long as unmapping them.
 #define MOST_FAULTS_PER_UNMAP 12.0
 #define LEAST_SCATTERED_SHARE 0.1
+#define KEEP_MEMORY \
+    "have malloc keep its memory: with mallopt, set M_MMAP_MAX to 0 and raise M_TRIM_THRESHOLD."
 
 // The allocations and frees of one function. The payers are owners, as in churn_find_owner().
 struct owner {
@@ -174,6 +176,7 @@ static bool advise_on_owner(struct review *review, const struct owner *owner, do
     };
     if (maps) {
         describe_mapping(review, name, own, refaults, &advice);
+        memory_replace_string(&advice.fix, memory_format("%s Or %s", advice.fix, KEEP_MEMORY));
     } else {
         advice.finding =
             memory_format(grows ? "%s grows a block again and again, which takes %s of "
@@ -210,9 +213,7 @@ static void advise_on_rest(struct review *review, const struct owner *rest, doub
     double in_library = own - (double)(rest->requests.kernel + rest->releases.kernel);
     if (in_library < weight / 2) {
         describe_mapping(review, "The program", own, refaults, &advice);
-        advice.fix = memory_copy_string(
-            "Keep the blocks and reuse them; or have malloc keep its memory, by raising "
-            "M_MMAP_THRESHOLD and M_TRIM_THRESHOLD with mallopt.");
+        advice.fix = memory_copy_string("Keep the blocks and reuse them, or " KEEP_MEMORY);
     } else {
         advice.finding = memory_format("Allocating and freeing many blocks takes %s of the CPU "
                                        "time; %s asks for the largest part.",

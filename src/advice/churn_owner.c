@@ -5,14 +5,27 @@
 #include "advice/user_code.h"
 #include "query/wrappers.h"
 
-enum { MOST_WRAPPERS = 4 };
+enum { MOST_WRAPPERS = 4, MOST_STEPS_TO_CALL = 8 };
 
-// Of "ns::Type<int>::name".
+// For free(): "ns::Type::name" for "ns::Type<int>::name<char>".
+static char *strip_arguments(const char *name)
+{
+    char *bare = memory_copy_string(name), *out = bare;
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<';
+        if (!depth)
+            *out++ = *name;
+        depth -= depth && *name == '>';
+    }
+    *out = '\0';
+    return bare;
+}
+
 static bool is_constructor(const char *name, const char *last)
 {
     size_t size = strlen(last);
     for (const char *at = name; size && (at = strstr(at, last)) && at < last; at++)
-        if ((at == name || at[-1] == ':') && (at[size] == ':' || at[size] == '<'))
+        if ((at == name || at[-1] == ':') && at[size] == ':')
             return true;
     return false;
 }
@@ -22,7 +35,8 @@ static bool only_wraps(const struct profile_index *index, function_id function)
     static const char *const patterns[] = {"~*",     "*free",   "*free_",
                                            "free_*", "release", "dealloc*"};
     const struct names *names = &index->profile->names;
-    const char *name = names_text(names, names->functions[function].name);
+    const char *whole = names_text(names, names->functions[function].name);
+    AUTO_FREE char *name = strip_arguments(whole);
     const char *last = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], last, FNM_CASEFOLD) == 0)
@@ -42,14 +56,29 @@ call_id churn_find_owner(struct review *review, const struct analysis *analysis,
     return payer;
 }
 
-static const struct hot_function *find_loop(struct review *review, const struct analysis *analysis,
-                                            call_id call, uint32_t *loop)
+static struct hot_function *find_step(struct review *review, const struct analysis *analysis,
+                                      call_id call, uint32_t *step)
 {
-    uint32_t step;
-    const struct hot_function *function =
-        review_function_at(review, review->index->site_frames[analysis->calls->site[call]], &step);
-    *loop = function && step != NO_STEP ? function->routine.steps[step].loop : 0;
-    return function;
+    struct hot_function *function =
+        review_function_at(review, review->index->site_frames[analysis->calls->site[call]], step);
+    return *step == NO_STEP ? NULL : function;
+}
+
+// Whether what is passed at `release` may be the result of `request`, or a local variable that
+// holds it. A function that resizes a table frees the block of its last call instead.
+static bool passes_result(struct hot_function *function, uint32_t request, uint32_t release)
+{
+    const struct routine *routine = &function->routine;
+    AUTO_ARRAY uint32_t *makers = NULL;
+    for (uint32_t step = release; step-- > 0 && step + MOST_STEPS_TO_CALL >= release &&
+                                  routine->flow[step].flow != FLOW_CALL;)
+        if (routine->steps[step].operation.kind == OPERATION_MOVE)
+            dataflow_makers(function->flow, dataflow_result(function->flow, step), &makers);
+    array_each (maker, makers)
+        if (*maker == request || (routine->steps[*maker].operation.access.reads &&
+                                  dataflow_is_slot(function->flow, *maker)))
+            return true;
+    return !makers;
 }
 
 bool churn_is_paired(struct review *review, const struct analysis *analysis, call_id request,
@@ -59,9 +88,14 @@ bool churn_is_paired(struct review *review, const struct analysis *analysis, cal
         analysis_function(analysis, request) != analysis_function(analysis, release))
         return false;
     uint32_t first, second;
-    bool is_one_copy = find_loop(review, analysis, request, &first) ==
-                       find_loop(review, analysis, release, &second);
-    return !is_one_copy || first == second;
+    struct hot_function *function = find_step(review, analysis, request, &first);
+    if (!function)
+        return true;
+    // Copies of an inlined function in C may each keep just one of its branches.
+    if (function != find_step(review, analysis, release, &second))
+        return function->language != LANGUAGE_C;
+    return function->routine.steps[first].loop == function->routine.steps[second].loop &&
+           (function->language != LANGUAGE_C || passes_result(function, first, second));
 }
 
 char *churn_describe_fix(const struct review *review, const struct analysis *analysis,

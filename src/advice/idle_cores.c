@@ -11,7 +11,7 @@
 
 #define LEAST_SERIAL_NS (200.0 * NS_PER_MS)
 // Shares of the elapsed time: for a loop, and for a function's own code where no loop will do.
-#define LEAST_LOOP_SHARE 0.3
+#define LEAST_LOOP_SHARE 0.4
 #define LEAST_KERNEL_SHARE 0.8
 // Threads gain nothing on less work than this.
 #define LEAST_GRAIN_NS 100000.0
@@ -70,8 +70,7 @@ static struct candidate *candidate_for(struct search *search, const struct hot_l
     array_each (candidate, search->candidates)
         if (candidate->loop == loop)
             return candidate;
-    arrput(search->candidates,
-           ((struct candidate){loop, parallel_loop_judge(loop) == LOOP_DIVISIBLE}));
+    arrput(search->candidates, ((struct candidate){loop, parallel_loop_is_divisible(loop)}));
     return &arrlast(search->candidates);
 }
 

@@ -8,6 +8,7 @@
 enum { LEAST_LOST_SAMPLES = 20 };
 // The busiest thread must do so many times the mean.
 #define LEAST_RATIO 1.2
+#define LEAST_BARRIER_SHARE 0.1
 
 struct task {
     bool is_task;
@@ -183,6 +184,48 @@ static void advise(struct review *review, const struct task *task)
     review_advise(review, advice);
 }
 
+// Where the slowest thread is another each time, sums are even, and only the waiting shows.
+static void check_barriers(struct review *review)
+{
+    struct whole_run *whole = review_whole_run(review);
+    const struct run *run = &review->profile->run;
+    AUTO_ARRAY struct charge *lines = charges_by_line(&whole->charges, PURPOSE_IDLE);
+    struct charge paid = {0};
+    // With no call of the user's above it, a thread may just be waiting for the next region.
+    array_each (line, lines) {
+        line->heaviest = line->weight;
+        if (line->payer)
+            charge_add(&paid, line);
+    }
+    if (!whole_matters(review, (double)paid.weight) ||
+        (double)paid.weight < LEAST_BARRIER_SHARE * whole->total)
+        return;
+    bool lacks_cores = (double)run->queued_ns > (double)paid.weight * whole->ns_per_unit / 2;
+    bool is_openmp = roles_find(&whole->roles, paid.function).traits & TRAIT_OPENMP;
+    struct advice advice = {
+        .place = whole_place(review, review->time, paid.payer),
+        .finding = memory_format("Waiting for other threads at barriers takes %s of the CPU time, "
+                                 "likely because %s.",
+                                 whole_share(review, (double)paid.weight).text,
+                                 lacks_cores ? "one of them has no core at the time"
+                                             : "the steps between are uneven or too small"),
+        .evidence = memory_format(
+            "%s is at this one, in %s. Threads queued for a CPU for about %s.",
+            whole_share(review, (double)paid.heaviest).text, whole_name(review->time, paid.payer),
+            quantity_duration(run->queued_ns).text),
+        .fix =
+            memory_format("%s%s.",
+                          lacks_cores ? "Run no more threads than there are free cores"
+                                      : "Give the threads more work between barriers",
+                          !is_openmp    ? ""
+                          : lacks_cores ? ", or set OMP_WAIT_POLICY=passive"
+                                        : ": merge regions, use nowait, or try schedule(dynamic)"),
+        .is_likely = true,
+    };
+    whole_weigh(review, (double)paid.weight, &advice);
+    review_advise(review, advice);
+}
+
 void check_imbalance(struct review *review)
 {
     const struct whole_run *whole = review_whole_run(review);
@@ -199,4 +242,6 @@ void check_imbalance(struct review *review)
     for (size_t i = 0; i < review->index->by_function.count; i++)
         if (tasks[i].lost >= LEAST_LOST_SAMPLES)
             advise(review, &tasks[i]);
+    if (!whole_saving_of(review, "imbalance"))
+        check_barriers(review);
 }

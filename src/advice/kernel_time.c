@@ -79,6 +79,10 @@ void check_kernel_time(struct review *review)
                                         "has every system call and page fault with its stack.");
         advice.command = whole_command(review, "system");
     }
-    whole_weigh(review, kernel, &advice);
+    // The way into the kernel and back is sampled in the function that makes the call.
+    double gates = 0;
+    array_each (charge, whole->charges.list)
+        gates += (double)charge->gate;
+    whole_weigh(review, kernel + gates, &advice);
     review_advise(review, advice);
 }

@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 
-enum { MOST_STEPS_TO_CALL = 12 };
+enum { MOST_STEPS_TO_CALL = 12, MOST_STEPS_TO_ARGUMENT = 4 };
 
 static enum trend_kind trend_of(const struct hot_loop *loop, uint32_t step, register_id operand)
 {
@@ -12,6 +12,32 @@ static enum trend_kind trend_of(const struct hot_loop *loop, uint32_t step, regi
     return dataflow_trend(flow, loop->id, dataflow_operand(flow, step, operand)).kind;
 }
 
+// Whether a value is made from an argument by a few steps of arithmetic.
+static bool comes_from_argument(const struct hot_function *function, value_id value, int depth)
+{
+    uint32_t maker = dataflow_maker(function->flow, value);
+    if (maker == NO_STEP || !depth || function->routine.flow[maker].flow == FLOW_CALL)
+        return dataflow_argument(function->flow, value) != REGISTER_NONE;
+    const struct operation *operation = &function->routine.steps[maker].operation;
+    const register_id inputs[] = {operation->sources[0], operation->access.base,
+                                  operation->access.index};
+    for (size_t i = 0; i < COUNT_OF(inputs) && !operation->access.reads; i++)
+        if (inputs[i] && inputs[i] < REGISTER_COUNT &&
+            comes_from_argument(function, dataflow_operand(function->flow, maker, inputs[i]),
+                                depth - 1))
+            return true;
+    return false;
+}
+
+// A loop over the words of the command line often has one round that does all the work.
+static bool is_argument_count(const struct hot_loop *loop, uint32_t step, register_id operand)
+{
+    const struct hot_function *function = loop->function;
+    return strcmp(function->name, "main") == 0 && operand != OPERAND_IMMEDIATE &&
+           comes_from_argument(function, dataflow_operand(function->flow, step, operand),
+                               MOST_STEPS_TO_ARGUMENT);
+}
+
 // Whether it sets the flags by a counter. The limit may be read anew each round, as after a call.
 static bool tests_counter(const struct hot_loop *loop, uint32_t step)
 {
@@ -19,14 +45,13 @@ static bool tests_counter(const struct hot_loop *loop, uint32_t step)
     bool has_counter = false;
     for (size_t i = 0; i < operation->source_count; i++) {
         enum trend_kind trend = trend_of(loop, step, operation->sources[i]);
-        if (trend >= TREND_LOADED)
+        if (trend >= TREND_LOADED || is_argument_count(loop, step, operation->sources[i]))
             return false;
         has_counter |= trend == TREND_LINEAR;
     }
     return has_counter;
 }
 
-// Exits that never return, such as failed assertions, are no concern of a caller's.
 static bool is_counted(const struct hot_loop *loop)
 {
     const struct routine *routine = &loop->function->routine;
@@ -91,17 +116,53 @@ static bool is_reduction(const struct routine *routine, const struct chain *chai
     return !chain->has_load;
 }
 
-enum loop_outlook parallel_loop_judge(const struct hot_loop *loop)
+// As in `state = next(state)`, which is no chain, since what a call reads is not known.
+static bool passes_last_result(const struct hot_loop *loop, uint32_t step)
+{
+    const struct routine *routine = &loop->function->routine;
+    struct dataflow *flow = loop->function->flow;
+    if (routine->steps[step].operation.kind != OPERATION_MOVE || !is_argument(routine, step) ||
+        dataflow_maker(flow, dataflow_result(flow, step)) != NO_STEP)
+        return false;
+    AUTO_ARRAY uint32_t *makers = NULL;
+    dataflow_makers(flow, dataflow_result(flow, step), &makers);
+    array_each (maker, makers)
+        if (*maker > step && routine->flow[*maker].flow == FLOW_CALL &&
+            routine->steps[*maker].loop == loop->id)
+            return true;
+    return false;
+}
+
+// Whether a step stores where other rounds may too: at a place that data picks, or in a count or a
+// position that some object keeps.
+static bool stores_to_shared(const struct hot_loop *loop, uint32_t step)
+{
+    const struct step *row = &loop->function->routine.steps[step];
+    struct dataflow *flow = loop->function->flow;
+    if (!row->operation.access.writes || !row->operation.access.base ||
+        dataflow_is_slot(flow, step))
+        return false;
+    enum trend_kind trend = dataflow_address_trend(flow, row->loop, step).kind;
+    return trend >= TREND_LOADED ||
+           (trend == TREND_INVARIANT && row->loop == loop->id && !row->operation.element.is_float);
+}
+
+bool parallel_loop_is_divisible(const struct hot_loop *loop)
 {
     const struct routine *routine = &loop->function->routine;
     if (!is_counted(loop))
-        return LOOP_OPEN;
+        return false;
     const struct chain *chains = dataflow_chains(loop->function->flow, loop->id);
     array_each (chain, chains)
         if (!chain->is_induction && !is_reduction(routine, chain))
-            return LOOP_CARRIES;
-    for (uint32_t step = 0; step < arrlenu(routine->steps); step++)
-        if (routine_loop_holds(routine, loop->id, step) && uses_counter(loop, step))
-            return LOOP_DIVISIBLE;
-    return LOOP_REPEATS;
+            return false;
+    bool is_used = false;
+    for (uint32_t step = 0; step < arrlenu(routine->steps); step++) {
+        if (!routine_loop_holds(routine, loop->id, step))
+            continue;
+        if (passes_last_result(loop, step) || stores_to_shared(loop, step))
+            return false;
+        is_used = is_used || uses_counter(loop, step);
+    }
+    return is_used;
 }

@@ -3,12 +3,6 @@
 
 #include "advice/hot_code.h"
 
-enum loop_outlook {
-    // It is counted, each round works on what its counter picks, and none needs the one before.
-    LOOP_DIVISIBLE,
-    LOOP_REPEATS, // it is counted, but does the same in each round, as steps in time do
-    LOOP_CARRIES, // a round needs what the one before worked out
-    LOOP_OPEN,    // its rounds are not counted beforehand
-};
-
-enum loop_outlook parallel_loop_judge(const struct hot_loop *loop);
+// It is counted, each round works on what its counter picks (as steps in time do not), and none is
+// seen to need the one before. What it calls is not looked into.
+bool parallel_loop_is_divisible(const struct hot_loop *loop);

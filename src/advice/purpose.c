@@ -26,6 +26,7 @@ static const struct name_row library_rows[] = {
     {"*::_M_realloc_insert*|*::_M_realloc_append*|*::__push_back_slow_path*|*::_M_mutate|"
      "*::grow_one|*::finish_grow",
      {PURPOSE_NONE, TRAIT_GROWS}},
+    {"fflush*|IO_fflush|std::*::flush|std::endl*|std::flush*", {PURPOSE_NONE, TRAIT_FLUSHES}},
     {"mmap|mmap64|brk|mremap", {PURPOSE_ALLOCATE, TRAIT_GATE}},
     {"munmap", {PURPOSE_FREE, TRAIT_GATE}},
     {"pthread_create*|pthread_join|pthread_clockjoin_ex|thrd_create|thrd_join|advise_stack_range|"

@@ -29,7 +29,8 @@ enum trait {
     TRAIT_OPENMP = 64,
     TRAIT_BLOCKED = 128, // the marker of a thread that sleeps
     TRAIT_FILE_PAGE = 256,
-    TRAIT_IS_KNOWN = 512,
+    TRAIT_FLUSHES = 512,
+    TRAIT_IS_KNOWN = 1024,
 };
 
 struct role {

@@ -45,19 +45,6 @@ static struct transfers count_transfers(struct review *review, const struct char
     return found;
 }
 
-static bool names_any(const char *name, const char *const *parts)
-{
-    for (; *parts; parts++)
-        if (strstr(name, *parts))
-            return true;
-    return false;
-}
-
-static bool flushes(const char *entry)
-{
-    return names_any(entry, (const char *const[]){"flush", "endl", NULL});
-}
-
 static bool is_direct(struct review *review, const struct charge *charge)
 {
     return roles_find(&review_whole_run(review)->roles, charge->entry).purpose == charge->purpose;
@@ -65,7 +52,6 @@ static bool is_direct(struct review *review, const struct charge *charge)
 
 static const char *describe_fix(struct review *review, const struct charge *charge)
 {
-    const char *entry = review->index->function_names[charge->entry];
     enum language language =
         review_language(review, analysis_function(review->time, charge->payer));
     if (charge->purpose == PURPOSE_READ)
@@ -75,7 +61,7 @@ static const char *describe_fix(struct review *review, const struct charge *char
                      "there; or map the file.";
     if (language == LANGUAGE_RUST)
         return "Wrap the file in a BufWriter, and flush it once.";
-    if (flushes(entry))
+    if (charge->flushing > charge->weight / 2)
         return language == LANGUAGE_CPP
                    ? "Flush once, at the end: write '\\n' in place of std::endl, which flushes."
                    : "Flush once at the end, and not after each piece.";
