@@ -49,7 +49,7 @@ bool review_is_users(const struct review *review, function_id function)
         return false;
     if (row->file)
         return !is_system_file(names_text(names, row->file));
-    return strstr(name, "_MOD_") || !starts_with_any(name, reserved, COUNT_OF(reserved));
+    return !starts_with_any(name, reserved, COUNT_OF(reserved));
 }
 
 // The innermost level that the user can edit, or 0.

@@ -10,9 +10,24 @@
 // Templates can expand to megabytes; nobody reads that far.
 enum { MAX_NAME_BYTES = 16384 };
 
+#define MODULE_MARK "_MOD_"
+
+// gfortran calls what a module holds __module_MOD_name, with both names in lower case. Returns the
+// length of the module's name, or 0 for any other symbol.
+static size_t measure_fortran_module(const char *symbol)
+{
+    if (!text_starts_with(symbol, "__"))
+        return 0;
+    size_t size = strspn(symbol + 2, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    const char *mark = symbol + 1 + size;
+    return size > 1 && text_starts_with(mark, MODULE_MARK) && mark[strlen(MODULE_MARK)] ? size - 1
+                                                                                        : 0;
+}
+
 bool demangle_is_mangled(const char *symbol)
 {
-    return text_starts_with(symbol, "_Z") || text_starts_with(symbol, "_R");
+    return text_starts_with(symbol, "_Z") || text_starts_with(symbol, "_R") ||
+           measure_fortran_module(symbol);
 }
 
 // The compiler's copies and parts of a function are that function.
@@ -45,6 +60,12 @@ struct demangled demangle(const char *symbol)
     char *plain = memory_copy_text(symbol, size ? size : strlen(symbol));
     drop_clone_suffixes(plain);
 
+    size_t module = measure_fortran_module(plain);
+    if (module) {
+        memory_replace_string(&plain, memory_format("%.*s::%s", (int)module, plain + 2,
+                                                    plain + 2 + module + strlen(MODULE_MARK)));
+        return (struct demangled){finish(plain, suffix), NULL};
+    }
     char *name = demangle_is_mangled(plain) ? cplus_demangle(plain, DMGL_AUTO | DMGL_ANSI) : NULL;
     if (!name)
         return (struct demangled){finish(plain, suffix), NULL};

@@ -25,6 +25,16 @@ TEST(rust_names_lose_their_hashes)
     check("_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar", NULL);
 }
 
+TEST(fortran_names_are_scoped_by_their_module)
+{
+    check("__heat_2d_MOD_relax", "heat_2d::relax", NULL);
+    check("__m_MOD_relax.constprop.0", "m::relax", NULL);
+    check("__m_MOD_relax@plt", "m::relax@plt", NULL);
+    const char *others[] = {"__", "___MOD_a", "__MOD_a", "__m_MOD_", "__M_MOD_a", "m_MOD_a"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        check(others[i], others[i], NULL);
+}
+
 TEST(clones_and_versions_are_the_function_itself)
 {
     check("solve.isra.0", "solve", NULL);
@@ -55,6 +65,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cpp_names_leave_parameters_to_the_signature),
         cmocka_unit_test(rust_names_lose_their_hashes),
+        cmocka_unit_test(fortran_names_are_scoped_by_their_module),
         cmocka_unit_test(clones_and_versions_are_the_function_itself),
         cmocka_unit_test(other_names_are_left_alone),
         cmocka_unit_test(an_endless_name_is_cut),
