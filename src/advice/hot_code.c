@@ -154,7 +154,8 @@ static struct hot_function *function_of(struct review *review, const struct code
     function->name = review->index->function_names[function->id];
     function->module = code->module;
     function->language = review_language(review, function->id);
-    routine_init(&function->routine, module_of(review, code->module), code);
+    function->module_code = module_of(review, code->module);
+    routine_init(&function->routine, function->module_code, code);
     function->flow = dataflow_new(&function->routine);
     if (!function->flow)
         return NULL;

@@ -33,6 +33,7 @@ struct hot_function {
     function_id id;
     const char *name;
     module_id module;
+    const struct module_code *module_code;
     enum language language; // from the name of its file; LANGUAGE_OTHER without debug info
     struct routine routine;
     struct dataflow *flow;       // never NULL

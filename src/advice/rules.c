@@ -1,9 +1,16 @@
 #include "advice/access_rules.h"
+#include "advice/arithmetic.h"
 #include "advice/rule.h"
 #include "advice/whole_run.h"
 
 const struct advice_rule advice_rules[] = {
-    // From the hot machine code.
+    // From the hot machine code. The first silences all others where it speaks.
+    {"unoptimised-build", "Unoptimised build", check_unoptimised_build},
+    {"fp-division", "Division or square root", check_fp_division},
+    {"int-division", "Integer division", check_int_division},
+    {"precision-mix", "Float and double mixed", check_precision_mix},
+    {"math-call-in-loop", "Call of the math library", check_math_call},
+    {"unpredictable-branch", "Unpredictable branch", check_unpredictable_branch},
 
     // From its accesses to memory.
     {"cache-line-split", "Access across cache lines", check_cache_line_split},

@@ -24,7 +24,7 @@ static bool is_system_file(const char *path)
     return starts_with_any(path, folders, COUNT_OF(folders));
 }
 
-static bool is_users_module(const struct module *module)
+bool module_is_users(const struct module *module)
 {
     static const char *const folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib/",
                                           "/lib64/",  "/bin/",     "/sbin/"};
@@ -44,7 +44,7 @@ bool review_is_users(const struct review *review, function_id function)
     const struct names *names = &review->profile->names;
     const struct function *row = &names->functions[function];
     const char *name = names_text(names, row->name);
-    if (!is_users_module(index_module_of(review->index, function)) ||
+    if (!module_is_users(index_module_of(review->index, function)) ||
         index_is_stub(review->index, function))
         return false;
     if (row->file)

@@ -1,0 +1,117 @@
+// Divisions and remainders of integers. A compiler leaves none whose divisor it knows.
+#include "advice/arithmetic.h"
+#include "advice/recipe.h"
+#include "base/array.h"
+#include "base/text.h"
+
+enum kind { OF_COUNTER, BY_INVARIANT, BY_STORED, OF_HASH, BY_ANY };
+
+enum { WIDE_BYTES = 8 };
+
+static bool is_hash_table(const char *file)
+{
+    return text_ends_with(file, "/hashtable_policy.h") || text_ends_with(file, "/__hash_table");
+}
+
+// As `table->size` is, or a global.
+static bool is_stored(struct hot_function *function, uint32_t step, register_id divisor)
+{
+    uint32_t load = divisor == OPERAND_MEMORY ? step : operand_maker(function, step, divisor);
+    if (load == NO_STEP || dataflow_is_slot(function->flow, load))
+        return false;
+    const struct step *at = &function->routine.steps[load];
+    return (load == step || at->operation.kind == OPERATION_MOVE) && at->operation.access.reads &&
+           !at->operation.access.index && !at->loop;
+}
+
+static enum kind classify(struct hot_function *function, uint32_t step)
+{
+    const register_id *sources = function->routine.steps[step].operation.sources;
+    if (operand_trend(function, step, sources[1]).kind != TREND_INVARIANT)
+        return is_stored(function, step, sources[1]) ? BY_STORED : BY_ANY;
+    struct trend dividend = operand_trend(function, step, sources[0]);
+    return dividend.kind == TREND_LINEAR && dividend.step == 1 && !dividend.step_value
+               ? OF_COUNTER
+               : BY_INVARIANT;
+}
+
+static void find(struct review *review, struct hot_function *function, uint32_t step,
+                 struct finding **findings)
+{
+    const struct operation *operation = &function->routine.steps[step].operation;
+    if (operation->kind != OPERATION_DIVIDE || operation->element.is_float)
+        return;
+    uint64_t cost = arithmetic_cost(review, function, step);
+    if (!arithmetic_is_notable(review, cost) || arithmetic_waits_for_memory(review, function, step))
+        return;
+    const char *library = arithmetic_library_file(review, function, step);
+    if (!library || is_hash_table(library))
+        findings_add(findings, review,
+                     (struct finding){library ? OF_HASH : classify(function, step), function, step,
+                                      .weight = cost, .removable = cost});
+}
+
+static char *word_fix(const struct finding *finding)
+{
+    const char *mask = finding->function->language == LANGUAGE_FORTRAN
+                           ? "iand(x, n - 1) for mod(x, n)"
+                           : "x & (n - 1) for x % n";
+    bool is_wide =
+        finding->function->routine.steps[finding->step].operation.source_element.size == WIDE_BYTES;
+    switch (finding->kind) {
+    case OF_COUNTER:
+        return memory_copy_string("Count instead: keep the remainder and the quotient in variables "
+                                  "that wrap and step, or split the loop into two nested ones.");
+    case OF_HASH:
+        return memory_copy_string(
+            "Look each key up once and keep the iterator, or use a hash table whose size is a "
+            "power of two, as the open-addressing ones are. Small dense keys can index a vector.");
+    case BY_ANY:
+        return memory_format("Test first for the cases that need no division, such as x < n, or "
+                             "look small divisors up in a table of multipliers.%s",
+                             is_wide ? " If the values fit in 32 bits, divide in those." : "");
+    default:
+        return memory_format(
+            "Make the divisor a compile-time constant, or a power of two and then shift or mask: "
+            "%s. Otherwise work out a multiplier for it once, as libdivide does.",
+            mask);
+    }
+}
+
+static void advise(struct review *review, const struct finding *finding)
+{
+    enum kind kind = finding->kind;
+    if (kind == BY_ANY && finding_share(review, finding) < ARITHMETIC_LEAST_FOR_GENERAL_ADVICE)
+        return;
+    register_id divisor = finding->function->routine.steps[finding->step].operation.sources[1];
+    bool is_invariant = kind == OF_COUNTER || kind == BY_INVARIANT;
+    bool is_likely =
+        kind == BY_STORED ||
+        (is_invariant && operand_trend(finding->function, finding->step, divisor).is_reloaded);
+    AUTO_FREE char *cause =
+        kind == OF_HASH     ? memory_copy_string(": an unordered map or set finds its bucket so")
+        : kind == BY_STORED ? memory_copy_string(", and its divisor likely seldom changes")
+        : is_invariant      ? memory_format(", and its divisor %sdoes not change in the loop",
+                                       is_likely ? "likely " : "")
+                            : memory_copy_string("");
+    AUTO_FREE char *more =
+        is_invariant        ? memory_format("The divisor is invariant in the loop%s%s.",
+                                            finding_loop_line(review, finding).text,
+                                     kind == OF_COUNTER ? ", and the dividend counts up by 1" : "")
+        : kind == BY_STORED ? memory_copy_string("The divisor is read from a field or a global.")
+                            : NULL;
+    struct advice advice = finding_begin_advice(review, finding, "On dividing", more);
+    advice.finding = memory_format("An integer division or remainder in %s takes %s of the time%s.",
+                                   review_name_at(review, finding->place),
+                                   finding_percent(review, finding).text, cause);
+    advice.fix = word_fix(finding);
+    advice.is_likely = is_likely;
+    review_advise(review, advice);
+}
+
+void check_int_division(struct review *review)
+{
+    CLEANUP(findings_free) struct finding *findings = arithmetic_search(review, find);
+    array_each (finding, findings)
+        advise(review, finding);
+}
