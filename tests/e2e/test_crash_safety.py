@@ -81,25 +81,22 @@ class GrowingRecording(TestCase):
 
     _whole = {}
 
-    @property
-    def command(self):
-        return build("many_stacks.c"), 2000
+    def record_growth(self, duration_ms=500, **options):
+        """It mostly sleeps, so that the samples are spread over several flushes at little cost."""
+        return self.record(build("many_stacks.c"), duration_ms, 3000, flags=("-F", 4000), **options)
 
     def whole(self):
-        """The bytes and the number of samples of an undisturbed recording of the command."""
+        """The bytes and the number of samples of an undisturbed recording."""
         if self.engine not in self._whole:
-            recording = self.record(*self.command)
+            recording = self.record_growth()
             self._whole[self.engine] = recording.path.read_bytes(), recording.info["samples"]
             recording.path.unlink()
         return self._whole[self.engine]
 
 
 class FullDisk(GrowingRecording):
-    @property
-    def longer_command(self):
-        """It is sure to outgrow the room, though a recording's size varies with the machine's load."""
-        program, duration_ms = self.command
-        return program, 2 * duration_ms
+    # It is sure to outgrow the room, though a recording's size varies with the machine's load.
+    LONGER_MS = 1000
 
     def room(self):
         return len(self.whole()[0]) * 2 // 3 // PAGE * PAGE
@@ -112,7 +109,7 @@ class FullDisk(GrowingRecording):
 
     def test_file_size_limit(self):
         limit = limits(FSIZE=self.room())
-        self.assert_kept(self.record(*self.longer_command, preexec_fn=limit, status=125))
+        self.assert_kept(self.record_growth(self.LONGER_MS, preexec_fn=limit, status=125))
 
     @needs_root
     def test_small_file_system(self):
@@ -123,7 +120,7 @@ class FullDisk(GrowingRecording):
         (self.folder / "disk").mkdir()
         self.output = self.folder / "disk" / "test.dogfish"
         prefix = (*unshare("--mount"), "sh", "-c", script, "sh")
-        result = self.record(*self.longer_command, prefix=prefix, status=125).result
+        result = self.record_growth(self.LONGER_MS, prefix=prefix, status=125).result
         self.assert_kept(Recording(self, self.folder / "test.dogfish", result))
 
     def test_no_room_at_all(self):
