@@ -2,6 +2,7 @@
 
 #include "advice/hot_code_state.h"
 #include "advice/user_code.h"
+#include "base/text.h"
 
 static int compare_frames(const void *left, const void *right)
 {
@@ -186,6 +187,19 @@ static bool is_hot(const struct review *review, uint64_t weight)
     return weight && (double)weight >= (double)review->time->total * ADVICE_LEAST_SAVING / 2;
 }
 
+static void add_hot(struct review *review, const struct code *code)
+{
+    struct hot_code *hot = review->hot_code;
+    function_id owner = code_owner(&review->profile->names, code);
+    bool is_users = review_is_users(review, owner);
+    bool is_template = text_starts_with(review->index->function_names[owner], "std::");
+    struct hot_function *function = is_users || is_template ? function_of(review, code) : NULL;
+    if (function && is_users)
+        arrput(hot->hot_functions, function);
+    else if (function)
+        arrput(hot->hot_templates, function);
+}
+
 static struct hot_code *hot_code_of(struct review *review)
 {
     if (review->hot_code)
@@ -202,14 +216,11 @@ static struct hot_code *hot_code_of(struct review *review)
         for (size_t i = first_frame_in(hot->frames, code); is_frame_in(hot->frames, i, code); i++)
             weight += hot->frames[i].weight.self + hot->frames[i].weight.library;
         // A recording may hold one piece of code twice.
-        if (!is_hot(review, weight) || !code->lines ||
-            !review_is_users(review, code_owner(&profile->names, code)) ||
-            module_code_find(module_of(review, code->module), code->address) != code)
-            continue;
-        struct hot_function *function = function_of(review, code);
-        if (function)
-            arrput(hot->hot_functions, function);
+        if (is_hot(review, weight) && code->lines &&
+            module_code_find(module_of(review, code->module), code->address) == code)
+            add_hot(review, code);
     }
+    array_sort(hot->hot_templates, compare_functions);
     array_sort(hot->hot_functions, compare_functions);
     return hot;
 }
@@ -222,6 +233,11 @@ struct hot_function **review_hot_functions(struct review *review)
         if (!(*function)->is_silenced)
             arrput(hot->listed_functions, *function);
     return hot->listed_functions;
+}
+
+struct hot_function **review_hot_templates(struct review *review)
+{
+    return hot_code_of(review)->hot_templates;
 }
 
 struct hot_loop **review_hot_loops(struct review *review)
@@ -293,6 +309,7 @@ void hot_code_free(struct hot_code *code)
     free(code->modules);
     arrfree(code->frames);
     arrfree(code->hot_functions);
+    arrfree(code->hot_templates);
     arrfree(code->listed_functions);
     arrfree(code->listed_loops);
     free(code);

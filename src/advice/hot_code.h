@@ -51,6 +51,8 @@ struct hot_function {
 struct hot_function **review_hot_functions(struct review *review);
 // The loops of those that have as much in their own steps and callees.
 struct hot_loop **review_hot_loops(struct review *review);
+// As hot a function of a standard library's containers and pointers, whose advice goes to a caller.
+struct hot_function **review_hot_templates(struct review *review);
 
 // The function and step of a frame, hot or not, and the user's or not. NULL without its code.
 struct hot_function *review_function_at(struct review *review, frame_id frame, uint32_t *step);

@@ -22,7 +22,8 @@ struct hot_code {
     size_t module_count;
     struct function_state **by_code; // as is each of these
     size_t code_count;
-    struct hot_function **hot_functions; // these three are arrays
+    struct hot_function **hot_functions; // these four are arrays
+    struct hot_function **hot_templates;
     struct hot_function **listed_functions;
     struct hot_loop **listed_loops;
 };

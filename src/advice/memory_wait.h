@@ -19,3 +19,4 @@ struct memory_wait {
 struct memory_wait review_memory_wait(struct review *review, const struct hot_loop *loop);
 // By step, the time that the code waits for that step's access. The review owns it.
 const uint64_t *review_access_waits(struct review *review, const struct hot_function *function);
+enum wait_evidence review_wait_evidence(struct review *review, const struct hot_function *function);

@@ -15,6 +15,9 @@ const struct advice_rule advice_rules[] = {
     // From its accesses to memory.
     {"cache-line-split", "Access across cache lines", check_cache_line_split},
     {"strided-access", "Strided access", check_strided_access},
+    {"pointer-chasing", "Pointer chasing", check_pointer_chasing},
+    {"indirect-access", "Indirect access", check_indirect_access},
+    {"contended-atomic", "Contended atomic", check_contended_atomic},
 
     // From the whole recording. The last three pass over what the others have explained.
     {"short-lived-threads", "Short-lived threads", check_short_lived_threads},

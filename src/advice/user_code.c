@@ -139,6 +139,58 @@ const char *review_name_at(const struct review *review, struct advice_place plac
     return review->index->function_names[review->profile->names.locations[place.location].function];
 }
 
+bool review_step_is_within(const struct review *review, const struct step *step, const char *part)
+{
+    const struct names *names = &review->profile->names;
+    for (location_id at = step->location; at; at = names->locations[at].inlined_at)
+        if (strstr(names_text(names, names->functions[names->locations[at].function].name), part))
+            return true;
+    return false;
+}
+
+static frame_id calling_frame(const struct review *review, call_id call, bool skips_libraries)
+{
+    enum { MOST_LEVELS = 64 };
+    const struct call_table *calls = review->time->calls;
+    const frame_id *frames = review->index->site_frames;
+    for (size_t level = 0; level < MOST_LEVELS && calls->parent[call]; level++) {
+        site_id inner = calls->site[call];
+        call = calls->parent[call];
+        frame_id frame = frames[calls->site[call]];
+        bool is_inlined = frame == frames[inner] && inner < calls->site[call];
+        if (!is_inlined && (!skips_libraries ||
+                            review_can_edit(review, review->profile->names.frame_locations[frame])))
+            return frame;
+    }
+    return 0;
+}
+
+struct main_caller review_main_caller(struct review *review, const struct hot_function *function,
+                                      bool skips_libraries)
+{
+    const struct analysis *time = review->time;
+    const struct code *code = function->routine.code;
+    CLEANUP(map_deinit) struct map weights = {0};
+    frame_id heaviest = 0;
+    uint64_t most = 0;
+    for (call_id call = 1; call < time->calls->count; call++) {
+        if (!analysis_self(time, call))
+            continue;
+        const struct frame *own =
+            &review->profile->frames[review->index->site_frames[time->calls->site[call]]];
+        if (own->module != code->module || own->address - code->address >= code->size)
+            continue;
+        frame_id frame = calling_frame(review, call, skips_libraries);
+        uint64_t weight = *map_slot(&weights, frame) += analysis_self(time, call);
+        heaviest = weight > most ? frame : heaviest;
+        most = MAXIMUM(most, weight);
+    }
+    struct main_caller caller = {.share = most ? (double)most / (double)function->self : 0};
+    if (heaviest && caller.share >= 0.4)
+        caller.function = review_function_at(review, heaviest, &caller.step);
+    return caller;
+}
+
 static bool is_same_cause(const struct review *review, const struct cause *a, const struct cause *b)
 {
     const struct location *first = &review->profile->names.locations[a->place.location];

@@ -18,6 +18,19 @@ struct advice_place review_place_of_step(const struct review *review,
 struct advice_place review_place_of_loop(const struct review *review, const struct hot_loop *loop);
 // The name of the function at a place, which may be an inlined one.
 const char *review_name_at(const struct review *review, struct advice_place place);
+// Whether a step is in a function, inlined or not, whose name has `part`: "_Rb_tree".
+bool review_step_is_within(const struct review *review, const struct step *step, const char *part);
+
+// The call that most of a function's own time comes from.
+struct main_caller {
+    struct hot_function *function; // NULL where none has 40% of that time, or without its code
+    uint32_t step;
+    double share;
+};
+
+// With `skips_libraries`, it is the nearest call in code that the user can edit.
+struct main_caller review_main_caller(struct review *review, const struct hot_function *function,
+                                      bool skips_libraries);
 
 // What the unrolled and inlined copies of one line add up to, for one piece of advice.
 struct cause {

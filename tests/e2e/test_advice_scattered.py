@@ -1,0 +1,44 @@
+"""Advice on addresses that come from memory, and on atomics that threads share."""
+
+import os
+import unittest
+
+from advice import AdviceCase
+
+RULES = ("pointer-chasing", "indirect-access", "contended-atomic")
+
+
+def only(rule, function):
+    return [(other, function) for other in RULES if other != rule]
+
+
+class Scattered(AdviceCase):
+    def test_lists_indices_and_pointers(self):
+        speaks = [
+            ("pointer-chasing", "walk_list"),
+            ("indirect-access", "gather_far"),
+            ("indirect-access", "visit_objects"),
+        ]
+        silent = only(None, "walk_array") + only(None, "gather_near")
+        silent += [pair for spoken in speaks for pair in only(*spoken)]
+        for program in self.each_build("scattered.c"):
+            rows = self.advice(program, "memory")
+            self.assert_rules(rows, speaks, silent)
+            said = [row for row in rows if (row["rule"], row["function"]) in speaks]
+            self.assertEqual(len(said), len(speaks), "one piece for each cause")
+            fixes = {row["function"]: row["fix"] for row in said}
+            self.assertIn("Sort the indices", fixes["gather_far"], self.built)
+            self.assertIn("by value", fixes["visit_objects"], self.built)
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "contention takes two CPUs")
+    def test_atomics(self):
+        for program in self.each_build("scattered.c"):
+            self.assert_rules(
+                self.advice(program, "atomics"),
+                [("contended-atomic", "count_shared")],
+                only(None, "count_locally") + only(None, "count_alone"),
+            )
+
+
+if __name__ == "__main__":
+    unittest.main()
