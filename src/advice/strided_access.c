@@ -5,12 +5,14 @@
 #include "advice/user_code.h"
 #include "base/buffer.h"
 #include "base/quantity.h"
+#include "model/fields.h"
 
 enum {
     LINE = ACCESS_LINE_BYTES,
     LARGEST_TILE = 64,           // a loop that is no longer keeps its lines for the next run
     LARGEST_RECORD_BYTES = 1024, // a longer stride is more likely a row than a struct
     CACHE_WAY_BYTES = 4096,      // addresses that are this far apart compete for one set of L1
+    MOST_UNROLLING = 8,
     LEAST_WAITING_PERCENT = 30,
 };
 
@@ -31,6 +33,7 @@ struct walk {
     uint64_t waited;
     enum remedy remedy;
     const struct hot_loop *along; // the outer loop of the first two remedies
+    struct named_field field; // of the third; its name may be empty
 };
 
 static bool is_first_of_its_place(const struct hot_function *function, const struct stream *streams,
@@ -90,36 +93,72 @@ static void see_through_unrolling(const struct stream *streams, struct walk *wal
     walk->may_be_unrolled = !is_even;
 }
 
-// By a step of at most half a line, so that the next round of `loop` wants the same lines again.
-static bool goes_along(const struct hot_loop *loop, const struct stream *stream)
+// Whether all runs of the inner loop together range over little more than one of them does.
+static bool fills_its_gaps(const struct stream *stream)
+{
+    const struct access_summary *observed = stream->observed;
+    return observed && observed->span_bytes &&
+           (double)observed->span_bytes <=
+               2.0 * (double)observed->rounds * (double)stream->stride_bytes;
+}
+
+enum course { COURSE_STILL, COURSE_ALONG, COURSE_ACROSS, COURSE_UNKNOWN };
+
+// How an outer loop moves an access. Along is by so little that it wants the same lines again.
+static enum course course_of(const struct hot_loop *loop, const struct stream *stream)
 {
     struct trend trend = dataflow_address_trend(loop->function->flow, loop->id, stream->step);
-    return trend.kind == TREND_LINEAR && !trend.step_value && trend.step &&
-           trend.step >= -LINE / 2 && trend.step <= LINE / 2;
+    if (trend.kind == TREND_INVARIANT)
+        return COURSE_STILL;
+    if (trend.kind > TREND_COMPUTED)
+        return COURSE_ACROSS;
+    if (trend.kind != TREND_LINEAR || trend.step_value || !trend.step)
+        return COURSE_UNKNOWN;
+    return trend.step >= -LINE / 2 && trend.step <= LINE / 2 ? COURSE_ALONG : COURSE_ACROSS;
 }
 
-static bool goes_across(const struct hot_loop *loop, const struct stream *stream)
+static const struct hot_loop *find_loop_along(const struct walk *walk)
 {
-    return dataflow_address_trend(loop->function->flow, loop->id, stream->step).kind !=
-               TREND_INVARIANT &&
-           !goes_along(loop, stream);
+    for (const struct hot_loop *loop = walk->loop->parent; loop; loop = loop->parent)
+        if (course_of(loop, &walk->stream) == COURSE_ALONG)
+            return loop;
+    for (const struct hot_loop *loop = walk->loop->parent; loop; loop = loop->parent)
+        if (course_of(loop, &walk->stream) == COURSE_UNKNOWN)
+            return fills_its_gaps(&walk->stream) ? loop : NULL;
+    return NULL;
 }
 
-static void choose_remedy(const struct stream *streams, const unsigned *sizes, struct walk *walk)
+static bool finds_record(const struct review *review, struct walk *walk)
 {
-    for (walk->along = walk->loop->parent; walk->along && !goes_along(walk->along, &walk->stream);)
-        walk->along = walk->along->parent;
+    const struct hot_function *function = walk->loop->function;
+    uint32_t step = walk->stream.step;
+    bool is_named = field_behind(&review->profile->names, function->module,
+                                 function->routine.steps[step].address, &walk->field) &&
+                    *walk->field.name && walk->field.type_size >= LINE &&
+                    walk->stride_bytes % walk->field.type_size == 0 &&
+                    walk->stride_bytes / walk->field.type_size <= MOST_UNROLLING;
+    if (is_named) {
+        walk->stride_bytes = walk->field.type_size;
+        walk->may_be_unrolled = false;
+        return true;
+    }
+    walk->field = (struct named_field){0};
+    struct trend trend = dataflow_address_trend(function->flow, walk->loop->id, step);
+    return trend.kind == TREND_LINEAR && trend.step && !trend.step_value &&
+           walk->stride_bytes <= LARGEST_RECORD_BYTES;
+}
+
+static void choose_remedy(const struct review *review, const struct stream *streams,
+                          const unsigned *sizes, struct walk *walk)
+{
+    walk->along = find_loop_along(walk);
     if (!walk->along) {
-        struct trend trend =
-            dataflow_address_trend(walk->loop->function->flow, walk->loop->id, walk->stream.step);
-        bool is_fixed = trend.kind == TREND_LINEAR && trend.step && !trend.step_value;
-        walk->remedy =
-            is_fixed && walk->stride_bytes <= LARGEST_RECORD_BYTES ? REMEDY_SPLIT : REMEDY_REORDER;
+        walk->remedy = walk->stride_bytes && finds_record(review, walk) ? REMEDY_SPLIT : REMEDY_REORDER;
         return;
     }
     walk->remedy = REMEDY_SWAP;
     array_each (other, streams)
-        if (!skips_memory(streams, sizes, other) && goes_across(walk->along, other))
+        if (!skips_memory(streams, sizes, other) && course_of(walk->along, other) >= COURSE_ACROSS)
             walk->remedy = REMEDY_TILE;
 }
 
@@ -164,7 +203,7 @@ static bool find_walk(struct review *review, const struct hot_loop *loop, struct
     if (!most || (double)walk->waited * 100 < (double)loop->self * LEAST_WAITING_PERCENT)
         return false;
     see_through_unrolling(streams, walk);
-    choose_remedy(streams, sizes, walk);
+    choose_remedy(review, streams, sizes, walk);
     return loses_lines(review, walk);
 }
 
