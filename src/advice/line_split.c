@@ -11,6 +11,7 @@ enum {
     // What a processor gets through in a cycle.
     ACCESSES_IN_CYCLE = 2,
     STEPS_IN_CYCLE = 6,
+    SPLIT_STORE_COST = 3, // in further accesses, where a load costs one
 };
 
 // What a round of a loop does.
@@ -27,6 +28,15 @@ static double split_share(const struct access_summary *observed)
     return observed && observed->samples >= FEWEST_SAMPLES
                ? (double)observed->crossings / (double)observed->samples
                : 0;
+}
+
+// Samples favour the slow rounds, so the stride gives the share more truly.
+static double share_of_rounds(const struct stream *stream)
+{
+    uint64_t bits = stream->stride_bytes | ACCESS_LINE_BYTES;
+    uint64_t grain = bits & -bits;
+    uint64_t bad_bytes = (stream->access->size + grain - 2) / grain * grain;
+    return MINIMUM(split_share(stream->observed), (double)bad_bytes / ACCESS_LINE_BYTES);
 }
 
 // No alignment suits both a[i] and a[i + 1]. Where they go by different registers, the sign is that
@@ -64,12 +74,13 @@ static bool find_splitting(const struct review *review, const struct hot_loop *l
         // Data that comes from afar takes so long that a second access hides behind it.
         if (review_reach(review, stream->observed) == REACH_BEYOND)
             return false;
-        double share = split_share(stream->observed);
+        double share = share_of_rounds(stream);
         if (share <= 0 || !can_be_aligned(loop->function, streams, stream))
             continue;
         splitting->splits += share * (stream->access->reads + stream->access->writes);
-        double cycles =
-            share * (stream->access->reads + 4.0 * stream->access->writes) / ACCESSES_IN_CYCLE;
+        double cycles = share *
+                        (stream->access->reads + SPLIT_STORE_COST * stream->access->writes) /
+                        ACCESSES_IN_CYCLE;
         splitting->extra_cycles += cycles;
         if (cycles > most) {
             most = cycles;
@@ -127,7 +138,7 @@ static void advise_loop(struct review *review, const struct cause *cause,
     struct advice advice = {
         .place = cause->place,
         .finding = memory_format("In a loop of %s, %.0f%% of the accesses straddle two cache "
-                                 "lines, and each of those likely costs as much as two.",
+                                 "lines, and each of those likely costs as much as two or more.",
                                  review_name_at(review, cause->place),
                                  100 * splitting->splits / splitting->accesses),
         .evidence =
@@ -158,13 +169,11 @@ static void check_loops(struct review *review)
         causes_add(&causes, review, (*loop)->function, splitting.stream.step,
                    (uint64_t)((double)(*loop)->self * share_saved(&splitting)));
     }
-    array_each (cause, causes) {
-        const struct splitting *splitting = found;
-        while (splitting->loop->function != cause->function ||
-               splitting->stream.step != cause->step)
-            splitting++;
-        advise_loop(review, cause, splitting);
-    }
+    array_each (cause, causes)
+        array_each (splitting, found)
+            if (splitting->loop->function == cause->function &&
+                splitting->stream.step == cause->step)
+                advise_loop(review, cause, splitting);
 }
 
 static void advise_atomic(struct review *review, const struct cause *cause)

@@ -1,5 +1,70 @@
 #include "advice/streams.h"
 
+struct trend stream_trend(const struct hot_loop *loop, const struct stream *stream)
+{
+    struct dataflow *flow = loop->function->flow;
+    if (!stream->column)
+        return dataflow_address_trend(flow, loop->id, stream->step);
+    struct trend trend = dataflow_trend(flow, loop->id, stream->column);
+    trend.step = (int64_t)((uint64_t)trend.step * stream->column_scale);
+    return trend;
+}
+
+static bool try_column(const struct hot_loop *loop, uint32_t step, register_id operand,
+                       uint8_t scale, struct stream *stream)
+{
+    struct dataflow *flow = loop->function->flow;
+    value_id value =
+        operand && operand < REGISTER_COUNT ? dataflow_operand(flow, step, operand) : 0;
+    if (!value || dataflow_trend(flow, loop->id, value).kind != TREND_INVARIANT)
+        return false;
+    stream->column = value;
+    stream->column_scale = scale;
+    return true;
+}
+
+// The column is added to the row's pointer by the access itself, or by a step before it.
+static bool find_column(const struct hot_loop *loop, struct stream *stream)
+{
+    const struct hot_function *function = loop->function;
+    const struct access *access = stream->access;
+    if (access->index)
+        return try_column(loop, stream->step, access->index, access->scale, stream) ||
+               (access->scale == 1 && try_column(loop, stream->step, access->base, 1, stream));
+    uint32_t maker = dataflow_maker(function->flow,
+                                    dataflow_operand(function->flow, stream->step, access->base));
+    if (maker == NO_STEP)
+        return false;
+    const struct operation *sum = &function->routine.steps[maker].operation;
+    if (sum->kind == OPERATION_ADDRESS)
+        return try_column(loop, maker, sum->access.index, sum->access.scale, stream);
+    return sum->kind == OPERATION_ADD && (try_column(loop, maker, sum->sources[0], 1, stream) ||
+                                          try_column(loop, maker, sum->sources[1], 1, stream));
+}
+
+// Returns false if it is no stream.
+static bool find_stride(const struct review *review, const struct hot_loop *loop,
+                        struct stream *stream)
+{
+    int64_t stride;
+    if (review_stride(review, loop->function, stream->step, &stride)) {
+        stream->stride_bytes = (uint64_t)llabs(stride);
+        return stride;
+    }
+    if (stream->observed && stream->observed->pace == PACE_VARIED)
+        return false;
+    struct dataflow *flow = loop->function->flow;
+    struct trend trend = dataflow_address_trend(flow, loop->id, stream->step);
+    if (trend.kind != TREND_LOADED)
+        return trend.kind == TREND_LINEAR;
+    const struct operation *load = &loop->function->routine.steps[trend.load].operation;
+    if (load->access.size != sizeof(uint64_t) || !loop->parent ||
+        dataflow_address_trend(flow, loop->id, trend.load).kind != TREND_LINEAR ||
+        !find_column(loop, stream))
+        return false;
+    return stream_trend(loop->parent, stream).kind == TREND_LINEAR;
+}
+
 struct stream *review_streams(const struct review *review, const struct hot_loop *loop)
 {
     const struct hot_function *function = loop->function;
@@ -9,16 +74,10 @@ struct stream *review_streams(const struct review *review, const struct hot_loop
         if (!operation_touches_memory(operation) || register_is_vector(operation->access.index) ||
             dataflow_is_slot(function->flow, *step))
             continue;
-        const struct access_summary *observed = review_observed(review, function, *step);
-        int64_t stride;
-        bool is_known = review_stride(review, function, *step, &stride);
-        if (is_known
-                ? !stride
-                : (observed && observed->pace == PACE_VARIED) ||
-                      dataflow_address_trend(function->flow, loop->id, *step).kind != TREND_LINEAR)
-            continue;
-        arrput(streams, ((struct stream){*step, &operation->access, observed,
-                                         is_known ? (uint64_t)llabs(stride) : 0, stride < 0}));
+        struct stream stream = {*step, &operation->access,
+                                review_observed(review, function, *step)};
+        if (find_stride(review, loop, &stream))
+            arrput(streams, stream);
     }
     if (arrlenu(streams) > MOST_STREAMS)
         arrfree(streams);

@@ -10,8 +10,11 @@ struct stream {
     uint32_t step;
     const struct access *access;
     const struct access_summary *observed; // may be NULL
-    uint64_t stride_bytes;                 // either way; 0 if it is only known not to change
-    bool is_backward;
+    uint64_t stride_bytes;                 // either way; 0 where unknown
+    // Where it takes the same element of one row after another, through their pointers, as
+    // rows[i][j] does in a loop over i: what j is kept in, and the bytes that each unit of it adds.
+    value_id column;
+    uint8_t column_scale;
 };
 
 // An array, for arrfree(). It leaves out the stack frame, and whatever stands still.
@@ -19,3 +22,5 @@ struct stream *review_streams(const struct review *review, const struct hot_loop
 // Whether two lie a fixed distance apart, as in one array or struct; then how far `b` is ahead.
 bool streams_are_abreast(const struct hot_function *function, const struct stream *a,
                          const struct stream *b, int64_t *distance_bytes);
+// How an outer loop moves its address, or its place in each row.
+struct trend stream_trend(const struct hot_loop *loop, const struct stream *stream);

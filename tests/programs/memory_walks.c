@@ -7,7 +7,7 @@
 
 #define KEPT __attribute__((noinline))
 
-enum { ORDER = 1024, TILE = 16, RECORD_COUNT = 32768, VECTOR_COUNT = 1024, RUN_MS = 40 };
+enum { ORDER = 1024, TILE = 16, RECORD_COUNT = 65536, VECTOR_COUNT = 1024, RUN_MS = 40 };
 
 static double grid[ORDER][ORDER], turned[ORDER][ORDER], sums[ORDER];
 static volatile size_t unknown_order = ORDER;
@@ -45,6 +45,16 @@ KEPT static void along_rows(void)
     }
 SCALE(by_long_steps, one, order)
 SCALE(by_short_steps, order, one)
+
+static double *rows_of_grid[ORDER];
+
+KEPT static void across_pointers(void)
+{
+    size_t order = unknown_order;
+    for (size_t column = 0; column < order; column++)
+        for (size_t row = 0; row < order; row++)
+            rows_of_grid[row][column] += 1;
+}
 
 KEPT static void transpose(void)
 {
@@ -106,9 +116,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } rows[] = {ROW(down_columns),   ROW(along_rows),      ROW(by_long_steps), ROW(by_short_steps),
-                ROW(transpose),      ROW(transpose_tiles), ROW(weigh_records), ROW(weigh_array),
-                ROW(add_misaligned), ROW(add_aligned),     ROW(add_neighbours)};
+    } rows[] = {ROW(down_columns),    ROW(along_rows),      ROW(by_long_steps),
+                ROW(by_short_steps),  ROW(across_pointers), ROW(transpose),
+                ROW(transpose_tiles), ROW(weigh_records),   ROW(weigh_array),
+                ROW(add_misaligned),  ROW(add_aligned),     ROW(add_neighbours)};
+    for (size_t row = 0; row < ORDER; row++)
+        rows_of_grid[row] = grid[row];
     // Untouched pages would all be the one page of zeros.
     void *const arrays[] = {grid, turned, records, weights, sums, from, to};
     const size_t sizes[] = {sizeof grid, sizeof turned, sizeof records, sizeof weights};
