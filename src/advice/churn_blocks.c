@@ -4,10 +4,12 @@
 #include "advice/churn.h"
 #include "base/map.h"
 
-enum { MOST_PIECES = 3, LEAST_BLOCKS = 200, LARGE_BYTES = 128 << 10 };
-// Rough costs, which only decide what is worth saying: of a small block, and of a large one.
+enum { MOST_PIECES = 3, LEAST_BLOCKS = 50, LARGE_BYTES = 128 << 10 };
+// Rough costs, which only decide what is worth saying: of a small block, and of each byte of a
+// large one, which the kernel maps. A huge one is seldom touched all over.
 #define SMALL_BLOCK_NS 30.0
-#define LARGE_BLOCK_NS 20000.0
+#define LARGE_BYTE_NS 0.3
+#define HUGE_BLOCK_NS 1e6
 // The trace itself takes most of the time of a program that allocates much.
 #define TRACED_EVENT_NS 60.0
 #define LEAST_SHARE 0.05
@@ -16,6 +18,7 @@ enum { MOST_PIECES = 3, LEAST_BLOCKS = 200, LARGE_BYTES = 128 << 10 };
 // What one line allocated.
 struct line {
     call_id owner;
+    bool grows; // through a container that does
     double count;
     double bytes;
     double freed;
@@ -35,6 +38,15 @@ struct survey {
     struct map of_stack; // 2 + a row of `lines`, or 1 for none
 };
 
+static bool passes_growth(struct roles *roles, const struct analysis *analysis, call_id call,
+                          call_id payer)
+{
+    for (; call != payer; call = analysis->calls->parent[call])
+        if (roles_find(roles, analysis_function(analysis, call)).traits & TRAIT_GROWS)
+            return true;
+    return false;
+}
+
 static struct line *find_line(struct survey *survey, stack_id stack)
 {
     const struct analysis *analysis = survey->analysis;
@@ -45,7 +57,8 @@ static struct line *find_line(struct survey *survey, stack_id stack)
         call_id payer = leaf == CALL_DROPPED ? 0 : charges_find_payer(roles, analysis, leaf);
         call_id owner = churn_find_owner(survey->review, analysis, payer);
         if (owner && !map_get(&survey->numbers, charges_line(analysis, owner))) {
-            arrput(survey->lines, ((struct line){owner, .first_ns = UINT64_MAX}));
+            arrput(survey->lines, ((struct line){owner, passes_growth(roles, analysis, leaf, payer),
+                                                 .first_ns = UINT64_MAX}));
             map_put(&survey->numbers, charges_line(analysis, owner), arrlenu(survey->lines));
         }
         known = 1 + (owner ? map_get(&survey->numbers, charges_line(analysis, owner)) : 0);
@@ -64,7 +77,9 @@ static void add_block(const struct block_choice *choice, size_t row, double stri
     double count = stride * (heap->sample_bytes ? heap_sampled_weight(heap, size) : 1);
     line->count += count;
     line->bytes += count * (double)size;
-    line->cost_ns += count * (size < LARGE_BYTES ? SMALL_BLOCK_NS : LARGE_BLOCK_NS);
+    line->cost_ns +=
+        count *
+        (size < LARGE_BYTES ? SMALL_BLOCK_NS : fmin(LARGE_BYTE_NS * (double)size, HUGE_BLOCK_NS));
     line->first_ns = MINIMUM(line->first_ns, packed_get(&heap->time_ns, row));
     line->last_ns = MAXIMUM(line->last_ns, packed_get(&heap->time_ns, row) + life_ns);
     map_put(&line->threads, origins[packed_get(&heap->origin, row)].thread, 1);
@@ -101,9 +116,9 @@ static void advise(const struct survey *survey, const struct line *line, bool is
 {
     struct review *review = survey->review;
     double live = line->life_ns / (double)MAXIMUM(line->last_ns - line->first_ns, 1U);
-    enum churn_kind kind = line->resized > line->count / 2             ? CHURN_GROWING
-                           : live <= 1.5 * (double)line->threads.count ? CHURN_PAIRED
-                                                                       : CHURN_SCATTERED;
+    enum churn_kind kind = line->grows || line->resized > line->count / 2 ? CHURN_GROWING
+                           : live <= 1.5 * (double)line->threads.count    ? CHURN_PAIRED
+                                                                          : CHURN_SCATTERED;
     uint64_t count = is_exact ? (uint64_t)line->count : quantity_round((uint64_t)line->count);
     struct advice advice = {
         .place = whole_place(review, survey->analysis, line->owner),
@@ -125,6 +140,11 @@ static void advise(const struct survey *survey, const struct line *line, bool is
         .command = whole_command(review, "time"),
     };
     review_advise(review, advice);
+}
+
+static bool churns(const struct line *line)
+{
+    return line->count >= LEAST_BLOCKS && line->freed >= LEAST_FREED_SHARE * line->count;
 }
 
 static double untraced_cpu_ns(struct review *review, const struct block_choice *choice)
@@ -152,11 +172,17 @@ void churn_check_blocks(struct review *review)
     bool is_exact = survey_blocks(&survey, &choice) == 1 && !choice.heap->sample_bytes;
     array_sort(survey.lines, compare_lines);
     double least_ns = LEAST_SHARE * untraced_cpu_ns(review, &choice);
+    // A function's lines make one piece, at the heaviest.
+    AUTO_FREE double *cost_ns = ALLOCATE(double, review->index->by_function.count);
+    array_each (line, survey.lines)
+        cost_ns[analysis_function(survey.analysis, line->owner)] +=
+            churns(line) ? line->cost_ns : 0;
     size_t pieces = 0;
     array_each (line, survey.lines) {
-        if (pieces < MOST_PIECES && line->count >= LEAST_BLOCKS && line->cost_ns >= least_ns &&
-            line->freed >= LEAST_FREED_SHARE * line->count) {
+        double *of_function = &cost_ns[analysis_function(survey.analysis, line->owner)];
+        if (pieces < MOST_PIECES && churns(line) && *of_function > least_ns) {
             advise(&survey, line, is_exact);
+            *of_function = 0;
             pieces++;
         }
         map_deinit(&line->threads);

@@ -158,6 +158,21 @@ static void judge_teams(struct review *review, const struct worker *workers, str
     }
 }
 
+// A lock is not fair, and so makes the threads that contend for it look uneven.
+static void excuse_contended(const struct review *review, const function_id *task_of,
+                             struct task *tasks)
+{
+    const struct call_table *calls = review->time->calls;
+    array_each (advice, review->list) {
+        if (strcmp(advice->rule->id, "lock-contention") != 0)
+            continue;
+        function_id locker = review->profile->names.locations[advice->place.location].function;
+        for (call_id call = 1; call < calls->count; call++)
+            if (analysis_function(review->time, call) == locker)
+                tasks[task_of[call]].lost = 0;
+    }
+}
+
 static void advise(struct review *review, const struct task *task)
 {
     const struct whole_run *whole = review_whole_run(review);
@@ -229,9 +244,8 @@ static void check_barriers(struct review *review)
 void check_imbalance(struct review *review)
 {
     const struct whole_run *whole = review_whole_run(review);
-    // A lock is not fair, and so makes its threads look uneven.
     if (!review->time || !whole->ns_per_unit || whole->cores < 2 ||
-        arrlenu(review->profile->threads) < 3 || whole_saving_of(review, "lock-contention") > 0.1)
+        arrlenu(review->profile->threads) < 3)
         return;
     const struct sample_filter *filter = &review->time->filter;
     size_t stride = whole_stride(filter->end - filter->first);
@@ -239,6 +253,7 @@ void check_imbalance(struct review *review)
     AUTO_FREE function_id *task_of = find_tasks(review, tasks);
     AUTO_ARRAY struct worker *workers = find_workers(review, task_of, stride);
     judge_teams(review, workers, tasks);
+    excuse_contended(review, task_of, tasks);
     for (size_t i = 0; i < review->index->by_function.count; i++)
         if (tasks[i].lost >= LEAST_LOST_SAMPLES)
             advise(review, &tasks[i]);

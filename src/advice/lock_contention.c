@@ -59,7 +59,8 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
 {
     const struct whole_run *whole = review_whole_run(review);
     const struct analysis *wall = charges->analysis;
-    if (!lock->payer || (double)lock->blocked < ADVICE_LEAST_SAVING * whole->elapsed_ns)
+    if (!lock->payer || !lock->blocked ||
+        (double)lock->contended < ADVICE_LEAST_SAVING * whole->elapsed_ns)
         return false;
     size_t waiters = count_waiters(charges, charges_line(wall, lock->payer));
     double threads = (double)MAXIMUM(waiters, 2U);
@@ -76,9 +77,10 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
             memory_format("Threads wait %s in all for a lock in %s, in a run of %s.",
                           quantity_duration(lock->weight).text, whole_name(wall, lock->payer),
                           quantity_duration((uint64_t)whole->elapsed_ns).text),
-        .evidence = memory_format("%s waited here, and slept for %s of that.",
-                                  quantity_of(MAXIMUM(waiters, 1U), "thread").text,
-                                  quantity_duration(lock->blocked).text),
+        .evidence =
+            memory_format("%s waited here: %s asleep, and the rest to wake up and get a CPU.",
+                          quantity_of(MAXIMUM(waiters, 1U), "thread").text,
+                          quantity_duration(lock->blocked).text),
         .fix = describe_fix(review->index->function_names[lock->entry]),
     };
     whole_weigh_elapsed(review, saved_ns, &advice);

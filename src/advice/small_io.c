@@ -4,9 +4,16 @@
 
 #include "advice/user_code.h"
 #include "advice/whole_run.h"
+#include "base/text.h"
 #include "model/syscalls.h"
 
-enum { MOST_PIECES = 3, SMALL_BYTES = 512, LEAST_CALLS = 200, BUFFER_BYTES = 65536 };
+enum {
+    MOST_PIECES = 3,
+    SMALL_BYTES = 512,
+    LEAST_CALLS = 200,
+    BUFFER_BYTES = 65536,
+    SIZE_ARGUMENT = 2
+};
 // Of a small call, at least so much is the way into the kernel and back.
 #define LEAST_GATE_SHARE 0.05
 #define LEAST_GATE_SHARE_UNSEEN 0.2
@@ -107,28 +114,54 @@ static void check_sizes(struct review *review, const struct charge *charge)
     advise(review, charge, (double)charge->weight, advice);
 }
 
+// The size that a direct call passes, if it is a constant; else 0.
+static int64_t find_fixed_size(struct review *review, const struct charge *charge)
+{
+    const char *entry = review->index->function_names[charge->entry];
+    site_id site = review->time->calls->site[charge->payer];
+    uint32_t call;
+    const struct hot_function *function =
+        review_function_at(review, review->index->site_frames[site], &call);
+    // readv and writev pass a number of pieces there.
+    if (!function || call == NO_STEP || !is_direct(review, charge) || text_ends_with(entry, "v"))
+        return 0;
+    const struct routine *routine = &function->routine;
+    for (uint32_t step = call; step-- > 0 && routine->flow[step].flow == FLOW_NEXT;) {
+        int64_t size = 0;
+        if (routine->steps[step].operation.writes & REGISTER_BIT(register_arguments[SIZE_ARGUMENT]))
+            return dataflow_constant(function->flow, dataflow_result(function->flow, step), &size)
+                       ? size
+                       : 0;
+    }
+    return 0;
+}
+
 static void check_samples(struct review *review, const struct charge *charge, double weight)
 {
     const struct whole_run *whole = review_whole_run(review);
     bool sees_kernel = review->profile->run.sees_kernel;
     double least_share = sees_kernel ? LEAST_GATE_SHARE : LEAST_GATE_SHARE_UNSEEN;
-    const char *entry = review->index->function_names[charge->entry];
     // What a stream reads, it reads a buffer at a time.
     if (charge->purpose == PURPOSE_READ && !is_direct(review, charge))
         return;
-    if ((double)charge->gate < least_share * weight || (double)charge->gate < 4 * whole->sample ||
-        charge->gate < 2 * charge->copying || (!sees_kernel && !whole->hidden))
+    int64_t size = find_fixed_size(review, charge);
+    bool looks_small = (double)charge->gate >= least_share * weight &&
+                       (double)charge->gate >= 4 * whole->sample &&
+                       charge->gate >= 2 * charge->copying && (sees_kernel || whole->hidden);
+    if (size > SMALL_BYTES || size < 0 || (!size && !looks_small))
         return;
+    AUTO_FREE char *how = size ? memory_format("%ss %s at a time", noun_of(charge),
+                                               quantity_of((uint64_t)size, "byte").text)
+                               : memory_format("likely %ss in small pieces", noun_of(charge));
     struct advice advice = {
-        .finding = memory_format("%s likely %ss a few bytes at a time: its calls of %s take %s of "
-                                 "the CPU time.",
-                                 whole_name(review->time, charge->payer), noun_of(charge), entry,
-                                 whole_share(review, weight).text),
+        .finding = memory_format("%s %s, and its system calls take %s%s of the CPU time.",
+                                 whole_name(review->time, charge->payer), how,
+                                 whole->hidden ? "about " : "", whole_share(review, weight).text),
         .evidence = memory_format("%.0f%% of that is just the way into the kernel and back. A "
-                                  "system trace, as root, has the size of each call.",
+                                  "system trace, as root, has the count and the sizes.",
                                   100 * (double)charge->gate / weight),
         .command = whole_trace_command(review),
-        .is_likely = true,
+        .is_likely = !size,
     };
     advise(review, charge, weight, advice);
 }

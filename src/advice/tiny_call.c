@@ -83,7 +83,7 @@ static const char *describe_fix(const struct review *review, const struct hot_fu
     const struct function *rows = review->profile->names.functions;
     if (caller->function->module != function->module)
         return "It is called across libraries: define it inline in a header.";
-    if (!call->operation.instruction.target)
+    if (!call->operation.instruction.target && !call->callee)
         return function->language == LANGUAGE_CPP
                    ? "It is called through a pointer, nearly always to this function. Make the "
                      "call "
@@ -135,7 +135,9 @@ static void check_function(struct review *review, const struct hot_function *fun
         return;
     const struct step_weight *at_call = &caller.function->weights[caller.step];
     // A call with many targets cannot be made direct.
-    if ((double)caller.weight < 0.9 * (double)at_call->callees)
+    const struct step *call = &caller.function->routine.steps[caller.step];
+    if (!call->operation.instruction.target && !call->callee &&
+        (double)caller.weight < 0.9 * (double)at_call->callees)
         return;
     // The sample for a return lands in the caller.
     bool has_next = caller.step + 1 < arrlenu(caller.function->routine.steps);

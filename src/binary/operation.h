@@ -25,7 +25,10 @@ typedef uint64_t register_set;
 
 extern const register_id register_stack_pointer;
 extern const register_id register_frame_pointer; // where a function has one
-extern const register_set registers_of_results;  // where a call may leave something
+// Those that pass the first integers and pointers to a function.
+enum { REGISTER_ARGUMENT_COUNT = 6 };
+extern const register_id register_arguments[REGISTER_ARGUMENT_COUNT];
+extern const register_set registers_of_results; // where a call may leave something
 
 enum operation_kind {
     OPERATION_OTHER,

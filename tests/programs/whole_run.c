@@ -6,20 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
-#ifdef __clang__
-#define APART __attribute__((noinline))
-#else
-#define APART __attribute__((noipa))
-#endif
+#include "spin.h"
 
 enum { THREADS = 2, LARGE_BYTES = 40 << 20, PAGE_BYTES = 4096, TOUCHED_PAGES = 64 };
 
 static volatile double sink;
-static void *volatile escaped;
 static double deadline_ms;
 
 static double cpu_ms(void)
@@ -52,31 +46,31 @@ static inline __attribute__((always_inline)) void run_threads(void *(*body)(void
         pthread_join(threads[i], NULL);
 }
 
-static APART void *brief_job(void *unused)
+static FRAME void *brief_job(void *unused)
 {
     sink = work(1000);
     return unused;
 }
 
-static APART void thread_for_each_job(void)
+static FRAME void thread_for_each_job(void)
 {
     while (goes_on())
         run_threads(brief_job);
 }
 
-static APART void *even_share(void *unused)
+static FRAME void *even_share(void *unused)
 {
     while (goes_on())
         sink = work(200000);
     return unused;
 }
 
-static APART void even_threads(void)
+static FRAME void even_threads(void)
 {
     run_threads(even_share);
 }
 
-static APART void *uneven_share(void *index)
+static FRAME void *uneven_share(void *index)
 {
     double stop_ms = (cpu_ms() * 4 + deadline_ms) / 5;
     while (index ? goes_on() : cpu_ms() < stop_ms)
@@ -84,31 +78,31 @@ static APART void *uneven_share(void *index)
     return NULL;
 }
 
-static APART void uneven_threads(void)
+static FRAME void uneven_threads(void)
 {
     run_threads(uneven_share);
 }
 
-static APART double solve_one(long item)
+static FRAME double solve_one(long item)
 {
     return work(300 + item % 2);
 }
 
-static APART void one_thread(void)
+static FRAME void one_thread(void)
 {
     while (goes_on())
-        for (long item = 0; item < 1000; item++)
-            sink = solve_one(item); // line: item
+        for (long item = 0; item < 10000; item++) // line: items
+            sink = solve_one(item);
 }
 
-static APART void use_block(char *block, size_t pages)
+static FRAME void use_block(char *block, size_t pages)
 {
     for (size_t page = 0; page < pages; page++)
         block[page * PAGE_BYTES] = 1;
-    escaped = block;
+    KEEP(block);
 }
 
-static APART void small_blocks(void)
+static FRAME void small_blocks(void)
 {
     while (goes_on())
         for (int i = 0; i < 10000; i++) {
@@ -118,7 +112,7 @@ static APART void small_blocks(void)
         }
 }
 
-static APART void large_blocks(void)
+static FRAME void large_blocks(void)
 {
     while (goes_on()) {
         char *block = malloc(LARGE_BYTES); // line: large block
@@ -127,7 +121,7 @@ static APART void large_blocks(void)
     }
 }
 
-static APART void hoisted_block(void)
+static FRAME void hoisted_block(void)
 {
     char *block = malloc(LARGE_BYTES);
     while (goes_on())
@@ -141,19 +135,19 @@ static inline __attribute__((always_inline)) unsigned mix(unsigned a, unsigned b
     return (a ^ b) + (b >> 3);
 }
 
-static APART unsigned tiny(unsigned a, unsigned b)
+static FRAME unsigned tiny(unsigned a, unsigned b)
 {
     return mix(a, b);
 }
 
-static APART void tiny_calls(void)
+static FRAME void tiny_calls(void)
 {
     for (unsigned sum = 0; goes_on(); sink = sum)
         for (unsigned i = 0; i < 100000; i++)
             sum = tiny(sum, i); // line: tiny
 }
 
-static APART void inlined_calls(void)
+static FRAME void inlined_calls(void)
 {
     for (unsigned sum = 0; goes_on(); sink = sum)
         for (unsigned i = 0; i < 100000; i++)
@@ -162,23 +156,23 @@ static APART void inlined_calls(void)
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-static APART void *lock_for_all(void *unused)
+static FRAME void *lock_for_all(void *unused)
 {
-    while (goes_on())
-        for (int i = 0; i < 100; i++) {
-            pthread_mutex_lock(&mutex); // line: lock
-            sink = work(4000);
-            pthread_mutex_unlock(&mutex);
-        }
+    while (goes_on()) {
+        pthread_mutex_lock(&mutex); // line: lock
+        sink = work(200000);
+        usleep(50); // so that the other finds it held even where they share a core
+        pthread_mutex_unlock(&mutex);
+    }
     return unused;
 }
 
-static APART void shared_lock(void)
+static FRAME void shared_lock(void)
 {
     run_threads(lock_for_all);
 }
 
-static APART void *lock_for_sum(void *unused)
+static FRAME void *lock_for_sum(void *unused)
 {
     double sum = 0;
     while (goes_on())
@@ -189,12 +183,12 @@ static APART void *lock_for_sum(void *unused)
     return unused;
 }
 
-static APART void rare_lock(void)
+static FRAME void rare_lock(void)
 {
     run_threads(lock_for_sum);
 }
 
-static APART void small_writes(void)
+static FRAME void small_writes(void)
 {
     int file = open("/dev/null", O_WRONLY);
     while (goes_on())
@@ -204,7 +198,7 @@ static APART void small_writes(void)
     close(file);
 }
 
-static APART void buffered_writes(void)
+static FRAME void buffered_writes(void)
 {
     FILE *file = fopen("/dev/null", "w");
     while (goes_on())
@@ -213,7 +207,7 @@ static APART void buffered_writes(void)
     fclose(file);
 }
 
-static APART void large_reads(void)
+static FRAME void large_reads(void)
 {
     static char block[1 << 20];
     int file = open("/dev/urandom", O_RDONLY);

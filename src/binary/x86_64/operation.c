@@ -10,6 +10,7 @@ enum { ATOMIC_LATENCY = 18 };
 
 const register_id register_stack_pointer = RSP;
 const register_id register_frame_pointer = RBP;
+const register_id register_arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
 
 // Of the System V ABI.
 const register_set registers_of_results =
