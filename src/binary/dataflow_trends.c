@@ -207,6 +207,7 @@ static bool find_growth(const struct cycle *cycle, value_id start, value_id id, 
     }
     value_id before;
     struct trend amount;
+    *growth = (struct trend){0};
     if (value->kind == VALUE_RESULT) {
         if (!is_increment(cycle, row, &before, &amount) ||
             !find_growth(cycle, start, before, depth + 1, growth))

@@ -123,7 +123,8 @@ static void describe(const struct module_code *module, const struct code *code, 
 {
     uint64_t target = row->decoded.target;
     const struct code *reached = target ? module_code_find(module, target) : NULL;
-    bool is_local = reached == code && (row->decoded.flow != FLOW_CALL || target != code->address);
+    bool is_local =
+        reached && reached == code && (row->decoded.flow != FLOW_CALL || target != code->address);
     AUTO_FREE char *local = is_local ? memory_format("+0x%" PRIx64, target - code->address) : NULL;
     struct address_names names = {local ? local : module_code_label(module, target),
                                   module_code_label(module, row->decoded.memory)};

@@ -4,6 +4,8 @@ import os
 import unittest
 
 from advice import AdviceCase
+from harness import TestCase
+from toolchain import build, require
 
 RULES = ("pointer-chasing", "indirect-access", "contended-atomic")
 
@@ -38,6 +40,18 @@ class Scattered(AdviceCase):
                 [("contended-atomic", "count_shared")],
                 only(None, "count_locally") + only(None, "count_alone"),
             )
+
+
+class Simulated(TestCase):
+    records = False
+
+    def test_simulated_misses_are_evidence(self):
+        require("valgrind")
+        program = build("scattered.c", "-O2", compiler="gcc")
+        rows = self.record(program, "memory", flags=["--simulate"]).rows("advice")
+        said = {row["function"]: row for row in rows if row["rule"] == "indirect-access"}
+        self.assertIn("simulated cache misses", said["gather_far"]["evidence"])
+        self.assertNotIn("gather_near", said)
 
 
 if __name__ == "__main__":

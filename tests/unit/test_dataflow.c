@@ -6,7 +6,7 @@ enum { RAX = REGISTER_FIRST_GENERAL, RCX, RDX, RBX, RSP, RBP, RSI, RDI };
 enum { XMM0 = REGISTER_FIRST_VECTOR, XMM1, XMM2, ADDRESS = 0x1000 };
 
 struct sample {
-    struct code code;
+    struct code *code;
     struct routine routine;
     struct dataflow *flow;
 };
@@ -21,9 +21,10 @@ static uint8_t *from_hex(const char *hex)
 
 static void sample_init_bytes(struct sample *sample, uint8_t *bytes)
 {
-    *sample = (struct sample){{.address = ADDRESS, .bytes = bytes, .size = arrlenu(bytes)}};
-    arrput(sample->code.lines, (struct code_line){0});
-    routine_init(&sample->routine, &(struct module_code){0}, &sample->code);
+    sample->code = ALLOCATE(struct code, 1);
+    *sample->code = (struct code){.address = ADDRESS, .bytes = bytes, .size = arrlenu(bytes)};
+    arrput(sample->code->lines, (struct code_line){0});
+    routine_init(&sample->routine, &(struct module_code){0}, sample->code);
     sample->flow = dataflow_new(&sample->routine);
     assert_non_null(sample->flow);
 }
@@ -37,8 +38,9 @@ static void sample_deinit(struct sample *sample)
 {
     dataflow_free(sample->flow);
     routine_deinit(&sample->routine);
-    arrfree(sample->code.bytes);
-    arrfree(sample->code.lines);
+    arrfree(sample->code->bytes);
+    arrfree(sample->code->lines);
+    free(sample->code);
 }
 
 static struct trend address_trend(const struct sample *sample, uint32_t step)
@@ -273,7 +275,7 @@ TEST(any_bytes_can_be_followed)
     uint64_t seed = 8;
     for (int round = 0; round < 3000; round++) {
         uint8_t *bytes = NULL;
-        memcpy(arraddnptr(bytes, code.code.size), code.code.bytes, code.code.size);
+        memcpy(arraddnptr(bytes, code.code->size), code.code->bytes, code.code->size);
         random_mutate(&seed, bytes, arrlenu(bytes));
         CLEANUP(sample_deinit) struct sample mutant;
         sample_init_bytes(&mutant, bytes);
