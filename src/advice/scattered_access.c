@@ -4,7 +4,7 @@
 
 #include "advice/access_rules.h"
 #include "advice/memory_wait.h"
-#include "advice/observed.h"
+#include "advice/walks.h"
 
 enum {
     MOST_TIGHT_STEPS = 16,     // a chase of no more is bound by its loads even in the cache
@@ -109,6 +109,14 @@ static bool ask_caller(struct review *review, struct scatter *scatter)
     return scatter->origin.kind >= ADDRESS_FROM_POINTER;
 }
 
+// Going down a column through the pointers to its rows is a matter for `strided-access`.
+static bool is_wrong_order(struct review *review, const struct scatter *scatter)
+{
+    const struct hot_loop *loop = loop_of(scatter->function, scatter->step);
+    struct walk walk;
+    return loop && loop->is_innermost && walk_find(review, loop, &walk) && walk.stream.column;
+}
+
 static bool is_worth_saying(struct review *review, struct scatter *scatter)
 {
     if ((double)scatter->waited < (double)review->time->total * ADVICE_LEAST_SAVING / 2)
@@ -120,7 +128,7 @@ static bool is_worth_saying(struct review *review, struct scatter *scatter)
                 2 * scatter->waited > time_around(scatter->function, scatter->step));
     return scatter->leaves_cache &&
            (scatter->origin.kind != ADDRESS_FROM_ARGUMENT || ask_caller(review, scatter)) &&
-           !is_looked_up(scatter);
+           !is_looked_up(scatter) && !is_wrong_order(review, scatter);
 }
 
 static bool is_same_fetch(const struct review *review, const struct scatter *a,

@@ -41,9 +41,9 @@ static char *word_evidence(const struct review *review, const struct walk *walk)
         buffer_format(&text, "The access");
     buffer_format(&text, " uses %u of the %d bytes in each cache line that it fetches",
                   walk->used_bytes, ACCESS_LINE_BYTES);
-    if (observed && observed->rounds)
-        buffer_format(&text, ", about %s lines in a row",
-                      quantity_count(quantity_round(observed->rounds)).text);
+    if (walk->rounds)
+        buffer_format(&text, ", %s %s lines in a row", walk->may_be_unrolled ? "at least" : "about",
+                      quantity_count(quantity_round(walk->rounds)).text);
     AUTO_FREE char *reach = review_describe_reach(review, observed);
     buffer_format(&text, ". %s%s%s of the loop's time is at such accesses", reach,
                   *reach ? " " : "", quantity_share(walk->waited, walk->loop->self).text);
@@ -91,10 +91,12 @@ static char *word_fix(const struct review *review, const struct walk *walk, enum
             "Arrange the loops or the data so that the innermost loop runs over %s. "
             "Failing that, handle 8 or more neighbouring elements in each round.",
             word_fastest_index(language));
-    location_id outer = review_place_of_loop(review, walk->along).location;
-    uint32_t line = review->profile->names.locations[outer].line;
+    const struct location *locations = review->profile->names.locations;
+    uint32_t line = locations[review_place_of_loop(review, walk->along).location].line;
     AUTO_FREE char *other =
-        line ? memory_format("the outer one at line %u", line) : memory_copy_string("an outer one");
+        line && line != locations[review_place_of_loop(review, walk->loop).location].line
+            ? memory_format("the outer one at line %u", line)
+            : memory_copy_string("the one around it");
     bool may_be_tiled = walk->along->parent &&
                         stream_trend(walk->along->parent, &walk->stream).kind != TREND_INVARIANT;
     if (walk->remedy == WALK_TILE)

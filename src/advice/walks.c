@@ -6,6 +6,7 @@ enum {
     LINE = ACCESS_LINE_BYTES,
     LARGEST_TILE = 64,           // a loop that is no longer keeps its lines for the next run
     LARGEST_RECORD_BYTES = 1024, // a longer stride is more likely a row than a struct
+    LONG_ROW_BYTES = 2048,       // an array with such rows is likely large
     MOST_UNROLLING = 8,
     SUMS_AT_ONCE = 6,
     LEAST_WAITING_PERCENT = 30,
@@ -63,9 +64,10 @@ static void see_through_unrolling(const struct stream *streams, struct walk *wal
         if (streams_are_abreast(function, stream, other, &distance) && distance)
             nearest = MINIMUM(nearest, distance < 0 ? -(uint64_t)distance : (uint64_t)distance);
     }
-    bool is_even = copies * nearest == stream->stride_bytes;
+    bool is_even = copies == 1 || (nearest && copies * nearest == stream->stride_bytes);
     walk->stride_bytes = is_even ? nearest : stream->stride_bytes;
     walk->may_be_unrolled = !is_even;
+    walk->rounds = stream->observed ? stream->observed->rounds * (is_even ? copies : 1) : 0;
 }
 
 // Whether all runs of the inner loop together range over little more than one of them does.
@@ -113,6 +115,7 @@ static bool finds_record(const struct review *review, struct walk *walk)
                     walk->stride_bytes % walk->field.type_size == 0 &&
                     walk->stride_bytes / walk->field.type_size <= MOST_UNROLLING;
     if (is_named) {
+        walk->rounds *= walk->stride_bytes / walk->field.type_size;
         walk->stride_bytes = walk->field.type_size;
         walk->may_be_unrolled = false;
         return true;
@@ -138,7 +141,7 @@ static void choose_remedy(const struct review *review, const struct stream *stre
 }
 
 // Whether the lines that it fetches are likely gone by the time that it wants more of them.
-static bool loses_lines(const struct review *review, const struct walk *walk)
+static bool loses_lines(struct review *review, const struct walk *walk)
 {
     const struct access_summary *observed = walk->stream.observed;
     enum reach reach = review_reach(review, observed);
@@ -147,7 +150,11 @@ static bool loses_lines(const struct review *review, const struct walk *walk)
     // With neither a stride nor an outer loop that goes along the data, it may well be contiguous.
     if (!walk->along)
         return walk->stride_bytes && reach == REACH_BEYOND && !walk->loop->has_calls;
-    return reach != REACH_L1 && (walk->stride_bytes || reach == REACH_BEYOND);
+    if (reach != REACH_UNKNOWN)
+        return reach == REACH_BEYOND || (reach == REACH_L2 && walk->stride_bytes);
+    return walk->stride_bytes >= LONG_ROW_BYTES ||
+           (walk->stream.access->reads &&
+            review_wait_evidence(review, walk->loop->function) != WAIT_FROM_SAMPLES);
 }
 
 // A dot product down a column also waits for its own sum. With the loops swapped, each round has a

@@ -15,7 +15,8 @@ struct walk {
     const struct hot_loop *loop;
     struct stream stream;  // of those that skip, the one that is waited for most
     uint64_t stride_bytes; // 0 where unknown
-    bool may_be_unrolled;  // and the stride so be that of several rounds in the source
+    uint64_t rounds;       // likewise
+    bool may_be_unrolled;  // and those two be of the compiled loop, and not of the source's
     unsigned used_bytes;   // of each line
     uint64_t waited;       // the time at all accesses that skip
     uint64_t chained;      // and in a chain of rounds that a swap would end

@@ -26,7 +26,9 @@ def messages(rows, rule):
 class Builds(AdviceCase):
     def test_strides(self):
         for program in self.each_build(SOURCE):
-            said = messages(self.advice(program, *FIXES, *TWINS), STRIDED)
+            rows = self.advice(program, *FIXES, *TWINS)
+            self.assertEqual(messages(rows, "indirect-access"), {}, self.built)
+            said = messages(rows, STRIDED)
             self.assertEqual(said.keys(), FIXES.keys(), self.built)
             for function, fix in FIXES.items():
                 self.assertIn(fix, said[function], self.built)
