@@ -8,7 +8,7 @@
 enum {
     MOST_ROWS = 100000,                       // of the samples, that are looked at
     MOST_SPAN_BYTES = 16 * ACCESS_LINE_BYTES, // over more, threads seldom meet
-    LANDING_BYTES = 32,                       // after an atomic, where its samples are looked for
+    LANDING_STEPS = 2,                        // after an atomic, where its samples are looked for
     MOST_RETRY_STEPS = 24,
     LEAST_MEETING_PERCENT = 10,
     LEAST_MEETINGS = 4,
@@ -27,10 +27,10 @@ static bool is_at(const struct review *review, stack_id stack, const struct hot_
 {
     const struct profile *profile = review->profile;
     const struct frame *frame = &profile->frames[profile->nodes[profile->stacks[stack]].frame];
-    const struct step *atomic = &function->routine.steps[step];
-    // The last of a retry loop's samples can land back at its top.
-    return frame->module == function->module &&
-           frame->address - atomic->address + LANDING_BYTES <= 2 * (uint64_t)LANDING_BYTES;
+    uint32_t at = frame->module == function->module
+                      ? routine_step_at(&function->routine, frame->address)
+                      : NO_STEP;
+    return at != NO_STEP && at - step <= LANDING_STEPS;
 }
 
 // A long recording is read in stretches, so that neighbours in time stay neighbours.
