@@ -1,5 +1,6 @@
 #include "advice/hot_code.h"
 #include "advice/simulated_time.h"
+#include "advice/user_code.h"
 #include "advice/whole_run.h"
 #include "base/array.h"
 
@@ -121,27 +122,59 @@ static int compare_ranks(const void *left, const void *right)
                               : COMPARE(a->place.address, b->place.address);
 }
 
-struct advice *advice_make(const struct analysis *analysis)
+// `query` is where the review keeps its own.
+static void review_init(struct review *review, const struct analysis *analysis, struct query *query)
 {
-    struct query query = *analysis->query;
-    query.metric = NULL;
-    query.kinds = query.formulas = NULL;
-    query.mining = NULL;
+    *query = *analysis->query;
+    query->metric = NULL;
+    query->kinds = query->formulas = NULL;
+    query->mining = NULL;
     array_each (step, analysis->query->mining)
         if (step->kind == MINING_FOCUS)
-            arrput(query.mining, *step);
-    struct review review = {analysis->index, analysis->index->profile, &query, .asked = analysis};
-    choose_time(&review);
-    for (review.rule = advice_rules; review.rule < advice_rules + advice_rule_count; review.rule++)
-        review.rule->check(&review);
-    hot_code_free(review.hot_code);
-    whole_run_free(review.whole_run);
-    array_each (made, review.analyses) {
+            arrput(query->mining, *step);
+    *review = (struct review){analysis->index, analysis->index->profile, query, .asked = analysis};
+    choose_time(review);
+}
+
+// It leaves the list.
+static void review_deinit(struct review *review, struct query *query)
+{
+    hot_code_free(review->hot_code);
+    whole_run_free(review->whole_run);
+    array_each (made, review->analyses) {
         analysis_deinit(*made);
         free(*made);
     }
-    arrfree(review.analyses);
-    arrfree(query.mining);
+    arrfree(review->analyses);
+    arrfree(query->mining);
+}
+
+struct advice *advice_make(const struct analysis *analysis)
+{
+    struct query query;
+    struct review review;
+    review_init(&review, analysis, &query);
+    for (review.rule = advice_rules; review.rule < advice_rules + advice_rule_count; review.rule++)
+        review.rule->check(&review);
+    review_deinit(&review, &query);
     array_sort(review.list, compare_ranks);
     return review.list;
+}
+
+struct advice_reach advice_find_reach(const struct analysis *analysis)
+{
+    struct query query;
+    struct review review;
+    review_init(&review, analysis, &query);
+    struct advice_reach reach = {.sees_branches =
+                                     profile_find_counted(review.profile, "branch-misses")};
+    if (review.time) {
+        const struct grouping *functions = &review.index->by_function;
+        AUTO_FREE uint64_t *weights = analysis_self_costs(review.time, functions);
+        reach.time = review.time->total;
+        for (function_id id = 0; id < functions->count; id++)
+            reach.in_foreign_code += weights[id] && !review_is_users(&review, id) ? weights[id] : 0;
+    }
+    review_deinit(&review, &query);
+    return reach;
 }

@@ -40,6 +40,15 @@ struct advice {
 struct advice *advice_make(const struct analysis *analysis);
 void advice_free(struct advice **list);
 
+// What the rules could look at, so that their silence is not taken for more than it is.
+struct advice_reach {
+    uint64_t time;            // as a weight; 0 where nothing says which code took it
+    uint64_t in_foreign_code; // the part of that in code that the user cannot edit
+    bool sees_branches;       // their misses were counted or simulated
+};
+
+struct advice_reach advice_find_reach(const struct analysis *analysis);
+
 // The saving as a share of the elapsed time, as near as is known, so that all bases compare.
 double advice_rank(const struct advice *advice, const struct analysis *analysis);
 // A sentence, for free(): "At best the run gets 1.3x faster."

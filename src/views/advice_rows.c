@@ -156,12 +156,15 @@ static void write_row(const struct advice_row *row, enum advice_detail detail, s
     fprintf(out, "%*s%s%s%s%s%*s", INDENT, "", render_colour(terminal, COLOUR_BOLD),
             buffer_text(&place), render_colour(terminal, COLOUR_PLAIN), fits ? "" : "\n",
             (int)(fits ? margin - used : margin), "");
-    bool is_whole = detail == ADVICE_WITH_EVIDENCE;
-    AUTO_FREE char *finding = is_whole ? memory_format("%s [%s]", row->finding, row->rule)
-                                       : memory_copy_string(row->finding);
-    render_paragraph(finding, margin, margin, terminal, out);
-    if (is_whole && row->evidence)
-        write_part(row->evidence, COLOUR_DIM, margin, terminal, out);
+    if (detail == ADVICE_BRIEF) {
+        render_paragraph(row->finding, margin, margin, terminal, out);
+    } else {
+        fprintf(out, "%s %s[%s]%s\n", row->title, render_colour(terminal, COLOUR_DIM), row->rule,
+                render_colour(terminal, COLOUR_PLAIN));
+        write_part(row->finding, COLOUR_PLAIN, margin, terminal, out);
+        if (row->evidence)
+            write_part(row->evidence, COLOUR_DIM, margin, terminal, out);
+    }
     AUTO_FREE char *fix = memory_format("%s %s", row->fix, row->gain);
     write_part(fix, COLOUR_PLAIN, margin, terminal, out);
     if (row->command) {

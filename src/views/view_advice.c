@@ -1,6 +1,7 @@
 // The advice view, and its part of the summary.
 #include "advice/rule.h"
 #include "base/array.h"
+#include "base/quantity.h"
 #include "views/advice_rows.h"
 
 enum { SUMMARY_PIECES = 3 };
@@ -42,6 +43,31 @@ static void note_ignored_mining(const struct query *query, struct table *table)
     }
 }
 
+static void note_reach(const struct analysis *analysis, struct table *table)
+{
+    struct advice_reach reach = advice_find_reach(analysis);
+    if (!reach.time) {
+        notices_add(
+            &table->notices, "advice-no-time",
+            memory_copy_string("There are no time samples here, so no machine code was examined."),
+            memory_copy_string("A time profile has them: `dogfish -- COMMAND`."));
+    } else if (reach.in_foreign_code > reach.time / 2) {
+        notices_add(&table->notices, "advice-foreign",
+                    memory_format(
+                        "%s of the samples are in the kernel, system libraries or installed "
+                        "programs. Advice is about how your code calls them, and not about theirs.",
+                        quantity_share(reach.in_foreign_code, reach.time).text),
+                    NULL);
+    } else if (!reach.sees_branches) {
+        notices_add(
+            &table->notices, "advice-no-misses",
+            memory_copy_string(
+                "Branches were not judged, as their misses are not in this recording."),
+            memory_copy_string(
+                "Record with `-e cycles,branch-misses,cache-misses`, or else with --simulate."));
+    }
+}
+
 struct error *view_advice(const struct view_request *request, struct table *table)
 {
     const struct analysis *analysis = request->analysis;
@@ -52,6 +78,7 @@ struct error *view_advice(const struct view_request *request, struct table *tabl
     advice_rows_begin(table, ADVICE_WITH_EVIDENCE);
     add_rows(analysis, list, chosen, request->limit, table);
     note_ignored_mining(analysis->query, table);
+    note_reach(analysis, table);
     table->explains_no_rows = true;
     table->caption =
         table_row_count(table)

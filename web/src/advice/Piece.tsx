@@ -15,7 +15,7 @@ export function Ceiling({ advice }: { advice: Advice }): JSX.Element | null {
   if (advice.saving === null) return null;
   return (
     <span class="ceiling" title={advice.gain}>
-      up to {Math.min(99, Math.round(100 * advice.saving))}%
+      saves ≤ {Math.min(99, Math.round(100 * advice.saving))}%
     </span>
   );
 }

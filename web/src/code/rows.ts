@@ -98,6 +98,10 @@ function hottest<T extends Tally>(rows: readonly T[]): T | undefined {
   );
 }
 
+function mostTelling<T extends Tally>(rows: readonly T[]): T | undefined {
+  return rows.find((row) => row.advice) ?? hottest(rows);
+}
+
 /** One side was chosen, and the other follows it. */
 export interface Choice {
   side: "source" | "assembly";
@@ -111,7 +115,7 @@ export function choose(listing: Listing, at: string | undefined, prefers: Choice
   const withLine = (line?: Line): Choice => ({
     side: "source",
     line,
-    instruction: hottest(
+    instruction: mostTelling(
       instructions.filter((row) => line && row.file === line.file && row.line === line.line),
     ),
   });
