@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/text.h"
 
-enum { MOST_LINES_NAMED = 5, MOST_NOTABLE_STEPS = 2000 };
+enum { MOST_LINES_NAMED = 5, MOST_NOTABLE_STEPS = 2000, MOST_STREAMING_STRIDE = 32 };
 
 static bool only_wraps_operations(const char *file)
 {
@@ -47,6 +47,11 @@ static bool may_miss(const struct review *review, struct hot_function *function,
     const struct step *at = &function->routine.steps[step];
     if (!at->operation.access.reads || at->operation.instruction.memory ||
         dataflow_is_slot(function->flow, step))
+        return false;
+    // The prefetcher keeps up with one slow operation on each element in turn.
+    int64_t stride_bytes;
+    if (!at->operation.vector_size && review_stride(review, function, step, &stride_bytes) &&
+        stride_bytes >= -MOST_STREAMING_STRIDE && stride_bytes <= MOST_STREAMING_STRIDE)
         return false;
     enum reach reach = review_reach(review, review_observed(review, function, step));
     if (reach != REACH_UNKNOWN)

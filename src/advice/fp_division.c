@@ -133,7 +133,8 @@ static enum kind classify_division(struct hot_function *function, uint32_t step)
     return is_input(function, step, divisor) ? BY_INPUT : BY_ANY;
 }
 
-static enum kind classify_root(struct hot_function *function, uint32_t step)
+// A root that is divided by is told of with that division.
+static enum kind classify_root(struct hot_function *function, uint32_t step, uint32_t *told_at)
 {
     struct trend trend = operand_trend(function, step, last_source(function, step));
     if (trend.kind == TREND_INVARIANT && !trend.is_reloaded)
@@ -142,8 +143,10 @@ static enum kind classify_root(struct hot_function *function, uint32_t step)
     size_t compared = 0;
     array_each (user, users) {
         if (is_kind(function, *user, OPERATION_DIVIDE) &&
-            classify_division(function, *user) == BY_ROOT)
+            classify_division(function, *user) == BY_ROOT) {
+            *told_at = *user;
             return BY_ROOT;
+        }
         compared += is_kind(function, *user, OPERATION_COMPARE);
     }
     return compared && compared == arrlenu(users) ? ROOT_COMPARED : ROOT_OF_ANY;
@@ -159,7 +162,7 @@ static void find(struct review *review, struct hot_function *function, uint32_t 
     if (!arithmetic_is_notable(review, cost) || arithmetic_library_file(review, function, step) ||
         arithmetic_waits_for_memory(review, function, step))
         return;
-    enum kind kind = divides ? classify_division(function, step) : classify_root(function, step);
+    enum kind kind = divides ? classify_division(function, step) : classify_root(function, step, &step);
     // One division of each group stays.
     size_t group = kind == BY_SHARED ? count_sharers(function, step) : kind == OF_QUOTIENT ? 2 : 0;
     findings_add(findings, review,

@@ -134,9 +134,11 @@ static enum remedy choose_remedy(struct hot_function *function, uint32_t step,
 {
     enum family family = callee->row->family;
     size_t count = callee->is_long ? 0 : callee->row->argument_count;
+    struct recipe outermost = {0};
     struct recipe all = {.is_linear = true};
     for (size_t i = 0; i < count; i++) {
-        struct recipe recipe = recipe_of(function, step, REGISTER_FIRST_VECTOR + i);
+        outermost.ingredients |= recipe_of(function, step, REGISTER_FIRST_VECTOR + i).ingredients;
+        struct recipe recipe = recipe_past_widening(function, step, REGISTER_FIRST_VECTOR + i);
         all.ingredients |= recipe.ingredients;
         all.byte_count += recipe.byte_count;
         all.is_linear &= recipe.is_linear;
@@ -154,7 +156,7 @@ static enum remedy choose_remedy(struct hot_function *function, uint32_t step,
         return MULTIPLY;
     if (counts && all.is_linear && (family == WAVE || family == GROWTH))
         return RECUR;
-    return callee->is_double && recipe_is_of(&all, INGREDIENT_SINGLE) ? SINGLE : GENERAL;
+    return callee->is_double && recipe_is_of(&outermost, INGREDIENT_SINGLE) ? SINGLE : GENERAL;
 }
 
 // Tells apart the calls that need different words.

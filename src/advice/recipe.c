@@ -170,6 +170,8 @@ static bool gather(struct hot_function *function, uint32_t step, register_id ope
     recipe->steps[recipe->step_count++] = maker;
     if (operation->kind == OPERATION_CONVERT) {
         enum ingredient ingredient = converted(function, maker);
+        if (ingredient == INGREDIENT_SINGLE && recipe->passes_widening)
+            return gather(function, maker, operation->sources[0], recipe);
         recipe->ingredients |= ingredient;
         recipe->byte_count += ingredient == INGREDIENT_BYTE;
         return true;
@@ -185,6 +187,14 @@ static bool gather(struct hot_function *function, uint32_t step, register_id ope
 struct recipe recipe_of(struct hot_function *function, uint32_t step, register_id operand)
 {
     struct recipe recipe = {.is_linear = true};
+    gather(function, step, operand, &recipe);
+    return recipe;
+}
+
+struct recipe recipe_past_widening(struct hot_function *function, uint32_t step,
+                                   register_id operand)
+{
+    struct recipe recipe = {.passes_widening = true, .is_linear = true};
     gather(function, step, operand, &recipe);
     return recipe;
 }

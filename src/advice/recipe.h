@@ -16,6 +16,7 @@ enum ingredient {
 enum { RECIPE_MOST_STEPS = 48 };
 
 struct recipe {
+    bool passes_widening;
     unsigned ingredients;
     unsigned byte_count;               // of the bytes among them
     bool is_linear;                    // they are only added, or multiplied by what stays the same
@@ -25,6 +26,9 @@ struct recipe {
 
 // Of an operand of `step`, seen from the loop that this is in.
 struct recipe recipe_of(struct hot_function *function, uint32_t step, register_id operand);
+// The same, with what each widened float is made from in its place.
+struct recipe recipe_past_widening(struct hot_function *function, uint32_t step,
+                                   register_id operand);
 
 // Whether all its ingredients are `main`, constants and invariants, and one is `main`.
 static inline bool recipe_is_of(const struct recipe *recipe, enum ingredient main)
