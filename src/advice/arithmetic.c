@@ -153,8 +153,7 @@ struct finding *arithmetic_search(struct review *review,
     struct hot_function **functions = review_hot_functions(review);
     array_each (function, functions)
         for (uint32_t step = 0; step < arrlenu((*function)->routine.steps); step++)
-            if ((*function)->weights[step].blame || (*function)->weights[step].library)
-                find(review, *function, step, &findings);
+            find(review, *function, step, &findings);
     return findings;
 }
 
@@ -168,11 +167,12 @@ bool finding_is_in_loop(const struct finding *finding)
     return finding->function->routine.steps[finding->step].loop;
 }
 
-struct quantity finding_percent(const struct review *review, const struct finding *finding)
+struct quantity finding_time(const struct review *review, const struct finding *finding)
 {
     struct quantity percent;
-    snprintf(percent.text, sizeof percent.text, "%.0f%%",
-             MINIMUM(100 * finding_share(review, finding), 99.0));
+    snprintf(percent.text, sizeof percent.text, "%.0f%% of the %stime",
+             MINIMUM(100 * finding_share(review, finding), 99.0),
+             review->time_basis == ADVICE_OF_SIMULATED_TIME ? "simulated " : "");
     return percent;
 }
 
@@ -208,16 +208,16 @@ void finding_append_lines(const struct finding *finding, struct buffer *text)
 struct advice finding_begin_advice(const struct review *review, const struct finding *finding,
                                    const char *subject, const char *more)
 {
-    const struct hot_function *function = finding->function;
     const struct metric *metric = &review->time->metric;
     bool is_simulated = review->time_basis == ADVICE_OF_SIMULATED_TIME;
-    AUTO_FREE char *part = metric_describe(metric, finding->weight);
-    AUTO_FREE char *own = metric_describe(metric, function->self + function->library);
+    // The noun is said once.
+    AUTO_FREE char *part = metric->unit == METRIC_COUNT
+                               ? memory_copy_string(quantity_count(finding->weight).text)
+                               : metric_describe(metric, finding->weight);
+    AUTO_FREE char *all = metric_describe(metric, review->time->total);
     struct buffer text = {0};
-    buffer_format(&text, "%s: %s%s", subject, is_simulated ? "about " : "", part);
+    buffer_format(&text, "%s: %s%s of %s", subject, is_simulated ? "about " : "", part, all);
     finding_append_lines(finding, &text);
-    if (finding->weight <= function->self + function->library)
-        buffer_format(&text, ", where all of %s has %s", function->name, own);
     buffer_format(&text, ".%s%s", more ? " " : "", more ? more : "");
     struct advice advice = {.place = finding->place, .evidence = buffer_take_text(&text)};
     review_weigh(review, (double)finding->removable, &advice);

@@ -45,7 +45,7 @@ struct finding {
 // `found` has its kind, function, step, weight and removable part.
 void findings_add(struct finding **findings, const struct review *review, struct finding found);
 void findings_free(struct finding **findings);
-// What `find` adds when it is given each step of the hot functions that has any weight.
+// What `find` adds when it is given each step of the hot functions.
 struct finding *arithmetic_search(struct review *review,
                                   void (*find)(struct review *, struct hot_function *,
                                                uint32_t step, struct finding **));
@@ -58,7 +58,7 @@ struct advice finding_begin_advice(const struct review *review, const struct fin
                                    const char *subject, const char *more);
 // ", on lines 3 and 4"; nothing for a single line.
 void finding_append_lines(const struct finding *finding, struct buffer *text);
-// "38%", of all of the review's time.
-struct quantity finding_percent(const struct review *review, const struct finding *finding);
+// "38% of the time".
+struct quantity finding_time(const struct review *review, const struct finding *finding);
 // The line of the loop that it is in, as " at line 12"; empty where that is unknown.
 struct quantity finding_loop_line(const struct review *review, const struct finding *finding);

@@ -1,5 +1,6 @@
 // Divisions and square roots of floating-point numbers.
 #include "advice/arithmetic.h"
+#include "advice/observed.h"
 #include "advice/recipe.h"
 #include "base/array.h"
 
@@ -10,6 +11,7 @@ enum kind {
     BY_SHARED,
     OF_QUOTIENT,
     BY_ROOT,
+    RECIPROCAL_OF_STORED,
     BY_INPUT,
     BY_ANY,
     ROOT_OF_INVARIANT,
@@ -41,6 +43,11 @@ static const struct {
                  "Normalise only where the length is not yet known. If a few bits less will do, "
                  "estimate the reciprocal root: for single precision -ffast-math -mrecip does "
                  "that, most usefully in a vectorised loop."},
+    [RECIPROCAL_OF_STORED] =
+        {"Division", ", and likely takes the reciprocal of the same few values again and again",
+         "Work out the reciprocal where the value is set, and keep it beside "
+         "the value.",
+         .is_likely = true},
     [BY_INPUT] = {"Division", ", and its divisor is a value that the caller gives",
                   "If many calls have the same divisor, work out its reciprocal once, keep it "
                   "beside the value, and multiply by that.",
@@ -63,7 +70,7 @@ static const struct {
                      true},
 };
 
-enum { NEAR_STEPS = 128 };
+enum { NEAR_STEPS = 128, FEW_VALUES_BYTES = 4096 };
 
 static bool is_kind(const struct hot_function *function, uint32_t step, enum operation_kind kind)
 {
@@ -115,7 +122,25 @@ static bool is_input(struct hot_function *function, uint32_t step, register_id o
     return dataflow_argument(function->flow, value);
 }
 
-static enum kind classify_division(struct hot_function *function, uint32_t step)
+// A constant over a value that is read as it is, and not from an array that is walked through.
+static bool inverts_stored(const struct review *review, struct hot_function *function,
+                           uint32_t step)
+{
+    const struct step *steps = function->routine.steps;
+    register_id divisor = last_source(function, step);
+    uint32_t load = divisor == OPERAND_MEMORY && !operand_value(function, step, divisor)
+                        ? step
+                        : operand_maker(function, step, divisor);
+    if (load == NO_STEP || !operand_is_literal(function, step, steps[step].operation.sources[0]) ||
+        (load != step && steps[load].operation.kind != OPERATION_MOVE))
+        return false;
+    const struct access_summary *seen = review_observed(review, function, load);
+    return steps[load].loop ? seen && seen->span_bytes && seen->span_bytes <= FEW_VALUES_BYTES
+                            : is_input(function, step, divisor);
+}
+
+static enum kind classify_division(const struct review *review, struct hot_function *function,
+                                   uint32_t step)
 {
     register_id divisor = last_source(function, step);
     if (operand_is_literal(function, step, divisor))
@@ -130,11 +155,14 @@ static enum kind classify_division(struct hot_function *function, uint32_t step)
     if (function->routine.steps[step].operation.element.size == sizeof(float) &&
         is_kind(function, operand_maker(function, step, divisor), OPERATION_SQUARE_ROOT))
         return BY_ROOT;
+    if (inverts_stored(review, function, step))
+        return RECIPROCAL_OF_STORED;
     return is_input(function, step, divisor) ? BY_INPUT : BY_ANY;
 }
 
 // A root that is divided by is told of with that division.
-static enum kind classify_root(struct hot_function *function, uint32_t step, uint32_t *told_at)
+static enum kind classify_root(const struct review *review, struct hot_function *function,
+                               uint32_t step, uint32_t *told_at)
 {
     struct trend trend = operand_trend(function, step, last_source(function, step));
     if (trend.kind == TREND_INVARIANT && !trend.is_reloaded)
@@ -143,7 +171,7 @@ static enum kind classify_root(struct hot_function *function, uint32_t step, uin
     size_t compared = 0;
     array_each (user, users) {
         if (is_kind(function, *user, OPERATION_DIVIDE) &&
-            classify_division(function, *user) == BY_ROOT) {
+            classify_division(review, function, *user) == BY_ROOT) {
             *told_at = *user;
             return BY_ROOT;
         }
@@ -162,7 +190,8 @@ static void find(struct review *review, struct hot_function *function, uint32_t 
     if (!arithmetic_is_notable(review, cost) || arithmetic_library_file(review, function, step) ||
         arithmetic_waits_for_memory(review, function, step))
         return;
-    enum kind kind = divides ? classify_division(function, step) : classify_root(function, step, &step);
+    enum kind kind = divides ? classify_division(review, function, step)
+                             : classify_root(review, function, step, &step);
     // One division of each group stays.
     size_t group = kind == BY_SHARED ? count_sharers(function, step) : kind == OF_QUOTIENT ? 2 : 0;
     findings_add(findings, review,
@@ -187,11 +216,14 @@ static void advise(struct review *review, const struct finding *finding)
     else if (kind == BY_SHARED)
         more = memory_format("%zu divisions in a row have one divisor.",
                              count_sharers(finding->function, finding->step));
-    struct advice advice = finding_begin_advice(
-        review, finding, kind >= ROOT_OF_INVARIANT ? "On the root" : "On dividing", more);
-    advice.finding = memory_format("%s in %s takes %s of the time%s.", kinds[kind].subject,
+    struct advice advice = finding_begin_advice(review, finding,
+                                                kind >= ROOT_OF_INVARIANT ? "On the root"
+                                                : kind == BY_ROOT ? "On the root and the division"
+                                                                  : "On dividing",
+                                                more);
+    advice.finding = memory_format("%s in %s takes %s%s.", kinds[kind].subject,
                                    review_name_at(review, finding->place),
-                                   finding_percent(review, finding).text, kinds[kind].cause);
+                                   finding_time(review, finding).text, kinds[kind].cause);
     advice.fix = memory_copy_string(kinds[kind].fix);
     advice.is_likely = kinds[kind].is_likely;
     review_advise(review, advice);

@@ -6,7 +6,7 @@
 
 enum kind { OF_COUNTER, BY_INVARIANT, BY_STORED, OF_HASH, BY_ANY };
 
-enum { WIDE_BYTES = 8 };
+enum { WIDE_BYTES = 8, MOST_FOLLOWERS = 6 };
 
 static bool is_hash_table(const char *file)
 {
@@ -30,9 +30,37 @@ static enum kind classify(struct hot_function *function, uint32_t step)
     if (operand_trend(function, step, sources[1]).kind != TREND_INVARIANT)
         return is_stored(function, step, sources[1]) ? BY_STORED : BY_ANY;
     struct trend dividend = operand_trend(function, step, sources[0]);
-    return dividend.kind == TREND_LINEAR && dividend.step == 1 && !dividend.step_value
+    return dividend.kind == TREND_LINEAR && dividend.step > 0 && !dividend.step_value
                ? OF_COUNTER
                : BY_INVARIANT;
+}
+
+static bool is_trivial(const struct operation *operation)
+{
+    return operation->latency <= 1 && !operation_touches_memory(operation) &&
+           operation->kind != OPERATION_CONTROL && operation->kind != OPERATION_STACK;
+}
+
+// It is several operations to the processor, so samples land on it and among the trivial steps
+// that are done together with it, and not only just after it.
+static uint64_t scattered_blame(const struct hot_function *function, uint32_t step)
+{
+    const struct step *steps = function->routine.steps;
+    uint64_t blame = 0;
+    size_t end = MINIMUM(arrlenu(steps), (size_t)step + 1 + MOST_FOLLOWERS);
+    for (size_t at = step + 1; at < end && is_trivial(&steps[at].operation); at++)
+        blame += function->weights[at].blame;
+    uint32_t before = 0;
+    while (before < MINIMUM(step, MOST_FOLLOWERS + 1) &&
+           is_trivial(&steps[step - before - 1].operation))
+        before++;
+    if (!before)
+        return blame;
+    // Those just before it may belong to another division, or to a load that missed.
+    const struct operation *other = before < step ? &steps[step - before - 1].operation : NULL;
+    bool is_claimed = other && ((other->kind == OPERATION_DIVIDE && before <= MOST_FOLLOWERS) ||
+                                (other->access.reads && before == 1));
+    return blame + (is_claimed ? 0 : function->weights[step - 1].blame);
 }
 
 static void find(struct review *review, struct hot_function *function, uint32_t step,
@@ -42,6 +70,8 @@ static void find(struct review *review, struct hot_function *function, uint32_t 
     if (operation->kind != OPERATION_DIVIDE || operation->element.is_float)
         return;
     uint64_t cost = arithmetic_cost(review, function, step);
+    if (review->time_basis != ADVICE_OF_SIMULATED_TIME)
+        cost += scattered_blame(function, step);
     if (!arithmetic_is_notable(review, cost) || arithmetic_waits_for_memory(review, function, step))
         return;
     const char *library = arithmetic_library_file(review, function, step);
@@ -97,13 +127,13 @@ static void advise(struct review *review, const struct finding *finding)
     AUTO_FREE char *more =
         is_invariant        ? memory_format("The divisor is invariant in the loop%s%s.",
                                             finding_loop_line(review, finding).text,
-                                     kind == OF_COUNTER ? ", and the dividend counts up by 1" : "")
+                                     kind == OF_COUNTER ? ", and the dividend counts up" : "")
         : kind == BY_STORED ? memory_copy_string("The divisor is read from a field or a global.")
                             : NULL;
     struct advice advice = finding_begin_advice(review, finding, "On dividing", more);
-    advice.finding = memory_format("An integer division or remainder in %s takes %s of the time%s.",
+    advice.finding = memory_format("An integer division or remainder in %s takes %s%s.",
                                    review_name_at(review, finding->place),
-                                   finding_percent(review, finding).text, cause);
+                                   finding_time(review, finding).text, cause);
     advice.fix = word_fix(finding);
     advice.is_likely = is_likely;
     review_advise(review, advice);

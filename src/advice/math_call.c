@@ -207,7 +207,7 @@ static char *word_fix(const struct finding *finding, const struct callee *callee
         "%s results whose arguments repeat, or use a table or a polynomial for the range that "
         "occurs.%s",
         callee->row->family == POWER ? "Where the exponent is a whole number, multiply. Else keep"
-                                     : "Keep",
+                                     : "Call it only where the result is needed, keep",
         may_vectorise ? " In a loop without branches, gcc -O3 -ffast-math calls glibc's vector "
                         "version."
                       : "");
@@ -226,10 +226,10 @@ static void advise(struct review *review, const struct finding *finding)
                             remedy == HOIST ? ", where the arguments are invariant" : "")
             : NULL;
     struct advice advice = finding_begin_advice(review, finding, "In these calls", more);
-    advice.finding = memory_format("Calls of %s%s from %s take %s of the time%s.", callee.name,
+    advice.finding = memory_format("Calls of %s%s from %s take %s%s.", callee.name,
                                    finding->has_several_callees ? " and the like" : "",
                                    review_name_at(review, finding->place),
-                                   finding_percent(review, finding).text, remedies[remedy].cause);
+                                   finding_time(review, finding).text, remedies[remedy].cause);
     advice.fix = word_fix(finding, &callee);
     advice.is_likely = remedies[remedy].is_likely;
     review_advise(review, advice);

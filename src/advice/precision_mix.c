@@ -85,9 +85,9 @@ void check_precision_mix(struct review *review)
             review, finding, "On the conversions and the wider arithmetic",
             finding->kind == WITH_LITERAL ? "Nothing in the formula is a double but its literals."
                                           : "A double variable is part of the formula.");
-        advice.finding = memory_format(
-            "Converting floats to double and back takes %s of the time, in %s.",
-            finding_percent(review, finding).text, review_name_at(review, finding->place));
+        advice.finding = memory_format("Converting floats to double and back takes %s, in %s.",
+                                       finding_time(review, finding).text,
+                                       review_name_at(review, finding->place));
         advice.fix = memory_copy_string(word_fix(finding));
         review_advise(review, advice);
     }

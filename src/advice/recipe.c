@@ -78,14 +78,39 @@ bool operand_is_literal(const struct hot_function *function, uint32_t step, regi
     return kind == OPERATION_CONSTANT || (kind == OPERATION_MOVE && reads_literal(function, maker));
 }
 
+// Whether it comes from a variable of the frame whose stores are not seen, which is read in the
+// loop: a callee may have its address, as for a struct that it returns.
+static bool may_be_set_by_callee(const struct hot_function *function, uint32_t loop, uint32_t step,
+                                 register_id operand, size_t *budget)
+{
+    value_id value = dataflow_operand(function->flow, step, operand);
+    if (operand == OPERAND_MEMORY && (!value || value == dataflow_result(function->flow, step)))
+        return dataflow_is_slot(function->flow, step);
+    uint32_t maker = dataflow_maker(function->flow, value);
+    if (maker == NO_STEP || !routine_loop_holds(&function->routine, loop, maker))
+        return false;
+    if (!*budget)
+        return true;
+    --*budget;
+    const struct operation *operation = operation_at(function, maker);
+    for (size_t i = 0; i < operation->source_count; i++)
+        if (may_be_set_by_callee(function, loop, maker, operation->sources[i], budget))
+            return true;
+    return false;
+}
+
 struct trend operand_trend(struct hot_function *function, uint32_t step, register_id operand)
 {
     uint32_t loop = function->routine.steps[step].loop;
     value_id value = dataflow_operand(function->flow, step, operand);
-    if (loop && value)
-        return dataflow_trend(function->flow, loop, value);
-    if (!loop || operand != OPERAND_MEMORY)
+    size_t budget = RECIPE_MOST_STEPS;
+    if (!loop || (!value && operand != OPERAND_MEMORY))
         return (struct trend){TREND_COMPUTED};
+    if (function->loops[loop - 1].has_calls &&
+        may_be_set_by_callee(function, loop, step, operand, &budget))
+        return (struct trend){TREND_COMPUTED};
+    if (value)
+        return dataflow_trend(function->flow, loop, value);
     bool stays = dataflow_address_trend(function->flow, loop, step).kind == TREND_INVARIANT;
     return (struct trend){stays ? TREND_INVARIANT : TREND_LOADED, .load = step,
                           .is_reloaded = stays};

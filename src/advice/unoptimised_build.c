@@ -13,6 +13,7 @@ enum {
 
 struct shape {
     bool has_frame_pointer;
+    bool stores_argument;  // in its first block
     bool reloads_argument; // that it has just stored, with no call between
     bool aligns_code;
     size_t frame_accesses;
@@ -79,6 +80,10 @@ static struct shape shape_of(const struct hot_function *function)
         shape.aligns_code |= operation->instruction.is_padding && operation->instruction.size > 1 &&
                              step && step + 1 < arrlenu(routine->steps) && starts[step + 1] &&
                              routine->steps[step + 1].loop;
+        shape.stores_argument |=
+            !shape.blocks && operation->access.writes && dataflow_is_slot(function->flow, step) &&
+            dataflow_argument(function->flow,
+                              dataflow_operand(function->flow, step, operation->sources[0]));
         shape.frame_accesses +=
             operation_touches_memory(operation) && dataflow_is_slot(function->flow, step);
     }
@@ -87,8 +92,11 @@ static struct shape shape_of(const struct hot_function *function)
 
 static bool is_unoptimised(const struct hot_function *function, const struct shape *shape)
 {
-    return (shape->reloads_argument || (shape->has_frame_pointer && shape->blocks >= 2)) &&
-           !shape->aligns_code && shape->carrying_blocks * 3 <= shape->blocks &&
+    // A loop over a volatile variable looks the same, but for the way that its function begins.
+    bool begins_so =
+        shape->has_frame_pointer || (shape->stores_argument && !shape->carrying_blocks);
+    return (shape->reloads_argument || (begins_so && shape->blocks >= 2)) && !shape->aligns_code &&
+           shape->carrying_blocks * 3 <= shape->blocks &&
            shape->frame_accesses * 7 >= arrlenu(function->routine.steps);
 }
 
@@ -239,6 +247,17 @@ static void advise(struct review *review, const struct build *build)
     review_advise(review, advice);
 }
 
+// Also the functions whose time is in the libraries that they call.
+static void silence(struct review *review, module_id module)
+{
+    struct hot_function **functions = review_hot_functions(review);
+    array_each (function, functions) {
+        struct shape shape = shape_of(*function);
+        (*function)->is_silenced =
+            (*function)->module == module && is_unoptimised(*function, &shape);
+    }
+}
+
 void check_unoptimised_build(struct review *review)
 {
     if (!review->time || !review->profile->names.codes)
@@ -253,18 +272,22 @@ void check_unoptimised_build(struct review *review)
             break;
         uint32_t step;
         struct hot_function *function = review_function_at(review, candidates[i].frame, &step);
-        if (!function || function->is_silenced)
+        if (!function)
             continue;
         struct shape shape = shape_of(function);
         struct build *build = build_of(&builds, function->module);
-        function->is_silenced = is_unoptimised(function, &shape);
-        optimised_ahead += function->is_silenced ? -1 : 1;
-        if (function->is_silenced)
+        bool is_found = is_unoptimised(function, &shape);
+        optimised_ahead += is_found ? -1 : 1;
+        if (is_found)
             add_function(review, build, function, step, &shape);
         else
             build->optimised_weight += function->self;
     }
-    array_each (build, builds)
-        if (build->functions)
-            advise(review, build);
+    array_each (build, builds) {
+        if (!build->functions ||
+            (double)build->removable < (double)review->time->total * ADVICE_LEAST_SAVING)
+            continue;
+        advise(review, build);
+        silence(review, build->module);
+    }
 }

@@ -55,6 +55,23 @@ FRAME static void divide_twice(double bias)
     real_sink = value;
 }
 
+FRAME static void fetch(int index, double *value)
+{
+    *value = reals[index];
+}
+
+// Nothing in its own code changes the divisor.
+FRAME static void divide_by_fetched(double bias)
+{
+    double value = 1;
+    for (int i = 0; i < COUNT; i++) {
+        double divisor;
+        fetch(i, &divisor);
+        value = (value + bias) / divisor;
+    }
+    real_sink = value;
+}
+
 FRAME static void compare_root(double radius)
 {
     for (int i = 0; i < COUNT; i++)
@@ -85,6 +102,15 @@ FRAME static void take_remainder_fixed(double size)
     for (int i = 0; i < COUNT; i++)
         hash = (hash + keys[i]) & (buckets - 1);
     sink = hash;
+}
+
+FRAME static void take_counter_remainder(double size)
+{
+    uint32_t width = (uint32_t)size;
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < COUNT; i++)
+        sum += i % width;
+    sink = sum;
 }
 
 FRAME static void mix_precisions(double start)
@@ -134,6 +160,13 @@ FRAME static void call_in_double(double bias)
         singles[i] = (float)sin(singles[i] + (float)bias);
 }
 
+FRAME static void call_with_byte(double gamma)
+{
+    const uint8_t *bytes = (const uint8_t *)keys;
+    for (int i = 0; i < COUNT; i++)
+        results[i] = pow(bytes[i] / 255.0F, gamma);
+}
+
 FRAME static void call_with_steps(double step)
 {
     for (int i = 0; i < COUNT; i++)
@@ -172,7 +205,8 @@ static const struct {
     void (*run)(double argument);
 } kernels[] = {
     KERNEL(divide_by_same),       KERNEL(divide_by_same_fixed), KERNEL(divide_thrice),
-    KERNEL(divide_twice),         KERNEL(compare_root),         KERNEL(compare_root_fixed),
+    KERNEL(divide_twice),         KERNEL(divide_by_fetched),    KERNEL(take_counter_remainder),
+    KERNEL(call_with_byte),       KERNEL(compare_root),         KERNEL(compare_root_fixed),
     KERNEL(take_remainder),       KERNEL(take_remainder_fixed), KERNEL(mix_precisions),
     KERNEL(mix_precisions_fixed), KERNEL(call_with_same),       KERNEL(call_with_same_fixed),
     KERNEL(call_power),           KERNEL(call_power_fixed),     KERNEL(call_in_double),
