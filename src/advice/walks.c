@@ -214,7 +214,7 @@ static bool choose_stream(struct review *review, const struct stream *streams,
 bool walk_find(struct review *review, const struct hot_loop *loop, struct walk *walk)
 {
     AUTO_ARRAY struct stream *streams = review_streams(review, loop);
-    unsigned sizes[MOST_STREAMS];
+    unsigned sizes[MOST_STREAMS] = {0};
     array_each (stream, streams)
         sizes[stream - streams] =
             is_first_of_its_place(loop->function, streams, stream) ? stream->access->size : 0;

@@ -156,7 +156,7 @@ static void sight_before(const struct address_probe *probe, struct state state, 
         undone[i] = state;
     }
     for (size_t i = 0; i < count; i++) {
-        for (register_id id = 0; id < PROBE_REGISTER_COUNT; id++)
+        for (unsigned id = 0; id < PROBE_REGISTER_COUNT; id++)
             if (is_known(&undone[i], id))
                 state.values[id] = undone[i].values[id];
         state.known |= undone[i].known;
@@ -202,7 +202,7 @@ void address_probe_read(const struct address_probe *probe,
                         struct sighting sightings[PROBE_MOST_ACCESSES])
 {
     struct state state = {.known = GENERAL_REGISTERS | REGISTER_BIT(REGISTER_NONE)};
-    for (register_id id = REGISTER_FIRST_GENERAL; id < PROBE_REGISTER_COUNT; id++)
+    for (unsigned id = REGISTER_FIRST_GENERAL; id < PROBE_REGISTER_COUNT; id++)
         state.values[id] = registers[id];
     struct round rounds[2] = {0};
     memset(sightings, 0, arrlenu(probe->accesses) * sizeof *sightings);

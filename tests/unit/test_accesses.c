@@ -1,9 +1,12 @@
 // From registers to the addresses of accesses, and from those to a summary in the file.
+#include "advice/rule.h"
 #include "capture/accesses/tally.h"
 #include "store_fixture.h"
 
 enum { RAX = REGISTER_FIRST_GENERAL, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8 };
-enum { START = 0x1000, KIB = 1024, MIB = KIB * KIB };
+enum { START = 0x1000 };
+#define KIB UINT64_C(1024)
+#define MIB (KIB * KIB)
 
 struct snippet {
     const uint8_t *start;
@@ -178,7 +181,7 @@ TEST(a_summary_has_crossings_alignment_stride_and_rounds)
     for (uint32_t i = 0; i < 1000; i++) {
         access_tally_add(&steady, 1,
                          (struct sighting){true, true, 1 + i, 16 + 32 * i, i % 8 ? -32 : 8});
-        access_tally_add(&varied, 1, (struct sighting){true, true, 0, 64 * i, i});
+        access_tally_add(&varied, 1, (struct sighting){true, true, 0, UINT64_C(64) * i, i});
     }
     struct access_summary summary = access_tally_summarize(&steady);
     assert_int_equal(summary.samples, 1000);
@@ -221,6 +224,34 @@ TEST(the_file_keeps_the_latest_summary)
     assert_true(mutate_rows(file, 300) > 0);
 }
 
+SNIPPET(counting, "1: lock inc qword ptr [rdi]", "dec ecx; jne 1b; ret");
+
+// Made up, as a real one would stall every core of the machine.
+static bool calls_atomic_split(uint64_t crossings)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "main;count:7 500");
+    struct profile *profile = &fixture.profile;
+    frame_id frame = profile->nodes[profile->stacks[fixture_stack(&fixture, "main;count:7")]].frame;
+    module_id module = profile->frames[frame].module;
+    profile->frames[frame].address = MIB + (uint64_t)(counting.sampled - counting.start);
+    size_t size = (size_t)(counting.end - counting.start);
+    struct code code = {module, MIB, (uint8_t *)memory_copy_text(counting.start, size), size};
+    arrput(code.lines, ((struct code_line){0, profile->names.frame_locations[frame]}));
+    arrput(profile->names.codes, code);
+    access_table_add(&profile->accesses,
+                     (struct access_summary){MIB, module, 500, crossings, 8, 4});
+    assert_ok(fixture_query(&fixture, ""));
+    CLEANUP(advice_free) struct advice *list = advice_make(&fixture.analysis);
+    return list && strcmp(list->rule->id, "cache-line-split") == 0 && list->saving > 0.9;
+}
+
+TEST(an_atomic_operation_across_lines_is_named)
+{
+    assert_true(calls_atomic_split(500));
+    assert_false(calls_atomic_split(0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +266,7 @@ int main(void)
         cmocka_unit_test(a_span_leaves_out_voids_strays_and_other_threads),
         cmocka_unit_test(a_summary_has_crossings_alignment_stride_and_rounds),
         cmocka_unit_test(the_file_keeps_the_latest_summary),
+        cmocka_unit_test(an_atomic_operation_across_lines_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
