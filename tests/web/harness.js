@@ -61,6 +61,7 @@ export function build(source) {
     source,
     "-o",
     output,
+    "-lm",
   ]);
   return output;
 }
