@@ -2,6 +2,9 @@
 
 #include "base/map.h"
 
+// A call of the user's that is further up than this has little to do with the cost.
+enum { MOST_LIBRARY_DEPTH = 48 };
+
 // What holds at a call, from those above it.
 struct level {
     call_id call;
@@ -15,8 +18,7 @@ struct level {
 static struct level descend(struct level above, call_id call, function_id function,
                             struct role role)
 {
-    if (role.traits & TRAIT_USERS)
-        return (struct level){call, call};
+
     struct level level = above;
     level.call = call;
     level.entry = above.entry ? above.entry : function;
@@ -36,6 +38,8 @@ static struct charge charge_of(const struct level *level, struct role role, uint
     return (struct charge){
         level->purpose,
         level->function,
+        level->function == level->entry,
+        traits & TRAIT_OPENMP,
         level->payer,
         level->entry,
         .heaviest = weight,
@@ -55,6 +59,8 @@ void charge_add(struct charge *sum, const struct charge *more)
 {
     if (more->heaviest > sum->heaviest) {
         sum->function = more->function;
+        sum->is_direct = more->is_direct;
+        sum->is_openmp = more->is_openmp;
         sum->payer = more->payer;
         sum->entry = more->entry;
         sum->heaviest = more->heaviest;
@@ -83,26 +89,50 @@ static uint32_t add_under_key(struct charge **list, struct map *rows, uint64_t k
     return (uint32_t)*number;
 }
 
-void charges_init(struct charges *charges, struct roles *roles, const struct analysis *analysis)
+// What holds at a call that has no purpose, from the nearest call of the user's on.
+static struct level climb(const struct role *roles, const struct analysis *analysis, call_id call)
+{
+    struct level level = {call};
+    for (int depth = 0; call && depth < MOST_LIBRARY_DEPTH; depth++) {
+        struct role role = roles[analysis->calls->site[call]];
+        if (role.traits & TRAIT_USERS) {
+            level.payer = call;
+            break;
+        }
+        level.entry = analysis_function(analysis, call);
+        level.traits |= role.traits;
+        call = analysis->calls->parent[call];
+    }
+    return level;
+}
+
+// Most calls have no purpose and lie under none, and cost just a look at their role.
+void charges_init(struct charges *charges, const struct role *roles,
+                  const struct analysis *analysis)
 {
     const struct call_table *calls = analysis->calls;
     *charges = (struct charges){analysis, .of_call = ALLOCATE(uint32_t, calls->count)};
     CLEANUP(map_deinit) struct map rows = {0};
-    AUTO_ARRAY struct level *path = NULL;
-    arrput(path, (struct level){0});
-    for (call_id call = 1; call < calls->count; call++) {
+    AUTO_ARRAY struct level *path = NULL; // the calls above this one that are under a purpose
+    const site_id *sites = calls->site;
+    for (call_id call = 1, count = (call_id)calls->count, path_end = 0; call < count; call++) {
+        struct role role = roles[sites[call]];
+        if (!role.purpose && (call >= path_end || role.traits & TRAIT_USERS))
+            continue;
         if (!analysis_total(analysis, call)) {
             call = calls->end[call] - 1;
             continue;
         }
-        while (arrlast(path).call != calls->parent[call])
+        while (arrlenu(path) && calls->end[arrlast(path).call] <= call)
             arrsetlen(path, arrlenu(path) - 1);
-        function_id function = analysis_function(analysis, call);
-        struct role role = roles_find(roles, function);
-        struct level level = descend(arrlast(path), call, function, role);
-        if (calls->end[call] > call + 1)
-            arrput(path, level);
-        if (!level.purpose || !analysis_self(analysis, call))
+        bool is_under = arrlenu(path) && arrlast(path).call == calls->parent[call];
+        if (!is_under && !role.purpose)
+            continue;
+        struct level above = is_under ? arrlast(path) : climb(roles, analysis, calls->parent[call]);
+        struct level level = descend(above, call, analysis_function(analysis, call), role);
+        arrput(path, level);
+        path_end = MAXIMUM(path_end, calls->end[call]);
+        if (!analysis_self(analysis, call))
             continue;
         struct charge charge = charge_of(&level, role, analysis_self(analysis, call));
         uint64_t key = map_pair(charges_line(analysis, level.payer), level.function);
@@ -146,9 +176,9 @@ struct charge *charges_by_line(const struct charges *charges, enum purpose purpo
     return list;
 }
 
-call_id charges_find_payer(struct roles *roles, const struct analysis *analysis, call_id call)
+call_id charges_find_payer(const struct role *roles, const struct analysis *analysis, call_id call)
 {
-    while (call && !(roles_find(roles, analysis_function(analysis, call)).traits & TRAIT_USERS))
+    while (call && !(roles[analysis->calls->site[call]].traits & TRAIT_USERS))
         call = analysis->calls->parent[call];
     return call;
 }

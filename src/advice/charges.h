@@ -8,6 +8,8 @@
 struct charge {
     enum purpose purpose;
     function_id function; // the outermost that has this purpose
+    bool is_direct;       // that is the `entry`
+    bool is_openmp;
     // Of the heaviest path: the user's call, or 0 if the stack has none; and what that calls.
     call_id payer;
     function_id entry;
@@ -31,7 +33,8 @@ struct charges {
     uint32_t *of_call;   // 1 + a row of the list, or 0; only for calls with any weight
 };
 
-void charges_init(struct charges *charges, struct roles *roles, const struct analysis *analysis);
+void charges_init(struct charges *charges, const struct role *roles,
+                  const struct analysis *analysis);
 void charges_deinit(struct charges *charges);
 
 // That of a row of the analysis's series; NULL if it has none, or has no weight.
@@ -56,4 +59,4 @@ struct charge charges_sum(const struct charges *charges, enum purpose purpose);
 // The same for each line, as an array with the heaviest first.
 struct charge *charges_by_line(const struct charges *charges, enum purpose purpose);
 // The nearest call of the user's at or above `call`, or 0.
-call_id charges_find_payer(struct roles *roles, const struct analysis *analysis, call_id call);
+call_id charges_find_payer(const struct role *roles, const struct analysis *analysis, call_id call);

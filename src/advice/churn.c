@@ -102,7 +102,7 @@ static double weigh_fresh_faults(struct review *review)
     struct charge faults = charges_sum(&whole->charges, PURPOSE_FAULT);
     double weight = (double)(faults.weight - faults.file_pages);
     array_each (charge, whole->charges.list)
-        if (charge->purpose == PURPOSE_FAULT && charge->entry == charge->function)
+        if (charge->purpose == PURPOSE_FAULT && charge->is_direct)
             weight += (double)MINIMUM(time->site_self[time->calls->site[charge->payer]],
                                       charge->weight - charge->file_pages);
     return weight;

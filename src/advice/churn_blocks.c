@@ -38,11 +38,11 @@ struct survey {
     struct map of_stack; // 2 + a row of `lines`, or 1 for none
 };
 
-static bool passes_growth(struct roles *roles, const struct analysis *analysis, call_id call,
+static bool passes_growth(const struct role *roles, const struct analysis *analysis, call_id call,
                           call_id payer)
 {
     for (; call != payer; call = analysis->calls->parent[call])
-        if (roles_find(roles, analysis_function(analysis, call)).traits & TRAIT_GROWS)
+        if (roles[analysis->calls->site[call]].traits & TRAIT_GROWS)
             return true;
     return false;
 }
@@ -53,7 +53,7 @@ static struct line *find_line(struct survey *survey, stack_id stack)
     uint64_t known = map_get(&survey->of_stack, stack);
     if (!known) {
         call_id leaf = analysis->calls->leaf[stack];
-        struct roles *roles = &review_whole_run(survey->review)->roles;
+        const struct role *roles = review_whole_run(survey->review)->roles;
         call_id payer = leaf == CALL_DROPPED ? 0 : charges_find_payer(roles, analysis, leaf);
         call_id owner = churn_find_owner(survey->review, analysis, payer);
         if (owner && !map_get(&survey->numbers, charges_line(analysis, owner))) {
@@ -90,12 +90,13 @@ static void add_block(const struct block_choice *choice, size_t row, double stri
     line->resized += origins[packed_get(&heap->end_origin, row)].kind == ORIGIN_RESIZED ? count : 0;
 }
 
-// Loops allocate in a fixed order, so the rows are drawn by chance and not at even steps.
+// Returns how many blocks each that it looked at stands for.
 static size_t survey_blocks(struct survey *survey, const struct block_choice *choice)
 {
-    size_t stride = whole_stride(choice->end - choice->first);
+    // A few large blocks may matter among very many small ones.
+    size_t stride = whole_stride((choice->end - choice->first) / 10);
     for (size_t start = choice->first; start < choice->end; start += stride) {
-        size_t row = start + (start * 0x9e3779b97f4a7c15U >> 32) % stride;
+        size_t row = whole_draw(start, stride);
         origin_id origin = row < choice->end ? blocks_origin(choice, row) : 0;
         struct line *line =
             origin ? find_line(survey, choice->profile->origins[origin].stack) : NULL;

@@ -101,7 +101,7 @@ static const struct candidate *find_loop(struct search *search)
         double serial_ns = serial_time_of(&search->serial, call);
         function_id function = analysis_function(review->time, call);
         bool is_candidate = serial_ns && (double)search->costs[function].total >= least_ns &&
-                            roles_find(&whole->roles, function).traits & TRAIT_USERS;
+                            whole->roles[calls->site[call]].traits & TRAIT_USERS;
         bool ends = !serial_ns || (is_candidate && is_too_brief(search, function));
         const struct hot_loop *loop = is_candidate && !ends ? find_divisible(search, call) : NULL;
         if (loop)
@@ -120,18 +120,21 @@ static const struct candidate *find_loop(struct search *search)
 static call_id find_hottest(const struct search *search)
 {
     const struct analysis *time = search->serial.analysis;
-    struct roles *roles = &review_whole_run(search->review)->roles;
-    function_id best = 0;
-    for (function_id id = FIRST_STORED_FUNCTION; id < time->index->by_function.count; id++)
-        if (search->costs[id].self > search->costs[best].self &&
-            roles_find(roles, id).traits & TRAIT_USERS)
-            best = id;
+    const struct role *roles = review_whole_run(search->review)->roles;
     call_id found = 0;
-    for (call_id call = 1; best && call < time->calls->count; call++)
-        if (analysis_function(time, call) == best &&
-            (!found ||
-             serial_time_self(&search->serial, call) > serial_time_self(&search->serial, found)))
+    uint64_t most_ns = 0; // of its function
+    double heaviest_ns = 0;
+    array_each (sample, search->serial.samples) {
+        call_id call = (call_id)sample->call;
+        uint64_t own_ns = search->costs[analysis_function(time, call)].self;
+        double call_ns = serial_time_self(&search->serial, call);
+        if (roles[time->calls->site[call]].traits & TRAIT_USERS &&
+            (own_ns == most_ns ? call_ns > heaviest_ns : own_ns > most_ns)) {
+            most_ns = own_ns;
+            heaviest_ns = call_ns;
             found = call;
+        }
+    }
     return found;
 }
 

@@ -31,42 +31,48 @@ struct worker {
     double samples;
 };
 
-static unsigned traits_of(struct review *review, call_id call)
+static void add_task(const struct analysis *time, call_id call, call_id region, bool is_openmp,
+                     struct task *tasks)
 {
-    return roles_find(&review_whole_run(review)->roles, analysis_function(review->time, call))
-        .traits;
+    struct task *task = &tasks[analysis_function(time, call)];
+    if (!task->is_task || analysis_total(time, call) > analysis_total(time, task->start))
+        task->start = call;
+    task->is_task = true;
+    task->is_openmp |= is_openmp;
+    task->region = region ? region : task->region;
 }
 
-// Returns the task of each call, for free(): the innermost, as the main thread may join in.
-static function_id *find_tasks(struct review *review, struct task *tasks)
+static void find_tasks(struct review *review, struct task *tasks)
 {
     const struct analysis *time = review->time;
     const struct call_table *calls = time->calls;
-    AUTO_FREE call_id *payer = ALLOCATE(call_id, calls->count);
+    const struct role *roles = review_whole_run(review)->roles;
     for (call_id call = 1; call < calls->count; call++) {
-        if (!analysis_total(time, call) || calls->site[call] == SITE_TRUNCATED) {
+        bool is_users = roles[calls->site[call]].traits & TRAIT_USERS;
+        if (is_users && analysis_total(time, call))
+            add_task(time, call, 0, false, tasks);
+        if (is_users || calls->site[call] == SITE_TRUNCATED)
             call = calls->end[call] - 1;
-            continue;
-        }
-        call_id parent = calls->parent[call];
-        bool is_users = traits_of(review, call) & TRAIT_USERS;
-        payer[call] = is_users ? call : payer[parent];
-        bool is_openmp = is_users && parent && traits_of(review, parent) & TRAIT_OPENMP;
-        if (!is_users || (payer[parent] && !is_openmp))
-            continue;
-        struct task *task = &tasks[analysis_function(time, call)];
-        if (!task->is_task || analysis_total(time, call) > analysis_total(time, task->start))
-            task->start = call;
-        task->is_task = true;
-        task->is_openmp |= is_openmp;
-        task->region = payer[parent] ? payer[parent] : task->region;
     }
-    function_id *of_call = ALLOCATE(function_id, calls->count);
-    for (call_id call = 1; call < calls->count; call++) {
-        function_id function = analysis_function(time, call);
-        of_call[call] = tasks[function].is_task ? function : of_call[calls->parent[call]];
+    bool has_openmp = false;
+    for (site_id site = 0; site < arrlenu(review->index->site_frames); site++)
+        has_openmp |= roles[site].traits & TRAIT_OPENMP;
+    for (call_id call = 1; has_openmp && call < calls->count; call++) {
+        if (!(roles[calls->site[call]].traits & TRAIT_OPENMP))
+            continue;
+        call_id region = charges_find_payer(roles, time, call);
+        for (call_id child = call + 1; child < calls->end[call]; child = calls->end[child])
+            if (roles[calls->site[child]].traits & TRAIT_USERS && analysis_total(time, child))
+                add_task(time, child, region, true, tasks);
     }
-    return of_call;
+}
+
+// The innermost, as the main thread may join in; or 0.
+static function_id task_of(const struct analysis *time, const struct task *tasks, call_id call)
+{
+    while (call && !tasks[analysis_function(time, call)].is_task)
+        call = time->calls->parent[call];
+    return call ? analysis_function(time, call) : 0;
 }
 
 static int compare_workers(const void *left, const void *right)
@@ -79,7 +85,7 @@ static int compare_workers(const void *left, const void *right)
                                     : COMPARE(a->first_ns, b->first_ns);
 }
 
-static struct worker *find_workers(struct review *review, const function_id *task_of, size_t stride)
+static struct worker *find_workers(struct review *review, const struct task *tasks, size_t stride)
 {
     const struct analysis *time = review->time;
     const struct charges *charges = &review_whole_run(review)->charges;
@@ -90,7 +96,7 @@ static struct worker *find_workers(struct review *review, const function_id *tas
         if (!analysis_weight(time, row))
             continue;
         const struct charge *charge = charges_of_row(charges, row);
-        function_id task = task_of[time->calls->leaf[samples->stack[row]]];
+        function_id task = task_of(time, tasks, time->calls->leaf[samples->stack[row]]);
         if (!task || (charge && charge->purpose == PURPOSE_IDLE))
             continue;
         thread_id thread = samples->thread[row];
@@ -132,7 +138,9 @@ static void judge_team(struct review *review, const struct worker *team, size_t 
     // Threads that mostly wait for work do not hold the run up. A region lies among other work.
     bool is_busy = task->is_openmp || busiest->samples + queued >= 0.7 * span;
     if (!is_busy || busiest->samples < LEAST_RATIO * sum / sharers ||
-        fmax(tail, lost - queued) < lost / 2 || lost < sqrt(sum))
+        fmax(tail, lost - queued) < lost / 2 ||
+        lost <
+            sqrt(sum * (double)whole_stride(review->time->filter.end - review->time->filter.first)))
         return;
     task->lost += lost;
     if (lost > task->most_lost) {
@@ -159,8 +167,7 @@ static void judge_teams(struct review *review, const struct worker *workers, str
 }
 
 // A lock is not fair, and so makes the threads that contend for it look uneven.
-static void excuse_contended(const struct review *review, const function_id *task_of,
-                             struct task *tasks)
+static void excuse_contended(const struct review *review, struct task *tasks)
 {
     const struct call_table *calls = review->time->calls;
     array_each (advice, review->list) {
@@ -169,7 +176,7 @@ static void excuse_contended(const struct review *review, const function_id *tas
         function_id locker = review->profile->names.locations[advice->place.location].function;
         for (call_id call = 1; call < calls->count; call++)
             if (analysis_function(review->time, call) == locker)
-                tasks[task_of[call]].lost = 0;
+                tasks[task_of(review->time, tasks, call)].lost = 0;
     }
 }
 
@@ -216,7 +223,7 @@ static void check_barriers(struct review *review)
         (double)paid.weight < LEAST_BARRIER_SHARE * whole->total)
         return;
     bool lacks_cores = (double)run->queued_ns > (double)paid.weight * whole->ns_per_unit / 2;
-    bool is_openmp = roles_find(&whole->roles, paid.function).traits & TRAIT_OPENMP;
+    bool is_openmp = paid.is_openmp;
     struct advice advice = {
         .place = whole_place(review, review->time, paid.payer),
         .finding = memory_format("Waiting for other threads at barriers takes %s of the CPU time, "
@@ -250,10 +257,10 @@ void check_imbalance(struct review *review)
     const struct sample_filter *filter = &review->time->filter;
     size_t stride = whole_stride(filter->end - filter->first);
     AUTO_FREE struct task *tasks = ALLOCATE(struct task, review->index->by_function.count);
-    AUTO_FREE function_id *task_of = find_tasks(review, tasks);
-    AUTO_ARRAY struct worker *workers = find_workers(review, task_of, stride);
+    find_tasks(review, tasks);
+    AUTO_ARRAY struct worker *workers = find_workers(review, tasks, stride);
     judge_teams(review, workers, tasks);
-    excuse_contended(review, task_of, tasks);
+    excuse_contended(review, tasks);
     for (size_t i = 0; i < review->index->by_function.count; i++)
         if (tasks[i].lost >= LEAST_LOST_SAMPLES)
             advise(review, &tasks[i]);

@@ -3,9 +3,8 @@
 #include <math.h>
 
 #include "advice/whole_run.h"
-#include "base/buffer.h"
+
 #include "base/map.h"
-#include "base/text.h"
 
 enum { MOST_PIECES = 3 };
 
@@ -24,14 +23,15 @@ static const struct hidden_lock {
      "Convert times less often: keep the last result in each thread."},
 };
 
-static char *describe_fix(const char *entry)
+static char *describe_fix(const struct review *review, const struct charge *lock)
 {
+    const char *entry = review->index->function_names[lock->entry];
     AUTO_FREE char *word = memory_format(" %s ", entry);
     for (size_t i = 0; i < COUNT_OF(hidden_locks); i++)
         if (strstr(hidden_locks[i].names, word))
             return memory_format("The lock is inside %s. %s", entry, hidden_locks[i].fix);
     return memory_copy_string(
-        text_starts_with(entry, "GOMP_") || text_starts_with(entry, "__kmpc_")
+        lock->is_openmp
             ? "Use a reduction clause or data private to each thread, and merge it once; or move "
               "work out of the critical section."
             : "Take it less often, by collecting results in each thread and merging them once; or "
@@ -81,7 +81,7 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
             memory_format("%s waited here: %s asleep, and the rest to wake up and get a CPU.",
                           quantity_of(MAXIMUM(waiters, 1U), "thread").text,
                           quantity_duration(lock->blocked).text),
-        .fix = describe_fix(review->index->function_names[lock->entry]),
+        .fix = describe_fix(review, lock),
     };
     whole_weigh_elapsed(review, saved_ns, &advice);
     review_advise(review, advice);
@@ -100,7 +100,7 @@ static void advise_on_samples(struct review *review, const struct charge *lock)
     double hidden = fmin(part * (whole->hidden - whole->explained), 10 * contended);
     double weight = (double)lock->weight + part * (double)unlocks.weight + hidden;
     // An OpenMP lock spins first, and the functions in which it does have no names.
-    bool is_openmp = roles_find(&whole->roles, lock->function).traits & TRAIT_OPENMP;
+    bool is_openmp = lock->is_openmp;
     if (is_openmp)
         contended = weight;
     if (!lock->payer || !whole_matters(review, weight) || contended < 3 * whole->sample ||
@@ -116,7 +116,7 @@ static void advise_on_samples(struct review *review, const struct charge *lock)
                                  whole_share(review, weight).text),
         .evidence = memory_copy_string("Time asleep comes on top of that, and may be far more. A "
                                        "wall trace, as root, has every wait with its stack."),
-        .fix = describe_fix(review->index->function_names[lock->entry]),
+        .fix = describe_fix(review, lock),
         .is_likely = is_likely,
     };
     if (run_traces_kernel(&review->profile->run) &&
@@ -133,7 +133,7 @@ static bool check_waits(struct review *review, const struct analysis *wall)
 {
     struct whole_run *whole = review_whole_run(review);
     CLEANUP(charges_deinit) struct charges charges;
-    charges_init(&charges, &whole->roles, wall);
+    whole_charge(review, wall, &charges);
     AUTO_ARRAY struct charge *locks = charges_by_line(&charges, PURPOSE_LOCK);
     bool has_spoken = false;
     for (size_t i = 0; i < MINIMUM(arrlenu(locks), (size_t)MOST_PIECES); i++)

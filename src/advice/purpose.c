@@ -1,7 +1,6 @@
 #include "advice/purpose.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 
 #include "advice/user_code.h"
 #include "base/text.h"
@@ -57,18 +56,22 @@ static const struct name_row kernel_rows[] = {
      "copy_page_*_iter*|copy_folio_*_iter*|copyout|copyin|*clear_user*|iov_iter_zero|read_zero|"
      "get_random_bytes_user",
      {PURPOSE_NONE, TRAIT_COPIES}},
+    {"schedule", {PURPOSE_NONE, TRAIT_BLOCKED}},
     {"filemap_*|do_read_fault|do_shared_fault|do_fault|do_swap_page|do_wp_page",
      {PURPOSE_NONE, TRAIT_FILE_PAGE}},
 };
 
 static bool fits(const char *patterns, const char *name)
 {
-    char pattern[64];
+    size_t length = strlen(name);
     for (size_t size; *patterns; patterns += size + (patterns[size] == '|')) {
         size = strcspn(patterns, "|");
-        if (*patterns != '*' && *patterns != *name)
+        // Few names get past the pattern's first plain part, and so to the slow match.
+        const char *plain = patterns + (*patterns == '*');
+        if (plain == patterns ? *plain != *name
+                              : !memmem(name, length, plain, strcspn(plain, "*?[|")))
             continue;
-        snprintf(pattern, sizeof pattern, "%.*s", (int)size, patterns);
+        AUTO_FREE char *pattern = memory_copy_text(patterns, size);
         if (fnmatch(pattern, name, 0) == 0)
             return true;
     }
@@ -81,11 +84,6 @@ static struct role look_up(const struct name_row *rows, size_t count, const char
         if (fits(rows[i].patterns, name))
             return rows[i].role;
     return (struct role){0};
-}
-
-static bool is_system_call(const struct roles *roles, const char *name)
-{
-    return intern_find(&roles->system_calls, name);
 }
 
 static struct role of_marker(const char *name)
@@ -110,15 +108,16 @@ static struct role of_openmp(struct role role, const char *name)
                          TRAIT_OPENMP};
 }
 
-static struct role work_out(struct roles *roles, function_id function)
+static struct role work_out(const struct review *review, const struct intern_table *system_calls,
+                            function_id function)
 {
-    const struct profile_index *index = roles->review->index;
+    const struct profile_index *index = review->index;
     const struct names *names = &index->profile->names;
     const struct module *module = index_module_of(index, function);
     const char *whole = names_text(names, names->functions[function].name);
     if (module->kind == MODULE_MARKERS)
         return of_marker(whole);
-    if (review_is_users(roles->review, function) && strcmp(whole, "_start") != 0)
+    if (review_is_users(review, function) && strcmp(whole, "_start") != 0)
         return (struct role){PURPOSE_NONE, TRAIT_USERS};
     whole += strspn(whole, "_");
     AUTO_FREE char *name = memory_copy_text(whole, strcspn(whole, "@"));
@@ -132,33 +131,24 @@ static struct role work_out(struct roles *roles, function_id function)
     // The vDSO answers these, so they are seldom system calls.
     if (!role.purpose && wrappers_is_runtime(module) &&
         !fits("clock_get*|gettimeofday|time|getcpu|clone*|exit", name) &&
-        (is_system_call(roles, name) || fits("syscall|open64|open64_nocancel|fstatat64", name)))
+        (intern_find(system_calls, name) || fits("syscall|open64|open64_nocancel|fstatat64", name)))
         return (struct role){PURPOSE_SYSTEM_CALL, TRAIT_GATE};
     return role;
 }
 
-void roles_init(struct roles *roles, const struct review *review)
+struct role *purpose_find_roles(const struct review *review)
 {
-    *roles = (struct roles){review, ALLOCATE(struct role, review->index->by_function.count)};
+    const struct grouping *functions = &review->index->by_function;
+    CLEANUP(intern_deinit) struct intern_table system_calls = {0};
     for (unsigned number = 0; number < SYSCALL_LIMIT; number++)
-        if (syscall_find(number)->name)
-            intern_string(&roles->system_calls, syscall_find(number)->name);
-}
-
-void roles_deinit(struct roles *roles)
-{
-    free(roles->of_function);
-    intern_deinit(&roles->system_calls);
-}
-
-struct role roles_find(struct roles *roles, function_id function)
-{
-    struct role *role = &roles->of_function[function];
-    if (!role->traits) {
-        *role = work_out(roles, function);
-        role->traits |= TRAIT_IS_KNOWN;
-    }
-    return *role;
+        intern_string(&system_calls, syscall_find(number)->name);
+    AUTO_FREE struct role *of_function = ALLOCATE(struct role, functions->count);
+    for (function_id id = FIRST_STORED_FUNCTION; id < functions->count; id++)
+        of_function[id] = work_out(review, &system_calls, id);
+    struct role *of_site = ALLOCATE(struct role, arrlenu(functions->of_site));
+    for (site_id site = 0; site < arrlenu(functions->of_site); site++)
+        of_site[site] = of_function[functions->of_site[site]];
+    return of_site;
 }
 
 const char *purpose_plain_name(const char *name)
@@ -167,7 +157,9 @@ const char *purpose_plain_name(const char *name)
     return mark ? mark + strlen("_sys_") : name;
 }
 
-enum purpose purpose_of_system_call(const char *name)
+enum purpose purpose_of_name(const char *name)
 {
-    return name ? look_up(library_rows, COUNT_OF(library_rows), name).purpose : PURPOSE_NONE;
+    name = name ? name + strspn(name, "_") : "";
+    AUTO_FREE char *plain = memory_copy_text(name, strcspn(name, "@"));
+    return look_up(library_rows, COUNT_OF(library_rows), plain).purpose;
 }

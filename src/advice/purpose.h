@@ -27,28 +27,20 @@ enum trait {
     TRAIT_CONTENDS = 16, // it runs only for a lock that another thread holds or wants
     TRAIT_GROWS = 32,    // it moves a container into a larger block
     TRAIT_OPENMP = 64,
-    TRAIT_BLOCKED = 128, // the marker of a thread that sleeps
+    TRAIT_BLOCKED = 128, // a thread sleeps, or is about to
     TRAIT_FILE_PAGE = 256,
     TRAIT_FLUSHES = 512,
-    TRAIT_IS_KNOWN = 1024,
+
 };
 
 struct role {
-    enum purpose purpose;
-    unsigned traits;
+    uint8_t purpose;
+    uint16_t traits;
 };
 
-// Each function is looked at once, when it is first asked about.
-struct roles {
-    const struct review *review;
-    struct role *of_function;
-    struct intern_table system_calls;
-};
-
-void roles_init(struct roles *roles, const struct review *review);
-void roles_deinit(struct roles *roles);
-struct role roles_find(struct roles *roles, function_id function);
+// By site of the review's index, for free().
+struct role *purpose_find_roles(const struct review *review);
 // "read" for the kernel's `__x64_sys_read`; any other name as it is.
 const char *purpose_plain_name(const char *name);
-// PURPOSE_READ, PURPOSE_WRITE or, for any other name and for NULL, neither.
-enum purpose purpose_of_system_call(const char *name);
+// That of a library's function, of its stub, or of the system call that it makes. NULL has none.
+enum purpose purpose_of_name(const char *name);

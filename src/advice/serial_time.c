@@ -26,12 +26,18 @@ static bool has_company(const struct charges *charges, size_t row, size_t step, 
     return false;
 }
 
+static int compare_samples(const void *left, const void *right)
+{
+    return COMPARE(((const struct serial_sample *)left)->call,
+                   ((const struct serial_sample *)right)->call);
+}
+
 void serial_time_init(struct serial_time *serial, struct review *review)
 {
     const struct whole_run *whole = review_whole_run(review);
     const struct analysis *time = review->time;
     const struct sample_filter *filter = &time->filter;
-    *serial = (struct serial_time){time, ALLOCATE(double, time->calls->count + 1)};
+    *serial = (struct serial_time){time};
     size_t thread_count = arrlenu(review->profile->threads);
     AUTO_FREE double *by_thread = ALLOCATE(double, thread_count);
     size_t stride = whole_stride(filter->end - filter->first);
@@ -44,16 +50,35 @@ void serial_time_init(struct serial_time *serial, struct review *review)
         if (has_company(&whole->charges, row, 1, near_ns) ||
             has_company(&whole->charges, row, SIZE_MAX, near_ns))
             continue;
-        serial->before_ns[time->calls->leaf[filter->series->stack[row]] + 1] += row_ns;
+        arrput(serial->samples,
+               ((struct serial_sample){time->calls->leaf[filter->series->stack[row]], row_ns}));
         by_thread[filter->series->thread[row]] += row_ns;
     }
-    for (size_t call = 1; call <= time->calls->count; call++)
-        serial->before_ns[call] = serial->total_ns += serial->before_ns[call];
+    array_sort(serial->samples, compare_samples);
+    array_each (sample, serial->samples)
+        sample->through_ns = serial->total_ns += sample->through_ns;
     for (size_t thread = 0; thread < thread_count; thread++)
         serial->threads += by_thread[thread] > serial->total_ns / 20;
 }
 
 void serial_time_deinit(struct serial_time *serial)
 {
-    free(serial->before_ns);
+    arrfree(serial->samples);
+}
+
+static double time_through(const struct serial_time *serial, call_id last)
+{
+    size_t count = array_count_up_to(serial->samples, call, last);
+    return count ? serial->samples[count - 1].through_ns : 0;
+}
+
+double serial_time_of(const struct serial_time *serial, call_id call)
+{
+    return time_through(serial, serial->analysis->calls->end[call] - 1) -
+           time_through(serial, call - 1);
+}
+
+double serial_time_self(const struct serial_time *serial, call_id call)
+{
+    return time_through(serial, call) - time_through(serial, call - 1);
 }

@@ -6,7 +6,10 @@
 
 struct serial_time {
     const struct analysis *analysis;
-    double *before_ns; // by call: that of all rows before it
+    struct serial_sample {
+        uint64_t call;
+        double through_ns; // of this one and all before it
+    } * samples;           // an array, by call
     double total_ns;
     double working_ns; // of all threads, alone or not
     size_t threads;    // those that worked alone for a good part of `total_ns`
@@ -14,13 +17,6 @@ struct serial_time {
 
 void serial_time_init(struct serial_time *serial, struct review *review);
 void serial_time_deinit(struct serial_time *serial);
-
-static inline double serial_time_of(const struct serial_time *serial, call_id call)
-{
-    return serial->before_ns[serial->analysis->calls->end[call]] - serial->before_ns[call];
-}
-
-static inline double serial_time_self(const struct serial_time *serial, call_id call)
-{
-    return serial->before_ns[call + 1] - serial->before_ns[call];
-}
+// Of a call and all that it leads to, and of the call alone.
+double serial_time_of(const struct serial_time *serial, call_id call);
+double serial_time_self(const struct serial_time *serial, call_id call);

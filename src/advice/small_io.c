@@ -22,6 +22,7 @@ struct transfers {
     double count;
     double bytes;
     double room; // what reads asked for, where they say
+    bool is_estimate;
 };
 
 // The system calls of one line in the query's range, from a part of the rows of a long trace.
@@ -32,14 +33,20 @@ static struct transfers count_transfers(struct review *review, const struct char
     CLEANUP(filter_deinit) struct sample_filter filter;
     const struct series *calls = profile_find_series(review->profile, SERIES_SYSCALLS);
     error_free(filter_init(&filter, review->profile, calls, review->query));
-    size_t stride = whole_stride(filter.end - filter.first);
-    for (size_t row = filter.first; row < filter.end; row += stride) {
+    bool is_of_purpose[SYSCALL_LIMIT];
+    for (unsigned number = 0; number < SYSCALL_LIMIT; number++)
+        is_of_purpose[number] = purpose_of_name(syscall_find(number)->name) == charge->purpose;
+    // Most traces are counted exactly.
+    size_t stride = whole_stride((filter.end - filter.first) / 10);
+    found.is_estimate = stride > 1;
+    for (size_t start = filter.first; start < filter.end; start += stride) {
+        size_t row = MINIMUM(whole_draw(start, stride), filter.end - 1);
         call_id leaf = time->calls->leaf[calls->stack[row]];
         if (leaf == CALL_DROPPED || !filter_passes(&filter, row) ||
             calls->kind[row] >= SYSCALL_LIMIT || syscall_has_failed(calls->value[row]))
             continue;
-        struct roles *roles = &review_whole_run(review)->roles;
-        if (purpose_of_system_call(syscall_find(calls->kind[row])->name) != charge->purpose ||
+        const struct role *roles = review_whole_run(review)->roles;
+        if (!is_of_purpose[calls->kind[row]] ||
             charges_line(time, charges_find_payer(roles, time, leaf)) !=
                 charges_line(time, charge->payer))
             continue;
@@ -50,11 +57,6 @@ static struct transfers count_transfers(struct review *review, const struct char
             (double)syscall_kept_size(intern_get(&review->profile->details, calls->detail[row]));
     }
     return found;
-}
-
-static bool is_direct(struct review *review, const struct charge *charge)
-{
-    return roles_find(&review_whole_run(review)->roles, charge->entry).purpose == charge->purpose;
 }
 
 static const char *describe_fix(struct review *review, const struct charge *charge)
@@ -72,7 +74,7 @@ static const char *describe_fix(struct review *review, const struct charge *char
         return language == LANGUAGE_CPP
                    ? "Flush once, at the end: write '\\n' in place of std::endl, which flushes."
                    : "Flush once at the end, and not after each piece.";
-    if (!is_direct(review, charge))
+    if (!charge->is_direct)
         return "The stream has no buffer, as stderr, or is flushed at each line, as on a terminal. "
                "Give it one with setvbuf, or collect the text and write it once.";
     return "Collect the pieces in a buffer, as fwrite does, and write 64 KiB at a time.";
@@ -100,12 +102,15 @@ static void check_sizes(struct review *review, const struct charge *charge)
     if (calls.count < LEAST_CALLS || fmax(calls.bytes, calls.room) > SMALL_BYTES * calls.count)
         return;
     struct advice advice = {
-        .finding =
-            memory_format("%s makes %s of %s on average, which take %s of the CPU time.",
-                          whole_name(review->time, charge->payer),
-                          quantity_of((uint64_t)calls.count, noun_of(charge)).text,
-                          quantity_of((uint64_t)round(calls.bytes / calls.count), "byte").text,
-                          whole_share(review, (double)charge->weight).text),
+        .finding = memory_format(
+            "%s makes %s%s of %s on average, which take %s of the CPU time.",
+            whole_name(review->time, charge->payer), calls.is_estimate ? "about " : "",
+            quantity_of(calls.is_estimate ? quantity_round((uint64_t)calls.count)
+                                          : (uint64_t)calls.count,
+                        noun_of(charge))
+                .text,
+            quantity_of((uint64_t)round(calls.bytes / calls.count), "byte").text,
+            whole_share(review, (double)charge->weight).text),
         .evidence =
             memory_format("They move %s, for which %s of 64 KiB would do.",
                           quantity_bytes((uint64_t)calls.bytes).text,
@@ -123,7 +128,7 @@ static int64_t find_fixed_size(struct review *review, const struct charge *charg
     const struct hot_function *function =
         review_function_at(review, review->index->site_frames[site], &call);
     // readv and writev pass a number of pieces there.
-    if (!function || call == NO_STEP || !is_direct(review, charge) || text_ends_with(entry, "v"))
+    if (!function || call == NO_STEP || !charge->is_direct || text_ends_with(entry, "v"))
         return 0;
     const struct routine *routine = &function->routine;
     for (uint32_t step = call; step-- > 0 && routine->flow[step].flow == FLOW_NEXT;) {
@@ -142,7 +147,7 @@ static void check_samples(struct review *review, const struct charge *charge, do
     bool sees_kernel = review->profile->run.sees_kernel;
     double least_share = sees_kernel ? LEAST_GATE_SHARE : LEAST_GATE_SHARE_UNSEEN;
     // What a stream reads, it reads a buffer at a time.
-    if (charge->purpose == PURPOSE_READ && !is_direct(review, charge))
+    if (charge->purpose == PURPOSE_READ && !charge->is_direct)
         return;
     int64_t size = find_fixed_size(review, charge);
     bool looks_small = (double)charge->gate >= least_share * weight &&
@@ -166,12 +171,25 @@ static void check_samples(struct review *review, const struct charge *charge, do
     advise(review, charge, weight, advice);
 }
 
+// A function that sleeps for each piece that it reads is in a conversation, and has nothing to
+// collect in either direction.
+static bool converses(struct review *review, const struct charge *charge)
+{
+    array_each (read, review_whole_run(review)->charges.list)
+        if (read->purpose == PURPOSE_READ && read->blocked > read->weight / 10 &&
+            read->weight >= charge->weight / 10 &&
+            analysis_function(review->time, read->payer) ==
+                analysis_function(review->time, charge->payer))
+            return true;
+    return false;
+}
+
 static void check_direction(struct review *review, enum purpose purpose)
 {
     AUTO_ARRAY struct charge *lines = charges_by_line(&review_whole_run(review)->charges, purpose);
     for (size_t i = 0; i < MINIMUM(arrlenu(lines), (size_t)MOST_PIECES); i++) {
         double weight = (double)lines[i].weight + whole_hidden_behind(review, lines[i].gate);
-        if (!lines[i].payer || !whole_matters(review, weight))
+        if (!lines[i].payer || !whole_matters(review, weight) || converses(review, &lines[i]))
             continue;
         if (whole_is_system_trace(review))
             check_sizes(review, &lines[i]);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "advice/hot_code.h"
 #include "base/buffer.h"
 
 static double find_elapsed_ns(const struct review *review)
@@ -13,11 +14,30 @@ static double find_elapsed_ns(const struct review *review)
     return (double)MINIMUM(end_ns - MINIMUM(end_ns, query->from_ns), run->recorded_ns);
 }
 
-static void weigh_time(const struct review *review, struct whole_run *whole)
+// An OpenMP lock jumps on to a function without a name, which looks like any other wait.
+void whole_charge(struct review *review, const struct analysis *analysis, struct charges *charges)
+{
+    enum { LEAST_PART = 200 };
+    charges_init(charges, review_whole_run(review)->roles, analysis);
+    array_each (charge, charges->list) {
+        if (charge->purpose != PURPOSE_IDLE || !charge->payer ||
+            charge->weight < analysis->total / LEAST_PART)
+            continue;
+        uint32_t step;
+        const struct hot_function *function = review_function_at(
+            review, review->index->site_frames[analysis->calls->site[charge->payer]], &step);
+        enum purpose called = purpose_of_name(
+            function && step != NO_STEP ? function->routine.steps[step].callee : NULL);
+        if (called == PURPOSE_LOCK || called == PURPOSE_UNLOCK)
+            charge->purpose = called;
+    }
+}
+
+static void weigh_time(struct review *review, struct whole_run *whole)
 {
     const struct analysis *time = review->time;
     const struct run *run = &review->profile->run;
-    charges_init(&whole->charges, &whole->roles, time);
+    whole_charge(review, time, &whole->charges);
     whole->sample = (double)analysis_sample_weight(time);
     whole->ns_per_unit = (double)time->metric.ns_per_unit;
     whole->total = (double)(time->total - charges_sum(&whole->charges, PURPOSE_TRACING).weight);
@@ -35,7 +55,7 @@ struct whole_run *review_whole_run(struct review *review)
         return review->whole_run;
     const struct run *run = &review->profile->run;
     struct whole_run *whole = review->whole_run = ALLOCATE(struct whole_run, 1);
-    roles_init(&whole->roles, review);
+    whole->roles = purpose_find_roles(review);
     whole->elapsed_ns = find_elapsed_ns(review);
     whole->cores = run->usable_cpus ? run->usable_cpus : run->cpu_count;
     if (review->time)
@@ -47,7 +67,7 @@ void whole_run_free(struct whole_run *whole)
 {
     if (!whole)
         return;
-    roles_deinit(&whole->roles);
+    free(whole->roles);
     charges_deinit(&whole->charges);
     free(whole);
 }

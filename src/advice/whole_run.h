@@ -9,7 +9,7 @@
 enum { WHOLE_LEAST_SAMPLES = 8 };
 
 struct whole_run {
-    struct roles roles;
+    struct role *roles;     // by site
     struct charges charges; // of `review->time`; empty without that
     // The time in a kernel that gives no samples. 0 for a part of a recording, where it is unknown.
     double hidden;
@@ -22,6 +22,8 @@ struct whole_run {
 };
 
 struct whole_run *review_whole_run(struct review *review);
+// As charges_init(), and mends what only the machine code tells.
+void whole_charge(struct review *review, const struct analysis *analysis, struct charges *charges);
 void whole_run_free(struct whole_run *whole);
 
 // As review_weigh(), but of all CPU time, sampled or not.
@@ -52,8 +54,14 @@ bool whole_is_system_trace(const struct review *review);
 // to keep step with threads that take turns.
 static inline size_t whole_stride(size_t count)
 {
-    enum { MOST_ROWS = 100000 };
+    enum { MOST_ROWS = 10000 };
     return count / MOST_ROWS | 1;
+}
+
+// Loops make their events in a fixed order, so of each stride of those a row is drawn by chance.
+static inline size_t whole_draw(size_t start, size_t stride)
+{
+    return start + (start * 0x9e3779b97f4a7c15U >> 32) % stride;
 }
 
 void check_allocation_churn(struct review *review);

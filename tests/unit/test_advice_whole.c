@@ -217,6 +217,10 @@ TEST(samples_tell_small_calls_from_ones_that_move_data)
     advise_on(&fixture,
               "main:3;libc.so.6!read 10\nmain:3;libc.so.6!read;" KERNEL "[kernel]!copy_to_iter 90",
               "kernel-time main:3 100\n");
+    advise_on(&fixture,
+              "ask:3;libc.so.6!write 20\nask:4;libc.so.6!read 10\nmain 65\n"
+              "ask:4;libc.so.6!read;" KERNEL "[kernel]!schedule 5",
+              "");
 }
 
 TEST(a_read_that_asks_for_much_is_not_small)
