@@ -11,8 +11,9 @@ enum { MOST_LINES_NAMED = 5, MOST_NOTABLE_STEPS = 2000, MOST_STREAMING_STRIDE = 
 
 static bool only_wraps_operations(const char *file)
 {
-    static const char *const endings[] = {"/cmath",  "/math.h",   "intrin.h",           "/f32.rs",
-                                          "/f64.rs", "/arith.rs", "/internal_macros.rs"};
+    static const char *const endings[] = {
+        "/cmath",  "/complex", "/math.h",   "intrin.h",
+        "/f32.rs", "/f64.rs",  "/arith.rs", "/internal_macros.rs"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (text_ends_with(file, endings[i]))
             return true;

@@ -119,7 +119,7 @@ static void advise(struct review *review, const struct finding *finding)
         kind == BY_STORED ||
         (is_invariant && operand_trend(finding->function, finding->step, divisor).is_reloaded);
     AUTO_FREE char *cause =
-        kind == OF_HASH     ? memory_copy_string(": an unordered map or set finds its bucket so")
+        kind == OF_HASH     ? memory_copy_string(", to find the bucket of an unordered map or set")
         : kind == BY_STORED ? memory_copy_string(", and its divisor likely seldom changes")
         : is_invariant      ? memory_format(", and its divisor %sdoes not change in the loop",
                                        is_likely ? "likely " : "")

@@ -33,14 +33,15 @@ static const struct routine_row {
 
 // Of families whose fix does not depend on the arguments.
 static const char *const family_fixes[] = {
-    [ROUNDING] = "Let the compiler round in place: build with -march=x86-64-v2 or later, and "
-                 "-fno-math-errno. For round, which also needs -ffast-math, rint may do.",
+    [ROUNDING] =
+        "Let the compiler round in place: build with -march=native -fno-math-errno. "
+        "For round and lround that is not enough, so use rint and lrint if ties may go to even.",
     [EXTREME] = "If no value is a NaN, write a < b ? a : b, which is one instruction, or build "
                 "with -ffinite-math-only -fno-signed-zeros.",
     [LENGTH] = "Unless the squares can overflow, write sqrt(x * x + y * y), and leave the root "
                "out where lengths are only compared.",
-    [MODULO] = "If the quotient is small, write x - y * trunc(x / y), or subtract y when x "
-               "passes it.",
+    [MODULO] = "If the quotient is small, write x - y * trunc(x / y) for fmod, with rint for "
+               "remainder, or subtract y when x passes it.",
     [COMPLEX] = "If no value is infinite or near overflow, build with -fcx-limited-range (gcc) "
                 "or -ffast-math, or write the operation out in real and imaginary parts.",
     [WIDE] = "That is a division of 128 bits. With a fixed modulus, Montgomery or Barrett "
@@ -118,29 +119,19 @@ static bool find_callee(const char *label, struct callee *callee)
     return false;
 }
 
-static bool repeats_in_outer_loop(struct hot_function *function, uint32_t step, size_t count)
-{
-    uint32_t outer = function->routine.loops[function->routine.steps[step].loop - 1].parent;
-    for (size_t i = 0; outer && i < count; i++) {
-        value_id value = dataflow_operand(function->flow, step, REGISTER_FIRST_VECTOR + i);
-        if (!value || dataflow_trend(function->flow, outer, value).kind != TREND_INVARIANT)
-            return false;
-    }
-    return outer;
-}
-
 static enum remedy choose_remedy(struct hot_function *function, uint32_t step,
                                  const struct callee *callee)
 {
     enum family family = callee->row->family;
     size_t count = callee->is_long ? 0 : callee->row->argument_count;
     struct recipe outermost = {0};
-    struct recipe all = {.is_linear = true};
+    struct recipe all = {.is_linear = true, .repeats = true};
     for (size_t i = 0; i < count; i++) {
         outermost.ingredients |= recipe_of(function, step, REGISTER_FIRST_VECTOR + i).ingredients;
         struct recipe recipe = recipe_past_widening(function, step, REGISTER_FIRST_VECTOR + i);
         all.ingredients |= recipe.ingredients;
         all.byte_count += recipe.byte_count;
+        all.repeats &= recipe.repeats;
         all.is_linear &= recipe.is_linear;
     }
     if (count && function->routine.steps[step].loop && recipe_is_of(&all, 0))
@@ -150,7 +141,7 @@ static enum remedy choose_remedy(struct hot_function *function, uint32_t step,
     if (recipe_is_of(&all, INGREDIENT_BYTE) && all.byte_count == 1)
         return BYTE_TABLE;
     bool counts = recipe_is_of(&all, INGREDIENT_COUNTER);
-    if (counts && repeats_in_outer_loop(function, step, count))
+    if (counts && all.repeats)
         return ROUND_TABLE;
     if (family == POWER && count && operand_is_literal(function, step, REGISTER_FIRST_VECTOR + 1))
         return MULTIPLY;
@@ -207,7 +198,7 @@ static char *word_fix(const struct finding *finding, const struct callee *callee
         "%s results whose arguments repeat, or use a table or a polynomial for the range that "
         "occurs.%s",
         callee->row->family == POWER ? "Where the exponent is a whole number, multiply. Else keep"
-                                     : "Call it only where the result is needed, keep",
+                                     : "Call it only where its result is used. Keep",
         may_vectorise ? " In a loop without branches, gcc -O3 -ffast-math calls glibc's vector "
                         "version."
                       : "");

@@ -70,8 +70,8 @@ static const char *word_fix(const struct finding *finding)
     return finding->kind == WITH_LITERAL
                ? "Write its literals as floats, 0.5f and not 0.5, if single precision is enough. "
                  "-Wdouble-promotion lists the places."
-               : "Give the formula one type: make its double variables and literals float (0.5f), "
-                 "or keep the result in a double. -Wdouble-promotion lists the places.";
+               : "Give the formula one type: make its literals (0.5f) and any double variables "
+                 "float, or keep the result in a double. -Wdouble-promotion lists the places.";
 }
 
 void check_precision_mix(struct review *review)
@@ -84,7 +84,7 @@ void check_precision_mix(struct review *review)
         struct advice advice = finding_begin_advice(
             review, finding, "On the conversions and the wider arithmetic",
             finding->kind == WITH_LITERAL ? "Nothing in the formula is a double but its literals."
-                                          : "A double variable is part of the formula.");
+                                          : NULL);
         advice.finding = memory_format("Converting floats to double and back takes %s, in %s.",
                                        finding_time(review, finding).text,
                                        review_name_at(review, finding->place));

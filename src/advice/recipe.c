@@ -99,9 +99,9 @@ static bool may_be_set_by_callee(const struct hot_function *function, uint32_t l
     return false;
 }
 
-struct trend operand_trend(struct hot_function *function, uint32_t step, register_id operand)
+static struct trend trend_in(struct hot_function *function, uint32_t loop, uint32_t step,
+                             register_id operand)
 {
-    uint32_t loop = function->routine.steps[step].loop;
     value_id value = dataflow_operand(function->flow, step, operand);
     size_t budget = RECIPE_MOST_STEPS;
     if (!loop || (!value && operand != OPERAND_MEMORY))
@@ -114,6 +114,19 @@ struct trend operand_trend(struct hot_function *function, uint32_t step, registe
     bool stays = dataflow_address_trend(function->flow, loop, step).kind == TREND_INVARIANT;
     return (struct trend){stays ? TREND_INVARIANT : TREND_LOADED, .load = step,
                           .is_reloaded = stays};
+}
+
+struct trend operand_trend(struct hot_function *function, uint32_t step, register_id operand)
+{
+    return trend_in(function, function->routine.steps[step].loop, step, operand);
+}
+
+// Whether it takes the same values again in each round of the loop around that of `step`.
+static bool repeats(struct hot_function *function, uint32_t step, register_id operand)
+{
+    uint32_t loop = function->routine.steps[step].loop;
+    uint32_t outer = loop ? function->routine.loops[loop - 1].parent : 0;
+    return trend_in(function, outer, step, operand).kind == TREND_INVARIANT;
 }
 
 uint32_t *result_users(struct hot_function *function, uint32_t step)
@@ -180,6 +193,7 @@ static bool gather(struct hot_function *function, uint32_t step, register_id ope
     }
     if (operand_trend(function, step, operand).kind == TREND_INVARIANT) {
         recipe->ingredients |= INGREDIENT_INVARIANT;
+        recipe->repeats &= repeats(function, step, operand);
         return false;
     }
     uint32_t maker = operand_maker(function, step, operand);
@@ -190,6 +204,7 @@ static bool gather(struct hot_function *function, uint32_t step, register_id ope
     if (!operation || recipe->step_count == RECIPE_MOST_STEPS ||
         (operation->kind != OPERATION_CONVERT && !is_arithmetic(operation))) {
         recipe->ingredients |= INGREDIENT_OTHER;
+        recipe->repeats = false;
         return true;
     }
     recipe->steps[recipe->step_count++] = maker;
@@ -198,6 +213,7 @@ static bool gather(struct hot_function *function, uint32_t step, register_id ope
         if (ingredient == INGREDIENT_SINGLE && recipe->passes_widening)
             return gather(function, maker, operation->sources[0], recipe);
         recipe->ingredients |= ingredient;
+        recipe->repeats &= repeats(function, maker, operation->sources[0]);
         recipe->byte_count += ingredient == INGREDIENT_BYTE;
         return true;
     }
@@ -211,7 +227,7 @@ static bool gather(struct hot_function *function, uint32_t step, register_id ope
 
 struct recipe recipe_of(struct hot_function *function, uint32_t step, register_id operand)
 {
-    struct recipe recipe = {.is_linear = true};
+    struct recipe recipe = {.is_linear = true, .repeats = true};
     gather(function, step, operand, &recipe);
     return recipe;
 }
@@ -219,7 +235,7 @@ struct recipe recipe_of(struct hot_function *function, uint32_t step, register_i
 struct recipe recipe_past_widening(struct hot_function *function, uint32_t step,
                                    register_id operand)
 {
-    struct recipe recipe = {.passes_widening = true, .is_linear = true};
+    struct recipe recipe = {.passes_widening = true, .is_linear = true, .repeats = true};
     gather(function, step, operand, &recipe);
     return recipe;
 }

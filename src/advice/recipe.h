@@ -18,8 +18,9 @@ enum { RECIPE_MOST_STEPS = 48 };
 struct recipe {
     bool passes_widening;
     unsigned ingredients;
-    unsigned byte_count;               // of the bytes among them
-    bool is_linear;                    // they are only added, or multiplied by what stays the same
+    unsigned byte_count; // of the bytes among them
+    bool is_linear;      // they are only added, or multiplied by what stays the same
+    bool repeats;        // they are the same in each round of the loop around this one
     uint32_t steps[RECIPE_MOST_STEPS]; // the arithmetic, and the conversions of the ingredients
     size_t step_count;
 };

@@ -15,6 +15,7 @@ struct shape {
     bool has_frame_pointer;
     bool stores_argument;  // in its first block
     bool reloads_argument; // that it has just stored, with no call between
+    bool jumps_to_next;
     bool aligns_code;
     size_t frame_accesses;
     size_t blocks;          // after the first
@@ -84,6 +85,8 @@ static struct shape shape_of(const struct hot_function *function)
             !shape.blocks && operation->access.writes && dataflow_is_slot(function->flow, step) &&
             dataflow_argument(function->flow,
                               dataflow_operand(function->flow, step, operation->sources[0]));
+        shape.jumps_to_next |=
+            routine->flow[step].flow == FLOW_JUMP && routine->flow[step].target == step + 2;
         shape.frame_accesses +=
             operation_touches_memory(operation) && dataflow_is_slot(function->flow, step);
     }
@@ -92,11 +95,11 @@ static struct shape shape_of(const struct hot_function *function)
 
 static bool is_unoptimised(const struct hot_function *function, const struct shape *shape)
 {
-    // A loop over a volatile variable looks the same, but for the way that its function begins.
-    bool begins_so =
-        shape->has_frame_pointer || (shape->stores_argument && !shape->carrying_blocks);
-    return (shape->reloads_argument || (begins_so && shape->blocks >= 2)) && !shape->aligns_code &&
-           shape->carrying_blocks * 3 <= shape->blocks &&
+    // A loop over a volatile variable has the same shape, so it takes one more sign.
+    bool has_other_sign = shape->has_frame_pointer || shape->jumps_to_next ||
+                          (shape->stores_argument && !shape->carrying_blocks);
+    return (shape->reloads_argument || (has_other_sign && shape->blocks >= 2)) &&
+           !shape->aligns_code && shape->carrying_blocks * 3 <= shape->blocks &&
            shape->frame_accesses * 7 >= arrlenu(function->routine.steps);
 }
 

@@ -34,6 +34,8 @@ EXPECTED = {
         "call_power": ("math-call-in-loop", "x * x * x"),
         "call_in_double": ("math-call-in-loop", "Call sinf"),
         "call_with_byte": ("math-call-in-loop", "256 possible results"),
+        "call_again": ("math-call-in-loop", "each round of the outer loop"),
+        "call_for_modulo": ("math-call-in-loop", "trunc(x / y)"),
         "call_with_steps": ("math-call-in-loop", "rotation"),
     },
 }

@@ -167,6 +167,19 @@ FRAME static void call_with_byte(double gamma)
         results[i] = pow(bytes[i] / 255.0F, gamma);
 }
 
+FRAME static void call_again(double width)
+{
+    for (int row = 0; row < (int)width; row++)
+        for (int i = 0; i < COUNT; i++)
+            results[i] = row + tanh(i * 0.001);
+}
+
+FRAME static void call_for_modulo(double period)
+{
+    for (int i = 0; i < COUNT; i++)
+        results[i] = remainder(reals[i], period);
+}
+
 FRAME static void call_with_steps(double step)
 {
     for (int i = 0; i < COUNT; i++)
@@ -210,7 +223,8 @@ static const struct {
     KERNEL(take_remainder),       KERNEL(take_remainder_fixed), KERNEL(mix_precisions),
     KERNEL(mix_precisions_fixed), KERNEL(call_with_same),       KERNEL(call_with_same_fixed),
     KERNEL(call_power),           KERNEL(call_power_fixed),     KERNEL(call_in_double),
-    KERNEL(call_with_steps),      KERNEL(divide_in_chase),
+    KERNEL(call_with_steps),      KERNEL(call_again),           KERNEL(call_for_modulo),
+    KERNEL(divide_in_chase),
 };
 
 // The arguments are the microseconds for each kernel, and the start of the names of those to run.
