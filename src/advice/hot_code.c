@@ -262,6 +262,14 @@ struct hot_function *review_function_at(struct review *review, frame_id frame, u
     return function;
 }
 
+struct hot_function *review_callee_of(struct review *review, const struct hot_function *caller,
+                                      const struct step *call)
+{
+    uint64_t address = call->operation.instruction.target;
+    const struct code *code = module_code_find(module_of(review, caller->module), address);
+    return code && code->address == address ? function_of(review, code) : NULL;
+}
+
 uint64_t *review_step_counts(struct review *review, const struct hot_function *function,
                              const char *metric)
 {

@@ -56,6 +56,9 @@ struct hot_function **review_hot_templates(struct review *review);
 
 // The function and step of a frame, hot or not, and the user's or not. NULL without its code.
 struct hot_function *review_function_at(struct review *review, frame_id frame, uint32_t *step);
+// The same for the function that a direct call leads to.
+struct hot_function *review_callee_of(struct review *review, const struct hot_function *caller,
+                                      const struct step *call);
 // Another metric on each step of a function, for free(); NULL if the recording lacks it. Counts of
 // a simulator or a precise event stay where they are, and others are moved back as blame is.
 uint64_t *review_step_counts(struct review *review, const struct hot_function *function,

@@ -1,6 +1,7 @@
 #include "advice/access_rules.h"
 #include "advice/arithmetic.h"
 #include "advice/rule.h"
+#include "advice/vector_rules.h"
 #include "advice/whole_run.h"
 
 const struct advice_rule advice_rules[] = {
@@ -11,6 +12,9 @@ const struct advice_rule advice_rules[] = {
     {"precision-mix", "Float and double mixed", check_precision_mix},
     {"math-call-in-loop", "Call of the math library", check_math_call},
     {"unpredictable-branch", "Unpredictable branch", check_unpredictable_branch},
+    {"short-vector-loop", "Loop too short for its vectors", check_short_vector_loop},
+    {"scalar-loop", "Loop without full vectors", check_scalar_loop},
+    {"unroll", "Loop to unroll", check_unroll},
 
     // From its accesses to memory.
     {"cache-line-split", "Access across cache lines", check_cache_line_split},

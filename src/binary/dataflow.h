@@ -31,6 +31,15 @@ bool dataflow_is_slot(const struct dataflow *flow, uint32_t step);
 // Whether what `earlier` makes goes into `value`, as data or as an address, within one round of
 // `loop`.
 bool dataflow_depends(struct dataflow *flow, uint32_t loop, value_id value, uint32_t earlier);
+// Whether a value is what a round of `loop` takes over from the one before.
+bool dataflow_is_handed_over(const struct dataflow *flow, uint32_t loop, value_id value);
+// Whether such a value can pass through a round unchanged, as the best so far does.
+bool dataflow_may_stay(struct dataflow *flow, uint32_t loop, value_id value);
+// Whether a counter has `start` when its loop is entered.
+bool dataflow_starts_as(const struct dataflow *flow, value_id counter, value_id start);
+// Appends to an array the arguments, loaded pointers, results of calls and addresses of variables
+// that a pointer may have been made from by adding to them.
+void dataflow_origins(struct dataflow *flow, value_id pointer, value_id **origins);
 // The steps that may run just before one.
 const uint32_t *dataflow_predecessors(const struct dataflow *flow, uint32_t step, size_t *count);
 

@@ -145,7 +145,10 @@ static struct trend trend_of_merge(const struct cycle *cycle, const struct loop_
     struct trend all = {TREND_COMPUTED};
     struct trend shared = {TREND_INVARIANT};
     bool is_shared = true;
+    // What is loaded again at the end of a round, for the next, is as invariant as at its start.
+    bool is_reloaded = is_carried;
     input_each (input, flow, &flow->values[row->value]) {
+        is_reloaded &= input->value != row->value;
         if (!input->value || input->value == row->value ||
             (is_carried && !dataflow_is_made_in(flow, cycle->loop->loop, input->value)))
             continue;
@@ -153,9 +156,12 @@ static struct trend trend_of_merge(const struct cycle *cycle, const struct loop_
         is_shared &=
             trend.kind == TREND_LINEAR &&
             (!shared.kind || (shared.step == trend.step && shared.step_value == trend.step_value));
+        is_reloaded &= trend.kind == TREND_INVARIANT && trend.is_reloaded;
         shared = trend;
         all = mixed(all, trend);
     }
+    if (is_reloaded && shared.is_reloaded)
+        return shared;
     return is_shared && shared.kind ? shared : all;
 }
 

@@ -82,6 +82,29 @@ bool dataflow_is_carried(const struct dataflow *flow, uint32_t loop, const struc
                        : starts_round(flow, loop, value);
 }
 
+bool dataflow_is_handed_over(const struct dataflow *flow, uint32_t loop, value_id value)
+{
+    return starts_round(flow, loop, &flow->values[value]);
+}
+
+bool dataflow_may_stay(struct dataflow *flow, uint32_t loop, value_id value)
+{
+    AUTO_ARRAY value_id *pending = NULL;
+    flow->visits++;
+    visit(flow, value, &pending);
+    while (arrlenu(pending)) {
+        value_id id = arrpop(pending);
+        if (flow->values[id].kind != VALUE_MERGE || !dataflow_is_made_in(flow, loop, id))
+            continue;
+        input_each (input, flow, &flow->values[id]) {
+            if (input->value == value)
+                return true;
+            visit(flow, input->value, &pending);
+        }
+    }
+    return false;
+}
+
 bool dataflow_depends(struct dataflow *flow, uint32_t loop, value_id value, uint32_t earlier)
 {
     AUTO_ARRAY value_id *pending = NULL;

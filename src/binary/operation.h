@@ -40,8 +40,8 @@ enum operation_kind {
     OPERATION_SUBTRACT,
     OPERATION_NEGATE,
     OPERATION_MULTIPLY,
-    OPERATION_MULTIPLY_ADD,
-    OPERATION_DIVIDE, // the divisor is the last source
+    OPERATION_MULTIPLY_ADD, // what is added is the third source
+    OPERATION_DIVIDE,       // the divisor is the last source
     OPERATION_SQUARE_ROOT,
     OPERATION_MINIMUM_MAXIMUM,
     OPERATION_SHIFT_LEFT,

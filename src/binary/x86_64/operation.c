@@ -183,6 +183,12 @@ static void mend_sources(const struct decoded *decoded, struct operation *operat
         operation->sources[1] = operation->sources[0];
         operation->sources[0] = RAX;
         operation->source_count = 2;
+    } else if (operation->kind == OPERATION_MULTIPLY_ADD && operation->source_count == 3) {
+        const char *name = ZydisMnemonicGetString(mnemonic);
+        size_t addend = strstr(name, "132") ? 1 : strstr(name, "213") ? 2 : 0;
+        register_id added = operation->sources[addend];
+        operation->sources[addend] = operation->sources[2];
+        operation->sources[2] = added;
     } else if (mnemonic == ZYDIS_MNEMONIC_PUSH || mnemonic == ZYDIS_MNEMONIC_POP) {
         operation->immediate = mnemonic == ZYDIS_MNEMONIC_PUSH ? -8 : 8;
     } else if (clears_itself(decoded, operation) ||
