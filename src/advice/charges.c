@@ -81,7 +81,7 @@ static uint32_t add_under_key(struct charge **list, struct map *rows, uint64_t k
                               const struct charge *charge)
 {
     uint64_t *number = map_slot(rows, key);
-    if (!*number) {
+    if (!*number || !*list) {
         arrput(*list, (struct charge){charge->purpose});
         *number = arrlenu(*list);
     }

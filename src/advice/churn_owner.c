@@ -5,7 +5,7 @@
 #include "advice/user_code.h"
 #include "query/wrappers.h"
 
-enum { MOST_WRAPPERS = 4, MOST_STEPS_TO_CALL = 8 };
+enum { MOST_WRAPPERS = 4 };
 
 // For free(): "ns::Type::name" for "ns::Type<int>::name<char>".
 static char *strip_arguments(const char *name)
@@ -70,10 +70,13 @@ static bool passes_result(struct hot_function *function, uint32_t request, uint3
 {
     const struct routine *routine = &function->routine;
     AUTO_ARRAY uint32_t *makers = NULL;
-    for (uint32_t step = release; step-- > 0 && step + MOST_STEPS_TO_CALL >= release &&
-                                  routine->flow[step].flow != FLOW_CALL;)
-        if (routine->steps[step].operation.kind == OPERATION_MOVE)
+    // A wrapper may take a context first.
+    register_set wanted = REGISTER_BIT(register_arguments[0]) | REGISTER_BIT(register_arguments[1]);
+    for (uint32_t step = release; step-- > 0 && routine->flow[step].flow != FLOW_CALL;) {
+        if (routine->steps[step].operation.writes & wanted)
             dataflow_makers(function->flow, dataflow_result(function->flow, step), &makers);
+        wanted &= ~routine->steps[step].operation.writes;
+    }
     array_each (maker, makers)
         if (*maker == request || (routine->steps[*maker].operation.access.reads &&
                                   dataflow_is_slot(function->flow, *maker)))

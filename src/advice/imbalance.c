@@ -101,7 +101,7 @@ static struct worker *find_workers(struct review *review, const struct task *tas
             continue;
         thread_id thread = samples->thread[row];
         uint64_t *number = map_slot(&numbers, map_pair(task, thread));
-        if (!*number) {
+        if (!*number || !workers) {
             arrput(workers, ((struct worker){task, review->profile->threads[thread].process,
                                              samples->time_ns[row]}));
             *number = arrlenu(workers);

@@ -62,8 +62,8 @@ class WholeRun(AdviceCase):
             recording = self.record(program, 230, "one_thread", flags=["--preset", "calls"])
             if recording.info["elapsed_ns"] > 1.4 * recording.info["cpu_ns"]:
                 self.skipTest("the machine has no core to spare")
-            row = self.piece(recording.rows("advice"), "idle-cores", "one_thread", "items")
-            self.assertRegex(row["evidence"], "solve_one .* higher up. one_thread has 1 call")
+            row = self.piece(recording.rows("advice"), "idle-cores", "solve_all", "items")
+            self.assertRegex(row["evidence"], "solve_one .* higher up. solve_all has [0-9]+ calls")
 
     def test_tells_an_ordinary_user_how_to_see_into_the_kernel(self):
         self.drop_privileges()

@@ -88,11 +88,16 @@ static FRAME double solve_one(long item)
     return work(300 + item % 2);
 }
 
+static FRAME void solve_all(void)
+{
+    for (long item = 0; item < 10000; item++) // line: items
+        sink = solve_one(item);
+}
+
 static FRAME void one_thread(void)
 {
     while (goes_on())
-        for (long item = 0; item < 10000; item++) // line: items
-            sink = solve_one(item);
+        solve_all();
 }
 
 static FRAME void use_block(char *block, size_t pages)
