@@ -35,12 +35,21 @@ static uint64_t cost_once(struct review *review, struct hot_function *function, 
     return was_counted ? 0 : cost_of_width(review, function, step);
 }
 
+static bool follows_hot_work(const struct review *review, const struct hot_function *function,
+                             uint32_t step)
+{
+    uint64_t blame = 0;
+    for (uint32_t at = step - MINIMUM(step, RECIPE_MOST_STEPS); at <= step; at++)
+        blame += function->weights[at].blame;
+    return arithmetic_is_notable(review, blame);
+}
+
 static void search(struct review *review, struct hot_function *function, struct finding **findings)
 {
     const struct step *steps = function->routine.steps;
     AUTO_FREE bool *is_counted = ALLOCATE(bool, arrlenu(steps));
     for (uint32_t step = 0; step < arrlenu(steps); step++) {
-        if (!narrows(&steps[step].operation))
+        if (!narrows(&steps[step].operation) || !follows_hot_work(review, function, step))
             continue;
         struct recipe recipe = recipe_of(function, step, steps[step].operation.sources[0]);
         if (!(recipe.ingredients & INGREDIENT_SINGLE) ||

@@ -65,15 +65,30 @@ static bool reads_literal(const struct hot_function *function, uint32_t step)
     return address && !module_code_label(function->module_code, address);
 }
 
-bool operand_is_literal(const struct hot_function *function, uint32_t step, register_id operand)
+// A compiler may load a literal again after each call, and not spill it.
+static bool is_reloaded_literal(struct hot_function *function, value_id value)
+{
+    AUTO_ARRAY uint32_t *makers = NULL;
+    if (value)
+        dataflow_makers(function->flow, value, &makers);
+    array_each (maker, makers)
+        if (operation_at(function, *maker)->kind != OPERATION_MOVE ||
+            !reads_literal(function, *maker) ||
+            operation_at(function, *maker)->instruction.memory !=
+                operation_at(function, makers[0])->instruction.memory)
+            return false;
+    return arrlenu(makers) > 1;
+}
+
+bool operand_is_literal(struct hot_function *function, uint32_t step, register_id operand)
 {
     look_through_shuffles(function, &step, &operand);
     if (operand == OPERAND_MEMORY && !dataflow_is_slot(function->flow, step))
         return reads_literal(function, step);
-    uint32_t maker =
-        dataflow_maker(function->flow, dataflow_operand(function->flow, step, operand));
+    value_id value = dataflow_operand(function->flow, step, operand);
+    uint32_t maker = dataflow_maker(function->flow, value);
     if (maker == NO_STEP)
-        return false;
+        return is_reloaded_literal(function, value);
     enum operation_kind kind = operation_at(function, maker)->kind;
     return kind == OPERATION_CONSTANT || (kind == OPERATION_MOVE && reads_literal(function, maker));
 }

@@ -43,7 +43,7 @@ value_id operand_value(const struct hot_function *function, uint32_t step, regis
 // of a negative number, the other path's. NO_STEP if there is no single one.
 uint32_t operand_maker(struct hot_function *function, uint32_t step, register_id operand);
 // Whether it is read from a fixed address that has no name, as a literal is.
-bool operand_is_literal(const struct hot_function *function, uint32_t step, register_id operand);
+bool operand_is_literal(struct hot_function *function, uint32_t step, register_id operand);
 // In the innermost loop of `step`; TREND_COMPUTED where that is unknown, or it is in none.
 struct trend operand_trend(struct hot_function *function, uint32_t step, register_id operand);
 // The steps near `step` that take its result as data, as an array. Copies and spills are none.
