@@ -67,20 +67,22 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
     double locking = (double)(charges_sum(&whole->charges, PURPOSE_LOCK).weight +
                               charges_sum(&whole->charges, PURPOSE_UNLOCK).weight);
     double work_ns = (whole->total - locking) * whole->ns_per_unit;
-    double saved_ns = fmin((double)lock->weight / threads,
+    double unlocking = (double)charges_sum(charges, PURPOSE_UNLOCK).weight * (double)lock->weight /
+                       (double)charges_sum(charges, PURPOSE_LOCK).weight;
+    double saved_ns = fmin(((double)lock->weight + unlocking) / threads,
                            whole->elapsed_ns - work_ns / (double)MAXIMUM(whole->cores, 1U));
     if (saved_ns < ADVICE_LEAST_SAVING * whole->elapsed_ns)
         return false;
     struct advice advice = {
         .place = whole_place(review, wall, lock->payer),
         .finding =
-            memory_format("Threads wait %s in all for a lock in %s, in a run of %s.",
+            memory_format("Threads spend %s in all on getting a lock in %s, in a run of %s.",
                           quantity_duration(lock->weight).text, whole_name(wall, lock->payer),
                           quantity_duration((uint64_t)whole->elapsed_ns).text),
-        .evidence =
-            memory_format("%s waited here: %s asleep, and the rest to wake up and get a CPU.",
-                          quantity_of(MAXIMUM(waiters, 1U), "thread").text,
-                          quantity_duration(lock->blocked).text),
+        .evidence = memory_format(
+            "%s waited here: %s asleep, and the rest trying for it or waiting for a CPU.",
+            quantity_of(MAXIMUM(waiters, 1U), "thread").text,
+            quantity_duration(lock->blocked).text),
         .fix = describe_fix(review, lock),
     };
     whole_weigh_elapsed(review, saved_ns, &advice);
