@@ -122,8 +122,7 @@ static int compare_ranks(const void *left, const void *right)
                               : COMPARE(a->place.address, b->place.address);
 }
 
-// `query` is where the review keeps its own.
-static void review_init(struct review *review, const struct analysis *analysis, struct query *query)
+void review_init(struct review *review, const struct analysis *analysis, struct query *query)
 {
     *query = *analysis->query;
     query->metric = NULL;
@@ -136,8 +135,7 @@ static void review_init(struct review *review, const struct analysis *analysis, 
     choose_time(review);
 }
 
-// It leaves the list.
-static void review_deinit(struct review *review, struct query *query)
+void review_deinit(struct review *review, struct query *query)
 {
     hot_code_free(review->hot_code);
     whole_run_free(review->whole_run);

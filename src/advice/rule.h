@@ -32,6 +32,11 @@ struct advice_rule {
 extern const struct advice_rule advice_rules[];
 extern const size_t advice_rule_count;
 
+// `query` is where the review keeps its own.
+void review_init(struct review *review, const struct analysis *analysis, struct query *query);
+// It leaves the list.
+void review_deinit(struct review *review, struct query *query);
+
 // The same stacks by another metric, made once; NULL if the recording lacks it.
 const struct analysis *review_by_metric(struct review *review, const char *metric);
 // Gives a piece of advice under the running rule, and takes over its texts.

@@ -11,7 +11,7 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
     return false;
 }
 
-static bool is_system_file(const char *path)
+bool is_system_file(const char *path)
 {
     static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/usr/local/include/",
                                           "/rustc/", "/rust/deps/"};

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "binary/debug_entries.h"
 #include "binary/debug_scopes.h"
 
 struct unit {
@@ -22,7 +23,9 @@ struct unit_range {
 };
 
 struct debug_info {
+    const struct image *image;
     Elf *elf;
+    bool has_locations; // their sections are expanded
     Dwarf *dwarf;
     struct buffer *expanded_sections;
     struct image *shared_image; // with what dwz has moved out of several files
@@ -33,7 +36,26 @@ struct debug_info {
     struct intern_table strings;
 };
 
-// Expands compressed sections in libdw's place: it lacks zstd, and would expand all of them.
+static void expand_section(struct debug_info *info, size_t index)
+{
+    Elf_Scn *handle = elf_getscn(info->elf, index);
+    struct buffer storage = {0};
+    image_section_bytes(info->image, &info->image->sections[index], &storage);
+    arrput(info->expanded_sections, storage);
+    Elf_Data *views[] = {elf_getdata(handle, NULL), elf_rawdata(handle, NULL)};
+    for (size_t j = 0; j < COUNT_OF(views) && views[j]; j++) {
+        views[j]->d_buf = storage.data;
+        views[j]->d_size = storage.size;
+    }
+}
+
+static bool holds_locations(const struct image_section *section)
+{
+    return text_starts_with(section->name, ".debug_loc");
+}
+
+// Expands compressed sections in libdw's place: it lacks zstd, and would expand all of them. Those
+// of locations wait until a variable is asked for; libdw does not look into them before.
 static void expand_sections(struct debug_info *info, const struct image *image)
 {
     for (size_t i = 0; i < arrlenu(image->sections); i++) {
@@ -42,22 +64,22 @@ static void expand_sections(struct debug_info *info, const struct image *image)
         GElf_Shdr header;
         if (!(section->flags & SHF_COMPRESSED) || !gelf_getshdr(handle, &header))
             continue;
-        bool is_unused = text_starts_with(section->name, ".debug_loc") ||
-                         text_starts_with(section->name, ".debug_mac") ||
+        bool is_unused = text_starts_with(section->name, ".debug_mac") ||
                          strstr(section->name, "pub") || strstr(section->name, "_frame");
         header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
         header.sh_type = is_unused ? SHT_NOBITS : header.sh_type;
-        if (!gelf_update_shdr(handle, &header) || is_unused)
-            continue;
-        struct buffer storage = {0};
-        image_section_bytes(image, section, &storage);
-        arrput(info->expanded_sections, storage);
-        Elf_Data *views[] = {elf_getdata(handle, NULL), elf_rawdata(handle, NULL)};
-        for (size_t j = 0; j < COUNT_OF(views) && views[j]; j++) {
-            views[j]->d_buf = storage.data;
-            views[j]->d_size = storage.size;
-        }
+        if (gelf_update_shdr(handle, &header) && !is_unused && !holds_locations(section))
+            expand_section(info, i);
     }
+}
+
+void debug_info_need_locations(struct debug_info *info)
+{
+    const struct image_section *sections = info->image->sections;
+    for (size_t i = 0; !info->has_locations && i < arrlenu(sections); i++)
+        if (sections[i].flags & SHF_COMPRESSED && holds_locations(&sections[i]))
+            expand_section(info, i);
+    info->has_locations = true;
 }
 
 static int compare_ranges(const void *a, const void *b)
@@ -106,6 +128,7 @@ static void destroy(struct debug_info *info)
 static struct debug_info *begin(const struct image *image)
 {
     struct debug_info *info = ALLOCATE(struct debug_info, 1);
+    info->image = image;
     info->elf = image_elf(image);
     expand_sections(info, image);
     info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
@@ -154,18 +177,29 @@ void debug_info_close(struct debug_info *info)
     image_destroy(shared_image);
 }
 
-static struct unit *find_unit(struct debug_info *info, uint64_t address)
+static Dwarf_Die body_of(const struct unit *unit)
+{
+    uint8_t type;
+    Dwarf_Die split;
+    bool is_split =
+        dwarf_cu_info(unit->lines.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+        type == DW_UT_skeleton && split.addr;
+    return is_split ? split : unit->lines;
+}
+
+static struct unit *unit_at(struct debug_info *info, uint64_t address)
 {
     size_t count = array_count_up_to(info->ranges, start, address);
-    if (!count || address >= info->ranges[count - 1].end)
-        return NULL;
-    struct unit *unit = &info->units[info->ranges[count - 1].unit];
-    if (!unit->is_loaded) {
-        uint8_t type;
-        Dwarf_Die split;
-        if (dwarf_cu_info(unit->lines.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-            type == DW_UT_skeleton && split.addr)
-            unit->body = split;
+    return count && address < info->ranges[count - 1].end
+               ? &info->units[info->ranges[count - 1].unit]
+               : NULL;
+}
+
+static struct unit *find_unit(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    if (unit && !unit->is_loaded) {
+        unit->body = body_of(unit);
         debug_scopes_init(&unit->scopes, &unit->body);
         unit->is_loaded = true;
     }
@@ -337,4 +371,35 @@ uint64_t *debug_info_list_inlined(struct debug_info *info)
     }
     map_deinit(&seen);
     return addresses;
+}
+
+bool debug_info_function_at(struct debug_info *info, uint64_t address, uint64_t neighbour,
+                            Dwarf_Die *function)
+{
+    struct unit *unit =
+        unit_at(info, address) == unit_at(info, neighbour) ? find_unit(info, address) : NULL;
+    uint32_t scope = unit ? debug_scopes_find(&unit->scopes, address) : 0;
+    if (!scope)
+        return false;
+    while (unit->scopes.scopes[scope].parent)
+        scope = unit->scopes.scopes[scope].parent;
+    *function = unit->scopes.scopes[scope].die;
+    return true;
+}
+
+bool debug_info_unit(struct debug_info *info, size_t index, Dwarf_Die *unit)
+{
+    if (index >= arrlenu(info->units))
+        return false;
+    *unit = info->units[index].lines.addr ? body_of(&info->units[index]) : (Dwarf_Die){0};
+    return true;
+}
+
+const char *debug_info_declared_at(struct debug_info *info, uint64_t user, Dwarf_Die *die,
+                                   uint32_t *line)
+{
+    struct unit *unit = find_unit(info, user);
+    Dwarf_Attribute attribute;
+    *line = number_of(dwarf_attr(die, DW_AT_decl_line, &attribute));
+    return unit ? file_of(info, unit, dwarf_attr(die, DW_AT_decl_file, &attribute)) : NULL;
 }

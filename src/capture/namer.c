@@ -16,6 +16,7 @@ struct queued_module {
 struct batch {
     struct queued_module *modules;
     struct frame *frames;
+    struct frame_heat *heat;
 };
 
 struct namer {
@@ -25,9 +26,11 @@ struct namer {
     struct symbolizer *symbolizer;
     size_t submitted_modules;
     size_t submitted_frames;
+    size_t submitted_heat;
     size_t source_count;
     atomic_size_t named_frames;
     atomic_size_t written_frames;
+    atomic_size_t written_heat;
 
     pthread_mutex_t lock; // guards what follows
     pthread_cond_t has_work;
@@ -58,6 +61,7 @@ static void name_batch(struct namer *namer, const struct batch *batch)
             written_ns = clock_now_ns();
         }
     }
+    symbolizer_add_heat(namer->symbolizer, batch->heat);
     write_names(namer);
 }
 
@@ -66,7 +70,7 @@ static void *run(void *context)
     struct namer *namer = context;
     for (bool is_closed = false; !is_closed;) {
         pthread_mutex_lock(&namer->lock);
-        while (!namer->pending.frames && !namer->is_closed)
+        while (!namer->pending.frames && !namer->pending.heat && !namer->is_closed)
             pthread_cond_wait(&namer->has_work, &namer->lock);
         struct batch batch = namer->pending;
         namer->pending = (struct batch){0};
@@ -76,6 +80,8 @@ static void *run(void *context)
         name_batch(namer, &batch);
         arrfree(batch.modules);
         arrfree(batch.frames);
+        namer->written_heat += arrlenu(batch.heat);
+        arrfree(batch.heat);
     }
     return NULL;
 }
@@ -112,20 +118,25 @@ struct error *namer_start(struct store_writer *writer, const struct symbolize_op
     return NULL;
 }
 
-void namer_submit(struct namer *namer, const struct profile *profile, const struct image **images)
+void namer_submit(struct namer *namer, const struct profile *profile, const struct image **images,
+                  const struct frame_heat *heat)
 {
     pthread_mutex_lock(&namer->lock);
     for (size_t *i = &namer->submitted_modules; *i < arrlenu(profile->modules); ++*i)
         arrput(namer->pending.modules, ((struct queued_module){profile->modules[*i], images[*i]}));
     for (size_t *i = &namer->submitted_frames; *i < arrlenu(profile->frames); ++*i)
         arrput(namer->pending.frames, profile->frames[*i]);
+    array_each (row, heat)
+        arrput(namer->pending.heat, *row);
+    namer->submitted_heat += arrlenu(heat);
     pthread_cond_signal(&namer->has_work);
     pthread_mutex_unlock(&namer->lock);
 }
 
 bool namer_is_idle(const struct namer *namer)
 {
-    return namer->written_frames == namer->submitted_frames;
+    return namer->written_frames == namer->submitted_frames &&
+           namer->written_heat == namer->submitted_heat;
 }
 
 size_t namer_finish(struct namer *namer, struct progress *progress)

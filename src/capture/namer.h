@@ -12,8 +12,9 @@ struct namer;
 struct error *namer_start(struct store_writer *writer, const struct symbolize_options *options,
                           struct namer **namer);
 // Queues the modules and frames that are new in `profile`; they must have been written already.
-// `images` (by module id) must outlive the namer.
-void namer_submit(struct namer *namer, const struct profile *profile, const struct image **images);
+// `images` (by module id) must outlive the namer. `heat` is an array, of the new samples.
+void namer_submit(struct namer *namer, const struct profile *profile, const struct image **images,
+                  const struct frame_heat *heat);
 // Whether all that was queued is named and written.
 bool namer_is_idle(const struct namer *namer);
 // Waits until all that was queued is named and written, and frees the namer. Returns how many

@@ -146,10 +146,11 @@ void recorder_flush(struct recorder *recorder)
 {
     access_observer_report(&recorder->collector.observer, !recorder->is_sampling,
                            &recorder->profile.accesses);
+    AUTO_ARRAY struct frame_heat *heat = layout_archive_list_heat(&recorder->profile);
     if (!recorder->error)
         recorder->error = store_write_profile(recorder->writer, &recorder->profile);
     if (!recorder->error && recorder->namer)
-        namer_submit(recorder->namer, &recorder->profile, recorder->collector.catalog.images);
+        namer_submit(recorder->namer, &recorder->profile, recorder->collector.catalog.images, heat);
     recorder->flushed_ns = clock_now_ns();
     flight_advance(&recorder->flight, recorder_moment(recorder));
 }

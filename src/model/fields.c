@@ -7,6 +7,7 @@
 struct listing_of_fields {
     const struct layouts *layouts;
     struct field *fields;
+    bool has_virtual_base;
     size_t steps_left; // as bases that repeat each other could make a small file list billions
 };
 
@@ -19,12 +20,15 @@ static void add_members(struct listing_of_fields *list, type_id id, struct field
         if (!list->steps_left)
             return;
         list->steps_left--;
+        list->has_virtual_base |= member->kind == MEMBER_VIRTUAL_BASE;
         struct field field = outer;
         field.member = *member;
+        field.outermost = depth ? outer.outermost : (uint32_t)(member - type->members);
         field.member.offset_bits += outer.member.offset_bits;
-        bool is_anonymous = member->kind == MEMBER_FIELD && !member->name &&
-                            type_has_members(&list->layouts->types[member->type]);
-        if ((member->kind == MEMBER_BASE || is_anonymous) && depth < LAYOUT_MAX_DEPTH) {
+        field.is_fixed |= member->kind != MEMBER_FIELD && member->kind != MEMBER_BIT_FIELD;
+        bool is_anonymous = member->kind == MEMBER_FIELD && !member->name;
+        if ((member->kind == MEMBER_BASE || is_anonymous) && depth < LAYOUT_MAX_DEPTH &&
+            type_has_members(&list->layouts->types[member->type])) {
             field.owner = is_anonymous ? outer.owner : member->type;
             field.is_fixed = true;
             add_members(list, member->type, field, depth + 1);
@@ -57,6 +61,14 @@ struct field *fields_list(const struct layouts *layouts, type_id type)
     return fields;
 }
 
+bool fields_have_virtual_base(const struct layouts *layouts, type_id type)
+{
+    struct listing_of_fields list = {layouts, .steps_left = LAYOUT_MAX_MEMBERS};
+    add_members(&list, type, (struct field){.owner = type}, 0);
+    arrfree(list.fields);
+    return list.has_virtual_base;
+}
+
 ptrdiff_t fields_find(const struct field *fields, uint64_t offset, uint64_t size)
 {
     ptrdiff_t best = -1;
@@ -81,6 +93,8 @@ const char *field_name(const struct names *names, const struct field *field)
 {
     if (field->member.kind == MEMBER_VTABLE_POINTER)
         return "vtable pointer";
+    if (field->member.kind == MEMBER_BASE)
+        return "base class";
     return field->member.name ? names_text(names, field->member.name) : "(unnamed)";
 }
 

@@ -7,13 +7,17 @@
 // A member, with its offset from the start of the whole object.
 struct field {
     struct member member;
-    type_id owner;  // the class that declares it
-    bool is_shared; // it is one alternative of a union
-    bool is_fixed;  // it is a base's, or an anonymous member's, and so cannot move alone
+    type_id owner;      // the class that declares it
+    uint32_t outermost; // the index of the member of the whole that it is, or is a part of
+    bool is_shared;     // it is one alternative of a union
+    bool
+        is_fixed; // a vtable pointer, or a part of a base or anonymous member: it cannot move alone
 };
 
 // An array, by offset. Virtual bases are left out.
 struct field *fields_list(const struct layouts *layouts, type_id type);
+// Whether it has one, or a base of it has.
+bool fields_have_virtual_base(const struct layouts *layouts, type_id type);
 // The index of the field that an access of `size` bytes (0 if unknown) at `offset` is to, or -1 in
 // padding. Of a union's alternatives, it is the first that fits best.
 ptrdiff_t fields_find(const struct field *fields, uint64_t offset, uint64_t size);

@@ -28,7 +28,8 @@ type_id layouts_intern_type(struct layouts *layouts, struct type type)
     buffer_append(&key, head, sizeof head);
     array_each (member, type.members) {
         uint64_t row[] = {member->offset_bits, member->size_bits,
-                          map_pair(member->name, member->type), member->kind};
+                          map_pair(member->name, member->type),
+                          map_pair(member->type_name, member->alignment), member->kind};
         buffer_append(&key, row, sizeof row);
     }
     type_id id = intern_bytes(&layouts->type_keys, key.data, key.size);

@@ -24,6 +24,7 @@ enum use_kind {
     USE_TYPED,
     USE_UNTYPED, // through a pointer to void, or to a type that is only declared
     USE_STACK,   // a spill, or a local variable that is no struct
+    USE_STATIC,  // at a fixed address where no variable is described: a constant, mostly
     USE_KIND_COUNT
 };
 
@@ -36,8 +37,10 @@ enum {
 struct member {
     uint64_t offset_bits;
     uint64_t size_bits;
-    string_id name; // 0 for a base, and for an anonymous struct or union
+    string_id name;      // 0 for a base, and for an anonymous struct or union
+    string_id type_name; // as it is declared, so with its typedef
     type_id type;
+    uint32_t alignment; // a power of two, as is that of a type
     enum member_kind kind;
 };
 
@@ -45,10 +48,10 @@ struct member {
 struct type {
     enum type_kind kind;
     string_id name;
-    uint64_t size;      // in bytes; 0 for an array of unknown length
-    uint32_t alignment; // a power of two
-    type_id element;    // of an array
-    string_id file;     // of the definition of a struct or union
+    uint64_t size; // in bytes; 0 for an array of unknown length
+    uint32_t alignment;
+    type_id element; // of an array
+    string_id file;  // of the definition of a struct or union
     uint32_t line;
     struct member *members; // an array, by offset
 };

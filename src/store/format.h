@@ -96,7 +96,7 @@ enum profile_chunk {
     CHUNK_MARKS, // written from a batch, so it has no `count` and no `encode`
     PROFILE_CHUNK_COUNT
 };
-enum { NAMES_CHUNK_COUNT = 6 };
+enum { NAMES_CHUNK_COUNT = 8 };
 
 extern const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT];
 extern const struct chunk_type names_chunks[NAMES_CHUNK_COUNT];

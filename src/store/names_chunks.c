@@ -1,6 +1,6 @@
 // How the rows of each table in `struct names` are encoded and checked.
 #include "base/array.h"
-#include "store/format.h"
+#include "store/layout_chunks.h"
 
 static string_id decode_string_id(const struct row_decoder *decoder, struct reader *column)
 {
@@ -228,4 +228,6 @@ const struct chunk_type names_chunks[NAMES_CHUNK_COUNT] = {
     {"FLOC", 1, 1, count_frame_locations, encode_frame_location, decode_frame_location},
     {"CODE", 4, 0, count_codes, encode_code, decode_code},
     {"SRCE", 1, 0, count_sources, encode_source, decode_source},
+    {"TYPE", 3, 1, count_types, encode_type, decode_type},
+    {"DUSE", 4, 0, count_data_uses, encode_data_use, decode_data_use},
 };

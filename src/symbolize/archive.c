@@ -29,6 +29,8 @@ static void add_label(struct module_names *module, uint64_t address, struct code
                               memory_format("%s+0x%" PRIx64, label.name, address - extent.start));
     arrput(code->labels,
            ((struct code_label){address, intern_string(&names->strings, label.name)}));
+    if (arrlast(code->labels).name)
+        map_put(&module->label_names, address, arrlast(code->labels).name);
 }
 
 void archive_describe(struct module_names *module, struct code *code, struct names *names)

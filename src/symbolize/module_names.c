@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "binary/debug_file.h"
+#include "binary/debug_types.h"
 #include "binary/entry_routine.h"
 #include "binary/instruction.h"
 #include "model/markers.h"
@@ -72,6 +73,10 @@ void module_names_deinit(struct module_names *module)
     map_deinit(&module->known_functions);
     map_deinit(&module->labelled);
     map_deinit(&module->asked_names);
+    map_deinit(&module->label_names);
+    if (module->types)
+        debug_types_deinit(module->types);
+    free(module->types);
     debug_info_close(module->debug_info);
     cfi_destroy(module->cfi);
     symbols_deinit(&module->symbols);

@@ -23,8 +23,10 @@ struct module_names {
     struct cfi *cfi;
     uint64_t entry_size;
     struct debug_info *debug_info;
+    struct debug_types *types;  // once a function was looked into for its data
     struct map asked_names;     // those that `kernel` gave, by the address of the symbol
     struct map labelled;        // the addresses that archived code has a label for
+    struct map label_names;     // the same, where that is not empty
     struct map known_functions; // by the address of what they were made from
 };
 

@@ -13,6 +13,7 @@ struct symbolizer {
     struct symbolize_options options;
     struct module_names *modules;
     struct archive archive;
+    struct layout_archive layouts;
     struct debuginfod servers;
 };
 
@@ -35,6 +36,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
         module_names_deinit(module);
     arrfree(symbolizer->modules);
     archive_deinit(&symbolizer->archive);
+    layout_archive_deinit(&symbolizer->layouts);
     free(symbolizer);
 }
 
@@ -141,6 +143,21 @@ location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame)
     return location;
 }
 
+void symbolizer_add_heat(struct symbolizer *symbolizer, const struct frame_heat *batch)
+{
+    layout_archive_expect(&symbolizer->layouts, batch);
+    array_each (heat, batch)
+        layout_archive_add(&symbolizer->layouts, &symbolizer->modules[heat->frame.module], *heat,
+                           symbolizer->names);
+}
+
+void symbolizer_add_samples(struct symbolizer *symbolizer, const struct profile *profile)
+{
+    AUTO_ARRAY struct frame_heat *batch =
+        symbolizer->options.keeps_code ? layout_archive_list_heat(profile) : NULL;
+    symbolizer_add_heat(symbolizer, batch);
+}
+
 static struct image *find_image(const struct module *module)
 {
     struct image *image = module->kind == MODULE_VDSO   ? image_of_vdso()
@@ -199,6 +216,8 @@ void symbolize_profile(struct profile *profile, char *const *debug_folders, enum
     }
     for (size_t i = 0; lookup == LOOKUP_ALL && i < arrlenu(names->codes); i++)
         redo_code_lines(symbolizer, &names->codes[i]);
+    symbolizer->options.keeps_code = lookup == LOOKUP_ALL && names->codes;
+    symbolizer_add_samples(symbolizer, profile);
     symbolizer_destroy(symbolizer);
     array_each (image, images)
         image_destroy(*image);

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/progress.h"
-#include "symbolize/module_names.h"
+#include "symbolize/layout_archive.h"
 
 // Borrowed for as long as the symbolizer lives.
 struct symbolize_options {
@@ -28,6 +28,11 @@ void symbolizer_check_files(struct symbolizer *symbolizer);
 // Reads what these frames (an array) will need, with a thread for each core. It only saves time.
 void symbolizer_prepare(struct symbolizer *symbolizer, const struct frame *frames);
 location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame);
+// Keeps the data layouts of functions that these samples (an array) make hot. Their frames must
+// have been located.
+void symbolizer_add_heat(struct symbolizer *symbolizer, const struct frame_heat *batch);
+// The same for all samples of a profile, if code is kept.
+void symbolizer_add_samples(struct symbolizer *symbolizer, const struct profile *profile);
 // The function around a frame, without giving it a name.
 struct extent symbolizer_extent(struct symbolizer *symbolizer, struct frame frame);
 

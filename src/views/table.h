@@ -80,6 +80,7 @@ struct table {
     const char *time_title; // replaces that of COLUMN_TIME; may be NULL
     struct notice *notices; // an array, owned: about these rows, and not the whole recording
     bool is_for_people;     // if not, columns that only text has may be left empty
+    bool is_brief;          // `write_text` may fold rows of no weight
     bool explains_no_rows;  // its caption says why, if it has none
     // For rows that are prose or a drawing in text; NULL for columns.
     void (*write_text)(const struct table *table, const struct terminal *terminal, FILE *out);

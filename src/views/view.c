@@ -12,6 +12,8 @@ const struct view views[] = {
     {"branches", "each function as a root, with everything it calls", view_branches, 12,
      .takes_function = true},
     {"lines", "source lines by their own time", view_lines, 30, .takes_function = true},
+    {"layout", "the structs behind hot loads and stores, and the heat of each field", view_layout,
+     5, .needs_code = true, .takes_function = true},
     {"calls", "how often each function was called; --depth 2 opens its callers", view_calls, 30,
      .takes_function = true},
     {"flat", "gprof's table: own time, calls, and time for each call", view_flat, 30},

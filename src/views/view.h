@@ -51,7 +51,7 @@ view_builder view_sizes, view_lifetimes, view_heaps;
 view_builder view_zones, view_frames, view_spike, view_values;
 view_builder view_calls, view_flat;
 view_builder view_counters;
-view_builder view_advice;
+view_builder view_advice, view_layout;
 // Adds their totals to a summary, if the recording has any.
 view_builder view_counters_summarize;
 // The summary of a malloc trace.

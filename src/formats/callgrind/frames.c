@@ -146,6 +146,22 @@ static frame_id add_cycle_marker(struct framer *framer)
     return add_frame(framer, frame, names_intern_location(names, location));
 }
 
+static void add_heat(const struct framer *framer, const frame_id *frames)
+{
+    const struct call_graph *graph = framer->graph;
+    AUTO_ARRAY struct frame_heat *batch = NULL;
+    for (size_t row = 1; row < arrlenu(graph->rows); row++) {
+        if (graph->rows[row].target)
+            continue;
+        struct frame_heat heat = {framer->profile->frames[frames[graph->rows[row].place]]};
+        array_each (event, graph->events)
+            if (row < arrlenu(event->by_row))
+                heat.samples += layout_archive_weigh_sum(event->by_row[row], event->total);
+        arrput(batch, heat);
+    }
+    symbolizer_add_heat(framer->symbolizer, batch);
+}
+
 frame_id *graph_make_frames(const struct call_graph *graph, bool has_cycles,
                             const struct symbolize_options *naming, struct progress *progress,
                             struct profile *profile)
@@ -161,6 +177,8 @@ frame_id *graph_make_frames(const struct call_graph *graph, bool has_cycles,
     }
     if (has_cycles)
         frames[0] = add_cycle_marker(&framer);
+    if (naming && naming->keeps_code)
+        add_heat(&framer, frames);
     symbolizer_destroy(framer.symbolizer);
     array_each (image, framer.images)
         image_destroy(*image);

@@ -91,6 +91,7 @@ static void give_names(struct perf_reader *reader, struct progress *progress)
         location_id location = symbolizer_locate(symbolizer, profile->frames[i]);
         arrput(profile->names.frame_locations, location);
     }
+    symbolizer_add_samples(symbolizer, profile);
     symbolizer_destroy(symbolizer);
 }
 
