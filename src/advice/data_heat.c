@@ -254,7 +254,7 @@ struct error *data_heat_init(struct data_heat *heat, const struct analysis *anal
                       : error_advise(error_usage("the metric %s does not fall on loads and stores",
                                                  analysis->metric.name),
                                      "Data layout needs time samples, faults or a sampled event: "
-                                     "choose one with --metric, or record with the time preset.");
+                                     "choose one with --metric, or record with --preset time.");
 }
 
 void data_heat_deinit(struct data_heat *heat)

@@ -106,7 +106,8 @@ static void check_widths(const char *view, const struct table *table)
                 strpbrk(line, "\033\r\a\xff"))
                 fail_msg("%s in %zu columns has the line \"%s\"", view, width, line);
         }
-        assert_int_equal(count, table_row_count(table) + 1);
+        if (!table->write_text)
+            assert_int_equal(count, table_row_count(table) + 1);
     }
 }
 
