@@ -1,5 +1,6 @@
 // Divisions and square roots of floating-point numbers.
 #include "advice/arithmetic.h"
+#include "advice/divider.h"
 #include "advice/observed.h"
 #include "advice/recipe.h"
 #include "base/array.h"
@@ -180,13 +181,25 @@ static enum kind classify_root(const struct review *review, struct hot_function 
     return compared && compared == arrlenu(users) ? ROOT_COMPARED : ROOT_OF_ANY;
 }
 
+// That of a step's loop where its samples show less than half of it, and else none.
+static struct divider_load hidden_load(struct review *review, struct hot_function *function,
+                                       uint32_t step)
+{
+    uint32_t loop = function->routine.steps[step].loop;
+    struct divider_load load = {0};
+    if (loop && arithmetic_is_notable(review, function->loops[loop - 1].self))
+        load = divider_load_of(review, &function->loops[loop - 1]);
+    return 2 * load.blame < load.excess ? load : (struct divider_load){0};
+}
+
 static void find(struct review *review, struct hot_function *function, uint32_t step,
                  struct finding **findings)
 {
     bool divides = is_kind(function, step, OPERATION_DIVIDE);
     if (!divides && !is_kind(function, step, OPERATION_SQUARE_ROOT))
         return;
-    uint64_t cost = arithmetic_cost(review, function, step);
+    struct divider_load load = hidden_load(review, function, step);
+    uint64_t cost = load.count ? load.excess / load.count : arithmetic_cost(review, function, step);
     if (!arithmetic_is_notable(review, cost) || arithmetic_library_file(review, function, step) ||
         arithmetic_waits_for_memory(review, function, step))
         return;
@@ -221,11 +234,20 @@ static void advise(struct review *review, const struct finding *finding)
                                                 : kind == BY_ROOT ? "On the root and the division"
                                                                   : "On dividing",
                                                 more);
-    advice.finding = memory_format("%s in %s takes %s%s.", kinds[kind].subject,
-                                   review_name_at(review, finding->place),
-                                   finding_time(review, finding).text, kinds[kind].cause);
+    struct divider_load load = hidden_load(review, finding->function, finding->step);
+    if (load.count)
+        memory_replace_string(&advice.evidence,
+                              memory_format("A round keeps the divider busy for about %u cycles, "
+                                            "and the rest needs %.0f or more. "
+                                            "The share is estimated from that, as samples fall on "
+                                            "what waits for the results.%s%s",
+                                            load.count * DIVISION_CYCLES, load.other_cycles,
+                                            more ? " " : "", more ? more : ""));
+    advice.finding = memory_format(
+        "%s in %s %stakes %s%s.", kinds[kind].subject, review_name_at(review, finding->place),
+        load.count ? "likely " : "", finding_time(review, finding).text, kinds[kind].cause);
     advice.fix = memory_copy_string(kinds[kind].fix);
-    advice.is_likely = kinds[kind].is_likely;
+    advice.is_likely = kinds[kind].is_likely || load.count;
     review_advise(review, advice);
 }
 

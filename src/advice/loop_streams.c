@@ -183,11 +183,20 @@ static bool are_in_other_rows(const struct hot_loop *loop, const struct walk *a,
     return false;
 }
 
+// C and C++ let the compiler assume that values of different types are apart, unless one is a char.
+static bool differ_in_type(const struct walk *a, const struct walk *b)
+{
+    unsigned least = MINIMUM(a->access->size, b->access->size);
+    unsigned most = MAXIMUM(a->access->size, b->access->size);
+    return least > 1 && least < most && most <= sizeof(uint64_t);
+}
+
 static void compare_with_store(const struct hot_loop *loop, const struct walk *store,
                                const struct walk *other, struct loop_streams *streams)
 {
     if (!is_same_stream(store, other)) {
-        streams->may_overlap |= !is_named(loop, store) || !is_named(loop, other);
+        streams->may_overlap |=
+            (!is_named(loop, store) || !is_named(loop, other)) && !differ_in_type(store, other);
         if (other->access->reads && shares_origin(store, other)) {
             streams->is_one_array = true;
             streams->feeds_itself |= !are_in_other_rows(loop, store, other);

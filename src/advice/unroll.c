@@ -1,4 +1,5 @@
 // unroll: a loop that waits on one chain of arithmetic, or spends most of each round on counting.
+#include "advice/divider.h"
 #include "advice/user_code.h"
 #include "advice/vector_fit.h"
 #include "advice/vector_rules.h"
@@ -13,7 +14,6 @@ enum {
     // Instructions in a cycle: on a common core, and on the widest.
     USUAL_WIDTH = 4,
     WIDEST = 8,
-    DIVISION_CYCLES = 4,
     COPIES = 4,
     // Narrower vectors are scalar-loop's, and are also what compilers make of four scalar sums.
     LEAST_VECTOR_BYTES = 32,
