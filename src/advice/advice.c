@@ -78,9 +78,10 @@ void review_advise(struct review *review, struct advice advice)
 
 void review_weigh(const struct review *review, double weight, struct advice *advice)
 {
-    bool is_measured = review->time && review->time->total;
-    advice->basis = is_measured ? review->time_basis : ADVICE_UNMEASURED;
-    advice->saving = is_measured ? weight / (double)review->time->total : 0;
+    advice->basis = review->time ? review->time_basis : ADVICE_UNMEASURED;
+    advice->saving = review->total && weight >= ADVICE_LEAST_SAMPLES * review->whole_run->sample
+                         ? weight / (double)review->total
+                         : 0;
 }
 
 struct advice_place review_place_of_site(const struct review *review, site_id site)
@@ -152,6 +153,7 @@ struct advice *advice_make(const struct analysis *analysis)
     struct query query;
     struct review review;
     review_init(&review, analysis, &query);
+    whole_run_begin(&review);
     for (review.rule = advice_rules; review.rule < advice_rules + advice_rule_count; review.rule++)
         review.rule->check(&review);
     review_deinit(&review, &query);

@@ -64,7 +64,7 @@ static bool may_miss(const struct review *review, struct hot_function *function,
 static uint64_t simulated_cost(const struct review *review, const struct operation *operation,
                                uint64_t runs)
 {
-    double total = (double)review->time->total;
+    double total = (double)review->total;
     double cycles = (double)runs * MAXIMUM(operation->latency / 2.0, 1.0);
     return (uint64_t)(cycles * total / (total + cycles - (double)runs));
 }
@@ -82,7 +82,7 @@ uint64_t arithmetic_cost(struct review *review, struct hot_function *function, u
 
 bool arithmetic_is_notable(const struct review *review, uint64_t cost)
 {
-    return cost && cost >= review->time->total / MOST_NOTABLE_STEPS;
+    return cost && cost >= review->total / MOST_NOTABLE_STEPS;
 }
 
 static const struct location *line_of(const struct review *review, const struct finding *finding)
@@ -160,7 +160,7 @@ struct finding *arithmetic_search(struct review *review,
 
 double finding_share(const struct review *review, const struct finding *finding)
 {
-    return (double)finding->weight / (double)review->time->total;
+    return (double)finding->weight / (double)review->total;
 }
 
 bool finding_is_in_loop(const struct finding *finding)
@@ -215,7 +215,7 @@ struct advice finding_begin_advice(const struct review *review, const struct fin
     AUTO_FREE char *part = metric->unit == METRIC_COUNT
                                ? memory_copy_string(quantity_count(finding->weight).text)
                                : metric_describe(metric, finding->weight);
-    AUTO_FREE char *all = metric_describe(metric, review->time->total);
+    AUTO_FREE char *all = metric_describe(metric, review->total);
     struct buffer text = {0};
     buffer_format(&text, "%s: %s%s of %s", subject, is_simulated ? "about " : "", part, all);
     finding_append_lines(finding, &text);

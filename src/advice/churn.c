@@ -68,7 +68,7 @@ static int compare_owners(const void *left, const void *right)
 
 static struct owner *find_owners(struct review *review)
 {
-    const struct charges *charges = &review_whole_run(review)->charges;
+    const struct charges *charges = &review->whole_run->charges;
     struct owner *owners = NULL;
     CLEANUP(map_deinit) struct map numbers = {0};
     AUTO_FREE uint32_t *owner_of = ALLOCATE(uint32_t, arrlenu(charges->list));
@@ -98,7 +98,7 @@ static struct owner *find_owners(struct review *review)
 static double weigh_fresh_faults(struct review *review)
 {
     const struct analysis *time = review->time;
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     struct charge faults = charges_sum(&whole->charges, PURPOSE_FAULT);
     double weight = (double)(faults.weight - faults.file_pages);
     array_each (charge, whole->charges.list)
@@ -190,9 +190,9 @@ static bool advise_on_owner(struct review *review, const struct owner *owner, do
             whole_share(review, (double)owner->releases.weight).text);
         advice.command = whole_command(review, "malloc");
     }
-    review_whole_run(review)->explained +=
+    review->whole_run->explained +=
         refaults + (double)(owner->requests.kernel + owner->releases.kernel);
-    whole_weigh(review, own + refaults, &advice);
+    review_weigh(review, own + refaults, &advice);
     review_advise(review, advice);
     return true;
 }
@@ -200,12 +200,13 @@ static bool advise_on_owner(struct review *review, const struct owner *owner, do
 // Blocks that are allocated in one place and freed in another make one piece together.
 static void advise_on_rest(struct review *review, const struct owner *rest, double refaults)
 {
-    struct whole_run *whole = review_whole_run(review);
+    struct whole_run *whole = review->whole_run;
     double own = (double)(rest->requests.weight + rest->releases.weight);
     double weight = own + refaults;
     // Without frees, the heap only grows.
     if (!rest->requests.payer || !rest->releases.payer || !whole_matters(review, weight) ||
-        weight < LEAST_SCATTERED_SHARE * whole->total || (double)rest->releases.weight < own / 10)
+        weight < LEAST_SCATTERED_SHARE * (double)review->total ||
+        (double)rest->releases.weight < own / 10)
         return;
     const struct analysis *time = review->time;
     const char *name = whole_name(time, rest->requests.payer);
@@ -228,7 +229,7 @@ static void advise_on_rest(struct review *review, const struct owner *rest, doub
         advice.command = whole_command(review, "malloc");
     }
     whole->explained += weight - in_library;
-    whole_weigh(review, weight, &advice);
+    review_weigh(review, weight, &advice);
     review_advise(review, advice);
 }
 

@@ -53,7 +53,7 @@ static struct line *find_line(struct survey *survey, stack_id stack)
     uint64_t known = map_get(&survey->of_stack, stack);
     if (!known) {
         call_id leaf = analysis->calls->leaf[stack];
-        const struct role *roles = review_whole_run(survey->review)->roles;
+        const struct role *roles = survey->review->whole_run->roles;
         call_id payer = leaf == CALL_DROPPED ? 0 : charges_find_payer(roles, analysis, leaf);
         call_id owner = churn_find_owner(survey->review, analysis, payer);
         if (owner && !map_get(&survey->numbers, charges_line(analysis, owner))) {
@@ -151,7 +151,7 @@ static bool churns(const struct line *line)
 static double untraced_cpu_ns(struct review *review, const struct block_choice *choice)
 {
     const struct run *run = &review->profile->run;
-    double cpu_ns = review_whole_run(review)->elapsed_ns;
+    double cpu_ns = review->whole_run->elapsed_ns;
     if (run->cpu_ns && run->recorded_ns)
         cpu_ns *= (double)run->cpu_ns / (double)run->recorded_ns;
     return fmax(cpu_ns - 2 * TRACED_EVENT_NS * (double)(choice->end - choice->first), cpu_ns / 4);

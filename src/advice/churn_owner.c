@@ -46,7 +46,7 @@ static bool only_wraps(const struct profile_index *index, function_id function)
 
 call_id churn_find_owner(struct review *review, const struct analysis *analysis, call_id payer)
 {
-    const struct role *roles = review_whole_run(review)->roles;
+    const struct role *roles = review->whole_run->roles;
     for (int i = 0; i < MOST_WRAPPERS && payer; i++) {
         call_id caller = charges_find_payer(roles, analysis, analysis->calls->parent[payer]);
         if (!caller || !only_wraps(review->index, analysis_function(analysis, payer)))

@@ -181,7 +181,7 @@ static void advise(struct review *review, const struct cause *cause, const struc
             memory_format("An atomic update in %s takes %s of the time: %zu threads likely pass "
                           "its cache line back and forth.",
                           review_name_at(review, cause->place),
-                          quantity_share(cause->weight, review->time->total).text, company.threads),
+                          quantity_share(cause->weight, review->total).text, company.threads),
         .evidence = memory_format("%s of its samples closely follow one that another thread took "
                                   "there, on another CPU.%s",
                                   quantity_share(company.meetings, company.samples).text, where),
@@ -211,7 +211,7 @@ void check_contended_atomic(struct review *review)
                 (!heaviest || atomic->function->weights[atomic->step].blame >
                                   heaviest->function->weights[heaviest->step].blame))
                 heaviest = atomic;
-        if (heaviest && (double)cause->weight >= (double)review->time->total * ADVICE_LEAST_SAVING)
+        if (heaviest && (double)cause->weight >= (double)review->total * ADVICE_LEAST_SAVING)
             advise(review, cause, heaviest);
     }
 }

@@ -184,7 +184,7 @@ static int compare_loops(const void *left, const void *right)
 
 static bool is_hot(const struct review *review, uint64_t weight)
 {
-    return weight && (double)weight >= (double)review->time->total * ADVICE_LEAST_SAVING / 2;
+    return weight && (double)weight >= (double)review->total * ADVICE_LEAST_SAVING / 2;
 }
 
 static void add_hot(struct review *review, const struct code *code)

@@ -37,7 +37,7 @@ static double ns_per_call(const struct search *search, function_id function)
         search->counts.functions ? &search->counts.functions[function] : NULL;
     if (!calls || !call_counts_can_divide(calls))
         return 0;
-    return (double)calls->cost.total * review_whole_run(search->review)->ns_per_unit /
+    return (double)calls->cost.total * search->review->whole_run->ns_per_unit /
            (double)calls->count;
 }
 
@@ -94,7 +94,7 @@ static const struct hot_loop *find_divisible(struct search *search, call_id call
 static const struct candidate *find_loop(struct search *search)
 {
     struct review *review = search->review;
-    struct whole_run *whole = review_whole_run(review);
+    struct whole_run *whole = review->whole_run;
     const struct call_table *calls = review->time->calls;
     double least_ns = LEAST_LOOP_SHARE * whole->elapsed_ns;
     for (call_id call = 1; call < calls->count; call++) {
@@ -120,7 +120,7 @@ static const struct candidate *find_loop(struct search *search)
 static call_id find_hottest(const struct search *search)
 {
     const struct analysis *time = search->serial.analysis;
-    const struct role *roles = review_whole_run(search->review)->roles;
+    const struct role *roles = search->review->whole_run->roles;
     call_id found = 0;
     uint64_t most_ns = 0; // of its function
     double heaviest_ns = 0;
@@ -196,7 +196,7 @@ static void advise(struct search *search, double serial_ns, call_id hottest, str
                                              "time. Call counts tell whether to go higher up.");
         advice.command = review->profile->run.counts_calls ? NULL : whole_command(review, "calls");
     }
-    double cores = (double)review_whole_run(review)->cores;
+    double cores = (double)review->whole_run->cores;
     whole_weigh_elapsed(review, serial_ns * (1 - 1 / cores), &advice);
     review_advise(review, advice);
 }
@@ -204,7 +204,7 @@ static void advise(struct search *search, double serial_ns, call_id hottest, str
 static char *describe_finding(struct review *review, const char *what, const char *name,
                               double serial_ns)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     return memory_format("%s%s runs on one of %s for %s, %.0f%% of the run.", what, name,
                          quantity_of(whole->cores, "core").text,
                          quantity_duration((uint64_t)serial_ns).text,
@@ -227,7 +227,7 @@ static void advise_on_loop(struct search *search, const struct candidate *found,
 static void advise_on_function(struct search *search, call_id hottest)
 {
     struct review *review = search->review;
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     const struct serial_time *serial = &search->serial;
     call_id counted = find_counted(search, hottest, true);
     call_id call = counted ? counted : hottest;
@@ -269,7 +269,7 @@ static bool has_better_advice(const struct review *review)
 
 void check_idle_cores(struct review *review)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     const struct run *run = &review->profile->run;
     if (!review->time || !whole->ns_per_unit || whole->cores < 2 ||
         whole->elapsed_ns < LEAST_SERIAL_NS || has_better_advice(review) ||

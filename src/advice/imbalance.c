@@ -46,7 +46,7 @@ static void find_tasks(struct review *review, struct task *tasks)
 {
     const struct analysis *time = review->time;
     const struct call_table *calls = time->calls;
-    const struct role *roles = review_whole_run(review)->roles;
+    const struct role *roles = review->whole_run->roles;
     for (call_id call = 1; call < calls->count; call++) {
         bool is_users = roles[calls->site[call]].traits & TRAIT_USERS;
         if (is_users && analysis_total(time, call))
@@ -88,7 +88,7 @@ static int compare_workers(const void *left, const void *right)
 static struct worker *find_workers(struct review *review, const struct task *tasks, size_t stride)
 {
     const struct analysis *time = review->time;
-    const struct charges *charges = &review_whole_run(review)->charges;
+    const struct charges *charges = &review->whole_run->charges;
     const struct series *samples = time->filter.series;
     struct worker *workers = NULL;
     CLEANUP(map_deinit) struct map numbers = {0};
@@ -118,7 +118,7 @@ static struct worker *find_workers(struct review *review, const struct task *tas
 static void judge_team(struct review *review, const struct worker *team, size_t count,
                        struct task *task)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     const struct worker *busiest = team, *lightest = team;
     double sum = 0;
     for (const struct worker *worker = team; worker < team + count; worker++) {
@@ -182,7 +182,7 @@ static void excuse_contended(const struct review *review, struct task *tasks)
 
 static void advise(struct review *review, const struct task *task)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     double period_ns = whole->sample * whole->ns_per_unit;
     call_id call = task->region ? task->region : task->start;
     struct advice advice = {
@@ -209,7 +209,7 @@ static void advise(struct review *review, const struct task *task)
 // Where the slowest thread is another each time, sums are even, and only the waiting shows.
 static void check_barriers(struct review *review)
 {
-    struct whole_run *whole = review_whole_run(review);
+    struct whole_run *whole = review->whole_run;
     const struct run *run = &review->profile->run;
     AUTO_ARRAY struct charge *lines = charges_by_line(&whole->charges, PURPOSE_IDLE);
     struct charge paid = {0};
@@ -220,7 +220,7 @@ static void check_barriers(struct review *review)
             charge_add(&paid, line);
     }
     if (!whole_matters(review, (double)paid.weight) ||
-        (double)paid.weight < LEAST_BARRIER_SHARE * whole->total)
+        (double)paid.weight < LEAST_BARRIER_SHARE * (double)review->total)
         return;
     bool lacks_cores = (double)run->queued_ns > (double)paid.weight * whole->ns_per_unit / 2;
     bool is_openmp = paid.is_openmp;
@@ -244,13 +244,13 @@ static void check_barriers(struct review *review)
                                         : ": merge regions, use nowait, or try schedule(dynamic)"),
         .is_likely = true,
     };
-    whole_weigh(review, (double)paid.weight, &advice);
+    review_weigh(review, (double)paid.weight, &advice);
     review_advise(review, advice);
 }
 
 void check_imbalance(struct review *review)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     if (!review->time || !whole->ns_per_unit || whole->cores < 2 ||
         arrlenu(review->profile->threads) < 3)
         return;

@@ -44,7 +44,7 @@ static void describe_cause(struct review *review, const struct charge *charge, d
 
 static void point_into_trace(struct review *review, double kernel, struct advice *advice)
 {
-    struct charge faults = charges_sum(&review_whole_run(review)->charges, PURPOSE_FAULT);
+    struct charge faults = charges_sum(&review->whole_run->charges, PURPOSE_FAULT);
     bool is_of_faults = (double)faults.kernel >= kernel / 2;
     advice->fix = memory_copy_string(
         is_of_faults ? "Most of it is page faults: touch less fresh memory, reuse it, or ask for "
@@ -56,12 +56,13 @@ static void point_into_trace(struct review *review, double kernel, struct advice
 
 void check_kernel_time(struct review *review)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     if (!review->time)
         return;
     double kernel = sampled_in_kernel(review) + whole->hidden;
     double rest = kernel - whole->explained;
-    if (rest < LEAST_SHARE * whole->total || rest < kernel / 2 || !whole_matters(review, rest) ||
+    if (rest < LEAST_SHARE * (double)review->total || rest < kernel / 2 ||
+        !whole_matters(review, rest) ||
         (whole->ns_per_unit && rest * whole->ns_per_unit < LEAST_KERNEL_NS))
         return;
     struct advice advice = {
@@ -83,6 +84,6 @@ void check_kernel_time(struct review *review)
     double gates = 0;
     array_each (charge, whole->charges.list)
         gates += (double)charge->gate;
-    whole_weigh(review, kernel + gates, &advice);
+    review_weigh(review, kernel + gates, &advice);
     review_advise(review, advice);
 }

@@ -146,7 +146,7 @@ static void advise_loop(struct review *review, const struct cause *cause,
                           "%s of %s. The loop takes %s of the time.",
                           size, observed->alignment, quantity_count(observed->crossings).text,
                           quantity_of(observed->samples, "sample").text,
-                          quantity_share(splitting->loop->self, review->time->total).text),
+                          quantity_share(splitting->loop->self, review->total).text),
         .fix = memory_copy_string(
             word_fix(review_language(review, function), size > sizeof(uint64_t))),
         .is_likely = true,
@@ -184,7 +184,7 @@ static void advise_atomic(struct review *review, const struct cause *cause)
         .finding = memory_format("An atomic operation in %s straddles two cache lines, so it locks "
                                  "the whole memory bus, and takes %s of the time.",
                                  review_name_at(review, cause->place),
-                                 quantity_share(cause->weight, review->time->total).text),
+                                 quantity_share(cause->weight, review->total).text),
         .evidence =
             memory_format("It straddled in %s of %s.", quantity_count(observed->crossings).text,
                           quantity_of(observed->samples, "sample").text),

@@ -57,7 +57,7 @@ static size_t count_waiters(const struct charges *charges, uint32_t line)
 static bool advise_on_waits(struct review *review, const struct charges *charges,
                             const struct charge *lock)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     const struct analysis *wall = charges->analysis;
     if (!lock->payer || !lock->blocked ||
         (double)lock->contended < ADVICE_LEAST_SAVING * whole->elapsed_ns)
@@ -66,7 +66,7 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
     double threads = (double)MAXIMUM(waiters, 2U);
     double locking = (double)(charges_sum(&whole->charges, PURPOSE_LOCK).weight +
                               charges_sum(&whole->charges, PURPOSE_UNLOCK).weight);
-    double work_ns = (whole->total - locking) * whole->ns_per_unit;
+    double work_ns = ((double)review->total - locking) * whole->ns_per_unit;
     double unlocking = (double)charges_sum(charges, PURPOSE_UNLOCK).weight * (double)lock->weight /
                        (double)charges_sum(charges, PURPOSE_LOCK).weight;
     double saved_ns = fmin(((double)lock->weight + unlocking) / threads,
@@ -93,7 +93,7 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
 // Locks have no names, so what all unlocking costs is shared out by what the locking does.
 static void advise_on_samples(struct review *review, const struct charge *lock)
 {
-    struct whole_run *whole = review_whole_run(review);
+    struct whole_run *whole = review->whole_run;
     struct charge locks = charges_sum(&whole->charges, PURPOSE_LOCK);
     struct charge unlocks = charges_sum(&whole->charges, PURPOSE_UNLOCK);
     double part = (double)lock->weight / (double)locks.weight;
@@ -127,13 +127,13 @@ static void advise_on_samples(struct review *review, const struct charge *lock)
     else
         advice.command = whole_command(review, "wall");
     whole->explained += (double)lock->kernel + part * (double)unlocks.kernel + hidden;
-    whole_weigh(review, weight, &advice);
+    review_weigh(review, weight, &advice);
     review_advise(review, advice);
 }
 
 static bool check_waits(struct review *review, const struct analysis *wall)
 {
-    struct whole_run *whole = review_whole_run(review);
+    struct whole_run *whole = review->whole_run;
     CLEANUP(charges_deinit) struct charges charges;
     whole_charge(review, wall, &charges);
     AUTO_ARRAY struct charge *locks = charges_by_line(&charges, PURPOSE_LOCK);
@@ -154,8 +154,7 @@ void check_lock_contention(struct review *review)
     const struct analysis *wall = review_by_metric(review, "wall-ns");
     if (wall && check_waits(review, wall))
         return;
-    AUTO_ARRAY struct charge *locks =
-        charges_by_line(&review_whole_run(review)->charges, PURPOSE_LOCK);
+    AUTO_ARRAY struct charge *locks = charges_by_line(&review->whole_run->charges, PURPOSE_LOCK);
     for (size_t i = 0; i < MINIMUM(arrlenu(locks), (size_t)MOST_PIECES); i++)
         advise_on_samples(review, &locks[i]);
 }

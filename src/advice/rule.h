@@ -6,6 +6,8 @@
 
 // Advice that could save less than this share is not given.
 #define ADVICE_LEAST_SAVING 0.03
+// Nor is it on fewer samples than this, which could be chance.
+enum { ADVICE_LEAST_SAMPLES = 8 };
 
 // One run of all rules. Its analyses have the user's filters and focus, and no other data mining.
 struct review {
@@ -14,13 +16,14 @@ struct review {
     const struct query *query;   // with no metric
     const struct analysis *time; // by CPU time, or what stands for it; NULL if there is none
     enum advice_basis time_basis;
+    uint64_t total; // of `time`, with what gave no samples and without dogfish's own
     struct advice *list;
 
     const struct analysis *asked;
     const struct advice_rule *rule; // that is running
     struct analysis **analyses;
-    struct hot_code *hot_code;   // made when first asked for
-    struct whole_run *whole_run; // the same
+    struct hot_code *hot_code; // made when first asked for
+    struct whole_run *whole_run;
 };
 
 struct advice_rule {

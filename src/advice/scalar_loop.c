@@ -149,7 +149,7 @@ static char *describe_evidence(const struct review *review, const struct group *
     struct buffer text = {0};
     if (group->lines) {
         buffer_format(&text, "The heaviest takes %s; the %s",
-                      quantity_share(group->fit.weight, review->time->total).text,
+                      quantity_share(group->fit.weight, review->total).text,
                       arrlenu(group->lines) > 1 ? "others are at lines" : "other is at line");
         for (size_t i = 0; i < MINIMUM(arrlenu(group->lines), (size_t)MOST_LINES_TOLD); i++)
             buffer_format(&text, "%s %u", i ? "," : "", group->lines[i]);
@@ -180,7 +180,7 @@ static void advise(struct review *review, const struct group *group)
     buffer_format(&finding, "%s in %s take%s %s of the time and ",
                   is_one ? "A loop" : quantity_of(arrlenu(group->lines) + 1, "loop").text,
                   review_name_at(review, group->place), is_one ? "s" : "",
-                  quantity_share(group->weight, review->time->total).text);
+                  quantity_share(group->weight, review->total).text);
     if (is_narrow) {
         buffer_format(&finding, "use%s %u-bit vectors, where this CPU has %s", is_one ? "s" : "",
                       shape->vector_size * 8U,

@@ -52,7 +52,7 @@ static struct scatter *find_scatters(struct review *review, struct hot_function 
         const struct operation *operation = &function->routine.steps[step].operation;
         uint64_t blame = function->weights[step].blame;
         if (!operation_touches_memory(operation) || dataflow_is_slot(function->flow, step) ||
-            (double)blame * 1000 < (double)review->time->total * LEAST_STEP_PERMILLE)
+            (double)blame * 1000 < (double)review->total * LEAST_STEP_PERMILLE)
             continue;
         struct address_origin origin = origin_of_access(function, step);
         bool is_held_up = is_tight_chase(loop_of(function, step), origin) &&
@@ -119,7 +119,7 @@ static bool is_wrong_order(struct review *review, const struct scatter *scatter)
 
 static bool is_worth_saying(struct review *review, struct scatter *scatter)
 {
-    if ((double)scatter->waited < (double)review->time->total * ADVICE_LEAST_SAVING / 2)
+    if ((double)scatter->waited < (double)review->total * ADVICE_LEAST_SAVING / 2)
         return false;
     scatter->leaves_cache = leaves_cache(review, scatter);
     if (scatter->origin.kind == ADDRESS_FROM_LINK)

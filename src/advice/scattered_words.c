@@ -120,7 +120,7 @@ static char *word_finding(struct review *review, const struct scatter *scatter,
                       : scatter->origin.is_index ? "Indirect access"
                                                  : "Reaching objects through pointers";
     return memory_format("%s in %s takes %s of the time: %s.", how, review_name_at(review, place),
-                         quantity_share(scatter->weight, review->time->total).text, what);
+                         quantity_share(scatter->weight, review->total).text, what);
 }
 
 static char *word_evidence(struct review *review, const struct scatter *scatter)

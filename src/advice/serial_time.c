@@ -34,7 +34,7 @@ static int compare_samples(const void *left, const void *right)
 
 void serial_time_init(struct serial_time *serial, struct review *review)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     const struct analysis *time = review->time;
     const struct sample_filter *filter = &time->filter;
     *serial = (struct serial_time){time};

@@ -95,14 +95,14 @@ static char *describe_evidence(struct review *review, const struct short_threads
     else if (threads->mean_cpu_ns)
         buffer_format(&text, " Each runs for about %s.",
                       quantity_duration((uint64_t)threads->mean_cpu_ns).text);
-    if (review_whole_run(review)->hidden)
+    if (review->whole_run->hidden)
         buffer_append_string(&text, " The share is the kernel's, which this user may not sample.");
     return buffer_take_text(&text);
 }
 
 void check_short_lived_threads(struct review *review)
 {
-    struct whole_run *whole = review_whole_run(review);
+    struct whole_run *whole = review->whole_run;
     const struct profile *profile = review->profile;
     if (!review->time || arrlenu(profile->threads) <= LEAST_THREADS || !profile->run.recorded_ns)
         return;
@@ -129,7 +129,7 @@ void check_short_lived_threads(struct review *review)
             .is_likely = hidden > 0,
         };
         whole->explained += (double)charge.kernel + hidden;
-        whole_weigh(review, weight, &advice);
+        review_weigh(review, weight, &advice);
         review_advise(review, advice);
     }
     free(threads.is_short);

@@ -157,10 +157,10 @@ static void advise(struct review *review, const struct versions *versions)
         "A loop in %s is vectorised, but %s of the time goes to its remainder and set-up, likely "
         "because it is too short for its vectors.",
         review_name_at(review, advice.place),
-        quantity_share(versions->remainder_weight, review->time->total).text);
+        quantity_share(versions->remainder_weight, review->total).text);
     advice.evidence = memory_format(
         "The vector loop itself has %s. It takes %.0f elements in each round, and leaves the rest.",
-        quantity_share(versions->vector_weight, review->time->total).text, versions->elements);
+        quantity_share(versions->vector_weight, review->total).text, versions->elements);
     advice.fix = memory_format(
         "Make its length a %s, or pad the data to a multiple of %.0f. Or give it more to do at "
         "once: merge it with the loop around it, or make the longer loop the inner one.",
@@ -181,7 +181,7 @@ void check_short_vector_loop(struct review *review)
             struct versions versions;
             uint64_t around = loop->parent ? loop->parent->total : (*function)->self;
             bool may_matter = (double)(around - MINIMUM(around, loop->self)) >=
-                              (double)review->time->total * ADVICE_LEAST_SAVING / 2;
+                              (double)review->total * ADVICE_LEAST_SAVING / 2;
             if (may_matter && may_be_vector_loop(loop) && examine(review, loop, &versions))
                 add_versions(review, &list, versions);
         }

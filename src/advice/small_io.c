@@ -45,7 +45,7 @@ static struct transfers count_transfers(struct review *review, const struct char
         if (leaf == CALL_DROPPED || !filter_passes(&filter, row) ||
             calls->kind[row] >= SYSCALL_LIMIT || syscall_has_failed(calls->value[row]))
             continue;
-        const struct role *roles = review_whole_run(review)->roles;
+        const struct role *roles = review->whole_run->roles;
         if (!is_of_purpose[calls->kind[row]] ||
             charges_line(time, charges_find_payer(roles, time, leaf)) !=
                 charges_line(time, charge->payer))
@@ -85,8 +85,8 @@ static void advise(struct review *review, const struct charge *charge, double we
 {
     advice.place = whole_place(review, review->time, charge->payer);
     advice.fix = memory_copy_string(describe_fix(review, charge));
-    review_whole_run(review)->explained += weight - (double)(charge->weight - charge->kernel);
-    whole_weigh(review, weight - (double)charge->copying, &advice);
+    review->whole_run->explained += weight - (double)(charge->weight - charge->kernel);
+    review_weigh(review, weight - (double)charge->copying, &advice);
     review_advise(review, advice);
 }
 
@@ -143,7 +143,7 @@ static int64_t find_fixed_size(struct review *review, const struct charge *charg
 
 static void check_samples(struct review *review, const struct charge *charge, double weight)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     bool sees_kernel = review->profile->run.sees_kernel;
     double least_share = sees_kernel ? LEAST_GATE_SHARE : LEAST_GATE_SHARE_UNSEEN;
     // What a stream reads, it reads a buffer at a time.
@@ -175,7 +175,7 @@ static void check_samples(struct review *review, const struct charge *charge, do
 // collect in either direction.
 static bool converses(struct review *review, const struct charge *charge)
 {
-    array_each (read, review_whole_run(review)->charges.list)
+    array_each (read, review->whole_run->charges.list)
         if (read->purpose == PURPOSE_READ && read->blocked > read->weight / 10 &&
             read->weight >= charge->weight / 10 &&
             analysis_function(review->time, read->payer) ==
@@ -186,7 +186,7 @@ static bool converses(struct review *review, const struct charge *charge)
 
 static void check_direction(struct review *review, enum purpose purpose)
 {
-    AUTO_ARRAY struct charge *lines = charges_by_line(&review_whole_run(review)->charges, purpose);
+    AUTO_ARRAY struct charge *lines = charges_by_line(&review->whole_run->charges, purpose);
     for (size_t i = 0; i < MINIMUM(arrlenu(lines), (size_t)MOST_PIECES); i++) {
         double weight = (double)lines[i].weight + whole_hidden_behind(review, lines[i].gate);
         if (!lines[i].payer || !whole_matters(review, weight) || converses(review, &lines[i]))

@@ -27,7 +27,7 @@ static char *word_finding(const struct review *review, const struct walk *walk, 
     };
     AUTO_FREE char *jump = word_jump(walk);
     return memory_format("A loop in %s %s, and takes %s of the time: %s.", name, jump,
-                         quantity_share(walk->loop->self, review->time->total).text,
+                         quantity_share(walk->loop->self, review->total).text,
                          causes[walk->remedy]);
 }
 

@@ -116,8 +116,7 @@ static bool describe_calls(struct review *review, const struct hot_function *fun
     const struct function_calls *calls = &counts.functions[function->id];
     if (!call_counts_can_divide(calls))
         return true;
-    double each_ns =
-        (double)function->self * review_whole_run(review)->ns_per_unit / (double)calls->count;
+    double each_ns = (double)function->self * review->whole_run->ns_per_unit / (double)calls->count;
     buffer_format(text, " It was called %s%s times", calls->margin ? "about " : "",
                   quantity_count(calls->margin ? quantity_round(calls->count) : calls->count).text);
     buffer_format(text, each_ns ? ", for %.1f ns each." : ".", each_ns);
@@ -167,7 +166,7 @@ static void check_function(struct review *review, const struct hot_function *fun
     const struct location *locations = review->profile->names.locations;
     while (locations[advice.place.location].inlined_at)
         advice.place.location = locations[advice.place.location].inlined_at;
-    whole_weigh(review, weight, &advice);
+    review_weigh(review, weight, &advice);
     review_advise(review, advice);
 }
 

@@ -232,7 +232,7 @@ static void advise(struct review *review, const struct build *build)
         .place = build->place,
         .finding = memory_format(
             "%s was likely built without optimisation, and that code takes %.0f%% of the time.",
-            subject, 100 * (double)build->weight / (double)review->time->total),
+            subject, 100 * (double)build->weight / (double)review->total),
         .evidence = memory_format(
             "In %s with %s, variables stay in the stack frame, which %zu%% of the instructions "
             "read or write. Other advice on that code waits for an optimised build.",
@@ -269,8 +269,7 @@ void check_unoptimised_build(struct review *review)
     AUTO_ARRAY struct build *builds = NULL;
     ptrdiff_t optimised_ahead = 0;
     for (size_t i = 0; i < MINIMUM(arrlenu(candidates), (size_t)MOST_FUNCTIONS); i++) {
-        bool is_hot =
-            (double)candidates[i].self >= (double)review->time->total * ADVICE_LEAST_SAVING / 2;
+        bool is_hot = (double)candidates[i].self >= (double)review->total * ADVICE_LEAST_SAVING / 2;
         if (!is_hot && optimised_ahead >= MOST_OPTIMISED_AHEAD)
             break;
         uint32_t step;
@@ -288,7 +287,7 @@ void check_unoptimised_build(struct review *review)
     }
     array_each (build, builds) {
         if (!build->functions ||
-            (double)build->removable < (double)review->time->total * ADVICE_LEAST_SAVING)
+            (double)build->removable < (double)review->total * ADVICE_LEAST_SAVING)
             continue;
         advise(review, build);
         silence(review, build->module);

@@ -120,7 +120,7 @@ static uint64_t time_of_misses(const struct review *review, uint64_t misses)
     double each = review->time_basis == ADVICE_OF_SIMULATED_TIME ? SIMULATED_BRANCH_MISS_CYCLES
                   : ns_per_unit                                  ? MISS_NS / (double)ns_per_unit
                                                                  : MISS_CYCLES;
-    return (uint64_t)MINIMUM((double)misses * each, (double)review->time->total);
+    return (uint64_t)MINIMUM((double)misses * each, (double)review->total);
 }
 
 static void search(struct review *review, struct hot_function *function, bool is_simulated,

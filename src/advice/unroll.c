@@ -117,8 +117,8 @@ static void word_chain(const struct review *review, const struct finding *findin
     advice->finding = memory_format(
         "A loop in %s takes %s of the time, and likely waits on one dependency chain: each step of "
         "its %s needs the one before.",
-        review_name_at(review, finding->place),
-        quantity_share(finding->weight, review->time->total).text, result);
+        review_name_at(review, finding->place), quantity_share(finding->weight, review->total).text,
+        result);
     advice->evidence = memory_format(
         "The chain takes about %u cycles in each round, and the round's %s need about %.0f.",
         finding->chain->latency, quantity_of(finding->shape.step_count, "instruction").text,
@@ -144,7 +144,7 @@ static void word_tiny(const struct review *review, const struct finding *finding
         "A loop in %s takes %s of the time, and its body is so tiny that much of that likely goes "
         "to counting and branching.",
         review_name_at(review, finding->place),
-        quantity_share(finding->weight, review->time->total).text);
+        quantity_share(finding->weight, review->total).text);
     advice->evidence = memory_format("Those are %u of its %s, and its data fits the L1 cache.",
                                      finding->shape.counting_steps,
                                      quantity_of(finding->shape.step_count, "instruction").text);

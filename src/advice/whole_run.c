@@ -18,7 +18,7 @@ static double find_elapsed_ns(const struct review *review)
 void whole_charge(struct review *review, const struct analysis *analysis, struct charges *charges)
 {
     enum { LEAST_PART = 200 };
-    charges_init(charges, review_whole_run(review)->roles, analysis);
+    charges_init(charges, review->whole_run->roles, analysis);
     array_each (charge, charges->list) {
         if (charge->purpose != PURPOSE_IDLE || !charge->payer ||
             charge->weight < analysis->total / LEAST_PART)
@@ -40,19 +40,17 @@ static void weigh_time(struct review *review, struct whole_run *whole)
     whole_charge(review, time, &whole->charges);
     whole->sample = (double)analysis_sample_weight(time);
     whole->ns_per_unit = (double)time->metric.ns_per_unit;
-    whole->total = (double)(time->total - charges_sum(&whole->charges, PURPOSE_TRACING).weight);
+    review->total = time->total - charges_sum(&whole->charges, PURPOSE_TRACING).weight;
     if (run->sees_kernel || !whole->ns_per_unit || query_has_filters(review->query) ||
         review->query->mining)
         return;
     double unsampled = fmax((double)run->cpu_ns / whole->ns_per_unit - (double)time->total, 0);
     whole->hidden = fmin((double)run->kernel_ns / whole->ns_per_unit, unsampled);
-    whole->total += unsampled;
+    review->total += (uint64_t)unsampled;
 }
 
-struct whole_run *review_whole_run(struct review *review)
+void whole_run_begin(struct review *review)
 {
-    if (review->whole_run)
-        return review->whole_run;
     const struct run *run = &review->profile->run;
     struct whole_run *whole = review->whole_run = ALLOCATE(struct whole_run, 1);
     whole->roles = purpose_find_roles(review);
@@ -60,7 +58,6 @@ struct whole_run *review_whole_run(struct review *review)
     whole->cores = run->usable_cpus ? run->usable_cpus : run->cpu_count;
     if (review->time)
         weigh_time(review, whole);
-    return whole;
 }
 
 void whole_run_free(struct whole_run *whole)
@@ -72,23 +69,16 @@ void whole_run_free(struct whole_run *whole)
     free(whole);
 }
 
-void whole_weigh(struct review *review, double weight, struct advice *advice)
-{
-    double total = review_whole_run(review)->total;
-    advice->basis = review->time_basis;
-    advice->saving = total ? weight / total : 0;
-}
-
 void whole_weigh_elapsed(struct review *review, double saved_ns, struct advice *advice)
 {
-    double elapsed_ns = review_whole_run(review)->elapsed_ns;
+    double elapsed_ns = review->whole_run->elapsed_ns;
     advice->basis = ADVICE_OF_ELAPSED_TIME;
     advice->saving = elapsed_ns ? saved_ns / elapsed_ns : 0;
 }
 
 struct quantity whole_share(struct review *review, double weight)
 {
-    double total = review_whole_run(review)->total;
+    double total = (double)review->total;
     struct quantity share = {""};
     snprintf(share.text, sizeof share.text, "%.0f%%", total ? fmin(100 * weight / total, 100) : 0);
     return share;
@@ -96,14 +86,14 @@ struct quantity whole_share(struct review *review, double weight)
 
 bool whole_matters(struct review *review, double weight)
 {
-    const struct whole_run *whole = review_whole_run(review);
-    return weight > 0 && weight >= ADVICE_LEAST_SAVING * whole->total &&
-           weight >= WHOLE_LEAST_SAMPLES * whole->sample;
+    const struct whole_run *whole = review->whole_run;
+    return weight > 0 && weight >= ADVICE_LEAST_SAVING * (double)review->total &&
+           weight >= ADVICE_LEAST_SAMPLES * whole->sample;
 }
 
 double whole_hidden_behind(struct review *review, uint64_t gate)
 {
-    const struct whole_run *whole = review_whole_run(review);
+    const struct whole_run *whole = review->whole_run;
     uint64_t all = 0;
     array_each (charge, whole->charges.list)
         all += charge->gate;

@@ -5,15 +5,11 @@
 #include "advice/charges.h"
 #include "base/quantity.h"
 
-// Rules about how threads and the kernel behave need so many samples to tell a habit from chance.
-enum { WHOLE_LEAST_SAMPLES = 8 };
-
 struct whole_run {
     struct role *roles;     // by site
     struct charges charges; // of `review->time`; empty without that
     // The time in a kernel that gives no samples. 0 for a part of a recording, where it is unknown.
     double hidden;
-    double total;       // with that, and without dogfish's own
     double explained;   // of the kernel's time, by the advice so far
     double elapsed_ns;  // of the query's range
     uint64_t cores;     // that the program may use
@@ -21,13 +17,12 @@ struct whole_run {
     double ns_per_unit; // 0 where weights are no time
 };
 
-struct whole_run *review_whole_run(struct review *review);
+// Sets `whole_run` and `total` of the review.
+void whole_run_begin(struct review *review);
 // As charges_init(), and mends what only the machine code tells.
 void whole_charge(struct review *review, const struct analysis *analysis, struct charges *charges);
 void whole_run_free(struct whole_run *whole);
 
-// As review_weigh(), but of all CPU time, sampled or not.
-void whole_weigh(struct review *review, double weight, struct advice *advice);
 // Sets the basis and the saving of advice that could at most shorten the run by `saved_ns`.
 void whole_weigh_elapsed(struct review *review, double saved_ns, struct advice *advice);
 struct quantity whole_share(struct review *review, double weight);
