@@ -154,6 +154,14 @@ static void describe_mapping(struct review *review, const char *name, double own
     advice->command = whole_trace_command(review);
 }
 
+// Blocks that are kept need ever new pages, which the allocator faults in. Next to none go back.
+static bool keeps_blocks(const struct owner *owner, double refaults)
+{
+    return owner->requests.kernel > owner->requests.weight / 4 &&
+           refaults < (double)owner->requests.kernel / 4 &&
+           owner->releases.kernel < owner->requests.kernel / 4;
+}
+
 // Returns false if the owner's blocks are not its own to reuse.
 static bool advise_on_owner(struct review *review, const struct owner *owner, double refaults)
 {
@@ -166,7 +174,7 @@ static bool advise_on_owner(struct review *review, const struct owner *owner, do
                      (maps && !review->profile->run.sees_kernel) ||
                      (owner->releases.weight >= owner->requests.weight / 10 &&
                       churn_is_paired(review, time, owner->requests.payer, owner->releases.payer));
-    if (!is_paired && !grows)
+    if ((!is_paired || keeps_blocks(owner, refaults)) && !grows)
         return false;
     call_id call = owner->requests.payer ? owner->requests.payer : owner->releases.payer;
     const char *name = whole_name(time, call);
@@ -213,6 +221,8 @@ static void advise_on_rest(struct review *review, const struct owner *rest, doub
     struct advice advice = {.place = whole_place(review, time, rest->requests.payer)};
     double in_library = own - (double)(rest->requests.kernel + rest->releases.kernel);
     if (in_library < weight / 2) {
+        if (keeps_blocks(rest, refaults))
+            return;
         describe_mapping(review, "The program", own, refaults, &advice);
         advice.fix = memory_copy_string("Keep the blocks and reuse them, or " KEEP_MEMORY);
     } else {
