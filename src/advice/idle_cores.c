@@ -13,16 +13,21 @@
 // Shares of the elapsed time: for a loop, and for a function's own code where no loop will do.
 #define LEAST_LOOP_SHARE 0.4
 #define LEAST_KERNEL_SHARE 0.8
+// And for a callee to be looked into.
+#define LEAST_CALLEE_SHARE 0.01
 // Threads gain nothing on less work than this.
 #define LEAST_GRAIN_NS 100000.0
 // A machine on which threads queued for this share of their work has no cores to spare.
 #define MOST_QUEUED_SHARE 0.5
+
+enum state { STATE_UNKNOWN, STATE_NONE, STATE_KEPT };
 
 struct search {
     struct review *review;
     struct serial_time serial;
     struct call_counts counts; // empty without them
     struct cost *costs;        // by function, in nanoseconds of serial time
+    enum state *states;        // by function
     struct candidate {
         const struct hot_loop *loop;
         bool is_divisible;
@@ -51,6 +56,7 @@ static void weigh_functions(struct search *search)
     const struct analysis *time = search->serial.analysis;
     size_t count = time->index->by_function.count;
     search->costs = ALLOCATE(struct cost, count);
+    search->states = ALLOCATE(enum state, count);
     AUTO_FREE call_id *counted_until = ALLOCATE(call_id, count);
     for (call_id call = 1; call < time->calls->count; call++) {
         double total_ns = serial_time_of(&search->serial, call);
@@ -70,7 +76,10 @@ static struct candidate *candidate_for(struct search *search, const struct hot_l
     array_each (candidate, search->candidates)
         if (candidate->loop == loop)
             return candidate;
-    arrput(search->candidates, ((struct candidate){loop, parallel_loop_is_divisible(loop)}));
+    arrput(
+        search->candidates,
+        ((struct candidate){loop, parallel_loop_is_divisible(search->review, loop) &&
+                                      !parallel_function_keeps_state(loop->function, loop->id)}));
     return &arrlast(search->candidates);
 }
 
@@ -90,6 +99,35 @@ static const struct hot_loop *find_divisible(struct search *search, call_id call
     return found;
 }
 
+static bool keeps_state(struct search *search, call_id call)
+{
+    struct review *review = search->review;
+    function_id function = analysis_function(review->time, call);
+    site_id site = review->time->calls->site[call];
+    if (!search->states[function]) {
+        uint32_t step;
+        bool matters = review->whole_run->roles[site].traits & TRAIT_USERS &&
+                       (double)search->costs[function].total >=
+                           LEAST_CALLEE_SHARE * review->whole_run->elapsed_ns;
+        const struct hot_function *code =
+            matters ? review_function_at(review, review->index->site_frames[site], &step) : NULL;
+        search->states[function] =
+            code && code->id == function && parallel_function_keeps_state(code, 0) ? STATE_KEPT
+                                                                                   : STATE_NONE;
+    }
+    return search->states[function] == STATE_KEPT;
+}
+
+// Whether a function under a call ties one round of the caller's loop to the next.
+static bool callees_keep_state(struct search *search, call_id call)
+{
+    const struct analysis *time = search->review->time;
+    for (call_id inner = call + 1; inner < time->calls->end[call]; inner++)
+        if (keeps_state(search, inner))
+            return true;
+    return false;
+}
+
 // Each stack counts for the first such loop on its way down.
 static const struct candidate *find_loop(struct search *search)
 {
@@ -104,7 +142,7 @@ static const struct candidate *find_loop(struct search *search)
                             whole->roles[calls->site[call]].traits & TRAIT_USERS;
         bool ends = !serial_ns || (is_candidate && is_too_brief(search, function));
         const struct hot_loop *loop = is_candidate && !ends ? find_divisible(search, call) : NULL;
-        if (loop)
+        if (loop && !callees_keep_state(search, call))
             candidate_for(search, loop)->serial_ns += serial_ns;
         if (loop || ends)
             call = calls->end[call] - 1;
@@ -290,6 +328,7 @@ void check_idle_cores(struct review *review)
     }
     arrfree(search.candidates);
     free(search.costs);
+    free(search.states);
     call_counts_deinit(&search.counts);
     serial_time_deinit(&search.serial);
 }

@@ -1,8 +1,14 @@
 #include "advice/parallel_loop.h"
 
+#include "advice/observed.h"
 #include "base/array.h"
 
-enum { MOST_STEPS_TO_CALL = 12, MOST_STEPS_TO_ARGUMENT = 4 };
+enum {
+    MOST_STEPS_TO_CALL = 12,
+    MOST_STEPS_TO_ARGUMENT = 4,
+    MOST_STEPS_TO_FAILURE = 16,
+    LEAST_STEPS_FOR_THREADS = 500000,
+};
 
 static enum trend_kind trend_of(const struct hot_loop *loop, uint32_t step, register_id operand)
 {
@@ -52,22 +58,50 @@ static bool tests_counter(const struct hot_loop *loop, uint32_t step)
     return has_counter;
 }
 
+// Whether the code from a step on soon ends the program or throws.
+static bool gives_up(const struct routine *routine, uint32_t step)
+{
+    uint32_t end = MINIMUM(step + MOST_STEPS_TO_FAILURE, (uint32_t)arrlenu(routine->steps));
+    while (step < end &&
+           (routine->flow[step].flow == FLOW_NEXT || routine->flow[step].flow == FLOW_CALL))
+        step++;
+    return step < end && routine->flow[step].flow == FLOW_TRAP;
+}
+
+// A loop that may also end early, as a search does, cannot be dealt out beforehand.
 static bool is_counted(const struct hot_loop *loop)
 {
     const struct routine *routine = &loop->function->routine;
     const struct dataflow *flow = loop->function->flow;
+    bool has_end = false;
     array_each (step, loop->steps) {
         const struct flow_step *branch = &routine->flow[*step];
-        if (branch->flow != FLOW_BRANCH ||
-            (branch->target && routine_loop_holds(routine, loop->id, branch->target - 1) &&
-             *step + 1 < arrlenu(routine->steps) &&
-             routine_loop_holds(routine, loop->id, *step + 1)))
+        // A branch out of the routine goes to its cold part.
+        if (branch->flow != FLOW_BRANCH || !branch->target || *step + 1 == arrlenu(routine->steps))
+            continue;
+        uint32_t way_out =
+            routine_loop_holds(routine, loop->id, *step + 1) ? branch->target - 1 : *step + 1;
+        if (routine_loop_holds(routine, loop->id, way_out) || gives_up(routine, way_out))
             continue;
         uint32_t test = dataflow_maker(flow, dataflow_operand(flow, *step, REGISTER_FLAGS));
-        if (test != NO_STEP && tests_counter(loop, test))
-            return true;
+        if (test == NO_STEP || !tests_counter(loop, test))
+            return false;
+        has_end = true;
     }
-    return false;
+    return has_end;
+}
+
+// A loop without loops or calls in it must be seen to go round often enough to pay for threads.
+static bool has_enough_work(const struct review *review, const struct hot_loop *loop)
+{
+    if (!loop->is_innermost || loop->has_calls)
+        return true;
+    uint64_t rounds = 0;
+    array_each (step, loop->steps) {
+        const struct access_summary *seen = review_observed(review, loop->function, *step);
+        rounds = seen ? MAXIMUM(rounds, seen->rounds) : rounds;
+    }
+    return (double)rounds * (double)arrlenu(loop->steps) >= LEAST_STEPS_FOR_THREADS;
 }
 
 static bool is_argument(const struct routine *routine, uint32_t step)
@@ -147,10 +181,10 @@ static bool stores_to_shared(const struct hot_loop *loop, uint32_t step)
            (trend == TREND_INVARIANT && row->loop == loop->id && !row->operation.element.is_float);
 }
 
-bool parallel_loop_is_divisible(const struct hot_loop *loop)
+bool parallel_loop_is_divisible(const struct review *review, const struct hot_loop *loop)
 {
     const struct routine *routine = &loop->function->routine;
-    if (!is_counted(loop))
+    if (!is_counted(loop) || !has_enough_work(review, loop))
         return false;
     const struct chain *chains = dataflow_chains(loop->function->flow, loop->id);
     array_each (chain, chains)
@@ -165,4 +199,27 @@ bool parallel_loop_is_divisible(const struct hot_loop *loop)
         is_used = is_used || uses_counter(loop, step);
     }
     return is_used;
+}
+
+bool parallel_function_keeps_state(const struct hot_function *function, uint32_t loop)
+{
+    // Whose results depend on the order of their calls.
+    static const char *const ordered[] = {"rand",    "random", "drand48", "lrand48", "printf",
+                                          "fprintf", "puts",   "putc",    "fputc",   "fwrite",
+                                          "fread",   "getc",   "fgetc",   "fgets"};
+    const struct routine *routine = &function->routine;
+    for (uint32_t index = 0; index < arrlenu(routine->steps); index++) {
+        const struct step *step = &routine->steps[index];
+        const struct access *access = &step->operation.access;
+        const struct step_weight *weight = &function->weights[index];
+        if (!routine_loop_holds(routine, loop, index))
+            continue;
+        if (!loop && access->writes && step->operation.instruction.memory &&
+            !access->is_thread_local)
+            return true;
+        for (size_t i = 0; weight->callees && i < COUNT_OF(ordered); i++)
+            if (step_calls(step, ordered[i]))
+                return true;
+    }
+    return false;
 }

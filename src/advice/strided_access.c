@@ -5,16 +5,15 @@
 #include "base/buffer.h"
 #include "base/quantity.h"
 
-// Addresses that are this far apart compete for one set of L1.
-enum { CACHE_WAY_BYTES = 4096 };
-
 static char *word_jump(const struct walk *walk)
 {
     if (!walk->stride_bytes)
         return memory_copy_string(walk->stream.column ? "goes to another row in each round"
                                                       : "jumps through memory");
     return memory_format("jumps %s%s at a time", walk->may_be_unrolled ? "up to " : "",
-                         quantity_bytes(walk->stride_bytes).text);
+                         (walk->stride_bytes % 1024 ? quantity_in(walk->stride_bytes, "bytes")
+                                                    : quantity_binary(walk->stride_bytes))
+                             .text);
 }
 
 static char *word_finding(const struct review *review, const struct walk *walk, const char *name)
@@ -45,15 +44,17 @@ static char *word_evidence(const struct review *review, const struct walk *walk)
         buffer_format(&text, ", %s %s lines in a row", walk->may_be_unrolled ? "at least" : "about",
                       quantity_count(quantity_round(walk->rounds)).text);
     AUTO_FREE char *reach = review_describe_reach(review, observed);
-    buffer_format(&text, ". %s%s%s of the loop's time is at such accesses", reach,
-                  *reach ? " " : "", quantity_share(walk->waited, walk->loop->self).text);
+    buffer_format(&text, ".%s%s", *reach ? " " : "", reach);
+    if (walk->waited > walk->loop->self / 10)
+        buffer_format(&text, " %s of the loop's time is at such accesses.",
+                      quantity_share(walk->waited, walk->loop->self).text);
     if (walk->chained > walk->loop->self / 10)
-        buffer_format(
-            &text,
-            ", and %s at a sum in which each round waits for the last, which a swap also ends",
-            quantity_share(walk->chained, walk->loop->self).text);
-    buffer_format(&text, ".");
-    if (walk->stride_bytes && !walk->may_be_unrolled && walk->stride_bytes % CACHE_WAY_BYTES == 0)
+        buffer_format(&text,
+                      " A swap also ends the wait of each round for the last one's sum, which has "
+                      "%s of the loop's time.",
+                      quantity_share(walk->chained, walk->loop->self).text);
+    if (walk->stride_bytes && !walk->may_be_unrolled &&
+        walk->stride_bytes % WALK_CACHE_WAY_BYTES == 0)
         buffer_format(&text, " As the jump is a multiple of 4 KiB, the lines also evict each "
                              "other, which padding would stop.");
     return buffer_take_text(&text);

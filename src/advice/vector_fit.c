@@ -19,13 +19,20 @@ enum {
 
 #define BIT(blocker) (1U << (blocker))
 
+// What the caches can stream as fast as narrow arithmetic takes it. Other cores share the last.
+static uint64_t near_bytes(const struct review *review)
+{
+    const struct run *run = &review->profile->run;
+    return MAXIMUM(run->l2_bytes, run->l3_bytes / 4);
+}
+
 bool loop_waits_for_memory(struct review *review, const struct hot_loop *loop,
                            const struct loop_streams *streams)
 {
     // In a loop that does little but load, samples follow the loads even if those all hit.
     struct memory_wait wait = review_memory_wait(review, loop);
-    bool is_near = streams->is_regular && streams->span_bytes &&
-                   streams->span_bytes <= review->profile->run.l2_bytes;
+    bool is_near =
+        streams->is_regular && streams->span_bytes && streams->span_bytes <= near_bytes(review);
     return wait.is_waiting && !(is_near && wait.evidence == WAIT_FROM_SAMPLES);
 }
 
@@ -256,8 +263,8 @@ static bool fit_narrow(const struct review *review, struct vector_fit *fit)
 static bool is_bound_by_bandwidth(const struct review *review, const struct vector_fit *fit)
 {
     uint64_t l2_bytes = review->profile->run.l2_bytes;
-    return l2_bytes && fit->streams.span_bytes > 4 * l2_bytes && !fit->shape.loop->has_calls &&
-           !(fit->blockers & BIT(BLOCKER_REDUCTION)) &&
+    return l2_bytes && fit->streams.span_bytes > MAXIMUM(4 * l2_bytes, near_bytes(review)) &&
+           !fit->shape.loop->has_calls && !(fit->blockers & BIT(BLOCKER_REDUCTION)) &&
            fit->streams.round_bytes > (uint64_t)fit->shape.arithmetic_steps * MOST_BYTES_PER_STEP;
 }
 

@@ -7,6 +7,7 @@ enum {
     LARGEST_TILE = 64,           // a loop that is no longer keeps its lines for the next run
     LARGEST_RECORD_BYTES = 1024, // a longer stride is more likely a row than a struct
     LONG_ROW_BYTES = 2048,       // an array with such rows is likely large
+    MOST_WAYS = 16,
     MOST_UNROLLING = 8,
     SUMS_AT_ONCE = 6,
     LEAST_WAITING_PERCENT = 30,
@@ -140,12 +141,19 @@ static void choose_remedy(const struct review *review, const struct stream *stre
             walk->remedy = WALK_TILE;
 }
 
+// Lines that are a multiple of a way apart all compete for one set.
+static uint64_t largest_tile(const struct walk *walk)
+{
+    bool is_one_set = walk->stride_bytes && walk->stride_bytes % WALK_CACHE_WAY_BYTES == 0;
+    return is_one_set ? MOST_WAYS : LARGEST_TILE;
+}
+
 // Whether the lines that it fetches are likely gone by the time that it wants more of them.
 static bool loses_lines(struct review *review, const struct walk *walk)
 {
     const struct access_summary *observed = walk->stream.observed;
     enum reach reach = review_reach(review, observed);
-    if (observed && observed->rounds && observed->rounds <= LARGEST_TILE)
+    if (observed && observed->rounds && observed->rounds <= largest_tile(walk))
         return false;
     // With neither a stride nor an outer loop that goes along the data, it may well be contiguous.
     if (!walk->along)

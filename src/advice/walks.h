@@ -4,6 +4,9 @@
 #include "advice/streams.h"
 #include "model/fields.h"
 
+// Addresses that are this far apart compete for one set of L1.
+enum { WALK_CACHE_WAY_BYTES = 4096 };
+
 enum walk_remedy {
     WALK_SWAP,    // an outer loop goes along the data
     WALK_TILE,    // it does, but goes across another array, as in a transposition

@@ -38,7 +38,9 @@ static void weigh_time(struct review *review, struct whole_run *whole)
     const struct analysis *time = review->time;
     const struct run *run = &review->profile->run;
     whole_charge(review, time, &whole->charges);
-    whole->sample = (double)analysis_sample_weight(time);
+    const struct counting *counting = time->metric.counting;
+    whole->sample =
+        counting && counting_has_sums(counting) ? 1 : (double)analysis_sample_weight(time);
     whole->ns_per_unit = (double)time->metric.ns_per_unit;
     review->total = time->total - charges_sum(&whole->charges, PURPOSE_TRACING).weight;
     if (run->sees_kernel || !whole->ns_per_unit || query_has_filters(review->query) ||

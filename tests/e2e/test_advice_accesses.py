@@ -58,7 +58,7 @@ class Sources(AdviceCase):
     def assert_stride(self, rows):
         said = messages(rows, STRIDED)
         self.assertEqual(list(said), ["by_long_steps"])
-        self.assertIn("jumps 8.19 KB at a time", said["by_long_steps"])
+        self.assertIn("jumps 8 KiB at a time", said["by_long_steps"])
         self.assertRegex(said["by_long_steps"], r"ranges over about \d+\.\d+ MB")
 
 

@@ -104,7 +104,9 @@ TEST(precise_misses_are_weighed_in_cycles)
     AUTO_FIXTURE struct fixture fixture;
     begin(&fixture, picks);
     fixture.profile.series->period_ns = 0;
-    add_count(&fixture, add_event(&fixture, "cycles:u", PRECISION_NO_SKID), PICKS_END, 1000000);
+    size_t cycles = add_event(&fixture, "cycles:u", PRECISION_NO_SKID);
+    for (int i = 0; i < 100; i++)
+        add_count(&fixture, cycles, PICKS_END, 10000);
     add_count(&fixture, add_event(&fixture, "branch-misses:u", PRECISION_NO_SKID), PICKS_BRANCH,
               10000);
     CLEANUP(advice_free) struct advice *list = advise(&fixture);
