@@ -141,11 +141,12 @@ static void choose_remedy(const struct review *review, const struct stream *stre
             walk->remedy = WALK_TILE;
 }
 
-// Lines that are a multiple of a way apart all compete for one set.
+// Lines that are a multiple of a way apart all compete for one set. A transposition has no better
+// order than its tiles.
 static uint64_t largest_tile(const struct walk *walk)
 {
     bool is_one_set = walk->stride_bytes && walk->stride_bytes % WALK_CACHE_WAY_BYTES == 0;
-    return is_one_set ? MOST_WAYS : LARGEST_TILE;
+    return is_one_set && walk->remedy == WALK_SWAP ? MOST_WAYS : LARGEST_TILE;
 }
 
 // Whether the lines that it fetches are likely gone by the time that it wants more of them.
