@@ -216,7 +216,7 @@ struct loop_shape loop_shape_of(const struct review *review, const struct hot_lo
         const struct access_summary *seen = review_observed(review, loop->function, *step);
         if (seen && seen->rounds && seen->samples > most_samples) {
             most_samples = seen->samples;
-            shape.rounds = (double)seen->rounds;
+            shape.rounds = (double)MINIMUM(seen->rounds, (uint64_t)UINT32_MAX);
             shape.has_seen_rounds = true;
         }
     }

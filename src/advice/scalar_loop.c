@@ -62,6 +62,11 @@ static bool has(const struct group *group, enum vector_blocker blocker)
     return group->fit.blockers >> blocker & 1;
 }
 
+static bool has_narrow_vectors(const struct group *group)
+{
+    return has(group, BLOCKER_TARGET) || has(group, BLOCKER_WRITTEN_WIDTH);
+}
+
 static const char *pick(struct words words, enum language language)
 {
     const char *own = language == LANGUAGE_FORTRAN ? words.fortran
@@ -132,15 +137,16 @@ static char *fix_scalar(const struct group *group, enum language language)
 
 static char *fix_narrow(const struct group *group, enum language language)
 {
-    if (has(group, BLOCKER_INTRINSICS))
-        return memory_copy_string("Write it with the wider intrinsics too, and choose by the CPU.");
-    if (language == LANGUAGE_RUST)
-        return memory_copy_string(
-            "Build with `-C target-cpu=native`, if it need not run on older CPUs.");
-    return memory_format("Build with -march=native, if it need not run on older CPUs%s.",
-                         language == LANGUAGE_FORTRAN
-                             ? ""
-                             : "; or give the function a version for each with target_clones");
+    static const struct words flag = {"-march=native", .rust = "`-C target-cpu=native`"};
+    static const struct words clones = {
+        "; or give the function a version for each with target_clones", "", ""};
+    static const struct words widen = {
+        ". If the source sets the width, also use the wider intrinsics, or replace what is "
+        "unrolled by hand with a plain loop under `#pragma omp simd` (-fopenmp-simd)",
+        ". If it is unrolled by hand, also make it a plain loop under `!$omp simd` (-fopenmp-simd)",
+        ". If the source sets the width, with intrinsics or chunks, also widen those"};
+    return memory_format("Build with %s, if it need not run on older CPUs%s.", pick(flag, language),
+                         pick(has(group, BLOCKER_WRITTEN_WIDTH) ? widen : clones, language));
 }
 
 static char *describe_evidence(const struct review *review, const struct group *group)
@@ -161,7 +167,7 @@ static char *describe_evidence(const struct review *review, const struct group *
         buffer_format(&text, ", and the loop makes about %s at a time",
                       quantity_of(quantity_round((uint64_t)shape->rounds), "round").text);
     buffer_append_string(&text, ".");
-    bool is_narrow = has(group, BLOCKER_TARGET) || has(group, BLOCKER_INTRINSICS);
+    bool is_narrow = has_narrow_vectors(group);
     if (review->profile->run.vector_bytes && !is_narrow && shape->element.is_float)
         buffer_format(&text, " A vector of this CPU holds %.0f of its numbers.", group->fit.lanes);
     else if (review->profile->run.vector_bytes && !is_narrow)
@@ -174,7 +180,7 @@ static void advise(struct review *review, const struct group *group)
 {
     const struct loop_shape *shape = &group->fit.shape;
     enum language language = shape->loop->function->language;
-    bool is_narrow = has(group, BLOCKER_TARGET) || has(group, BLOCKER_INTRINSICS);
+    bool is_narrow = has_narrow_vectors(group);
     bool is_one = !group->lines;
     struct buffer finding = {0};
     buffer_format(&finding, "%s in %s take%s %s of the time and ",

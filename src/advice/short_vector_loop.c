@@ -1,6 +1,7 @@
 // short-vector-loop: the compiler vectorised a loop, but the time goes to the code that does the
 // elements which fill no round of that. GCC unrolls this remainder and Clang makes a loop of it, so
 // it is known by its lines, which are those of the vector loop.
+#include "advice/loop_versions.h"
 #include "advice/memory_wait.h"
 #include "advice/observed.h"
 #include "advice/user_code.h"
@@ -172,19 +173,43 @@ static void advise(struct review *review, const struct versions *versions)
     review_advise(review, advice);
 }
 
+// The time on a loop's lines outside it. `lines` has each location's weight in the function.
+static uint64_t weight_elsewhere(const struct hot_loop *loop, const struct map *lines)
+{
+    struct map met = {0};
+    uint64_t weight = 0;
+    array_each (step, loop->steps) {
+        location_id location = loop->function->routine.steps[*step].location;
+        if (location && !(*map_slot(&met, location))++)
+            weight += map_get(lines, location);
+    }
+    map_deinit(&met);
+    return weight - MINIMUM(weight, loop->self);
+}
+
+static void examine_function(struct review *review, const struct hot_function *function,
+                             struct versions **list)
+{
+    struct map lines = {0};
+    for (uint32_t i = 0; i < arrlenu(function->routine.steps); i++)
+        if (function->weights[i].blame && function->routine.steps[i].location)
+            *map_slot(&lines, function->routine.steps[i].location) += function->weights[i].blame;
+    double least = (double)review->total * ADVICE_LEAST_SAVING / 2;
+    array_each (loop, function->loops) {
+        struct versions versions;
+        if (may_be_vector_loop(loop) && (double)weight_elsewhere(loop, &lines) >= least &&
+            examine(review, loop, &versions))
+            add_versions(review, list, versions);
+    }
+    map_deinit(&lines);
+}
+
 void check_short_vector_loop(struct review *review)
 {
     AUTO_ARRAY struct versions *list = NULL;
     struct hot_function **functions = review_hot_functions(review);
     array_each (function, functions)
-        array_each (loop, (*function)->loops) {
-            struct versions versions;
-            uint64_t around = loop->parent ? loop->parent->total : (*function)->self;
-            bool may_matter = (double)(around - MINIMUM(around, loop->self)) >=
-                              (double)review->total * ADVICE_LEAST_SAVING / 2;
-            if (may_matter && may_be_vector_loop(loop) && examine(review, loop, &versions))
-                add_versions(review, &list, versions);
-        }
+        examine_function(review, *function, &list);
     array_each (versions, list)
         advise(review, versions);
 }

@@ -93,8 +93,10 @@ static bool examine(struct review *review, const struct hot_loop *loop, struct f
         return false;
     *finding = (struct finding){shape, review_place_of_loop(review, loop), limiting_chain(&shape),
                                 loop->self};
-    double share = finding->chain ? 1 - busy_cycles(&shape, WIDEST) / finding->chain->latency
-                                  : (1 - 1.0 / COPIES) * shape.counting_steps / shape.step_count;
+    double share =
+        finding->chain
+            ? 1 - MAXIMUM(busy_cycles(&shape, WIDEST) / finding->chain->latency, 1.0 / COPIES)
+            : (1 - 1.0 / COPIES) * shape.counting_steps / shape.step_count;
     finding->saving = share * (double)loop->self;
     // Vectors remove the counting too, and much more.
     return finding->chain ||

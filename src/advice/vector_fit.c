@@ -1,5 +1,6 @@
 #include "advice/vector_fit.h"
 
+#include "advice/loop_versions.h"
 #include "advice/memory_wait.h"
 #include "advice/user_code.h"
 #include "base/array.h"
@@ -34,57 +35,6 @@ bool loop_waits_for_memory(struct review *review, const struct hot_loop *loop,
     bool is_near =
         streams->is_regular && streams->span_bytes && streams->span_bytes <= near_bytes(review);
     return wait.is_waiting && !(is_near && wait.evidence == WAIT_FROM_SAMPLES);
-}
-
-static bool has_arithmetic_at(const struct hot_loop *loop, location_id location)
-{
-    array_each (step, loop->steps)
-        if (loop->function->routine.steps[*step].location == location &&
-            loop_step_is_arithmetic(loop, *step))
-            return true;
-    return false;
-}
-
-static bool has_vectors_over(const struct hot_loop *loop, uint8_t size)
-{
-    array_each (step, loop->steps)
-        if (loop_operation(loop, *step)->vector_size > size)
-            return true;
-    return false;
-}
-
-// Another loop of its function that the compiler made from the same source, with the widest vectors
-// that are wider than its own. NULL if there is none.
-static const struct hot_loop *find_vector_version(const struct review *review,
-                                                  const struct loop_shape *shape)
-{
-    const struct hot_loop *loop = shape->loop;
-    location_id location = 0;
-    array_each (step, loop->steps)
-        if (loop_step_is_arithmetic(loop, *step))
-            location = loop->function->routine.steps[*step].location;
-    const struct hot_loop *widest = NULL;
-    uint8_t size = shape->vector_size;
-    array_each (other, loop->function->loops) {
-        if (other == loop || !other->is_innermost || !has_vectors_over(other, size) ||
-            !has_arithmetic_at(other, location))
-            continue;
-        uint8_t other_size = loop_shape_of(review, other).vector_size;
-        widest = other_size > size ? other : widest;
-        size = MAXIMUM(size, other_size);
-    }
-    return widest;
-}
-
-double loop_round_elements(const struct loop_shape *shape, const struct loop_streams *streams)
-{
-    return streams->copies *
-           MAXIMUM((double)shape->vector_size / MAXIMUM(shape->element.size, 1), 1.0);
-}
-
-bool loop_is_remainder(const struct loop_shape *shape, double vector_elements)
-{
-    return shape->rounds <= MAXIMUM(2 * vector_elements, (double)LEAST_ELEMENTS);
 }
 
 static bool has_vector_form(const struct operation *operation)
@@ -234,8 +184,8 @@ static bool is_intrinsic(const struct review *review, location_id location)
     return text_ends_with(names_text(names, names->locations[location].file), "intrin.h");
 }
 
-// Code with intrinsics is as wide as it was written, and only what keeps to its lanes widens
-// easily.
+// Clang gives intrinsics no lines of their own. But a loop that a compiler vectorised has a scalar
+// remainder, unless its length is known; one without may be as wide as it was written.
 static bool fit_narrow(const struct review *review, struct vector_fit *fit)
 {
     const struct hot_loop *loop = fit->shape.loop;
@@ -254,9 +204,11 @@ static bool fit_narrow(const struct review *review, struct vector_fit *fit)
         has_intrinsics |= is_intrinsic(review, loop->function->routine.steps[*step].location);
         shuffles |= loop_operation(loop, *step)->kind == OPERATION_SHUFFLE;
     }
-    fit->blockers = BIT(has_intrinsics ? BLOCKER_INTRINSICS : BLOCKER_TARGET);
+    bool is_compilers = !has_intrinsics && loop_has_scalar_version(loop);
+    fit->blockers = BIT(is_compilers ? BLOCKER_TARGET : BLOCKER_WRITTEN_WIDTH);
     fit->lanes = (double)vector_bytes / fit->shape.vector_size;
-    return !(has_intrinsics && shuffles);
+    // What crosses lanes by hand does not widen easily.
+    return is_compilers || !shuffles;
 }
 
 // Prefetching hides such a wait from the samples, until the arithmetic gets faster.
@@ -281,7 +233,7 @@ static bool find_blockers(struct review *review, struct vector_fit *fit)
         return fit_narrow(review, fit);
     if (!fit_scalar(review, fit))
         return false;
-    const struct hot_loop *version = find_vector_version(review, &fit->shape);
+    const struct hot_loop *version = loop_vector_version(review, &fit->shape);
     if (!version)
         return true;
     struct loop_shape shape = loop_shape_of(review, version);

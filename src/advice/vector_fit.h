@@ -19,7 +19,7 @@ enum vector_blocker {
     BLOCKER_COST_MODEL,   // for want of any other
     // Of a loop that has narrow vectors.
     BLOCKER_TARGET,
-    BLOCKER_INTRINSICS,
+    BLOCKER_WRITTEN_WIDTH, // perhaps by intrinsics, or by four scalar copies of its body
     BLOCKER_COUNT
 };
 
@@ -38,7 +38,3 @@ struct vector_fit vector_fit_of(struct review *review, const struct hot_loop *lo
 // Whether a loop's time goes to memory, so that doing more in each round gains little.
 bool loop_waits_for_memory(struct review *review, const struct hot_loop *loop,
                            const struct loop_streams *streams);
-// Whether a loop goes round too few times for its vector version, which takes so many at once.
-bool loop_is_remainder(const struct loop_shape *shape, double vector_elements);
-// How many elements a round takes.
-double loop_round_elements(const struct loop_shape *shape, const struct loop_streams *streams);

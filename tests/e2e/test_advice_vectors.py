@@ -4,7 +4,7 @@ import re
 import unittest
 
 from advice import AdviceCase
-from toolchain import build, line_of
+from toolchain import PROGRAMS, build, line_of, new_folder, tool
 
 SOURCE = "vector_loops.c"
 FLAGS = ("-fopenmp-simd", "-lm")
@@ -35,14 +35,17 @@ class Vectors(AdviceCase):
 
     def test_blockers_are_named(self):
         for program in self.each_build(SOURCE, *FLAGS):
-            kernels = "dot blend roots calls reloads sum_in_memory".split()
+            kernels = "dot blend roots calls reloads sum_in_memory pull in_place".split()
             rows = self.advice(program, *kernels, flags=RATE)
             self.assert_says(rows, "scalar-loop", "dot", "reduction(", "rounding")
             self.assert_says(rows, "scalar-loop", "roots", "-fno-math-errno")
             self.assert_says(rows, "scalar-loop", "calls", "it calls curve", "inline")
             self.assert_says(rows, "scalar-loop", "brighten", "aliasing", "local variables")
             self.assert_says(rows, "scalar-loop", "sum_in_memory", "a local variable")
-            blend = ("aliasing", "restrict") if self.built == "gcc -O2" else ("128-bit", "-march")
+            self.assert_says(rows, "scalar-loop", "pull", "array of structs")
+            if self.built.startswith("clang"):
+                self.assert_says(rows, "scalar-loop", "mix", "guards its vector version")
+            blend = ("aliasing", "restrict") if self.built == "gcc -O2" else ("128-bit", "clones")
             self.assert_says(rows, "scalar-loop", "blend", *blend)
             self.assert_says(rows, "unroll", "dot", "one dependency chain")
             for rule in ("scalar-loop", "unroll"):
@@ -67,9 +70,12 @@ class Vectors(AdviceCase):
     def test_twins_get_none(self):
         for program in self.each_build(SOURCE, *FLAGS):
             kernels = "dot_fixed blend_fixed four_sums long_rows fixed_rows".split()
+            rows = self.advice(program, *kernels, flags=RATE)
+            if self.built.startswith("gcc"):
+                self.assert_says(rows, "scalar-loop", "four_sums", "128-bit", "unrolled by hand")
             self.assert_rules(
-                self.advice(program, *kernels, flags=RATE),
-                [("scalar-loop", "four_sums")],
+                rows,
+                [],
                 every_rule("dot_fixed", "blend_fixed")
                 + [("unroll", "four_sums")]
                 + [("short-vector-loop", "scale_rows"), ("short-vector-loop", "fixed_rows")],
@@ -80,6 +86,13 @@ class Vectors(AdviceCase):
             kernels = "prefix_sum horner iterates search best_place echo hash".split()
             rows = self.advice(program, *kernels, "unfilters", flags=RATE)
             self.assert_rules(rows, [], every_rule(*kernels, "unfilter"))
+
+    def test_fortran_gets_its_own_terms(self):
+        program = new_folder() / "open_stride"
+        flags = ("-O2", "-g", "-fno-inline", "-fno-ipa-cp")
+        tool("gfortran", *flags, PROGRAMS / "open_stride.f90", "-o", program, cwd=program.parent)
+        rows = self.advice(program, flags=RATE)
+        self.assert_says(rows, "scalar-loop", "kernels::blend", "CONTIGUOUS", "!$omp simd")
 
     def test_the_recording_holds_the_width(self):
         recording = self.record(build(SOURCE, "-O2", *FLAGS, compiler="gcc"))

@@ -105,6 +105,29 @@ KERNEL(sum_in_memory)
         *z += x[i] * y[i];
 }
 
+// Its arithmetic outweighs the cost of picking fields from structs.
+KERNEL(pull)
+{
+    const struct {
+        float x, y, z, mass, speed;
+    } *bodies = (void *)x;
+    for (int i = 0; i < n / 5; i++) {
+        float square = bodies[i].x * bodies[i].x + bodies[i].y * bodies[i].y + 1;
+        z[i] = sqrtf((square * 0.5F + 3) * square + 2) / square;
+    }
+}
+
+FRAME void mix(float *out, const float *in, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[i] * 0.5F + 1;
+}
+
+KERNEL(in_place)
+{
+    mix(z, y == x ? y : z, n);
+}
+
 // Each of these needs the round before.
 
 KERNEL(prefix_sum)
@@ -225,11 +248,11 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(float *, float *, float *, int);
     } kernels[] = {
-        ROW(dot),     ROW(dot_fixed),  ROW(four_sums),     ROW(blend),         ROW(blend_fixed),
-        ROW(roots),   ROW(calls),      ROW(reloads),       ROW(sum_in_memory), ROW(prefix_sum),
-        ROW(horner),  ROW(search),     ROW(best_place),    ROW(unfilters),     ROW(hash),
-        ROW(look_up), ROW(long_rows),  ROW(look_up_fixed), ROW(short_rows),    ROW(iterates),
-        ROW(echo),    ROW(fixed_rows),
+        ROW(dot),     ROW(dot_fixed), ROW(four_sums),     ROW(blend),         ROW(blend_fixed),
+        ROW(roots),   ROW(calls),     ROW(reloads),       ROW(sum_in_memory), ROW(prefix_sum),
+        ROW(horner),  ROW(search),    ROW(best_place),    ROW(unfilters),     ROW(hash),
+        ROW(look_up), ROW(long_rows), ROW(look_up_fixed), ROW(short_rows),    ROW(iterates),
+        ROW(pull),    ROW(in_place),  ROW(echo),          ROW(fixed_rows),
     };
     for (int i = 0; i < LENGTH; i++) {
         a[i] = b[i] = (float)(i % 7 + 1);
