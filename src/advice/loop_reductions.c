@@ -119,10 +119,10 @@ static bool reads_earlier_round(const struct hot_loop *loop, const uint32_t *fol
     // A call is taken to read all that could be an argument, so only the first float counts.
     bool is_call = operation->instruction.flow == FLOW_CALL;
     register_set reads = is_call ? REGISTER_BIT(REGISTER_FIRST_VECTOR) : operation->reads;
-    for (register_id operand = REGISTER_FIRST_GENERAL; operand <= OPERAND_MEMORY; operand++) {
+    for (int operand = REGISTER_FIRST_GENERAL; operand <= OPERAND_MEMORY; operand++) {
         if (operand != OPERAND_MEMORY && !(reads & REGISTER_BIT(operand)))
             continue;
-        value_id value = dataflow_operand(flow, step, operand);
+        value_id value = dataflow_operand(flow, step, (register_id)operand);
         if (!value || dataflow_trend(flow, loop->id, value).kind <= TREND_LINEAR)
             continue;
         if (comes_from(loop, value, folding) ||

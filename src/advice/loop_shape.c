@@ -35,7 +35,8 @@ static void count_steps(struct loop_shape *shape)
     uint8_t widest = 0;
     array_each (step, loop->steps) {
         const struct operation *operation = loop_operation(loop, *step);
-        bool is_access = operation_touches_memory(operation) && !dataflow_is_slot(flow, *step);
+        bool is_access = operation_touches_memory(operation) &&
+                         dataflow_address_trend(flow, loop->id, *step).kind != TREND_INVARIANT;
         shape->step_count += operation->kind != OPERATION_NOTHING;
         shape->access_steps += is_access;
         if (!loop_step_is_arithmetic(loop, *step)) {

@@ -8,7 +8,7 @@ struct loop_shape {
     uint32_t step_count;     // without padding
     uint32_t counting_steps; // those that only advance a counter, test it or jump back
     uint32_t arithmetic_steps;
-    uint32_t access_steps;  // outside the stack frame
+    uint32_t access_steps;  // at addresses that move
     uint32_t data_branches; // inside the loop, on what changes from round to round
     bool is_counted;        // how often it will go round is known when it starts
     bool reloads_bound;     // but that is read from memory again in each round

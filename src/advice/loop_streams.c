@@ -8,6 +8,7 @@ enum {
     MOST_ACCESSES = 256,
     MOST_STRIDE_BYTES = 128,
     MOST_COPIES = 8,
+    MOST_ROUND_BYTES = MOST_STRIDE_BYTES * MOST_COPIES,
     MOST_DEPTH = 5,
     SAFE_DISTANCE_BYTES = 256
 };
@@ -106,9 +107,8 @@ static void add_access(const struct review *review, const struct hot_loop *loop,
         walk.stride = is_dense ? access->size : 0;
         streams->has_open_stride = true;
     }
-    if (trend.kind != TREND_LINEAR || !walk.stride ||
-        walk.stride > MOST_STRIDE_BYTES * MOST_COPIES ||
-        walk.stride < -MOST_STRIDE_BYTES * MOST_COPIES || arrlenu(*walks) == MOST_ACCESSES ||
+    if (trend.kind != TREND_LINEAR || !walk.stride || walk.stride > MOST_ROUND_BYTES ||
+        walk.stride < -MOST_ROUND_BYTES || arrlenu(*walks) == MOST_ACCESSES ||
         is_picked(loop, dataflow_operand(flow, step, access->base), MOST_DEPTH) ||
         is_picked(loop, dataflow_operand(flow, step, access->index), MOST_DEPTH)) {
         streams->is_regular = false;
