@@ -8,7 +8,8 @@
 enum {
     MOST_ROWS = 100000,                       // of the samples, that are looked at
     MOST_SPAN_BYTES = 16 * ACCESS_LINE_BYTES, // over more, threads seldom meet
-    LANDING_STEPS = 2,                        // after an atomic, where its samples are looked for
+    MOST_LINES_IN_TURN = 16,
+    LANDING_STEPS = 2, // after an atomic, where its samples are looked for
     MOST_RETRY_STEPS = 24,
     LEAST_MEETING_PERCENT = 10,
     LEAST_MEETINGS = 4,
@@ -87,6 +88,24 @@ static uint64_t weigh_atomic(const struct hot_function *function, uint32_t step)
     return weight;
 }
 
+enum sharing { SHARING_UNKNOWN, SHARING_NONE, SHARING_LINE, SHARING_VARIABLE };
+
+static enum sharing find_sharing(const struct review *review, const struct hot_function *function,
+                                 uint32_t step)
+{
+    const struct access *access = &function->routine.steps[step].operation.access;
+    const struct access_summary *observed = review_observed(review, function, step);
+    if (!access->base && !access->index)
+        return SHARING_VARIABLE;
+    if (!observed || observed->sharing.compared < ADVICE_LEAST_SAMPLES)
+        return SHARING_UNKNOWN;
+    if (observed->sharing.same_line < observed->sharing.compared / MOST_LINES_IN_TURN + 1)
+        return SHARING_NONE;
+    return observed->sharing.same_address > observed->sharing.same_line / MOST_LINES_IN_TURN
+               ? SHARING_VARIABLE
+               : SHARING_LINE;
+}
+
 static bool may_be_shared(const struct review *review, const struct hot_function *function,
                           uint32_t step)
 {
@@ -94,6 +113,7 @@ static bool may_be_shared(const struct review *review, const struct hot_function
     // A locked operation on the stack is how compilers write a fence.
     return !function->routine.steps[step].operation.access.is_thread_local &&
            !dataflow_is_slot(function->flow, step) &&
+           find_sharing(review, function, step) != SHARING_NONE &&
            (!observed || observed->span_bytes <= MOST_SPAN_BYTES);
 }
 
@@ -117,6 +137,9 @@ static const char *word_fix(const struct review *review, const struct hot_functi
                             uint32_t step, enum language language)
 {
     const struct step *atomic = &function->routine.steps[step];
+    enum sharing sharing = find_sharing(review, function, step);
+    if (sharing == SHARING_LINE)
+        return "Keep the threads' variables 64 bytes apart, by alignment or padding.";
     if (review_step_is_within(review, atomic, "_Sp_counted"))
         return "It is the count of a std::shared_ptr. Pass a reference or a plain pointer here, in "
                "place of a copy.";
@@ -128,7 +151,7 @@ static const char *word_fix(const struct review *review, const struct hot_functi
     if (language == LANGUAGE_FORTRAN)
         return "Let each thread add up in a private variable, as a `reduction` clause does, and "
                "combine those at the end.";
-    if (!atomic->operation.access.base && !atomic->operation.access.index)
+    if (sharing == SHARING_VARIABLE)
         return "Let each thread work in a local variable, and update the shared one once, or once "
                "for each batch.";
     return "Let each thread work in a local variable, and update the shared one once, or once for "
@@ -168,13 +191,12 @@ static void advise(struct review *review, const struct cause *cause, const struc
     if (company.meetings < LEAST_MEETINGS ||
         company.meetings * 100 < company.samples * LEAST_MEETING_PERCENT)
         return;
-    const struct access *access = &atomic->function->routine.steps[atomic->step].operation.access;
-    const struct access_summary *observed = review_observed(review, atomic->function, atomic->step);
-    const char *where =
-        !access->base && !access->index ? " All of them update the same variable."
-        : observed && observed->span_bytes
-            ? " Each keeps to a few cache lines. Whether those are the same ones was not recorded."
-            : "";
+    static const char *const places[] = {
+        [SHARING_UNKNOWN] = " Whether they use the same cache line is not known.",
+        [SHARING_LINE] = " Each updates a variable of its own, in the same line: false sharing.",
+        [SHARING_VARIABLE] = " They update the same variable.",
+    };
+    const char *where = places[find_sharing(review, atomic->function, atomic->step)];
     struct advice advice = {
         .place = cause->place,
         .finding =

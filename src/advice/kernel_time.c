@@ -65,9 +65,16 @@ void check_kernel_time(struct review *review)
         !whole_matters(review, rest) ||
         (whole->ns_per_unit && rest * whole->ns_per_unit < LEAST_KERNEL_NS))
         return;
+    // The way into the kernel and back is sampled in the function that makes the call.
+    double gates = 0;
+    array_each (charge, whole->charges.list)
+        gates += (double)charge->gate;
+    AUTO_FREE char *way_in =
+        memory_format(" (%s with the way in and back)", whole_share(review, kernel + gates).text);
     struct advice advice = {
-        .finding = memory_format("The kernel takes %s of the CPU time%s.",
+        .finding = memory_format("The kernel takes %s of the CPU time%s%s.",
                                  whole_share(review, kernel).text,
+                                 gates * 100 >= (double)review->total ? way_in : "",
                                  whole->hidden ? ", and this user may not sample it" : ""),
     };
     const struct charge *heaviest = find_heaviest(&whole->charges);
@@ -80,10 +87,6 @@ void check_kernel_time(struct review *review)
                                         "has every system call and page fault with its stack.");
         advice.command = whole_command(review, "system");
     }
-    // The way into the kernel and back is sampled in the function that makes the call.
-    double gates = 0;
-    array_each (charge, whole->charges.list)
-        gates += (double)charge->gate;
     review_weigh(review, kernel + gates, &advice);
     review_advise(review, advice);
 }

@@ -19,6 +19,13 @@ enum access_pace {
     PACE_COUNT
 };
 
+// Of the samples that could be set against the latest of another thread.
+struct access_sharing {
+    uint64_t compared;
+    uint64_t same_line;
+    uint64_t same_address; // a part of the former
+};
+
 struct access_summary {
     uint64_t address; // of the instruction's first byte, as in the profile's frames
     module_id module;
@@ -31,6 +38,7 @@ struct access_summary {
     enum access_pace pace;
     int64_t stride_bytes; // with PACE_STEADY; else 0
     uint64_t rounds;      // about how often that loop goes round each time it runs; 0 where unknown
+    struct access_sharing sharing;
 };
 
 // A zeroed table is empty.

@@ -12,6 +12,9 @@ void accesses_encode(struct row_encoder *encoder, size_t row)
     buffer_varint(&columns[0], summary->module);
     encode_difference(encoder, &columns[0], summary->address);
     buffer_varint(&columns[1], summary->samples);
+    buffer_varint(&columns[1], summary->sharing.compared);
+    buffer_varint(&columns[1], summary->sharing.same_line);
+    buffer_varint(&columns[1], summary->sharing.same_address);
     buffer_varint(&columns[2], summary->span_bytes);
     buffer_varint(&columns[2], summary->rounds);
     buffer_varint(&columns[3], summary->crossings);
@@ -28,6 +31,10 @@ bool accesses_decode(struct row_decoder *decoder)
     summary.module = reader_index(&columns[0], arrlenu(decoder->profile->modules));
     summary.address = decode_difference(decoder, &columns[0]);
     summary.samples = reader_varint(&columns[1]);
+    struct access_sharing *sharing = &summary.sharing;
+    sharing->compared = reader_varint(&columns[1]);
+    sharing->same_line = reader_varint(&columns[1]);
+    sharing->same_address = reader_varint(&columns[1]);
     summary.span_bytes = reader_varint(&columns[2]);
     summary.rounds = reader_varint(&columns[2]);
     summary.crossings = reader_varint(&columns[3]);
@@ -36,7 +43,9 @@ bool accesses_decode(struct row_decoder *decoder)
     if (summary.pace == PACE_STEADY)
         summary.stride_bytes = reader_signed_varint(&columns[3]);
     if (!row_decoder_ok(decoder) || !summary.samples || summary.crossings > summary.samples ||
-        !summary.alignment || summary.stride_bytes == INT64_MIN)
+        !summary.alignment || summary.stride_bytes == INT64_MIN ||
+        sharing->compared > summary.samples || sharing->same_line > sharing->compared ||
+        sharing->same_address > sharing->same_line)
         return false;
     access_table_add(&decoder->profile->accesses, summary);
     return true;

@@ -35,11 +35,14 @@ class Scattered(AdviceCase):
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "contention takes two CPUs")
     def test_atomics(self):
         for program in self.each_build("scattered.c"):
+            rows = self.advice(program, "atomics")
             self.assert_rules(
-                self.advice(program, "atomics"),
-                [("contended-atomic", "count_shared")],
-                only(None, "count_locally") + only(None, "count_alone"),
+                rows,
+                [("contended-atomic", "count_shared"), ("contended-atomic", "count_beside")],
+                only(None, "count_locally") + only(None, "count_alone") + only(None, "count_apart"),
             )
+            falsely = [row["function"] for row in rows if "false sharing" in row["message"]]
+            self.assertEqual(falsely, ["count_beside"], self.built)
 
 
 class Simulated(TestCase):

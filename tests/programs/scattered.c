@@ -79,6 +79,18 @@ APART static void count_locally(void)
     atomic_fetch_add_explicit(&total, sum, memory_order_relaxed);
 }
 
+APART static void count_beside(atomic_long *own)
+{
+    for (int i = 0; i < BATCH; i++)
+        atomic_fetch_add_explicit(own, i, memory_order_relaxed);
+}
+
+APART static void count_apart(atomic_long *own)
+{
+    for (int i = 0; i < BATCH; i++)
+        atomic_fetch_sub_explicit(own, i, memory_order_relaxed);
+}
+
 APART static void count_alone(void)
 {
     for (int i = 0; i < BATCH; i++)
@@ -118,9 +130,29 @@ static void use_memory(void)
 }
 
 static cpu_set_t allowed;
-static atomic_long turns[2];
+static _Alignas(64) atomic_long counts[24];
 
 // On a busy machine the two may seldom run at once, so each goes on until they have.
+static void count_together(int own, int phase)
+{
+    static atomic_long turns[3][2], together_ns[3];
+    atomic_long *turn = turns[phase];
+    while (together_ns[phase] < 2 * EACH_NS) {
+        long start = cpu_ns(), seen = turn[!own];
+        turn[own]++;
+        if (phase == 0)
+            count_shared();
+        else if (phase == 1)
+            count_beside(&counts[own]);
+        else
+            count_apart(&counts[8 + 8 * own]);
+        together_ns[phase] += turn[!own] != seen ? cpu_ns() - start : 0;
+        // Without company, it waits for the other to come back.
+        while (turn[!own] < turn[own] - 1 && together_ns[phase] < 2 * EACH_NS)
+            __builtin_ia32_pause();
+    }
+}
+
 static void *count(void *argument)
 {
     int own = argument != NULL;
@@ -130,16 +162,8 @@ static void *count(void *argument)
         if (CPU_ISSET(cpu, &allowed) && found++ == own)
             CPU_SET(cpu, &one);
     sched_setaffinity(0, sizeof one, &one);
-    static atomic_long together_ns;
-    while (together_ns < 2 * EACH_NS) {
-        long start = cpu_ns(), seen = turns[!own];
-        turns[own]++;
-        count_shared();
-        together_ns += turns[!own] != seen ? cpu_ns() - start : 0;
-        // Without company, it waits for the other to come back.
-        while (turns[!own] < turns[own] - 1 && together_ns < 2 * EACH_NS)
-            sched_yield();
-    }
+    for (int phase = 0; phase < 3; phase++)
+        count_together(own, phase);
     REPEAT(count_locally());
     return NULL;
 }

@@ -18,8 +18,23 @@ static uint32_t hash_of(uint64_t number)
     return (uint32_t)XXH3_64bits(&number, sizeof number);
 }
 
+static void compare_threads(struct access_tally *tally, struct visit visit)
+{
+    if (tally->latest.tid != visit.tid)
+        tally->latest_of_other = tally->latest;
+    tally->latest = visit;
+    if (!tally->latest_of_other.tid)
+        return;
+    uint64_t other = tally->latest_of_other.runtime_address;
+    tally->sharing.compared++;
+    tally->sharing.same_line +=
+        other / ACCESS_LINE_BYTES == visit.runtime_address / ACCESS_LINE_BYTES;
+    tally->sharing.same_address += other == visit.runtime_address;
+}
+
 void access_tally_add(struct access_tally *tally, uint32_t tid, struct sighting sighting)
 {
+    compare_threads(tally, (struct visit){tid, sighting.runtime_address});
     tally->crossings +=
         sighting.runtime_address % ACCESS_LINE_BYTES + tally->size > ACCESS_LINE_BYTES;
     struct kept_sighting fresh = {map_pair(hash_of(tid), hash_of(tally->samples)), sighting};
@@ -151,6 +166,7 @@ struct access_summary access_tally_summarize(const struct access_tally *tally)
         .span_bytes = estimate_span(tally),
         .alignment = find_alignment(tally),
         .rounds = estimate_rounds(tally),
+        .sharing = tally->sharing,
     };
     find_pace(tally, &summary);
     return summary;

@@ -20,6 +20,11 @@ struct access_tally {
     // Those of the lowest ranks, and so a fair choice from as few threads as can fill it.
     struct kept_sighting kept[TALLY_MOST_KEPT];
     size_t highest; // the one of those to go next
+    struct access_sharing sharing;
+    struct visit {
+        uint32_t tid; // 0 for none
+        uint64_t runtime_address;
+    } latest, latest_of_other;
 };
 
 void access_tally_add(struct access_tally *tally, uint32_t tid, struct sighting sighting);
