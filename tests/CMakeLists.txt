@@ -22,6 +22,9 @@ foreach(source IN LISTS unit_tests)
         LABELS unit TIMEOUT 120 ENVIRONMENT "DEBUGINFOD_URLS=")
 endforeach()
 
+add_executable(list_fields tools/list_fields.c)
+target_link_libraries(list_fields PRIVATE symbolize)
+
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 if(NOT DOGFISH_VIEWER)
     list(FILTER e2e_tests EXCLUDE REGEX "/test_view_[^/]*$")

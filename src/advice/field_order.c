@@ -3,7 +3,7 @@
 #include "advice/user_code.h"
 #include "base/array.h"
 
-enum { MOST_MEMBERS = 1024, HEAP_ALIGNMENT = 16 };
+enum { MOST_MEMBERS = 1024, HEAP_ALIGNMENT = 16, LEAST_SAVED_PART = 100 };
 
 // Members that move together: one, or a run of bit-fields.
 struct piece {
@@ -56,7 +56,6 @@ static void find_pieces(struct problem *problem)
         is_hot[field->field.outermost] |= counts_as_hot(problem, field);
     for (uint32_t i = 0; i < count; i++) {
         const struct member *member = &members[i];
-        const struct type *type = &problem->types[member->type];
         if (is_fixed(member)) {
             problem->start_bits =
                 MAXIMUM(problem->start_bits, member->offset_bits + member->size_bits);
@@ -70,8 +69,7 @@ static void find_pieces(struct problem *problem)
         piece->alignment = MAXIMUM(piece->alignment, member->alignment);
         piece->is_hot |= is_hot[i];
         piece->is_bulky = member->size_bits / 8 > FIELD_ORDER_BULK_LINES * problem->line_bytes;
-        piece->is_last = i + 1 == count && type->kind == TYPE_ARRAY &&
-                         type->size <= problem->types[type->element].size;
+        piece->is_last = i + 1 == count && type_is_open(problem->types, member->type);
     }
     // C++ may put members in the padding at the end of a base.
     if (problem->pieces)
@@ -212,8 +210,8 @@ static bool try_order(const struct problem *problem, bool puts_hot_first, struct
     uint64_t lines = count_hot(problem, tried.offsets_bits, problem->line_bytes, 0);
     uint64_t usual = count_usual_lines(problem, tried.offsets_bits);
     uint64_t usual_now = count_usual_lines(problem, NULL);
-    bool is_better =
-        tried.size < problem->type->size || (lines < order->hot_lines && usual < usual_now);
+    bool is_better = tried.size + problem->type->size / LEAST_SAVED_PART < problem->type->size ||
+                     (lines < order->hot_lines && usual < usual_now);
     if (!is_better || tried.size > problem->type->size || lines > order->hot_lines ||
         usual > usual_now)
         return false;
@@ -256,6 +254,8 @@ struct field_order field_order_find(const struct names *names, const struct stru
     struct problem problem = {types, &types[heat->type], heat, line_bytes};
     struct field_order order = {.hot_bytes = count_hot(&problem, NULL, 1, 0),
                                 .hot_lines = count_hot(&problem, NULL, line_bytes, 0)};
+    array_each (field, heat->fields)
+        order.has_hot_bulk |= field->is_hot && !counts_as_hot(&problem, field);
     order.verdict = judge(&problem, names, &order);
     arrfree(problem.pieces);
     return order;

@@ -19,6 +19,7 @@ struct field_order {
     enum order_verdict verdict;
     uint64_t hot_bytes; // as the struct is; without fields of more than FIELD_ORDER_BULK_LINES
     uint64_t hot_lines;
+    bool has_hot_bulk; // which those two leave out
 
     // With ORDER_IS_TIGHTER:
     uint64_t tighter_size;

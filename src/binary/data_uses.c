@@ -81,9 +81,10 @@ static struct pointing address_of(struct inference *inference, uint32_t step, ui
     if (access->scale > 1)
         index = pointing_multiply(index, pointing_number(access->scale), fresh);
     const struct frame_step *frame = &inference->frame_steps[step];
+    if (frame->is_in_frame && frame->variable.type)
+        return pointing_add(frame->variable, index, fresh);
     if (frame->is_in_frame)
-        return frame->variable.type ? pointing_add(frame->variable, index, fresh)
-                                    : pointing_unknown(fresh);
+        return (struct pointing){.stride = 1, .factor = fresh, .is_set = true, .is_on_stack = true};
     struct pointing sum = pointing_add(index, pointing_number(access->displacement), fresh);
     bool is_touched = operation_touches_memory(operation);
     if (access->base)
@@ -220,7 +221,8 @@ static bool settle(struct inference *inference, value_id value, struct pointing 
     struct pointing before = inference->meanings[value];
     inference->meanings[value] = meaning;
     return before.type != meaning.type || before.offset != meaning.offset ||
-           before.stride != meaning.stride || before.is_set != meaning.is_set;
+           before.stride != meaning.stride || before.is_set != meaning.is_set ||
+           before.is_on_stack != meaning.is_on_stack;
 }
 
 struct ordered_value {
@@ -274,6 +276,9 @@ static struct found_use use_at(struct inference *inference, uint32_t step)
         use.kind = USE_TYPED;
         use.type = target.object;
         use.offset = target.offset;
+        use.size = access->size;
+    } else if (address.is_on_stack) {
+        use.kind = USE_STACK;
     } else if (address.type && !address.type->size) {
         use.kind = USE_UNTYPED;
     } else if (!access->base && !access->index && !access->is_thread_local) {

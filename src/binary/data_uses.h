@@ -20,6 +20,7 @@ struct found_use {
     enum use_kind kind;
     struct debug_type *type; // with USE_TYPED
     uint64_t offset;
+    uint16_t size;
     struct pointer_source source;
 };
 

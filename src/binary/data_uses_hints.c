@@ -160,7 +160,9 @@ static void hint_frame(struct inference *inference, const struct variable_place 
     uint64_t size = place->piece_size ? place->piece_size : MAXIMUM(variable.type->size, 1U);
     if ((uint64_t)offset >= size)
         return;
-    *known = pointing_prefer(*known, variable);
+    // Variables whose lives do not overlap may share their place, and the inner one is alive.
+    if (!known->type || !pointing_encloses(*known, variable))
+        *known = variable;
     if (!moves_word)
         return;
     struct hint hint = {place, .is_read = true, .pointing = inference_follow(inference, variable)};

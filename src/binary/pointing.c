@@ -37,6 +37,7 @@ struct pointing pointing_add(struct pointing a, struct pointing b, uint32_t fres
         return (struct pointing){0};
     struct pointing sum = b.type ? b : a;
     sum.offset = a.offset + b.offset;
+    sum.is_on_stack = a.is_on_stack != b.is_on_stack;
     if (!a.stride || !b.stride || (a.factor && a.factor == b.factor)) {
         sum.stride = a.stride + b.stride;
         sum.factor = a.stride ? a.factor : b.factor;
@@ -238,6 +239,7 @@ struct pointing pointing_join(struct pointing a, struct pointing b, uint32_t fre
         return pointing_encloses(a, b) ? b : pointing_encloses(b, a) ? a : pointing_unknown(fresh);
     a.stride = common_divisor(common_divisor(a.stride, b.stride), a.offset - b.offset);
     a.factor = fresh;
+    a.is_on_stack &= b.is_on_stack;
     if (a.source.name != b.source.name && a.source.owner && b.source.owner)
         a.source = (struct pointer_source){0};
     return a;

@@ -13,9 +13,10 @@ struct pointer_source {
 struct pointing {
     struct debug_type *type; // NULL for a number, or a pointer to nobody knows what
     int64_t offset;
-    int64_t stride;  // 0 where the offset is exact
-    uint32_t factor; // names what the stride is multiplied by, so that 8 * i - i is 7 * i
-    bool is_set;     // if not, nothing has reached it yet
+    int64_t stride;   // 0 where the offset is exact
+    uint32_t factor;  // names what the stride is multiplied by, so that 8 * i - i is 7 * i
+    bool is_set;      // if not, nothing has reached it yet
+    bool is_on_stack; // it has no type, but is known to point into the frame
     struct pointer_source source;
 };
 

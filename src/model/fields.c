@@ -3,6 +3,10 @@
 #include <stdio.h>
 
 #include "base/array.h"
+#include "base/symbol_text.h"
+#include "base/text.h"
+
+enum { WIDEST_TYPE = 48, MOST_NAMES = 3 };
 
 struct listing_of_fields {
     const struct layouts *layouts;
@@ -25,12 +29,10 @@ static void add_members(struct listing_of_fields *list, type_id id, struct field
         field.member = *member;
         field.outermost = depth ? outer.outermost : (uint32_t)(member - type->members);
         field.member.offset_bits += outer.member.offset_bits;
-        field.is_fixed |= member->kind != MEMBER_FIELD && member->kind != MEMBER_BIT_FIELD;
         bool is_anonymous = member->kind == MEMBER_FIELD && !member->name;
         if ((member->kind == MEMBER_BASE || is_anonymous) && depth < LAYOUT_MAX_DEPTH &&
             type_has_members(&list->layouts->types[member->type])) {
             field.owner = is_anonymous ? outer.owner : member->type;
-            field.is_fixed = true;
             add_members(list, member->type, field, depth + 1);
         } else if (member->kind != MEMBER_VIRTUAL_BASE) {
             arrput(list->fields, field);
@@ -58,6 +60,8 @@ struct field *fields_list(const struct layouts *layouts, type_id type)
     array_each (field, order)
         arrput(fields, **field);
     arrfree(list.fields);
+    if (fields)
+        arrlast(fields).is_open = type_is_open(layouts->types, arrlast(fields).member.type);
     return fields;
 }
 
@@ -69,18 +73,23 @@ bool fields_have_virtual_base(const struct layouts *layouts, type_id type)
     return list.has_virtual_base;
 }
 
+// 0 if the access starts outside the field, and more the better they match.
+static int fit_of(const struct field *fields, ptrdiff_t index, uint64_t offset, uint64_t size)
+{
+    const struct member *member = &fields[index].member;
+    uint64_t start = member->offset_bits / 8;
+    uint64_t end = (member->offset_bits + member->size_bits + 7) / 8;
+    if (offset < start || offset >= end)
+        return offset >= start && fields[index].is_open;
+    return 2 + (offset + size <= end) + (offset == start && size == end - start);
+}
+
 ptrdiff_t fields_find(const struct field *fields, uint64_t offset, uint64_t size)
 {
     ptrdiff_t best = -1;
     int best_fit = 0;
     for (ptrdiff_t i = 0; i < arrlen(fields) && fields[i].member.offset_bits / 8 <= offset; i++) {
-        const struct member *member = &fields[i].member;
-        uint64_t start = member->offset_bits / 8;
-        uint64_t end = (member->offset_bits + member->size_bits + 7) / 8;
-        bool is_open = !member->size_bits && i + 1 == arrlen(fields);
-        int fit = offset < end
-                      ? 2 + (offset + size <= end) + (offset == start && size == end - start)
-                      : is_open;
+        int fit = fit_of(fields, i, offset, size);
         if (fit > best_fit) {
             best = i;
             best_fit = fit;
@@ -98,6 +107,18 @@ const char *field_name(const struct names *names, const struct field *field)
     return field->member.name ? names_text(names, field->member.name) : "(unnamed)";
 }
 
+// Members of a union and bit-fields share their bytes, and an address does not tell them apart.
+static bool may_be_meant(const struct field *fields, ptrdiff_t other, ptrdiff_t found,
+                         const struct data_use *use)
+{
+    const struct member *member = &fields[other].member;
+    if (member->kind == MEMBER_BIT_FIELD && fields[found].member.kind == MEMBER_BIT_FIELD)
+        return member->offset_bits < (use->offset + use->size) * 8 &&
+               member->offset_bits + member->size_bits > use->offset * 8;
+    return fit_of(fields, other, use->offset, use->size) ==
+           fit_of(fields, found, use->offset, use->size);
+}
+
 bool field_behind(const struct names *names, module_id module, uint64_t address,
                   struct named_field *field)
 {
@@ -111,12 +132,23 @@ bool field_behind(const struct names *names, module_id module, uint64_t address,
                                   .through = names_text(names, use->through),
                                   .type = use->type};
     AUTO_ARRAY struct field *fields = fields_list(&names->layouts, use->type);
-    ptrdiff_t found = fields_find(fields, use->offset, 0);
-    if (found >= 0) {
-        field->offset = fields[found].member.offset_bits / 8;
-        field->size = (fields[found].member.size_bits + 7) / 8;
-        snprintf(field->name, sizeof field->name, "%.96s::%.60s", field->type_name,
-                 field_name(names, &fields[found]));
+    ptrdiff_t found = fields_find(fields, use->offset, use->size);
+    if (found < 0)
+        return true;
+    field->offset = fields[found].member.offset_bits / 8;
+    field->size = (fields[found].member.size_bits + 7) / 8;
+    AUTO_BUFFER struct buffer name = {0};
+    AUTO_BUFFER struct buffer printable = {0};
+    text_append_printable(&printable, field->type_name);
+    symbol_append_fitted(&name, buffer_text(&printable), WIDEST_TYPE);
+    int count = 0;
+    for (ptrdiff_t i = 0; i < arrlen(fields) && count <= MOST_NAMES; i++) {
+        if (i != found && !may_be_meant(fields, i, found, use))
+            continue;
+        buffer_format(&name, "%s%s", count ? " or " : "::",
+                      count < MOST_NAMES ? field_name(names, &fields[i]) : "another");
+        count++;
     }
+    snprintf(field->name, sizeof field->name, "%s", buffer_text(&name));
     return true;
 }

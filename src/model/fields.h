@@ -10,8 +10,7 @@ struct field {
     type_id owner;      // the class that declares it
     uint32_t outermost; // the index of the member of the whole that it is, or is a part of
     bool is_shared;     // it is one alternative of a union
-    bool
-        is_fixed; // a vtable pointer, or a part of a base or anonymous member: it cannot move alone
+    bool is_open;       // the last, and an array that may go on past the struct
 };
 
 // An array, by offset. Virtual bases are left out.

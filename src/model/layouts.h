@@ -63,6 +63,7 @@ struct data_use {
     enum use_kind kind;
     type_id type;      // with USE_TYPED: the outermost object that is known to hold the bytes
     uint64_t offset;   // in that. With an index into an array, as if that were 0
+    uint16_t size;     // of the access
     string_id through; // the variable or field that led there: "nodes", "Grid::cells"; may be 0
 };
 
@@ -86,4 +87,10 @@ const struct data_use *layouts_find_use(const struct layouts *layouts, module_id
 static inline bool type_has_members(const struct type *type)
 {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
+}
+
+// Whether it is an array of no or one element, which at the end of a struct stands for any number.
+static inline bool type_is_open(const struct type *types, type_id id)
+{
+    return types[id].kind == TYPE_ARRAY && types[id].size <= types[types[id].element].size;
 }

@@ -103,6 +103,7 @@ void encode_data_use(struct row_encoder *encoder, size_t row)
     buffer_varint(&encoder->columns[2], use->type);
     buffer_varint(&encoder->columns[2], use->through);
     buffer_varint(&encoder->columns[3], use->offset);
+    buffer_varint(&encoder->columns[3], use->size);
 }
 
 bool decode_data_use(struct row_decoder *decoder)
@@ -114,6 +115,7 @@ bool decode_data_use(struct row_decoder *decoder)
     use.type = decode_type_id(decoder, &columns[2]);
     use.through = decode_string(decoder, &columns[2]);
     use.offset = decode_up_to(&columns[3], 2 * LAYOUT_MAX_BYTES);
+    use.size = (uint16_t)decode_up_to(&columns[3], UINT16_MAX);
     if (!row_decoder_ok(decoder) || (use.kind == USE_TYPED) != (use.type != 0))
         return false;
     layouts_add_use(&decoder->profile->names.layouts, use);

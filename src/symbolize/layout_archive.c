@@ -28,7 +28,8 @@ struct frame_heat *layout_archive_list_heat(const struct profile *profile)
     CLEANUP(map_deinit) struct map rows = {0};
     array_each (series, profile->series) {
         bool has_sums = series->type == SERIES_COUNTED && counting_has_sums(&series->counting);
-        for (size_t i = 0; !series_has_spans(series) && i < series_count(series); i++) {
+        bool names_instructions = !series_has_spans(series) || series->type == SERIES_FAULTS;
+        for (size_t i = 0; names_instructions && i < series_count(series); i++) {
             frame_id leaf = profile->nodes[profile->stacks[series->stack[i]]].frame;
             uint64_t *row = map_slot(&rows, leaf);
             if (!*row) {
@@ -110,7 +111,8 @@ static void look_into(struct module_names *module, struct extent extent, struct 
         &(struct data_sources){module->types, module->cfi, &module->symbols}, &routine);
     struct copier copier = {module->types, extent.start, names};
     array_each (found, uses) {
-        struct data_use use = {found->address, module->id, found->kind, .offset = found->offset};
+        struct data_use use = {found->address, module->id, found->kind, .offset = found->offset,
+                               .size = found->size};
         use.type = found->type ? copy_type(&copier, found->type) : 0;
         use.through = copy_source(&copier, found->source);
         layouts_add_use(&names->layouts, use);

@@ -9,7 +9,7 @@ struct frame_heat {
     double samples; // that were taken right there
 };
 
-// An array, of the samples that a profile holds now.
+// An array, of the samples and faults that a profile holds now.
 struct frame_heat *layout_archive_list_heat(const struct profile *profile);
 // The samples that a part of a simulator's sum counts as.
 double layout_archive_weigh_sum(uint64_t sum, uint64_t total);

@@ -121,7 +121,7 @@ static void add_gap(struct layout_row **rows, uint64_t start, uint64_t end, bool
     arrput(*rows, row);
 }
 
-static void describe_order(const struct layout_row *whole, enum order_verdict verdict,
+static void describe_order(const struct layout_row *whole, const struct field_order *order,
                            struct buffer *text)
 {
     static const char *const reasons[] = {
@@ -133,12 +133,13 @@ static void describe_order(const struct layout_row *whole, enum order_verdict ve
             "Its offsets do not follow from its members alone, so no other order is given.",
     };
     if (whole->hot_bytes && whole->size > whole->line_bytes)
-        buffer_format(text, "Hot code uses %s of its %s bytes, in %s%s. ",
+        buffer_format(text, "%s code uses %s of its %s bytes, in %s%s. ",
+                      order->has_hot_bulk ? "Apart from large members, hot" : "Hot",
                       quantity_count(whole->hot_bytes).text, quantity_count(whole->size).text,
                       quantity_of(whole->hot_lines, "cache line").text,
                       whole->alignment < whole->line_bytes ? " if the object starts on one" : "");
-    if (verdict != ORDER_IS_TIGHTER) {
-        buffer_append_string(text, reasons[verdict]);
+    if (order->verdict != ORDER_IS_TIGHTER) {
+        buffer_append_string(text, reasons[order->verdict]);
         return;
     }
     bool is_smaller = whole->tighter_size < whole->size;
@@ -169,7 +170,7 @@ static void set_order(struct table *table, const struct names *names, const stru
         whole->tighter_order = table_keep(table, buffer_text(&text));
         text.size = 0;
     }
-    describe_order(whole, order->verdict, &text);
+    describe_order(whole, order, &text);
     whole->message = table_keep(table, buffer_text(&text));
 }
 

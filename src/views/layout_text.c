@@ -35,6 +35,13 @@ struct drawing {
     struct buffer line;
 };
 
+static void append_name(struct buffer *out, const char *name, size_t width)
+{
+    AUTO_BUFFER struct buffer printable = {0};
+    text_append_printable(&printable, name);
+    symbol_append_fitted(out, buffer_text(&printable), width);
+}
+
 static void end_line(struct drawing *drawing, enum colour colour)
 {
     struct buffer *line = &drawing->line;
@@ -53,7 +60,7 @@ static void add_cell(struct drawing *drawing, const char *text, size_t width)
     if (!width)
         return;
     AUTO_BUFFER struct buffer cell = {0};
-    symbol_append_fitted(&cell, text ? text : "", width);
+    append_name(&cell, text ? text : "", width);
     buffer_append_string(&drawing->line, buffer_text(&cell));
     buffer_repeat(&drawing->line, ' ',
                   width + GAP - MINIMUM(width, text_width(buffer_text(&cell))));
@@ -79,7 +86,7 @@ static void measure(struct drawing *drawing)
         const struct layout_row *row = &drawing->whole[i];
         AUTO_FREE char *label = label_of(drawing->whole, row);
         AUTO_BUFFER struct buffer fitted = {0};
-        symbol_append_fitted(&fitted, row->type ? row->type : "", WIDEST_TYPE);
+        append_name(&fitted, row->type ? row->type : "", WIDEST_TYPE);
         name = MAXIMUM(name, MINIMUM(strlen(label), (size_t)WIDEST_NAME));
         type = MAXIMUM(type, text_width(buffer_text(&fitted)));
         drawing->heaviest = MAXIMUM(drawing->heaviest, row->weight);
@@ -95,9 +102,10 @@ static void measure(struct drawing *drawing)
 static void write_heading(struct drawing *drawing)
 {
     const struct layout_row *whole = drawing->whole;
-    buffer_format(&drawing->line, "%s ", whole->kind);
-    symbol_append_fitted(&drawing->line, whole->name,
-                         drawing->terminal.width ? drawing->terminal.width * 2 / 3 : SIZE_MAX);
+    if (!text_ends_with(whole->name, "{...}"))
+        buffer_format(&drawing->line, "%s ", whole->kind);
+    append_name(&drawing->line, whole->name,
+                drawing->terminal.width ? drawing->terminal.width * 2 / 3 : SIZE_MAX);
     buffer_format(&drawing->line, "  %s",
                   quantity_share(whole->weight, drawing->table->total).text);
     end_line(drawing, COLOUR_BOLD);

@@ -6,6 +6,7 @@
 #include "binary/disassembly.h"
 #include "binary/instruction.h"
 #include "formats/source.h"
+#include "model/fields.h"
 #include "views/render.h"
 
 // What was called from a line or an instruction, and the weight that went there.
@@ -96,6 +97,10 @@ struct error *listing_choose_syntax(const char *name, enum syntax *syntax);
 uint32_t listing_loop_at(const struct listing *listing, uint32_t loop, uint32_t depth);
 // Where an instruction's code was inlined from, for free(): "dot ‹ length". NULL if it was not.
 char *listing_inline_chain(const struct listing *listing, const struct listing_instruction *row);
+
+// False unless it reads or writes a field of a struct.
+bool listing_field_of(const struct listing *listing, const struct listing_instruction *row,
+                      struct named_field *field);
 
 struct listing_layout {
     bool shows_source;

@@ -197,3 +197,12 @@ uint32_t *listing_add_code(struct listing *listing, const uint64_t *weights, enu
     }
     return of_site;
 }
+
+bool listing_field_of(const struct listing *listing, const struct listing_instruction *row,
+                      struct named_field *field)
+{
+    const struct code *code = listing->blocks[row->block].code;
+    return field_behind(&listing->analysis->index->profile->names, code->module,
+                        code->address + row->offset, field) &&
+           *field->name;
+}

@@ -119,6 +119,11 @@ static void write_instruction(const struct listing *listing, const struct listin
     }
     if (chain)
         json_text(json, "inlined", chain);
+    struct named_field field;
+    if (listing_field_of(listing, row, &field)) {
+        json_text(json, "field", field.name);
+        json_text(json, "struct", field.type_name);
+    }
     if (!row->own)
         json_flag(json, "foreign", true);
     write_index(json, "target", row->target);

@@ -102,6 +102,12 @@ static void write_instruction(struct page *page, const struct listing_instructio
     buffer_append_string(&page->line, !row->target ? "  " : row->target <= number ? "↑ " : "↓ ");
     AUTO_FREE char *text = shorten(row->text);
     text_append_printable(&page->line, text);
+    struct named_field field;
+    if (listing_field_of(listing, row, &field)) {
+        AUTO_FREE char *name = shorten(field.name);
+        buffer_append_string(&page->line, "  ; ");
+        text_append_printable(&page->line, name);
+    }
     bool is_new = !above || (row->own ? above->location != row->location : above->own != 0);
     if (is_new || row->tally.cost.total)
         add_comment(page, row);

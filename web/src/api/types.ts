@@ -236,6 +236,9 @@ export interface Instruction extends Tally {
   file?: number;
   line?: number;
   inlined?: string;
+  /** That it reads or writes: "Node::world". */
+  field?: string;
+  struct?: string;
   foreign?: boolean;
   target?: number;
 }

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Code, Instruction, Listing, Tally } from "../api/types";
+import { showLayout } from "../layout/address";
 import { classes, place, share, weight } from "../ui/format";
 import { briefest, lastPart } from "../ui/names";
+import { keepFocus } from "../ui/Popover";
 import { ShortName } from "../ui/ShortName";
 import { highlightInstruction } from "./highlight";
 import { JUMP_LANES, type Jump, layOutJumps } from "./jumps";
@@ -12,6 +14,7 @@ import { type AssemblyRow, type Choice, addressOf, loopsAround } from "./rows";
 const LANE_WIDTH = 6;
 const ARROWS_WIDTH = (JUMP_LANES + 2) * LANE_WIDTH + 2;
 const BRACKET_WIDTH = 7;
+const LONGEST_WHOLE_FIELD = 14;
 
 function Arrows(props: {
   jumps: Jump[];
@@ -72,6 +75,25 @@ function Brackets({ row, listing }: { row: AssemblyRow; listing: Listing }): JSX
   );
 }
 
+function FieldLink(props: { instruction: Instruction; listing: Listing }): JSX.Element | null {
+  const { field, struct } = props.instruction;
+  if (!field) return null;
+  return (
+    <button
+      type="button"
+      class="link field-link"
+      title={`${field}: show the layout of its struct`}
+      onMouseDown={keepFocus}
+      onClick={(event) => {
+        event.stopPropagation();
+        showLayout(props.listing.name, struct);
+      }}
+    >
+      {field.length > LONGEST_WHOLE_FIELD ? lastPart(field) : field}
+    </button>
+  );
+}
+
 function InstructionText({
   instruction,
   listing,
@@ -90,6 +112,7 @@ function InstructionText({
         <span class={classes("text", { foreign: instruction.foreign })}>
           <span class="mnemonic">{mnemonic}</span> <Tokens tokens={operands} />
         </span>
+        <FieldLink instruction={instruction} listing={listing} />
         <Callees
           callees={instruction.callees?.filter((callee) => !callee.inlined)}
           listing={listing}

@@ -6,6 +6,7 @@ import { AdviceStrip } from "../advice/AdviceStrip";
 import { asApiError, parameters, post } from "../api/client";
 import type { Code, Instruction, Line, Tally } from "../api/types";
 import { useAnswer } from "../api/use_answer";
+import { showLayout } from "../layout/address";
 import { Figures, Whereabouts } from "../profile/Sidebar";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
@@ -139,6 +140,18 @@ function Browser({ code, address }: { code: Code; address: Address }): JSX.Eleme
             go({ syntax: value });
           }}
         />
+        {listing.instructions.some((instruction) => instruction.field) && (
+          <button
+            type="button"
+            title="The structs that this function reads and writes"
+            onMouseDown={keepFocus}
+            onClick={() => {
+              showLayout(listing.name);
+            }}
+          >
+            Data layout
+          </button>
+        )}
         <button
           type="button"
           title="Open this line in your editor (E)"

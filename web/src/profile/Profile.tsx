@@ -14,6 +14,8 @@ import { Allocations } from "../heap/Allocations";
 import { HeapStrip } from "../heap/HeapStrip";
 import { HeapSummary } from "../heap/HeapSummary";
 import { MemoryPage } from "../heap/MemoryPage";
+import { showsLayout } from "../layout/address";
+import { LayoutPage } from "../layout/LayoutPage";
 import { type Address, goToPage } from "../state/address";
 import { FrameContext, askFrame, withFrameAsRange } from "../state/frame";
 import { askBlocks } from "../state/heap";
@@ -116,6 +118,7 @@ function Views({ address, totals }: { address: Address; totals?: Totals }): JSX.
   const code = address.get("code");
   const active = view.kinds.find((kind) => kind === selectionOf(address)?.kind) ?? view.kinds[0];
   if (code !== undefined) return <CodeBrowser key={code} id={code} address={address} />;
+  if (showsLayout(address)) return <LayoutPage address={address} />;
   return (
     <>
       <div class="views">

@@ -1,10 +1,11 @@
 import { type ComponentChildren, Fragment, type JSX } from "preact";
 import { showsAdvice } from "../advice/AdvicePanel";
 import type { Overview, Totals } from "../api/types";
+import { LAYOUT_TAB, showLayout, showsLayout } from "../layout/address";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { type Page, pageOf, pages } from "../state/pages";
-import { usualMetric } from "../state/recording";
+import { isMallocTrace, usualMetric } from "../state/recording";
 import { VIEWS, type View, expand, showView, viewOf } from "../state/selection";
 import { count, share } from "../ui/format";
 import { IconButton } from "../ui/Icon";
@@ -16,11 +17,12 @@ import { HeapMenu } from "./HeapMenu";
 import { TaskMenu } from "./TaskMenu";
 
 function Tabs({ address }: { address: Address }): JSX.Element {
-  const current =
-    address.get("code") === undefined ? (pageOf(address) ?? viewOf(address)) : undefined;
-  const tabs = [...pages(), ...VIEWS];
-  const show = (tab: Page | View | undefined): void => {
-    if (tab && "kinds" in tab) showView(tab);
+  const open = showsLayout(address) ? LAYOUT_TAB : (pageOf(address) ?? viewOf(address));
+  const current = address.get("code") === undefined ? open : undefined;
+  const tabs = [...pages(), ...VIEWS, ...(isMallocTrace() ? [] : [LAYOUT_TAB])];
+  const show = (tab: Page | View | typeof LAYOUT_TAB | undefined): void => {
+    if (tab === LAYOUT_TAB) showLayout();
+    else if (tab && "kinds" in tab) showView(tab);
     else if (tab) go({ view: tab.name, code: undefined, at: undefined });
   };
   useKeys({
@@ -151,7 +153,7 @@ export function Toolbar(props: {
               current={address.get("metric") ?? props.totals?.metric ?? usualMetric()}
               metrics={props.overview.metrics}
             />
-            <Search address={address} totals={props.totals} />
+            {!showsLayout(address) && <Search address={address} totals={props.totals} />}
           </>
         )}
         {props.children}
