@@ -93,7 +93,7 @@ static char *describe_evidence(struct review *review, const struct short_threads
     if (life_ns)
         buffer_format(&text, " Half of them live under %s.", quantity_duration(life_ns).text);
     else if (threads->mean_cpu_ns)
-        buffer_format(&text, " Each runs for about %s.",
+        buffer_format(&text, " Each runs for about %s or less.",
                       quantity_duration((uint64_t)threads->mean_cpu_ns).text);
     if (review->whole_run->hidden)
         buffer_append_string(&text, " The share is the kernel's, which this user may not sample.");
@@ -115,9 +115,12 @@ void check_short_lived_threads(struct review *review)
     double weight = (double)charge.weight + hidden;
     if (threads.count >= LEAST_THREADS && whole_matters(review, weight)) {
         call_id starter = find_starter(review, &whole->charges);
+        // Without a trace, a thread that was neither sampled nor measured leaves no row.
+        bool is_counted = profile_find_series(profile, SERIES_RUNS);
         struct advice advice = {
             .place = whole_place(review, review->time, starter),
-            .finding = memory_format("Starting and ending %s %stakes %s of the CPU time%s%s.",
+            .finding = memory_format("Starting and ending %s%s %stakes %s of the CPU time%s%s.",
+                                     is_counted ? "" : "at least ",
                                      quantity_of(threads.count, "short-lived thread").text,
                                      hidden ? "likely " : "", whole_share(review, weight).text,
                                      starter ? "; most come from " : "",
