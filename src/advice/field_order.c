@@ -25,7 +25,7 @@ struct problem {
 };
 
 struct arrangement {
-    uint64_t *offsets_bits; // an array, by member
+    uint64_t *offsets_bits; // by member
     uint32_t *members;      // an array, in order
     uint64_t end_bits;
     uint64_t size;
@@ -96,8 +96,10 @@ static uint64_t end_after(const struct problem *problem, const struct piece *pie
 static struct arrangement begin(const struct problem *problem)
 {
     struct arrangement arrangement = {.end_bits = problem->start_bits};
-    array_each (member, problem->type->members)
-        arrput(arrangement.offsets_bits, member->offset_bits);
+    const struct member *members = problem->type->members;
+    arrangement.offsets_bits = ALLOCATE(uint64_t, arrlenu(members));
+    for (size_t i = 0; i < arrlenu(members); i++)
+        arrangement.offsets_bits[i] = members[i].offset_bits;
     return arrangement;
 }
 
@@ -115,7 +117,7 @@ static void append(const struct problem *problem, const struct piece *piece,
 
 static void arrangement_deinit(struct arrangement *arrangement)
 {
-    arrfree(arrangement->offsets_bits);
+    free(arrangement->offsets_bits);
     arrfree(arrangement->members);
 }
 
@@ -124,7 +126,7 @@ static bool follows_rules(const struct problem *problem)
     CLEANUP(arrangement_deinit) struct arrangement same = begin(problem);
     array_each (piece, problem->pieces)
         append(problem, piece, &same);
-    for (size_t i = 0; i < arrlenu(same.offsets_bits); i++)
+    for (size_t i = 0; i < arrlenu(problem->type->members); i++)
         if (same.offsets_bits[i] != problem->type->members[i].offset_bits)
             return false;
     return same.size == problem->type->size;

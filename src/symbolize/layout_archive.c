@@ -32,7 +32,7 @@ struct frame_heat *layout_archive_list_heat(const struct profile *profile)
         for (size_t i = 0; names_instructions && i < series_count(series); i++) {
             frame_id leaf = profile->nodes[profile->stacks[series->stack[i]]].frame;
             uint64_t *row = map_slot(&rows, leaf);
-            if (!*row) {
+            if (!*row || !list) {
                 arrput(list, ((struct frame_heat){profile->frames[leaf]}));
                 *row = arrlenu(list);
             }

@@ -35,7 +35,7 @@ static type_id add_struct(struct names *names, uint64_t size, const struct decla
 // No field may overlap another, lose its alignment or leave the struct.
 static void check_sound(const struct struct_heat *heat, const struct field_order *order)
 {
-    for (size_t i = 0; i < arrlenu(order->offsets_bits); i++) {
+    for (size_t i = 0; order->offsets_bits && i < arrlenu(heat->fields); i++) {
         const struct member *member = &heat->fields[i].field.member;
         uint64_t start = order->offsets_bits[i];
         assert_true(start + member->size_bits <= order->tighter_size * 8);
