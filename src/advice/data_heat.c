@@ -171,6 +171,8 @@ static void add_sites(struct tally *tally)
             continue;
         frame_id id = index->site_frames[site];
         const struct frame *frame = &profile->frames[id];
+        if (profile->modules[frame->module].kind == MODULE_MARKERS)
+            continue; // a wait, and no code
         const struct code *code = module_code_find(&modules[frame->module], frame->address);
         uint32_t step;
         const struct hot_function *function = code && is_described[code - names->codes]
