@@ -173,6 +173,7 @@ static bool advise_on_owner(struct review *review, const struct owner *owner, do
     bool is_paired = (maps && !owner->requests.weight) ||
                      (maps && !review->profile->run.sees_kernel) ||
                      (owner->releases.weight >= owner->requests.weight / 10 &&
+                      (maps || owner->requests.weight > owner->releases.weight / 10) &&
                       churn_is_paired(review, time, owner->requests.payer, owner->releases.payer));
     if ((!is_paired || keeps_blocks(owner, refaults)) && !grows)
         return false;

@@ -6,6 +6,7 @@
 #include "base/array.h"
 
 enum kind {
+    OF_INVARIANTS,
     BY_CONSTANT,
     BY_INVARIANT,
     BY_RELOADED, // an invariant, unless a store or a call changes it
@@ -30,6 +31,8 @@ static const struct {
     bool is_general;
     bool is_likely;
 } kinds[] = {
+    [OF_INVARIANTS] = {"Division", ", and its operands are likely invariant in the loop",
+                       "Work out the quotient once, before the loop.", .is_likely = true},
     [BY_CONSTANT] = {"Division", ", and its divisor is a constant",
                      "Multiply by the reciprocal, as in x * (1 / 3.0) for x / 3.0." LAST_BIT},
     [BY_INVARIANT] = {"Division", ", and its divisor does not change in the loop", HOIST},
@@ -54,9 +57,9 @@ static const struct {
                   "beside the value, and multiply by that.",
                   true},
     [BY_ANY] = {"Division", "",
-                "Divide less often: put sums of fractions over one denominator, and compare a "
-                "with b * c rather than a / b with c. Vectors divide several values in the time "
-                "of one, and single precision is faster.",
+                "If the divisor is known before the dividend, multiply by its reciprocal, so that "
+                "nothing waits for the division. Or divide less often: put fractions over one "
+                "denominator, and compare a with b * c in place of a / b with c.",
                 true},
     [ROOT_OF_INVARIANT] = {"A square root", ", and its argument does not change in the loop",
                            "Take it once, before the loop. As it may set errno, the compiler "
@@ -147,6 +150,10 @@ static enum kind classify_division(const struct review *review, struct hot_funct
     if (operand_is_literal(function, step, divisor))
         return BY_CONSTANT;
     struct trend trend = operand_trend(function, step, divisor);
+    struct trend dividend =
+        operand_trend(function, step, function->routine.steps[step].operation.sources[0]);
+    if (trend.kind == TREND_INVARIANT && dividend.kind == TREND_INVARIANT)
+        return OF_INVARIANTS;
     if (trend.kind == TREND_INVARIANT)
         return trend.is_reloaded ? BY_RELOADED : BY_INVARIANT;
     if (count_sharers(function, step) > 1)

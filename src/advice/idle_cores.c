@@ -15,6 +15,7 @@
 #define LEAST_KERNEL_SHARE 0.8
 // And for a callee to be looked into.
 #define LEAST_CALLEE_SHARE 0.01
+#define LEAST_RIVAL_SAVING 0.1
 // Threads gain nothing on less work than this.
 #define LEAST_GRAIN_NS 100000.0
 // A machine on which threads queued for this share of their work has no cores to spare.
@@ -230,8 +231,8 @@ static void advise(struct search *search, double serial_ns, call_id hottest, str
     struct review *review = search->review;
     advice.evidence = describe_grain(search, hottest);
     if (!advice.evidence && search->serial.threads < 2) {
-        advice.evidence = memory_copy_string("Threads pay only for 100 µs of work or more at a "
-                                             "time. Call counts tell whether to go higher up.");
+        advice.evidence = memory_copy_string("Threads are worth starting only for 100 µs of work "
+                                             "or more. Call counts tell whether to go higher up.");
         advice.command = review->profile->run.counts_calls ? NULL : whole_command(review, "calls");
     }
     double cores = (double)review->whole_run->cores;
@@ -255,7 +256,8 @@ static void advise_on_loop(struct search *search, const struct candidate *found,
     struct advice advice = {.place = review_place_of_loop(review, found->loop)};
     advice.finding = describe_finding(review, "A loop of ", review_name_at(review, advice.place),
                                       found->serial_ns);
-    advice.fix = memory_format("If its rounds are independent, share them among threads, %s.",
+    advice.fix = memory_format("If its rounds are independent, share them among threads, %s. Give "
+                               "each thread its own temporaries.",
                                describe_means(found->loop->function->language));
     advise(search, found->serial_ns, hottest, advice);
 }
@@ -275,6 +277,10 @@ static void advise_on_function(struct search *search, call_id hottest)
     if (own_ns <
         (counted || has_threads ? LEAST_LOOP_SHARE : LEAST_KERNEL_SHARE) * whole->elapsed_ns)
         return;
+    // With so little to say, it gives way to any rule that has more.
+    array_each (other, review->list)
+        if (!counted && !has_threads && other->saving >= LEAST_RIVAL_SAVING)
+            return;
     struct advice advice = {
         .place = whole_place(review, review->time, call),
         .finding = describe_finding(review, "", whole_name(review->time, call), serial_ns),

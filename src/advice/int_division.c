@@ -1,12 +1,13 @@
 // Divisions and remainders of integers. A compiler leaves none whose divisor it knows.
 #include "advice/arithmetic.h"
+#include "advice/loop_shape.h"
 #include "advice/recipe.h"
 #include "base/array.h"
 #include "base/text.h"
 
-enum kind { OF_COUNTER, BY_INVARIANT, BY_STORED, OF_HASH, BY_ANY };
+enum kind { OF_COUNTER, BY_INVARIANT, BY_BRIEF_INVARIANT, BY_STORED, OF_HASH, BY_ANY };
 
-enum { WIDE_BYTES = 8, MOST_FOLLOWERS = 6 };
+enum { WIDE_BYTES = 8, MOST_FOLLOWERS = 6, LEAST_ROUNDS = 16 };
 
 static bool is_hash_table(const char *file)
 {
@@ -24,11 +25,23 @@ static bool is_stored(struct hot_function *function, uint32_t step, register_id 
            !at->operation.access.index && !at->loop;
 }
 
-static enum kind classify(struct hot_function *function, uint32_t step)
+// A multiplier takes a division or two to make.
+static bool is_brief_loop(const struct review *review, const struct hot_function *function,
+                          uint32_t step)
+{
+    const struct hot_loop *loop = &function->loops[function->routine.steps[step].loop - 1];
+    struct loop_shape shape =
+        loop->is_innermost ? loop_shape_of(review, loop) : (struct loop_shape){0};
+    return shape.has_seen_rounds && shape.rounds < LEAST_ROUNDS;
+}
+
+static enum kind classify(const struct review *review, struct hot_function *function, uint32_t step)
 {
     const register_id *sources = function->routine.steps[step].operation.sources;
     if (operand_trend(function, step, sources[1]).kind != TREND_INVARIANT)
         return is_stored(function, step, sources[1]) ? BY_STORED : BY_ANY;
+    if (function->routine.steps[step].loop && is_brief_loop(review, function, step))
+        return BY_BRIEF_INVARIANT;
     struct trend dividend = operand_trend(function, step, sources[0]);
     return dividend.kind == TREND_LINEAR && dividend.step > 0 && !dividend.step_value
                ? OF_COUNTER
@@ -77,8 +90,8 @@ static void find(struct review *review, struct hot_function *function, uint32_t 
     const char *library = arithmetic_library_file(review, function, step);
     if (!library || is_hash_table(library))
         findings_add(findings, review,
-                     (struct finding){library ? OF_HASH : classify(function, step), function, step,
-                                      .weight = cost, .removable = cost});
+                     (struct finding){library ? OF_HASH : classify(review, function, step),
+                                      function, step, .weight = cost, .removable = cost});
 }
 
 static char *word_fix(const struct finding *finding)
@@ -111,6 +124,9 @@ static char *word_fix(const struct finding *finding)
 static void advise(struct review *review, const struct finding *finding)
 {
     enum kind kind = finding->kind;
+    // No general fix is known to pay for that.
+    if (kind == BY_BRIEF_INVARIANT)
+        return;
     if (kind == BY_ANY && finding_share(review, finding) < ARITHMETIC_LEAST_FOR_GENERAL_ADVICE)
         return;
     register_id divisor = finding->function->routine.steps[finding->step].operation.sources[1];

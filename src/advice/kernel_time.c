@@ -32,8 +32,9 @@ static const struct charge *find_heaviest(const struct charges *charges)
 static void describe_cause(struct review *review, const struct charge *charge, double kernel,
                            struct advice *advice)
 {
-    const char *what = charge->purpose == PURPOSE_FAULT
-                           ? "page faults"
+    const char *what = charge->purpose == PURPOSE_FAULT ? "page faults"
+                       : charge->purpose == PURPOSE_ALLOCATE
+                           ? "fresh memory that is allocated"
                            : purpose_plain_name(review->index->function_names[charge->function]);
     advice->evidence = memory_format("The largest part, %s of the CPU time, is for %s in %s.",
                                      whole_share(review, (double)charge->kernel).text, what,

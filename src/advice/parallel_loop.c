@@ -1,5 +1,7 @@
 #include "advice/parallel_loop.h"
 
+#include <stdlib.h>
+
 #include "advice/observed.h"
 #include "base/array.h"
 
@@ -7,6 +9,7 @@ enum {
     MOST_STEPS_TO_CALL = 12,
     MOST_STEPS_TO_ARGUMENT = 4,
     MOST_STEPS_TO_FAILURE = 16,
+    MOST_STEPS_TO_LOAD = 128,
     LEAST_STEPS_FOR_THREADS = 500000,
 };
 
@@ -181,6 +184,52 @@ static bool stores_to_shared(const struct hot_loop *loop, uint32_t step)
            (trend == TREND_INVARIANT && row->loop == loop->id && !row->operation.element.is_float);
 }
 
+static bool share_origin(struct dataflow *flow, value_id a, value_id b)
+{
+    AUTO_ARRAY value_id *first = NULL;
+    AUTO_ARRAY value_id *second = NULL;
+    dataflow_origins(flow, a, &first);
+    dataflow_origins(flow, b, &second);
+    array_each (one, first)
+        array_each (other, second)
+            if (*one == *other)
+                return true;
+    return false;
+}
+
+// Whether a load may get what a store left in another round: it is of the same array, at a place
+// that data picks or a whole round's step away.
+static bool reads_other_round(const struct hot_loop *loop, uint32_t store, uint32_t load)
+{
+    struct dataflow *flow = loop->function->flow;
+    const struct access *written = &loop->function->routine.steps[store].operation.access;
+    const struct access *read = &loop->function->routine.steps[load].operation.access;
+    if (!read->reads || !read->base || dataflow_is_slot(flow, load))
+        return false;
+    value_id array = dataflow_operand(flow, store, written->base);
+    value_id source = dataflow_operand(flow, load, read->base);
+    struct trend trend = dataflow_address_trend(flow, loop->id, load);
+    if (trend.kind >= TREND_LOADED)
+        return share_origin(flow, array, source);
+    return trend.kind == TREND_LINEAR && trend.step && !trend.step_value && array == source &&
+           dataflow_operand(flow, store, written->index) ==
+               dataflow_operand(flow, load, read->index) &&
+           llabs(written->displacement - read->displacement) >= llabs(trend.step);
+}
+
+static bool feeds_other_round(const struct hot_loop *loop, uint32_t store)
+{
+    const struct routine *routine = &loop->function->routine;
+    const struct access *access = &routine->steps[store].operation.access;
+    if (!access->writes || !access->base || dataflow_is_slot(loop->function->flow, store))
+        return false;
+    uint32_t end = MINIMUM(store + MOST_STEPS_TO_LOAD, (uint32_t)arrlenu(routine->steps));
+    for (uint32_t load = store - MINIMUM(store, MOST_STEPS_TO_LOAD); load < end; load++)
+        if (routine_loop_holds(routine, loop->id, load) && reads_other_round(loop, store, load))
+            return true;
+    return false;
+}
+
 bool parallel_loop_is_divisible(const struct review *review, const struct hot_loop *loop)
 {
     const struct routine *routine = &loop->function->routine;
@@ -194,7 +243,8 @@ bool parallel_loop_is_divisible(const struct review *review, const struct hot_lo
     for (uint32_t step = 0; step < arrlenu(routine->steps); step++) {
         if (!routine_loop_holds(routine, loop->id, step))
             continue;
-        if (passes_last_result(loop, step) || stores_to_shared(loop, step))
+        if (passes_last_result(loop, step) || stores_to_shared(loop, step) ||
+            feeds_other_round(loop, step))
             return false;
         is_used = is_used || uses_counter(loop, step);
     }

@@ -126,7 +126,8 @@ static char *fix_scalar(const struct group *group, enum language language)
     if (reorders)
         buffer_append_string(&text, "` (or `-O3 -ffast-math`); the rounding may change.");
     else if (group->fit.blockers == 1U << BLOCKER_ALIASING)
-        buffer_format(&text, "`; or declare the pointers %s, and build with `-O3 -march=native`.",
+        buffer_format(&text,
+                      "`; or build with `-O3 -march=native`, with %s on any pointer that lacks it.",
                       language == LANGUAGE_CPP ? "__restrict" : "restrict");
     else if (has(group, BLOCKER_COST_MODEL))
         buffer_append_string(&text, "`; `-O3 -march=native` alone may do.");

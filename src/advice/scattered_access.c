@@ -3,13 +3,18 @@
 #include "advice/scattered_access.h"
 
 #include "advice/access_rules.h"
+#include "advice/loop_shape.h"
 #include "advice/memory_wait.h"
+#include "advice/observed.h"
 #include "advice/walks.h"
 
 enum {
     MOST_TIGHT_STEPS = 16,     // a chase of no more is bound by its loads even in the cache
     LEAST_UNSEEN_PERCENT = 40, // of the code around it, for an access whose span is not known
     LEAST_STEP_PERMILLE = 2,   // of the run
+    LEAST_NEAR_PERCENT = 5,    // of the run, for data that the last cache may hold
+    LEAST_INDEX_PERCENT = 35,  // of the code around it: indices may well be in order
+    LEAST_TIGHT_ROUNDS = 32,
 };
 
 static bool is_same_origin(const struct review *review, const struct scatter *scatter,
@@ -117,15 +122,35 @@ static bool is_wrong_order(struct review *review, const struct scatter *scatter)
     return loop && loop->is_innermost && walk_find(review, loop, &walk) && walk.stream.column;
 }
 
+// In a short one, the time is as likely for its exit, which the processor cannot foresee.
+static bool is_long_and_tight(struct review *review, const struct scatter *scatter)
+{
+    const struct hot_loop *loop = loop_of(scatter->function, scatter->step);
+    return is_tight_chase(loop, scatter->origin) && 2 * scatter->waited > loop->self &&
+           loop_shape_of(review, loop).rounds >= LEAST_TIGHT_ROUNDS;
+}
+
+// Samples also gather after loads that hit, and a wide span may hold a few hot lines. So without
+// counted misses, a miss is believed only of an access that stands out.
+static bool stands_out(struct review *review, const struct scatter *scatter)
+{
+    if (review_wait_evidence(review, scatter->function) != WAIT_FROM_SAMPLES)
+        return true;
+    const struct access_summary *seen = review_observed(review, scatter->function, scatter->step);
+    bool is_vast = seen && seen->span_bytes > review->profile->run.l3_bytes / 4;
+    return (is_vast || scatter->waited * 100 >= review->total * LEAST_NEAR_PERCENT) &&
+           (!scatter->origin.is_index ||
+            scatter->waited * 100 >=
+                time_around(scatter->function, scatter->step) * LEAST_INDEX_PERCENT);
+}
+
 static bool is_worth_saying(struct review *review, struct scatter *scatter)
 {
     if ((double)scatter->waited < (double)review->total * ADVICE_LEAST_SAVING / 2)
         return false;
-    scatter->leaves_cache = leaves_cache(review, scatter);
+    scatter->leaves_cache = leaves_cache(review, scatter) && stands_out(review, scatter);
     if (scatter->origin.kind == ADDRESS_FROM_LINK)
-        return scatter->leaves_cache ||
-               (is_tight_chase(loop_of(scatter->function, scatter->step), scatter->origin) &&
-                2 * scatter->waited > time_around(scatter->function, scatter->step));
+        return scatter->leaves_cache || is_long_and_tight(review, scatter);
     return scatter->leaves_cache &&
            (scatter->origin.kind != ADDRESS_FROM_ARGUMENT || ask_caller(review, scatter)) &&
            !is_looked_up(scatter) && !is_wrong_order(review, scatter);

@@ -105,10 +105,9 @@ static char *word_fix(const struct review *review, const struct walk *walk, enum
             "Tile this loop and %s, in blocks of about 32 by 32%s. Swapping them would "
             "only move the jump to the other array.",
             other, may_be_tiled ? ", or make the tiles that small" : "");
-    return memory_format(
-        "Swap this loop with %s, so that the innermost runs over %s. Where the order "
-        "matters, tile the two.",
-        other, word_fastest_index(language));
+    return memory_format("Swap this loop with %s, so that the innermost runs over %s. If the "
+                         "result depends on the order, store the array transposed.",
+                         other, word_fastest_index(language));
 }
 
 static void advise(struct review *review, const struct cause *cause, const struct walk *walk)

@@ -153,11 +153,11 @@ static void check_function(struct review *review, const struct hot_function *fun
         return;
     struct advice advice = {
         .place = review_place_of_step(review, function, 0),
-        .finding =
-            memory_format("%s is only %s long and takes %s of the CPU time, much of it likely "
-                          "for the call itself.",
-                          function->name, quantity_of(body.steps, "instruction").text,
-                          whole_share(review, (double)function->self + around).text),
+        .finding = memory_format("%s is only %s long and takes %s of the CPU time, %s of it likely "
+                                 "for the call itself.",
+                                 function->name, quantity_of(body.steps, "instruction").text,
+                                 whole_share(review, (double)function->self + around).text,
+                                 2 * weight >= (double)function->self + around ? "much" : "some"),
         .evidence = buffer_take_text(&evidence),
         .fix = memory_copy_string(describe_fix(review, function, &caller)),
         .is_likely = true,

@@ -11,6 +11,9 @@ enum {
     MOST_CALLEE_STEPS = 48,
     MOST_BRANCHES = 6,
     LEAST_ELEMENTS = 12,
+    // A long round pays for the set-up sooner.
+    LEAST_ELEMENTS_OF_LONG_ROUND = 8,
+    LONG_ROUND_STEPS = 12,
     // About what the outer caches deliver in the time of one step of arithmetic.
     MOST_BYTES_PER_STEP = 5,
     // Compilers keep to these even where the CPU has wider ones, which can lower its clock.
@@ -223,8 +226,11 @@ static bool is_bound_by_bandwidth(const struct review *review, const struct vect
 static bool find_blockers(struct review *review, struct vector_fit *fit)
 {
     const struct hot_loop *loop = fit->shape.loop;
+    double least_elements = fit->shape.has_seen_rounds && fit->shape.step_count >= LONG_ROUND_STEPS
+                                ? LEAST_ELEMENTS_OF_LONG_ROUND
+                                : LEAST_ELEMENTS;
     if (!fit->shape.is_counted || !fit->streams.is_regular || fit->streams.looks_up ||
-        fit->shape.rounds * loop_round_elements(&fit->shape, &fit->streams) < LEAST_ELEMENTS ||
+        fit->shape.rounds * loop_round_elements(&fit->shape, &fit->streams) < least_elements ||
         loop_waits_for_memory(review, loop, &fit->streams))
         return false;
     // Without leave to reorder a sum, GCC computes the terms in vectors and adds them one by one.

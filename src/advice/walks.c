@@ -149,6 +149,17 @@ static uint64_t largest_tile(const struct walk *walk)
     return is_one_set && walk->remedy == WALK_SWAP ? MOST_WAYS : LARGEST_TILE;
 }
 
+// Such a loop may need the result of one run of the inner loop before the next.
+static bool has_other_loops(const struct walk *walk)
+{
+    const struct hot_function *function = walk->loop->function;
+    array_each (other, function->loops)
+        if (other->parent == walk->along &&
+            !routine_loop_holds(&function->routine, other->id, walk->stream.step))
+            return true;
+    return false;
+}
+
 // Whether the lines that it fetches are likely gone by the time that it wants more of them.
 static bool loses_lines(struct review *review, const struct walk *walk)
 {
@@ -160,7 +171,8 @@ static bool loses_lines(struct review *review, const struct walk *walk)
     if (!walk->along)
         return walk->stride_bytes && reach == REACH_BEYOND && !walk->loop->has_calls;
     if (reach != REACH_UNKNOWN)
-        return reach == REACH_BEYOND || (reach == REACH_L2 && walk->stride_bytes);
+        return reach == REACH_BEYOND ||
+               (reach == REACH_L2 && walk->stride_bytes && !has_other_loops(walk));
     return walk->stride_bytes >= LONG_ROW_BYTES ||
            (walk->stream.access->reads &&
             review_wait_evidence(review, walk->loop->function) != WAIT_FROM_SAMPLES);
