@@ -3,6 +3,7 @@
 #include "advice/user_code.h"
 #include "advice/whole_run.h"
 #include "base/array.h"
+#include "base/symbol_text.h"
 
 static void advice_deinit(struct advice *advice)
 {
@@ -84,6 +85,20 @@ void review_weigh(const struct review *review, double weight, struct advice *adv
                          : 0;
 }
 
+const char *review_name_of(const struct review *review, function_id function)
+{
+    enum { LONGEST_NAME = 48 };
+    const char *name = review->index->function_names[function];
+    if (strlen(name) <= LONGEST_NAME)
+        return name;
+    if (!review->short_names[function]) {
+        struct buffer text = {0};
+        symbol_append_folded(&text, name);
+        review->short_names[function] = buffer_take_text(&text);
+    }
+    return review->short_names[function];
+}
+
 struct advice_place review_place_of_site(const struct review *review, site_id site)
 {
     const struct profile_index *index = review->index;
@@ -133,6 +148,7 @@ void review_init(struct review *review, const struct analysis *analysis, struct 
         if (step->kind == MINING_FOCUS)
             arrput(query->mining, *step);
     *review = (struct review){analysis->index, analysis->index->profile, query, .asked = analysis};
+    review->short_names = ALLOCATE(char *, analysis->index->by_function.count);
     choose_time(review);
 }
 
@@ -145,6 +161,9 @@ void review_deinit(struct review *review, struct query *query)
         free(*made);
     }
     arrfree(review->analyses);
+    for (function_id id = 0; id < review->index->by_function.count; id++)
+        free(review->short_names[id]);
+    free(review->short_names);
     arrfree(query->mining);
 }
 

@@ -178,7 +178,7 @@ static bool advise_on_owner(struct review *review, const struct owner *owner, do
     if ((!is_paired || keeps_blocks(owner, refaults)) && !grows)
         return false;
     call_id call = owner->requests.payer ? owner->requests.payer : owner->releases.payer;
-    const char *name = whole_name(time, call);
+    const char *name = whole_name(review, time, call);
     struct advice advice = {
         .place = whole_place(review, time, call),
         .fix = churn_describe_fix(review, time, call, grows ? CHURN_GROWING : CHURN_PAIRED),
@@ -218,7 +218,7 @@ static void advise_on_rest(struct review *review, const struct owner *rest, doub
         (double)rest->releases.weight < own / 10)
         return;
     const struct analysis *time = review->time;
-    const char *name = whole_name(time, rest->requests.payer);
+    const char *name = whole_name(review, time, rest->requests.payer);
     struct advice advice = {.place = whole_place(review, time, rest->requests.payer)};
     double in_library = own - (double)(rest->requests.kernel + rest->releases.kernel);
     if (in_library < weight / 2) {
@@ -235,7 +235,7 @@ static void advise_on_rest(struct review *review, const struct owner *rest, doub
             "and the sizes.",
             whole_share(review, (double)rest->requests.weight).text,
             whole_share(review, (double)rest->releases.weight).text,
-            whole_name(time, rest->releases.payer));
+            whole_name(review, time, rest->releases.payer));
         advice.fix = churn_describe_fix(review, time, rest->requests.payer, CHURN_SCATTERED);
         advice.command = whole_command(review, "malloc");
     }

@@ -125,8 +125,8 @@ static void advise(const struct survey *survey, const struct line *line, bool is
         .place = whole_place(review, survey->analysis, line->owner),
         .finding =
             memory_format("%s allocates %s%s of %s on average, and each is %s after about %s.",
-                          whole_name(survey->analysis, line->owner), is_exact ? "" : "about ",
-                          quantity_of(count, "block").text,
+                          whole_name(review, survey->analysis, line->owner),
+                          is_exact ? "" : "about ", quantity_of(count, "block").text,
                           quantity_bytes((uint64_t)(line->bytes / line->count)).text,
                           kind == CHURN_GROWING ? "resized" : "freed",
                           quantity_duration((uint64_t)(line->life_ns / line->freed)).text),

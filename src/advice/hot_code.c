@@ -152,7 +152,7 @@ static struct hot_function *function_of(struct review *review, const struct code
     *slot = ALLOCATE(struct function_state, 1);
     struct hot_function *function = &(*slot)->function;
     function->id = code_owner(names, code);
-    function->name = review->index->function_names[function->id];
+    function->name = review_name_of(review, function->id);
     function->module = code->module;
     function->language = review_language(review, function->id);
     function->module_code = module_of(review, code->module);

@@ -192,7 +192,7 @@ static void append_calls(const struct search *search, function_id function, stru
 {
     const struct function_calls *calls = &search->counts.functions[function];
     buffer_format(
-        text, "%s has %s%s of %s%s", search->review->index->function_names[function],
+        text, "%s has %s%s of %s%s", review_name_of(search->review, function),
         calls->margin ? "about " : "",
         quantity_of(calls->margin ? quantity_round(calls->count) : calls->count, "call").text,
         quantity_duration((uint64_t)ceil(ns_per_call(search, function))).text,
@@ -256,9 +256,10 @@ static void advise_on_loop(struct search *search, const struct candidate *found,
     struct advice advice = {.place = review_place_of_loop(review, found->loop)};
     advice.finding = describe_finding(review, "A loop of ", review_name_at(review, advice.place),
                                       found->serial_ns);
-    advice.fix = memory_format("If its rounds are independent, share them among threads, %s. Give "
-                               "each thread its own temporaries.",
-                               describe_means(found->loop->function->language));
+    advice.fix =
+        memory_format("If its rounds are independent, share them among threads, %s. Give "
+                      "each thread its own temporaries, and work out positions from the counter.",
+                      describe_means(found->loop->function->language));
     advise(search, found->serial_ns, hottest, advice);
 }
 
@@ -283,7 +284,7 @@ static void advise_on_function(struct search *search, call_id hottest)
             return;
     struct advice advice = {
         .place = whole_place(review, review->time, call),
-        .finding = describe_finding(review, "", whole_name(review->time, call), serial_ns),
+        .finding = describe_finding(review, "", whole_name(review, review->time, call), serial_ns),
     };
     if (serial->threads > 1) {
         advice.fix = memory_copy_string("Several threads take turns at it. Let them work at the "

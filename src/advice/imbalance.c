@@ -187,12 +187,13 @@ static void advise(struct review *review, const struct task *task)
     call_id call = task->region ? task->region : task->start;
     struct advice advice = {
         .place = whole_place(review, review->time, call),
-        .finding = memory_format(
-            "%s share %s%s unevenly: one works for %s, and another for only %s.",
-            quantity_of(task->threads, "thread").text,
-            task->region ? "a parallel region of " : "the work of ", whole_name(review->time, call),
-            quantity_duration((uint64_t)(task->busiest * period_ns)).text,
-            quantity_duration((uint64_t)(task->lightest * period_ns)).text),
+        .finding =
+            memory_format("%s share %s%s unevenly: one works for %s, and another for only %s.",
+                          quantity_of(task->threads, "thread").text,
+                          task->region ? "a parallel region of " : "the work of ",
+                          whole_name(review, review->time, call),
+                          quantity_duration((uint64_t)(task->busiest * period_ns)).text,
+                          quantity_duration((uint64_t)(task->lightest * period_ns)).text),
         .evidence = memory_format("With even shares it would end %s sooner. Time spent spinning "
                                   "for the others is not counted as work.",
                                   quantity_duration((uint64_t)(task->lost * period_ns)).text),
@@ -233,8 +234,8 @@ static void check_barriers(struct review *review)
                                              : "the steps between are uneven or too small"),
         .evidence = memory_format(
             "%s is at this one, in %s. Threads queued for a CPU for about %s.",
-            whole_share(review, (double)paid.heaviest).text, whole_name(review->time, paid.payer),
-            quantity_duration(run->queued_ns).text),
+            whole_share(review, (double)paid.heaviest).text,
+            whole_name(review, review->time, paid.payer), quantity_duration(run->queued_ns).text),
         .fix =
             memory_format("%s%s.",
                           lacks_cores ? "Run no more threads than there are free cores"

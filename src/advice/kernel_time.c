@@ -38,9 +38,18 @@ static void describe_cause(struct review *review, const struct charge *charge, d
                            : purpose_plain_name(review->index->function_names[charge->function]);
     advice->evidence = memory_format("The largest part, %s of the CPU time, is for %s in %s.",
                                      whole_share(review, (double)charge->kernel).text, what,
-                                     whole_name(review->time, charge->payer));
+                                     whole_name(review, review->time, charge->payer));
     if ((double)charge->kernel >= kernel / 2)
         advice->place = whole_place(review, review->time, charge->payer);
+}
+
+static const char *first_step(const struct charge *heaviest)
+{
+    if (!heaviest || heaviest->file_pages > heaviest->kernel / 2 ||
+        (heaviest->purpose != PURPOSE_FAULT && heaviest->purpose != PURPOSE_ALLOCATE))
+        return "";
+    return "Each fresh page costs a fault: use less memory, reuse it, or ask for huge pages, as "
+           "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 does for malloc. ";
 }
 
 static void point_into_trace(struct review *review, double kernel, struct advice *advice)
@@ -84,8 +93,9 @@ void check_kernel_time(struct review *review)
     if (whole_is_system_trace(review)) {
         point_into_trace(review, kernel, &advice);
     } else {
-        advice.fix = memory_copy_string("Take a system trace, as root, with `--preset system`: it "
-                                        "has every system call and page fault with its stack.");
+        advice.fix = memory_format("%sTake a system trace, as root, with `--preset system`: it "
+                                   "has every system call and page fault with its stack.",
+                                   first_step(heaviest));
         advice.command = whole_command(review, "system");
     }
     review_weigh(review, kernel + gates, &advice);

@@ -75,10 +75,10 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
         return false;
     struct advice advice = {
         .place = whole_place(review, wall, lock->payer),
-        .finding =
-            memory_format("Threads spend %s in all on getting a lock in %s, in a run of %s.",
-                          quantity_duration(lock->weight).text, whole_name(wall, lock->payer),
-                          quantity_duration((uint64_t)whole->elapsed_ns).text),
+        .finding = memory_format("Threads spend %s in all on getting a lock in %s, in a run of %s.",
+                                 quantity_duration(lock->weight).text,
+                                 whole_name(review, wall, lock->payer),
+                                 quantity_duration((uint64_t)whole->elapsed_ns).text),
         .evidence = memory_format(
             "%s waited here: %s asleep, and the rest trying for it or waiting for a CPU.",
             quantity_of(MAXIMUM(waiters, 1U), "thread").text,
@@ -112,10 +112,11 @@ static void advise_on_samples(struct review *review, const struct charge *lock)
     bool is_likely = hidden > 0 || is_openmp;
     struct advice advice = {
         .place = whole_place(review, review->time, lock->payer),
-        .finding = memory_format("Threads %scontend for a lock in %s: taking it and handing it "
-                                 "over costs %s of the CPU time.",
-                                 is_likely ? "likely " : "", whole_name(review->time, lock->payer),
-                                 whole_share(review, weight).text),
+        .finding =
+            memory_format("Threads %scontend for a lock in %s: taking it and handing it "
+                          "over costs %s of the CPU time.",
+                          is_likely ? "likely " : "", whole_name(review, review->time, lock->payer),
+                          whole_share(review, weight).text),
         .evidence = memory_copy_string("Time asleep comes on top of that, and may be far more. A "
                                        "wall trace, as root, has every wait with its stack."),
         .fix = describe_fix(review, lock),

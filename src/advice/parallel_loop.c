@@ -77,17 +77,18 @@ static bool is_counted(const struct hot_loop *loop)
     const struct routine *routine = &loop->function->routine;
     const struct dataflow *flow = loop->function->flow;
     bool has_end = false;
-    array_each (step, loop->steps) {
-        const struct flow_step *branch = &routine->flow[*step];
+    for (uint32_t step = 0; step + 1 < arrlenu(routine->steps); step++) {
+        const struct flow_step *branch = &routine->flow[step];
         // A branch out of the routine goes to its cold part.
-        if (branch->flow != FLOW_BRANCH || !branch->target || *step + 1 == arrlenu(routine->steps))
+        if (branch->flow != FLOW_BRANCH || !branch->target ||
+            !routine_loop_holds(routine, loop->id, step))
             continue;
         uint32_t way_out =
-            routine_loop_holds(routine, loop->id, *step + 1) ? branch->target - 1 : *step + 1;
+            routine_loop_holds(routine, loop->id, step + 1) ? branch->target - 1 : step + 1;
         if (routine_loop_holds(routine, loop->id, way_out) || gives_up(routine, way_out))
             continue;
-        uint32_t test = dataflow_maker(flow, dataflow_operand(flow, *step, REGISTER_FLAGS));
-        if (test == NO_STEP || !tests_counter(loop, test))
+        uint32_t test = dataflow_maker(flow, dataflow_operand(flow, step, REGISTER_FLAGS));
+        if (routine->steps[step].loop != loop->id || test == NO_STEP || !tests_counter(loop, test))
             return false;
         has_end = true;
     }
@@ -170,8 +171,8 @@ static bool passes_last_result(const struct hot_loop *loop, uint32_t step)
     return false;
 }
 
-// Whether a step stores where other rounds may too: at a place that data picks, or in a count or a
-// position that some object keeps.
+// Whether a step stores where other rounds may too: at a place that data picks, in a count or a
+// position that some object keeps, or along the same array each time.
 static bool stores_to_shared(const struct hot_loop *loop, uint32_t step)
 {
     const struct step *row = &loop->function->routine.steps[step];
@@ -180,6 +181,8 @@ static bool stores_to_shared(const struct hot_loop *loop, uint32_t step)
         dataflow_is_slot(flow, step))
         return false;
     enum trend_kind trend = dataflow_address_trend(flow, row->loop, step).kind;
+    if (trend == TREND_LINEAR && row->loop != loop->id)
+        return dataflow_address_trend(flow, loop->id, step).kind == TREND_INVARIANT;
     return trend >= TREND_LOADED ||
            (trend == TREND_INVARIANT && row->loop == loop->id && !row->operation.element.is_float);
 }

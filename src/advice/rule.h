@@ -22,6 +22,7 @@ struct review {
     const struct analysis *asked;
     const struct advice_rule *rule; // that is running
     struct analysis **analyses;
+    char **short_names;        // by function; each is made when first asked for
     struct hot_code *hot_code; // made when first asked for
     struct whole_run *whole_run;
 };
@@ -47,5 +48,7 @@ void review_advise(struct review *review, struct advice advice);
 
 // Sets the basis and the saving of advice that could at most remove `weight` of `review->time`.
 void review_weigh(const struct review *review, double weight, struct advice *advice);
+// A function's name for a sentence: a long one loses its template arguments. The review owns it.
+const char *review_name_of(const struct review *review, function_id function);
 // The place of a site of the call table.
 struct advice_place review_place_of_site(const struct review *review, site_id site);

@@ -124,7 +124,7 @@ static char *fix_scalar(const struct group *group, enum language language)
     if (has(group, BLOCKER_BRANCH) && group->fit.shape.element.is_float)
         buffer_append_string(&text, " -fno-trapping-math");
     if (reorders)
-        buffer_append_string(&text, "` (or `-O3 -ffast-math`); the rounding may change.");
+        buffer_append_string(&text, "`. The rounding may change.");
     else if (group->fit.blockers == 1U << BLOCKER_ALIASING)
         buffer_format(&text,
                       "`; or build with `-O3 -march=native`, with %s on any pointer that lacks it.",
@@ -133,6 +133,8 @@ static char *fix_scalar(const struct group *group, enum language language)
         buffer_append_string(&text, "`; `-O3 -march=native` alone may do.");
     else
         buffer_append_string(&text, "`.");
+    if (!reorders && group->fit.shape.element.is_float)
+        buffer_append_string(&text, " Fused multiply-adds may change the last bits.");
     return buffer_take_text(&text);
 }
 

@@ -130,15 +130,20 @@ static bool is_long_and_tight(struct review *review, const struct scatter *scatt
            loop_shape_of(review, loop).rounds >= LEAST_TIGHT_ROUNDS;
 }
 
+bool scatter_is_vast(const struct review *review, const struct scatter *scatter)
+{
+    const struct access_summary *seen = review_observed(review, scatter->function, scatter->step);
+    return seen && seen->span_bytes > review->profile->run.l3_bytes / 4;
+}
+
 // Samples also gather after loads that hit, and a wide span may hold a few hot lines. So without
 // counted misses, a miss is believed only of an access that stands out.
 static bool stands_out(struct review *review, const struct scatter *scatter)
 {
     if (review_wait_evidence(review, scatter->function) != WAIT_FROM_SAMPLES)
         return true;
-    const struct access_summary *seen = review_observed(review, scatter->function, scatter->step);
-    bool is_vast = seen && seen->span_bytes > review->profile->run.l3_bytes / 4;
-    return (is_vast || scatter->waited * 100 >= review->total * LEAST_NEAR_PERCENT) &&
+    return (scatter_is_vast(review, scatter) ||
+            scatter->waited * 100 >= review->total * LEAST_NEAR_PERCENT) &&
            (!scatter->origin.is_index ||
             scatter->waited * 100 >=
                 time_around(scatter->function, scatter->step) * LEAST_INDEX_PERCENT);
@@ -159,6 +164,11 @@ static bool is_worth_saying(struct review *review, struct scatter *scatter)
 static bool is_same_fetch(const struct review *review, const struct scatter *a,
                           const struct scatter *b)
 {
+    // A walk that takes one of several links in each round is still one walk.
+    if (a->origin.kind == ADDRESS_FROM_LINK && a->function == b->function &&
+        loop_of(a->function, a->step) &&
+        loop_of(a->function, a->step) == loop_of(b->function, b->step))
+        return true;
     const struct location *locations = review->profile->names.locations;
     const struct location *first = &locations[scatter_place_of_fetch(review, a).location];
     const struct location *second = &locations[scatter_place_of_fetch(review, b).location];

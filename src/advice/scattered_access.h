@@ -40,3 +40,5 @@ struct advice_place scatter_place_of_fetch(const struct review *review,
 // The fix for a standard container that it is part of, or NULL.
 const char *scatter_fix_for_container(const struct review *review, const struct scatter *scatter);
 void scatter_advise(struct review *review, const struct scatter *scatter);
+// Whether it was seen to range over more than a core's part of the last cache.
+bool scatter_is_vast(const struct review *review, const struct scatter *scatter);

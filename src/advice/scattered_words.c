@@ -100,7 +100,7 @@ static char *word_command(const struct review *review, const struct scatter *sca
         return NULL;
     struct buffer command = {0};
     buffer_format(&command, "report --view layout --function ");
-    text_append_shell_word(&command, function->name);
+    text_append_shell_word(&command, review->index->function_names[function->id]);
     return buffer_take_text(&command);
 }
 
@@ -111,9 +111,12 @@ static char *word_finding(struct review *review, const struct scatter *scatter,
     if (scatter->origin.kind == ADDRESS_FROM_POINTER)
         what = "the objects likely lie scattered, and each misses the cache";
     if (scatter->origin.kind == ADDRESS_FROM_LINK)
-        what = scatter->leaves_cache
-                   ? "each step likely misses the cache, and the next cannot start until it is done"
-                   : "each step likely does little but wait for the load before it";
+        what =
+            scatter_is_vast(review, scatter) && scatter->leaves_cache
+                ? "each step likely misses the cache, and the next cannot start until it is done"
+            : scatter->leaves_cache
+                ? "each step must wait for the one before, and some likely miss the nearer caches"
+                : "each step likely does little but wait for the load before it";
     const char *how = scatter->origin.kind == ADDRESS_FROM_LINK
                           ? (scatter->origin.is_index ? "Following a chain of indices"
                                                       : "Following pointers from node to node")
@@ -142,10 +145,12 @@ static char *word_evidence(struct review *review, const struct scatter *scatter)
                   signs[review_wait_evidence(review, function)]);
     struct advice_place fetch = scatter_place_of_fetch(review, scatter);
     uint32_t line = review->profile->names.locations[fetch.location].line;
+    const char *fetcher = review_name_at(review, fetch);
+    bool is_elsewhere = strcmp(fetcher, function->name) != 0;
     if (line && review_is_users(review, function->id))
-        buffer_format(&text, " The %s is fetched at line %u, in %s.",
+        buffer_format(&text, " The %s is fetched at line %u%s%s.",
                       scatter->origin.is_index ? "index" : "pointer", line,
-                      review_name_at(review, fetch));
+                      is_elsewhere ? ", in " : "", is_elsewhere ? fetcher : "");
     struct named_field field;
     if (field_behind(&review->profile->names, function->module,
                      function->routine.steps[scatter->step].address, &field) &&
@@ -217,7 +222,8 @@ static char *word_fix(struct review *review, const struct scatter *scatter, enum
     const char *prefetch =
         can_prefetch ? ", or __builtin_prefetch the one that is needed some rounds later" : "";
     if (scatter->origin.is_index)
-        return memory_format("Sort the indices or renumber the data, so that neighbours are used "
+        return memory_format("If their order is free, sort the indices or renumber the data, so "
+                             "that neighbours are used "
                              "together. Failing that, make the elements smaller%s.",
                              prefetch);
     return memory_format(

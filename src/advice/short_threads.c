@@ -124,7 +124,7 @@ void check_short_lived_threads(struct review *review)
                                      quantity_of(threads.count, "short-lived thread").text,
                                      hidden ? "likely " : "", whole_share(review, weight).text,
                                      starter ? "; most come from " : "",
-                                     starter ? whole_name(review->time, starter) : ""),
+                                     starter ? whole_name(review, review->time, starter) : ""),
             .evidence = describe_evidence(review, &threads),
             .fix = memory_copy_string("Start the threads once, outside the loop, and give each a "
                                       "larger share of the work; or keep a pool of them."),

@@ -104,7 +104,7 @@ static void check_sizes(struct review *review, const struct charge *charge)
     struct advice advice = {
         .finding = memory_format(
             "%s makes %s%s of %s on average, which take %s of the CPU time.",
-            whole_name(review->time, charge->payer), calls.is_estimate ? "about " : "",
+            whole_name(review, review->time, charge->payer), calls.is_estimate ? "about " : "",
             quantity_of(calls.is_estimate ? quantity_round((uint64_t)calls.count)
                                           : (uint64_t)calls.count,
                         noun_of(charge))
@@ -160,7 +160,7 @@ static void check_samples(struct review *review, const struct charge *charge, do
                                : memory_format("likely %ss in small pieces", noun_of(charge));
     struct advice advice = {
         .finding = memory_format("%s %s, and its system calls take %s%s of the CPU time.",
-                                 whole_name(review->time, charge->payer), how,
+                                 whole_name(review, review->time, charge->payer), how,
                                  whole->hidden ? "about " : "", whole_share(review, weight).text),
         .evidence = memory_format("%.0f%% of that is just the way into the kernel and back. A "
                                   "system trace, as root, has the count and the sizes.",

@@ -136,7 +136,7 @@ struct advice_place review_place_of_loop(const struct review *review, const stru
 
 const char *review_name_at(const struct review *review, struct advice_place place)
 {
-    return review->index->function_names[review->profile->names.locations[place.location].function];
+    return review_name_of(review, review->profile->names.locations[place.location].function);
 }
 
 bool review_step_is_within(const struct review *review, const struct step *step, const char *part)

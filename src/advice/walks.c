@@ -168,8 +168,10 @@ static bool loses_lines(struct review *review, const struct walk *walk)
     if (observed && observed->rounds && observed->rounds <= largest_tile(walk))
         return false;
     // With neither a stride nor an outer loop that goes along the data, it may well be contiguous.
+    // And a short walk keeps its lines, however many arrays it is tried on.
     if (!walk->along)
-        return walk->stride_bytes && reach == REACH_BEYOND && !walk->loop->has_calls;
+        return walk->stride_bytes && reach == REACH_BEYOND && !walk->loop->has_calls &&
+               (walk->rounds || walk->remedy == WALK_SPLIT);
     if (reach != REACH_UNKNOWN)
         return reach == REACH_BEYOND ||
                (reach == REACH_L2 && walk->stride_bytes && !has_other_loops(walk));

@@ -118,10 +118,9 @@ struct advice_place whole_place(const struct review *review, const struct analys
                  : (struct advice_place){0};
 }
 
-const char *whole_name(const struct analysis *analysis, call_id payer)
+const char *whole_name(const struct review *review, const struct analysis *analysis, call_id payer)
 {
-    return payer ? analysis->index->function_names[analysis_function(analysis, payer)]
-                 : "the program";
+    return payer ? review_name_of(review, analysis_function(analysis, payer)) : "the program";
 }
 
 static void append_pids(const struct run *run, struct buffer *command)

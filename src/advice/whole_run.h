@@ -36,7 +36,7 @@ double whole_saving_of(const struct review *review, const char *rule);
 // These are of a call of the user's, or else of the whole program for 0.
 struct advice_place whole_place(const struct review *review, const struct analysis *analysis,
                                 call_id payer);
-const char *whole_name(const struct analysis *analysis, call_id payer);
+const char *whole_name(const struct review *review, const struct analysis *analysis, call_id payer);
 
 // The command that records the same target with a preset, for free(); NULL if that is not known.
 char *whole_command(const struct review *review, const char *preset);

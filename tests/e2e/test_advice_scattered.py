@@ -29,7 +29,7 @@ class Scattered(AdviceCase):
             said = [row for row in rows if (row["rule"], row["function"]) in speaks]
             self.assertEqual(len(said), len(speaks), "one piece for each cause")
             fixes = {row["function"]: row["fix"] for row in said}
-            self.assertIn("Sort the indices", fixes["gather_far"], self.built)
+            self.assertIn("sort the indices", fixes["gather_far"], self.built)
             self.assertIn("by value", fixes["visit_objects"], self.built)
 
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "contention takes two CPUs")

@@ -166,7 +166,7 @@ TEST(a_divisor_that_changes_needs_a_larger_share)
         CLEANUP(advice_free) struct advice *list = advise(&fixture);
         const struct advice *advice = find(list, "fp-division");
         assert_int_equal(advice != NULL, share == 60);
-        assert_false(advice && strstr(advice->fix, "reciprocal"));
+        assert_false(advice && strstr(advice->evidence, "invariant"));
     }
 }
 
