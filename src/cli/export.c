@@ -65,7 +65,7 @@ static struct error *export(struct settings *settings, char **arguments)
     TRY(command_parse_one(&export_command, arguments, settings, &path));
     if (!settings->format)
         return error_advise(error_usage("export needs a format"), "Try `--format folded`.");
-    settings->input.options.skips_code = true;
+    settings->input.options.code = CODE_OF_NONE;
     TRY(input_open(&settings->input, path));
     const char *output_path = settings->output_path;
     if (output_path && is_same_file(output_path, settings->input.recording.path))

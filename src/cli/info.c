@@ -14,7 +14,7 @@ static struct error *show(struct settings *settings, char **arguments)
     const char *path;
     TRY(command_parse_one(&info_command, arguments, settings, &path));
     struct input *input = &settings->input;
-    input->options.skips_code = true;
+    input->options.code = CODE_OF_NONE;
     TRY(input_open(input, path));
     if (!settings->wants_json) {
         info_write_text(&input->recording, input->notices, console_terminal(stdout), stdout);

@@ -91,7 +91,12 @@ static struct error *report(struct settings *settings, char **arguments)
     const char *path;
     TRY(command_parse_one(&report_command, arguments, settings, &path));
     const struct view *view = &views[settings->view];
-    settings->input.options.skips_code = !view->needs_code;
+    // Under a filter or a focus, any function may be the hot one.
+    const struct query *query = &settings->input.query;
+    bool is_narrowed = query_has_filters(query) || query->mining || query->zones || query->frame;
+    settings->input.options.code = view->shows_code || (view->advises && is_narrowed) ? CODE_OF_ALL
+                                   : view->advises ? CODE_FOR_ADVICE
+                                                   : CODE_OF_NONE;
     TRY(input_open(&settings->input, path));
     const struct renderer *renderer = &renderers[settings->renderer];
     size_t usual_limit = renderer->is_for_people ? view->text_limit : 0;

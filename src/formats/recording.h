@@ -5,13 +5,15 @@
 #include "query/index.h"
 
 // All borrowed; zero for the usual.
+enum code_need { CODE_OF_ALL, CODE_FOR_ADVICE, CODE_OF_NONE };
+
 struct open_options {
     char **debug_folders; // an array
     bool redoes_names;
     bool is_wary; // open no file that the recording names, unless recording_is_local()
     // For the files of other tools, which hold no names and no code.
     bool is_asked_for; // the user named it, so the files that it names are opened even if wary
-    bool skips_code;   // no listing will be made
+    enum code_need code;
     struct progress *progress;
 };
 

@@ -2,9 +2,9 @@
 
 const struct view views[] = {
     {"summary", "how the run went, and its hottest functions", view_summary, 10, .is_summary = true,
-     .needs_code = true},
+     .advises = true},
     {"advice", "why it is slow, what to do, and the most that could gain", view_advice, 20,
-     .needs_code = true, .takes_function = true},
+     .advises = true, .takes_function = true},
     {"heavy", "functions by their own time; --depth opens their callers", view_heavy, 30},
     {"tree", "calls from the roots down, heaviest first", view_tree, 60},
     {"callers", "who calls --function", view_callers, 30, .takes_function = true},
@@ -13,7 +13,7 @@ const struct view views[] = {
      .takes_function = true},
     {"lines", "source lines by their own time", view_lines, 30, .takes_function = true},
     {"layout", "the structs behind hot loads and stores, and the heat of each field", view_layout,
-     5, .needs_code = true, .takes_function = true},
+     5, .shows_code = true, .takes_function = true},
     {"calls", "how often each function was called; --depth 2 opens its callers", view_calls, 30,
      .takes_function = true},
     {"flat", "gprof's table: own time, calls, and time for each call", view_flat, 30},

@@ -27,7 +27,8 @@ struct view {
     view_builder *build;
     size_t text_limit; // rows in text, unless asked otherwise
     bool is_summary;   // it leads with how the run went
-    bool needs_code;   // which the files of other tools must then look up
+    bool advises;
+    bool shows_code; // for these two, the files of other tools must look up code
     bool takes_function;
     bool takes_all_kinds; // its rows add up to the threads' lives
     bool ignores_stacks;  // it is of events as such: no metric and no data mining bear on it

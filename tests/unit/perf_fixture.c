@@ -291,7 +291,7 @@ const struct profile *perf_open_fixture(struct perf_fixture *fixture)
     AUTO_FREE char *path = memory_format("/proc/self/fd/%d", descriptor);
     fixture->is_open = true;
     assert_ok(
-        recording_open(path, &(struct open_options){.skips_code = true}, &fixture->recording));
+        recording_open(path, &(struct open_options){.code = CODE_OF_NONE}, &fixture->recording));
     return &fixture->recording.profile;
 }
 

@@ -183,7 +183,7 @@ struct symbolizer *modules_create_symbolizer(const struct modules *modules)
     const struct open_options *options = modules->file->options;
     struct symbolize_options wishes = {
         .debug_folders = options->debug_folders,
-        .keeps_code = !options->skips_code && description_is_native(modules->description),
+        .keeps_code = options->code != CODE_OF_NONE && description_is_native(modules->description),
         .keeps_source = true,
         .kernel_list = modules->kernel_list,
     };

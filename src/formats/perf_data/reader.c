@@ -5,6 +5,7 @@
 #include "capture/perf/registers.h"
 #include "formats/perf_data/counters.h"
 #include "formats/perf_data/facts.h"
+#include "formats/perf_data/hot_frames.h"
 #include "formats/perf_data/processes.h"
 
 struct perf_reader {
@@ -78,6 +79,19 @@ static enum stream_end add_record(void *context, struct bytes record,
     return processes_apply(&reader->processes, &event) ? STREAM_WHOLE : STREAM_TOO_LARGE;
 }
 
+static void keep_hot_code(struct symbolizer *symbolizer, const struct profile *profile)
+{
+    AUTO_FREE bool *is_hot = hot_frames_find(profile);
+    bool has_any = false;
+    for (frame_id frame = 1; frame < arrlenu(profile->frames); frame++) {
+        has_any |= is_hot[frame];
+        if (is_hot[frame])
+            symbolizer_locate(symbolizer, profile->frames[frame]);
+    }
+    if (has_any)
+        symbolizer_add_samples(symbolizer, profile);
+}
+
 static void give_names(struct perf_reader *reader, struct progress *progress)
 {
     struct profile *profile = reader->modules.profile;
@@ -86,12 +100,19 @@ static void give_names(struct perf_reader *reader, struct progress *progress)
     symbolizer_prepare(symbolizer, profile->frames);
     branches_estimate_calls(&reader->branches, symbolizer, &reader->stacks.builder);
     size_t count = arrlenu(profile->frames);
+    bool is_choosy = reader->modules.file->options->code == CODE_FOR_ADVICE &&
+                     description_is_native(reader->modules.description);
     for (size_t i = arrlenu(profile->names.frame_locations); i < count; i++) {
         progress_update(progress, "Looking up names", i, count);
-        location_id location = symbolizer_locate(symbolizer, profile->frames[i]);
+        struct frame frame = profile->frames[i];
+        frame.is_only_named = is_choosy;
+        location_id location = symbolizer_locate(symbolizer, frame);
         arrput(profile->names.frame_locations, location);
     }
-    symbolizer_add_samples(symbolizer, profile);
+    if (is_choosy)
+        keep_hot_code(symbolizer, profile);
+    else
+        symbolizer_add_samples(symbolizer, profile);
     symbolizer_destroy(symbolizer);
 }
 
