@@ -32,8 +32,8 @@ static bool is_constructor(const char *name, const char *last)
 
 static bool only_wraps(const struct profile_index *index, function_id function)
 {
-    static const char *const patterns[] = {"~*",     "*free",   "*free_",
-                                           "free_*", "release", "dealloc*"};
+    static const char *const patterns[] = {"~*",       "*free",   "*free_", "free_*",  "release",
+                                           "dealloc*", "*resize", "*grow",  "*reserve"};
     const struct names *names = &index->profile->names;
     const char *whole = names_text(names, names->functions[function].name);
     AUTO_FREE char *name = strip_arguments(whole);

@@ -242,7 +242,7 @@ struct error *data_heat_init(struct data_heat *heat, const struct analysis *anal
                             : NULL;
     bool is_weighed = tally.review.time;
     if (is_weighed) {
-        heat->total = tally.review.time->total;
+        heat->total = tally.review.total = tally.review.time->total;
         add_sites(&tally);
         rank(heat);
     }
