@@ -105,7 +105,8 @@ static char *fix_scalar(const struct group *group, enum language language)
 {
     struct buffer text = {0};
     write_changes(&text, group, language);
-    bool reorders = has(group, BLOCKER_REDUCTION);
+    bool reorders =
+        has(group, BLOCKER_REDUCTION) || (group->fit.reduces && group->fit.shape.element.is_float);
     if (language == LANGUAGE_RUST) {
         buffer_format(&text, "%s, and build with `-C target-cpu=native`.",
                       reorders ? "Fold chunks_exact(8) into an array of 8 partial results"

@@ -151,6 +151,10 @@ static char *describe(const struct view_request *request, const struct data_heat
     if (unknown)
         buffer_format(&text, " For %s the type cannot be determined.",
                       quantity_share(unknown, heat->total).text);
+    uint64_t unread = by_class[DATA_NOT_LOOKED_INTO] + by_class[DATA_NO_DEBUG_INFO];
+    if (heat->structs && unread > heat->total / 10)
+        buffer_format(&text, " That leaves out %s, in code whose types are not known.",
+                      quantity_share(unread, heat->total).text);
     return buffer_take_text(&text);
 }
 

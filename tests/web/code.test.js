@@ -117,7 +117,7 @@ test("it says what the shares are of, and when they overlap or are absent", RECO
   await sees(".code-browser .notices", []);
   await page.goto(page.url().replace(/\?.*/, "?search=descend"));
   await page.locator(".table-row").dblclick();
-  await sees('[data-notice="recursion"]', /several rows/);
+  await sees('[data-notice="recursion"]', /^This function is recursive[^\n]*$/);
   await page.locator(".lane button", { hasText: "main" }).click();
   await sees(".code-browser .notices li", ["The filters leave no sample in this function."]);
 });

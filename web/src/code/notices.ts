@@ -21,13 +21,5 @@ export function noticesOf(listing: Listing): Notice[] {
     .map((file) => notice("changed-source", `${file.path}: ${file.warning ?? ""}`));
   if (!listing.total)
     notices.push(notice("unsampled", `The filters leave no ${eventNoun()} in this function.`));
-  const sum = listing.instructions.reduce((all, row) => all + (row.foreign ? 0 : row.total), 0);
-  if (sum > listing.total)
-    notices.push(
-      notice(
-        "recursion",
-        "It recurs, so one stack can count in the total of several rows and loops.",
-      ),
-    );
   return [...notices, ...missingFiles(listing.files), ...listing.notices];
 }
