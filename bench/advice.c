@@ -15,8 +15,9 @@ static struct error *run(const char *path)
     TRY(analysis_init(&analysis, &recording.index, &query));
     // Only the first time is what a report pays.
     uint64_t start_ns = clock_now_ns();
-    CLEANUP(advice_free) struct advice *list = advice_make(&analysis);
+    struct advice *list = advice_make(&analysis);
     printf("%.1f\n", (double)(clock_now_ns() - start_ns) / 1e6);
+    advice_free(&list);
     return NULL;
 }
 

@@ -148,9 +148,14 @@ static struct address_origin find_link(const struct hot_function *function, uint
 
 struct address_origin origin_of_access(const struct hot_function *function, uint32_t step)
 {
+    return origin_of_access_in(function, function->routine.steps[step].loop, step);
+}
+
+struct address_origin origin_of_access_in(const struct hot_function *function, uint32_t loop,
+                                          uint32_t step)
+{
     const struct routine *routine = &function->routine;
     // A loop over the parts of one object leaves the question to the loops around it.
-    uint32_t loop = routine->steps[step].loop;
     for (; loop; loop = routine->loops[loop - 1].parent) {
         struct trend trend = dataflow_address_trend(function->flow, loop, step);
         if (trend.kind != TREND_INVARIANT)

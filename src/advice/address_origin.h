@@ -22,3 +22,6 @@ struct address_origin {
 struct address_origin origin_of_access(const struct hot_function *function, uint32_t step);
 struct address_origin origin_of_pointer(const struct hot_function *function, uint32_t step,
                                         register_id operand);
+// As origin_of_access(), but as one of the loops around the step sees it.
+struct address_origin origin_of_access_in(const struct hot_function *function, uint32_t loop,
+                                          uint32_t step);

@@ -186,13 +186,18 @@ struct advice_reach advice_find_reach(const struct analysis *analysis)
     struct review review;
     review_init(&review, analysis, &query);
     struct advice_reach reach = {.sees_branches =
-                                     profile_find_counted(review.profile, "branch-misses")};
+                                     profile_find_counted(review.profile, "branch-misses"),
+                                 .was_crowded = whole_was_crowded(&review.profile->run)};
     if (review.time) {
-        const struct grouping *functions = &review.index->by_function;
-        AUTO_FREE uint64_t *weights = analysis_self_costs(review.time, functions);
         reach.time = review.time->total;
-        for (function_id id = 0; id < functions->count; id++)
-            reach.in_foreign_code += weights[id] && !review_is_users(&review, id) ? weights[id] : 0;
+        for (site_id site = 0; site < arrlenu(review.index->site_frames); site++) {
+            uint64_t weight = review.time->site_self[site];
+            if (weight &&
+                !review_can_edit(
+                    &review,
+                    review.profile->names.frame_locations[review.index->site_frames[site]]))
+                reach.in_foreign_code += weight;
+        }
     }
     review_deinit(&review, &query);
     return reach;

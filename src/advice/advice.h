@@ -44,6 +44,7 @@ void advice_free(struct advice **list);
 struct advice_reach {
     uint64_t time;            // as a weight; 0 where nothing says which code took it
     uint64_t in_foreign_code; // the part of that in code that the user cannot edit
+    bool was_crowded;         // its threads spent long waiting for a CPU
     bool sees_branches;       // their misses were counted or simulated
 };
 

@@ -13,6 +13,9 @@ void check_precision_mix(struct review *review);
 void check_math_call(struct review *review);
 void check_unpredictable_branch(struct review *review);
 
+// Whether a step calls a function of the mathematical library.
+bool math_call_is_known(const struct step *step);
+
 // Advice that names a cost and only the usual ways around it is worth reading from this share on.
 #define ARITHMETIC_LEAST_FOR_GENERAL_ADVICE 0.10
 

@@ -51,9 +51,13 @@ static void count_bursts(const struct charges *charges, const uint32_t *owner_of
         bool maps = charge && (sees_kernel ? charge->purpose == PURPOSE_FREE && charge->kernel
                                            : charge->gate > 0);
         uint32_t number = maps ? owner_of[charge - charges->list] : 0;
-        if (number && number != last[filter->series->thread[row]])
+        uint32_t *own = &last[filter->series->thread[row]];
+        if (number && number != *own)
             owners[number - 1].bursts++;
-        last[filter->series->thread[row]] = number;
+        // A run of frees, as at the end, is one burst whatever lies between them.
+        if (number || !sees_kernel ||
+            (charge && (charge->purpose == PURPOSE_FAULT || charge->purpose == PURPOSE_ALLOCATE)))
+            *own = number;
     }
 }
 

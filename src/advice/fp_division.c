@@ -57,9 +57,9 @@ static const struct {
                   "beside the value, and multiply by that.",
                   true},
     [BY_ANY] = {"Division", "",
-                "If the divisor is known before the dividend, multiply by its reciprocal, so that "
-                "nothing waits for the division. Or divide less often: put fractions over one "
-                "denominator, and compare a with b * c in place of a / b with c.",
+                "No rewrite is evident from the machine code. Look for fractions to put over one "
+                "denominator, a divisor known early enough to invert, or independent cases to work "
+                "on in one loop, so that their divisions overlap.",
                 true},
     [ROOT_OF_INVARIANT] = {"A square root", ", and its argument does not change in the loop",
                            "Take it once, before the loop. As it may set errno, the compiler "

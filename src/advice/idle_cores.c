@@ -13,22 +13,15 @@
 // Shares of the elapsed time: for a loop, and for a function's own code where no loop will do.
 #define LEAST_LOOP_SHARE 0.4
 #define LEAST_KERNEL_SHARE 0.8
-// And for a callee to be looked into.
-#define LEAST_CALLEE_SHARE 0.01
 #define LEAST_RIVAL_SAVING 0.1
 // Threads gain nothing on less work than this.
 #define LEAST_GRAIN_NS 100000.0
-// A machine on which threads queued for this share of their work has no cores to spare.
-#define MOST_QUEUED_SHARE 0.5
-
-enum state { STATE_UNKNOWN, STATE_NONE, STATE_KEPT };
 
 struct search {
     struct review *review;
     struct serial_time serial;
     struct call_counts counts; // empty without them
     struct cost *costs;        // by function, in nanoseconds of serial time
-    enum state *states;        // by function
     struct candidate {
         const struct hot_loop *loop;
         bool is_divisible;
@@ -57,7 +50,6 @@ static void weigh_functions(struct search *search)
     const struct analysis *time = search->serial.analysis;
     size_t count = time->index->by_function.count;
     search->costs = ALLOCATE(struct cost, count);
-    search->states = ALLOCATE(enum state, count);
     AUTO_FREE call_id *counted_until = ALLOCATE(call_id, count);
     for (call_id call = 1; call < time->calls->count; call++) {
         double total_ns = serial_time_of(&search->serial, call);
@@ -77,10 +69,8 @@ static struct candidate *candidate_for(struct search *search, const struct hot_l
     array_each (candidate, search->candidates)
         if (candidate->loop == loop)
             return candidate;
-    arrput(
-        search->candidates,
-        ((struct candidate){loop, parallel_loop_is_divisible(search->review, loop) &&
-                                      !parallel_function_keeps_state(loop->function, loop->id)}));
+    arrput(search->candidates,
+           ((struct candidate){loop, parallel_loop_is_divisible(search->review, loop)}));
     return &arrlast(search->candidates);
 }
 
@@ -100,33 +90,31 @@ static const struct hot_loop *find_divisible(struct search *search, call_id call
     return found;
 }
 
-static bool keeps_state(struct search *search, call_id call)
+// Whether no loop and no recursion leads to a call, so that its function runs once or a few times.
+static bool is_on_straight_path(struct review *review, call_id call)
 {
-    struct review *review = search->review;
-    function_id function = analysis_function(review->time, call);
-    site_id site = review->time->calls->site[call];
-    if (!search->states[function]) {
+    enum { MOST_CALLERS = 16 };
+    const struct call_table *calls = review->time->calls;
+    frame_id inner = review->index->site_frames[calls->site[call]];
+    for (int depth = 0; (call = calls->parent[call]); depth++) {
+        frame_id frame = review->index->site_frames[calls->site[call]];
+        if (frame == inner || !(review->whole_run->roles[calls->site[call]].traits & TRAIT_USERS))
+            continue;
         uint32_t step;
-        bool matters = review->whole_run->roles[site].traits & TRAIT_USERS &&
-                       (double)search->costs[function].total >=
-                           LEAST_CALLEE_SHARE * review->whole_run->elapsed_ns;
-        const struct hot_function *code =
-            matters ? review_function_at(review, review->index->site_frames[site], &step) : NULL;
-        search->states[function] =
-            code && code->id == function && parallel_function_keeps_state(code, 0) ? STATE_KEPT
-                                                                                   : STATE_NONE;
+        const struct hot_function *caller = review_function_at(review, frame, &step);
+        if (depth > MOST_CALLERS || !caller || step == NO_STEP || caller->routine.steps[step].loop)
+            return false;
     }
-    return search->states[function] == STATE_KEPT;
+    return true;
 }
 
-// Whether a function under a call ties one round of the caller's loop to the next.
-static bool callees_keep_state(struct search *search, call_id call)
+// Each run of a loop must be known to last long enough for threads.
+static bool is_coarse(struct search *search, call_id call, const struct hot_loop *loop)
 {
-    const struct analysis *time = search->review->time;
-    for (call_id inner = call + 1; inner < time->calls->end[call]; inner++)
-        if (keeps_state(search, inner))
-            return true;
-    return false;
+    struct review *review = search->review;
+    return parallel_loop_is_long(review, loop) ||
+           (!loop->parent && (ns_per_call(search, loop->function->id) >= LEAST_GRAIN_NS ||
+                              is_on_straight_path(review, call)));
 }
 
 // Each stack counts for the first such loop on its way down.
@@ -143,7 +131,7 @@ static const struct candidate *find_loop(struct search *search)
                             whole->roles[calls->site[call]].traits & TRAIT_USERS;
         bool ends = !serial_ns || (is_candidate && is_too_brief(search, function));
         const struct hot_loop *loop = is_candidate && !ends ? find_divisible(search, call) : NULL;
-        if (loop && !callees_keep_state(search, call))
+        if (loop && is_coarse(search, call, loop))
             candidate_for(search, loop)->serial_ns += serial_ns;
         if (loop || ends)
             call = calls->end[call] - 1;
@@ -231,8 +219,9 @@ static void advise(struct search *search, double serial_ns, call_id hottest, str
     struct review *review = search->review;
     advice.evidence = describe_grain(search, hottest);
     if (!advice.evidence && search->serial.threads < 2) {
-        advice.evidence = memory_copy_string("Threads are worth starting only for 100 µs of work "
-                                             "or more. Call counts tell whether to go higher up.");
+        advice.evidence =
+            memory_copy_string("Only one thread works. Call counts would show which functions run "
+                               "long enough for threads: 100 µs a call or more.");
         advice.command = review->profile->run.counts_calls ? NULL : whole_command(review, "calls");
     }
     double cores = (double)review->whole_run->cores;
@@ -241,13 +230,13 @@ static void advise(struct search *search, double serial_ns, call_id hottest, str
 }
 
 static char *describe_finding(struct review *review, const char *what, const char *name,
-                              double serial_ns)
+                              double serial_ns, const char *more)
 {
     const struct whole_run *whole = review->whole_run;
-    return memory_format("%s%s runs on one of %s for %s, %.0f%% of the run.", what, name,
+    return memory_format("%s%s runs on one of %s for %s, %.0f%% of the run%s.", what, name,
                          quantity_of(whole->cores, "core").text,
                          quantity_duration((uint64_t)serial_ns).text,
-                         fmin(100 * serial_ns / whole->elapsed_ns, 100));
+                         fmin(100 * serial_ns / whole->elapsed_ns, 100), more);
 }
 
 static void advise_on_loop(struct search *search, const struct candidate *found, call_id hottest)
@@ -255,11 +244,12 @@ static void advise_on_loop(struct search *search, const struct candidate *found,
     struct review *review = search->review;
     struct advice advice = {.place = review_place_of_loop(review, found->loop)};
     advice.finding = describe_finding(review, "A loop of ", review_name_at(review, advice.place),
-                                      found->serial_ns);
-    advice.fix =
-        memory_format("If its rounds are independent, share them among threads, %s. Give "
-                      "each thread its own temporaries, and work out positions from the counter.",
-                      describe_means(found->loop->function->language));
+                                      found->serial_ns, ", and its rounds are likely independent");
+    advice.is_likely = true;
+    advice.fix = memory_format(
+        "Check that they are, and share them among threads, %s. Give "
+        "each thread its own temporaries and sums, and work out positions from the counter.",
+        describe_means(found->loop->function->language));
     advise(search, found->serial_ns, hottest, advice);
 }
 
@@ -284,7 +274,8 @@ static void advise_on_function(struct search *search, call_id hottest)
             return;
     struct advice advice = {
         .place = whole_place(review, review->time, call),
-        .finding = describe_finding(review, "", whole_name(review, review->time, call), serial_ns),
+        .finding =
+            describe_finding(review, "", whole_name(review, review->time, call), serial_ns, ""),
     };
     if (serial->threads > 1) {
         advice.fix = memory_copy_string("Several threads take turns at it. Let them work at the "
@@ -292,6 +283,10 @@ static void advise_on_function(struct search *search, call_id hottest)
         advice.command = profile_find_series(review->profile, SERIES_WAITS)
                              ? memory_copy_string("report --view waits")
                              : whole_command(review, "wall");
+    } else if (!counted) {
+        advice.fix =
+            memory_copy_string("No loop is seen whose rounds threads could share, so look higher "
+                               "up, for parts of the job or inputs that are independent.");
     } else {
         advice.fix =
             memory_copy_string("If its work falls into independent parts, or it is run for "
@@ -317,8 +312,7 @@ void check_idle_cores(struct review *review)
     const struct whole_run *whole = review->whole_run;
     const struct run *run = &review->profile->run;
     if (!review->time || !whole->ns_per_unit || whole->cores < 2 ||
-        whole->elapsed_ns < LEAST_SERIAL_NS || has_better_advice(review) ||
-        (double)run->queued_ns > MOST_QUEUED_SHARE * (double)run->cpu_ns)
+        whole->elapsed_ns < LEAST_SERIAL_NS || has_better_advice(review) || whole_was_crowded(run))
         return;
     struct search search = {review};
     serial_time_init(&search.serial, review);
@@ -335,7 +329,6 @@ void check_idle_cores(struct review *review)
     }
     arrfree(search.candidates);
     free(search.costs);
-    free(search.states);
     call_counts_deinit(&search.counts);
     serial_time_deinit(&search.serial);
 }

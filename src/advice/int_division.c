@@ -1,6 +1,7 @@
 // Divisions and remainders of integers. A compiler leaves none whose divisor it knows.
 #include "advice/arithmetic.h"
 #include "advice/loop_shape.h"
+#include "advice/observed.h"
 #include "advice/recipe.h"
 #include "base/array.h"
 #include "base/text.h"
@@ -54,9 +55,17 @@ static bool is_trivial(const struct operation *operation)
            operation->kind != OPERATION_CONTROL && operation->kind != OPERATION_STACK;
 }
 
+static bool may_be_far(const struct review *review, const struct hot_function *function,
+                       uint32_t step)
+{
+    enum reach reach = review_reach(review, review_observed(review, function, step));
+    return reach == REACH_UNKNOWN || reach == REACH_BEYOND;
+}
+
 // It is several operations to the processor, so samples land on it and among the trivial steps
 // that are done together with it, and not only just after it.
-static uint64_t scattered_blame(const struct hot_function *function, uint32_t step)
+static uint64_t scattered_blame(const struct review *review, const struct hot_function *function,
+                                uint32_t step)
 {
     const struct step *steps = function->routine.steps;
     uint64_t blame = 0;
@@ -71,8 +80,9 @@ static uint64_t scattered_blame(const struct hot_function *function, uint32_t st
         return blame;
     // Those just before it may belong to another division, or to a load that missed.
     const struct operation *other = before < step ? &steps[step - before - 1].operation : NULL;
-    bool is_claimed = other && ((other->kind == OPERATION_DIVIDE && before <= MOST_FOLLOWERS) ||
-                                (other->access.reads && before == 1));
+    bool is_claimed =
+        other && ((other->kind == OPERATION_DIVIDE && before <= MOST_FOLLOWERS) ||
+                  (other->access.reads && before == 1 && may_be_far(review, function, step - 2)));
     return blame + (is_claimed ? 0 : function->weights[step - 1].blame);
 }
 
@@ -84,7 +94,7 @@ static void find(struct review *review, struct hot_function *function, uint32_t 
         return;
     uint64_t cost = arithmetic_cost(review, function, step);
     if (review->time_basis != ADVICE_OF_SIMULATED_TIME)
-        cost += scattered_blame(function, step);
+        cost += scattered_blame(review, function, step);
     if (!arithmetic_is_notable(review, cost) || arithmetic_waits_for_memory(review, function, step))
         return;
     const char *library = arithmetic_library_file(review, function, step);

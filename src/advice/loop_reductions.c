@@ -101,6 +101,7 @@ static bool is_state(const struct hot_loop *loop, value_id value)
     AUTO_ARRAY uint32_t *makers = NULL;
     dataflow_makers(flow, value, &makers);
     bool varies = !loop->has_calls;
+    size_t constants = 0;
     array_each (maker, makers) {
         if (loop->function->routine.steps[*maker].loop != loop->id)
             continue;
@@ -108,8 +109,11 @@ static bool is_state(const struct hot_loop *loop, value_id value)
         if (loop_operation(loop, *maker)->instruction.flow == FLOW_CALL)
             return true;
         varies |= dataflow_trend(flow, loop->id, dataflow_result(flow, *maker)).kind;
+        constants += loop_operation(loop, *maker)->kind == OPERATION_CONSTANT &&
+                     !register_is_vector(loop_operation(loop, *maker)->destination);
     }
-    return varies && dataflow_may_stay(flow, loop->id, value);
+    // A branch chooses between the constants, as for a carry.
+    return constants > 1 || (varies && dataflow_may_stay(flow, loop->id, value));
 }
 
 static bool reads_earlier_round(const struct hot_loop *loop, const uint32_t *folding, uint32_t step)

@@ -119,6 +119,13 @@ static bool find_callee(const char *label, struct callee *callee)
     return false;
 }
 
+bool math_call_is_known(const struct step *step)
+{
+    struct callee callee;
+    return step->callee && (find_callee(step->callee, &callee) || step_calls(step, "sqrt") ||
+                            step_calls(step, "sqrtf"));
+}
+
 static enum remedy choose_remedy(struct hot_function *function, uint32_t step,
                                  const struct callee *callee)
 {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "advice/observed.h"
+#include "advice/arithmetic.h"
 #include "base/array.h"
 
 enum {
@@ -10,7 +10,6 @@ enum {
     MOST_STEPS_TO_ARGUMENT = 4,
     MOST_STEPS_TO_FAILURE = 16,
     MOST_STEPS_TO_LOAD = 128,
-    LEAST_STEPS_FOR_THREADS = 500000,
 };
 
 static enum trend_kind trend_of(const struct hot_loop *loop, uint32_t step, register_id operand)
@@ -61,8 +60,7 @@ static bool tests_counter(const struct hot_loop *loop, uint32_t step)
     return has_counter;
 }
 
-// Whether the code from a step on soon ends the program or throws.
-static bool gives_up(const struct routine *routine, uint32_t step)
+bool parallel_gives_up(const struct routine *routine, uint32_t step)
 {
     uint32_t end = MINIMUM(step + MOST_STEPS_TO_FAILURE, (uint32_t)arrlenu(routine->steps));
     while (step < end &&
@@ -85,7 +83,7 @@ static bool is_counted(const struct hot_loop *loop)
             continue;
         uint32_t way_out =
             routine_loop_holds(routine, loop->id, step + 1) ? branch->target - 1 : step + 1;
-        if (routine_loop_holds(routine, loop->id, way_out) || gives_up(routine, way_out))
+        if (routine_loop_holds(routine, loop->id, way_out) || parallel_gives_up(routine, way_out))
             continue;
         uint32_t test = dataflow_maker(flow, dataflow_operand(flow, step, REGISTER_FLAGS));
         if (routine->steps[step].loop != loop->id || test == NO_STEP || !tests_counter(loop, test))
@@ -93,19 +91,6 @@ static bool is_counted(const struct hot_loop *loop)
         has_end = true;
     }
     return has_end;
-}
-
-// A loop without loops or calls in it must be seen to go round often enough to pay for threads.
-static bool has_enough_work(const struct review *review, const struct hot_loop *loop)
-{
-    if (!loop->is_innermost || loop->has_calls)
-        return true;
-    uint64_t rounds = 0;
-    array_each (step, loop->steps) {
-        const struct access_summary *seen = review_observed(review, loop->function, *step);
-        rounds = seen ? MAXIMUM(rounds, seen->rounds) : rounds;
-    }
-    return (double)rounds * (double)arrlenu(loop->steps) >= LEAST_STEPS_FOR_THREADS;
 }
 
 static bool is_argument(const struct routine *routine, uint32_t step)
@@ -220,6 +205,21 @@ static bool reads_other_round(const struct hot_loop *loop, uint32_t store, uint3
            llabs(written->displacement - read->displacement) >= llabs(trend.step);
 }
 
+// Whether a call is handed the array that a store goes to, and so may read any round's element.
+static bool gets_array(const struct hot_loop *loop, uint32_t store, uint32_t call)
+{
+    struct dataflow *flow = loop->function->flow;
+    const struct step *steps = loop->function->routine.steps;
+    if (steps[call].operation.instruction.flow != FLOW_CALL || math_call_is_known(&steps[call]))
+        return false;
+    value_id array = dataflow_operand(flow, store, steps[store].operation.access.base);
+    for (uint32_t step = call - MINIMUM(call, MOST_STEPS_TO_CALL); step < call; step++)
+        if (is_argument(&loop->function->routine, step) &&
+            share_origin(flow, array, dataflow_result(flow, step)))
+            return true;
+    return false;
+}
+
 static bool feeds_other_round(const struct hot_loop *loop, uint32_t store)
 {
     const struct routine *routine = &loop->function->routine;
@@ -228,15 +228,16 @@ static bool feeds_other_round(const struct hot_loop *loop, uint32_t store)
         return false;
     uint32_t end = MINIMUM(store + MOST_STEPS_TO_LOAD, (uint32_t)arrlenu(routine->steps));
     for (uint32_t load = store - MINIMUM(store, MOST_STEPS_TO_LOAD); load < end; load++)
-        if (routine_loop_holds(routine, loop->id, load) && reads_other_round(loop, store, load))
+        if (routine_loop_holds(routine, loop->id, load) &&
+            (reads_other_round(loop, store, load) || gets_array(loop, store, load)))
             return true;
     return false;
 }
 
-bool parallel_loop_is_divisible(const struct review *review, const struct hot_loop *loop)
+bool parallel_loop_is_divisible(struct review *review, const struct hot_loop *loop)
 {
     const struct routine *routine = &loop->function->routine;
-    if (!is_counted(loop) || !has_enough_work(review, loop))
+    if (!is_counted(loop) || !parallel_calls_are_harmless(review, loop))
         return false;
     const struct chain *chains = dataflow_chains(loop->function->flow, loop->id);
     array_each (chain, chains)
@@ -252,27 +253,4 @@ bool parallel_loop_is_divisible(const struct review *review, const struct hot_lo
         is_used = is_used || uses_counter(loop, step);
     }
     return is_used;
-}
-
-bool parallel_function_keeps_state(const struct hot_function *function, uint32_t loop)
-{
-    // Whose results depend on the order of their calls.
-    static const char *const ordered[] = {"rand",    "random", "drand48", "lrand48", "printf",
-                                          "fprintf", "puts",   "putc",    "fputc",   "fwrite",
-                                          "fread",   "getc",   "fgetc",   "fgets"};
-    const struct routine *routine = &function->routine;
-    for (uint32_t index = 0; index < arrlenu(routine->steps); index++) {
-        const struct step *step = &routine->steps[index];
-        const struct access *access = &step->operation.access;
-        const struct step_weight *weight = &function->weights[index];
-        if (!routine_loop_holds(routine, loop, index))
-            continue;
-        if (!loop && access->writes && step->operation.instruction.memory &&
-            !access->is_thread_local)
-            return true;
-        for (size_t i = 0; weight->callees && i < COUNT_OF(ordered); i++)
-            if (step_calls(step, ordered[i]))
-                return true;
-    }
-    return false;
 }

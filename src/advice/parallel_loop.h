@@ -4,8 +4,12 @@
 #include "advice/hot_code.h"
 
 // It is counted, each round works on what its counter picks (as steps in time do not), and none is
-// seen to need the one before. What it calls is not looked into.
-bool parallel_loop_is_divisible(const struct review *review, const struct hot_loop *loop);
-// Whether one of a function's loops spends time on random numbers or on a stream, which must keep
-// their order. For loop 0 it is of the whole function, and a store to a global variable counts too.
-bool parallel_function_keeps_state(const struct hot_function *function, uint32_t loop);
+// seen to need the one before.
+bool parallel_loop_is_divisible(struct review *review, const struct hot_loop *loop);
+// Whether each run of it is seen to do enough for threads to pay.
+bool parallel_loop_is_long(const struct review *review, const struct hot_loop *loop);
+
+// Whether all that a loop calls is known to leave nothing behind but its result.
+bool parallel_calls_are_harmless(struct review *review, const struct hot_loop *loop);
+// Whether the code from a step on soon ends the program or throws.
+bool parallel_gives_up(const struct routine *routine, uint32_t step);

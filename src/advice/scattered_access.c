@@ -14,6 +14,7 @@ enum {
     LEAST_STEP_PERMILLE = 2,   // of the run
     LEAST_NEAR_PERCENT = 5,    // of the run, for data that the last cache may hold
     LEAST_INDEX_PERCENT = 35,  // of the code around it: indices may well be in order
+    MOST_BRIEF_ROUNDS = 12,
     LEAST_TIGHT_ROUNDS = 32,
 };
 
@@ -48,6 +49,18 @@ static bool is_tight_chase(const struct hot_loop *loop, struct address_origin or
            !loop->has_calls && arrlenu(loop->steps) <= MOST_TIGHT_STEPS;
 }
 
+// A brief walk along one object waits mostly for its start, which the loop around it picks.
+static struct address_origin find_origin(const struct review *review,
+                                         const struct hot_function *function, uint32_t step)
+{
+    const struct hot_loop *loop = loop_of(function, step);
+    bool is_brief = loop && loop->is_innermost && loop->parent &&
+                    dataflow_address_trend(function->flow, loop->id, step).kind == TREND_LINEAR &&
+                    loop_shape_of(review, loop).rounds <= MOST_BRIEF_ROUNDS;
+    return is_brief ? origin_of_access_in(function, loop->parent->id, step)
+                    : origin_of_access(function, step);
+}
+
 // An array, for arrfree().
 static struct scatter *find_scatters(struct review *review, struct hot_function *function)
 {
@@ -59,7 +72,10 @@ static struct scatter *find_scatters(struct review *review, struct hot_function 
         if (!operation_touches_memory(operation) || dataflow_is_slot(function->flow, step) ||
             (double)blame * 1000 < (double)review->total * LEAST_STEP_PERMILLE)
             continue;
-        struct address_origin origin = origin_of_access(function, step);
+        const struct access_summary *seen = review_observed(review, function, step);
+        if (seen && seen->pace == PACE_ORDERED)
+            continue;
+        struct address_origin origin = find_origin(review, function, step);
         bool is_held_up = is_tight_chase(loop_of(function, step), origin) &&
                           operation->access.reads && operation->kind != OPERATION_DIVIDE &&
                           !operation->is_atomic;
@@ -164,7 +180,10 @@ static bool is_worth_saying(struct review *review, struct scatter *scatter)
 static bool is_same_fetch(const struct review *review, const struct scatter *a,
                           const struct scatter *b)
 {
-    // A walk that takes one of several links in each round is still one walk.
+    // A walk that takes one of several links in each round or call is still one walk.
+    if (a->function == b->function && !loop_of(a->function, a->step) &&
+        !loop_of(b->function, b->step) && !a->origin.is_index && !b->origin.is_index)
+        return true;
     if (a->origin.kind == ADDRESS_FROM_LINK && a->function == b->function &&
         loop_of(a->function, a->step) &&
         loop_of(a->function, a->step) == loop_of(b->function, b->step))

@@ -16,11 +16,30 @@ struct advice_place scatter_place_of_fetch(const struct review *review,
                : review_place_of_step(review, scatter->told.function, scatter->told.step);
 }
 
+// Whichever access waits longest, a chase is the fault of the line that follows the link: that in
+// the function with the loop, and not in an inlined accessor.
+static struct advice_place place_of_link(const struct review *review, const struct scatter *scatter)
+{
+    const struct location *locations = review->profile->names.locations;
+    const struct hot_function *function = scatter_fetcher(scatter);
+    const struct hot_loop *loop = loop_of(function, scatter->origin.load);
+    function_id walker =
+        loop ? locations[review_place_of_loop(review, loop).location].function : function->id;
+    struct advice_place place = review_place_of_step(review, function, scatter->origin.load);
+    for (location_id at = place.location; at; at = locations[at].inlined_at)
+        if (locations[at].function == walker && locations[at].line)
+            return (struct advice_place){at, place.module, place.address};
+    return place;
+}
+
 // An inlined helper, such as a product of matrices, has no say in where its operands lie. So the
 // advice goes to the line that uses it, in the function that fetches the address.
 static struct advice_place choose_place(const struct review *review, const struct scatter *scatter)
 {
     const struct location *locations = review->profile->names.locations;
+    if (scatter->origin.kind == ADDRESS_FROM_LINK &&
+        scatter->told.function == scatter_fetcher(scatter))
+        return place_of_link(review, scatter);
     struct advice_place place =
         review_place_of_step(review, scatter->told.function, scatter->told.step);
     for (location_id at = place.location; at; at = locations[at].inlined_at)
@@ -109,11 +128,11 @@ static char *word_finding(struct review *review, const struct scatter *scatter,
 {
     const char *what = "it likely misses the cache, at addresses that an array of indices gives";
     if (scatter->origin.kind == ADDRESS_FROM_POINTER)
-        what = "the objects likely lie scattered, and each misses the cache";
+        what = "they are spread over much memory, and it likely waits for each";
     if (scatter->origin.kind == ADDRESS_FROM_LINK)
         what =
             scatter_is_vast(review, scatter) && scatter->leaves_cache
-                ? "each step likely misses the cache, and the next cannot start until it is done"
+                ? "each step must wait for the one before, and likely for memory too"
             : scatter->leaves_cache
                 ? "each step must wait for the one before, and some likely miss the nearer caches"
                 : "each step likely does little but wait for the load before it";
@@ -136,7 +155,7 @@ static char *word_evidence(struct review *review, const struct scatter *scatter)
     const struct hot_function *function = scatter->function;
 
     struct buffer text = {0};
-    buffer_format(&text, "%s of the time of %s%s goes to accesses by that address, %s.",
+    buffer_format(&text, "%s of the time of %s%s goes to these accesses, %s.",
                   quantity_share(scatter->waited,
                                  MAXIMUM(time_around(function, scatter->step), scatter->waited))
                       .text,
@@ -211,10 +230,10 @@ static char *word_fix(struct review *review, const struct scatter *scatter, enum
                              "If the walk only looks for one element, index or hash them instead.",
                              array);
     if (scatter->origin.kind == ADDRESS_FROM_LINK)
-        return memory_format(
-            "Keep the nodes in %s, in the order in which they are visited. Failing that, make them "
-            "smaller, with the link beside the fields that the walk reads.",
-            array);
+        return memory_format("Keep the elements in %s, in the order of the visit, and walk that in "
+                             "place of the links. Failing that, make them "
+                             "smaller, with the link beside the fields that the walk reads.",
+                             array);
     bool can_prefetch =
         (language == LANGUAGE_C || language == LANGUAGE_CPP) && !has_prefetch(scatter) &&
         (scatter->fetcher.function ? loop_of(scatter->fetcher.function, scatter->fetcher.step)

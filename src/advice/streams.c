@@ -51,10 +51,13 @@ static bool find_stride(const struct review *review, const struct hot_loop *loop
         stream->stride_bytes = (uint64_t)llabs(stride);
         return stride;
     }
-    if (stream->observed && stream->observed->pace == PACE_VARIED)
-        return false;
     struct dataflow *flow = loop->function->flow;
     struct trend trend = dataflow_address_trend(flow, loop->id, stream->step);
+    // Each run of the loop has a stride of its own, as in an FFT.
+    if (stream->observed && stream->observed->pace == PACE_VARIED) {
+        stream->stride_bytes = (uint64_t)llabs(stream->observed->stride_bytes);
+        return trend.kind == TREND_LINEAR && stream->stride_bytes;
+    }
     if (trend.kind != TREND_LOADED)
         return trend.kind == TREND_LINEAR;
     const struct operation *load = &loop->function->routine.steps[trend.load].operation;

@@ -10,7 +10,11 @@ static char *word_jump(const struct walk *walk)
     if (!walk->stride_bytes)
         return memory_copy_string(walk->stream.column ? "goes to another row in each round"
                                                       : "jumps through memory");
-    return memory_format("jumps %s%s at a time", walk->may_be_unrolled ? "up to " : "",
+    return memory_format("jumps %s%s at a time",
+                         walk->stream.observed && walk->stream.observed->pace == PACE_VARIED
+                             ? "typically "
+                         : walk->may_be_unrolled ? "up to "
+                                                 : "",
                          (walk->stride_bytes % 1024 ? quantity_in(walk->stride_bytes, "bytes")
                                                     : quantity_binary(walk->stride_bytes))
                              .text);
@@ -35,10 +39,10 @@ static char *word_evidence(const struct review *review, const struct walk *walk)
     const struct access_summary *observed = walk->stream.observed;
     struct buffer text = {0};
     if (*walk->field.name)
-        buffer_format(&text, "The access is to %s, and the loop", walk->field.name);
+        buffer_format(&text, "The access is to %s. With its neighbours, it", walk->field.name);
     else
         buffer_format(&text, "The access");
-    buffer_format(&text, " uses %u of the %d bytes in each cache line that it fetches",
+    buffer_format(&text, " uses %u of the %d bytes in the cache line that it fetches",
                   walk->used_bytes, ACCESS_LINE_BYTES);
     if (walk->rounds)
         buffer_format(&text, ", %s %s lines in a row", walk->may_be_unrolled ? "at least" : "about",

@@ -145,7 +145,7 @@ static void check_function(struct review *review, const struct hot_function *fun
     double weight = part * ((double)function->self - body.slow) + around;
     AUTO_BUFFER struct buffer evidence = {0};
     struct advice_place place = review_place_of_step(review, caller.function, caller.step);
-    buffer_format(&evidence, "%.0f%% of its time is for one call in %s%s.",
+    buffer_format(&evidence, "%.0f%% of the time in it comes from one call, in %s%s.",
                   fmin(100 * (double)caller.weight / (double)function->self, 100),
                   review_name_at(review, place),
                   caller.function->routine.steps[caller.step].loop ? ", in a loop" : "");
@@ -153,7 +153,8 @@ static void check_function(struct review *review, const struct hot_function *fun
         return;
     struct advice advice = {
         .place = review_place_of_step(review, function, 0),
-        .finding = memory_format("%s is only %s long and takes %s of the CPU time, %s of it likely "
+        .finding = memory_format("%s is only %s long, and with the calls to it takes %s of the CPU "
+                                 "time, %s of it likely "
                                  "for the call itself.",
                                  function->name, quantity_of(body.steps, "instruction").text,
                                  whole_share(review, (double)function->self + around).text,

@@ -168,23 +168,6 @@ static struct build *build_of(struct build **builds, module_id module)
     return &arrlast(*builds);
 }
 
-// An optimiser takes nothing off the time of a division, nor off a wait for memory.
-static uint64_t removable_weight(struct review *review, struct hot_function *function)
-{
-    uint64_t stays = 0;
-    for (size_t step = 0; step < arrlenu(function->routine.steps); step++) {
-        const struct operation *operation = &function->routine.steps[step].operation;
-        if (operation->kind == OPERATION_DIVIDE || operation->kind == OPERATION_SQUARE_ROOT ||
-            operation->is_atomic)
-            stays += function->weights[step].blame;
-    }
-    array_each (loop, function->loops) {
-        struct memory_wait wait = review_memory_wait(review, loop);
-        stays += wait.is_waiting ? wait.weight : 0;
-    }
-    return function->self - MINIMUM(stays, function->self);
-}
-
 static void add_function(struct review *review, struct build *build, struct hot_function *function,
                          uint32_t step, const struct shape *shape)
 {
@@ -197,7 +180,7 @@ static void add_function(struct review *review, struct build *build, struct hot_
     build->steps += arrlenu(function->routine.steps);
     build->frame_accesses += shape->frame_accesses;
     build->weight += function->self;
-    build->removable += removable_weight(review, function);
+    build->removable += function->self;
     string_id file = review->profile->names.functions[function->id].file;
     size_t i = 0;
     while (i < MOST_FILES_NAMED && build->files[i] && build->files[i] != file)

@@ -165,7 +165,9 @@ static bool loses_lines(struct review *review, const struct walk *walk)
 {
     const struct access_summary *observed = walk->stream.observed;
     enum reach reach = review_reach(review, observed);
-    if (observed && observed->rounds && observed->rounds <= largest_tile(walk))
+    // Where the stride varies, as in an FFT, the long runs with short strides hide the others.
+    if (observed && observed->rounds && observed->rounds <= largest_tile(walk) &&
+        !(observed->pace == PACE_VARIED && reach == REACH_BEYOND))
         return false;
     // With neither a stride nor an outer loop that goes along the data, it may well be contiguous.
     // And a short walk keeps its lines, however many arrays it is tried on.

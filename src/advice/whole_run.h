@@ -45,6 +45,12 @@ char *whole_trace_command(const struct review *review);
 // Whether it has system calls, which takes privilege too.
 bool whole_is_system_trace(const struct review *review);
 
+// Whether threads queued for so much of their work that the machine had no cores to spare.
+static inline bool whole_was_crowded(const struct run *run)
+{
+    return run->queued_ns > run->cpu_ns / 2;
+}
+
 // Rules look at every so manyth row of a long series, which bounds their time. It is odd, so as not
 // to keep step with threads that take turns.
 static inline size_t whole_stride(size_t count)

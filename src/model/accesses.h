@@ -16,6 +16,7 @@ enum access_pace {
     PACE_UNKNOWN, // there is no loop, or the next address depends on what is in memory
     PACE_STEADY,  // by the same stride in most samples
     PACE_VARIED,
+    PACE_ORDERED, // it depends on what is in memory, but goes one way as the loop goes on
     PACE_COUNT
 };
 
@@ -36,10 +37,15 @@ struct access_summary {
     uint64_t span_bytes;
     uint8_t alignment; // the largest power of two, up to a line, that divides most of the addresses
     enum access_pace pace;
-    int64_t stride_bytes; // with PACE_STEADY; else 0
+    int64_t stride_bytes; // if it is steady; the median if it is varied; else 0
     uint64_t rounds;      // about how often that loop goes round each time it runs; 0 where unknown
     struct access_sharing sharing;
 };
+
+static inline bool access_has_stride(const struct access_summary *summary)
+{
+    return summary->pace == PACE_STEADY || summary->pace == PACE_VARIED;
+}
 
 // A zeroed table is empty.
 struct access_table {

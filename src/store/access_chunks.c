@@ -20,7 +20,7 @@ void accesses_encode(struct row_encoder *encoder, size_t row)
     buffer_varint(&columns[3], summary->crossings);
     buffer_varint(&columns[3], summary->alignment);
     buffer_varint(&columns[3], summary->pace);
-    if (summary->pace == PACE_STEADY)
+    if (access_has_stride(summary))
         buffer_signed_varint(&columns[3], summary->stride_bytes);
 }
 
@@ -40,7 +40,7 @@ bool accesses_decode(struct row_decoder *decoder)
     summary.crossings = reader_varint(&columns[3]);
     summary.alignment = (uint8_t)reader_index(&columns[3], ACCESS_LINE_BYTES + 1);
     summary.pace = reader_index(&columns[3], PACE_COUNT);
-    if (summary.pace == PACE_STEADY)
+    if (access_has_stride(&summary))
         summary.stride_bytes = reader_signed_varint(&columns[3]);
     if (!row_decoder_ok(decoder) || !summary.samples || summary.crossings > summary.samples ||
         !summary.alignment || summary.stride_bytes == INT64_MIN ||

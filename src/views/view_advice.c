@@ -46,11 +46,18 @@ static void note_ignored_mining(const struct query *query, struct table *table)
 static void note_reach(const struct analysis *analysis, struct table *table)
 {
     struct advice_reach reach = advice_find_reach(analysis);
+    if (reach.was_crowded)
+        notices_add(&table->notices, "advice-crowded",
+                    memory_copy_string("The program had to queue for a CPU, which hides idle "
+                                       "cores, and contention for locks and atomics."),
+                    memory_copy_string("Record it again with cores to spare."));
     if (!reach.time) {
         notices_add(
             &table->notices, "advice-no-time",
             memory_copy_string("There are no time samples here, so no machine code was examined."),
-            memory_copy_string("A time profile has them: `dogfish -- COMMAND`."));
+            profile_samples_time(analysis->index->profile)
+                ? NULL
+                : memory_copy_string("A time profile has them: `dogfish -- COMMAND`."));
     } else if (reach.in_foreign_code > reach.time / 2) {
         notices_add(&table->notices, "advice-foreign",
                     memory_format(
@@ -59,12 +66,12 @@ static void note_reach(const struct analysis *analysis, struct table *table)
                         quantity_share(reach.in_foreign_code, reach.time).text),
                     NULL);
     } else if (!reach.sees_branches) {
-        notices_add(
-            &table->notices, "advice-no-misses",
-            memory_copy_string(
-                "Branches were not judged, as their misses are not in this recording."),
-            memory_copy_string(
-                "Record with `-e cycles,branch-misses,cache-misses`, or else with --simulate."));
+        notices_add(&table->notices, "advice-no-misses",
+                    memory_copy_string(
+                        "Branches were not judged, as their misses are not in this recording."),
+                    memory_copy_string(
+                        "Record with --simulate, or with `-e cycles,branch-misses,cache-misses` "
+                        "where there are hardware counters."));
     }
 }
 

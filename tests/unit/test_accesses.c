@@ -193,7 +193,28 @@ TEST(a_summary_has_crossings_alignment_stride_and_rounds)
     summary = access_tally_summarize(&varied);
     assert_int_equal(summary.pace, PACE_VARIED);
     assert_int_equal(summary.alignment, 64);
-    assert_false(summary.crossings || summary.stride_bytes || summary.rounds);
+    assert_in_range(summary.stride_bytes, 250, 750);
+    assert_false(summary.crossings || summary.rounds);
+}
+
+TEST(a_gather_is_seen_to_go_in_order_and_threads_to_share_a_line)
+{
+    struct access_tally ordered = {8};
+    struct access_tally shuffled = {8};
+    struct access_tally neighbours = {8};
+    for (uint32_t i = 0; i < 1000; i++) {
+        access_tally_add(&ordered, 1, (struct sighting){true, false, 1000 - i, UINT64_C(8) * i});
+        access_tally_add(&shuffled, 1,
+                         (struct sighting){true, false, 1000 - i, UINT64_C(8) * (i * 617 % 1000)});
+        access_tally_add(&neighbours, 1 + i % 2,
+                         (struct sighting){true, .runtime_address = UINT64_C(8) * (i % 2)});
+    }
+    assert_int_equal(access_tally_summarize(&ordered).pace, PACE_ORDERED);
+    assert_int_equal(access_tally_summarize(&shuffled).pace, PACE_UNKNOWN);
+    assert_int_equal(access_tally_summarize(&ordered).sharing.compared, 0);
+    struct access_sharing sharing = access_tally_summarize(&neighbours).sharing;
+    assert_int_equal(sharing.same_line, 999);
+    assert_int_equal(sharing.same_address, 0);
 }
 
 TEST(the_file_keeps_the_latest_summary)
@@ -266,6 +287,7 @@ int main(void)
         cmocka_unit_test(a_span_leaves_out_voids_strays_and_other_threads),
         cmocka_unit_test(a_summary_has_crossings_alignment_stride_and_rounds),
         cmocka_unit_test(the_file_keeps_the_latest_summary),
+        cmocka_unit_test(a_gather_is_seen_to_go_in_order_and_threads_to_share_a_line),
         cmocka_unit_test(an_atomic_operation_across_lines_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

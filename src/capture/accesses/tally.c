@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 
-enum { FEWEST_FOR_ESTIMATE = 6, SIGNIFICANT_BITS = 4 };
+enum { FEWEST_FOR_ESTIMATE = 6, FEWEST_PAIRS = 28, SIGNIFICANT_BITS = 4 };
 // No program has a longer gap or stride, and sums of these cannot overflow.
 #define FARTHEST_BYTES (UINT64_C(1) << 48)
 
@@ -136,15 +136,47 @@ static bool has_stride(const struct sighting *sighting)
            (uint64_t)sighting->stride_bytes + FARTHEST_BYTES < 2 * FARTHEST_BYTES;
 }
 
+// Whether the address rises, or falls, with the loop's counter in nine of ten pairs of samples.
+static bool is_ordered(const struct access_tally *tally)
+{
+    size_t pairs = 0;
+    size_t rising = 0;
+    for (size_t i = 0; i < count_kept(tally); i++) {
+        for (size_t j = 0; j < count_kept(tally); j++) {
+            const struct sighting *early = &tally->kept[i].sighting;
+            const struct sighting *late = &tally->kept[j].sighting;
+            if (late->rounds_left && early->rounds_left > late->rounds_left) {
+                pairs++;
+                rising += late->runtime_address > early->runtime_address;
+            }
+        }
+    }
+    return pairs >= FEWEST_PAIRS && 10 * MINIMUM(rising, pairs - rising) <= pairs;
+}
+
+static int64_t median_stride(const struct access_tally *tally)
+{
+    uint64_t strides[TALLY_MOST_KEPT];
+    size_t count = 0;
+    for (size_t i = 0; i < count_kept(tally); i++)
+        if (has_stride(&tally->kept[i].sighting))
+            strides[count++] = (uint64_t)tally->kept[i].sighting.stride_bytes + FARTHEST_BYTES;
+    qsort(strides, count, sizeof *strides, compare_numbers);
+    return count ? (int64_t)(strides[count / 2] - FARTHEST_BYTES) : 0;
+}
+
 static void find_pace(const struct access_tally *tally, struct access_summary *summary)
 {
     const struct kept_sighting *end = tally->kept + count_kept(tally);
     size_t known = 0;
     for (const struct kept_sighting *one = tally->kept; one < end; one++)
         known += has_stride(&one->sighting);
-    if (2 * known <= count_kept(tally))
+    if (2 * known <= count_kept(tally)) {
+        summary->pace = is_ordered(tally) ? PACE_ORDERED : PACE_UNKNOWN;
         return;
+    }
     summary->pace = PACE_VARIED;
+    summary->stride_bytes = median_stride(tally);
     for (const struct kept_sighting *one = tally->kept; one < end; one++) {
         size_t alike = 0;
         for (const struct kept_sighting *other = one; other < end; other++)
