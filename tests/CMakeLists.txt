@@ -37,7 +37,7 @@ foreach(script IN LISTS e2e_tests)
         LABELS e2e TIMEOUT 900 COST 10
         ENVIRONMENT "DOGFISH=$<TARGET_FILE:dogfish>;PYTHONDONTWRITEBYTECODE=1")
     # Losses and waiting are only what a test expects while its target has a core.
-    if(name MATCHES "^test_(tracing|unprivileged)$")
+    if(name MATCHES "^test_(tracing|unprivileged|advice_cores)$")
         set_tests_properties(${test} PROPERTIES RUN_SERIAL TRUE)
     endif()
 endforeach()

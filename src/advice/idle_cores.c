@@ -113,8 +113,9 @@ static bool is_coarse(struct search *search, call_id call, const struct hot_loop
 {
     struct review *review = search->review;
     return parallel_loop_is_long(review, loop) ||
-           (!loop->parent && (ns_per_call(search, loop->function->id) >= LEAST_GRAIN_NS ||
-                              is_on_straight_path(review, call)));
+           (!parallel_outer_loop(review, loop) &&
+            (ns_per_call(search, loop->function->id) >= LEAST_GRAIN_NS ||
+             is_on_straight_path(review, call)));
 }
 
 // Each stack counts for the first such loop on its way down.

@@ -60,6 +60,17 @@ static bool tests_counter(const struct hot_loop *loop, uint32_t step)
     return has_counter;
 }
 
+// Such a way out is taken at once or never, and leads to another version of the loop.
+static bool tests_invariants(const struct hot_loop *loop, uint32_t step)
+{
+    const struct operation *operation = &loop->function->routine.steps[step].operation;
+    for (size_t i = 0; i < operation->source_count; i++)
+        if (operation->sources[i] == OPERAND_MEMORY ||
+            trend_of(loop, step, operation->sources[i]) != TREND_INVARIANT)
+            return false;
+    return operation->source_count;
+}
+
 bool parallel_gives_up(const struct routine *routine, uint32_t step)
 {
     uint32_t end = MINIMUM(step + MOST_STEPS_TO_FAILURE, (uint32_t)arrlenu(routine->steps));
@@ -86,6 +97,8 @@ static bool is_counted(const struct hot_loop *loop)
         if (routine_loop_holds(routine, loop->id, way_out) || parallel_gives_up(routine, way_out))
             continue;
         uint32_t test = dataflow_maker(flow, dataflow_operand(flow, step, REGISTER_FLAGS));
+        if (test != NO_STEP && tests_invariants(loop, test))
+            continue;
         if (routine->steps[step].loop != loop->id || test == NO_STEP || !tests_counter(loop, test))
             return false;
         has_end = true;

@@ -13,3 +13,6 @@ bool parallel_loop_is_long(const struct review *review, const struct hot_loop *l
 bool parallel_calls_are_harmless(struct review *review, const struct hot_loop *loop);
 // Whether the code from a step on soon ends the program or throws.
 bool parallel_gives_up(const struct routine *routine, uint32_t step);
+// The loop around one, past those that the compiler made from the same line. May be NULL.
+const struct hot_loop *parallel_outer_loop(const struct review *review,
+                                           const struct hot_loop *loop);

@@ -58,9 +58,20 @@ bool parallel_calls_are_harmless(struct review *review, const struct hot_loop *l
     return true;
 }
 
+const struct hot_loop *parallel_outer_loop(const struct review *review, const struct hot_loop *loop)
+{
+    const struct location *locations = review->profile->names.locations;
+    uint32_t line = locations[review_place_of_loop(review, loop).location].line;
+    const struct hot_loop *outer = loop->parent;
+    while (outer && line && locations[review_place_of_loop(review, outer).location].line == line)
+        outer = outer->parent;
+    return outer;
+}
+
 bool parallel_loop_is_long(const struct review *review, const struct hot_loop *loop)
 {
     const struct hot_function *function = loop->function;
+    const struct hot_loop *outer = parallel_outer_loop(review, loop);
     for (uint32_t step = 0; step < arrlenu(function->routine.steps); step++) {
         const struct access_summary *seen = routine_loop_holds(&function->routine, loop->id, step)
                                                 ? review_observed(review, function, step)
@@ -71,8 +82,8 @@ bool parallel_loop_is_long(const struct review *review, const struct hot_loop *l
         bool spans_one_run =
             !loop->is_innermost &&
             dataflow_address_trend(function->flow, loop->id, step).kind == TREND_LINEAR &&
-            (!loop->parent || dataflow_address_trend(function->flow, loop->parent->id, step).kind ==
-                                  TREND_INVARIANT);
+            (!outer ||
+             dataflow_address_trend(function->flow, outer->id, step).kind == TREND_INVARIANT);
         const struct hot_loop *inner = &function->loops[function->routine.steps[step].loop - 1];
         if ((spans_one_run && seen->span_bytes >= LEAST_SPAN_BYTES) ||
             (double)seen->rounds * (double)arrlenu(inner->steps) *

@@ -12,7 +12,8 @@ enum {
     INDENT = 2,
     GAP = 2,
     BAR_WIDTH = 10,
-    FIGURES_WIDTH = INDENT + 7 + 7 + GAP + 6 + 1 + BAR_WIDTH + GAP,
+    FIGURES_WIDTH = INDENT + 7 + 7 + GAP + 6 + 1 + GAP, // without the bar
+    NARROWEST_FOR_BAR = 60,
     WIDEST_NAME = 32,
     WIDEST_TYPE = 40,
     NARROWEST_PART = 10,
@@ -20,6 +21,11 @@ enum {
     // Of a struct with more, runs of cold fields are folded unless --limit is given.
     MOST_ROWS = 40,
 };
+
+static size_t bar_width(struct terminal terminal)
+{
+    return terminal.width && terminal.width < NARROWEST_FOR_BAR ? 0 : BAR_WIDTH;
+}
 
 struct drawing {
     const struct table *table;
@@ -92,7 +98,7 @@ static void measure(struct drawing *drawing)
         drawing->heaviest = MAXIMUM(drawing->heaviest, row->weight);
     }
     size_t width = drawing->terminal.width ? drawing->terminal.width : SIZE_MAX;
-    size_t room = width - MINIMUM(width, (size_t)FIGURES_WIDTH);
+    size_t room = width - MINIMUM(width, FIGURES_WIDTH + bar_width(drawing->terminal));
     drawing->name_width = MINIMUM(name, MAXIMUM(room, (size_t)NARROWEST_PART));
     room -= MINIMUM(room, drawing->name_width + GAP);
     drawing->type_width = room >= MINIMUM(type, (size_t)NARROWEST_PART) ? MINIMUM(type, room) : 0;
@@ -120,7 +126,7 @@ static void write_heading(struct drawing *drawing)
     render_paragraph(buffer_text(&facts), 0, 0, drawing->terminal, drawing->out);
     fputs("\n", drawing->out);
     buffer_format(&drawing->line, "%*s%7s%7s%*s%6s %*s", INDENT, "", "offset", "size", GAP, "",
-                  "heat", BAR_WIDTH + GAP, "");
+                  "heat", (int)bar_width(drawing->terminal) + GAP, "");
     add_cell(drawing, "field", drawing->name_width);
     add_cell(drawing, "type", drawing->type_width);
     add_cell(drawing, "hottest at", drawing->place_width);
@@ -141,8 +147,8 @@ static void write_rule(struct drawing *drawing, uint64_t offset)
         buffer_format(&drawing->line, ", from %" PRIu64 " (in the row above)",
                       drawing->next_line * line_bytes);
     buffer_append_string(&drawing->line, " ");
-    size_t end =
-        FIGURES_WIDTH + drawing->name_width + (drawing->type_width ? GAP + drawing->type_width : 0);
+    size_t end = FIGURES_WIDTH + bar_width(drawing->terminal) + drawing->name_width +
+                 (drawing->type_width ? GAP + drawing->type_width : 0);
     for (size_t used = text_width(buffer_text(&drawing->line)); used < end; used++)
         buffer_append_string(&drawing->line, "─");
     end_line(drawing, COLOUR_DIM);
@@ -157,7 +163,7 @@ static void add_heat(struct drawing *drawing, const struct layout_row *row)
                                 : "");
     double length =
         drawing->heaviest ? BAR_WIDTH * (double)row->weight / (double)drawing->heaviest : 0;
-    for (int i = 0; i < BAR_WIDTH; i++)
+    for (int i = 0; i < (int)bar_width(drawing->terminal); i++)
         buffer_append_string(&drawing->line, i + 0.5 < length    ? "█"
                                              : !i && row->is_hot ? "▏"
                                                                  : " ");

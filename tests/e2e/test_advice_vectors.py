@@ -83,7 +83,7 @@ class Vectors(AdviceCase):
 
     def test_rounds_that_need_each_other_get_none(self):
         for program in self.each_build(SOURCE, *FLAGS):
-            kernels = "prefix_sum horner iterates search best_place echo hash".split()
+            kernels = "prefix_sum horner iterates search best_place echo hash borrows".split()
             rows = self.advice(program, *kernels, "unfilters", flags=RATE)
             self.assert_rules(rows, [], every_rule(*kernels, "unfilter"))
 

@@ -137,6 +137,20 @@ KERNEL(prefix_sum)
         z[i] = sum += x[i];
 }
 
+KERNEL(borrows)
+{
+    int borrow = 0;
+    for (int i = 0; i < n; i++) {
+        int digit = bytes[i] - other_bytes[i] - borrow;
+        borrow = 0;
+        if (__builtin_expect(digit < 0, 0)) {
+            digit += 10;
+            borrow = 1;
+        }
+        words[i] = (uint32_t)digit;
+    }
+}
+
 WIDE KERNEL(horner)
 {
     float value = 0, at = y[0] / 4;
@@ -252,7 +266,7 @@ int main(int argc, char **argv)
         ROW(roots),   ROW(calls),     ROW(reloads),       ROW(sum_in_memory), ROW(prefix_sum),
         ROW(horner),  ROW(search),    ROW(best_place),    ROW(unfilters),     ROW(hash),
         ROW(look_up), ROW(long_rows), ROW(look_up_fixed), ROW(short_rows),    ROW(iterates),
-        ROW(pull),    ROW(in_place),  ROW(echo),          ROW(fixed_rows),
+        ROW(pull),    ROW(in_place),  ROW(echo),          ROW(fixed_rows),    ROW(borrows),
     };
     for (int i = 0; i < LENGTH; i++) {
         a[i] = b[i] = (float)(i % 7 + 1);

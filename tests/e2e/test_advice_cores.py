@@ -1,0 +1,33 @@
+"""Which loops idle-cores offers to threads. It needs a core to spare, and so runs alone."""
+
+import os
+import unittest
+
+from advice import AdviceCase
+from toolchain import build, line_of
+
+SOURCE = "serial_loops.c"
+
+
+@unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two cores")
+class IdleCores(AdviceCase):
+    def named_loops(self, program, name):
+        recording = self.record(program, name)
+        if recording.info["elapsed_ns"] > 1.4 * recording.info["cpu_ns"]:
+            self.skipTest("the machine has no core to spare")
+        rows = [row for row in recording.rows("advice") if row["rule"] == "idle-cores"]
+        return [(row["function"], row["line"]) for row in rows if "omp parallel" in row["fix"]]
+
+    def test_independent_rows_are_named(self):
+        for program in self.each_build(SOURCE):
+            expected = [("shade", line_of(SOURCE, "rows"))]
+            self.assertEqual(self.named_loops(program, "shade"), expected, self.built)
+
+    def test_loops_whose_rounds_need_each_other_are_not(self):
+        program = build(SOURCE, "-O2", compiler="gcc")
+        for name in ("search", "relax", "gather_columns"):
+            self.assertEqual(self.named_loops(program, name), [], name)
+
+
+if __name__ == "__main__":
+    unittest.main()
