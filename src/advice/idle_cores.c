@@ -218,7 +218,9 @@ static const char *describe_means(enum language language)
 static void advise(struct search *search, double serial_ns, call_id hottest, struct advice advice)
 {
     struct review *review = search->review;
-    advice.evidence = describe_grain(search, hottest);
+    char *grain = describe_grain(search, hottest);
+    if (grain)
+        memory_replace_string(&advice.evidence, grain);
     if (!advice.evidence && search->serial.threads < 2) {
         advice.evidence =
             memory_copy_string("Only one thread works. Call counts would show which functions run "
@@ -247,6 +249,9 @@ static void advise_on_loop(struct search *search, const struct candidate *found,
     advice.finding = describe_finding(review, "A loop of ", review_name_at(review, advice.place),
                                       found->serial_ns, ", and its rounds are likely independent");
     advice.is_likely = true;
+    advice.evidence =
+        memory_copy_string("Only one thread works. The loop is counted, no round is seen to use "
+                           "what another stores, and each run of it is long enough for threads.");
     advice.fix = memory_format(
         "Check that they are, and share them among threads, %s. Give "
         "each thread its own temporaries and sums, and work out positions from the counter.",
@@ -285,9 +290,9 @@ static void advise_on_function(struct search *search, call_id hottest)
                              ? memory_copy_string("report --view waits")
                              : whole_command(review, "wall");
     } else if (!counted) {
-        advice.fix =
-            memory_copy_string("No loop is seen whose rounds threads could share, so look higher "
-                               "up, for parts of the job or inputs that are independent.");
+        advice.fix = memory_copy_string(
+            "Dogfish could not confirm any loop here as safe for threads. If you know that one is, "
+            "or that the job has independent parts higher up, share those among threads.");
     } else {
         advice.fix =
             memory_copy_string("If its work falls into independent parts, or it is run for "

@@ -2,6 +2,7 @@
 
 #include "advice/loop_shape.h"
 #include "advice/observed.h"
+#include "advice/streams.h"
 #include "base/array.h"
 
 enum {
@@ -30,31 +31,6 @@ struct walk {
 static bool has_two_pointers(const struct walk *walk)
 {
     return walk->index && walk->access->scale == 1;
-}
-
-// A counter may be advanced in the midst of a round, so this goes back to the one that it began
-// with.
-static value_id without_increments(const struct hot_loop *loop, value_id value, int64_t scale,
-                                   int64_t *offset)
-{
-    const struct dataflow *flow = loop->function->flow;
-    for (int i = 0; i < MOST_COPIES; i++) {
-        uint32_t maker = dataflow_maker(flow, value);
-        if (maker == NO_STEP || loop->function->routine.steps[maker].loop != loop->id)
-            break;
-        const struct operation *made = loop_operation(loop, maker);
-        bool adds = made->kind == OPERATION_ADD || made->kind == OPERATION_SUBTRACT;
-        if (adds && made->sources[1] == OPERAND_IMMEDIATE) {
-            *offset += made->immediate * (made->kind == OPERATION_ADD ? scale : -scale);
-            value = dataflow_operand(flow, maker, made->sources[0]);
-        } else if (made->kind == OPERATION_ADDRESS && made->access.base && !made->access.index) {
-            *offset += made->access.displacement * scale;
-            value = dataflow_operand(flow, maker, made->access.base);
-        } else {
-            break;
-        }
-    }
-    return value;
 }
 
 // Whether a branch picks a value from several counters, as in `a[up ? i + 1 : i - 1]`.
@@ -116,13 +92,13 @@ static void add_access(const struct review *review, const struct hot_loop *loop,
     }
     if (access->base) {
         streams->reloads |= loop_operand_trend(loop, step, access->base).is_reloaded;
-        walk.base =
-            without_increments(loop, dataflow_operand(flow, step, access->base), 1, &walk.offset);
+        walk.base = stream_undo_increments(loop, dataflow_operand(flow, step, access->base), 1,
+                                           &walk.offset);
     }
     if (access->index) {
         streams->reloads |= loop_operand_trend(loop, step, access->index).is_reloaded;
-        walk.index = without_increments(loop, dataflow_operand(flow, step, access->index),
-                                        access->scale, &walk.offset);
+        walk.index = stream_undo_increments(loop, dataflow_operand(flow, step, access->index),
+                                            access->scale, &walk.offset);
     }
     dataflow_origins(flow, walk.base, &walk.origins[0]);
     if (has_two_pointers(&walk))

@@ -206,8 +206,8 @@ static char *word_fix(const struct finding *finding, const struct callee *callee
         "occurs.%s",
         callee->row->family == POWER ? "Where the exponent is a whole number, multiply. Else keep"
                                      : "Call it only where its result is used. Keep",
-        may_vectorise ? " In a loop without branches, gcc -O3 -ffast-math calls glibc's vector "
-                        "version."
+        may_vectorise ? " If the rounds are independent and have no branches, gcc -O3 -ffast-math "
+                        "may call glibc's vector version."
                       : "");
 }
 

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 
 #include "advice/arithmetic.h"
+#include "advice/streams.h"
 #include "base/array.h"
 
 enum {
     MOST_STEPS_TO_CALL = 12,
     MOST_STEPS_TO_ARGUMENT = 4,
     MOST_STEPS_TO_FAILURE = 16,
+    NEAR_BYTES = 128,
     MOST_STEPS_TO_LOAD = 128,
 };
 
@@ -198,24 +200,36 @@ static bool share_origin(struct dataflow *flow, value_id a, value_id b)
     return false;
 }
 
-// Whether a load may get what a store left in another round: it is of the same array, at a place
-// that data picks or a whole round's step away.
+// Whether a load is plainly of an element that its own round stores, or of one beside that.
+static bool reads_own_element(const struct hot_loop *loop, uint32_t load)
+{
+    const struct hot_function *function = loop->function;
+    const struct step *steps = function->routine.steps;
+    struct trend trend = dataflow_address_trend(function->flow, loop->id, load);
+    bool has_step = trend.kind == TREND_LINEAR && trend.step && !trend.step_value;
+    int64_t reach = has_step ? MINIMUM(llabs(trend.step), NEAR_BYTES) : NEAR_BYTES;
+    struct stream read = {load, &steps[load].operation.access};
+    array_each (step, function->loops[steps[load].loop - 1].steps) {
+        struct stream written = {*step, &steps[*step].operation.access};
+        int64_t distance;
+        if (!written.access->writes || !streams_are_abreast(function, &written, &read, &distance))
+            continue;
+        if (llabs(distance) < reach)
+            return true;
+    }
+    return false;
+}
+
+// Whether a load may get what a store leaves in another round.
 static bool reads_other_round(const struct hot_loop *loop, uint32_t store, uint32_t load)
 {
     struct dataflow *flow = loop->function->flow;
     const struct access *written = &loop->function->routine.steps[store].operation.access;
     const struct access *read = &loop->function->routine.steps[load].operation.access;
-    if (!read->reads || !read->base || dataflow_is_slot(flow, load))
-        return false;
-    value_id array = dataflow_operand(flow, store, written->base);
-    value_id source = dataflow_operand(flow, load, read->base);
-    struct trend trend = dataflow_address_trend(flow, loop->id, load);
-    if (trend.kind >= TREND_LOADED)
-        return share_origin(flow, array, source);
-    return trend.kind == TREND_LINEAR && trend.step && !trend.step_value && array == source &&
-           dataflow_operand(flow, store, written->index) ==
-               dataflow_operand(flow, load, read->index) &&
-           llabs(written->displacement - read->displacement) >= llabs(trend.step);
+    return read->reads && read->base && !dataflow_is_slot(flow, load) &&
+           share_origin(flow, dataflow_operand(flow, store, written->base),
+                        dataflow_operand(flow, load, read->base)) &&
+           !reads_own_element(loop, load);
 }
 
 // Whether a call is handed the array that a store goes to, and so may read any round's element.

@@ -217,9 +217,9 @@ static char *word_fix(struct review *review, const struct scatter *scatter, enum
                                   "misses overlap, or make the table small enough for the cache. "
                                   "If the same chain is walked again, store it in that order.");
     if (scatter->origin.kind == ADDRESS_FROM_LINK && starts_at_bucket(scatter))
-        return memory_copy_string(
-            "These are likely the chains of a hash table. Give it more buckets, or use open "
-            "addressing, with each key's hash in the table itself.");
+        return memory_copy_string("These are likely the chains of a hash table. Give it more "
+                                  "buckets or a better hash, or use open "
+                                  "addressing, with each key's hash in the table itself.");
     if (scatter->origin.kind == ADDRESS_FROM_LINK && only_follows_links(scatter))
         return memory_format(
             "The loop only follows links, as if to count them or to reach the n-th or the last. "

@@ -1,5 +1,7 @@
 #include "advice/streams.h"
 
+enum { MOST_INCREMENTS = 16 };
+
 struct trend stream_trend(const struct hot_loop *loop, const struct stream *stream)
 {
     struct dataflow *flow = loop->function->flow;
@@ -87,13 +89,43 @@ struct stream *review_streams(const struct review *review, const struct hot_loop
     return streams;
 }
 
-static bool hold_alike(const struct dataflow *flow, uint32_t step_a, register_id a, uint32_t step_b,
-                       register_id b)
+value_id stream_undo_increments(const struct hot_loop *loop, value_id value, int64_t scale,
+                                int64_t *offset)
+{
+    const struct dataflow *flow = loop->function->flow;
+    for (int i = 0; i < MOST_INCREMENTS; i++) {
+        uint32_t maker = dataflow_maker(flow, value);
+        if (maker == NO_STEP || loop->function->routine.steps[maker].loop != loop->id)
+            break;
+        const struct operation *made = &loop->function->routine.steps[maker].operation;
+        bool adds = made->kind == OPERATION_ADD || made->kind == OPERATION_SUBTRACT;
+        if (adds && made->sources[1] == OPERAND_IMMEDIATE) {
+            *offset += made->immediate * (made->kind == OPERATION_ADD ? scale : -scale);
+            value = dataflow_operand(flow, maker, made->sources[0]);
+        } else if (made->kind == OPERATION_ADDRESS && made->access.base && !made->access.index) {
+            *offset += made->access.displacement * scale;
+            value = dataflow_operand(flow, maker, made->access.base);
+        } else {
+            break;
+        }
+    }
+    return value;
+}
+
+// Adds to `distance_bytes` how far the second register is ahead, times `scale`.
+static bool hold_alike(const struct hot_function *function, uint32_t step_a, register_id a,
+                       uint32_t step_b, register_id b, int64_t scale, int64_t *distance_bytes)
 {
     if (!a || !b)
         return a == b;
-    value_id value = dataflow_operand(flow, step_a, a);
-    return value && value == dataflow_operand(flow, step_b, b);
+    value_id first = dataflow_operand(function->flow, step_a, a);
+    value_id second = dataflow_operand(function->flow, step_b, b);
+    uint32_t loop = function->routine.steps[step_a].loop;
+    if (loop && first != second) {
+        first = stream_undo_increments(&function->loops[loop - 1], first, -scale, distance_bytes);
+        second = stream_undo_increments(&function->loops[loop - 1], second, scale, distance_bytes);
+    }
+    return first && first == second;
 }
 
 bool streams_are_abreast(const struct hot_function *function, const struct stream *a,
@@ -102,6 +134,8 @@ bool streams_are_abreast(const struct hot_function *function, const struct strea
     *distance_bytes =
         (int64_t)((uint64_t)b->access->displacement - (uint64_t)a->access->displacement);
     return a->access->scale == b->access->scale &&
-           hold_alike(function->flow, a->step, a->access->base, b->step, b->access->base) &&
-           hold_alike(function->flow, a->step, a->access->index, b->step, b->access->index);
+           hold_alike(function, a->step, a->access->base, b->step, b->access->base, 1,
+                      distance_bytes) &&
+           hold_alike(function, a->step, a->access->index, b->step, b->access->index,
+                      a->access->scale, distance_bytes);
 }

@@ -24,3 +24,7 @@ bool streams_are_abreast(const struct hot_function *function, const struct strea
                          const struct stream *b, int64_t *distance_bytes);
 // How an outer loop moves its address, or its place in each row.
 struct trend stream_trend(const struct hot_loop *loop, const struct stream *stream);
+// A counter may be advanced in the midst of a round. This goes back to the one that the round began
+// with, and adds to `offset` what it was advanced by, times `scale`.
+value_id stream_undo_increments(const struct hot_loop *loop, value_id value, int64_t scale,
+                                int64_t *offset);

@@ -109,7 +109,8 @@ static char *word_fix(const struct review *review, const struct walk *walk, enum
             "Tile this loop and %s, in blocks of about 32 by 32%s. Swapping them would "
             "only move the jump to the other array.",
             other, may_be_tiled ? ", or make the tiles that small" : "");
-    return memory_format("Swap this loop with %s, so that the innermost runs over %s. If the "
+    return memory_format("Swap this loop with %s (first move whatever else that does into a loop "
+                         "of its own), so that the innermost runs over %s. If the "
                          "result depends on the order, store the array transposed.",
                          other, word_fastest_index(language));
 }

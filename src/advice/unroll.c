@@ -19,7 +19,7 @@ enum {
     LEAST_VECTOR_BYTES = 32,
 };
 
-#define LEAST_IDLE_FACTOR 1.3
+#define LEAST_IDLE_FACTOR 1.6
 
 struct finding {
     struct loop_shape shape; // of the heaviest copy

@@ -27,7 +27,7 @@ enum {
 static uint64_t near_bytes(const struct review *review)
 {
     const struct run *run = &review->profile->run;
-    return MAXIMUM(run->l2_bytes, run->l3_bytes / 4);
+    return MAXIMUM(run->l2_bytes, run->l3_bytes / 4 * 3);
 }
 
 bool loop_waits_for_memory(struct review *review, const struct hot_loop *loop,
@@ -118,6 +118,11 @@ static bool add_steps(struct review *review, const struct hot_loop *loop, struct
         const struct step *step = &loop->function->routine.steps[*id];
         if (step->operation.instruction.flow == FLOW_CALL ? !add_call(review, loop, step, fit)
                                                           : !has_vector_form(&step->operation))
+            return false;
+        // Only the widest vectors can convert integers of 64 bits.
+        if (step->operation.kind == OPERATION_CONVERT && !step->operation.source_element.is_float &&
+            step->operation.source_element.size == sizeof(int64_t) &&
+            review->profile->run.vector_bytes <= USUAL_VECTOR_BYTES)
             return false;
         guards += step->operation.kind == OPERATION_SQUARE_ROOT;
     }

@@ -1,4 +1,4 @@
-"""Which loops idle-cores offers to threads. It needs a core to spare, and so runs alone."""
+"""Advice that needs two free cores to show, and so is tested alone."""
 
 import os
 import unittest
@@ -27,6 +27,15 @@ class IdleCores(AdviceCase):
         program = build(SOURCE, "-O2", compiler="gcc")
         for name in ("search", "relax", "gather_columns"):
             self.assertEqual(self.named_loops(program, name), [], name)
+
+
+@unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "contention takes two CPUs")
+class Atomics(AdviceCase):
+    def test_sharing_is_told_from_false_sharing_and_from_none(self):
+        for program in self.each_build("scattered.c"):
+            rows = [row for row in self.advice(program, "atomics") if row["rule"] == "contended-atomic"]
+            is_false = {row["function"]: "false sharing" in row["message"] for row in rows}
+            self.assertEqual(is_false, {"count_shared": False, "count_beside": True}, self.built)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
-"""Advice on addresses that come from memory, and on atomics that threads share."""
+"""Advice on addresses that come from memory."""
 
-import os
 import unittest
 
 from advice import AdviceCase
@@ -31,18 +30,6 @@ class Scattered(AdviceCase):
             fixes = {row["function"]: row["fix"] for row in said}
             self.assertIn("sort the indices", fixes["gather_far"], self.built)
             self.assertIn("by value", fixes["visit_objects"], self.built)
-
-    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "contention takes two CPUs")
-    def test_atomics(self):
-        for program in self.each_build("scattered.c"):
-            rows = self.advice(program, "atomics")
-            self.assert_rules(
-                rows,
-                [("contended-atomic", "count_shared"), ("contended-atomic", "count_beside")],
-                only(None, "count_locally") + only(None, "count_alone") + only(None, "count_apart"),
-            )
-            falsely = [row["function"] for row in rows if "false sharing" in row["message"]]
-            self.assertEqual(falsely, ["count_beside"], self.built)
 
 
 class Simulated(TestCase):

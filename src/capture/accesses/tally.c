@@ -151,7 +151,10 @@ static bool is_ordered(const struct access_tally *tally)
             }
         }
     }
-    return pairs >= FEWEST_PAIRS && 10 * MINIMUM(rising, pairs - rising) <= pairs;
+    // A short loop has few places to tell apart, and one stray sample would make most pairs.
+    size_t all = count_kept(tally) * (count_kept(tally) - 1) / 2;
+    return pairs >= FEWEST_PAIRS && 10 * pairs >= 9 * all &&
+           10 * MINIMUM(rising, pairs - rising) <= pairs;
 }
 
 static int64_t median_stride(const struct access_tally *tally)
