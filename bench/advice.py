@@ -17,12 +17,13 @@ def advice(bench: Bench) -> Iterator[Figure]:
     (bench.scratch / "cc1").chmod(0o755)
     bench.run(bench.dogfish, "record", "-F", 10000, "-o", "cc1.dogfish", "--", "./cc1", *arguments)
     bench.run(bench.dogfish, "record", "--preset", "malloc", "-o", "heap.dogfish", "--", "./cc1", *arguments)
-    bench.run(bench.tool("generate_trace"), "trace.dogfish", 10_000_000)
+    trace = [bench.dogfish, "record", "--preset", "system", "-o", "trace.dogfish", "--"]
+    bench.run(*trace, bench.tool("calls"), 20, 3_000_000)
     for what, path in [
         ("a time profile of cc1", "cc1.dogfish"),
         ("its malloc trace", "heap.dogfish"),
         ("10 million generated samples", large_recording(bench)),
-        ("a generated trace of 10 million events", "trace.dogfish"),
+        ("a trace of 3 million system calls", "trace.dogfish"),
     ]:
         ms = statistics.median(float(bench.run(bench.tool("advice"), path).output) for _ in range(3))
         yield Figure(f"all rules on {what}", f"{ms:.0f} ms", f"{GOAL_MS} ms", ms <= GOAL_MS)

@@ -2,194 +2,41 @@
 // so this speaks only where it can say what to share out.
 #include <math.h>
 
-#include "advice/parallel_loop.h"
-#include "advice/serial_time.h"
+#include "advice/serial_search.h"
 #include "advice/user_code.h"
 #include "base/buffer.h"
 #include "base/clock.h"
-#include "query/call_counts.h"
 
 #define LEAST_SERIAL_NS (200.0 * NS_PER_MS)
-// Shares of the elapsed time: for a loop, and for a function's own code where no loop will do.
-#define LEAST_LOOP_SHARE 0.4
+// Of the elapsed time, for a function's own code where no loop will do.
 #define LEAST_KERNEL_SHARE 0.8
 #define LEAST_RIVAL_SAVING 0.1
-// Threads gain nothing on less work than this.
-#define LEAST_GRAIN_NS 100000.0
-
-struct search {
-    struct review *review;
-    struct serial_time serial;
-    struct call_counts counts; // empty without them
-    struct cost *costs;        // by function, in nanoseconds of serial time
-    struct candidate {
-        const struct hot_loop *loop;
-        bool is_divisible;
-        double serial_ns;
-    } * candidates; // an array
-};
-
-// 0 where it is not known.
-static double ns_per_call(const struct search *search, function_id function)
-{
-    const struct function_calls *calls =
-        search->counts.functions ? &search->counts.functions[function] : NULL;
-    if (!calls || !call_counts_can_divide(calls))
-        return 0;
-    return (double)calls->cost.total * search->review->whole_run->ns_per_unit /
-           (double)calls->count;
-}
-
-static bool is_too_brief(const struct search *search, function_id function)
-{
-    return ns_per_call(search, function) && ns_per_call(search, function) < LEAST_GRAIN_NS;
-}
-
-static void weigh_functions(struct search *search)
-{
-    const struct analysis *time = search->serial.analysis;
-    size_t count = time->index->by_function.count;
-    search->costs = ALLOCATE(struct cost, count);
-    AUTO_FREE call_id *counted_until = ALLOCATE(call_id, count);
-    for (call_id call = 1; call < time->calls->count; call++) {
-        double total_ns = serial_time_of(&search->serial, call);
-        if (!total_ns) {
-            call = time->calls->end[call] - 1;
-            continue;
-        }
-        function_id function = analysis_function(time, call);
-        search->costs[function].self += (uint64_t)serial_time_self(&search->serial, call);
-        search->costs[function].total += call >= counted_until[function] ? (uint64_t)total_ns : 0;
-        counted_until[function] = MAXIMUM(counted_until[function], time->calls->end[call]);
-    }
-}
-
-static struct candidate *candidate_for(struct search *search, const struct hot_loop *loop)
-{
-    array_each (candidate, search->candidates)
-        if (candidate->loop == loop)
-            return candidate;
-    arrput(search->candidates,
-           ((struct candidate){loop, parallel_loop_is_divisible(search->review, loop)}));
-    return &arrlast(search->candidates);
-}
-
-// The outermost around a call's instruction that threads could share, or NULL.
-static const struct hot_loop *find_divisible(struct search *search, call_id call)
-{
-    struct review *review = search->review;
-    uint32_t step;
-    struct hot_function *function = review_function_at(
-        review, review->index->site_frames[review->time->calls->site[call]], &step);
-    uint32_t id = function && step != NO_STEP ? function->routine.steps[step].loop : 0;
-    const struct hot_loop *found = NULL;
-    for (const struct hot_loop *loop = id ? &function->loops[id - 1] : NULL; loop;
-         loop = loop->parent)
-        if (candidate_for(search, loop)->is_divisible)
-            found = loop;
-    return found;
-}
-
-// Whether no loop and no recursion leads to a call, so that its function runs once or a few times.
-static bool is_on_straight_path(struct review *review, call_id call)
-{
-    enum { MOST_CALLERS = 16 };
-    const struct call_table *calls = review->time->calls;
-    frame_id inner = review->index->site_frames[calls->site[call]];
-    for (int depth = 0; (call = calls->parent[call]); depth++) {
-        frame_id frame = review->index->site_frames[calls->site[call]];
-        if (frame == inner || !(review->whole_run->roles[calls->site[call]].traits & TRAIT_USERS))
-            continue;
-        uint32_t step;
-        const struct hot_function *caller = review_function_at(review, frame, &step);
-        if (depth > MOST_CALLERS || !caller || step == NO_STEP || caller->routine.steps[step].loop)
-            return false;
-    }
-    return true;
-}
-
-// Each run of a loop must be known to last long enough for threads.
-static bool is_coarse(struct search *search, call_id call, const struct hot_loop *loop)
-{
-    struct review *review = search->review;
-    return parallel_loop_is_long(review, loop) ||
-           (!parallel_outer_loop(review, loop) &&
-            (ns_per_call(search, loop->function->id) >= LEAST_GRAIN_NS ||
-             is_on_straight_path(review, call)));
-}
-
-// Each stack counts for the first such loop on its way down.
-static const struct candidate *find_loop(struct search *search)
-{
-    struct review *review = search->review;
-    struct whole_run *whole = review->whole_run;
-    const struct call_table *calls = review->time->calls;
-    double least_ns = LEAST_LOOP_SHARE * whole->elapsed_ns;
-    for (call_id call = 1; call < calls->count; call++) {
-        double serial_ns = serial_time_of(&search->serial, call);
-        function_id function = analysis_function(review->time, call);
-        bool is_candidate = serial_ns && (double)search->costs[function].total >= least_ns &&
-                            whole->roles[calls->site[call]].traits & TRAIT_USERS;
-        bool ends = !serial_ns || (is_candidate && is_too_brief(search, function));
-        const struct hot_loop *loop = is_candidate && !ends ? find_divisible(search, call) : NULL;
-        if (loop && is_coarse(search, call, loop))
-            candidate_for(search, loop)->serial_ns += serial_ns;
-        if (loop || ends)
-            call = calls->end[call] - 1;
-    }
-    const struct candidate *best = NULL;
-    array_each (candidate, search->candidates)
-        if (candidate->serial_ns >= (best ? best->serial_ns : least_ns))
-            best = candidate;
-    return best;
-}
-
-// The user's function with most serial time of its own, and its heaviest call.
-static call_id find_hottest(const struct search *search)
-{
-    const struct analysis *time = search->serial.analysis;
-    const struct role *roles = search->review->whole_run->roles;
-    call_id found = 0;
-    uint64_t most_ns = 0; // of its function
-    double heaviest_ns = 0;
-    array_each (sample, search->serial.samples) {
-        call_id call = (call_id)sample->call;
-        uint64_t own_ns = search->costs[analysis_function(time, call)].self;
-        double call_ns = serial_time_self(&search->serial, call);
-        if (roles[time->calls->site[call]].traits & TRAIT_USERS &&
-            (own_ns == most_ns ? call_ns > heaviest_ns : own_ns > most_ns)) {
-            most_ns = own_ns;
-            heaviest_ns = call_ns;
-            found = call;
-        }
-    }
-    return found;
-}
 
 // The nearest call from `call` up that is in a function which is counted, and if `must_be_long`
 // takes long enough for threads; or 0.
-static call_id find_counted(const struct search *search, call_id call, bool must_be_long)
+static call_id find_counted(const struct serial_search *search, call_id call, bool must_be_long)
 {
     const struct analysis *time = search->serial.analysis;
-    while (call && ns_per_call(search, analysis_function(time, call)) <=
-                       (must_be_long ? LEAST_GRAIN_NS : 0))
+    while (call && serial_ns_per_call(search, analysis_function(time, call)) <=
+                       (must_be_long ? SERIAL_LEAST_GRAIN_NS : 0))
         call = time->calls->parent[call];
     return call;
 }
 
-static void append_calls(const struct search *search, function_id function, struct buffer *text)
+static void append_calls(const struct serial_search *search, function_id function,
+                         struct buffer *text)
 {
     const struct function_calls *calls = &search->counts.functions[function];
     buffer_format(
         text, "%s has %s%s of %s%s", review_name_of(search->review, function),
         calls->margin ? "about " : "",
         quantity_of(calls->margin ? quantity_round(calls->count) : calls->count, "call").text,
-        quantity_duration((uint64_t)ceil(ns_per_call(search, function))).text,
+        quantity_duration((uint64_t)ceil(serial_ns_per_call(search, function))).text,
         calls->count > 1 ? " each" : "");
 }
 
 // Inside the hottest function, or higher up? NULL without call counts.
-static char *describe_grain(const struct search *search, call_id hottest)
+static char *describe_grain(const struct serial_search *search, call_id hottest)
 {
     const struct analysis *time = search->serial.analysis;
     call_id inner = find_counted(search, hottest, false);
@@ -215,7 +62,8 @@ static const char *describe_means(enum language language)
                                         : "as with `#pragma omp parallel for` and -fopenmp";
 }
 
-static void advise(struct search *search, double serial_ns, call_id hottest, struct advice advice)
+static void advise(struct serial_search *search, double serial_ns, call_id hottest,
+                   struct advice advice)
 {
     struct review *review = search->review;
     char *grain = describe_grain(search, hottest);
@@ -242,7 +90,8 @@ static char *describe_finding(struct review *review, const char *what, const cha
                          fmin(100 * serial_ns / whole->elapsed_ns, 100), more);
 }
 
-static void advise_on_loop(struct search *search, const struct candidate *found, call_id hottest)
+static void advise_on_loop(struct serial_search *search, const struct serial_loop *found,
+                           call_id hottest)
 {
     struct review *review = search->review;
     struct advice advice = {.place = review_place_of_loop(review, found->loop)};
@@ -261,7 +110,7 @@ static void advise_on_loop(struct search *search, const struct candidate *found,
 
 // With no loop to name: where calls are counted, where the program has threads that could help, or
 // where nearly all is one function.
-static void advise_on_function(struct search *search, call_id hottest)
+static void advise_on_function(struct serial_search *search, call_id hottest)
 {
     struct review *review = search->review;
     const struct whole_run *whole = review->whole_run;
@@ -272,7 +121,7 @@ static void advise_on_function(struct search *search, call_id hottest)
     double serial_ns = (double)search->costs[analysis_function(review->time, call)].total;
     bool has_threads = serial->threads > 1 || serial->working_ns > 1.2 * serial->total_ns;
     if (own_ns <
-        (counted || has_threads ? LEAST_LOOP_SHARE : LEAST_KERNEL_SHARE) * whole->elapsed_ns)
+        (counted || has_threads ? SERIAL_LEAST_LOOP_SHARE : LEAST_KERNEL_SHARE) * whole->elapsed_ns)
         return;
     // With so little to say, it gives way to any rule that has more.
     array_each (other, review->list)
@@ -320,14 +169,16 @@ void check_idle_cores(struct review *review)
     if (!review->time || !whole->ns_per_unit || whole->cores < 2 ||
         whole->elapsed_ns < LEAST_SERIAL_NS || has_better_advice(review) || whole_was_crowded(run))
         return;
-    struct search search = {review};
+    struct serial_search search = {review};
     serial_time_init(&search.serial, review);
-    if (search.serial.total_ns >= fmax(LEAST_SERIAL_NS, LEAST_LOOP_SHARE * whole->elapsed_ns)) {
+    if (search.serial.total_ns >=
+        fmax(LEAST_SERIAL_NS, SERIAL_LEAST_LOOP_SHARE * whole->elapsed_ns)) {
         if (review->profile->call_entries && !call_counts_are_wider(review->time))
             call_counts_init(&search.counts, review->time);
-        weigh_functions(&search);
-        call_id hottest = find_hottest(&search);
-        const struct candidate *loop = search.serial.threads < 2 ? find_loop(&search) : NULL;
+        serial_weigh_functions(&search);
+        call_id hottest = serial_find_hottest(&search);
+        const struct serial_loop *loop =
+            search.serial.threads < 2 ? serial_find_loop(&search) : NULL;
         if (loop)
             advise_on_loop(&search, loop, hottest);
         else if (hottest)

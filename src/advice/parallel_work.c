@@ -84,11 +84,10 @@ bool parallel_loop_is_long(const struct review *review, const struct hot_loop *l
             dataflow_address_trend(function->flow, loop->id, step).kind == TREND_LINEAR &&
             (!outer ||
              dataflow_address_trend(function->flow, outer->id, step).kind == TREND_INVARIANT);
+        // Each run of it has at least one of an inner loop.
         const struct hot_loop *inner = &function->loops[function->routine.steps[step].loop - 1];
         if ((spans_one_run && seen->span_bytes >= LEAST_SPAN_BYTES) ||
-            (double)seen->rounds * (double)arrlenu(inner->steps) *
-                    (inner == loop ? 1 : (double)MINIMUM(seen->rounds, 100U)) >=
-                LEAST_STEPS)
+            (double)seen->rounds * (double)arrlenu(inner->steps) >= LEAST_STEPS)
             return true;
     }
     return false;
