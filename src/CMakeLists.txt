@@ -9,7 +9,7 @@ endfunction()
 add_compile_definitions(DOGFISH_VERSION="${PROJECT_VERSION}" DOGFISH_BPF=$<BOOL:${DOGFISH_BPF}>
                         DOGFISH_VIEWER=$<BOOL:${DOGFISH_VIEWER}>)
 
-add_room(base dep::xxhash Threads::Threads)
+add_room(base dep::xxhash Threads::Threads m)
 add_library(abi INTERFACE)
 add_room(model base m)
 add_room(store model dep::zstd)

@@ -1,4 +1,4 @@
-#include "formats/export.h"
+#include "formats/exports/export.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -9,6 +9,12 @@
 #include "cli/console.h"
 #include "cli/input.h"
 
+// clang-format off
+static const struct export_format *const formats[] = {
+    &folded_export,
+};
+// clang-format on
+
 struct settings {
     struct input input;
     const struct export_format *format;
@@ -18,10 +24,12 @@ struct settings {
 
 static struct error *set_format(void *settings, const char *value)
 {
+    const char *names[COUNT_OF(formats)];
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        names[i] = formats[i]->name;
     size_t choice;
-    TRY(suggest_choose("format", value, export_formats, export_format_count, sizeof *export_formats,
-                       &choice));
-    ((struct settings *)settings)->format = &export_formats[choice];
+    TRY(suggest_choose("format", value, names, COUNT_OF(names), sizeof *names, &choice));
+    ((struct settings *)settings)->format = formats[choice];
     return NULL;
 }
 
@@ -59,37 +67,54 @@ static bool is_same_file(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
+static struct error *write_output(struct settings *settings)
+{
+    const char *path = settings->output_path;
+    FILE *out = path ? fopen(path, "we") : stdout;
+    if (!out)
+        return error_advise(error_from_errno(errno, "cannot create %s", path),
+                            "Give a file in a folder that you can write to.");
+    settings->options.progress = isatty(fileno(out)) ? NULL : console_start_progress();
+    struct error *error =
+        settings->format->write(&settings->input.analysis, &settings->options, out);
+    error = error ? error : console_check_written(out, path ? path : "standard output");
+    if (path)
+        fclose(out);
+    console_end_progress();
+    return error;
+}
+
 static struct error *export(struct settings *settings, char **arguments)
 {
     const char *path;
     TRY(command_parse_one(&export_command, arguments, settings, &path));
-    if (!settings->format)
-        return error_advise(error_usage("export needs a format"), "Try `--format folded`.");
-    settings->input.options.code = CODE_OF_NONE;
-    TRY(input_open(&settings->input, path));
-    const char *output_path = settings->output_path;
-    if (output_path && is_same_file(output_path, settings->input.recording.path))
-        return error_advise(error_usage("%s is the recording itself", output_path),
+    const struct export_format *format = settings->format;
+    if (!format)
+        return error_advise(error_usage("export needs a format"),
+                            "Try `--format html`, or see `dogfish export --help`.");
+    if (format->is_binary && !settings->output_path && isatty(STDOUT_FILENO))
+        return error_advise(
+            error_usage("%s is not text, and would garble the terminal", format->name),
+            "Give `-o FILE`, or a pipe.");
+    struct input *input = &settings->input;
+    input->options.code = format->shows_code ? CODE_OF_ALL : CODE_OF_NONE;
+    TRY(input_open(input, path));
+    if (settings->output_path && is_same_file(settings->output_path, input->recording.path))
+        return error_advise(error_usage("%s is the recording itself", settings->output_path),
                             "Give -o another name.");
-    FILE *out = output_path ? fopen(output_path, "we") : stdout;
-    if (!out)
-        return error_advise(error_from_errno(errno, "cannot create %s", output_path),
-                            "Give a file in a folder that you can write to.");
-    settings->options.progress = isatty(fileno(out)) ? NULL : console_start_progress();
-    settings->format->write(&settings->input.analysis, &settings->options, out);
-    struct error *error = console_check_written(out, output_path ? output_path : "standard output");
-    if (output_path)
-        fclose(out);
-    console_end_progress();
-    notices_add_symbols(&settings->input.analysis, NULL, &settings->input.notices);
-    render_notices_text(settings->input.notices, console_terminal(stderr), stderr);
-    return error;
+    notices_add_symbols(&input->analysis, NULL, &input->notices);
+    array_each (notice, input->notices)
+        arrput(settings->options.remarks, memory_copy_string(notice->message));
+    TRY(write_output(settings));
+    render_notices_text(input->notices, console_terminal(stderr), stderr);
+    return NULL;
 }
 
 static int run(char **arguments)
 {
     struct settings settings = {0};
     int status = console_finish(export(&settings, arguments));
+    array_free_strings(&settings.options.remarks);
     input_close(&settings.input);
     return status;
 }
@@ -97,8 +122,8 @@ static int run(char **arguments)
 static void write_choices(void)
 {
     puts("\nFormats:");
-    for (size_t i = 0; i < export_format_count; i++)
-        command_write_entry(export_formats[i].name, export_formats[i].help);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        command_write_entry(formats[i]->name, formats[i]->help);
 }
 
 const struct command export_command = {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "formats/export.h"
+#include "formats/exports/export.h"
 #include "query/operator_new.h"
 #include "query/spans.h"
 
@@ -197,7 +197,7 @@ const char *fixture_folded(struct fixture *fixture, const char *options)
     AUTO_FREE char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    folded_write(&fixture->analysis, &(struct export_options){0}, out);
+    assert_ok(folded_export.write(&fixture->analysis, &(struct export_options){0}, out));
     assert_int_equal(fclose(out), 0);
     memory_replace_string(&fixture->text, sort_lines(text));
     return fixture->text;

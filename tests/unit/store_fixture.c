@@ -123,7 +123,7 @@ static void render_views(const struct recording *recording, const struct query *
     }
     CLEANUP(notices_free) struct notice *notices = notices_make(&analysis);
     info_write_text(recording, notices, (struct terminal){60}, out);
-    folded_write(&analysis, &(struct export_options){true, true}, out);
+    assert_ok(folded_export.write(&analysis, &(struct export_options){true, true}, out));
     for (size_t i = 0; i < view_count; i++) {
         struct view_request request = {
             &analysis, .depth = 4, .function = views[i].takes_function ? "solve" : NULL,

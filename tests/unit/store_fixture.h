@@ -6,7 +6,7 @@
 #include <zstd.h>
 
 #include "base/file.h"
-#include "formats/export.h"
+#include "formats/exports/export.h"
 #include "formats/recording.h"
 #include "store/format.h"
 #include "store/mark_chunks.h"

@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include <math.h>
+
 void unit_check_contains(const char *text, const char *part, const char *file, int line)
 {
     if (text && strstr(text, part))
@@ -36,6 +38,12 @@ uint64_t random_next(uint64_t *seed)
 size_t random_below(uint64_t *seed, size_t limit)
 {
     return random_next(seed) % limit;
+}
+
+double random_normal(uint64_t *seed)
+{
+    double radius = sqrt(-2 * log(ldexp((double)(random_next(seed) >> 11) + 1, -53)));
+    return radius * cos(2 * M_PI * ldexp((double)(random_next(seed) >> 11), -53));
 }
 
 void random_mutate(uint64_t *seed, uint8_t *data, size_t size)

@@ -26,5 +26,7 @@ void unit_check_error(struct error *error, const char *part, const char *file, i
 // `seed` is the generator's whole state, and may start at any value.
 uint64_t random_next(uint64_t *seed);
 size_t random_below(uint64_t *seed, size_t limit);
+// With a mean of 0 and a standard deviation of 1.
+double random_normal(uint64_t *seed);
 // Overwrites a few bytes, favouring the values that break lengths, counts and varints.
 void random_mutate(uint64_t *seed, uint8_t *data, size_t size);

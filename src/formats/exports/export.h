@@ -1,0 +1,30 @@
+// Writes an analysis in the formats of other tools. To add one, define its `struct export_format`
+// in a file of this folder, and give it a row in cli/export.c.
+#pragma once
+
+#include <stdio.h>
+
+#include "formats/recording.h"
+#include "query/analysis.h"
+
+// All borrowed; zero for the usual.
+struct export_options {
+    bool shows_processes; // as a frame at the root
+    bool shows_threads;
+    // An array of what a reader must know before believing the numbers, each in whole sentences.
+    // It goes into the file wherever the format has room.
+    char **remarks;
+    struct progress *progress;
+};
+
+struct export_format {
+    const char *name;
+    const char *help;
+    // The caller checks `out` for errors. Where this fails, it has written nothing.
+    struct error *(*write)(const struct analysis *analysis, const struct export_options *options,
+                           FILE *out);
+    bool is_binary;  // so it is kept off a terminal
+    bool shows_code; // so the files of other tools must look up code
+};
+
+extern const struct export_format folded_export;
