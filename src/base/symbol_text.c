@@ -164,3 +164,15 @@ bool symbol_is_short_for_end(const char *name, const char *typed)
             return true;
     return false;
 }
+
+void symbol_drop_clone_suffixes(char *symbol)
+{
+    static const char *const markers[] = {".cold",     ".isra",       ".constprop", ".part",
+                                          ".lto_priv", ".localalias", ".llvm",      ".__uniq",
+                                          ".clone",    ".specialized"};
+    for (size_t i = 0; i < COUNT_OF(markers); i++) {
+        char *found = strstr(symbol, markers[i]);
+        if (found && found > symbol && strchr(".", found[strlen(markers[i])]))
+            *found = '\0';
+    }
+}

@@ -18,3 +18,7 @@ bool symbol_fits_pattern(const char *name, const char *pattern);
 bool symbol_is_short_for(const char *name, const char *typed);
 // The same, where outer scopes may be left out too.
 bool symbol_is_short_for_end(const char *name, const char *typed);
+
+// Cuts `.isra.0`, `.cold` and the like off: the compiler's copies and parts of a function are that
+// function.
+void symbol_drop_clone_suffixes(char *symbol);

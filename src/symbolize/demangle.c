@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/symbol_text.h"
 #include "base/text.h"
 
 // Templates can expand to megabytes; nobody reads that far.
@@ -30,19 +31,6 @@ bool demangle_is_mangled(const char *symbol)
            measure_fortran_module(symbol);
 }
 
-// The compiler's copies and parts of a function are that function.
-static void drop_clone_suffixes(char *symbol)
-{
-    static const char *const markers[] = {".cold",     ".isra",       ".constprop", ".part",
-                                          ".lto_priv", ".localalias", ".llvm",      ".__uniq",
-                                          ".clone",    ".specialized"};
-    for (size_t i = 0; i < COUNT_OF(markers); i++) {
-        char *found = strstr(symbol, markers[i]);
-        if (found && found > symbol && strchr(".", found[strlen(markers[i])]))
-            *found = '\0';
-    }
-}
-
 // Takes over `text`.
 static char *finish(char *text, const char *suffix)
 {
@@ -58,7 +46,7 @@ struct demangled demangle(const char *symbol)
     bool is_stub = text_ends_with(symbol, "@plt") || text_ends_with(symbol, "@got");
     const char *suffix = is_stub ? symbol + size : "";
     char *plain = memory_copy_text(symbol, size ? size : strlen(symbol));
-    drop_clone_suffixes(plain);
+    symbol_drop_clone_suffixes(plain);
 
     size_t module = measure_fortran_module(plain);
     if (module) {

@@ -1,0 +1,63 @@
+// How a measure goes over the recordings of a comparison: where it stepped, and how it grows with
+// the size of the problem. Any thread.
+#pragma once
+
+#include "query/comparison.h"
+
+enum trend_shape {
+    TREND_FLAT,    // no change that noise cannot explain
+    TREND_STEP,    // one step makes most of the change from first to last
+    TREND_GRADUAL, // none does
+    TREND_UNEVEN,  // there is a step, but the last is like the first
+};
+
+struct trend {
+    enum trend_shape shape;
+    size_t step;          // the recording with the largest sure change from the one before; or 0
+    struct change change; // of that step
+};
+
+// Steps count as sure only with the number of recordings taken into account.
+struct trend trend_find(const struct comparison *comparison, const struct compared *compared);
+// "flat", "step", "gradual" or "uneven".
+const char *trend_shape_name(enum trend_shape shape);
+
+enum growth_law {
+    GROWTH_UNKNOWN, // fewer than two sizes have enough weight to tell
+    GROWTH_CONSTANT,
+    GROWTH_LOG,
+    GROWTH_LINEAR,
+    GROWTH_LINEAR_LOG,
+    GROWTH_SQUARE,
+    GROWTH_CUBE,
+    GROWTH_LAW_COUNT
+};
+
+struct growth_point {
+    double cost;
+    double per_element;
+    bool is_fitted; // it has enough samples
+    // Where the cost rose from the size before by surely more than the law has it: by what factor
+    // more. Else 0.
+    double jump;
+};
+
+struct growth {
+    // The nearest, between jumps: caches only ever add to a law, so the gentler steps count most.
+    enum growth_law law;
+    double exponent; // of the power of n that fits all sizes best; NAN if the law is unknown
+    struct interval exponent_bounds;
+    struct growth_point points[COMPARISON_MAX_SIDES];
+};
+
+// `sizes` has the number of elements for each recording. They are at least 1, and rise.
+void growth_fit(struct growth *growth, const struct comparison *comparison,
+                const struct measure *measure, const double *sizes);
+// "1", "log n", "n", "n log n", "n²" or "n³"; NULL if it is unknown.
+const char *growth_law_name(enum growth_law law);
+// Sizes as people type them, "1k,2k,4k" or "32KiB,1MiB", into an array of numbers of elements. A
+// size in bytes is divided by `*element_bytes`, which becomes 1 if it was 0 for unknown.
+struct error *growth_parse_sizes(const char *text, uint64_t *element_bytes, double **sizes);
+// The smallest cache that holds so many bytes: "L1", "L2", "L3" or "memory". NULL if the recording
+// does not tell.
+const char *growth_cache_level(const struct run *run, double bytes);
