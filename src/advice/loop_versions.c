@@ -43,6 +43,19 @@ const struct hot_loop *loop_vector_version(const struct review *review,
     return widest;
 }
 
+// The lanes are cleared, by a vector's store, on the line that they are summed on.
+bool loop_sums_lanes(const struct loop_shape *shape)
+{
+    const struct hot_loop *loop = shape->loop;
+    if (shape->vector_size || shape->arithmetic_steps != 1)
+        return false;
+    array_each (step, loop->function->routine.steps)
+        if (step->operation.vector_size && step->operation.access.writes &&
+            has_arithmetic_at(loop, step->location))
+            return true;
+    return false;
+}
+
 double loop_round_elements(const struct loop_shape *shape, const struct loop_streams *streams)
 {
     return streams->copies *

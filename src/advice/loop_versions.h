@@ -10,6 +10,8 @@ const struct hot_loop *loop_vector_version(const struct review *review,
                                            const struct loop_shape *shape);
 // Whether its function also loads single elements on the lines of a vector loop's arithmetic.
 bool loop_has_scalar_version(const struct hot_loop *loop);
+// Whether it only adds up the lanes that a vector loop left in memory, as OpenMP's reductions end.
+bool loop_sums_lanes(const struct loop_shape *shape);
 // Whether a loop goes round too few times for its vector version, which takes so many at once.
 bool loop_is_remainder(const struct loop_shape *shape, double vector_elements);
 // How many elements a round takes.

@@ -242,7 +242,7 @@ static bool find_blockers(struct review *review, struct vector_fit *fit)
     if (fit->shape.vector_size &&
         !(blockers_of_chains(loop, &fit->streams, &fit->reduces) & BIT(BLOCKER_REDUCTION)))
         return fit_narrow(review, fit);
-    if (!fit_scalar(review, fit))
+    if (!fit_scalar(review, fit) || (fit->reduces && loop_sums_lanes(&fit->shape)))
         return false;
     const struct hot_loop *version = loop_vector_version(review, &fit->shape);
     if (!version)

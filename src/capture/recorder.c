@@ -195,7 +195,8 @@ unsigned recorder_step_ms(const struct recorder *recorder)
     if (recorder->engine->type->waits_out_step)
         return 0;
     uint64_t due_ns = intervals_due_ns(recorder->intervals);
-    uint64_t left_ns = due_ns - MINIMUM(due_ns, recorder_now_ns(recorder));
+    uint64_t now_ns = recorder_now_ns(recorder);
+    uint64_t left_ns = due_ns - MINIMUM(due_ns, now_ns);
     if (left_ns < USUAL_MS * NS_PER_MS)
         return (unsigned)((left_ns + NS_PER_MS - 1) / NS_PER_MS);
     return recorder->is_sampling && engine_expects_bursts(&recorder->request) ? TRACING_MS

@@ -115,7 +115,8 @@ class Steps(AdviceCase):
 
     def check_matrix(self, language, source, slow, fast, words):
         program = example(f"matrix-{language}")
-        rows = self.advice(program, slow, 3, flags=RATE)
+        # In so short a run, the faults that fill the matrix can cost as much.
+        rows = [row for row in self.advice(program, slow, 3, flags=RATE) if row["rule"] != "kernel-time"]
         self.points_to(rows[:1], "strided-access", source, "* vector", f"Swap this loop.*{words}")
         self.assert_silent(self.advice(program, fast, 6, flags=RATE), "strided-access")
 

@@ -80,7 +80,7 @@ class Views(StoredRecording):
 
     def test_every_view_is_tested(self):
         listing = self.dogfish("report", "--help").stdout.split("Views:\n")[1].split("\n\n")[0]
-        elsewhere = [*TRACE_VIEWS, *HEAP_VIEWS, *ZONE_VIEWS, *CALL_VIEWS, "counters"]
+        elsewhere = [*TRACE_VIEWS, *HEAP_VIEWS, *ZONE_VIEWS, *CALL_VIEWS, "counters", "advice", "layout"]
         self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *elsewhere])
 
     def test_views_of_allocations_say_how_to_record_them(self):
@@ -269,7 +269,9 @@ class Terminal(StoredRecording):
         for view in VIEW_KEYS:
             with self.subTest(view):
                 text = self.on_terminal(*view_options(view), columns=40, NO_COLOR="1")
-                self.assertLessEqual(max(map(len, text.splitlines())), 40, text)
+                # A command to copy is never broken.
+                lines = [line for line in text.splitlines() if not re.fullmatch(r" *`[^`]*`", line)]
+                self.assertLessEqual(max(map(len, lines)), 40, text)
 
     def test_columns_sets_the_width(self):
         narrow = self.on_terminal(columns=50, NO_COLOR="1")

@@ -16,7 +16,8 @@ static uint64_t add_random_marks(struct profile *profile, uint64_t *seed)
     uint64_t time_ns = 0;
     for (size_t i = 0; i < MARKS; i++) {
         time_ns += random_below(seed, random_below(seed, 100) ? 4 : 500);
-        mark_name_id name = (mark_name_id)MINIMUM(1 + random_below(seed, 6), (size_t)COUNTER);
+        size_t draw = 1 + random_below(seed, 6);
+        mark_name_id name = (mark_name_id)MINIMUM(draw, (size_t)COUNTER);
         double value = random_below(seed, 50) ? (double)random_below(seed, 9999) - 5000 : NAN;
         mark_log_add(&profile->zones.marks,
                      &(struct raw_mark){time_ns, value,
