@@ -9,9 +9,9 @@
 static double find_elapsed_ns(const struct review *review)
 {
     const struct run *run = &review->profile->run;
-    const struct query *query = review->query;
-    uint64_t end_ns = query->has_end ? MINIMUM(query->to_ns, run->elapsed_ns) : run->elapsed_ns;
-    return (double)MINIMUM(end_ns - MINIMUM(end_ns, query->from_ns), run->recorded_ns);
+    struct time_range range = filter_range(review->profile, review->query);
+    uint64_t end_ns = MINIMUM(range.to_ns, run->elapsed_ns);
+    return (double)MINIMUM(end_ns - MINIMUM(end_ns, range.from_ns), run->recorded_ns);
 }
 
 // An OpenMP lock jumps on to a function without a name, which looks like any other wait.

@@ -11,6 +11,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 char *launch_find_program(const char *name)
@@ -66,6 +67,8 @@ static _Noreturn void run_child(char *const *command, int channel)
         _exit(EXIT_OWN_FAILURE);
     for (char *variable = variables; *variable; variable += strlen(variable) + 1)
         putenv(variable);
+    uint64_t now_ns = clock_now_ns();
+    send(channel, &now_ns, sizeof now_ns, MSG_NOSIGNAL);
     execvp(command[0], command);
     int number = errno;
     send(channel, &number, sizeof number, MSG_NOSIGNAL);
@@ -100,6 +103,7 @@ static void collect(struct launch *launch, int flags)
     if (launch->has_ended ||
         waitid(P_PID, (id_t)launch->pid, &info, WEXITED | WNOWAIT | flags) != 0 || !info.si_pid)
         return;
+    launch->ended_ns = clock_now_ns();
     launch->schedule = procfs_schedule_times((uint32_t)launch->pid, (uint32_t)launch->pid);
     launch->has_ended = wait4(launch->pid, &launch->wait_status, 0, &launch->usage) > 0;
 }
@@ -172,6 +176,7 @@ struct error *launch_release(struct launch *launch)
 struct error *launch_await_exec(struct launch *launch)
 {
     int number;
+    file_read_fully(launch->channel, &launch->started_ns, sizeof launch->started_ns);
     launch->has_failed = file_read_fully(launch->channel, &number, sizeof number) == sizeof number;
     file_close(&launch->channel);
     if (!launch->has_failed)

@@ -18,6 +18,9 @@ struct launch {
     bool has_failed;         // to exec
     bool has_ended;
     int wait_status;
+    // By clock_now_ns(): just before its exec, and when its end was found.
+    uint64_t started_ns;
+    uint64_t ended_ns;
     struct rusage usage;
     struct schedule_times schedule; // of its main thread, at its end
 };

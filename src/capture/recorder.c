@@ -88,6 +88,9 @@ static struct error *release(struct recorder *recorder)
     bool watches = recorder_watches_variables(recorder);
     if (recorder->collector.counter) {
         TRY(watches ? recorder_aim_watchpoints(recorder) : NULL);
+        // The time that it was held after its exec is ours.
+        if (recorder->options.launch)
+            recorder->options.launch->started_ns = clock_now_ns();
         counter_release(recorder->collector.counter);
         return NULL;
     }

@@ -30,8 +30,6 @@ void recorder_count_machine_times(struct recorder *recorder)
 {
     struct run *run = &recorder->profile.run;
     struct machine_times last = recorder->machine_times;
-    if (!recorder->options.preset->traces_scheduler)
-        return;
     struct machine_times now = recorder->machine_times = machine_read_times();
     if (recorder->is_sampling && last.idle_ns) {
         run->idle_ns += now.idle_ns - MINIMUM(now.idle_ns, last.idle_ns);
@@ -128,7 +126,7 @@ struct engine_totals recorder_update_facts(struct recorder *recorder)
     watch_account(&recorder->watch, totals.cpu_ns, run);
     // The kernel's count runs on past the end of a full trace.
     if (run->is_full)
-        run->cpu_ns = run->kernel_ns = run->is_whole_run = 0;
+        run->cpu_ns = run->kernel_ns = run->command_ns = run->is_whole_run = 0;
     return totals;
 }
 

@@ -24,6 +24,7 @@ static struct error *explain(uint32_t pid, int number)
 struct error *watch_init(struct watch *watch, const struct target *target, struct launch *launch)
 {
     *watch = (struct watch){.launch = launch, .is_whole_run = launch != NULL};
+    watch->stopwatch = launch ? stopwatch_start(launch->pid) : NULL;
     array_each (pid, target->pids) {
         int descriptor = launch ? -1 : (int)syscall(SYS_pidfd_open, *pid, 0);
         if (!launch && descriptor < 0)
@@ -35,6 +36,7 @@ struct error *watch_init(struct watch *watch, const struct target *target, struc
 
 void watch_deinit(struct watch *watch)
 {
+    stopwatch_stop(watch->stopwatch);
     array_each (process, watch->processes)
         file_close(&process->descriptor);
     arrfree(watch->processes);
@@ -57,9 +59,12 @@ static uint64_t timeval_ns(struct timeval time)
 
 void watch_update(struct watch *watch, bool was_sampling)
 {
-    const struct launch *launch = watch->launch;
+    struct launch *launch = watch->launch;
     watch->is_whole_run &= was_sampling;
     if (launch && launch->has_ended) {
+        uint64_t noted_ns = stopwatch_stop(watch->stopwatch);
+        watch->stopwatch = NULL;
+        launch->ended_ns = MINIMUM(launch->ended_ns, noted_ns);
         if (watch->is_whole_run)
             watch->used = (struct cpu_times){timeval_ns(launch->usage.ru_utime),
                                              timeval_ns(launch->usage.ru_stime)};
@@ -86,6 +91,8 @@ void watch_account(const struct watch *watch, uint64_t engine_cpu_ns, struct run
     uint64_t seen_ns = watch->used.user_ns + watch->used.kernel_ns;
     run->cpu_ns = MAXIMUM(engine_cpu_ns, seen_ns);
     run->is_whole_run = watch->is_whole_run && watch->launch->has_ended;
+    if (run->is_whole_run && watch->launch->started_ns)
+        run->command_ns = watch->launch->ended_ns - watch->launch->started_ns;
     bool is_share_known = seen_ns > 0 && seen_ns >= run->cpu_ns / 2;
     double share = is_share_known ? (double)watch->used.kernel_ns / (double)seen_ns : 0;
     run->kernel_ns = (uint64_t)(share * (double)run->cpu_ns);

@@ -4,6 +4,7 @@
 
 #include "capture/launch.h"
 #include "capture/procfs.h"
+#include "capture/stopwatch.h"
 #include "capture/target.h"
 
 struct watched {
@@ -13,7 +14,8 @@ struct watched {
 };
 
 struct watch {
-    struct launch *launch; // or NULL
+    struct launch *launch;       // or NULL
+    struct stopwatch *stopwatch; // until the command has ended
     struct watched *processes;
     bool is_whole_run;     // sampling was on from the command's start until now
     struct cpu_times used; // while sampling was on

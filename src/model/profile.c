@@ -30,6 +30,7 @@ void profile_deinit(struct profile *profile)
     arrfree(profile->nodes);
     arrfree(profile->stacks);
     arrfree(profile->pauses);
+    arrfree(profile->repeats);
     arrfree(profile->call_entries);
     arrfree(profile->call_counts);
     array_each (process, profile->processes)

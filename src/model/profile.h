@@ -9,6 +9,7 @@
 #include "model/heap.h"
 #include "model/names.h"
 #include "model/readings.h"
+#include "model/repeats.h"
 #include "model/run.h"
 #include "model/series.h"
 #include "model/zones.h"
@@ -105,6 +106,7 @@ struct profile {
     struct names names;
 
     // Set by the reader.
+    struct repeat *repeats; // no placeholder row; NULL unless it was made with --repeat
     uint64_t last_heap_event_ns;
     uint64_t file_bytes;
     char *damage; // why it stopped before the end of the file, or NULL

@@ -68,18 +68,22 @@ struct run {
     uint64_t stack_depth;    // the most user frames that a stack keeps; 0 for all
     uint64_t stack_copy_bytes;
     uint64_t ring_bytes;
+    // Two recordings share this if their runs were made in turn, each beside the other's of the
+    // same number. Else it is 0.
+    uint64_t pairing;
 
     uint64_t elapsed_ns;  // from the start to the end of the recording
     uint64_t recorded_ns; // the same without the time that sampling was off
+    uint64_t command_ns;  // from a command's exec to its exit; 0 unless `is_whole_run`
     uint64_t cpu_ns;      // as the kernel measured it; 0 where unknown
     uint64_t kernel_ns;   // the part of it spent in the kernel; 0 where unknown
     uint64_t queued_ns;   // an estimate of how long some thread was ready to run, but had no CPU
     uint64_t queue_seen_cpu_ns; // the CPU time that that covers: short-lived threads escape it
-    uint64_t idle_ns;         // of all CPUs together, in steps of 10 ms; only where runs are traced
-    uint64_t stolen_ns;       // the same: taken by the hypervisor, whatever was to run
-    uint64_t unseen_switches; // waits that were ended by the thread's next event instead
-    uint64_t is_full;         // the trace stopped at `max_events`
-    uint64_t lost;            // events of any type
+    uint64_t idle_ns;           // of all CPUs together, in steps of 10 ms
+    uint64_t stolen_ns;         // the same: taken by the hypervisor, whatever was to run
+    uint64_t unseen_switches;   // waits that were ended by the thread's next event instead
+    uint64_t is_full;           // the trace stopped at `max_events`
+    uint64_t lost;              // events of any type
     uint64_t throttles;
     uint64_t throttled_ns;
     uint64_t too_deep;       // truncated stacks that outgrew the stack copy

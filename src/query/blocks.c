@@ -50,13 +50,12 @@ static void flag_origins(struct block_choice *choice, const struct sample_filter
 struct error *blocks_init(struct block_choice *choice, const struct profile *profile,
                           const struct heap *heap, const struct query *query)
 {
-    *choice = (struct block_choice){profile,
-                                    heap,
-                                    ALLOCATE(uint8_t, arrlenu(profile->origins)),
-                                    .takes_all = !query->cover,
-                                    .cover = query->cover,
-                                    .from_ns = query->from_ns,
-                                    .to_ns = query->has_end ? query->to_ns : BLOCKS_NEVER_NS};
+    struct time_range range = filter_range(profile, query);
+    *choice = (struct block_choice){profile, heap, ALLOCATE(uint8_t, arrlenu(profile->origins)),
+                                    .takes_all = !query->cover, .cover = query->cover,
+                                    .from_ns = range.from_ns,
+                                    // A run's threads end it, and leave its leaks live.
+                                    .to_ns = query->has_end ? range.to_ns : BLOCKS_NEVER_NS};
     const struct series no_rows = {.type = SERIES_ORIGINS};
     CLEANUP(filter_deinit) struct sample_filter filter;
     TRY(filter_init(&filter, profile, &no_rows, query));

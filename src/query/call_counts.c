@@ -38,7 +38,16 @@ static bool is_inlined_site(const struct profile_index *index, site_id site)
            index->site_frames[site + 1] == index->site_frames[site];
 }
 
-static struct evidence *gather(const struct profile_index *index, bool *is_module_counted)
+// Its rows of counts are those of the query's run, or else all.
+static struct repeat choose_rows(const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->index->profile;
+    return analysis->query->run ? repeats_get(profile, analysis->query->run - 1)
+                                : (struct repeat){.end_call_count = arrlenu(profile->call_counts)};
+}
+
+static struct evidence *gather(const struct profile_index *index, struct repeat rows,
+                               bool *is_module_counted)
 {
     const struct profile *profile = index->profile;
     struct evidence *all = ALLOCATE(struct evidence, index->by_function.count);
@@ -52,7 +61,8 @@ static struct evidence *gather(const struct profile_index *index, bool *is_modul
         evidence->has_entry = is_module_counted[profile->frames[entry->frame].module] = true;
         evidence->worst = MAXIMUM(evidence->worst, entry->state);
     }
-    array_each (row, profile->call_counts) {
+    for (size_t i = rows.first_call_count; i < rows.end_call_count; i++) {
+        const struct call_count *row = &profile->call_counts[i];
         struct call_entry entry = profile->call_entries[row->entry];
         struct evidence *evidence = &all[outermost_function(&profile->names, entry.frame)];
         evidence->has_missed |= row->has_missed;
@@ -130,9 +140,10 @@ static int compare_callers(const void *left, const void *right)
 }
 
 static void add_callers(struct call_counts *counts, const struct profile *profile,
-                        const struct evidence *evidence)
+                        struct repeat rows, const struct evidence *evidence)
 {
-    array_each (row, profile->call_counts) {
+    for (size_t i = rows.first_call_count; i < rows.end_call_count; i++) {
+        const struct call_count *row = &profile->call_counts[i];
         struct call_entry entry = profile->call_entries[row->entry];
         function_id function = outermost_function(&profile->names, entry.frame);
         if (!row->count || !call_counts_knows(&counts->functions[function]) ||
@@ -156,7 +167,7 @@ void call_counts_init(struct call_counts *counts, const struct analysis *analysi
     const struct profile *profile = index->profile;
     *counts = (struct call_counts){ALLOCATE(struct function_calls, index->by_function.count)};
     AUTO_FREE bool *is_counted = ALLOCATE(bool, arrlenu(profile->modules));
-    AUTO_FREE struct evidence *evidence = gather(index, is_counted);
+    AUTO_FREE struct evidence *evidence = gather(index, choose_rows(analysis), is_counted);
     for (function_id id = FIRST_STORED_FUNCTION; id < index->by_function.count; id++)
         if (evidence[id].has_frame && profile->calls_are_from_branches)
             counts->functions[id] = judge_by_branches(&evidence[id]);
@@ -167,7 +178,7 @@ void call_counts_init(struct call_counts *counts, const struct analysis *analysi
     if (!call_counts_are_wider(analysis))
         add_costs(counts, analysis);
     if (profile->run.counts_callers)
-        add_callers(counts, profile, evidence);
+        add_callers(counts, profile, choose_rows(analysis), evidence);
 }
 
 void call_counts_deinit(struct call_counts *counts)
@@ -180,7 +191,9 @@ void call_counts_deinit(struct call_counts *counts)
 
 bool call_counts_are_wider(const struct analysis *analysis)
 {
-    return query_has_filters(analysis->query) || analysis->drops_stacks;
+    struct query within_run = *analysis->query;
+    within_run.run = 0;
+    return query_has_filters(&within_run) || analysis->drops_stacks;
 }
 
 const char *call_counts_reason(const struct function_calls *calls)

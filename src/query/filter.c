@@ -107,16 +107,50 @@ struct error *filter_require_cpus(const struct profile *profile)
                         "Record with `perf record --sample-cpu`, or with `dogfish record`.");
 }
 
+// NULL if the query names none, or the profile has no such row.
+static const struct repeat *find_run(const struct profile *profile, const struct query *query)
+{
+    bool has_row = query->run && query->run <= arrlenu(profile->repeats);
+    return has_row ? &profile->repeats[query->run - 1] : NULL;
+}
+
+struct time_range filter_range(const struct profile *profile, const struct query *query)
+{
+    struct time_range range = {query->from_ns, query->has_end ? query->to_ns : UINT64_MAX};
+    const struct repeat *run = find_run(profile, query);
+    if (run)
+        range = (struct time_range){MAXIMUM(range.from_ns, run->start_ns),
+                                    MINIMUM(range.to_ns, run->end_ns)};
+    range.to_ns = MAXIMUM(range.from_ns, range.to_ns);
+    return range;
+}
+
+static struct error *choose_run(const struct profile *profile, const struct query *query,
+                                bool *threads)
+{
+    if (query->run > repeats_count(profile))
+        return error_advise(
+            error_new("the recording has only %s", quantity_of(repeats_count(profile), "run").text),
+            profile->repeats ? "`dogfish report --view runs` lists them."
+                             : "`dogfish record --repeat N` makes more.");
+    const struct repeat *run = find_run(profile, query);
+    memset(threads, !run, arrlenu(profile->threads));
+    threads[0] = true;
+    if (run)
+        memset(threads + run->first_thread, true, run->end_thread - run->first_thread);
+    return NULL;
+}
+
 struct error *filter_init(struct sample_filter *filter, const struct profile *profile,
                           const struct series *series, const struct query *query)
 {
+    struct time_range range = filter_range(profile, query);
     *filter = (struct sample_filter){
         .series = series,
-        .first = series_count_before(series, query->from_ns),
-        .end =
-            query->has_end ? series_count_before(series, query->to_ns) : arrlenu(series->time_ns),
-        .from_ns = query->from_ns,
-        .to_ns = query->has_end ? query->to_ns : UINT64_MAX,
+        .first = series_count_before(series, range.from_ns),
+        .end = series_count_before(series, range.to_ns),
+        .from_ns = range.from_ns,
+        .to_ns = range.to_ns,
         .threads = ALLOCATE(bool, arrlenu(profile->threads)),
         .cpus = ALLOCATE(bool, PARSE_MAX_CPU + 1),
         .cover = query->cover,
@@ -133,7 +167,7 @@ struct error *filter_init(struct sample_filter *filter, const struct profile *pr
     memset(filter->cpus, !query->cpus, PARSE_MAX_CPU + 1);
     array_each (cpu, query->cpus)
         filter->cpus[*cpu] = true;
-    memset(filter->threads, true, arrlenu(profile->threads));
+    TRY(choose_run(profile, query, filter->threads));
     TRY(narrow_kinds(filter, profile, query));
     TRY(narrow(profile, query->processes, true, filter->threads));
     return narrow(profile, query->threads, false, filter->threads);

@@ -7,6 +7,14 @@
 // The end of a range that has none. Sums of a few such times do not overflow.
 #define FILTER_NEVER_NS (UINT64_C(1) << 62)
 
+struct time_range {
+    uint64_t from_ns;
+    uint64_t to_ns; // never before `from_ns`; UINT64_MAX if it has no end
+};
+
+// What --from, --to and --run leave of the time axis.
+struct time_range filter_range(const struct profile *profile, const struct query *query);
+
 struct sample_filter {
     const struct series *series;
     size_t first; // the rows that start in the time range

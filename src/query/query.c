@@ -90,6 +90,11 @@ static struct error *set_frame(void *query, const char *value)
     return option_number(value, 1, UINT32_MAX, &((struct query *)query)->frame);
 }
 
+static struct error *set_run(void *query, const char *value)
+{
+    return option_number(value, 1, REPEATS_MAX_COUNT, &((struct query *)query)->run);
+}
+
 static struct error *add_step(struct query *query, enum mining_kind kind, const char *subject)
 {
     arrput(query->mining,
@@ -127,6 +132,7 @@ const struct option_row query_options[] = {
     {"cpu", 0, "LIST", "only these CPUs, such as 0,2-3", add_cpus},
     {"kind", 0, "NAME", "only events of this kind: read, zero-fill, ready, calloc...; repeatable",
      add_kinds},
+    {"run", 0, "N", "only this run of a repeated recording, counted from 1", set_run},
     {"from", 0, "SECONDS", "only from this time on", set_from},
     {"to", 0, "SECONDS", "only before this time", set_to},
     {"frame", 0, "N", "only the time of this frame, counted from 1", set_frame},
@@ -163,7 +169,7 @@ void query_deinit(struct query *query)
 bool query_has_filters(const struct query *query)
 {
     return query->processes || query->threads || query->cpus || query->kinds || query->from_ns ||
-           query->has_end || query->cover;
+           query->has_end || query->cover || query->run;
 }
 
 bool query_has_same_mining(const struct query *a, const struct query *b)
@@ -195,6 +201,8 @@ char *query_describe(const struct query *query)
         [MINING_COLLAPSE_RECURSION] = {"recursion collapsed", ""},
     };
     AUTO_BUFFER struct buffer text = {0};
+    if (query->run)
+        buffer_format(&text, ", run %u", (unsigned)query->run);
     describe_choices(&text, "process", query->processes);
     describe_choices(&text, "thread", query->threads);
     describe_choices(&text, "kind", query->kinds);

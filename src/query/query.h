@@ -26,6 +26,7 @@ struct query {
     char **threads;
     uint32_t *cpus;
     char **kinds; // as series_kind_name() has them
+    uint64_t run; // of a repeated recording, from 1; 0 for all. It needs no binding
     uint64_t from_ns;
     uint64_t to_ns;
     bool has_end;

@@ -74,10 +74,10 @@ static struct error *add_waits(const struct profile *profile, const struct query
     return NULL;
 }
 
-static uint64_t overlap_ns(struct pause pause, const struct query *query)
+static uint64_t overlap_ns(struct pause pause, struct time_range range)
 {
-    uint64_t start_ns = MAXIMUM(pause.start_ns, query->from_ns);
-    uint64_t end_ns = query->has_end ? MINIMUM(pause.end_ns, query->to_ns) : pause.end_ns;
+    uint64_t start_ns = MAXIMUM(pause.start_ns, range.from_ns);
+    uint64_t end_ns = MINIMUM(pause.end_ns, range.to_ns);
     return end_ns - MINIMUM(end_ns, start_ns);
 }
 
@@ -92,9 +92,10 @@ struct pause split_last_pause(const struct profile *profile)
 
 uint64_t split_paused_ns(const struct profile *profile, const struct query *query)
 {
-    uint64_t paused_ns = overlap_ns(split_last_pause(profile), query);
+    struct time_range range = filter_range(profile, query);
+    uint64_t paused_ns = overlap_ns(split_last_pause(profile), range);
     array_each (pause, profile->pauses)
-        paused_ns += overlap_ns(*pause, query);
+        paused_ns += overlap_ns(*pause, range);
     return paused_ns;
 }
 
@@ -130,7 +131,8 @@ struct error *split_make(const struct profile *profile, const struct query *quer
         split->running_ns += part < COUNT_OF(layers) ? split->parts_ns[part] : 0;
         split->life_ns += split->parts_ns[part];
     }
-    uint64_t range_ns = overlap_ns((struct pause){0, profile->run.elapsed_ns}, query);
+    uint64_t range_ns =
+        overlap_ns((struct pause){0, profile->run.elapsed_ns}, filter_range(profile, query));
     uint64_t paused_ns = split_paused_ns(profile, query);
     uint64_t cpus = MINIMUM(profile->run.cpu_count, query->cpus ? arrlenu(query->cpus) : SIZE_MAX);
     split->capacity_ns =

@@ -91,9 +91,9 @@ static struct activity fill_lanes(const struct request *request, const struct sa
                                    ? MINIMUM(tasks->of_thread[id] - 1, own_lanes)
                                    : own_lanes + 1);
     uint64_t last_ns = arrlenu(series->time_ns) ? arrlast(series->time_ns) : 0;
-    uint64_t from_ns = request->query->from_ns;
+    uint64_t from_ns = filter->from_ns;
     uint64_t to_ns =
-        request->query->has_end ? request->query->to_ns : MAXIMUM(profile->run.elapsed_ns, last_ns);
+        filter->to_ns != UINT64_MAX ? filter->to_ns : MAXIMUM(profile->run.elapsed_ns, last_ns);
     return activity_make(request->index,
                          &(struct activity_request){series, from_ns, MAXIMUM(from_ns, to_ns), bins,
                                                     lanes, own_lanes + 2});

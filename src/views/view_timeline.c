@@ -95,15 +95,16 @@ static void draw_strip(const struct timeline *timeline, size_t lane, struct wind
 
 static struct window choose_window(const struct view_request *request)
 {
-    const struct query *query = request->analysis->query;
+    struct time_range range =
+        filter_range(request->analysis->index->profile, request->analysis->query);
     size_t cells =
         request->width
             ? MAXIMUM(request->width, (size_t)ROOM_FOR_LABELS + FEWEST_CELLS) - ROOM_FOR_LABELS
             : USUAL_CELLS;
     cells = MINIMUM(cells, (size_t)MOST_CELLS);
-    uint64_t from_ns = MINIMUM(query->from_ns, FILTER_NEVER_NS);
+    uint64_t from_ns = MINIMUM(range.from_ns, FILTER_NEVER_NS);
     uint64_t to_ns = events_end_ns(request->analysis->index->profile);
-    to_ns = MAXIMUM(from_ns + 1, query->has_end ? MINIMUM(query->to_ns, to_ns) : to_ns);
+    to_ns = MAXIMUM(from_ns + 1, MINIMUM(range.to_ns, to_ns));
     return (struct window){from_ns, to_ns, (to_ns - from_ns + cells - 1) / cells};
 }
 

@@ -1,0 +1,33 @@
+#include "model/repeats.h"
+
+#include "model/profile.h"
+
+size_t repeats_count(const struct profile *profile)
+{
+    return MAXIMUM(arrlenu(profile->repeats), 1U);
+}
+
+struct repeat repeat_of_run(const struct run *run)
+{
+    return (struct repeat){.end_ns = run->elapsed_ns,
+                           .elapsed_ns = run->command_ns ? run->command_ns : run->recorded_ns,
+                           .is_timed = run->command_ns != 0,
+                           .cpu_ns = run->cpu_ns,
+                           .kernel_ns = run->kernel_ns,
+                           .queued_ns = run->queued_ns,
+                           .stolen_ns = run->stolen_ns,
+                           .lost = run->lost,
+                           .started_unix_ns = run->started_unix_ns,
+                           .ending = run->ending};
+}
+
+struct repeat repeats_get(const struct profile *profile, size_t index)
+{
+    if (profile->repeats)
+        return profile->repeats[index];
+    struct repeat whole = repeat_of_run(&profile->run);
+    whole.first_thread = 1;
+    whole.end_thread = (thread_id)arrlenu(profile->threads);
+    whole.end_call_count = arrlenu(profile->call_counts);
+    return whole;
+}
