@@ -1,35 +1,28 @@
 import { folded, lastPart } from "../ui/names";
-import type { Palette } from "../ui/palette";
 import { themeValue } from "../ui/theme";
 import { BOX_HEIGHT, type Box } from "./layout";
 
-export interface Scene {
+/** What a kind of flame graph makes of its boxes. */
+export interface Look {
+  colourOf: (box: Box) => string;
+  topLabel: string;
+  isFaded: (box: Box) => boolean;
+  isOutlined: (box: Box) => boolean;
+  /** A few letters for the right end of a box that has room. */
+  noteOf?: (box: Box) => string;
+}
+
+export interface Scene extends Look {
   levels: Box[][];
   top: number;
   width: number;
   height: number;
-  palette: Palette;
-  isDark: boolean;
-  isSearching: boolean;
-  topLabel: string;
-  selected?: Box;
 }
 
 const PADDING = 5;
 const NARROWEST_LABEL = 28;
 const NARROWEST_LETTER = 3;
-const SHADES = 4;
-
-// Neighbours from one library differ a little in lightness, so that they can be told apart.
-function colourOf(box: Box, scene: Scene): string {
-  const { target } = box;
-  const { hue, strength } = scene.palette.tint(target?.module ?? "", target?.kernel ?? false);
-  const shade = ((target?.id ?? 0) % SHADES) * 0.016;
-  if (scene.isSearching && !target?.match)
-    return `oklch(${scene.isDark ? 0.3 : 0.94} ${0.012 * strength} ${hue})`;
-  const lightness = scene.isDark ? 0.41 + shade : 0.87 - shade - (target?.kernel ? 0.04 : 0);
-  return `oklch(${lightness} ${(target?.kernel ? 0.1 : 0.078) * strength} ${hue})`;
-}
+const KEPT_FOR_LABEL = 90;
 
 function fitted(context: CanvasRenderingContext2D, name: string, room: number): string {
   const mostLetters = Math.ceil(room / NARROWEST_LETTER);
@@ -49,6 +42,36 @@ function fitted(context: CanvasRenderingContext2D, name: string, room: number): 
   return shown.length > 1 ? `${shown}…` : "";
 }
 
+function rectangleOf(box: Box, scene: Scene): [number, number, number, number] {
+  const left = Math.round(box.start * scene.width);
+  const width = Math.round((box.start + box.width) * scene.width) - left;
+  return [
+    left,
+    box.level * BOX_HEIGHT,
+    width > 2 ? width - 1 : Math.max(width - 0.4, 0.6),
+    BOX_HEIGHT - 1,
+  ];
+}
+
+function drawBox(context: CanvasRenderingContext2D, box: Box, scene: Scene, ink: string): void {
+  const [x, y, width, height] = rectangleOf(box, scene);
+  context.globalAlpha = box.isAncestor ? 0.5 : 1;
+  context.fillStyle = scene.colourOf(box);
+  context.fillRect(x, y, width, height);
+  if (width < NARROWEST_LABEL) return;
+  context.globalAlpha = box.isAncestor || scene.isFaded(box) ? 0.6 : 1;
+  context.fillStyle = ink;
+  let room = width - 2 * PADDING;
+  const note = room > KEPT_FOR_LABEL ? scene.noteOf?.(box) : undefined;
+  const noteWidth = note ? context.measureText(note).width : 0;
+  if (note && room - noteWidth > KEPT_FOR_LABEL) {
+    context.fillText(note, x + PADDING + room - noteWidth, y + BOX_HEIGHT / 2);
+    room -= noteWidth + 2 * PADDING;
+  }
+  const label = fitted(context, box.target?.name ?? scene.topLabel, room);
+  context.fillText(label, x + PADDING, y + BOX_HEIGHT / 2);
+}
+
 export function drawFlame(context: CanvasRenderingContext2D, scene: Scene): void {
   const ink = themeValue("text");
   context.font = `12px ${themeValue("font")}`;
@@ -56,31 +79,13 @@ export function drawFlame(context: CanvasRenderingContext2D, scene: Scene): void
   context.textBaseline = "middle";
   context.translate(0, -Math.round(scene.top));
   const first = Math.floor(scene.top / BOX_HEIGHT);
-  const rectangle = (box: Box): [number, number, number, number] => {
-    const left = Math.round(box.start * scene.width);
-    const width = Math.round((box.start + box.width) * scene.width) - left;
-    return [
-      left,
-      box.level * BOX_HEIGHT,
-      width > 2 ? width - 1 : Math.max(width - 0.4, 0.6),
-      BOX_HEIGHT - 1,
-    ];
-  };
-  for (const box of scene.levels.slice(first, first + scene.height / BOX_HEIGHT + 2).flat()) {
-    const [x, y, width, height] = rectangle(box);
-    context.globalAlpha = box.isAncestor ? 0.5 : 1;
-    context.fillStyle = colourOf(box, scene);
-    context.fillRect(x, y, width, height);
-    if (width < NARROWEST_LABEL) continue;
-    context.globalAlpha = box.isAncestor || (scene.isSearching && !box.target?.match) ? 0.6 : 1;
-    context.fillStyle = ink;
-    const label = fitted(context, box.target?.name ?? scene.topLabel, width - 2 * PADDING);
-    context.fillText(label, x + PADDING, y + BOX_HEIGHT / 2);
-  }
-  if (!scene.selected) return;
-  const [x, y, width, height] = rectangle(scene.selected);
+  const boxes = scene.levels.slice(first, first + scene.height / BOX_HEIGHT + 2).flat();
+  for (const box of boxes) drawBox(context, box, scene, ink);
   context.globalAlpha = 1;
   context.strokeStyle = ink;
   context.lineWidth = 2;
-  context.strokeRect(x + 1, y + 1, Math.max(width - 2, 0), height - 2);
+  for (const box of boxes.filter(scene.isOutlined)) {
+    const [x, y, width, height] = rectangleOf(box, scene);
+    context.strokeRect(x + 1, y + 1, Math.max(width - 2, 0), height - 2);
+  }
 }

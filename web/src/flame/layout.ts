@@ -8,6 +8,8 @@ export interface Box extends Cost {
   target?: Flame["functions"][number];
   parent?: Box;
   firstChild?: Box;
+  /** Its place in the answer's list; -1 for the box above all others. */
+  index: number;
   level: number;
   start: number;
   width: number;
@@ -16,19 +18,22 @@ export interface Box extends Cost {
 }
 
 /** The boxes of each level, from left to right. */
-export function layOut(flame: Flame): Box[][] {
+export function layOut(
+  flame: Pick<Flame, "total" | "root_depth" | "functions" | "boxes">,
+): Box[][] {
   const functions = new Map(flame.functions.map((target) => [target.id, target]));
   const whole = flame.boxes[flame.root_depth - 1]?.[3] ?? flame.total;
   const top: Box = {
     self: 0,
     total: flame.total,
+    index: -1,
     level: 0,
     start: 0,
     width: 1,
     isAncestor: flame.root_depth > 0,
   };
   const levels = [[top]];
-  for (const [depth, id, self, total] of flame.boxes) {
+  for (const [index, [depth, id, self, total]] of flame.boxes.entries()) {
     const parent = levels[depth]?.at(-1) ?? top;
     const level = (levels[depth + 1] ??= []);
     const before = level.at(-1);
@@ -37,6 +42,7 @@ export function layOut(flame: Flame): Box[][] {
       parent,
       self,
       total,
+      index,
       level: depth + 1,
       start: before?.parent === parent ? before.start + before.width : parent.start,
       width: Math.min(1, total / whole),
