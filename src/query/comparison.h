@@ -42,7 +42,8 @@ enum finding {
 struct compared {
     struct measure measure;
     struct change change;
-    double adjusted_p_value; // for the number of rows that were tested with it
+    size_t rival_count;      // the rows that were tested together, of which it is one
+    double adjusted_p_value; // for those
     enum finding finding;
 };
 
@@ -64,6 +65,7 @@ struct comparison {
     size_t run_count;            // of all sides
     struct function_match match;
     enum metric_unit unit;
+    bool is_timed; // the metric varies with the machine's speed
     double risk;
     bool is_paired; // the first and last recording, run by run
 
@@ -77,9 +79,16 @@ struct comparison {
     uint32_t *row_of_key; // in `functions`, or MATCH_ABSENT
     // The function whose own cost explains most of a change, or NULL if none stands out.
     const struct compared_function *culprit;
+    // The innermost one whose total holds most of it, where that tells more: the change is spread
+    // over what it calls, or the culprit is a library's. Else NULL.
+    const struct compared_function *carrier;
     bool shifts_alike; // the total time changed, and all functions by much the same factor
 };
 
+// For a query without a metric: the first that all the profiles have, or NULL to take the default
+// of each. It is borrowed from the first profile.
+const char *comparison_choose_metric(const struct profile *const *profiles, size_t count,
+                                     const struct query *query);
 // `risk` is the chance that an interval misses; 0 for the usual. It fails if the metrics cannot be
 // compared. Deinit it after an error too.
 struct error *comparison_init(struct comparison *comparison, const struct analysis *const *analyses,
@@ -104,19 +113,39 @@ double comparison_mean(const struct comparison *comparison, const struct measure
                        size_t side);
 struct interval comparison_bounds(const struct comparison *comparison,
                                   const struct measure *measure, size_t side);
+// How many samples it rests on; INFINITY if it was counted, and is not 0.
+double comparison_samples(const struct comparison *comparison, const struct measure *measure,
+                          size_t side);
+// Whether two recordings were made in turn, and are compared run by run.
+bool comparison_pairs(const struct comparison *comparison, size_t from, size_t to);
 // Between any two recordings.
 struct change comparison_change(const struct comparison *comparison, const struct measure *measure,
                                 size_t from, size_t to);
 
 // For those that compare further things, such as the paths of a flame graph.
 
-// The query of one run of a side, counted from 0. It borrows all that it points at from the side's.
-struct query comparison_run_query(const struct comparison *comparison, size_t side, size_t run);
+// The analysis of one run of a side, with the side's own table of calls. It must not move.
+struct compared_run {
+    const struct analysis *analysis;
+    struct query query;
+    struct analysis own;
+};
+
+// `run` counts from 0.
+void compared_run_init(struct compared_run *one, const struct comparison *comparison, size_t side,
+                       size_t run);
+void compared_run_deinit(struct compared_run *one);
+
 // Makes room for values, which are all 0.
 void measure_init(struct measure *measure, const struct comparison *comparison, bool is_timed);
 // For values that are weights of the metric, in the unit: fills in all but them.
 void measure_finish_weights(struct measure *measure, const struct comparison *comparison);
+// Leaves it unknown.
 void measure_deinit(struct measure *measure);
 // Fills in the changes and findings of rows that are looked at together, from their measures.
 void comparison_judge(const struct comparison *comparison, struct compared *const *rows,
                       size_t count);
+// The same for one that is looked at alone.
+void comparison_judge_one(const struct comparison *comparison, struct compared *row);
+// Of a row that was judged.
+enum presence compared_presence(const struct compared *compared);

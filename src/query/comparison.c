@@ -1,0 +1,278 @@
+#include "query/comparison.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "query/culprit.h"
+
+static bool has_metric(const struct profile *profile, const char *name)
+{
+    AUTO_FREE char *copy = memory_copy_string(name);
+    struct metric metric;
+    struct error *error = metric_find(profile, &(struct query){.metric = copy}, &metric);
+    error_free(error);
+    return !error;
+}
+
+const char *comparison_choose_metric(const struct profile *const *profiles, size_t count,
+                                     const struct query *query)
+{
+    AUTO_ARRAY struct metric *metrics = query->kinds ? NULL : metric_list(profiles[0]);
+    array_each (metric, metrics) {
+        size_t side = 1;
+        while (side < count && has_metric(profiles[side], metric->name))
+            side++;
+        if (side == count)
+            return metric->name;
+    }
+    return NULL;
+}
+
+static const struct series *series_of(const struct analysis *analysis)
+{
+    return &analysis->index->profile->series[analysis->metric.series];
+}
+
+static bool is_cpu_time(const struct analysis *analysis)
+{
+    const struct series *series = series_of(analysis);
+    return analysis->metric.ns_per_unit && (series->type == SERIES_SAMPLES ||
+                                            series == profile_find_clock(analysis->index->profile));
+}
+
+static struct error *choose_unit(struct comparison *comparison,
+                                 const struct analysis *const *analyses, size_t count)
+{
+    const struct metric *first = &analyses[0]->metric;
+    bool is_time = true;
+    for (size_t i = 0; i < count; i++) {
+        const struct metric *metric = &analyses[i]->metric;
+        is_time &= metric->ns_per_unit != 0;
+        if (!(is_cpu_time(analyses[0]) && is_cpu_time(analyses[i])) &&
+            (strcmp(metric->name, first->name) != 0 || metric->unit != first->unit))
+            return error_advise(error_new("the recordings have no metric in common: one has %s, "
+                                          "and another %s",
+                                          first->name, metric->name),
+                                "Record them with the same preset or events.");
+    }
+    comparison->unit = is_time ? METRIC_NS : first->unit;
+    return NULL;
+}
+
+// In weights; 0 where every event was counted.
+static double find_sample_size(const struct analysis *analysis)
+{
+    const struct counting *counting = analysis->metric.counting;
+    if (analysis->heap && analysis->heap->sample_bytes)
+        return analysis->metric.unit == METRIC_BYTES
+                   ? (double)analysis->heap->sample_bytes
+                   : fmax(1, (double)analysis_whole(analysis) /
+                                 fmax(1, (double)heap_block_count(analysis->heap)));
+    if (analysis->heap)
+        return 0;
+    if (counting && counting->basis == COUNTING_SUMMED)
+        return fmax(1, (double)counting->period);
+    if (series_of(analysis)->type == SERIES_WALL)
+        return (double)analysis->index->profile->series[0].period_ns;
+    bool is_sampled =
+        counting ? counting->basis == COUNTING_SAMPLED : !series_has_spans(series_of(analysis));
+    return is_sampled ? (double)analysis_sample_weight(analysis) : 0;
+}
+
+// What a processor counts varies as time does, except for the instructions that it is given.
+static bool is_timed(const struct analysis *analysis)
+{
+    if (analysis->metric.ns_per_unit)
+        return true;
+    return !analysis->heap && find_sample_size(analysis) > 0 &&
+           !text_starts_with(analysis->metric.name, "instructions");
+}
+
+// Each thread's count is off by less than a sample, unless it comes and goes under the timer of
+// a CPU, which then meets it by chance.
+static double find_whole_variance(const struct compared_side *side)
+{
+    const struct profile *profile = side->analysis->index->profile;
+    if (side->analysis->heap ||
+        (profile->run.per_cpu_timers && is_cpu_time(side->analysis) &&
+         (double)profile->run.cpu_ns < 0.8 * (double)profile->run.recorded_ns))
+        return -1;
+    double threads = fmax(1, (double)(arrlenu(profile->threads) - 1) / (double)side->run_count);
+    return side->sample_size * fmin(side->whole, threads * side->sample_size);
+}
+
+static void add_side(struct comparison *comparison, const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->index->profile;
+    const struct query *query = analysis->query;
+    // A range of time is of the whole recording, and so not of each run.
+    bool is_split = !query->run && !query->from_ns && !query->has_end;
+    struct compared_side side = {
+        analysis, is_split ? repeats_count(profile) : 1, comparison->run_count,
+        comparison->unit == METRIC_NS ? (double)analysis->metric.ns_per_unit : 1,
+        .pairing = profile->run.pairing};
+    side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
+    side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;
+    side.whole_variance = find_whole_variance(&side);
+    comparison->run_count += side.run_count;
+    comparison->is_timed |= is_timed(analysis);
+    arrput(comparison->sides, side);
+}
+
+void compared_run_init(struct compared_run *one, const struct comparison *comparison, size_t side,
+                       size_t run)
+{
+    const struct analysis *whole = comparison->sides[side].analysis;
+    *one = (struct compared_run){whole, *whole->query};
+    if (comparison->sides[side].run_count == 1)
+        return;
+    one->query.run = run + 1;
+    one->own = (struct analysis){whole->index, .calls = whole->calls};
+    // What held for the whole recording cannot fail for one of its runs.
+    error_free(analysis_reweigh(&one->own, &one->query));
+    one->analysis = &one->own;
+}
+
+void compared_run_deinit(struct compared_run *one)
+{
+    analysis_deinit(&one->own);
+}
+
+static struct compared_function *find_row(struct comparison *comparison, uint32_t key)
+{
+    if (comparison->row_of_key[key] == MATCH_ABSENT) {
+        struct compared_function row = {key, &comparison->match.functions[key]};
+        measure_init(&row.self.measure, comparison, false);
+        measure_init(&row.total.measure, comparison, false);
+        comparison->row_of_key[key] = (uint32_t)arrlenu(comparison->functions);
+        arrput(comparison->functions, row);
+    }
+    return &comparison->functions[comparison->row_of_key[key]];
+}
+
+static void add_run(struct comparison *comparison, size_t side, size_t run)
+{
+    CLEANUP(compared_run_deinit) struct compared_run one;
+    compared_run_init(&one, comparison, side, run);
+    const struct grouping *grouping = &comparison->match.sides[side].grouping;
+    AUTO_FREE struct cost *costs = analysis_costs(one.analysis, grouping);
+    double scale = comparison->sides[side].unit_per_weight;
+    size_t at = comparison->sides[side].first_run + run;
+    comparison->total.measure.values[at] = (double)one.analysis->total * scale;
+    for (uint32_t key = 0; key < grouping->count; key++) {
+        if (!costs[key].total)
+            continue;
+        struct compared_function *row = find_row(comparison, key);
+        row->self.measure.values[at] = (double)costs[key].self * scale;
+        row->total.measure.values[at] = (double)costs[key].total * scale;
+    }
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct compared_function *a = left, *b = right;
+    int order = COMPARE(fabs(compared_difference(&b->self)), fabs(compared_difference(&a->self)));
+    if (!order)
+        order = COMPARE(fabs(compared_difference(&b->total)), fabs(compared_difference(&a->total)));
+    return order ? order : COMPARE(a->key, b->key);
+}
+
+// Waits are measured, and not sampled.
+static void finish_weights(struct compared *compared, const struct comparison *comparison,
+                           const struct matched_function *function)
+{
+    compared->measure.is_timed = comparison->is_timed;
+    if (!function->is_marker)
+        measure_finish_weights(&compared->measure, comparison);
+}
+
+static void judge_functions(struct comparison *comparison)
+{
+    AUTO_ARRAY struct compared **selves = NULL;
+    AUTO_ARRAY struct compared **totals = NULL;
+    array_each (row, comparison->functions) {
+        finish_weights(&row->self, comparison, row->function);
+        finish_weights(&row->total, comparison, row->function);
+        arrput(selves, &row->self);
+        arrput(totals, &row->total);
+    }
+    comparison_judge(comparison, selves, arrlenu(selves));
+    comparison_judge(comparison, totals, arrlenu(totals));
+    array_sort(comparison->functions, compare_rows);
+    array_each (row, comparison->functions) {
+        row->presence = compared_presence(&row->total);
+        comparison->row_of_key[row->key] = (uint32_t)(row - comparison->functions);
+    }
+}
+
+static void add_times(struct comparison *comparison)
+{
+    bool has_elapsed = true, has_cpu = true;
+    measure_init(&comparison->elapsed.measure, comparison, true);
+    measure_init(&comparison->cpu.measure, comparison, true);
+    array_each (side, comparison->sides) {
+        const struct profile *profile = side->analysis->index->profile;
+        struct query query = *side->analysis->query;
+        size_t first = query.run ? query.run - 1 : 0;
+        query.run = 0;
+        has_elapsed &= !query_has_filters(&query) && !side->analysis->drops_stacks &&
+                       !profile_has_sums(profile);
+        for (size_t run = 0; run < side->run_count; run++) {
+            struct repeat repeat = repeats_get(profile, first + run);
+            has_elapsed &= repeat.elapsed_ns && (repeat.is_timed || profile->run.is_whole_run);
+            has_cpu &= repeat.cpu_ns != 0;
+            comparison->elapsed.measure.values[side->first_run + run] = (double)repeat.elapsed_ns;
+            comparison->cpu.measure.values[side->first_run + run] = (double)repeat.cpu_ns;
+        }
+    }
+    if (!has_elapsed)
+        measure_deinit(&comparison->elapsed.measure);
+    if (!has_elapsed || !has_cpu)
+        measure_deinit(&comparison->cpu.measure);
+    comparison_judge_one(comparison, &comparison->elapsed);
+    comparison_judge_one(comparison, &comparison->cpu);
+}
+
+struct error *comparison_init(struct comparison *comparison, const struct analysis *const *analyses,
+                              size_t count, double risk)
+{
+    *comparison = (struct comparison){.risk = risk > 0 ? risk : CHANGE_USUAL_RISK};
+    if (count < 2 || count > COMPARISON_MAX_SIDES)
+        return error_usage("a comparison takes 2 to %d recordings", COMPARISON_MAX_SIDES);
+    TRY(choose_unit(comparison, analyses, count));
+    const struct profile_index *indexes[COMPARISON_MAX_SIDES];
+    for (size_t side = 0; side < count; side++) {
+        indexes[side] = analyses[side]->index;
+        add_side(comparison, analyses[side]);
+    }
+    comparison->is_paired = comparison_pairs(comparison, 0, count - 1);
+    function_match_init(&comparison->match, indexes, count);
+    size_t key_count = arrlenu(comparison->match.functions);
+    comparison->row_of_key = ALLOCATE(uint32_t, key_count);
+    memset(comparison->row_of_key, 0xff, key_count * sizeof *comparison->row_of_key);
+    measure_init(&comparison->total.measure, comparison, false);
+    for (size_t side = 0; side < count; side++)
+        for (size_t run = 0; run < comparison->sides[side].run_count; run++)
+            add_run(comparison, side, run);
+    measure_finish_weights(&comparison->total.measure, comparison);
+    comparison_judge_one(comparison, &comparison->total);
+    judge_functions(comparison);
+    add_times(comparison);
+    culprit_find(comparison);
+    return NULL;
+}
+
+void comparison_deinit(struct comparison *comparison)
+{
+    array_each (row, comparison->functions) {
+        measure_deinit(&row->self.measure);
+        measure_deinit(&row->total.measure);
+    }
+    arrfree(comparison->functions);
+    free(comparison->row_of_key);
+    measure_deinit(&comparison->total.measure);
+    measure_deinit(&comparison->elapsed.measure);
+    measure_deinit(&comparison->cpu.measure);
+    function_match_deinit(&comparison->match);
+    arrfree(comparison->sides);
+}

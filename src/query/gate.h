@@ -1,0 +1,29 @@
+// Whether a comparison shows a regression: a rise that is both above a limit and significant.
+#pragma once
+
+#include "query/comparison.h"
+
+enum gate_outcome {
+    GATE_PASSED,       // a rise above the limit is ruled out
+    GATE_FAILED,       // there is one
+    GATE_INCONCLUSIVE, // none is shown, but the noise could hide one
+};
+
+enum gate_subject { GATE_ON_TOTAL, GATE_ON_ELAPSED, GATE_ON_CPU };
+
+struct gate {
+    double limit; // 0.05 for 5%
+    enum gate_outcome outcome;
+    enum gate_subject subject;
+};
+
+// What a comparison is first of all about: elapsed time, if that is known and the metric is a time
+// that nobody asked for; or else the metric's total.
+enum gate_subject gate_choose_subject(const struct comparison *comparison, bool is_metric_named);
+const struct compared *gate_compared(const struct comparison *comparison,
+                                     enum gate_subject subject);
+// On elapsed time, a rise in CPU time fails it too, unless elapsed time surely fell.
+struct gate gate_judge(const struct comparison *comparison, enum gate_subject subject,
+                       double limit);
+// "passed", "failed" or "inconclusive".
+const char *gate_outcome_name(enum gate_outcome outcome);
