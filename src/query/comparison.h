@@ -147,5 +147,7 @@ void comparison_judge(const struct comparison *comparison, struct compared *cons
                       size_t count);
 // The same for one that is looked at alone.
 void comparison_judge_one(const struct comparison *comparison, struct compared *row);
+// From its change and its adjusted p-value.
+enum finding compared_finding(const struct compared *row, double risk);
 // Of a row that was judged.
 enum presence compared_presence(const struct compared *compared);

@@ -33,3 +33,9 @@ const char *gate_outcome_name(enum gate_outcome outcome)
     static const char *const names[] = {"passed", "failed", "inconclusive"};
     return names[outcome];
 }
+
+const char *gate_subject_name(enum gate_subject subject)
+{
+    static const char *const names[] = {"total", "elapsed", "cpu"};
+    return names[subject];
+}

@@ -27,3 +27,5 @@ struct gate gate_judge(const struct comparison *comparison, enum gate_subject su
                        double limit);
 // "passed", "failed" or "inconclusive".
 const char *gate_outcome_name(enum gate_outcome outcome);
+// "total", "elapsed" or "cpu".
+const char *gate_subject_name(enum gate_subject subject);

@@ -119,11 +119,11 @@ static bool is_same(const struct change *change)
     return change->difference.low == 0 && change->difference.high == 0;
 }
 
-static enum finding find(const struct comparison *comparison, const struct compared *row)
+enum finding compared_finding(const struct compared *row, double risk)
 {
     if (!change_is_significant(&row->change))
         return is_same(&row->change) ? FINDING_SAME : FINDING_NOISE;
-    if (row->adjusted_p_value > comparison->risk)
+    if (row->adjusted_p_value > risk)
         return FINDING_MAYBE;
     return compared_difference(row) > 0 ? FINDING_ROSE : FINDING_FELL;
 }
@@ -152,7 +152,7 @@ void comparison_judge(const struct comparison *comparison, struct compared *cons
         tested[i]->adjusted_p_value = p_values[i];
     for (size_t i = 0; i < count; i++) {
         rows[i]->rival_count = arrlenu(tested);
-        rows[i]->finding = find(comparison, rows[i]);
+        rows[i]->finding = compared_finding(rows[i], comparison->risk);
     }
 }
 

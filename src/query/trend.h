@@ -17,7 +17,10 @@ struct trend {
     struct change change; // of that step
 };
 
-// Steps count as sure only with the number of recordings taken into account.
+// By recording, for free(): its change from the one before, with `measure` borrowed; the first has
+// none. A step is sure only with the other steps, and `rival_count` rows like this, allowed for.
+struct compared *trend_steps(const struct comparison *comparison, const struct measure *measure,
+                             size_t rival_count);
 struct trend trend_find(const struct comparison *comparison, const struct compared *compared);
 // "flat", "step", "gradual" or "uneven".
 const char *trend_shape_name(enum trend_shape shape);

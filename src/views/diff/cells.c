@@ -1,0 +1,172 @@
+#include "views/diff/cells.h"
+
+#include <ctype.h>
+#include <math.h>
+
+// Of the whole, in a brief table: a change that is noise, and one that is not.
+#define SLIGHT_NOISE 0.005
+#define SLIGHT_CHANGE 0.0005
+
+static PRINTF_LIKE(1) struct quantity print(const char *format, ...)
+{
+    struct quantity quantity;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(quantity.text, sizeof quantity.text, format, arguments);
+    va_end(arguments);
+    return quantity;
+}
+
+struct quantity diff_amount(enum metric_unit unit, double value)
+{
+    static const char *const smallest[] = {
+        [METRIC_COUNT] = "", [METRIC_NS] = " ns", [METRIC_BYTES] = " B"};
+    if (value == 0)
+        return print("0");
+    if (value < 100)
+        return print("%.3g%s", value, smallest[unit]);
+    uint64_t whole = (uint64_t)round(fmin(value, 1.8e19));
+    return unit == METRIC_NS      ? quantity_duration(whole)
+           : unit == METRIC_BYTES ? quantity_bytes(whole)
+                                  : quantity_count(whole);
+}
+
+struct quantity diff_signed_amount(enum metric_unit unit, double value)
+{
+    return print("%s%s",
+                 value < 0   ? "-"
+                 : value > 0 ? "+"
+                             : "",
+                 diff_amount(unit, fabs(value)).text);
+}
+
+// From `coarse_from` percent on there are no decimals.
+static struct quantity describe_ratio(double ratio, double coarse_from)
+{
+    double percent = 100 * (ratio - 1), size = fabs(percent);
+    if (ratio >= 10)
+        return print("%.*f×", ratio < 100, ratio);
+    if (ratio == 1)
+        return print("0%%");
+    if (size < 0.005)
+        return print("%+.1g%%", percent);
+    return print("%+.*f%%", size < 0.1 ? 2 : size < coarse_from, percent);
+}
+
+struct quantity diff_percent(double ratio)
+{
+    return describe_ratio(ratio, 100);
+}
+
+struct quantity diff_bounds(enum metric_unit unit, const struct change *change)
+{
+    if (change->difference.low == change->difference.high)
+        return print("exact");
+    if (!isfinite(change->ratio.high) || change->after == 0)
+        return print("%s to %s", diff_signed_amount(unit, change->difference.low).text,
+                     diff_signed_amount(unit, change->difference.high).text);
+    return print("%s to %s", describe_ratio(change->ratio.low, 10).text,
+                 describe_ratio(change->ratio.high, 10).text);
+}
+
+struct quantity diff_confidence(const struct comparison *comparison)
+{
+    return print("%.4g%%", 100 * (1 - comparison->risk));
+}
+
+const char *diff_bounds_title(const struct comparison *comparison, struct table *table)
+{
+    return table_keep(table, print("%s interval", diff_confidence(comparison).text).text);
+}
+
+char *diff_subject_name(const struct comparison *comparison, enum gate_subject subject)
+{
+    if (subject != GATE_ON_TOTAL)
+        return memory_copy_string(subject == GATE_ON_CPU ? "CPU time" : "elapsed time");
+    const struct analysis *analysis = comparison->sides->analysis;
+    const struct metric *metric = &analysis->metric;
+    if (comparison->unit == METRIC_NS && analysis->filter.series->type == SERIES_SAMPLES)
+        return memory_copy_string("sampled CPU time");
+    char *name = memory_copy_string(metric->counting || metric->title == metric->name ||
+                                            strcmp(metric->name, "samples") == 0
+                                        ? metric->name
+                                        : metric->title);
+    if (!metric->counting && islower((unsigned char)name[0] ? name[1] : 0))
+        name[0] = (char)tolower((unsigned char)name[0]);
+    return name;
+}
+
+enum metric_unit diff_subject_unit(const struct comparison *comparison, enum gate_subject subject)
+{
+    return subject == GATE_ON_TOTAL ? comparison->unit : METRIC_NS;
+}
+
+static double percent_of(double ratio)
+{
+    return isfinite(ratio) ? 100 * (ratio - 1) : NAN;
+}
+
+struct change_cells change_cells_make(struct table *table, enum metric_unit unit,
+                                      const struct compared *compared)
+{
+    if (!compared->measure.values)
+        return (struct change_cells){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    const struct change *change = &compared->change;
+    double ratio = change_ratio(change);
+    enum presence presence = compared_presence(compared);
+    return (struct change_cells){
+        change->before,
+        change->after,
+        compared_difference(compared),
+        change->difference.low,
+        change->difference.high,
+        percent_of(ratio),
+        percent_of(change->ratio.low),
+        percent_of(change->ratio.high),
+        compared->adjusted_p_value,
+        finding_name(compared->finding),
+        table_keep(table, diff_amount(unit, change->before).text),
+        table_keep(table, diff_amount(unit, change->after).text),
+        table_keep(table, diff_signed_amount(unit, compared_difference(compared)).text),
+        isfinite(ratio) && presence == PRESENT_IN_BOTH ? table_keep(table, diff_percent(ratio).text)
+        : isfinite(ratio)                              ? "-100%"
+                                                       : "-",
+        table_keep(table, diff_bounds(unit, change).text)};
+}
+
+void diff_set_columns(const struct diff_request *request, struct table *table,
+                      const struct column *columns, size_t row_size)
+{
+    table->columns = columns;
+    column_each (column, table) {
+        arrput(table->own_columns, *column);
+        if (column->title && strcmp(column->title, BOUNDS_TITLE) == 0)
+            arrlast(table->own_columns).title = diff_bounds_title(request->comparison, table);
+    }
+    arrput(table->own_columns, (struct column){0});
+    table->columns = table->own_columns;
+    table->row_size = row_size;
+}
+
+bool diff_is_slight(const struct diff_request *request, const struct compared *compared,
+                    double whole)
+{
+    double share = finding_is_sure(compared->finding) ? SLIGHT_CHANGE : SLIGHT_NOISE;
+    // What is large is worth a row even to say that it stayed as it was.
+    bool is_large = fmax(compared->change.before, compared->change.after) > whole / 20;
+    return request->is_brief && !is_large && fabs(compared_difference(compared)) <= share * whole;
+}
+
+bool diff_takes_row(const struct diff_request *request, struct table *table, bool is_slight)
+{
+    if (!is_slight && (!request->limit || table_row_count(table) < request->limit))
+        return true;
+    table->omitted++;
+    table->is_cut = true;
+    return false;
+}
+
+struct place diff_place(const struct matched_function *function)
+{
+    return (struct place){function->module, function->file, function->line};
+}

@@ -1,0 +1,250 @@
+// The answer of a comparison, and the verdict of its gate, in words.
+#include <ctype.h>
+#include <math.h>
+
+#include "views/diff/series.h"
+
+struct speech {
+    const struct diff_request *request;
+    const struct comparison *comparison;
+    name_writer *write_name;
+    struct buffer text;
+};
+
+// The name of a metric may come from a file.
+static void say_subject(struct speech *speech, enum gate_subject subject, bool starts_sentence)
+{
+    AUTO_FREE char *name = diff_subject_name(speech->comparison, subject);
+    if (subject == GATE_ON_TOTAL && speech->comparison->sides->analysis->metric.counting) {
+        buffer_append_string(&speech->text, starts_sentence ? "The total of " : "the total of ");
+        speech->write_name(&speech->text, name);
+        return;
+    }
+    if (starts_sentence)
+        name[0] = (char)toupper((unsigned char)name[0]);
+    buffer_append_string(&speech->text, name);
+}
+
+static void say_values(struct speech *speech, enum metric_unit unit, const struct change *change)
+{
+    buffer_format(&speech->text, "%s → %s", diff_amount(unit, change->before).text,
+                  diff_amount(unit, change->after).text);
+}
+
+// " rose by 21.3%, 1.02 s → 1.24 s (95% interval +12% to +31%)"
+static void say_change(struct speech *speech, enum metric_unit unit, const struct change *change,
+                       enum finding finding)
+{
+    double ratio = change_ratio(change);
+    struct buffer *text = &speech->text;
+    if (finding == FINDING_SAME) {
+        buffer_format(text, " stayed at %s", diff_amount(unit, change->after).text);
+        return;
+    }
+    if (!finding_is_sure(finding))
+        buffer_append_string(text, " did not change beyond noise: ");
+    else if (!isfinite(ratio))
+        buffer_append_string(text, " rose, ");
+    else if (ratio >= 10)
+        buffer_format(text, " rose %s, ", diff_percent(ratio).text);
+    else
+        buffer_format(text, " %s by %s, ", finding_name(finding), diff_percent(ratio).text + 1);
+    say_values(speech, unit, change);
+    if (change->difference.low == change->difference.high)
+        return;
+    buffer_append_string(text, " (");
+    if (!finding_is_sure(finding) && isfinite(ratio))
+        buffer_format(text, "%s; ", diff_percent(ratio).text);
+    buffer_format(text, "%s interval %s)", diff_confidence(speech->comparison).text,
+                  diff_bounds(unit, change).text);
+}
+
+static void say_whole(struct speech *speech, enum gate_subject subject)
+{
+    const struct compared *compared = gate_compared(speech->comparison, subject);
+    buffer_append_string(&speech->text, speech->text.size ? " " : "");
+    say_subject(speech, subject, true);
+    say_change(speech, diff_subject_unit(speech->comparison, subject), &compared->change,
+               compared->finding);
+    buffer_append_string(&speech->text, ".");
+}
+
+static void say_function(struct speech *speech, const struct compared_function *function,
+                         const struct compared *cost)
+{
+    speech->write_name(&speech->text, function->function->name);
+    buffer_append_string(&speech->text, function->presence == PRESENT_NEW    ? " (new, "
+                                        : function->presence == PRESENT_GONE ? " (gone, "
+                                                                             : " (");
+    say_values(speech, speech->comparison->unit, &cost->change);
+    buffer_append_string(&speech->text, ")");
+}
+
+static const char *describe_share(const struct comparison *comparison, const struct compared *part)
+{
+    double share = compared_difference(part) / compared_difference(&comparison->total);
+    return share > 0.9 ? "All or nearly all" : share > 0.5 ? "Most" : "The largest part";
+}
+
+// A change may be worth telling though the whole hides it.
+static void say_largest_change(struct speech *speech)
+{
+    const struct change *whole = &speech->comparison->total.change;
+    array_each (function, speech->comparison->functions) {
+        if (fabs(compared_difference(&function->self)) < fmax(whole->before, whole->after) / 50)
+            return;
+        if (!finding_is_sure(function->self.finding))
+            continue;
+        buffer_append_string(&speech->text, " The largest sure change of a function is in ");
+        say_function(speech, function, &function->self);
+        buffer_append_string(&speech->text, ".");
+        return;
+    }
+}
+
+static void say_cause(struct speech *speech)
+{
+    const struct comparison *comparison = speech->comparison;
+    const struct compared_function *culprit = comparison->culprit, *carrier = comparison->carrier;
+    if (comparison->shifts_alike) {
+        buffer_append_string(&speech->text, " All the main functions changed alike.");
+    } else if (carrier) {
+        buffer_format(&speech->text, " %s of the change is under ",
+                      describe_share(comparison, &carrier->total));
+        say_function(speech, carrier, &carrier->total);
+        if (culprit) {
+            buffer_append_string(&speech->text, ", and the largest own part is that of ");
+            say_function(speech, culprit, &culprit->self);
+        }
+        buffer_append_string(&speech->text, ".");
+    } else if (culprit) {
+        buffer_format(&speech->text, " %s of the change is in ",
+                      describe_share(comparison, &culprit->self));
+        say_function(speech, culprit, &culprit->self);
+        buffer_append_string(&speech->text, ".");
+    } else {
+        say_largest_change(speech);
+    }
+}
+
+// Elapsed time and CPU time may well part ways.
+static void say_cpu(struct speech *speech)
+{
+    const struct comparison *comparison = speech->comparison;
+    const struct compared *elapsed = &comparison->elapsed, *cpu = &comparison->cpu;
+    if (speech->request->subject != GATE_ON_ELAPSED || !cpu->measure.values ||
+        cpu->finding == elapsed->finding)
+        return;
+    if (finding_is_sure(cpu->finding))
+        say_whole(speech, GATE_ON_CPU);
+    else if (finding_is_sure(elapsed->finding) &&
+             compared_difference(cpu) / compared_difference(elapsed) < 0.5)
+        buffer_append_string(&speech->text, " CPU time did not follow: the change is in waiting, "
+                                            "or in how much runs at once.");
+}
+
+static void say_step(struct speech *speech)
+{
+    const struct diff_request *request = speech->request;
+    struct trend trend =
+        trend_find(speech->comparison, gate_compared(speech->comparison, request->subject));
+    if (trend.shape == TREND_GRADUAL)
+        buffer_append_string(&speech->text, " No single step makes most of that.");
+    if (trend.shape != TREND_STEP && trend.shape != TREND_UNEVEN)
+        return;
+    buffer_append_string(&speech->text, trend.shape == TREND_STEP
+                                            ? " The step came with "
+                                            : " On the way there was a step, with ");
+    speech->write_name(&speech->text, request->labels[trend.step]);
+    buffer_append_string(&speech->text, " (");
+    say_values(speech, diff_subject_unit(speech->comparison, request->subject), &trend.change);
+    buffer_append_string(&speech->text, ").");
+}
+
+static void say_law(struct speech *speech, const struct measure *measure)
+{
+    struct growth growth;
+    growth_fit(&growth, speech->comparison, measure, speech->request->sizes);
+    if (!growth.law) {
+        buffer_append_string(&speech->text, " has too few samples to tell how it grows.");
+        return;
+    }
+    if (growth.law == GROWTH_CONSTANT)
+        buffer_append_string(&speech->text, " is nearest to constant");
+    else
+        buffer_format(&speech->text, " grows most like %s", growth_law_name(growth.law));
+    AUTO_BUFFER struct buffer jumps = {0};
+    diff_describe_jumps(speech->request, &growth, &jumps);
+    buffer_format(&speech->text, "%s%s%s exponent %.2f (%s interval %.2f to %.2f).",
+                  jumps.size ? ", but jumps " : "", buffer_text(&jumps),
+                  jumps.size ? ", which makes the" : ", with the", growth.exponent,
+                  diff_confidence(speech->comparison).text, growth.exponent_bounds.low,
+                  growth.exponent_bounds.high);
+}
+
+static void say_growth(struct speech *speech)
+{
+    const struct diff_request *request = speech->request;
+    const struct compared_function *heaviest = NULL;
+    array_each (function, speech->comparison->functions)
+        if (function->self.change.after > (heaviest ? heaviest->self.change.after : 0))
+            heaviest = function;
+    say_subject(speech, request->subject, true);
+    say_law(speech, &gate_compared(speech->comparison, request->subject)->measure);
+    if (!heaviest)
+        return;
+    buffer_append_string(&speech->text, " At the largest size, most goes to ");
+    speech->write_name(&speech->text, heaviest->function->name);
+    buffer_append_string(&speech->text, ", which");
+    say_law(speech, &heaviest->self.measure);
+}
+
+char *diff_headline(const struct diff_request *request, name_writer *write_name)
+{
+    struct speech speech = {request, request->comparison, write_name};
+    if (request->sizes) {
+        say_growth(&speech);
+        return buffer_take_text(&speech.text);
+    }
+    say_whole(&speech, request->subject);
+    say_cpu(&speech);
+    if (arrlenu(request->comparison->sides) > 2)
+        say_step(&speech);
+    say_cause(&speech);
+    return buffer_take_text(&speech.text);
+}
+
+static void describe_doubt(const struct diff_request *request, const struct change *change,
+                           const char *name, const char *limit, struct buffer *text)
+{
+    buffer_format(text,
+                  "Inconclusive: the data on %s is too noisy to show or rule out a rise of %s.",
+                  name, limit);
+    if (isfinite(change->ratio.high) && change->ratio.high > 1)
+        buffer_format(text, " It allows up to %s.", diff_percent(change->ratio.high).text);
+    if (!request->gate_remark)
+        buffer_append_string(text, change->assumes_noise
+                                       ? " Record with `--repeat 10`, or use `dogfish compare`."
+                                       : " Record more runs, or use `dogfish compare`.");
+}
+
+char *diff_verdict(const struct diff_request *request)
+{
+    const struct gate *gate = request->gate;
+    const struct change *change = &gate_compared(request->comparison, gate->subject)->change;
+    AUTO_FREE char *name = diff_subject_name(request->comparison, gate->subject);
+    AUTO_FREE char *limit = memory_format("%g%%", 100 * gate->limit);
+    double ratio = change_ratio(change);
+    AUTO_BUFFER struct buffer text = {0};
+    if (gate->outcome == GATE_FAILED)
+        buffer_format(&text,
+                      "Regression: the rise in %s (%s) is significant, and above the limit of %s.",
+                      name, isfinite(ratio) ? diff_percent(ratio).text : "from 0", limit);
+    else if (gate->outcome == GATE_PASSED)
+        buffer_format(&text, "Passed: %s did not rise by more than the limit of %s.", name, limit);
+    else
+        describe_doubt(request, change, name, limit, &text);
+    if (request->gate_remark)
+        buffer_format(&text, " %s", request->gate_remark);
+    return buffer_take_text(&text);
+}

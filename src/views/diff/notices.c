@@ -1,0 +1,279 @@
+// What a reader must know before believing a comparison.
+#include <math.h>
+
+#include "views/diff/cells.h"
+
+#define TEXT memory_copy_string
+
+static const struct profile *profile_of(const struct diff_request *request, size_t side)
+{
+    return request->comparison->sides[side].analysis->index->profile;
+}
+
+static const char *host_of(const struct run *run)
+{
+    return run->host;
+}
+
+static const char *cpu_of(const struct run *run)
+{
+    return run->cpu_model;
+}
+
+static const char *kernel_of(const struct run *run)
+{
+    return run->kernel;
+}
+
+static const char *engine_of(const struct run *run)
+{
+    return run->engine;
+}
+
+static const char *preset_of(const struct run *run)
+{
+    return run->preset;
+}
+
+static const char *view_of(const struct run *run)
+{
+    return !run->frequency_hz ? NULL : run->sees_kernel ? "sampled" : "not sampled";
+}
+
+// The program itself is expected to differ.
+static const char *arguments_of(const struct run *run)
+{
+    const char *space = run->command ? strchr(run->command, ' ') : NULL;
+    return !run->command || run->target != RUN_LAUNCHED ? NULL : space ? space + 1 : "none";
+}
+
+static const struct circumstance {
+    const char *id;
+    const char *(*read)(const struct run *run); // NULL if it is unknown
+    const char *lead;
+    const char *remedy;
+    bool is_of_time;   // it bears only on times
+    bool may_be_meant; // in a comparison of sizes, or of two commands in turn
+} circumstances[] = {
+    {"other-cpu", cpu_of, "The processors differ",
+     "Times from two machines say little of the code.", true},
+    {"other-host", host_of, "The hosts differ",
+     "The intervals do not allow for that: measure both on one machine.", true},
+    {"other-kernel", kernel_of, "The kernels differ", NULL, true},
+    {"other-engine", engine_of, "The engines differ",
+     "Each slows a program in its own way: record both with the same --engine."},
+    {"other-preset", preset_of, "The presets differ",
+     "Each slows a program in its own way: record both with the same --preset."},
+    {"other-kernel-view", view_of, "Time in the kernel is not treated alike",
+     "Kernel functions will seem new or gone: record both as the same user.", true},
+    {"other-arguments", arguments_of, "The commands' arguments differ", NULL, .may_be_meant = true},
+};
+
+static void note_circumstance(const struct diff_request *request, const struct circumstance *row,
+                              struct notice **notices)
+{
+    const struct comparison *comparison = request->comparison;
+    if ((row->is_of_time && !comparison->is_timed) ||
+        (row->may_be_meant && (request->sizes || comparison->is_paired)))
+        return;
+    const char *first = row->read(&profile_of(request, 0)->run);
+    for (size_t side = 1; first && side < arrlenu(comparison->sides); side++) {
+        const char *other = row->read(&profile_of(request, side)->run);
+        if (!other || strcmp(first, other) == 0)
+            continue;
+        notices_add(notices, row->id,
+                    memory_format("%s: %.200s in %s, and %.200s in %s.", row->lead, first,
+                                  request->labels[0], other, request->labels[side]),
+                    row->remedy ? TEXT(row->remedy) : NULL);
+        return;
+    }
+}
+
+static void note_failures(const struct diff_request *request, struct notice **notices)
+{
+    for (size_t side = 0; side < arrlenu(request->comparison->sides); side++) {
+        const struct profile *profile = profile_of(request, side);
+        size_t failed = 0;
+        for (size_t run = 0; run < repeats_count(profile); run++)
+            failed += ending_exit_status(repeats_get(profile, run).ending) != 0;
+        if (failed)
+            notices_add(notices, "failed-runs",
+                        memory_format("%s of %s failed, and may not have done all of the work.",
+                                      quantity_of(failed, "run").text, request->labels[side]),
+                        NULL);
+    }
+}
+
+static void note_shift(const struct diff_request *request, struct notice **notices)
+{
+    const struct comparison *comparison = request->comparison;
+    if (!comparison->shifts_alike || request->sizes)
+        return;
+    if (comparison->is_paired)
+        notices_add(notices, "shifts-alike",
+                    TEXT("All the main functions changed by much the same factor. That points to "
+                         "the input or to how the program was built, and not to one of them."),
+                    NULL);
+    else
+        notices_add(notices, "shifts-alike",
+                    TEXT("All the main functions changed by much the same factor. That points to "
+                         "the machine's speed or load, or to the input, and not to the code."),
+                    TEXT("`dogfish compare` runs two commands in turn, so that both meet the same "
+                         "machine."));
+}
+
+static void note_basis(const struct diff_request *request, struct notice **notices)
+{
+    const struct comparison *comparison = request->comparison;
+    const struct compared *subject = gate_compared(comparison, request->subject);
+    bool has_single_run = false, has_unit = false;
+    array_each (side, comparison->sides) {
+        has_single_run |= side->run_count == 1;
+        has_unit |= side->analysis->metric.ns_per_unit != 0;
+    }
+    if (has_single_run && subject->measure.is_timed)
+        notices_add(notices, "single-run",
+                    memory_format("One run cannot show how much runs differ. The intervals rest on "
+                                  "counting error, and on an assumed noise of %g%% a run and %g%% "
+                                  "between recordings.",
+                                  100 * CHANGE_ASSUMED_NOISE, 100 * CHANGE_ASSUMED_DRIFT),
+                    TEXT("To measure it, record with `--repeat 10`, or use `dogfish compare`."));
+    else if (subject->change.assumes_drift)
+        notices_add(notices, "assumed-drift",
+                    memory_format("The recordings were not made in turn, so the intervals allow "
+                                  "for an assumed drift of %g%% in the machine's speed.",
+                                  100 * CHANGE_ASSUMED_DRIFT),
+                    NULL);
+    else if (has_single_run && subject->finding != FINDING_SAME && !request->sizes)
+        notices_add(notices, "single-run",
+                    TEXT("The program is taken to do the same work in every run. If it may not, "
+                         "`--repeat` shows how much runs differ."),
+                    NULL);
+    if (has_unit && comparison->unit != METRIC_NS)
+        notices_add(notices, "unknown-rate",
+                    TEXT("A file does not tell its sampling rate, so samples are compared as "
+                         "counts. That holds only if the rates were equal."),
+                    NULL);
+}
+
+static void note_range(const struct diff_request *request, struct notice **notices)
+{
+    for (size_t i = 0; i < arrlenu(request->comparison->sides); i++) {
+        const struct compared_side *side = &request->comparison->sides[i];
+        if (side->analysis->query->run || side->run_count == repeats_count(profile_of(request, i)))
+            continue;
+        notices_add(notices, "range-of-runs",
+                    TEXT("--from, --to and --frame count along all the runs of a recording, so "
+                         "what they take is compared as one run."),
+                    TEXT("`--zone` narrows each run."));
+        return;
+    }
+}
+
+static void note_functions(const struct diff_request *request, struct notice **notices)
+{
+    enum { MOST_TRADES = 3 };
+    const struct change *whole = &request->comparison->total.change;
+    double notable = fmax(whole->before, whole->after) / 100;
+    size_t trades = 0;
+    bool has_lump = false;
+    array_each (row, request->comparison->functions) {
+        if (fmax(row->self.change.before, row->self.change.after) <= notable)
+            continue;
+        has_lump |= row->function->is_lump;
+        if (row->traded_with && trades++ < MOST_TRADES)
+            notices_add(notices, "inlined",
+                        memory_format(row->presence == PRESENT_GONE
+                                          ? "%s is gone, and its caller %s gained its cost: it "
+                                            "was probably inlined."
+                                          : "%s is new, and its caller %s lost its cost: it was "
+                                            "probably inlined before, or split off.",
+                                      row->function->name, row->traded_with->name),
+                        trades == 1 ? TEXT("With debug info (-g), inlined functions keep their "
+                                           "rows. `--view inclusive` is right either way.")
+                                    : NULL);
+    }
+    if (has_lump)
+        notices_add(notices, "unnamed-code",
+                    TEXT("Code without names cannot be matched from one build to another, so each "
+                         "module's is one row."),
+                    TEXT("Keep the symbols, or name debug files with --debug-dir."));
+}
+
+// The recordings that have a notice of one kind.
+struct shared_notice {
+    struct notice first;
+    size_t first_side;
+    size_t count;
+    bool is_same; // in all of them
+    char *second; // the message of the second, if it differs
+    size_t second_side;
+};
+
+static void share(struct shared_notice **all, size_t side, const struct notice *notice)
+{
+    array_each (shared, *all) {
+        if (strcmp(shared->first.id, notice->id) != 0 || shared->second_side == side)
+            continue;
+        if (shared->count++ == 1)
+            shared->second = TEXT(notice->message);
+        shared->is_same &= strcmp(shared->first.message, notice->message) == 0;
+        shared->second_side = side;
+        return;
+    }
+    struct notice copy = {notice->id, TEXT(notice->message),
+                          notice->remedy ? TEXT(notice->remedy) : NULL};
+    arrput(*all, ((struct shared_notice){copy, side, 1, true, .second_side = side}));
+}
+
+static char *describe_shared(const struct diff_request *request, const struct shared_notice *shared)
+{
+    const char *label = request->labels[shared->first_side], *message = shared->first.message;
+    if (shared->is_same && shared->count == arrlenu(request->comparison->sides))
+        return TEXT(message);
+    if (shared->count == 1)
+        return memory_format("%s: %s", label, message);
+    if (shared->count == 2)
+        return memory_format("%s: %s %s: %s", label, message, request->labels[shared->second_side],
+                             shared->is_same ? "The same." : shared->second);
+    return memory_format("%s: %s The like holds for %s.", label, message,
+                         quantity_of(shared->count - 1, "other recording").text);
+}
+
+// The intervals tell of few samples, and lines do not matter here.
+static bool is_wanted(const struct notice *notice)
+{
+    return strcmp(notice->id, "few-samples") != 0 && strcmp(notice->id, "no-lines") != 0;
+}
+
+static void add_own_notices(const struct diff_request *request, struct notice **notices)
+{
+    AUTO_ARRAY struct shared_notice *all = NULL;
+    for (size_t side = 0; side < arrlenu(request->comparison->sides); side++) {
+        const struct analysis *analysis = request->comparison->sides[side].analysis;
+        CLEANUP(notices_free) struct notice *own = notices_make(analysis);
+        array_each (notice, own)
+            if (is_wanted(notice))
+                share(&all, side, notice);
+    }
+    array_each (shared, all) {
+        notices_add(notices, shared->first.id, describe_shared(request, shared),
+                    shared->first.remedy);
+        free(shared->first.message);
+        free(shared->second);
+    }
+}
+
+struct notice *diff_notices(const struct diff_request *request)
+{
+    struct notice *notices = NULL;
+    note_failures(request, &notices);
+    for (size_t i = 0; i < COUNT_OF(circumstances); i++)
+        note_circumstance(request, &circumstances[i], &notices);
+    note_shift(request, &notices);
+    note_basis(request, &notices);
+    note_range(request, &notices);
+    note_functions(request, &notices);
+    add_own_notices(request, &notices);
+    return notices;
+}

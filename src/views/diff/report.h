@@ -1,0 +1,71 @@
+// A comparison in words and tables, and the formats that it is written in. To add a view, write its
+// `diff_builder` and give it a row in report.c.
+#pragma once
+
+#include "query/compared_zones.h"
+#include "query/gate.h"
+#include "views/render.h"
+
+// All borrowed.
+struct diff_request {
+    const struct comparison *comparison;
+    const char *const *labels; // by recording
+    enum gate_subject subject; // what the answer is about
+    const double *sizes;       // by recording, in elements; or NULL
+    uint64_t element_bytes;    // 0 if unknown
+    const struct gate *gate;   // or NULL
+    const char *gate_remark;   // whole sentences, in place of the gate's usual remedy; or NULL
+    size_t limit;              // of rows; 0 for all
+    bool is_for_people;
+    bool is_brief; // leave out rows that are slight and did not surely change
+};
+
+typedef struct error *diff_builder(const struct diff_request *request, struct table *table);
+
+struct diff_view {
+    const char *name;
+    const char *help;
+    diff_builder *build;
+    size_t text_limit; // rows for people, unless asked otherwise
+};
+
+extern const struct diff_view diff_views[];
+extern const size_t diff_view_count;
+
+diff_builder diff_overall, diff_functions, diff_inclusive, diff_zones, diff_frames, diff_trend,
+    diff_recordings, diff_growth, diff_per_element, diff_points;
+// Adds those two as sections, where there are any.
+void diff_add_marks(const struct diff_request *request, struct table *table);
+
+// An array: what makes the recordings unlike, what the intervals rest on, and each one's own.
+struct notice *diff_notices(const struct diff_request *request);
+
+// Appends a name from a recording as a format needs it.
+typedef void name_writer(struct buffer *out, const char *name);
+// The answer, in a sentence or three, for free().
+char *diff_headline(const struct diff_request *request, name_writer *write_name);
+// What the gate decided, and on what, for free(). It holds no names but that of the metric.
+char *diff_verdict(const struct diff_request *request);
+
+struct diff_report {
+    const struct diff_request *request;
+    const struct diff_view *view;
+    struct table *table;
+    const struct notice *notices;
+};
+
+struct diff_format {
+    const char *name;
+    void (*write)(const struct diff_report *report, struct terminal terminal, FILE *out);
+    bool is_for_people;
+    bool shows_notices; // and the verdict. If not, the caller must show them elsewhere
+};
+
+extern const struct diff_format diff_formats[];
+extern const size_t diff_format_count;
+
+void diff_write_markdown(const struct diff_report *report, struct terminal terminal, FILE *out);
+// The tables that people see, in order, as an array.
+const struct table **diff_list_tables(const struct table *table);
+// What a table leaves out and how to see it, for free(); NULL for nothing.
+char *diff_describe_cut(const struct table *table);

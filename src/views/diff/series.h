@@ -1,0 +1,26 @@
+// What the tables and words about a trend or a growth share.
+#pragma once
+
+#include "query/trend.h"
+#include "views/diff/cells.h"
+
+// One quantity over all recordings.
+struct diff_line {
+    const struct matched_function *function; // NULL for the whole
+    const char *name;
+    const struct compared *compared;
+    enum metric_unit unit;
+    double rank;
+};
+
+// An array: the whole, and then the functions' own costs. With sizes, those that cost most at the
+// largest come first, and otherwise those that moved most. Adds what it leaves out to `table`,
+// which keeps the name of the whole.
+struct diff_line *diff_list_lines(const struct diff_request *request, struct table *table);
+// "64,000", or where the size of an element is known "512 KiB".
+struct quantity diff_size(const struct diff_request *request, size_t side);
+// growth_cache_level() of a recording's problem; NULL if that is unknown.
+const char *diff_cache_level(const struct diff_request *request, size_t side);
+// Appends "2.1× at 512 KiB (L1 → L2), ...", or nothing.
+void diff_describe_jumps(const struct diff_request *request, const struct growth *growth,
+                         struct buffer *text);
