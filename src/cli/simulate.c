@@ -34,11 +34,14 @@ struct error *simulate_prepare(const struct target *target, char *const *command
 
 static struct error *read_counts(const char *path, struct call_graph *graph)
 {
-    AUTO_FREE char *text = file_read_text("%s", path);
-    if (!text)
+    struct stat status;
+    AUTO_CLOSE int descriptor = file_open_regular(path, &status);
+    if (descriptor < 0)
         return error_from_errno(errno, "cannot read %s", path);
-    return graph_parse(graph, (struct bytes){(const uint8_t *)text, strlen(text)},
-                       "Valgrind's output", NULL);
+    CLEANUP(input_deinit) struct input input;
+    input_init(&input, descriptor, "Valgrind's output", NULL);
+    TRY(graph_parse(graph, &input));
+    return input_take_error(&input);
 }
 
 struct error *simulate_finish(struct simulated_run *simulated)

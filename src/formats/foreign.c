@@ -1,91 +1,97 @@
 #include "formats/foreign.h"
 
-#include <errno.h>
-#include <unistd.h>
-
-#include "base/clock.h"
-#include "base/file.h"
-#include "binary/guarded_map.h"
 #include "formats/callgrind/import.h"
 #include "formats/perf_data/reader.h"
+#include "store/reader.h"
 
-// A file is mapped, whatever its size, but a pipe has to be held in memory.
-#define MAX_PIPE_BYTES (UINT64_C(8) << 30)
-
-enum { PIPE_STEP_BYTES = 1 << 20 };
-
+// The first that recognizes a file reads it, so those with the vaguest signs come last.
 static const struct foreign_format *const formats[] = {
     &perf_data_format,
     &callgrind_format,
     NULL,
 };
 
-static const struct foreign_format *find_format(struct bytes head)
+static const struct foreign_format *find_among(struct input *input, bool is_text)
 {
-    for (const struct foreign_format *const *format = formats; *format; format++)
-        if ((*format)->recognizes(head))
+    struct bytes head = bytes_slice(input_peek(input, FOREIGN_HEAD_BYTES), 0, FOREIGN_HEAD_BYTES);
+    for (const struct foreign_format *const *format = formats; head.size && *format; format++)
+        if ((*format)->is_text == is_text && (*format)->recognizes(head))
             return *format;
     return NULL;
 }
 
-static struct error *refuse(const char *path, bool is_empty)
+static const struct foreign_format *find_format(struct input *input)
+{
+    const struct foreign_format *format = find_among(input, false);
+    if (format)
+        return format;
+    input_decode_text(input);
+    return find_among(input, true);
+}
+
+static struct error *refuse(const struct input *input)
 {
     AUTO_BUFFER struct buffer names = {0};
     for (const struct foreign_format *const *format = formats; *format; format++)
         buffer_format(&names, "%s%s", format == formats ? "" : ", ", (*format)->name);
-    return error_advise(error_new("%s is %s", path, is_empty ? "empty" : "not a dogfish recording"),
+    return error_advise(error_new("%s is %s", input->path,
+                                  input->unread.size ? "not a dogfish recording" : "empty"),
                         "Make one with `dogfish record -- COMMAND`. These formats open too: %s.",
                         buffer_text(&names));
 }
 
-// Returns how many bytes came, or -1 with errno set.
-static ssize_t read_more(int descriptor, size_t size, struct buffer *content)
+static ssize_t read_for_store(void *input, void *data, size_t size)
 {
-    ssize_t count = file_read_fully(descriptor, buffer_reserve(content, size), size);
-    content->size += count > 0 ? (size_t)count : 0;
-    return count;
+    return (ssize_t)input_read(input, data, size);
 }
 
-static struct error *read_rest(int descriptor, const struct foreign_file *file,
-                               struct buffer *content)
+static struct error *read_any(struct foreign_file *file, struct profile *profile)
 {
-    ssize_t count;
-    while ((count = read_more(descriptor, PIPE_STEP_BYTES, content)) > 0) {
-        progress_update(file->options->progress, "Reading", content->size, 0);
-        if (content->size > MAX_PIPE_BYTES)
-            return error_advise(error_new("%s holds over 8 GiB", file->path),
-                                "Save it to a file, and open that.");
+    struct input *input = file->input;
+    input_undo_gzip(input);
+    if (store_recognizes(input_peek(input, STORE_HEAD_BYTES)))
+        return store_read_from((struct store_source){read_for_store, input}, input->path, profile);
+    const struct foreign_format *format = find_format(input);
+    if (!format)
+        return refuse(input);
+    profile->foreign_format = format->name;
+    if (!format->is_text)
+        file->bytes = input_all(input);
+    return input->error ? NULL : format->read(file, profile);
+}
+
+// What went wrong with the input explains whatever the reader made of it.
+static struct error *explain(struct input *input, struct error *error)
+{
+    if (input->error) {
+        error_free(error);
+        return input_take_error(input);
     }
-    return count < 0 ? error_from_errno(errno, "cannot read %s", file->path) : NULL;
+    if (error && input->damage)
+        error_advise(error, "%s Copy or make it again.", input->damage);
+    return error;
 }
 
-struct error *foreign_read(int descriptor, struct bytes taken, const char *path,
+struct error *foreign_read(struct input *input, uint64_t modified_unix_ns,
                            const struct open_options *options, struct profile *profile)
 {
-    AUTO_BUFFER struct buffer content = {0};
-    buffer_append(&content, taken.data, taken.size);
-    if (read_more(descriptor, FOREIGN_HEAD_BYTES - taken.size, &content) < 0)
-        return error_advise(error_from_errno(errno, "cannot read %s", path),
-                            "Give the path of a .dogfish file.");
-    const struct foreign_format *format = find_format(buffer_bytes(&content));
-    if (!format)
-        return refuse(path, !content.size);
-
-    struct foreign_file file = {path, .options = options};
-    struct stat status;
-    void *mapping = NULL;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-        file.modified_unix_ns = clock_timespec_ns(status.st_mtim);
-        if (lseek(descriptor, 0, SEEK_CUR) == (off_t)content.size)
-            mapping = guarded_map_create(descriptor, (size_t)status.st_size);
+    struct foreign_file file = {input->path, {0}, options, modified_unix_ns, input};
+    TRY(explain(input, read_any(&file, profile)));
+    if (profile->foreign_format || input->is_compressed)
+        profile->file_bytes = input_stored_bytes(input);
+    if (input->damage) {
+        memory_replace_string(&profile->damage, memory_copy_string(input->damage));
+        profile->run.complete = false;
     }
-    if (!mapping)
-        TRY(read_rest(descriptor, &file, &content));
-    file.bytes = mapping ? (struct bytes){mapping, (size_t)status.st_size} : buffer_bytes(&content);
-    profile->foreign_format = format->name;
-    profile->file_bytes = file.bytes.size;
-    struct error *error = format->read(&file, profile);
-    if (mapping)
-        guarded_map_destroy(mapping, file.bytes.size);
-    return error;
+    AUTO_FREE char *rejects = input_describe_rejects(input);
+    if (rejects)
+        arrins(profile->remarks, 0, ((struct remark){"unreadable", memory_format("%s.", rejects)}));
+    return NULL;
+}
+
+struct error *foreign_read_bytes(struct bytes bytes, const char *path, struct profile *profile)
+{
+    CLEANUP(input_deinit) struct input input;
+    input_init_bytes(&input, bytes, path);
+    return foreign_read(&input, 0, &(struct open_options){.is_wary = true}, profile);
 }

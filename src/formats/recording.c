@@ -12,7 +12,6 @@
 #include "query/operator_new.h"
 #include "query/spans.h"
 #include "store/peak_cache.h"
-#include "store/reader.h"
 #include "symbolize/kernel.h"
 #include "symbolize/symbolizer.h"
 
@@ -78,14 +77,14 @@ static struct error *read_profile(const char *path, const struct open_options *o
                                 ? "Only its owner can read a recording: use sudo, or chown it."
                                 : "Check the path, or leave it out for the newest recording.");
     }
-    path = strcmp(path, "-") == 0 ? "standard input" : path;
-    AUTO_BUFFER struct buffer head = {0};
-    TRY(store_read_head(descriptor, path, &head));
-    if (store_recognizes(buffer_bytes(&head)))
-        return store_read_rest(descriptor, buffer_bytes(&head), path, options->progress, profile);
+    CLEANUP(input_deinit) struct input input;
+    input_init(&input, descriptor, strcmp(path, "-") == 0 ? "standard input" : path,
+               options->progress);
+    struct stat status;
+    bool is_file = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
     struct open_options foreign = *options;
     foreign.is_wary &= !options->is_asked_for;
-    return foreign_read(descriptor, buffer_bytes(&head), path, &foreign, profile);
+    return foreign_read(&input, is_file ? clock_timespec_ns(status.st_mtim) : 0, &foreign, profile);
 }
 
 struct error *recording_open(const char *path, const struct open_options *options,
@@ -103,7 +102,8 @@ struct error *recording_open(const char *path, const struct open_options *option
     enum lookup lookup = options->redoes_names                                ? LOOKUP_ALL
                          : options->is_wary && !recording_is_local(recording) ? LOOKUP_NONE
                                                                               : LOOKUP_MISSING;
-    symbolize_profile(&recording->profile, options->debug_folders, lookup, options->progress);
+    if (!recording->profile.is_only_names)
+        symbolize_profile(&recording->profile, options->debug_folders, lookup, options->progress);
     // It may have been measured since.
     struct run *run = &recording->profile.run;
     if (recording->profile.readings.events && !run->peak_bytes_per_second)

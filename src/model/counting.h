@@ -38,6 +38,15 @@ enum counting_precision {
     PRECISION_COUNT
 };
 
+// What another tool's file says that its weights are. It is not stored.
+enum counting_unit {
+    COUNTING_EVENTS, // also where nothing is said; nanoseconds of a CPU clock if `is_time`
+    COUNTING_SAMPLES,
+    COUNTING_BYTES,
+    COUNTING_CPU_NS,
+    COUNTING_OTHER_NS, // of any other time, such as waiting
+};
+
 struct counting {
     enum counting_basis basis;
     enum counting_precision precision;
@@ -51,6 +60,7 @@ struct counting {
     uint64_t total;      // events, as the counter itself had them at the end; 0 where unknown
     uint64_t enabled_ns; // if it had to share a counter, it ran for less; both 0 where unknown
     uint64_t running_ns;
+    enum counting_unit unit;
 };
 
 static inline bool counting_has_sums(const struct counting *counting)

@@ -129,7 +129,7 @@ const struct series *profile_find_clock(const struct profile *profile)
     if (profile_samples_time(profile))
         return profile->series;
     counted_each (series, profile)
-        if (series->counting.is_time)
+        if (series->counting.is_time && series->counting.unit != COUNTING_OTHER_NS)
             return series;
     return NULL;
 }

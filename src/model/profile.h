@@ -116,6 +116,8 @@ struct profile {
     struct remark *remarks;
     bool has_unsure_stacks; // they may lack callers without being marked as truncated
     bool lacks_cpus;        // samples do not say where they were taken
+    bool lacks_threads;     // nor in which process and thread: one of each stands for all
+    bool is_only_names;     // it has stacks of names, and no code to look them up in
     bool calls_are_from_branches;
 };
 

@@ -61,14 +61,19 @@ static void add_span_metric(const struct profile *profile, const struct span_met
 
 struct metric metric_of_counted(const struct profile *profile, const struct series *series)
 {
+    static const char *const nouns[] = {
+        [COUNTING_EVENTS] = "event", [COUNTING_SAMPLES] = "sample", [COUNTING_BYTES] = "byte"};
     bool is_time = series->counting.is_time;
+    enum counting_unit unit = series->counting.unit;
     return (struct metric){series->name,
                            series->name,
-                           is_time ? NULL : "event",
+                           is_time ? NULL : nouns[unit],
                            (size_t)(series - profile->series),
                            1,
                            is_time,
-                           is_time ? METRIC_NS : METRIC_COUNT,
+                           is_time                  ? METRIC_NS
+                           : unit == COUNTING_BYTES ? METRIC_BYTES
+                                                    : METRIC_COUNT,
                            .counting = &series->counting};
 }
 
@@ -81,7 +86,7 @@ static void add_counted_metrics(const struct profile *profile, struct metric **m
     counted_each (series, profile)
         if (series != leading)
             arrput(*metrics, metric_of_counted(profile, series));
-    if (leading->type == SERIES_COUNTED)
+    if (leading->type == SERIES_COUNTED && !profile_find_counted(profile, "samples"))
         arrput(*metrics, ((struct metric){"samples", "Samples of the first event", "sample",
                                           (size_t)(leading - profile->series), 1}));
 }

@@ -16,7 +16,7 @@
 enum outcome { CHUNK_READ, FILE_ENDED, CHUNK_CUT, CHUNK_DAMAGED, TOO_LARGE, READ_FAILED };
 
 struct store_reader {
-    int descriptor;
+    struct store_source source;
     ZSTD_DCtx *decompressor;
     struct buffer stored;
     struct buffer raw;
@@ -25,6 +25,8 @@ struct store_reader {
     uint64_t raw_bytes;
     enum outcome last;
 };
+
+_Static_assert((int)STORE_HEAD_BYTES >= (int)STORE_MAGIC_BYTES, "the head holds the magic");
 
 bool store_recognizes(struct bytes head)
 {
@@ -81,9 +83,10 @@ static enum outcome decode_rows(struct store_reader *reader, const struct chunk_
     return CHUNK_READ;
 }
 
-static enum outcome read_exactly(int descriptor, void *data, size_t size, enum outcome if_nothing)
+static enum outcome read_exactly(struct store_source source, void *data, size_t size,
+                                 enum outcome if_nothing)
 {
-    ssize_t count = file_read_fully(descriptor, data, size);
+    ssize_t count = source.read(source.context, data, size);
     if (count < 0)
         return READ_FAILED;
     return (size_t)count == size ? CHUNK_READ : count ? CHUNK_CUT : if_nothing;
@@ -92,13 +95,13 @@ static enum outcome read_exactly(int descriptor, void *data, size_t size, enum o
 static enum outcome read_chunk(struct store_reader *reader)
 {
     struct store_chunk_header header;
-    enum outcome outcome = read_exactly(reader->descriptor, &header, sizeof header, FILE_ENDED);
+    enum outcome outcome = read_exactly(reader->source, &header, sizeof header, FILE_ENDED);
     if (outcome != CHUNK_READ)
         return outcome;
     if (header.raw_size > STORE_MAX_CHUNK_BYTES || header.stored_size > header.raw_size)
         return CHUNK_DAMAGED;
     uint8_t *data = buffer_reserve(&reader->stored, header.stored_size);
-    outcome = read_exactly(reader->descriptor, data, header.stored_size, CHUNK_CUT);
+    outcome = read_exactly(reader->source, data, header.stored_size, CHUNK_CUT);
     if (outcome != CHUNK_READ)
         return outcome;
     if (store_checksum(&header, data) != header.checksum)
@@ -135,25 +138,29 @@ static struct error *conclude(enum outcome outcome, const char *path, struct pro
     return NULL;
 }
 
-struct error *store_read_head(int descriptor, const char *path, struct buffer *head)
+static ssize_t read_descriptor(void *descriptor, void *data, size_t size)
 {
-    size_t wanted = sizeof(struct store_file_header);
-    ssize_t size = file_read_fully(descriptor, buffer_reserve(head, wanted), wanted);
+    return file_read_fully((int)(intptr_t)descriptor, data, size);
+}
+
+static struct store_source source_of(int descriptor)
+{
+    return (struct store_source){read_descriptor, (void *)(intptr_t)descriptor};
+}
+
+static struct error *create(struct store_source source, const char *path, struct profile *profile,
+                            struct store_reader **reader)
+{
+    uint8_t head[sizeof(struct store_file_header)];
+    ssize_t size = source.read(source.context, head, sizeof head);
     if (size < 0)
         return error_advise(error_from_errno(errno, "cannot read %s", path),
                             "Give the path of a .dogfish file.");
-    head->size = (size_t)size;
-    return NULL;
-}
-
-static struct error *create(int descriptor, struct bytes head, const char *path,
-                            struct profile *profile, struct store_reader **reader)
-{
-    TRY(check_header(head, path));
+    TRY(check_header((struct bytes){head, (size_t)size}, path));
     ZSTD_DCtx *decompressor = memory_require(ZSTD_createDCtx());
     profile->file_bytes = sizeof(struct store_file_header);
     *reader = ALLOCATE(struct store_reader, 1);
-    **reader = (struct store_reader){descriptor, decompressor, .decoder.profile = profile};
+    **reader = (struct store_reader){source, decompressor, .decoder.profile = profile};
     arrput((*reader)->decoder.node_depths, 0);
     return NULL;
 }
@@ -161,14 +168,13 @@ static struct error *create(int descriptor, struct bytes head, const char *path,
 struct error *store_reader_create(int descriptor, const char *path, struct profile *profile,
                                   struct store_reader **reader)
 {
-    AUTO_BUFFER struct buffer head = {0};
-    TRY(store_read_head(descriptor, path, &head));
-    return create(descriptor, buffer_bytes(&head), path, profile, reader);
+    return create(source_of(descriptor), path, profile, reader);
 }
 
 void store_reader_catch_up(struct store_reader *reader)
 {
-    lseek(reader->descriptor, (off_t)reader->decoder.profile->file_bytes, SEEK_SET);
+    lseek((int)(intptr_t)reader->source.context, (off_t)reader->decoder.profile->file_bytes,
+          SEEK_SET);
     while (reader->last == CHUNK_READ || reader->last == FILE_ENDED || reader->last == CHUNK_CUT)
         if ((reader->last = read_chunk(reader)) != CHUNK_READ)
             break;
@@ -185,25 +191,19 @@ void store_reader_destroy(struct store_reader *reader)
     free(reader);
 }
 
-struct error *store_read_rest(int descriptor, struct bytes head, const char *path,
-                              struct progress *progress, struct profile *profile)
+struct error *store_read_from(struct store_source source, const char *path, struct profile *profile)
 {
     struct store_reader *reader = NULL;
-    TRY(create(descriptor, head, path, profile, &reader));
-    struct stat status;
-    uint64_t total_bytes = fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
-    enum outcome outcome;
-    while ((outcome = read_chunk(reader)) == CHUNK_READ)
-        progress_update(progress, "Reading", profile->file_bytes, total_bytes);
+    TRY(create(source, path, profile, &reader));
+    enum outcome outcome = CHUNK_READ;
+    while (outcome == CHUNK_READ)
+        outcome = read_chunk(reader);
     struct error *error = conclude(outcome, path, profile);
     store_reader_destroy(reader);
     return error;
 }
 
-struct error *store_read(int descriptor, const char *path, struct progress *progress,
-                         struct profile *profile)
+struct error *store_read(int descriptor, const char *path, struct profile *profile)
 {
-    AUTO_BUFFER struct buffer head = {0};
-    TRY(store_read_head(descriptor, path, &head));
-    return store_read_rest(descriptor, buffer_bytes(&head), path, progress, profile);
+    return store_read_from(source_of(descriptor), path, profile);
 }

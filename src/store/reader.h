@@ -2,20 +2,29 @@
 // range, so later passes need no checks.
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/buffer.h"
 #include "base/error.h"
-#include "base/progress.h"
 #include "model/profile.h"
 
 // Reads up to the last whole, sound chunk into an empty profile; `damage` says why it stopped
 // early, and `run.complete` is then false. Works on pipes. `path` is for messages.
-struct error *store_read(int descriptor, const char *path, struct progress *progress,
-                         struct profile *profile);
-// The same in steps, for a pipe that may hold something else. `head` starts empty.
-struct error *store_read_head(int descriptor, const char *path, struct buffer *head);
+struct error *store_read(int descriptor, const char *path, struct profile *profile);
+
+enum { STORE_HEAD_BYTES = 8 };
+
+// `read` does as file_read_fully().
+struct store_source {
+    ssize_t (*read)(void *context, void *data, size_t size);
+    void *context;
+};
+
+// The same from any source of bytes.
+struct error *store_read_from(struct store_source source, const char *path,
+                              struct profile *profile);
+// By its first STORE_HEAD_BYTES.
 bool store_recognizes(struct bytes head);
-struct error *store_read_rest(int descriptor, struct bytes head, const char *path,
-                              struct progress *progress, struct profile *profile);
 
 // Follows a file that is still being written. It borrows the descriptor and the profile, whose
 // samples may be dropped between calls.

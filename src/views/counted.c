@@ -1,6 +1,7 @@
 #include "views/counted.h"
 
 #include "base/quantity.h"
+#include "query/metric.h"
 
 void counted_describe_sum(const struct series *series, struct buffer *text)
 {
@@ -9,6 +10,8 @@ void counted_describe_sum(const struct series *series, struct buffer *text)
     buffer_append_string(text, is_estimate ? "about " : "");
     if (series->counting.is_time)
         buffer_format(text, "%s of %s", quantity_duration(sum).text, series->name);
+    else if (series->counting.unit == COUNTING_BYTES)
+        buffer_format(text, "%s of %s", quantity_bytes(sum).text, series->name);
     else
         buffer_format(text, "%s %s", quantity_count(is_estimate ? quantity_round(sum) : sum).text,
                       series->name);
@@ -41,7 +44,7 @@ void counted_write_json(const struct profile *profile, struct json *json)
         const struct counting *counting = &series->counting;
         json_open(json, NULL, '{');
         json_text(json, "name", series->name);
-        json_text(json, "unit", counting->is_time ? "ns" : "count");
+        json_text(json, "unit", metric_unit_name(metric_of_counted(profile, series).unit));
         json_text(json, "basis", counting_basis_name(counting->basis));
         json_text(json, "precision", counting_precision_name(counting->precision));
         json_flag(json, "user_only", counting->is_user_only);

@@ -69,6 +69,8 @@ void notices_add_sums(const struct analysis *analysis, struct notice **notices)
                     memory_format("Taken for 0: %s below zero, as for memory that is given back.",
                                   quantity_of(run->negative_costs, "cost").text),
                     NULL);
+    if (profile->is_only_names)
+        return;
     if (run->counts_calls)
         note_graph(analysis, notices);
     else

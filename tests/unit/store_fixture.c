@@ -78,7 +78,7 @@ struct error *load(struct bytes bytes, struct profile *profile)
 {
     AUTO_CLOSE int descriptor = file_of(bytes);
     profile_init(profile);
-    return store_read(descriptor, "test.dogfish", NULL, profile);
+    return store_read(descriptor, "test.dogfish", profile);
 }
 
 static struct store_chunk_header chunk_at(const struct buffer *file, size_t offset)

@@ -8,8 +8,7 @@ static struct error *load_bytes(struct fixture *fixture, struct bytes bytes)
 {
     *fixture = (struct fixture){.builder = {&fixture->profile}};
     profile_init(&fixture->profile);
-    struct foreign_file file = {"test.out", bytes, &(struct open_options){.is_wary = true}};
-    return callgrind_format.read(&file, &fixture->profile);
+    return foreign_read_bytes(bytes, "test.out", &fixture->profile);
 }
 
 static struct bytes bytes_of(const char *text)
@@ -19,7 +18,6 @@ static struct bytes bytes_of(const char *text)
 
 static void load(struct fixture *fixture, const char *text)
 {
-    assert_true(callgrind_format.recognizes(bytes_of(text)));
     assert_ok(load_bytes(fixture, bytes_of(text)));
 }
 
@@ -263,7 +261,9 @@ TEST(mutated_files_fail_or_keep_their_sums)
             continue;
         }
         CLEANUP(graph_deinit) struct call_graph graph = {0};
-        assert_ok(graph_parse(&graph, bytes, "test.out", NULL));
+        CLEANUP(input_deinit) struct input input;
+        input_init_bytes(&input, bytes, "test.out");
+        assert_ok(graph_parse(&graph, &input));
         for (size_t i = 0; i < arrlenu(graph.events); i++)
             assert_int_equal(fixture.profile.series[i + 1].weight, graph.events[i].total);
         assert_ok(fixture_query(&fixture, ""));

@@ -78,7 +78,7 @@ static void check_catching_up(struct follower *follower, size_t dropped)
     CLEANUP(profile_deinit) struct profile fresh;
     profile_init(&fresh);
     assert_int_equal(lseek(follower->descriptor, 0, SEEK_SET), 0);
-    assert_ok(store_read(follower->descriptor, "test.dogfish", NULL, &fresh));
+    assert_ok(store_read(follower->descriptor, "test.dogfish", &fresh));
     assert_int_equal(followed->file_bytes, fresh.file_bytes);
     assert_int_equal(arrlenu(followed->nodes), arrlenu(fresh.nodes));
     assert_int_equal(arrlenu(followed->names.locations), arrlenu(fresh.names.locations));

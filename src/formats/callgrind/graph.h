@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/intern.h"
 #include "base/progress.h"
+#include "formats/input/input.h"
 #include "model/ids.h"
 
 enum { GRAPH_MOST_EVENTS = 64 };
@@ -75,8 +76,7 @@ struct call_graph {
 // Whether a file that starts with `head` is in the format.
 bool graph_recognizes(struct bytes head);
 // Adds one file. `path` is for messages, and `progress` may be NULL.
-struct error *graph_parse(struct call_graph *graph, struct bytes text, const char *path,
-                          struct progress *progress);
+struct error *graph_parse(struct call_graph *graph, struct input *input);
 void graph_deinit(struct call_graph *graph);
 
 // Each returns the row with these values, added if it is new.

@@ -140,7 +140,7 @@ static void describe_run(const struct call_graph *graph, const char *path, struc
 static struct error *read_file(const struct foreign_file *file, struct profile *profile)
 {
     CLEANUP(graph_deinit) struct call_graph graph = {0};
-    TRY(graph_parse(&graph, file->bytes, file->path, file->options->progress));
+    TRY(graph_parse(&graph, file->input));
     if (!graph.rows)
         return error_advise(error_new("%s is a callgrind file without any cost", file->path),
                             "Its program may still be running, or have collected nothing.");
@@ -153,4 +153,5 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
     return NULL;
 }
 
-const struct foreign_format callgrind_format = {"callgrind", graph_recognizes, read_file};
+const struct foreign_format callgrind_format = {"callgrind", graph_recognizes, read_file,
+                                                .is_text = true};

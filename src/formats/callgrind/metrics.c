@@ -1,6 +1,6 @@
 #include "formats/callgrind/metrics.h"
 
-#include "formats/callgrind/scan.h"
+#include "formats/input/scan.h"
 
 static const struct {
     const char *name;

@@ -2,9 +2,7 @@
 #include <inttypes.h>
 
 #include "formats/callgrind/graph.h"
-#include "formats/callgrind/scan.h"
-
-enum { PROGRESS_LINES = 1 << 16 };
+#include "formats/input/scan.h"
 
 enum name_space { OBJECTS, FILES, FUNCTIONS, NAME_SPACE_COUNT };
 enum position { POSITION_INSTRUCTION, POSITION_BLOCK, POSITION_LINE, POSITION_COUNT };
@@ -337,20 +335,17 @@ static void parser_deinit(struct parser *parser)
     arrfree(parser->columns);
 }
 
-struct error *graph_parse(struct call_graph *graph, struct bytes text, const char *path,
-                          struct progress *progress)
+struct error *graph_parse(struct call_graph *graph, struct input *input)
 {
     CLEANUP(parser_deinit) struct parser parser = {graph, .has_position[POSITION_LINE] = true};
-    struct reader rest = scan_start(text);
     bool is_cut = false;
-    for (uint64_t number = 1; rest.left; number++) {
-        if (number % PROGRESS_LINES == 0)
-            progress_update(progress, "Reading", text.size - rest.left, text.size);
-        const char *problem = read_line(&parser, scan_until(&rest, '\n'));
-        is_cut = problem && !rest.left && text.data[text.size - 1] != '\n' && graph->rows;
+    for (struct bytes line; input_line(input, &line);) {
+        const char *problem = read_line(&parser, scan_trim(reader_of(line)));
+        is_cut = problem && input->ends_mid_line && graph->rows;
         if (problem && !is_cut)
-            return error_advise(error_new("%s, line %" PRIu64 ": %s", path, number, problem),
-                                "If the file is damaged, copy or make it again.");
+            return error_advise(
+                error_new("%s, line %" PRIu64 ": %s", input->path, input->line, problem),
+                "If the file is damaged, copy or make it again.");
     }
     if (is_cut || parser.target || parser.awaits_totals)
         note_damage(graph, "it is cut off");
@@ -360,8 +355,8 @@ struct error *graph_parse(struct call_graph *graph, struct bytes text, const cha
 // The marker line is optional, so this also takes a header that names events, or their writer.
 bool graph_recognizes(struct bytes head)
 {
-    for (struct reader rest = scan_start(head); rest.left;) {
-        struct reader line = scan_until(&rest, '\n');
+    for (struct reader rest = reader_of(head); rest.left;) {
+        struct reader line = scan_trim(scan_line(&rest));
         if (scan_equals(line, "# callgrind format"))
             return true;
         if (!line.left || scan_peek(&line) == '#' || scan_peek(&line) == '=')

@@ -1,4 +1,4 @@
-// The lines, words and numbers of a callgrind file, which has no NUL at its end.
+// The lines, words and numbers of a text that has no NUL at its end.
 #pragma once
 
 #include <strings.h>
@@ -39,12 +39,17 @@ static inline bool scan_blanks(struct reader *text)
     return text->left;
 }
 
-static inline struct reader scan_start(struct bytes file)
+static inline struct reader scan_trim_end(struct reader text)
 {
-    struct reader text = reader_of(file);
-    if (file.size >= 3 && memcmp(file.data, "\xef\xbb\xbf", 3) == 0)
-        reader_bytes(&text, 3);
+    while (text.left && scan_is_blank(text.next[text.left - 1]))
+        text.left--;
     return text;
+}
+
+static inline struct reader scan_trim(struct reader text)
+{
+    scan_blanks(&text);
+    return scan_trim_end(text);
 }
 
 // What comes before `end`, or all that is left, without blanks around it. `end` is taken too.
@@ -54,10 +59,19 @@ static inline struct reader scan_until(struct reader *text, char end)
     struct reader piece =
         reader_of(reader_bytes(text, found ? (size_t)(found - text->next) : text->left));
     scan_take(text, end);
-    while (piece.left && scan_is_blank(piece.next[piece.left - 1]))
-        piece.left--;
-    scan_blanks(&piece);
-    return piece;
+    return scan_trim(piece);
+}
+
+// For telling a format by its head. It takes the line break too.
+static inline struct reader scan_line(struct reader *text)
+{
+    size_t size = 0;
+    while (size < text->left && text->next[size] != '\n' && text->next[size] != '\r')
+        size++;
+    struct reader line = reader_of(reader_bytes(text, size));
+    scan_take(text, '\r');
+    scan_take(text, '\n');
+    return line;
 }
 
 // Empty at the end.
