@@ -59,7 +59,7 @@ void diff_report_write_choices(void)
 
 struct opened_side {
     struct recording recording;
-    struct query query; // owns only its cover
+    struct query query; // owns only its cover, and its lists of processes and threads
     struct analysis analysis;
 };
 
@@ -77,6 +77,8 @@ static void opened_deinit(struct opened *opened)
     for (size_t i = 0; i < opened->count; i++) {
         analysis_deinit(&opened->sides[i].analysis);
         zone_cover_destroy(opened->sides[i].query.cover);
+        arrfree(opened->sides[i].query.processes);
+        arrfree(opened->sides[i].query.threads);
         recording_close(&opened->sides[i].recording);
     }
     free(opened->sides);
@@ -96,6 +98,34 @@ static struct error *read_sizes(struct diff_settings *settings, size_t count, do
             error_usage("--sizes has %zu for %zu recordings", arrlenu(*sizes), count),
             "Give one size for each, in the same order.");
     return NULL;
+}
+
+static bool has_task(const struct profile *profile, char *name, bool is_process)
+{
+    AUTO_ARRAY char **names = NULL;
+    arrput(names, name);
+    struct query query = {.processes = is_process ? names : NULL, is_process ? NULL : names};
+    CLEANUP(filter_deinit) struct sample_filter filter;
+    struct error *error = filter_init(&filter, profile, &(struct series){0}, &query);
+    error_free(error);
+    return !error;
+}
+
+// Ids differ between recordings, and a program may have another name. So a side leaves out the
+// names that only others have, unless that leaves it none. Returns an array.
+static char **choose_tasks(const struct opened *opened, size_t side, char **names, bool is_process)
+{
+    char **chosen = NULL;
+    array_each (name, names) {
+        bool is_elsewhere = false;
+        for (size_t i = 0; i < opened->count && !is_elsewhere; i++)
+            is_elsewhere = has_task(&opened->sides[i].recording.profile, *name, is_process);
+        if (!is_elsewhere || has_task(&opened->sides[side].recording.profile, *name, is_process))
+            arrput(chosen, *name);
+    }
+    if (names && !chosen)
+        arrput(chosen, names[0]);
+    return chosen;
 }
 
 static struct error *analyse(struct opened_side *side, const char *label)
@@ -128,6 +158,8 @@ static struct error *open_all(struct opened *opened, struct input *input, const 
     for (size_t i = 0; i < count; i++) {
         opened->sides[i].query = input->query;
         opened->sides[i].query.metric = opened->metric;
+        opened->sides[i].query.processes = choose_tasks(opened, i, input->query.processes, true);
+        opened->sides[i].query.threads = choose_tasks(opened, i, input->query.threads, false);
         TRY(analyse(&opened->sides[i], labels[i]));
         analyses[i] = &opened->sides[i].analysis;
     }
@@ -171,6 +203,9 @@ struct error *diff_report_print(struct diff_settings *settings, const char *cons
     TRY(open_all(&opened, &settings->input, paths, labels, count, decision->risk));
     enum gate_subject subject =
         gate_choose_subject(&opened.comparison, settings->input.query.metric);
+    // The functions' costs are to add up to the whole that grows.
+    if (opened.sizes && subject == GATE_ON_ELAPSED && !opened.comparison.total.measure.is_wall)
+        subject = opened.comparison.cpu.measure.values ? GATE_ON_CPU : GATE_ON_TOTAL;
     struct gate gate = decision->gate
                            ? *decision->gate
                            : gate_judge(&opened.comparison, subject, settings->gate_limit);

@@ -4,6 +4,11 @@
 
 #include "query/laps.h"
 
+// In a single run, the spread of a zone's calls stands in for their noise: at least one interrupt
+// among them all, and at most a time slice each, as more is a difference in their work.
+#define INTERRUPT_NS 20e3
+#define TIME_SLICE_NS 4e6
+
 const char *zone_figure_name(enum zone_figure figure)
 {
     static const char *const names[] = {"total", "self", "calls", "mean", "median", "p99"};
@@ -14,8 +19,10 @@ static void begin_zone(struct compared_zone *zone, const struct comparison *comp
                        const char *name)
 {
     *zone = (struct compared_zone){name};
-    for (enum zone_figure figure = 0; figure < ZONE_FIGURE_COUNT; figure++)
+    for (enum zone_figure figure = 0; figure < ZONE_FIGURE_COUNT; figure++) {
         measure_init(&zone->figures[figure].measure, comparison, figure != ZONE_CALLS);
+        zone->figures[figure].measure.is_wall = figure != ZONE_CALLS;
+    }
 }
 
 // The variance that the luck of the calls gives the 99th percentile, if the times beyond it thin
@@ -36,7 +43,8 @@ static void add_run(struct compared_zone *zone, const struct comparison *compari
     double count = (double)spread->count;
     // Calls differ for good reasons too, so with several runs their spread alone tells the noise.
     bool guesses = of->run_count == 1 && spread->count;
-    double of_mean = guesses ? pow((double)spread->deviation_ns, 2) / count : 0;
+    double deviation_ns = fmin((double)spread->deviation_ns, TIME_SLICE_NS);
+    double of_mean = guesses ? pow(deviation_ns, 2) / count + pow(INTERRUPT_NS / count, 2) : 0;
     double self_share = (double)tally->self_ns / fmax(1, (double)tally->total_ns);
     const struct {
         uint64_t value;
@@ -47,7 +55,7 @@ static void add_run(struct compared_zone *zone, const struct comparison *compari
         [ZONE_CALLS] = {spread->count + tally->unfinished},
         [ZONE_MEAN] = {spread->mean_ns, of_mean},
         [ZONE_MEDIAN] = {spread->median_ns, of_mean * M_PI_2},
-        [ZONE_P99] = {spread->p99_ns, guesses ? p99_variance(spread) : 0},
+        [ZONE_P99] = {spread->p99_ns, guesses ? fmax(of_mean, p99_variance(spread)) : 0},
     };
     for (enum zone_figure figure = 0; figure < ZONE_FIGURE_COUNT; figure++) {
         struct measure *measure = &zone->figures[figure].measure;

@@ -101,6 +101,21 @@ static double find_whole_variance(const struct compared_side *side)
     return side->sample_size * fmin(side->whole, threads * side->sample_size);
 }
 
+// Threads that wait for each other's CPUs are the program's own doing, so it is at most what the
+// CPUs had to spare.
+static double find_queued_share(const struct profile *profile)
+{
+    double queued_ns = 0, elapsed_ns = 0;
+    uint64_t cpus = profile->run.usable_cpus ? profile->run.usable_cpus : profile->run.cpu_count;
+    for (size_t run = 0; run < repeats_count(profile); run++) {
+        struct repeat repeat = repeats_get(profile, run);
+        double spare_ns = (double)repeat.elapsed_ns - (double)repeat.cpu_ns / fmax(1, (double)cpus);
+        queued_ns += fmin((double)repeat.queued_ns, fmax(0, spare_ns));
+        elapsed_ns += (double)repeat.elapsed_ns;
+    }
+    return elapsed_ns > 0 ? queued_ns / elapsed_ns : 0;
+}
+
 static void add_side(struct comparison *comparison, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->index->profile;
@@ -108,9 +123,12 @@ static void add_side(struct comparison *comparison, const struct analysis *analy
     // A range of time is of the whole recording, and so not of each run.
     bool is_split = !query->run && !query->from_ns && !query->has_end;
     struct compared_side side = {
-        analysis, is_split ? repeats_count(profile) : 1, comparison->run_count,
+        analysis,
+        is_split ? repeats_count(profile) : 1,
+        comparison->run_count,
         comparison->unit == METRIC_NS ? (double)analysis->metric.ns_per_unit : 1,
-        .pairing = profile->run.pairing};
+        .queued_share = find_queued_share(profile),
+        profile->run.pairing};
     side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
     side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;
     side.whole_variance = find_whole_variance(&side);
@@ -210,6 +228,7 @@ static void add_times(struct comparison *comparison)
     bool has_elapsed = true, has_cpu = true;
     measure_init(&comparison->elapsed.measure, comparison, true);
     measure_init(&comparison->cpu.measure, comparison, true);
+    comparison->elapsed.measure.is_wall = true;
     array_each (side, comparison->sides) {
         const struct profile *profile = side->analysis->index->profile;
         struct query query = *side->analysis->query;
@@ -255,6 +274,7 @@ struct error *comparison_init(struct comparison *comparison, const struct analys
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
             add_run(comparison, side, run);
     measure_finish_weights(&comparison->total.measure, comparison);
+    comparison->total.measure.is_wall = series_of(analyses[0])->type == SERIES_WALL;
     comparison_judge_one(comparison, &comparison->total);
     judge_functions(comparison);
     add_times(comparison);

@@ -19,6 +19,7 @@ struct compared_side {
     double sample_size;    // in the unit; 0 where every event was counted
     double whole;          // the mean of a run without filters
     double whole_variance; // what sampling gives that; negative if it is as for any other count
+    double queued_share;   // of its elapsed time, in which other work kept it from a CPU
     uint64_t pairing;
 };
 
@@ -28,6 +29,7 @@ struct measure {
     double *sampling_variances; // by side, as in a `struct change_side`
     bool is_timed;
     bool is_sampled; // by the sides' `sample_size`
+    bool is_wall;    // it goes on while a thread waits for a CPU
 };
 
 enum finding {

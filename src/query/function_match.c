@@ -18,6 +18,7 @@ struct candidate {
     uint32_t traits[TRAIT_COUNT];
     bool is_lump;
     bool shows_signature;
+    uint32_t qualifier; // the last of its module and its file that set it apart
 };
 
 // The modules of all recordings that go by one name.
@@ -184,6 +185,8 @@ static void refine(struct matcher *matcher, enum trait trait)
         *group = *group ? *group : matcher->group_count++;
         member->group = (uint32_t)*group;
         member->shows_signature |= splits && trait == TRAIT_SIGNATURE;
+        if (splits && trait != TRAIT_SIGNATURE)
+            member->qualifier = member->traits[trait];
     }
 }
 
@@ -196,8 +199,17 @@ static void show(struct matcher *matcher, const struct candidate *member,
     uint32_t name = member->shows_signature ? member->traits[TRAIT_SIGNATURE] : member->name;
     if (member->is_lump)
         name = keep(matcher, memory_format("[unnamed code in %s]", module_name(module)));
+    const struct intern_table *texts = &matcher->match->texts;
+    const char *qualifier = member->qualifier == member->traits[TRAIT_MODULE]
+                                ? module_name(module)
+                                : intern_text(texts, member->qualifier);
+    uint32_t label =
+        member->qualifier
+            ? keep(matcher, memory_format("%s:%s", qualifier, intern_text(texts, name)))
+            : name;
     *shown = (struct matched_function){
-        intern_text(&matcher->match->texts, name),
+        intern_text(texts, name),
+        intern_text(texts, label),
         module_name(module),
         function->file ? names_text(&index->profile->names, function->file) : shown->file,
         function->file ? function->line : shown->line,

@@ -7,7 +7,8 @@
 
 // The texts are those of the last recording that has it.
 struct matched_function {
-    const char *name; // without clone suffixes; with parameters where they tell overloads apart
+    const char *name;  // without clone suffixes; with parameters where they tell overloads apart
+    const char *label; // the same, after "FILE:" or "LIB:" where others have its name
     const char *module;
     const char *file; // or NULL
     uint32_t line;

@@ -42,8 +42,8 @@ struct fit {
     double margins[COMPARISON_MAX_SIDES]; // of y
 };
 
-// Steps steeper than the law count a third as much as gentler ones, and less the less sure they
-// are. A logarithm is slight beside the effects of caches, so it must earn its place.
+// Steps that are steeper than the law count a third as much as gentler ones, and all count less the
+// less sure they are.
 static enum growth_law choose_law(const struct fit *fit, const double *sizes)
 {
     enum growth_law best = GROWTH_UNKNOWN;
@@ -82,8 +82,8 @@ static void fit_exponent(struct growth *growth, const struct fit *fit, double ri
     growth->exponent_bounds = (struct interval){line.slope - margin, line.slope + margin};
 }
 
-void growth_fit(struct growth *growth, const struct comparison *comparison,
-                const struct measure *measure, const double *sizes)
+static void fit_measure(struct growth *growth, const struct comparison *comparison,
+                        const struct measure *measure, const double *sizes)
 {
     *growth = (struct growth){GROWTH_UNKNOWN, NAN, {NAN, NAN}};
     struct fit fit = {0};
@@ -109,6 +109,38 @@ void growth_fit(struct growth *growth, const struct comparison *comparison,
         if (change_ratio(&change) > JUMP * due && change.ratio.low > SURE_JUMP * due)
             growth->points[to].jump = change_ratio(&change) / due;
     }
+}
+
+// A sum of several laws bends without any cost jumping, as the steeper ones take over. So the whole
+// jumps only where a notable function does, or has too few samples to tell.
+static void confirm_jumps(struct growth *whole, const struct comparison *comparison,
+                          const double *sizes)
+{
+    for (size_t side = 1; side < arrlenu(comparison->sides); side++) {
+        double notable = comparison_mean(comparison, &comparison->total.measure, side) / 10;
+        bool has_notable = false, is_confirmed = false;
+        for (size_t row = 0; whole->points[side].jump > 0 && row < arrlenu(comparison->functions);
+             row++) {
+            const struct measure *measure = &comparison->functions[row].self.measure;
+            if (comparison_mean(comparison, measure, side) <= notable)
+                continue;
+            struct growth part;
+            fit_measure(&part, comparison, measure, sizes);
+            has_notable = true;
+            is_confirmed |= part.points[side].jump > 0 || !part.points[side - 1].is_fitted;
+        }
+        if (has_notable && !is_confirmed)
+            whole->points[side].jump = 0;
+    }
+}
+
+void growth_fit(struct growth *growth, const struct comparison *comparison,
+                const struct measure *measure, const double *sizes)
+{
+    fit_measure(growth, comparison, measure, sizes);
+    if (measure == &comparison->total.measure || measure == &comparison->cpu.measure ||
+        measure == &comparison->elapsed.measure)
+        confirm_jumps(growth, comparison, sizes);
 }
 
 // In elements, k is 1,000. In bytes it is 1,024, as caches are measured.

@@ -53,12 +53,18 @@ void measure_finish_weights(struct measure *measure, const struct comparison *co
     }
 }
 
+// How long other work holds a program up is the machine's doing, and more runs do not even that out
+// unless they are made in turn. The interval is to cover all that a side lost beyond the `least`
+// share of the two, and some of the rest.
 static struct change_side side_of(const struct comparison *comparison,
-                                  const struct measure *measure, size_t side)
+                                  const struct measure *measure, size_t side, double least)
 {
     const struct compared_side *of = &comparison->sides[side];
+    double share = 0.6 * (of->queued_share - least) / fmax(0.01, 1 - least) + 0.1 * least;
+    double error = measure->is_wall ? share * comparison_mean(comparison, measure, side) : 0;
     return (struct change_side){measure->values + of->first_run, of->run_count,
-                                measure->sampling_variances[side]};
+                                measure->sampling_variances[side] +
+                                    error * error * (double)of->run_count};
 }
 
 // A side with far fewer samples may well have none of what the other shows clearly. Its own count
@@ -66,8 +72,11 @@ static struct change_side side_of(const struct comparison *comparison,
 static struct change_side side_against(const struct comparison *comparison,
                                        const struct measure *measure, size_t side, size_t other)
 {
-    struct change_side result = side_of(comparison, measure, side);
     const struct compared_side *own = &comparison->sides[side], *rival = &comparison->sides[other];
+    struct change_side result =
+        side_of(comparison, measure, side, fmin(own->queued_share, rival->queued_share));
+    if (comparison_pairs(comparison, side, other))
+        result.sampling_variance = measure->sampling_variances[side];
     if (measure->is_sampled && own->sample_size * (double)rival->run_count >
                                    1.5 * rival->sample_size * (double)own->run_count)
         result.sampling_variance =
@@ -98,7 +107,7 @@ struct interval comparison_bounds(const struct comparison *comparison,
     // As a change from a 0 that is certain.
     static const double zeros[2];
     struct interval bounds =
-        change_measure((struct change_side){zeros, 2}, side_of(comparison, measure, side),
+        change_measure((struct change_side){zeros, 2}, side_of(comparison, measure, side, 0),
                        (struct change_rules){false, measure->is_timed, comparison->risk})
             .difference;
     return (struct interval){fmax(0, bounds.low), bounds.high};

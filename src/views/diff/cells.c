@@ -4,7 +4,7 @@
 #include <math.h>
 
 // Of the whole, in a brief table: a change that is noise, and one that is not.
-#define SLIGHT_NOISE 0.005
+#define SLIGHT_NOISE 0.02
 #define SLIGHT_CHANGE 0.0005
 
 static PRINTF_LIKE(1) struct quantity print(const char *format, ...)
@@ -74,7 +74,7 @@ struct quantity diff_confidence(const struct comparison *comparison)
     return print("%.4g%%", 100 * (1 - comparison->risk));
 }
 
-const char *diff_bounds_title(const struct comparison *comparison, struct table *table)
+static const char *bounds_title(const struct comparison *comparison, struct table *table)
 {
     return table_keep(table, print("%s interval", diff_confidence(comparison).text).text);
 }
@@ -91,7 +91,7 @@ char *diff_subject_name(const struct comparison *comparison, enum gate_subject s
                                             strcmp(metric->name, "samples") == 0
                                         ? metric->name
                                         : metric->title);
-    if (!metric->counting && islower((unsigned char)name[0] ? name[1] : 0))
+    if (!metric->counting && name[0] && islower((unsigned char)name[1]))
         name[0] = (char)tolower((unsigned char)name[0]);
     return name;
 }
@@ -113,7 +113,6 @@ struct change_cells change_cells_make(struct table *table, enum metric_unit unit
         return (struct change_cells){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     const struct change *change = &compared->change;
     double ratio = change_ratio(change);
-    enum presence presence = compared_presence(compared);
     return (struct change_cells){
         change->before,
         change->after,
@@ -128,9 +127,7 @@ struct change_cells change_cells_make(struct table *table, enum metric_unit unit
         table_keep(table, diff_amount(unit, change->before).text),
         table_keep(table, diff_amount(unit, change->after).text),
         table_keep(table, diff_signed_amount(unit, compared_difference(compared)).text),
-        isfinite(ratio) && presence == PRESENT_IN_BOTH ? table_keep(table, diff_percent(ratio).text)
-        : isfinite(ratio)                              ? "-100%"
-                                                       : "-",
+        isfinite(ratio) ? table_keep(table, diff_percent(ratio).text) : "-",
         table_keep(table, diff_bounds(unit, change).text)};
 }
 
@@ -141,7 +138,7 @@ void diff_set_columns(const struct diff_request *request, struct table *table,
     column_each (column, table) {
         arrput(table->own_columns, *column);
         if (column->title && strcmp(column->title, BOUNDS_TITLE) == 0)
-            arrlast(table->own_columns).title = diff_bounds_title(request->comparison, table);
+            arrlast(table->own_columns).title = bounds_title(request->comparison, table);
     }
     arrput(table->own_columns, (struct column){0});
     table->columns = table->own_columns;

@@ -11,8 +11,6 @@ struct quantity diff_percent(double ratio);                              // +21.
 struct quantity diff_bounds(enum metric_unit unit, const struct change *change);
 // "95%".
 struct quantity diff_confidence(const struct comparison *comparison);
-// "95% interval", which lasts as long as the table.
-const char *diff_bounds_title(const struct comparison *comparison, struct table *table);
 
 // In the middle of a sentence: "elapsed time", "bytes allocated". For free().
 char *diff_subject_name(const struct comparison *comparison, enum gate_subject subject);
@@ -61,7 +59,7 @@ struct change_cells change_cells_make(struct table *table, enum metric_unit unit
         SPARE_COLUMN(NULL, "change", COLUMN_FIGURE, row_type, cells.change_text), \
         COLUMN(NULL, "by", COLUMN_FIGURE, row_type, cells.percent_text),          \
         COLUMN(NULL, BOUNDS_TITLE, COLUMN_FIGURE, row_type, cells.bounds_text),   \
-        COLUMN(NULL, "is", COLUMN_PICTURE, row_type, cells.finding)
+        COLUMN(NULL, "verdict", COLUMN_PICTURE, row_type, cells.finding)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Gives a table a copy of `columns`, and rows of that size.

@@ -18,7 +18,7 @@ static const struct column figure_columns[] = {
     COLUMN("unit", NULL, COLUMN_TEXT, struct figure_row, unit),
     CHANGE_DATA("", struct figure_row, cells),
     CHANGE_TEXT(struct figure_row, cells),
-    COLUMN(NULL, "of", COLUMN_LABEL, struct figure_row, name),
+    COLUMN(NULL, "what", COLUMN_LABEL, struct figure_row, name),
     {0},
 };
 
@@ -50,6 +50,7 @@ struct error *diff_overall(const struct diff_request *request, struct table *tab
 struct function_change {
     struct row_head head;
     const char *name;
+    const char *label;
     struct place place;
     const char *presence;
     const char *traded_with;
@@ -72,7 +73,7 @@ static const struct column function_columns[] = {
     CHANGE_DATA("self_", struct function_change, self),
     CHANGE_DATA("total_", struct function_change, total),
     CHANGE_TEXT(struct function_change, shown),
-    FUNCTION_FIELD(NULL, "function", COLUMN_NAME, name),
+    FUNCTION_FIELD(NULL, "function", COLUMN_NAME, label),
     SPARE_COLUMN(NULL, "defined at", COLUMN_PLACE, struct function_change, place),
     {0},
 };
@@ -90,6 +91,7 @@ static void add_function(const struct diff_request *request, struct table *table
     enum metric_unit unit = request->comparison->unit;
     struct function_change row = {{.is_kernel = function->function->is_kernel},
                                   function->function->name,
+                                  function->function->label,
                                   diff_place(function->function),
                                   presences[function->presence],
                                   function->traded_with ? function->traded_with->name : NULL,

@@ -112,7 +112,7 @@ struct error *diff_growth(const struct diff_request *request, struct table *tabl
         GROWTH_FIELD(NULL, "nearest", COLUMN_PICTURE, law_text),
         GROWTH_FIELD(NULL, "exponent", COLUMN_FIGURE, exponent_text),
         GROWTH_FIELD(NULL, BOUNDS_TITLE, COLUMN_FIGURE, bounds_text),
-        GROWTH_FIELD(NULL, "of", COLUMN_NAME, name),
+        GROWTH_FIELD(NULL, "what", COLUMN_NAME, name),
         GROWTH_FIELD("jumps", "jumps", COLUMN_NOTE, jumps),
         {0},
     };
@@ -140,7 +140,7 @@ static char *describe_caches(const struct diff_request *request)
     AUTO_BUFFER struct buffer text = {0};
     buffer_append_string(&text, "Cost per element; ▲ marks a jump beyond the nearest law.");
     for (size_t i = 0; i < COUNT_OF(levels) && levels[i]; i++)
-        buffer_format(&text, "%sL%zu %s", i ? ", " : " The caches hold: ", i + 1,
+        buffer_format(&text, "%sL%zu %s", i ? ", " : " Caches: ", i + 1,
                       quantity_binary(levels[i]).text);
     if (levels[0])
         buffer_append_string(&text, request->element_bytes
@@ -259,7 +259,7 @@ struct error *diff_points(const struct diff_request *request, struct table *tabl
         POINT_FIELD(NULL, "a run", COLUMN_FIGURE, value_text),
         POINT_FIELD(NULL, BOUNDS_TITLE, COLUMN_FIGURE, bounds_text),
         POINT_FIELD(NULL, "per element", COLUMN_FIGURE, per_element_text),
-        POINT_FIELD("name", "of", COLUMN_NAME, name),
+        POINT_FIELD("name", "what", COLUMN_NAME, name),
         POINT_FIELD("module", NULL, COLUMN_TEXT, module),
         POINT_FIELD("recording", "recording", COLUMN_TEXT, label),
         POINT_FIELD("unit", NULL, COLUMN_TEXT, unit),

@@ -72,7 +72,7 @@ static void say_whole(struct speech *speech, enum gate_subject subject)
 static void say_function(struct speech *speech, const struct compared_function *function,
                          const struct compared *cost)
 {
-    speech->write_name(&speech->text, function->function->name);
+    speech->write_name(&speech->text, function->function->label);
     buffer_append_string(&speech->text, function->presence == PRESENT_NEW    ? " (new, "
                                         : function->presence == PRESENT_GONE ? " (gone, "
                                                                              : " (");
@@ -127,17 +127,19 @@ static void say_cause(struct speech *speech)
     }
 }
 
-// Elapsed time and CPU time may well part ways.
-static void say_cpu(struct speech *speech)
+// Elapsed time and CPU time may well part ways. What surely changed comes first.
+static void say_wholes(struct speech *speech)
 {
     const struct comparison *comparison = speech->comparison;
     const struct compared *elapsed = &comparison->elapsed, *cpu = &comparison->cpu;
-    if (speech->request->subject != GATE_ON_ELAPSED || !cpu->measure.values ||
-        cpu->finding == elapsed->finding)
-        return;
-    if (finding_is_sure(cpu->finding))
-        say_whole(speech, GATE_ON_CPU);
-    else if (finding_is_sure(elapsed->finding) &&
+    bool they_part = speech->request->subject == GATE_ON_ELAPSED && cpu->measure.values &&
+                     cpu->finding != elapsed->finding;
+    bool cpu_leads =
+        they_part && finding_is_sure(cpu->finding) && !finding_is_sure(elapsed->finding);
+    say_whole(speech, cpu_leads ? GATE_ON_CPU : speech->request->subject);
+    if (they_part && finding_is_sure(cpu->finding))
+        say_whole(speech, cpu_leads ? GATE_ON_ELAPSED : GATE_ON_CPU);
+    else if (they_part && finding_is_sure(elapsed->finding) &&
              compared_difference(cpu) / compared_difference(elapsed) < 0.5)
         buffer_append_string(&speech->text, " CPU time did not follow: the change is in waiting, "
                                             "or in how much runs at once.");
@@ -194,7 +196,7 @@ static void say_growth(struct speech *speech)
     if (!heaviest)
         return;
     buffer_append_string(&speech->text, " At the largest size, most goes to ");
-    speech->write_name(&speech->text, heaviest->function->name);
+    speech->write_name(&speech->text, heaviest->function->label);
     buffer_append_string(&speech->text, ", which");
     say_law(speech, &heaviest->self.measure);
 }
@@ -206,8 +208,7 @@ char *diff_headline(const struct diff_request *request, name_writer *write_name)
         say_growth(&speech);
         return buffer_take_text(&speech.text);
     }
-    say_whole(&speech, request->subject);
-    say_cpu(&speech);
+    say_wholes(&speech);
     if (arrlenu(request->comparison->sides) > 2)
         say_step(&speech);
     say_cause(&speech);

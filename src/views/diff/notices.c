@@ -4,6 +4,7 @@
 #include "views/diff/cells.h"
 
 #define TEXT memory_copy_string
+#define NOTABLE_LOAD 0.05
 
 static const struct profile *profile_of(const struct diff_request *request, size_t side)
 {
@@ -120,6 +121,23 @@ static void note_shift(const struct diff_request *request, struct notice **notic
                          "the machine's speed or load, or to the input, and not to the code."),
                     TEXT("`dogfish compare` runs two commands in turn, so that both meet the same "
                          "machine."));
+}
+
+static void note_load(const struct diff_request *request, struct notice **notices)
+{
+    const struct compared_side *sides = request->comparison->sides, *worst = sides;
+    array_each (side, sides)
+        worst = side->queued_share > worst->queued_share ? side : worst;
+    if (worst->queued_share < NOTABLE_LOAD || !request->comparison->is_timed)
+        return;
+    notices_add(
+        notices, "busy-machine",
+        memory_format("The machine was busy: %s waited for a CPU for %.0f%% of its time. %s",
+                      request->labels[worst - sides], 100 * worst->queued_share,
+                      request->comparison->is_paired
+                          ? "That makes elapsed times and zones noisy."
+                          : "The intervals of elapsed times and zones are widened for it."),
+        TEXT("To time a program, give it a free core."));
 }
 
 static void note_basis(const struct diff_request *request, struct notice **notices)
@@ -240,9 +258,11 @@ static char *describe_shared(const struct diff_request *request, const struct sh
                          quantity_of(shared->count - 1, "other recording").text);
 }
 
-// The intervals tell of few samples, and lines do not matter here.
-static bool is_wanted(const struct notice *notice)
+// The intervals tell of few samples, note_load() of a busy machine, and lines do not matter here.
+static bool is_wanted(const struct compared_side *side, const struct notice *notice)
 {
+    if (strcmp(notice->id, "mostly-waited") == 0)
+        return side->queued_share < 0.5;
     return strcmp(notice->id, "few-samples") != 0 && strcmp(notice->id, "no-lines") != 0;
 }
 
@@ -253,7 +273,7 @@ static void add_own_notices(const struct diff_request *request, struct notice **
         const struct analysis *analysis = request->comparison->sides[side].analysis;
         CLEANUP(notices_free) struct notice *own = notices_make(analysis);
         array_each (notice, own)
-            if (is_wanted(notice))
+            if (is_wanted(&request->comparison->sides[side], notice))
                 share(&all, side, notice);
     }
     array_each (shared, all) {
@@ -271,6 +291,7 @@ struct notice *diff_notices(const struct diff_request *request)
     for (size_t i = 0; i < COUNT_OF(circumstances); i++)
         note_circumstance(request, &circumstances[i], &notices);
     note_shift(request, &notices);
+    note_load(request, &notices);
     note_basis(request, &notices);
     note_range(request, &notices);
     note_functions(request, &notices);

@@ -35,7 +35,7 @@ struct diff_line *diff_list_lines(const struct diff_request *request, struct tab
         struct interval range = find_range(comparison, &function->self.measure);
         table->omitted += range.high > 0 && range.high <= slight;
         if (range.high > slight)
-            arrput(lines, ((struct diff_line){function->function, function->function->name,
+            arrput(lines, ((struct diff_line){function->function, function->function->label,
                                               &function->self, comparison->unit,
                                               request->sizes ? function->self.change.after
                                                              : range.high - range.low}));
@@ -124,7 +124,7 @@ struct error *diff_trend(const struct diff_request *request, struct table *table
         SPARE_COLUMN(NULL, BOUNDS_TITLE, COLUMN_FIGURE, struct trend_row, cells.bounds_text),
         TREND_FIELD(NULL, "trend", COLUMN_PICTURE, picture),
         TREND_FIELD(NULL, "course", COLUMN_PICTURE, course),
-        TREND_FIELD(NULL, "of", COLUMN_NAME, name),
+        TREND_FIELD(NULL, "what", COLUMN_NAME, name),
         {0},
     };
     diff_set_columns(request, table, columns, sizeof(struct trend_row));
@@ -159,7 +159,7 @@ struct error *diff_recordings(const struct diff_request *request, struct table *
         RECORDING_FIELD(NULL, "a run", COLUMN_FIGURE, value_text),
         RECORDING_FIELD(NULL, "step", COLUMN_FIGURE, step.percent_text),
         RECORDING_FIELD(NULL, BOUNDS_TITLE, COLUMN_FIGURE, step.bounds_text),
-        RECORDING_FIELD(NULL, "is", COLUMN_PICTURE, step.finding),
+        RECORDING_FIELD(NULL, "verdict", COLUMN_PICTURE, step.finding),
         RECORDING_FIELD(NULL, "recording", COLUMN_LABEL, label),
         {0},
     };
