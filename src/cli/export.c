@@ -12,6 +12,8 @@
 // clang-format off
 static const struct export_format *const formats[] = {
     &folded_export,
+    &pprof_export,
+    &callgrind_export,
 };
 // clang-format on
 

@@ -67,3 +67,11 @@ size_t names_location_depth(const struct names *names, location_id location)
         depth++;
     return depth;
 }
+
+function_id names_outermost_function(const struct names *names, frame_id frame)
+{
+    const struct location *location = &names->locations[names->frame_locations[frame]];
+    while (location->inlined_at)
+        location = &names->locations[location->inlined_at];
+    return location->function;
+}

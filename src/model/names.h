@@ -82,6 +82,8 @@ function_id names_intern_function(struct names *names, struct function function)
 location_id names_intern_location(struct names *names, struct location location);
 // The number of frames that a location stands for: 1 where nothing is inlined.
 size_t names_location_depth(const struct names *names, location_id location);
+// The function that holds the code of a frame, whatever is inlined there.
+function_id names_outermost_function(const struct names *names, frame_id frame);
 void code_deinit(struct code *code);
 
 static inline const char *names_text(const struct names *names, string_id string)

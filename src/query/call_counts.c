@@ -23,14 +23,6 @@ static function_id innermost_function(const struct names *names, frame_id frame)
     return names->locations[names->frame_locations[frame]].function;
 }
 
-static function_id outermost_function(const struct names *names, frame_id frame)
-{
-    const struct location *location = &names->locations[names->frame_locations[frame]];
-    while (location->inlined_at)
-        location = &names->locations[location->inlined_at];
-    return location->function;
-}
-
 // The sites of a frame come together, from the innermost.
 static bool is_inlined_site(const struct profile_index *index, site_id site)
 {
@@ -57,14 +49,14 @@ static struct evidence *gather(const struct profile_index *index, struct repeat 
         evidence->is_inlined |= is_inlined_site(index, site);
     }
     array_each (entry, profile->call_entries) {
-        struct evidence *evidence = &all[outermost_function(&profile->names, entry->frame)];
+        struct evidence *evidence = &all[names_outermost_function(&profile->names, entry->frame)];
         evidence->has_entry = is_module_counted[profile->frames[entry->frame].module] = true;
         evidence->worst = MAXIMUM(evidence->worst, entry->state);
     }
     for (size_t i = rows.first_call_count; i < rows.end_call_count; i++) {
         const struct call_count *row = &profile->call_counts[i];
         struct call_entry entry = profile->call_entries[row->entry];
-        struct evidence *evidence = &all[outermost_function(&profile->names, entry.frame)];
+        struct evidence *evidence = &all[names_outermost_function(&profile->names, entry.frame)];
         evidence->has_missed |= row->has_missed;
         if (entry.state > ENTRY_OF_PART)
             continue;
@@ -145,7 +137,7 @@ static void add_callers(struct call_counts *counts, const struct profile *profil
     for (size_t i = rows.first_call_count; i < rows.end_call_count; i++) {
         const struct call_count *row = &profile->call_counts[i];
         struct call_entry entry = profile->call_entries[row->entry];
-        function_id function = outermost_function(&profile->names, entry.frame);
+        function_id function = names_outermost_function(&profile->names, entry.frame);
         if (!row->count || !call_counts_knows(&counts->functions[function]) ||
             (entry.state == ENTRY_OF_PART) != goes_by_part(&evidence[function]))
             continue;

@@ -12,6 +12,13 @@
 enum { GRAPH_MOST_EVENTS = 64 };
 #define GRAPH_MOST_COST (UINT64_C(1) << 62) // of one event, in all
 
+// A file from this creator says more of itself, in lines such as "desc: Unit: ns".
+#define GRAPH_OWN_CREATOR "dogfish"
+#define GRAPH_ABOUT_UNIT "Unit"
+#define GRAPH_ABOUT_COSTS "Note"
+#define GRAPH_ABOUT_COUNTS "Call counts"
+#define GRAPH_COUNTS_ARE_EXACT "exact."
+
 struct graph_event {
     string_id name;
     uint64_t total;   // of the self costs

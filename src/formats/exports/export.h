@@ -27,4 +27,6 @@ struct export_format {
     bool shows_code; // so the files of other tools must look up code
 };
 
+extern const struct export_format callgrind_export;
 extern const struct export_format folded_export;
+extern const struct export_format pprof_export;

@@ -6,14 +6,6 @@
 // Below the rules' own least share, as they add up the copies of an inlined function.
 #define LEAST_SHARE (ADVICE_LEAST_SAVING / 4)
 
-static function_id owner_of(const struct names *names, frame_id frame)
-{
-    location_id at = names->frame_locations[frame];
-    while (names->locations[at].inlined_at)
-        at = names->locations[at].inlined_at;
-    return names->locations[at].function;
-}
-
 // By node, for free(): the shares of all series together, with what the node calls.
 static double *weigh_nodes(const struct profile *profile)
 {
@@ -36,10 +28,10 @@ bool *hot_frames_find(const struct profile *profile)
         of_frame[profile->nodes[node].frame] += of_node[node];
     AUTO_FREE double *of_function = ALLOCATE(double, arrlenu(names->functions));
     for (frame_id frame = 1; frame < count; frame++)
-        of_function[owner_of(names, frame)] += of_frame[frame];
+        of_function[names_outermost_function(names, frame)] += of_frame[frame];
     bool *is_hot = ALLOCATE(bool, count);
     for (frame_id frame = 1; frame < count; frame++)
-        is_hot[frame] = of_function[owner_of(names, frame)] >= LEAST_SHARE &&
+        is_hot[frame] = of_function[names_outermost_function(names, frame)] >= LEAST_SHARE &&
                         module_is_users(&profile->modules[profile->frames[frame].module]);
     return is_hot;
 }
