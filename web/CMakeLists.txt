@@ -2,6 +2,7 @@
 # the build folder, so the sources stay untouched.
 
 require_program(NPM npm npm)
+require_program(NODE node nodejs)
 set(folder ${CMAKE_CURRENT_BINARY_DIR})
 set(manifests ${PROJECT_SOURCE_DIR}/package.json ${PROJECT_SOURCE_DIR}/package-lock.json)
 add_custom_command(
@@ -14,15 +15,19 @@ add_custom_command(
     VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*)
-set(assets ${folder}/index.html ${folder}/icon.svg ${folder}/main.js ${folder}/main.css)
+set(assets ${folder}/index.html ${folder}/icon.svg ${folder}/main.js ${folder}/main.css
+           ${folder}/policy.txt ${folder}/flame.js)
 add_custom_command(
     OUTPUT ${assets}
     COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${folder}/node_modules
             ${folder}/node_modules/.bin/esbuild src/main.tsx src/index.html src/icon.svg
             --bundle --minify --format=esm --target=es2022 --log-level=warning
             --loader:.html=copy --loader:.svg=copy --outdir=${folder}
+    COMMAND ${folder}/node_modules/.bin/esbuild src/svg/flame.ts
+            --bundle --minify --format=iife --target=es2022 --log-level=warning --outdir=${folder}
+    COMMAND ${NODE} policy.js ${folder}
     COMMAND ${CMAKE_COMMAND} -E touch ${assets}
-    DEPENDS ${sources} tsconfig.json ${folder}/packages.stamp
+    DEPENDS ${sources} policy.js tsconfig.json ${folder}/packages.stamp
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Bundling the viewer"
     VERBATIM)

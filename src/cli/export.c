@@ -7,10 +7,13 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/export_pages.h"
 #include "cli/input.h"
 
 // clang-format off
 static const struct export_format *const formats[] = {
+    &html_export,
+    &svg_export,
     &folded_export,
     &pprof_export,
     &callgrind_export,
@@ -53,11 +56,25 @@ static struct error *show_threads(void *settings, UNUSED const char *value)
     return NULL;
 }
 
+static struct error *omit_source(void *settings, UNUSED const char *value)
+{
+    ((struct settings *)settings)->options.omits_source = true;
+    return NULL;
+}
+
+static struct error *add_source_rule(void *settings, const char *value)
+{
+    return source_map_add(&((struct settings *)settings)->options.source_map, value);
+}
+
 static const struct option_row options[] = {
     {"format", 0, "FORMAT", "one of the formats below", set_format},
     {"output", 'o', "FILE", "write here, not to standard output", set_output},
     {"process-frames", 0, NULL, "start each stack with its process", show_processes},
     {"thread-frames", 0, NULL, "start each stack with its thread", show_threads},
+    {"no-source", 0, NULL, "leave source code out of html", omit_source},
+    {"source-map", 0, "OLD=NEW",
+     "for html: source that was in folder OLD is now in NEW; repeatable", add_source_rule},
     {0},
 };
 
@@ -107,8 +124,12 @@ static struct error *export(struct settings *settings, char **arguments)
     notices_add_symbols(&input->analysis, NULL, &input->notices);
     array_each (notice, input->notices)
         arrput(settings->options.remarks, memory_copy_string(notice->message));
+    AUTO_BUFFER struct buffer message = {0};
+    settings->options.message = &message;
     TRY(write_output(settings));
     render_notices_text(input->notices, console_terminal(stderr), stderr);
+    if (message.size)
+        render_paragraph(buffer_text(&message), 0, 0, console_terminal(stderr), stderr);
     return NULL;
 }
 
@@ -117,6 +138,7 @@ static int run(char **arguments)
     struct settings settings = {0};
     int status = console_finish(export(&settings, arguments));
     array_free_strings(&settings.options.remarks);
+    source_map_free(&settings.options.source_map);
     input_close(&settings.input);
     return status;
 }
@@ -137,7 +159,8 @@ const struct command export_command = {
                 offsetof(struct settings, input.query)},
                {"Names", input_options, offsetof(struct settings, input)}},
     .write_choices = write_choices,
-    .examples = "  dogfish export --format folded | flamegraph.pl > flames.svg\n"
+    .examples = "  dogfish export --format html -o profile.html\n"
+                "  dogfish export --format svg --focus solve -o flames.svg\n"
                 "  dogfish export run.dogfish --format folded --thread-frames -o run.txt\n",
     .run = run,
 };

@@ -41,6 +41,15 @@ struct query {
 // Their settings are a `struct query`.
 extern const struct option_row query_options[];
 
+struct query_option {
+    const char *name;
+    char *value; // owned; empty where it takes none
+};
+
+// The options that give this query again, but for its metric, as an array.
+struct query_option *query_list_options(const struct query *query);
+void query_free_options(struct query_option **options);
+
 void query_deinit(struct query *query);
 bool query_has_filters(const struct query *query);
 bool query_has_same_mining(const struct query *a, const struct query *b);

@@ -12,3 +12,5 @@ struct asset {
 
 // NULL if there is none. The page itself has the empty name.
 const struct asset *assets_find(const char *name);
+// Empty if there is none.
+struct bytes assets_bytes(const char *name);

@@ -10,6 +10,11 @@ struct error *document_open(struct document *document, const char *path,
     return recording_open(path, options, &document->recording);
 }
 
+void document_borrow(struct document *document, const struct recording *recording)
+{
+    *document = (struct document){*recording, .is_borrowed = true};
+}
+
 static void drop_results(struct document *document)
 {
     memory_replace_string(&document->query_key, NULL);
@@ -43,14 +48,16 @@ void document_close(struct document *document)
         free(document->heap_charts[i].key);
         heap_chart_deinit(&document->heap_charts[i].chart);
     }
-    recording_close(&document->recording);
+    if (!document->is_borrowed)
+        recording_close(&document->recording);
 }
 
 bool document_is_stale(const struct document *document)
 {
     const struct stat *old = &document->status;
     struct stat now;
-    return stat(document->recording.path, &now) == 0 && S_ISREG(now.st_mode) &&
+    return !document->is_borrowed && stat(document->recording.path, &now) == 0 &&
+           S_ISREG(now.st_mode) &&
            (now.st_ino != old->st_ino || now.st_size != old->st_size ||
             clock_timespec_ns(now.st_mtim) != clock_timespec_ns(old->st_mtim));
 }

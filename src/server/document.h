@@ -45,6 +45,7 @@ struct chart_cache {
 struct document {
     struct recording recording;
     struct stat status; // of the file, before it was read
+    bool is_borrowed;
 
     char *query_key; // NULL while there is no analysis
     struct query query;
@@ -69,6 +70,8 @@ struct document {
 // Close it after an error too.
 struct error *document_open(struct document *document, const char *path,
                             const struct open_options *options);
+// The same for a recording that is open already, and stays so for longer. It is never stale.
+void document_borrow(struct document *document, const struct recording *recording);
 void document_close(struct document *document);
 bool document_is_stale(const struct document *document);
 // Makes `analysis` that of a query, which it may take over and leave zeroed. Equal queries have

@@ -1,6 +1,7 @@
 // The routes about a recording as a whole.
 #include "base/parse.h"
 #include "base/suggest.h"
+#include "query/module_weights.h"
 #include "server/routes.h"
 #include "views/headline.h"
 #include "views/info.h"
@@ -89,29 +90,6 @@ static void write_libraries(const struct profile *profile, const uint64_t *weigh
     json_close(json, ']');
 }
 
-static module_id module_of(const struct profile_index *index, stack_id stack)
-{
-    return index->by_module.of_site[index->calls.site[index->calls.leaf[stack]]];
-}
-
-// No query changes this, so the page picks colours by it.
-static uint64_t *count_by_module(const struct profile_index *index)
-{
-    uint64_t *samples = ALLOCATE(uint64_t, index->by_module.count);
-    const struct profile *profile = index->profile;
-    const struct series *leading = profile_has_sums(profile)
-                                       ? profile_find_series(profile, SERIES_COUNTED)
-                                       : profile_leading_samples(profile);
-    const uint32_t *counts = index->stack_counts[leading - profile->series];
-    for (stack_id stack = 1; stack < index->calls.stack_count; stack++)
-        samples[module_of(index, stack)] += counts[stack];
-    // A malloc trace has no samples; its origins tell how many ways each module allocates.
-    array_each (origin, index->profile->origins)
-        samples[module_of(index, origin->stack)] +=
-            origin->stack && origin_makes_block(origin->kind);
-    return samples;
-}
-
 struct error *route_overview(const struct request *request)
 {
     const struct profile *profile = request->index->profile;
@@ -125,7 +103,7 @@ struct error *route_overview(const struct request *request)
     write_trace_facts(request->index, json);
     write_heaps(profile, json);
     write_zones(&profile->zones, json);
-    AUTO_FREE uint64_t *samples = count_by_module(request->index);
+    AUTO_FREE uint64_t *samples = module_weights_make(request->index);
     write_libraries(profile, samples, true, json);
     json_open(json, "pauses", '[');
     array_each (pause, profile->pauses) {

@@ -2,11 +2,8 @@
 // only the rows that it shows.
 #include "base/text.h"
 #include "server/routes.h"
-#include "views/call_cells.h"
+#include "server/row_json.h"
 #include "views/function_json.h"
-#include "views/ratio_columns.h"
-
-#define RATIO_ORDER "ratio:"
 
 enum { USUAL_ROWS = 100, MOST_ROWS = 1000 };
 
@@ -89,7 +86,7 @@ static struct error *list_rows(struct browsing *browsing, const struct request *
     size_t order = browse->order;
     const char *sort = request_word(request, "sort");
     const char *ratio =
-        sort && text_starts_with(sort, RATIO_ORDER) ? sort + strlen(RATIO_ORDER) : NULL;
+        sort && text_starts_with(sort, ROW_RATIO_ORDER) ? sort + strlen(ROW_RATIO_ORDER) : NULL;
     if (ratio)
         order = ORDER_RATIO;
     else
@@ -149,48 +146,13 @@ static void write_calls(const struct request *request, enum browse_kind kind,
     const struct browse_row *above = row;
     while (row->depth && above->depth >= row->depth)
         above--;
-    CLEANUP(table_deinit)
-    struct table texts = {.ns_per_unit = request->analysis->metric.ns_per_unit};
+    CLEANUP(table_deinit) struct table texts = row_texts(request);
     bool is_caller = kind == BROWSE_HEAVY;
     struct call_cells cells =
         row->depth ? call_cells_of_pair(counts, (is_caller ? above : row)->function,
                                         (is_caller ? row : above)->function, &texts)
                    : call_cells_of_function(&counts->functions[row->function], &texts);
-    json_open(request->json, "calls", '{');
-    json_text(request->json, "count", cells.calls.text);
-    json_text(request->json, "self", cells.self_ps.text);
-    json_text(request->json, "total", cells.total_ps.text);
-    json_text(request->json, "reason", cells.reason);
-    json_close(request->json, '}');
-}
-
-static void write_ratio_columns(const struct ratios *ratios, struct json *json)
-{
-    json_open(json, "ratios", '[');
-    array_each (column, ratios->columns) {
-        if (column->is_minor)
-            continue;
-        AUTO_FREE char *marks = ratio_explain_marks(true, true);
-        AUTO_FREE char *help =
-            column->kind == RATIO_EVENT ? NULL : memory_format("%s. %s", column->help, marks);
-        json_open(json, NULL, '{');
-        json_text(json, "key", column->key);
-        json_text(json, "title", column->title);
-        json_text(json, "help", help ? help : column->help);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-}
-
-static void write_ratios(const struct ratios *ratios, function_id function, struct json *json)
-{
-    AUTO_FREE struct ratio *cells = ALLOCATE(struct ratio, arrlenu(ratios->columns));
-    ratios_of_function(ratios, function, cells);
-    json_open(json, "ratios", '[');
-    for (size_t i = 0; i < arrlenu(ratios->columns); i++)
-        if (!ratios->columns[i].is_minor)
-            json_text(json, NULL, ratio_format(&ratios->columns[i], cells[i]).text);
-    json_close(json, ']');
+    row_write_calls(&cells, request->json);
 }
 
 struct error *route_rows(const struct request *request)
@@ -210,7 +172,7 @@ struct error *route_rows(const struct request *request)
     struct json *json = request->json;
     request_write_scale(request);
     if (is_heavy)
-        write_ratio_columns(ratios, json);
+        row_write_ratio_columns(ratios, json);
     json_number(json, "count", arrlenu(rows));
     json_number(json, "first", first);
     write_index_of_path(rows, browsing.path, json);
@@ -222,7 +184,7 @@ struct error *route_rows(const struct request *request)
         cost_write_json(rows[i].cost, json);
         write_calls(request, browsing.browse.kind, &rows[i]);
         if (is_heavy && ratios->columns && !rows[i].depth)
-            write_ratios(ratios, rows[i].function, json);
+            row_write_ratios(ratios, rows[i].function, json);
         json_number(json, "depth", rows[i].depth);
         json_flag(json, "has_children", rows[i].has_children);
         json_flag(json, "open", rows[i].is_open);

@@ -244,7 +244,7 @@ void listing_init(struct listing *listing, const struct analysis *analysis, func
     array_each (call, calls)
         weights[analysis->calls->site[*call]] += analysis_total(analysis, *call);
     AUTO_FREE uint32_t *instruction_of_site = listing_add_code(listing, weights, options->syntax);
-    AUTO_FREE uint32_t *line_of_site = listing_add_source(listing, options->source_map);
+    AUTO_FREE uint32_t *line_of_site = listing_add_source(listing, options);
     struct pass pass = {listing, instruction_of_site, line_of_site};
     array_each (call, calls)
         tally_call(&pass, *call);

@@ -87,6 +87,7 @@ struct listing_options {
     enum syntax syntax;
     struct source_rule *source_map; // an array
     const struct advice *advice;    // an array: all of the analysis
+    bool omits_source;              // but for the numbers of its lines
 };
 
 void listing_init(struct listing *listing, const struct analysis *analysis, function_id function,
@@ -119,5 +120,5 @@ void listing_write_json(const struct listing *listing, struct json *json);
 // instruction that it lies in.
 uint32_t *listing_add_code(struct listing *listing, const uint64_t *weights, enum syntax syntax);
 // Returns, by site, its line.
-uint32_t *listing_add_source(struct listing *listing, const struct source_rule *map);
+uint32_t *listing_add_source(struct listing *listing, const struct listing_options *options);
 void listing_add_advice(struct listing *listing, const struct advice *list);

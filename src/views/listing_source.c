@@ -83,13 +83,24 @@ static void warn_of_short_files(struct listing *listing)
     }
 }
 
-uint32_t *listing_add_source(struct listing *listing, const struct source_rule *map)
+static struct source_text load_file(const struct listing *listing, string_id name,
+                                    const struct listing_options *options)
+{
+    const struct profile_index *index = listing->analysis->index;
+    if (options->omits_source)
+        return (struct source_text){
+            memory_copy_string(names_text(&index->profile->names, name)),
+            .warning = memory_copy_string("Its text was left out, with `--no-source`.")};
+    return source_load(index->profile, options->source_map, name,
+                       index_module_of(index, listing->function));
+}
+
+uint32_t *listing_add_source(struct listing *listing, const struct listing_options *options)
 {
     const struct profile_index *index = listing->analysis->index;
     AUTO_ARRAY uint64_t *keys = list_wanted(listing);
     array_each (file, listing->files)
-        file->source =
-            source_load(index->profile, map, file->name, index_module_of(index, listing->function));
+        file->source = load_file(listing, file->name, options);
     struct map rows = {0};
     add_lines(listing, keys, &rows);
     warn_of_short_files(listing);

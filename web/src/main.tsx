@@ -1,5 +1,8 @@
 import { render } from "preact";
 import { App } from "./App";
+import { snapshot } from "./snapshot/manifest";
+import { SnapshotApp, openSnapshot } from "./snapshot/SnapshotApp";
 import "./style/main.css";
 
-render(<App />, document.body);
+if (snapshot) await openSnapshot(snapshot);
+render(snapshot ? <SnapshotApp manifest={snapshot} /> : <App />, document.body);

@@ -4,7 +4,9 @@
 
 #include <stdio.h>
 
+#include "base/buffer.h"
 #include "formats/recording.h"
+#include "formats/source.h"
 #include "query/analysis.h"
 
 // All borrowed; zero for the usual.
@@ -15,6 +17,10 @@ struct export_options {
     // It goes into the file wherever the format has room.
     char **remarks;
     struct progress *progress;
+    // For formats that show code.
+    bool omits_source;
+    struct source_rule *source_map; // an array
+    struct buffer *message; // takes what the user should know of the file before passing it on
 };
 
 struct export_format {

@@ -15,6 +15,9 @@ export class ApiError extends Error {
   }
 }
 
+/** No failure: a snapshot does not hold the answer. */
+export class LeftOut extends ApiError {}
+
 export function asApiError(error: unknown): ApiError {
   return error instanceof ApiError ? error : new ApiError(String(error));
 }
@@ -27,7 +30,17 @@ export function parameters(pairs: readonly Pair[], values: Values = {}): string 
   return result.toString();
 }
 
+type Answerer = (route: string, search: string) => Promise<unknown>;
+
+let standIn: Answerer | undefined;
+
+/** Puts something else in the server's place. */
+export function answerWith(answerer: Answerer): void {
+  standIn = answerer;
+}
+
 async function call<T>(method: string, route: string, search: string): Promise<T> {
+  if (standIn) return (await standIn(route, search)) as T;
   let response: Response;
   try {
     response = await fetch(`api/${route}?${search}`, { method });

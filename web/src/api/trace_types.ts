@@ -112,6 +112,8 @@ export interface Location {
 export interface Report<Row> {
   caption: string | null;
   omitted: number;
+  /** A snapshot does not hold the omitted ones. */
+  is_exhausted?: boolean;
   rows: Row[];
 }
 

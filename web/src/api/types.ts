@@ -109,7 +109,8 @@ export interface Totals extends Scale {
   samples: number;
   notices: Notice[];
   libraries: Library[];
-  matches?: { functions: number; total: number };
+  /** `is_least` if a snapshot lacks calls that may match. */
+  matches?: { functions: number; total: number; is_least?: boolean };
 }
 
 export interface Task {

@@ -8,6 +8,7 @@ import type { Code, Instruction, Line, Tally } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { showLayout } from "../layout/address";
 import { Figures, Whereabouts } from "../profile/Sidebar";
+import { isLive } from "../snapshot/manifest";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { ask } from "../state/query";
@@ -98,7 +99,7 @@ function Browser({ code, address }: { code: Code; address: Address }): JSX.Eleme
     code() {
       follow(current);
     },
-    edit: editLine,
+    edit: isLive ? editLine : undefined,
   });
 
   const shared = { code, choice, onFollow: follow };
@@ -152,15 +153,17 @@ function Browser({ code, address }: { code: Code; address: Address }): JSX.Eleme
             Data layout
           </button>
         )}
-        <button
-          type="button"
-          title="Open this line in your editor (E)"
-          disabled={!choice.line}
-          onMouseDown={keepFocus}
-          onClick={editLine}
-        >
-          <Icon name="edit" /> Edit
-        </button>
+        {isLive && (
+          <button
+            type="button"
+            title="Open this line in your editor (E)"
+            disabled={!choice.line}
+            onMouseDown={keepFocus}
+            onClick={editLine}
+          >
+            <Icon name="edit" /> Edit
+          </button>
+        )}
       </header>
       {showsSource || showsAssembly ? (
         <>
@@ -200,7 +203,13 @@ export function CodeBrowser({ id, address }: { id: string; address: Address }): 
   return (
     <div class="code-browser" {...status}>
       {data && <Browser code={data} address={address} />}
-      {error && <Failure error={error} />}
+      {error && (
+        <Failure error={error}>
+          <button type="button" onClick={leave}>
+            Back to the profile
+          </button>
+        </Failure>
+      )}
       {!data && !error && <Loading what="Reading the code" />}
     </div>
   );

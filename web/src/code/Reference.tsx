@@ -1,6 +1,6 @@
 // What the selected instruction does.
 import type { JSX } from "preact";
-import { parameters } from "../api/client";
+import { LeftOut, parameters } from "../api/client";
 import type { Instruction, Listing } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { currentAddress } from "../state/address";
@@ -48,7 +48,13 @@ export function Reference(props: {
           </>
         )}
         {!instruction && <p class="muted">No instruction comes from this line.</p>}
-        {error && <p class="muted">{instruction?.text} cannot be explained.</p>}
+        {error && (
+          <p class="muted">
+            {error instanceof LeftOut
+              ? "To stay small, the file explains only the hotter instructions."
+              : `${instruction?.text ?? ""} cannot be explained.`}
+          </p>
+        )}
       </div>
       {hasSkid(currentAddress().get("metric") ?? usualMetric()) && (
         <p class="skid">

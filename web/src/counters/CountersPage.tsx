@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { asApiError, get } from "../api/client";
 import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
+import { isLive } from "../snapshot/manifest";
 import { type Address, go } from "../state/address";
 import { Lens, useLensKeys } from "../state/lens";
 import { counterFilters } from "../state/pages";
@@ -118,18 +119,22 @@ export function CountersPage(props: { address: Address; overview: Overview }): J
         {viewport.width > 0 && (
           <Charts address={address} filters={counterFilters()} height={CHART_HEIGHT} {...frame} />
         )}
-        <Sliders lens={lens}>
-          <TakeRange shown={frame.shown} />
-        </Sliders>
+        <Sliders lens={lens}>{isLive && <TakeRange shown={frame.shown} />}</Sliders>
         <div class="counter-tools">
           <Layouts layouts={layouts} chosen={layout} />
-          <FormulaBar address={address} />
-          <button
-            type="button"
-            onClick={() => void saveCsv(askSheet(address, { by: layout.by }), overview.info.file)}
-          >
-            Save CSV
-          </button>
+          {isLive && (
+            <>
+              <FormulaBar address={address} />
+              <button
+                type="button"
+                onClick={() =>
+                  void saveCsv(askSheet(address, { by: layout.by }), overview.info.file)
+                }
+              >
+                Save CSV
+              </button>
+            </>
+          )}
         </div>
         <div class="table sheet" ref={viewport.ref} tabIndex={0} aria-label="Counter spreadsheet">
           {error && (

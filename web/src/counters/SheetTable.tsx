@@ -4,6 +4,7 @@ import type { Sheet, SheetColumn, SheetRow } from "../api/counter_types";
 import { type Changes, go } from "../state/address";
 import { timeText } from "../state/query";
 import { moment } from "../ui/format";
+import { LiveLink } from "../ui/LiveLink";
 import { describeColumn, explainCell, formatCell } from "./cells";
 
 export const ROW_HEIGHT = 24;
@@ -26,16 +27,14 @@ function Narrow(props: { changes?: Changes; title: string; text: string }): JSX.
   return (
     <div class="cut" role="rowheader">
       {changes ? (
-        <button
-          type="button"
-          class="link"
+        <LiveLink
           title={title}
           onClick={() => {
             go(changes);
           }}
         >
           {text}
-        </button>
+        </LiveLink>
       ) : (
         text
       )}

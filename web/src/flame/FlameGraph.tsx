@@ -3,7 +3,7 @@ import { useContext, useMemo } from "preact/hooks";
 import type { Scale } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { miningKeys, openFunctionMenu } from "../profile/FunctionMenu";
-import { type Address, amend, go } from "../state/address";
+import { type Address, amend, go, withFixedQuery } from "../state/address";
 import { useKeys } from "../state/keys";
 import { FILTERS, OPERATORS, ask } from "../state/query";
 import { type View, expand, selecting, selectionOf, showCode } from "../state/selection";
@@ -52,7 +52,8 @@ export function FlameGraph({ view, address }: { view: View; address: Address }):
   const question = { tree: kind, path: zoom, search, width: askedWidth(viewport) };
   const answer = useAnswer("flame", viewport.width ? ask(address, question) : null);
   const { data } = answer;
-  const isFiltered = address.only([...FILTERS, OPERATORS.focus.parameter]).length > 0;
+  const isFiltered =
+    withFixedQuery(address).only([...FILTERS, OPERATORS.focus.parameter]).length > 0;
   const levels = useMemo(() => (data ? layOut(data) : []), [data]);
   const selection = selectionOf(address);
   const path = selection?.kind === kind ? selection.path : undefined;

@@ -8,6 +8,7 @@ import type { Address } from "../state/address";
 import { heapNameOf, useHeapReport } from "../state/heap";
 import { Card } from "../summary/Card";
 import { about, duration, share, size, tally } from "../ui/format";
+import { LiveLink } from "../ui/LiveLink";
 import { MetricLink, SitesCard } from "./SitesCard";
 
 const basis = (row: HeapRow): { estimated: boolean } => ({ estimated: row.sample_bytes > 0 });
@@ -91,15 +92,13 @@ function HeapsCard(props: { answer: Answer<Report<HeapRow>>; chosen: string }): 
                   {row.name === props.chosen ? (
                     <b>{row.name}</b>
                   ) : (
-                    <button
-                      type="button"
-                      class="link"
+                    <LiveLink
                       onClick={() => {
                         chooseHeap(row.name);
                       }}
                     >
                       {row.name}
-                    </button>
+                    </LiveLink>
                   )}
                 </td>
                 {Object.entries(COLUMNS).map(([title, figure]) => (

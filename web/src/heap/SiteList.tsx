@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { CallSite } from "../api/heap_types";
 import { onContextMenu, openFunctionMenu } from "../profile/FunctionMenu";
+import { isLive } from "../snapshot/manifest";
 import type { Changes } from "../state/address";
 import { revealInTree, showSite } from "../state/selection";
 import { classes, place, share } from "../ui/format";
@@ -79,7 +80,7 @@ function Links({ site, weighing }: { site: CallSite; weighing: Changes }): JSX.E
       )}
       <IconButton
         icon="more"
-        label={`Data mining: ${site.name}`}
+        label={`${isLive ? "Data mining" : "More"}: ${site.name}`}
         onClick={(event) => {
           openFunctionMenu(site, below(event.currentTarget));
         }}

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Pair } from "../api/client";
 import type { Overview, Totals } from "../api/types";
+import { isLive } from "../snapshot/manifest";
 import { Address } from "../state/address";
 import { FrameContext } from "../state/frame";
 import { useKeys } from "../state/keys";
@@ -19,12 +20,14 @@ interface Chip {
 }
 
 const LABELS = new Map<string, string>([
+  ...(isLive ? [] : [["heap", "Heap"] as const]),
   ["process", "Process"],
   ["thread", "Thread"],
   ["cpu", "CPU"],
   ["kind", "Kind"],
   ["zone", "Zone"],
   ["no-zone", "Outside all zones"],
+  ["run", "Run"],
   ["frame", "Frame"],
   ...Object.values(OPERATORS).map((operator): [string, string] => [
     operator.parameter,
@@ -58,7 +61,7 @@ function Value({ chip, address }: { chip: Chip; address: Address }): JSX.Element
   const frame = useContext(FrameContext);
   if (filter === "frame" && frame)
     return <>{`${count(frame.number)} (${duration(frame.duration_ns)})`}</>;
-  return filter === "process" || filter === "thread" ? (
+  return isLive && (filter === "process" || filter === "thread") ? (
     <TaskTitle filter={filter} value={chip.value} address={address} />
   ) : (
     <ShortName name={chip.value} />
@@ -96,28 +99,31 @@ export function Chips(props: {
   const remove = (removed: Chip[]) => (): void => {
     removeFromQuery(removed.flatMap((chip) => chip.pairs));
   };
-  useKeys({ unmine: remove(chips.slice(-1)) });
+  useKeys({ unmine: isLive ? remove(chips.slice(-1)) : undefined });
   if (!chips.length) return null;
   return (
     <div class="chips">
+      {!isLive && <span class="muted">Exported with</span>}
       <ul aria-label="Filters and data mining">
         {chips.map((chip, index) => (
-          <li key={index} title={chip.value}>
+          <li key={index} class={isLive ? undefined : "fixed"} title={chip.value}>
             {chip.label}
             {chip.value && (
               <b class="cut">
                 <Value chip={chip} address={props.address} />
               </b>
             )}
-            <IconButton
-              icon="close"
-              label={`Remove: ${chip.label} ${chip.value}`}
-              onClick={remove([chip])}
-            />
+            {isLive && (
+              <IconButton
+                icon="close"
+                label={`Remove: ${chip.label} ${chip.value}`}
+                onClick={remove([chip])}
+              />
+            )}
           </li>
         ))}
       </ul>
-      {chips.length > 1 && (
+      {isLive && chips.length > 1 && (
         <button type="button" class="link" onClick={remove(chips)}>
           Clear all
         </button>

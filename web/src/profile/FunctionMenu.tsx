@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Named } from "../api/types";
+import { isLive } from "../snapshot/manifest";
 import { currentAddress } from "../state/address";
 import { type Command, type Handlers, hintOf } from "../state/keys";
 import { OPERATORS, type Operator, mine } from "../state/query";
@@ -15,7 +16,7 @@ interface Opened {
   at: Point;
 }
 
-const COMMANDS = Object.entries(OPERATORS) as [Command, Operator][];
+const COMMANDS = isLive ? (Object.entries(OPERATORS) as [Command, Operator][]) : [];
 
 let open: ((opened: Opened) => void) | undefined;
 
@@ -52,7 +53,7 @@ function Items({ target }: { target: Named }): JSX.Element {
       >
         Open the code
       </MenuItem>
-      <hr />
+      {isLive && <hr />}
       {COMMANDS.filter(([, operator]) => operator.subject?.(target) !== "").map(
         ([command, operator]) => (
           <MenuItem

@@ -16,7 +16,8 @@ import { HeapSummary } from "../heap/HeapSummary";
 import { MemoryPage } from "../heap/MemoryPage";
 import { showsLayout } from "../layout/address";
 import { LayoutPage } from "../layout/LayoutPage";
-import { type Address, goToPage } from "../state/address";
+import { isLive } from "../snapshot/manifest";
+import { type Address, goToPage, withFixedQuery } from "../state/address";
 import { FrameContext, askFrame, withFrameAsRange } from "../state/frame";
 import { askBlocks } from "../state/heap";
 import { type Page, pageOf, pages } from "../state/pages";
@@ -59,7 +60,7 @@ function componentOf(page: Page): (props: Props) => JSX.Element {
 }
 
 function Strip({ page, ...props }: Props & { page?: Page }): JSX.Element | null {
-  if (page?.name === "counters") return null;
+  if (!isLive || page?.name === "counters") return null;
   if (page?.name === "timeline" || (page?.name === "zones" && props.overview.zones.frames))
     return null;
   if (isMallocTrace()) return <HeapStrip {...props} isTall={page?.name === "memory"} />;
@@ -100,7 +101,7 @@ function Headline({ overview }: { overview: Overview }): JSX.Element {
 
 function ClearQuery({ address }: { address: Address }): JSX.Element | null {
   const query = address.only([...FILTERS, ...MINING, "metric"]);
-  if (!query.length) return null;
+  if (!query.length || !isLive) return null;
   return (
     <button
       type="button"
@@ -151,7 +152,7 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
     content = <Content address={page.name === "memory" ? ranged : address} overview={overview} />;
   } else if (totals?.total === 0)
     content = (
-      <NoSamples address={address} overview={overview} totals={totals}>
+      <NoSamples address={withFixedQuery(address)} overview={overview} totals={totals}>
         <ClearQuery address={address} />
       </NoSamples>
     );
@@ -172,12 +173,19 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
         <Headline overview={overview} />
         {/* The pages of a trace differ in what stands over them, and their tabs must not jump. */}
         {pages().length > 0 && toolbar}
-        {overview.zones.frames > 0 && <FrameStrip address={address} overview={overview} />}
+        {isLive && overview.zones.frames > 0 && (
+          <FrameStrip address={address} overview={overview} />
+        )}
         <Strip address={ranged} overview={overview} page={page} />
         {/* The chips say what the notice of the query would. */}
         <Notices notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []} />
         {!pages().length && toolbar}
-        <Chips address={address} overview={overview} totals={totals} only={page?.follows} />
+        <Chips
+          address={withFixedQuery(address)}
+          overview={overview}
+          totals={totals}
+          only={page?.follows}
+        />
         <div class="workspace">
           {content}
           {showsAdvice(address) && <AdvicePanel answer={advice} />}
@@ -204,14 +212,16 @@ export function Profile(props: {
   if (!error) return <Loading what={`Opening ${file}`} />;
   return (
     <Failure error={error}>
-      <button
-        type="button"
-        onClick={() => {
-          goToPage({ page: "start" });
-        }}
-      >
-        Go to the start page
-      </button>
+      {isLive && (
+        <button
+          type="button"
+          onClick={() => {
+            goToPage({ page: "start" });
+          }}
+        >
+          Go to the start page
+        </button>
+      )}
     </Failure>
   );
 }

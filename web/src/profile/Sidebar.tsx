@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Cost, Func, NeighbourList, Neighbours, Scale, Totals } from "../api/types";
 import { useAnswer } from "../api/use_answer";
+import { isLive } from "../snapshot/manifest";
 import type { Address } from "../state/address";
 import { ask } from "../state/query";
 import { eventNoun } from "../state/recording";
@@ -136,7 +137,7 @@ function Selected({ answer, address }: { answer: Neighbours; address: Address })
               openFunctionMenu(target, below(event.currentTarget));
             }}
           >
-            Data mining <Icon name="down" />
+            {isLive ? "Data mining" : "More"} <Icon name="down" />
           </button>
         </div>
         {recurs && (
@@ -191,7 +192,7 @@ function Libraries({ totals }: { totals: Totals }): JSX.Element {
       </section>
       <p class="advice">
         Select a function to see its callers and callees. Double-click it for its code, or
-        right-click it for data mining. <kbd>?</kbd> lists the keys.
+        right-click it for {isLive ? "data mining" : "more"}. <kbd>?</kbd> lists the keys.
       </p>
     </>
   );

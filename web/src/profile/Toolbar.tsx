@@ -2,6 +2,7 @@ import { type ComponentChildren, Fragment, type JSX } from "preact";
 import { showsAdvice } from "../advice/AdvicePanel";
 import type { Overview, Totals } from "../api/types";
 import { LAYOUT_TAB, showLayout, showsLayout } from "../layout/address";
+import { isLive } from "../snapshot/manifest";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { type Page, pageOf, pages } from "../state/pages";
@@ -109,7 +110,7 @@ function Search({ address, totals }: { address: Address; totals?: Totals }): JSX
       {matches && totals && (
         <output title="The functions found, and the share of the stacks that hold any of them">
           {matches.functions
-            ? `${count(matches.functions)} found, ${share(matches.total, totals.total)}`
+            ? `${count(matches.functions)} found, ${matches.is_least ? "≥" : ""}${share(matches.total, totals.total)}`
             : "none"}
         </output>
       )}
@@ -135,14 +136,15 @@ export function Toolbar(props: {
     <div class="toolbar">
       <Tabs address={address} />
       <div class="choosers">
-        <HeapMenu address={address} overview={props.overview} />
-        {pageOf(address)?.follows.includes("thread") !== false && (
+        {isLive && <HeapMenu address={address} overview={props.overview} />}
+        {isLive && pageOf(address)?.follows.includes("thread") !== false && (
           <>
             <TaskMenu filter="process" address={address} />
             <TaskMenu filter="thread" address={address} />
           </>
         )}
         {props.ignoresStacks ? (
+          isLive &&
           props.overview.cpus.length > 0 &&
           pageOf(address)?.follows.includes("cpu") && (
             <CpuMenu address={address} cpus={props.overview.cpus} />

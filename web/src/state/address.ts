@@ -1,6 +1,7 @@
 // The one store: the page's state is the list of parameters in its address, so Back undoes.
 import { useLayoutEffect, useState } from "preact/hooks";
 import { type Pair, parameters } from "../api/client";
+import { snapshot } from "../snapshot/manifest";
 
 /** A value of undefined removes the parameter. */
 export type Changes = Record<string, string | number | undefined>;
@@ -36,11 +37,14 @@ export class Address {
   }
 
   toString(): string {
+    if (snapshot) return `#${parameters(this.pairs)}`;
     return this.pairs.length ? `?${parameters(this.pairs)}` : location.pathname;
   }
 }
 
-const read = (): Address => new Address([...new URLSearchParams(location.search)]);
+// Wherever a snapshot is opened from, it may change the fragment of its address.
+const read = (): Address =>
+  new Address([...new URLSearchParams(snapshot ? location.hash.slice(1) : location.search)]);
 
 let current = read();
 let listener: ((address: Address) => void) | undefined;
@@ -50,7 +54,7 @@ let unsettled: number | undefined;
 function record(method: "pushState" | "replaceState"): void {
   const url = current.toString();
   queueMicrotask(() => {
-    history[method](null, "", url);
+    history[method](null, "", new URL(url, location.href));
   });
 }
 
@@ -73,6 +77,11 @@ addEventListener("popstate", () => {
 
 export function currentAddress(): Address {
   return current;
+}
+
+/** With the query that a snapshot was exported with. That is for telling, and not for asking. */
+export function withFixedQuery(address: Address): Address {
+  return snapshot ? new Address([...snapshot.query, ...address.pairs]) : address;
 }
 
 /** Takes a step that Back undoes. */

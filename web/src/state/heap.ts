@@ -4,13 +4,13 @@ import type { Heap } from "../api/heap_types";
 import type { Report } from "../api/trace_types";
 import type { Overview } from "../api/types";
 import { type Answer, useAnswer } from "../api/use_answer";
-import { type Address } from "./address";
+import { type Address, withFixedQuery } from "./address";
 import { FILTERS, ask } from "./query";
 
 const MOST_HEAPS = 1024;
 
 export function heapNameOf(address: Address): string {
-  return address.get("heap") ?? "malloc";
+  return withFixedQuery(address).get("heap") ?? "malloc";
 }
 
 export function heapOf(address: Address, overview: Overview): Heap | undefined {

@@ -71,6 +71,13 @@ export type Binding = readonly [keys: readonly string[], help: string];
 
 const BINDINGS = Object.assign({}, ...Object.values(KEYS)) as Record<Command, Binding>;
 
+/** Those that a snapshot has. */
+export const OFFLINE_COMMANDS: readonly Command[] = [
+  ...(["help", "view", "search", "metric", "advice", "sidebar", "theme", "leave"] as const),
+  ...(Object.keys(KEYS["Tables and flame graphs"]) as Command[]),
+  ...(["hotSpot", "panes"] as const),
+];
+
 const SYMBOLS: Record<string, string> = {
   ArrowUp: "↑",
   ArrowDown: "↓",

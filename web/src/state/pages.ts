@@ -1,4 +1,5 @@
 // The pages that a recording has beside its views of stacks. No metric bears on them.
+import { isLive } from "../snapshot/manifest";
 import type { Address } from "./address";
 import { FILTERS, MINING } from "./query";
 import { counterLanes, hasZones, isMallocTrace, isTrace } from "./recording";
@@ -46,13 +47,13 @@ const MALLOC_PAGES: readonly Page[] = (
     { name: "memory", title: "Memory", help: "Heap size over time, and sizes and lifetimes" },
     { name: "allocations", title: "Allocations", help: "Each one in order, by its stack's depth" },
   ] as const
-).map((page) => ({ ...page, follows: [...FILTERS, ...MINING] }));
+).map((page) => ({ ...page, follows: ["heap", ...FILTERS, ...MINING] }));
 
 const counterPage = (filters: string[]): Page => ({
   name: "counters",
   title: "Counters",
   help: "Events and formulas over time, as a table and as charts",
-  follows: [...filters, "frame", "from", "to"],
+  follows: [...filters, "run", "frame", "from", "to"],
 });
 
 /** By what they were read for. */
@@ -72,10 +73,16 @@ function ownPages(): readonly Page[] {
   return isMallocTrace() ? MALLOC_PAGES : isTrace() ? TRACE_PAGES : [];
 }
 
-export function pages(): readonly Page[] {
+function allPages(): readonly Page[] {
   const own = ownPages();
   if (!hasZones()) return own;
   return own.includes(TIMELINE) ? own.toSpliced(1, 0, ZONES) : [...own, ZONES, TIMELINE];
+}
+
+const IN_SNAPSHOTS = ["summary", "counters", "zones"];
+
+export function pages(): readonly Page[] {
+  return allPages().filter((page) => isLive || IN_SNAPSHOTS.includes(page.name));
 }
 
 /** Undefined for a view of stacks, and for code. */

@@ -58,6 +58,7 @@ export const FILTERS = [
   "kind",
   "zone",
   "no-zone",
+  "run",
   "frame",
   "from",
   "to",

@@ -1,5 +1,6 @@
 // What is so of the open recording whatever the address says, for code that is no component.
 import type { Counted, Overview } from "../api/types";
+import { snapshot } from "../snapshot/manifest";
 
 let current: Overview | undefined;
 
@@ -41,6 +42,7 @@ export function eventNoun(): string {
 
 /** People think in time, where scripts default to samples. */
 export function usualMetric(): string {
+  if (snapshot) return snapshot.metrics[0];
   const event = current?.info.counted[0]?.name;
   return event ?? (isMallocTrace() ? "alloc-bytes" : isTrace() ? "wall-ns" : "cpu-ns");
 }

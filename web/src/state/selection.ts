@@ -2,6 +2,7 @@
 import { type Values, asApiError, get } from "../api/client";
 import type { Site } from "../api/trace_types";
 import type { TreeKind } from "../api/types";
+import { isLive } from "../snapshot/manifest";
 import { showError, showToast } from "../ui/Toasts";
 import { type Address, type Changes, currentAddress, go } from "./address";
 import { ask } from "./query";
@@ -143,5 +144,6 @@ export function showCode(id: number, at?: string): void {
 
 /** Opens the code at a line. `weighing` changes the query so that the line has a cost. */
 export function showSite(site: Site, weighing: Changes): void {
-  go({ code: site.id, at: site.at_line ? `line-${site.at_line}` : undefined, ...weighing });
+  const at = site.at_line ? `line-${site.at_line}` : undefined;
+  go({ code: site.id, at, ...(isLive ? weighing : { metric: weighing.metric }) });
 }

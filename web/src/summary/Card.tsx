@@ -21,7 +21,7 @@ export function Card<Row>(props: {
   note?: string;
   lead?: ComponentChildren;
   tail?: ComponentChildren;
-  answer: Answer<Pick<Report<Row>, "rows" | "omitted">>;
+  answer: Answer<Pick<Report<Row>, "rows" | "omitted" | "is_exhausted">>;
   children: (rows: Row[]) => ComponentChildren;
 }): JSX.Element {
   const { data, error, status } = props.answer;
@@ -37,7 +37,10 @@ export function Card<Row>(props: {
         </p>
       )}
       {data && (data.rows.length ? props.children(data.rows) : <p class="muted">None.</p>)}
-      {data && data.omitted > 0 && (
+      {data?.is_exhausted && data.omitted > 0 && (
+        <p class="muted">{count(data.omitted)} more are left out of this file.</p>
+      )}
+      {data && !data.is_exhausted && data.omitted > 0 && (
         <button
           type="button"
           class="link"

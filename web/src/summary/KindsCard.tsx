@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { Fragment } from "preact";
 import type { KindRow, Stack } from "../api/trace_types";
 import { useAnswer } from "../api/use_answer";
+import { isLive } from "../snapshot/manifest";
 import { type Address, amend, go } from "../state/address";
 import { SUMMARY_FILTERS } from "../state/pages";
 import { askEvents } from "../state/trace";
@@ -93,7 +94,12 @@ function KindStacks({
           {open === String(index) && <Frames stack={row} metric={metric} kind={kind} />}
         </Fragment>
       ))}
-      {data && (
+      {data && !isLive && data.count > data.rows.length && (
+        <p class="muted">
+          The {data.rows.length} longest of {count(data.count, "stack")}.
+        </p>
+      )}
+      {data && isLive && (
         <p class="muted">
           {data.count > data.rows.length
             ? `The ${data.rows.length} longest of ${count(data.count, "stack")}. All in:`

@@ -4,6 +4,7 @@ import type { Reason, SchedulerRow, WaitRow } from "../api/trace_types";
 import type { Overview } from "../api/types";
 import { type Address, go } from "../state/address";
 import { count, duration, place } from "../ui/format";
+import { LiveLink } from "../ui/LiveLink";
 import { barStyle } from "../ui/Share";
 import { Card, limitOf } from "./Card";
 import { KindsCard } from "./KindsCard";
@@ -59,16 +60,14 @@ function SchedulerCard({ address }: { address: Address }): JSX.Element {
             {rows.map((row, index) => (
               <tr key={index}>
                 <td>
-                  <button
-                    type="button"
-                    class="link"
+                  <LiveLink
                     title={`Show this thread of ${row.process} on the timeline`}
                     onClick={() => {
                       go({ view: "timeline", thread: row.tid, lane: undefined });
                     }}
                   >
                     {row.name}
-                  </button>{" "}
+                  </LiveLink>{" "}
                   <span class="muted">{row.tid}</span>
                 </td>
                 <td class="number">{count(row.runs)}</td>

@@ -1,7 +1,15 @@
 import type { JSX } from "preact";
-import { type Binding, KEYS, keyName } from "../state/keys";
+import { isLive } from "../snapshot/manifest";
+import { type Binding, type Command, KEYS, OFFLINE_COMMANDS, keyName } from "../state/keys";
 import { IconButton } from "./Icon";
 import { Popover } from "./Popover";
+
+const SECTIONS = Object.entries<Record<string, Binding>>(KEYS).flatMap(([title, bindings]) => {
+  const shown = Object.entries(bindings)
+    .filter(([command]) => isLive || OFFLINE_COMMANDS.includes(command as Command))
+    .map(([, binding]) => binding);
+  return shown.length ? [[title, shown] as const] : [];
+});
 
 export function Help({ onClose }: { onClose: () => void }): JSX.Element {
   return (
@@ -12,10 +20,10 @@ export function Help({ onClose }: { onClose: () => void }): JSX.Element {
           <IconButton icon="close" label="Close" onClick={onClose} />
         </header>
         <div class="columns">
-          {Object.entries<Record<string, Binding>>(KEYS).map(([title, bindings]) => (
+          {SECTIONS.map(([title, bindings]) => (
             <section key={title}>
               <h3>{title}</h3>
-              {Object.values(bindings).map(([keys, help]) => (
+              {bindings.map(([keys, help]) => (
                 <p key={help}>
                   <span>{help}</span>
                   {(keys.length > 6 ? [`${keys[0] ?? ""}–${keys.at(-1) ?? ""}`] : keys).map(
@@ -30,8 +38,9 @@ export function Help({ onClose }: { onClose: () => void }): JSX.Element {
         </div>
         <footer>
           <b>Self</b> is the cost of a function’s own code; <b>total</b> adds all that it calls.
-          Double-click a function for its code, right-click it for data mining, and drag across the
-          strip for a time range. Back undoes any step.
+          Double-click a function for its code
+          {isLive && ", right-click it for data mining, and drag across the strip for a time range"}
+          . Back undoes any step.
         </footer>
       </div>
     </Popover>

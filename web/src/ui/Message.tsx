@@ -1,6 +1,6 @@
 // What stands where there is nothing else to show: empty, loading and error states.
 import type { ComponentChildren, JSX } from "preact";
-import type { ApiError } from "../api/client";
+import { type ApiError, LeftOut } from "../api/client";
 import { sentence } from "./format";
 import { Icon, type IconName } from "./Icon";
 
@@ -33,7 +33,11 @@ export function Message(props: {
 
 export function Failure(props: { error: ApiError; children?: ComponentChildren }): JSX.Element {
   return (
-    <Message icon="warning" title={sentence(props.error.message)} detail={props.error.remedy}>
+    <Message
+      icon={props.error instanceof LeftOut ? "info" : "warning"}
+      title={sentence(props.error.message)}
+      detail={props.error.remedy}
+    >
       {props.children}
     </Message>
   );

@@ -5,6 +5,7 @@ import { selectFrame } from "../state/frame";
 import { ZONE_FILTERS } from "../state/pages";
 import { Card } from "../summary/Card";
 import { count, duration, moment } from "../ui/format";
+import { LiveLink } from "../ui/LiveLink";
 import { barStyle } from "../ui/Share";
 import { type CardProps, ZoneName, measured, useZoneReport } from "./parts";
 
@@ -65,15 +66,13 @@ export function FramesCard({ address, overview }: CardProps): JSX.Element {
             {rows.map((row) => (
               <tr key={row.frame} aria-selected={address.get("frame") === String(row.frame)}>
                 <td>
-                  <button
-                    type="button"
-                    class="link"
+                  <LiveLink
                     onClick={() => {
                       selectFrame({ ...row, number: row.frame });
                     }}
                   >
                     Frame {count(row.frame)}
-                  </button>
+                  </LiveLink>
                 </td>
                 <td class="number muted">{moment(row.start_ns, 1e6)} s</td>
                 <td

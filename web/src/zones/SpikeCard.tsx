@@ -1,6 +1,8 @@
 // The selected frame, or else the slowest, against a typical one.
 import type { ComponentChildren, JSX } from "preact";
 import type { ChangeRow, SpikeReport } from "../api/zone_types";
+import { isLive } from "../snapshot/manifest";
+import { withFixedQuery } from "../state/address";
 import { selectFrame } from "../state/frame";
 import { Card } from "../summary/Card";
 import { count, duration, place } from "../ui/format";
@@ -60,7 +62,8 @@ function Verdict({ report }: { report: SpikeReport }): JSX.Element {
         Frame {count(frame.frame)} took <b>{duration(frame.duration_ns)}</b>, against{" "}
         {duration(frame.typical_ns)} for a typical frame (the mean of {count(frame.typical_frames)}
         ). {!frame.spike && "It is no spike. "}
-        {link("timeline", "Timeline")} {frame.samples > 0 && link("flame", "Flame")}
+        {isLive && link("timeline", "Timeline")}{" "}
+        {isLive && frame.samples > 0 && link("flame", "Flame")}
       </p>
       <Notices notices={report.notices.filter((notice) => OWN_NOTICES.includes(notice.id))} />
     </>
@@ -79,7 +82,7 @@ export function SpikeCard({ address, overview }: CardProps): JSX.Element {
       title={
         data?.frame.spike === false ? "Where did this frame’s time go?" : "Why was this frame slow?"
       }
-      note={address.get("frame") ? "the selected one" : "the slowest"}
+      note={withFixedQuery(address).get("frame") ? "the selected one" : "the slowest"}
       lead={data && <Verdict report={data} />}
       answer={answer}
       tail={

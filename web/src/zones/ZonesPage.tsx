@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import type { Report } from "../api/trace_types";
 import type { ValueRow, ZoneRow, ZonesReport } from "../api/zone_types";
+import { isLive } from "../snapshot/manifest";
 import { type Changes, go } from "../state/address";
 import { Card } from "../summary/Card";
 import { count, duration, figure, place } from "../ui/format";
@@ -46,7 +47,7 @@ function ZonesCard({ address, overview }: CardProps): JSX.Element {
       {address.get("zone") !== undefined && (
         <Link title="Show the functions in this zone" changes={{ view: "heavy" }} />
       )}
-      {answer.data?.outside && (
+      {isLive && answer.data?.outside && (
         <Link title="Show what ran outside" changes={{ view: "heavy", "no-zone": "" }} />
       )}
     </p>

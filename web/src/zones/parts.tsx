@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Overview } from "../api/types";
 import { type Answer, useAnswer } from "../api/use_answer";
+import { isLive } from "../snapshot/manifest";
 import { type Address, currentAddress, go } from "../state/address";
 import { ZONE_FILTERS } from "../state/pages";
 import { askEvents } from "../state/trace";
@@ -52,6 +53,19 @@ export function ZoneName(props: { name: string; overview: Overview; aside?: stri
   const number = props.overview.zones.names.indexOf(name);
   const isChosen = currentAddress().all("zone").includes(name);
   if (number < 0) return <span class="muted">{name}</span>;
+  const content = (
+    <>
+      {" "}
+      <span
+        class="key"
+        style={{ background: zoneFill(props.overview.zones.names, number, isDark) }}
+      />
+      <span class="cut">
+        <span class="name">{name}</span> <span class="muted">{props.aside}</span>
+      </span>
+    </>
+  );
+  if (!isLive) return <span class="opener zone-name">{content}</span>;
   return (
     <button
       type="button"
@@ -62,13 +76,7 @@ export function ZoneName(props: { name: string; overview: Overview; aside?: stri
         go({ zone: isChosen ? undefined : name, "no-zone": undefined });
       }}
     >
-      <span
-        class="key"
-        style={{ background: zoneFill(props.overview.zones.names, number, isDark) }}
-      />
-      <span class="cut">
-        <span class="name">{name}</span> <span class="muted">{props.aside}</span>
-      </span>
+      {content}
     </button>
   );
 }
