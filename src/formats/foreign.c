@@ -1,6 +1,7 @@
 #include "formats/foreign.h"
 
 #include "formats/callgrind/import.h"
+#include "formats/folded/reader.h"
 #include "formats/perf_data/reader.h"
 #include "store/reader.h"
 
@@ -8,6 +9,7 @@
 static const struct foreign_format *const formats[] = {
     &perf_data_format,
     &callgrind_format,
+    &folded_format,
     NULL,
 };
 

@@ -68,6 +68,12 @@ static inline bool counting_has_sums(const struct counting *counting)
     return counting->basis == COUNTING_SIMULATED || counting->basis == COUNTING_SUMMED;
 }
 
+// Only those have a precision.
+static inline bool counting_is_of_perf_event(const struct counting *counting)
+{
+    return !counting_has_sums(counting) && counting->unit == COUNTING_EVENTS;
+}
+
 // "sampled", "exact", "simulated" or "summed".
 const char *counting_basis_name(enum counting_basis basis);
 // One word, for JSON.

@@ -33,8 +33,9 @@ void counted_describe_method(const struct series *series, struct buffer *text)
             (counting->is_time ? quantity_duration : quantity_count)(counting->period).text);
     else if (counting->frequency_hz)
         buffer_format(text, " at %s Hz", quantity_count(counting->frequency_hz).text);
-    buffer_format(text, ", %s%s", counting_describe_precision(counting->precision),
-                  counting->is_user_only ? ", user space only" : "");
+    if (counting_is_of_perf_event(counting))
+        buffer_format(text, ", %s%s", counting_describe_precision(counting->precision),
+                      counting->is_user_only ? ", user space only" : "");
 }
 
 void counted_write_json(const struct profile *profile, struct json *json)

@@ -102,7 +102,8 @@ static void note_method(const struct analysis *analysis, struct notice **notices
                     TEXT("These counts are simulated, not measured: they come from a model of a "
                          "CPU, leave the kernel out, and say nothing of time."),
                     NULL);
-    else if (counting->precision == PRECISION_ANY_SKID && !counting->is_time)
+    else if (counting_is_of_perf_event(counting) && counting->precision == PRECISION_ANY_SKID &&
+             !counting->is_time)
         notices_add(notices, "skid",
                     memory_format("%s was sampled in no precise mode, so a sample may lie some "
                                   "instructions after its cause, even in the next function.",

@@ -1,0 +1,117 @@
+"""Opening the files of other tools: megabytes a second for all of `dogfish info`, and its memory."""
+
+import gzip
+import random
+import shutil
+import statistics
+from dataclasses import dataclass
+from typing import Callable, Iterator
+
+from measure import Bench, Figure, Skipped, megabytes
+
+FILE_BYTES = 200_000_000
+GOAL_BYTES_PER_SECOND = 100_000_000
+FUNCTIONS = 20_000
+STACKS = 100_000
+
+Stack = tuple[int, ...]  # numbers of functions, from the root
+
+
+def function_name(number: int) -> str:
+    return f"engine::stage{number % 97}::{'update' if number % 3 else 'visit_children'}_{number}"
+
+
+def make_stacks() -> list[Stack]:
+    """Each leaves an earlier one near its leaf, as in a real program. They are about 25 deep."""
+    chance = random.Random(1)
+    stacks: list[Stack] = [tuple(range(12))]
+    while len(stacks) < STACKS:
+        kept = chance.choice(stacks)[: -chance.randint(1, 4)]
+        stacks.append(kept + tuple(chance.randrange(FUNCTIONS) for _ in range(chance.randint(2, 5))))
+    return stacks
+
+
+def endless(stacks: list[Stack]) -> Iterator[Stack]:
+    """In no order, which is the worst for a reader."""
+    chance = random.Random(2)
+    while True:
+        yield chance.choice(stacks)
+
+
+def folded(stacks: list[Stack]) -> Iterator[bytes]:
+    names = [function_name(number) for number in range(FUNCTIONS)]
+    for index, stack in enumerate(endless(stacks)):
+        yield f"{';'.join(names[number] for number in stack)} {index % 50 + 1}\n".encode()
+
+
+def perf_script(stacks: list[Stack]) -> Iterator[bytes]:
+    frames = [
+        f"\t{0x401000 + 64 * number:16x} {function_name(number)}+{number % 64:#x} (/opt/app/bin/engine)\n"
+        for number in range(FUNCTIONS)
+    ]
+    for index, stack in enumerate(endless(stacks)):
+        head = f"engine {4000 + index % 8:5} [{index % 4:03}] {9000 + index / 4000:12.6f}:     250000 cpu-clock: \n"
+        yield (head + "".join(frames[number] for number in reversed(stack)) + "\n").encode()
+
+
+def flat_perf_script(stacks: list[Stack]) -> Iterator[bytes]:
+    for index, stack in enumerate(endless(stacks)):
+        yield (
+            f"          engine {4000 + index % 8:5} {9000 + index / 4000:12.6f}:     250000 cpu-clock: "
+            f" {0x401000 + 64 * stack[-1]:16x} {function_name(stack[-1])}+0x1c (/opt/app/bin/engine)\n"
+        ).encode()
+
+
+def utf16_folded(stacks: list[Stack]) -> Iterator[bytes]:
+    return (line.decode().encode("utf-16-le") for line in folded(stacks))
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    # Its pieces are written until they end or the file is large enough.
+    generate: Callable[[list[Stack]], Iterator[bytes]]
+    has_goal: bool = True
+    is_gzipped: bool = False
+
+
+FORMATS = [
+    Format("folded stacks", folded),
+    Format("folded stacks in UTF-16", utf16_folded),
+    Format("`perf script` text with call chains", perf_script),
+    Format("`perf script` text with call chains, gzipped", perf_script, is_gzipped=True),
+    Format("`perf script` text without call chains", flat_perf_script),
+]
+
+
+def measure(bench: Bench, format: Format, stacks: list[Stack]) -> Figure:
+    path = bench.scratch / "theirs"
+    size = 0
+    with gzip.open(path, "wb", compresslevel=6) if format.is_gzipped else open(path, "wb") as file:
+        for piece in format.generate(stacks):
+            size += file.write(piece)
+            if size >= FILE_BYTES:
+                break
+    # The peak of a child starts at that of its parent, so a small one stands between.
+    runs = [bench.run("time", "-f", "%M", "-o", "peak", bench.dogfish, "info", path) for _ in range(3)]
+    if "cannot be read" in runs[0].output:
+        raise RuntimeError(f"the generator of {format.name} is wrong:\n{runs[0].output}")
+    speed = size / statistics.median(run.seconds for run in runs)
+    peak_bytes = int((bench.scratch / "peak").read_text()) * 1024
+    return Figure(
+        f"opening {megabytes(size)} of {format.name}",
+        f"{megabytes(speed)} a second, in {megabytes(peak_bytes)} of memory",
+        f"{megabytes(GOAL_BYTES_PER_SECOND)} a second" if format.has_goal else "",
+        speed >= GOAL_BYTES_PER_SECOND,
+    )
+
+
+def readers(bench: Bench) -> Iterator[Figure]:
+    if not shutil.which("time"):
+        raise Skipped("it needs GNU time: scripts/setup --bench")
+    stacks = make_stacks()
+    for format in FORMATS:
+        yield measure(bench, format, stacks)
+
+
+BENCHMARKS = [readers]
