@@ -1,0 +1,27 @@
+#include "query/stopping.h"
+
+#include <math.h>
+
+size_t stopping_next_look(size_t pairs, size_t most_pairs)
+{
+    double span = (double)most_pairs / STOPPING_FIRST_PAIRS;
+    for (int look = 0; look < STOPPING_MOST_LOOKS - 1; look++) {
+        double place = STOPPING_FIRST_PAIRS * pow(span, look / (STOPPING_MOST_LOOKS - 1.0));
+        size_t due = 2 * (size_t)lround(place / 2);
+        if (due > pairs && due < most_pairs)
+            return due;
+    }
+    return most_pairs;
+}
+
+bool stopping_knows_side(const struct change *change, double limit)
+{
+    return change->ratio.low > 1 + limit || change->ratio.high <= 1 + limit;
+}
+
+bool stopping_knows_size(const struct change *change)
+{
+    if (change->ratio.low >= 1 - STOPPING_TOLERANCE && change->ratio.high <= 1 + STOPPING_TOLERANCE)
+        return true;
+    return change->difference.high - change->difference.low <= fabs(change->after - change->before);
+}
