@@ -11,6 +11,7 @@ enum { FEWEST_SAMPLES = 5 };
 // A jump is more than the first times what the law has, and surely more than the second.
 #define JUMP 1.3
 #define SURE_JUMP 1.1
+#define LARGE_JUMPS 2.0 // all of them together
 
 static const struct law {
     const char *name;
@@ -82,6 +83,23 @@ static void fit_exponent(struct growth *growth, const struct fit *fit, double ri
     growth->exponent_bounds = (struct interval){line.slope - margin, line.slope + margin};
 }
 
+// Returns their product.
+static double mark_jumps(struct growth *growth, const struct fit *fit,
+                         const struct comparison *comparison, const struct measure *measure,
+                         const double *sizes)
+{
+    double product = 1;
+    for (size_t i = 1; i < fit->count; i++) {
+        size_t from = fit->sides[i - 1], to = fit->sides[i];
+        struct change change = comparison_change(comparison, measure, from, to);
+        double due = exp(log_cost(growth->law, sizes[to]) - log_cost(growth->law, sizes[from]));
+        bool jumps = change_ratio(&change) > JUMP * due && change.ratio.low > SURE_JUMP * due;
+        growth->points[to].jump = jumps ? change_ratio(&change) / due : 0;
+        product *= jumps ? growth->points[to].jump : 1;
+    }
+    return product;
+}
+
 static void fit_measure(struct growth *growth, const struct comparison *comparison,
                         const struct measure *measure, const double *sizes)
 {
@@ -102,12 +120,11 @@ static void fit_measure(struct growth *growth, const struct comparison *comparis
         return;
     fit_exponent(growth, &fit, comparison->risk);
     growth->law = choose_law(&fit, sizes);
-    for (size_t i = 1; i < fit.count; i++) {
-        size_t from = fit.sides[i - 1], to = fit.sides[i];
-        struct change change = comparison_change(comparison, measure, from, to);
-        double due = exp(log_cost(growth->law, sizes[to]) - log_cost(growth->law, sizes[from]));
-        if (change_ratio(&change) > JUMP * due && change.ratio.low > SURE_JUMP * due)
-            growth->points[to].jump = change_ratio(&change) / due;
+    // Between large jumps the cost creeps up too, which would pass for a logarithm.
+    if (mark_jumps(growth, &fit, comparison, measure, sizes) > LARGE_JUMPS &&
+        laws[growth->law].has_log) {
+        growth->law--;
+        mark_jumps(growth, &fit, comparison, measure, sizes);
     }
 }
 

@@ -191,11 +191,16 @@ static void say_growth(struct speech *speech)
     array_each (function, speech->comparison->functions)
         if (function->self.change.after > (heaviest ? heaviest->self.change.after : 0))
             heaviest = function;
-    say_subject(speech, request->subject, true);
-    say_law(speech, &gate_compared(speech->comparison, request->subject)->measure);
+    // One that is nearly everything would only repeat the whole.
+    if (!heaviest || heaviest->self.change.after < 0.8 * speech->comparison->total.change.after) {
+        say_subject(speech, request->subject, true);
+        say_law(speech, &gate_compared(speech->comparison, request->subject)->measure);
+    }
     if (!heaviest)
         return;
-    buffer_append_string(&speech->text, " At the largest size, most goes to ");
+    buffer_format(&speech->text, "%sAt the largest size, %.0f%% goes to ",
+                  speech->text.size ? " " : "",
+                  100 * heaviest->self.change.after / speech->comparison->total.change.after);
     speech->write_name(&speech->text, heaviest->function->label);
     buffer_append_string(&speech->text, ", which");
     say_law(speech, &heaviest->self.measure);

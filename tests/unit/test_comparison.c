@@ -1,0 +1,221 @@
+// What a comparison finds, whom it blames, and what its gate decides.
+#include <math.h>
+
+#include "diff_fixture.h"
+#include "zone_fixture.h"
+
+#define BASE "main;relax 600\nmain;scan 300\nmain;old 100"
+
+TEST(a_slowdown_is_found_and_named)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    const struct comparison *comparison = diff_fixture_pair(
+        &diff, BASE, "main;relax 1000\nmain;scan 310\nmain;fresh 90\nmain;rare 2");
+    assert_string_equal(comparison->culprit->function->name, "relax");
+    assert_true(!comparison->carrier && !comparison->shifts_alike);
+    assert_int_equal(diff_fixture_row(&diff, "scan")->self.finding, FINDING_NOISE);
+    assert_int_equal(diff_fixture_row(&diff, "main")->self.finding, FINDING_SAME);
+    assert_int_equal(diff_fixture_row(&diff, "main")->total.finding, FINDING_ROSE);
+    assert_int_equal(diff_fixture_row(&diff, "old")->presence, PRESENT_GONE);
+    assert_int_equal(diff_fixture_row(&diff, "fresh")->presence, PRESENT_NEW);
+    assert_int_equal(diff_fixture_row(&diff, "rare")->presence, PRESENT_IN_BOTH);
+    assert_int_equal(diff_fixture_gate(&diff, 60), GATE_PASSED);
+    assert_int_equal(diff_fixture_gate(&diff, 45), GATE_INCONCLUSIVE);
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_FAILED);
+    assert_int_equal(diff.gate.subject, GATE_ON_ELAPSED);
+
+    diff_fixture_compare(&diff, "--focus=scan");
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_INCONCLUSIVE);
+    assert_int_equal(diff.gate.subject, GATE_ON_TOTAL);
+}
+
+TEST(a_change_in_a_library_is_laid_at_its_caller)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    const struct comparison *comparison =
+        diff_fixture_pair(&diff, "main;step;wave;libm.so!cos 200\nmain;step 100\nmain;scan 500",
+                          "main;step;wave;libm.so!cos 600\nmain;step 100\nmain;scan 500");
+    assert_string_equal(comparison->culprit->function->name, "cos");
+    assert_string_equal(comparison->carrier->function->name, "wave");
+}
+
+TEST(inlining_without_debug_info_is_not_blamed)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    const struct comparison *comparison = diff_fixture_pair(
+        &diff, "main;solve;dot 500\nmain;solve 50\nmain;scan 300", "main;solve 560\nmain;scan 600");
+    assert_string_equal(diff_fixture_row(&diff, "dot")->traded_with->name, "solve");
+    assert_string_equal(comparison->culprit->function->name, "scan");
+}
+
+TEST(a_slower_machine_shifts_all_alike)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    const struct comparison *comparison =
+        diff_fixture_pair(&diff, BASE, "main;relax 910\nmain;scan 440\nmain;old 155");
+    assert_true(comparison->shifts_alike && !comparison->culprit);
+
+    AUTO_DIFF struct diff_fixture one = {0};
+    assert_false(diff_fixture_pair(&one, "hot 950\ncold 50", "hot 1400\ncold 60")->shifts_alike);
+}
+
+TEST(samples_at_other_rates_compare_as_time)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    diff_fixture_add(&diff, "hot 100")->profile.series->period_ns *= 10;
+    diff_fixture_add(&diff, "hot 980\nslight 20");
+    const struct comparison *comparison = diff_fixture_compare(&diff, "--metric=samples");
+    assert_true(comparison->unit == METRIC_NS && compared_difference(&comparison->total) == 0);
+    // Two samples were due in the first, and none is no surprise.
+    assert_int_equal(diff_fixture_row(&diff, "slight")->self.finding, FINDING_NOISE);
+}
+
+TEST(exact_counts_have_no_noise)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 2};
+    heap_fixture_init(&diff.sides[0], "1 malloc 1000 stack=main;load\n2 malloc 8 stack=main");
+    heap_fixture_init(&diff.sides[1], "1 malloc 1030 stack=main;load\n2 malloc 8 stack=main");
+    const struct comparison *comparison = diff_fixture_compare(&diff, "");
+    assert_true(comparison->total.change.difference.low == 30);
+    assert_string_equal(comparison->culprit->function->name, "load");
+    assert_int_equal(diff_fixture_gate(&diff, 2), GATE_FAILED);
+    assert_int_equal(diff_fixture_gate(&diff, 3), GATE_PASSED);
+    assert_int_equal(diff_fixture_compare(&diff, "--metric=allocs")->total.finding, FINDING_SAME);
+    assert_int_equal(diff_fixture_gate(&diff, 0), GATE_PASSED);
+}
+
+TEST(runs_made_in_turn_are_paired)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    const struct comparison *comparison =
+        diff_fixture_pair(&diff, "f 100\n--\nf 200\n--\nf 150\n--\nf 300\n--\nf 120",
+                          "f 120\n--\nf 222\n--\nf 171\n--\nf 325\n--\nf 139");
+    assert_true(comparison->total.change.before == 174e6 && !comparison->is_paired);
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_INCONCLUSIVE);
+    diff.sides[0].profile.run.pairing = diff.sides[1].profile.run.pairing = 7;
+    diff_fixture_compare(&diff, "");
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_FAILED);
+    assert_true(diff_fixture_compare(&diff, "--run=2")->elapsed.change.after == 222e6);
+}
+
+static void set_times(struct fixture *side, unsigned elapsed_ms, unsigned cpu_ms,
+                      unsigned queued_ms)
+{
+    struct run *run = &side->profile.run;
+    run->command_ns = (uint64_t)elapsed_ms * FIXTURE_PERIOD_NS;
+    run->cpu_ns = (uint64_t)cpu_ms * FIXTURE_PERIOD_NS;
+    run->queued_ns = (uint64_t)queued_ms * FIXTURE_PERIOD_NS;
+}
+
+TEST(the_gate_weighs_elapsed_against_cpu_time)
+{
+    static const struct {
+        unsigned elapsed_ms, cpu_ms, queued_ms;
+        bool fails;
+        enum gate_subject subject;
+    } rows[] = {
+        {1500, 1000, 0, true, GATE_ON_ELAPSED},    // it sleeps
+        {1500, 1000, 500, false, GATE_ON_ELAPSED}, // other work took its CPU
+        {1000, 1500, 0, true, GATE_ON_CPU},
+        {500, 1500, 0, false, GATE_ON_ELAPSED}, // it went parallel
+    };
+    AUTO_DIFF struct diff_fixture diff = {0};
+    set_times(diff_fixture_add(&diff, "f 10"), 1000, 1000, 0);
+    diff_fixture_add(&diff, "f 10");
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        set_times(&diff.sides[1], rows[i].elapsed_ms, rows[i].cpu_ms, rows[i].queued_ms);
+        diff_fixture_compare(&diff, "");
+        assert_int_equal(diff_fixture_gate(&diff, 5) == GATE_FAILED, rows[i].fails);
+        assert_int_equal(diff.gate.subject, rows[i].subject);
+    }
+}
+
+static void add_frames(struct fixture *fixture, unsigned draw_ms, const char *extra)
+{
+    AUTO_BUFFER struct buffer marks = {0};
+    unsigned ms = 1;
+    for (int frame = 0; frame < 20; frame++, ms += 3 + draw_ms)
+        buffer_format(&marks,
+                      "%u000000 frame -, %u000001 begin draw, %u000001 end draw, "
+                      "%u000002 begin %s, %u000002 end %s, ",
+                      ms, ms, ms + draw_ms, ms + draw_ms, extra, ms + draw_ms + 2, extra);
+    buffer_format(&marks, "%u000000 frame -", ms);
+    zone_fixture_add(fixture, buffer_text(&marks));
+}
+
+TEST(zones_and_frames_are_matched_by_name)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    add_frames(diff_fixture_add(&diff, "f 300"), 4, "tidy");
+    add_frames(diff_fixture_add(&diff, "f 300"), 7, "sweep");
+    CLEANUP(compared_zones_deinit) struct compared_zones zones;
+    compared_zones_init(&zones, diff_fixture_compare(&diff, ""));
+    assert_int_equal(arrlenu(zones.zones), 3);
+    const struct compared *draw = zones.zones[0].figures;
+    assert_true(draw[ZONE_SELF].change.after == 140e6 && draw[ZONE_MEAN].change.before == 4e6);
+    assert_true(draw[ZONE_CALLS].finding == FINDING_SAME && draw[ZONE_P99].finding == FINDING_ROSE);
+    assert_true(zones.zones[1].presence == PRESENT_NEW && zones.zones[2].presence == PRESENT_GONE);
+    assert_null(zones.zones[1].figures[ZONE_MEAN].measure.values);
+    assert_true(zones.has_frames && compared_difference(&zones.frames.figures[ZONE_MEDIAN]) == 3e6);
+    assert_contains(diff_fixture_write(&diff, "summary", "text"), "Frames:");
+    assert_contains(diff_fixture_write(&diff, "zones", "json"), "\"mean_after\":7000000");
+}
+
+enum { TRIALS = 200, RUNS = 4, FUNCTIONS = 8 };
+
+// Runs of about 100 samples, which fall on the functions by chance.
+static char *simulate(uint64_t *seed)
+{
+    struct buffer text = {0};
+    for (int run = 0; run < RUNS; run++) {
+        unsigned counts[FUNCTIONS] = {0};
+        for (long left = lround(100 + 6 * random_normal(seed)); left > 0; left--)
+            counts[random_below(seed, 1 + random_below(seed, FUNCTIONS))]++;
+        for (int i = 0; i < FUNCTIONS; i++)
+            buffer_format(&text, "f%d %u\n", i, counts[i]);
+        buffer_append_string(&text, "--\n");
+    }
+    return buffer_take_text(&text);
+}
+
+// Paired, so that nothing but the data widens the intervals.
+TEST(noise_is_called_noise_at_the_stated_rate)
+{
+    uint64_t seed = 1;
+    unsigned wholes = 0, any_function = 0, failures = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        AUTO_DIFF struct diff_fixture diff = {0};
+        for (int side = 0; side < 2; side++) {
+            AUTO_FREE char *stacks = simulate(&seed);
+            diff_fixture_add(&diff, stacks)->profile.run.pairing = 1;
+        }
+        const struct comparison *comparison = diff_fixture_compare(&diff, "");
+        bool has_finding = false;
+        array_each (row, comparison->functions)
+            has_finding |= finding_is_sure(row->self.finding);
+        any_function += has_finding;
+        wholes += finding_is_sure(comparison->elapsed.finding);
+        failures += diff_fixture_gate(&diff, 0) == GATE_FAILED;
+    }
+    // 10 are due, and these bounds are two and a half standard deviations from that.
+    assert_in_range(wholes, 3, 17);
+    assert_in_range(any_function, 0, 17);
+    assert_in_range(failures, 0, 10);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_slowdown_is_found_and_named),
+        cmocka_unit_test(a_change_in_a_library_is_laid_at_its_caller),
+        cmocka_unit_test(inlining_without_debug_info_is_not_blamed),
+        cmocka_unit_test(a_slower_machine_shifts_all_alike),
+        cmocka_unit_test(samples_at_other_rates_compare_as_time),
+        cmocka_unit_test(exact_counts_have_no_noise),
+        cmocka_unit_test(runs_made_in_turn_are_paired),
+        cmocka_unit_test(the_gate_weighs_elapsed_against_cpu_time),
+        cmocka_unit_test(zones_and_frames_are_matched_by_name),
+        cmocka_unit_test(noise_is_called_noise_at_the_stated_rate),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
