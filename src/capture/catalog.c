@@ -135,6 +135,18 @@ module_id catalog_module_id(struct catalog *catalog, struct rule_source *source)
     return known_module_row(known_module_of(source), catalog->profile, &catalog->images);
 }
 
+struct image *catalog_take_image(struct catalog *catalog, module_id id)
+{
+    struct image *image = NULL;
+    array_each (known, catalog->known.all) {
+        if ((*known)->id == id) {
+            image = (*known)->rules.image;
+            (*known)->rules.image = NULL;
+        }
+    }
+    return image;
+}
+
 void catalog_init(struct catalog *catalog, struct profile *profile, char *const *debug_folders)
 {
     *catalog = (struct catalog){.profile = profile, .debug_folders = debug_folders};

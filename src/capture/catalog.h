@@ -31,5 +31,8 @@ void catalog_deinit(struct catalog *catalog);
 struct mapping catalog_mapping(struct catalog *catalog, const struct event *event);
 bool catalog_is_stub(const struct catalog *catalog, const struct rule_source *source,
                      uint64_t address);
+// Gives up the image of a module that has a row, for image_destroy(); it may be NULL. Nothing can
+// be unwound afterwards.
+struct image *catalog_take_image(struct catalog *catalog, module_id id);
 // The module's row in the profile, added on first use.
 module_id catalog_module_id(struct catalog *catalog, struct rule_source *source);

@@ -161,6 +161,16 @@ struct error *kernel_reader_open(const char *core_path, struct kernel_memory **m
     return error;
 }
 
+struct kernel_memory *kernel_reader_open_for(struct run *run)
+{
+    struct kernel_memory *memory = NULL;
+    struct error *error = run->sees_kernel ? kernel_reader_open(KERNEL_CORE_PATH, &memory) : NULL;
+    if (error)
+        run->no_kernel_code = memory_format("%s. %s", error->cause, error->remedy);
+    error_free(error);
+    return memory;
+}
+
 void kernel_reader_close(struct kernel_memory *memory)
 {
     if (!memory)

@@ -85,6 +85,22 @@ static struct error *set_max_events(void *settings, const char *value)
     return option_number(value, 0, PRESET_MOST_EVENTS, &options_of(settings)->max_events);
 }
 
+static struct error *set_repeat(void *settings, const char *value)
+{
+    return option_number(value, 1, REPEATS_MAX_COUNT, &options_of(settings)->repeat_count);
+}
+
+static struct error *set_warmup(void *settings, const char *value)
+{
+    return option_number(value, 0, REPEATS_MAX_COUNT, &options_of(settings)->warmup_count);
+}
+
+static struct error *ignore_failure(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->ignores_failure = true;
+    return NULL;
+}
+
 static struct error *set_sample_bytes(void *settings, const char *value)
 {
     uint64_t bytes;
@@ -239,6 +255,19 @@ const struct knob knobs[] = {
      "Most events",
      .fallback = "the default"},
 
+    {{"repeat", 0, "N", "run the command N times, and tell the mean and the spread", set_repeat},
+     "repeat",
+     "Runs",
+     .fallback = "one"},
+    {{"warmup", 0, "N", "with --repeat: run it N times unrecorded first (default 1)", set_warmup},
+     "repeat",
+     "Warm-up runs",
+     .fallback = "1"},
+    {{"ignore-failure", 0, NULL, "with --repeat: count a run whatever its exit status",
+      ignore_failure},
+     "repeat",
+     "Ignore failure"},
+
     {{"sample-bytes", 0, "SIZE",
       "with malloc: estimate from one allocation in about this many bytes, such as 512k",
       set_sample_bytes},
@@ -343,6 +372,7 @@ struct record_options knob_defaults(void)
     return (struct record_options){
         .preset = preset_kinds,
         .frequency_hz = ENGINE_DEFAULT_HZ,
+        .warmup_count = 1,
         .reading.interval_ns = 100 * NS_PER_MS,
         .naming = {.keeps_code = true, .keeps_source = true},
     };
@@ -366,6 +396,41 @@ static struct error *check_simulation(const struct record_options *options, knob
     return NULL;
 }
 
+struct error *knob_check_repeatable(const struct record_options *options)
+{
+    const struct {
+        bool is_set;
+        const char *option;
+    } partial[] = {{options->duration_ns != 0, "--duration"},
+                   {options->delay_ns != 0, "--delay"},
+                   {options->is_paused, "--paused"},
+                   {options->last_ns != 0, "--last"}};
+    for (size_t i = 0; i < COUNT_OF(partial); i++)
+        if (partial[i].is_set)
+            return error_advise(error_usage("%s records a part of a run, and only whole runs can "
+                                            "be repeated",
+                                            partial[i].option),
+                                "Leave it out, and give the command less to do.");
+    if (options->simulates)
+        return error_advise(error_usage("a simulation has no noise, so it is not repeated"),
+                            "Run it once.");
+    if (options->target.kind != RUN_LAUNCHED)
+        return error_advise(error_usage("only a command can be repeated"),
+                            "Give `-- COMMAND` in place of -p or -a.");
+    return NULL;
+}
+
+static struct error *check_repetition(const struct record_options *options, knob_set given)
+{
+    if (options->repeat_count)
+        return knob_check_repeatable(options);
+    for (const struct knob *knob = knobs; knob->option.name; knob++)
+        if (knob_set_has(given, knob) && strcmp(knob->section, "repeat") == 0)
+            return error_advise(error_usage("--%s is for repeated runs", knob->option.name),
+                                "Add `--repeat 10`.");
+    return NULL;
+}
+
 struct error *knob_check(const struct record_options *options, knob_set given)
 {
     for (const struct knob *knob = knobs; knob->option.name; knob++)
@@ -375,6 +440,7 @@ struct error *knob_check(const struct record_options *options, knob_set given)
                                 "Add `--preset %.*s`.", (int)strcspn(knob->kinds, " "),
                                 knob->kinds);
     TRY(check_simulation(options, given));
+    TRY(check_repetition(options, given));
     if (options->period && !options->events)
         return error_advise(error_usage("--period is a number of events"),
                             "Name them with -e. For time samples, -F sets the rate.");

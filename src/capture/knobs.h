@@ -59,5 +59,7 @@ bool knob_is_idle_in(const struct knob *knob, const char *kind);
 struct record_options knob_defaults(void);
 // After all are: whether those in `given` go together.
 struct error *knob_check(const struct record_options *options, knob_set given);
+// Whether a recording with these options can be one run of several.
+struct error *knob_check_repeatable(const struct record_options *options);
 // Frees what applying them has allocated.
 void knob_release(struct record_options *options);

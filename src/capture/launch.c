@@ -1,6 +1,7 @@
 #include "capture/launch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,39 @@ static int status_of_failed_exec(int number)
     return number == ENOENT || number == ENOTDIR ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
 }
 
+static bool is_ignored(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+struct launch_setup launch_note_setup(void)
+{
+    struct launch_setup setup = {0};
+    sigprocmask(SIG_BLOCK, NULL, &setup.blocked);
+    sigemptyset(&setup.ignored);
+    for (int number = 1; number < NSIG; number++)
+        if (is_ignored(number))
+            sigaddset(&setup.ignored, number);
+    getrlimit(RLIMIT_NOFILE, &setup.descriptors);
+    return setup;
+}
+
+static void restore(const struct launch_setup *setup)
+{
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (stream == STDIN_FILENO ? setup->has_no_input : setup->has_no_output)
+            dup2(nothing, stream);
+    for (int number = 1; number < NSIG; number++) {
+        bool was_ignored = sigismember(&setup->ignored, number) == 1;
+        if (is_ignored(number) != was_ignored)
+            signal(number, was_ignored ? SIG_IGN : SIG_DFL);
+    }
+    setrlimit(RLIMIT_NOFILE, &setup->descriptors);
+    sigprocmask(SIG_SETMASK, &setup->blocked, NULL);
+}
+
 static _Noreturn void run_child(char *const *command, int channel)
 {
     size_t size;
@@ -77,12 +111,20 @@ static _Noreturn void run_child(char *const *command, int channel)
 
 struct error *launch_prepare(char *const *command, struct launch *launch)
 {
+    return launch_prepare_with(command, NULL, launch);
+}
+
+struct error *launch_prepare_with(char *const *command, const struct launch_setup *setup,
+                                  struct launch *launch)
+{
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return error_from_errno(errno, "cannot start %s", command[0]);
     *launch = (struct launch){.command = command, .pid = fork(), .channel = ends[0]};
     if (launch->pid == 0) {
         close(ends[0]);
+        if (setup)
+            restore(setup);
         run_child(command, ends[1]);
     }
     file_close(&ends[1]);

@@ -1,6 +1,7 @@
 // Starts a command in two steps, so that an engine can attach between the fork and the exec.
 #pragma once
 
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 
@@ -25,6 +26,19 @@ struct launch {
     struct schedule_times schedule; // of its main thread, at its end
 };
 
+// What a command inherits, as far as recording changes it.
+struct launch_setup {
+    sigset_t blocked;
+    sigset_t ignored;
+    struct rlimit descriptors;
+    // These go to /dev/null.
+    bool has_no_input;
+    bool has_no_output; // and error
+};
+
+// As things are now.
+struct launch_setup launch_note_setup(void);
+
 // The file that execvp would run; for free(), or NULL.
 char *launch_find_program(const char *name);
 // Whether this command would gain privileges if we ran it: by setuid, setgid or capabilities.
@@ -37,6 +51,9 @@ struct error *launch_check(const char *program, struct launch *launch);
 // Forks a child that waits. The command inherits signals, limits and descriptors as they are at
 // this call, so make it before changing any, and before starting threads.
 struct error *launch_prepare(char *const *command, struct launch *launch);
+// The same at any later time at which no other thread runs.
+struct error *launch_prepare_with(char *const *command, const struct launch_setup *setup,
+                                  struct launch *launch);
 // For the command's environment, before it is released.
 void launch_set_variable(struct launch *launch, const char *name, const char *value);
 // Lets the child exec. If that fails, the child ends with the status that a shell would give.

@@ -13,17 +13,6 @@ static bool starts_later(const struct record_options *options)
     return options->is_paused || options->delay_ns;
 }
 
-static void open_kernel_reader(struct recorder *recorder)
-{
-    struct run *run = &recorder->profile.run;
-    if (!run->sees_kernel || !recorder->options.naming.keeps_code)
-        return;
-    struct error *error = kernel_reader_open(KERNEL_CORE_PATH, &recorder->options.naming.kernel);
-    if (error)
-        run->no_kernel_code = memory_format("%s. %s", error->cause, error->remedy);
-    error_free(error);
-}
-
 char *recorder_join_formulas(const struct record_options *options)
 {
     char *const *lines = options->formulas;
@@ -31,6 +20,24 @@ char *recorder_join_formulas(const struct record_options *options)
     array_each (line, lines)
         buffer_format(&text, "%s\n", *line);
     return lines ? buffer_take_text(&text) : NULL;
+}
+
+// A run among others is a part of the repeater's file, and gets its names later.
+static struct error *open_writer(struct recorder *recorder)
+{
+    struct record_options *options = &recorder->options;
+    struct run *run = &recorder->profile.run;
+    if (options->repeater) {
+        run->pairing = options->repeater->pairing;
+        run->planned_runs = options->repeat_count;
+        run->warmup_runs = options->warmup_count;
+        recorder->output.path = memory_copy_string(options->repeater->output.path);
+        return repeater_begin_run(options->repeater, &recorder->writer);
+    }
+    options->naming.kernel = options->naming.keeps_code ? kernel_reader_open_for(run) : NULL;
+    TRY(output_open(options->output_path, run->title, &recorder->output));
+    TRY(store_writer_create(recorder->output.descriptor, recorder->output.path, &recorder->writer));
+    return namer_start(recorder->writer, &options->naming, &recorder->namer);
 }
 
 static struct error *open_parts(struct recorder *recorder)
@@ -70,9 +77,7 @@ static struct error *open_parts(struct recorder *recorder)
                                                       recorder->request.starts_at_exec,
                                                       &recorder->collector.tasks},
                            &recorder->profile, &recorder->intervals));
-    open_kernel_reader(recorder);
-    TRY(output_open(options->output_path, run->title, &recorder->output));
-    TRY(store_writer_create(recorder->output.descriptor, recorder->output.path, &recorder->writer));
+    TRY(open_writer(recorder));
     if (options->last_ns)
         TRY(flight_start(&recorder->flight, options->last_ns, options->spike_ns, &recorder->output,
                          recorder->writer));
@@ -80,7 +85,7 @@ static struct error *open_parts(struct recorder *recorder)
                    recorder->engine);
     recorder->collector.is_awaiting_exec = recorder->is_sampling = recorder->request.starts_at_exec;
     recorder->has_sampled = recorder->is_sampling;
-    return namer_start(recorder->writer, &options->naming, &recorder->namer);
+    return NULL;
 }
 
 static struct error *release(struct recorder *recorder)
@@ -122,7 +127,8 @@ static struct error *begin(struct recorder *recorder)
     TRY(release(recorder));
     if (!recorder->is_sampling && !starts_later(&recorder->options))
         recorder_start_sampling(recorder);
-    return output_keep(&recorder->output);
+    struct repeater *repeater = recorder->options.repeater;
+    return repeater ? repeater_keep_file(repeater) : output_keep(&recorder->output);
 }
 
 // Attaching takes a descriptor for each thread on each CPU.
@@ -165,7 +171,7 @@ bool recorder_step(struct recorder *recorder)
     if (recorder->is_told_to_finish)
         return false;
     if (recorder->has_sampled && !recorder->is_sampling && !run->complete &&
-        namer_is_idle(recorder->namer))
+        (!recorder->namer || namer_is_idle(recorder->namer)))
         recorder_complete_file(recorder);
     // A complete file is left alone: a reader that met half a chunk would take it for cut off.
     bool is_flush_due =
@@ -220,6 +226,7 @@ struct recorder_status recorder_status(const struct recorder *recorder)
         .samples = recorder->collector.sample_count,
         .other_events = recorder->collector.tracker.event_count +
                         recorder->collector.heap_event_count + recorder->marks.mark_count,
+        .marks = recorder->marks.mark_count,
         .lost = run->lost,
         .save_count = recorder->flight.save_count,
         .save_news = recorder->flight.news,
@@ -254,6 +261,8 @@ struct error *recorder_finish(struct recorder *recorder, struct progress *progre
     recorder->source_count = namer_finish(recorder->namer, progress);
     recorder->namer = NULL;
     recorder_complete_file(recorder);
+    if (recorder->options.repeater)
+        repeater_add_frames(recorder->options.repeater, &recorder->collector.catalog);
 
     struct error *error = recorder->error;
     recorder->error = NULL;

@@ -9,11 +9,14 @@
 #include "capture/launch.h"
 #include "symbolize/symbolizer.h"
 
+struct repeater;
+
 // Everything in it is borrowed for as long as the recorder lives.
 struct record_options {
     struct target target;
     struct launch *launch;            // prepared and not yet released, for a launched target
     const char *output_path;          // NULL for a new name
+    struct repeater *repeater;        // has the file, if this is one run of several
     const struct engine_type *engine; // NULL for the best
     const struct preset *preset;
     uint64_t max_events;  // 0 for no limit
@@ -24,9 +27,12 @@ struct record_options {
     uint32_t sample_bytes;      // of a malloc trace; 0 for all allocations
     bool is_paused;             // until control.h starts it
     uint64_t delay_ns;
-    uint64_t duration_ns; // of sampling; 0 for no limit
-    uint64_t last_ns;     // keep only this much; 0 for all
-    uint64_t spike_ns;    // and save it after a frame that takes longer; 0 for never
+    uint64_t duration_ns;  // of sampling; 0 for no limit
+    uint64_t last_ns;      // keep only this much; 0 for all
+    uint64_t spike_ns;     // and save it after a frame that takes longer; 0 for never
+    uint64_t repeat_count; // 0 for a recording of one run
+    uint64_t warmup_count;
+    bool ignores_failure; // a run counts whatever its exit status
     bool simulates;       // with capture/simulation.h, in place of a recorder
     uint32_t cache_bytes; // of the simulated last level; 0 for the default
     char **debug_folders; // an array, which `naming` borrows
@@ -46,6 +52,7 @@ struct recorder_status {
     bool takes_samples;
     uint64_t samples;
     uint64_t other_events;
+    uint64_t marks; // a part of those
     uint64_t lost;
     unsigned save_count;   // by the flight recorder
     const char *save_news; // of the last one, in whole sentences

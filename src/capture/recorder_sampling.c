@@ -149,6 +149,8 @@ void recorder_flush(struct recorder *recorder)
         recorder->error = store_write_profile(recorder->writer, &recorder->profile);
     if (!recorder->error && recorder->namer)
         namer_submit(recorder->namer, &recorder->profile, recorder->collector.catalog.images, heat);
+    if (recorder->options.repeater)
+        repeater_add_heat(recorder->options.repeater, heat);
     recorder->flushed_ns = clock_now_ns();
     flight_advance(&recorder->flight, recorder_moment(recorder));
 }

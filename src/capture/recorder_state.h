@@ -8,6 +8,7 @@
 #include "capture/marks/delivery.h"
 #include "capture/namer.h"
 #include "capture/recorder.h"
+#include "capture/repeater.h"
 #include "capture/watch.h"
 
 struct recorder {
@@ -22,8 +23,8 @@ struct recorder {
     struct flight flight;
     struct collector collector;
     struct mark_delivery marks;
-    struct intervals *intervals; // NULL unless counters are read
-    struct namer *namer;
+    struct intervals *intervals;    // NULL unless counters are read
+    struct namer *namer;            // NULL under a repeater
     struct control_server *control; // NULL if it could not listen
     struct error *error;
 

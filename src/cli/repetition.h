@@ -19,7 +19,7 @@ struct repetition_request {
 enum run_fate {
     RUN_SUCCEEDED,   // or it failed, and the options ignore that
     RUN_FAILED,      // its `ending` says how
-    RUN_INTERRUPTED, // by Ctrl-C or `dogfish ctl`
+    RUN_INTERRUPTED, // by Ctrl-C, a pause or the limit of events
 };
 
 // A run that has not succeeded does not count, and none may follow it.

@@ -45,7 +45,7 @@ static bool is_screen_taken(void)
     return tcgetattr(STDERR_FILENO, &settings) == 0 && !(settings.c_lflag & ICANON);
 }
 
-static void describe(struct recorder_status status, struct buffer *line)
+static void describe(struct recorder_status status, const char *label, struct buffer *line)
 {
     AUTO_BUFFER struct buffer text = {0};
     // The hint comes first, since a long line loses its middle.
@@ -53,6 +53,8 @@ static void describe(struct recorder_status status, struct buffer *line)
                                 : status.is_sampling ? "Recording "
                                                      : "Waiting to record ");
     text_append_printable(&text, status.title);
+    if (label)
+        buffer_format(&text, ", %s", label);
     uint64_t time_ns =
         status.is_sampling || status.is_paused ? status.recorded_ns : status.elapsed_ns;
     buffer_format(&text, ": %.1f s", (double)time_ns / 1e9);
@@ -89,7 +91,8 @@ static void draw_on_bottom_row(struct status_line *line, const char *text)
 
 void status_line_update(struct status_line *line, struct recorder_status status)
 {
-    if (status.elapsed_ns - line->drawn_ns < REDRAW_NS)
+    // A repeated run may be over before a redraw is due.
+    if (status.elapsed_ns - line->drawn_ns < REDRAW_NS && (line->drawn_ns || !line->label))
         return;
     line->drawn_ns = status.elapsed_ns;
     if (!console_is_interactive() || (line->is_shared && is_screen_taken())) {
@@ -97,7 +100,7 @@ void status_line_update(struct status_line *line, struct recorder_status status)
         return;
     }
     AUTO_BUFFER struct buffer text = {0};
-    describe(status, &text);
+    describe(status, line->label, &text);
     if (line->is_shared)
         draw_on_bottom_row(line, buffer_text(&text));
     else

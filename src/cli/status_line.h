@@ -7,9 +7,10 @@
 
 #include "capture/recorder.h"
 
-// Set `is_shared`, and zero the rest.
+// Set the first two, and zero the rest.
 struct status_line {
     bool is_shared;
+    const char *label; // "run 3 of 10", or NULL
     bool is_shown;
     unsigned short rows; // of the terminal whose bottom row is set aside, or 0
     uint64_t drawn_ns;

@@ -21,16 +21,35 @@ struct mark_run {
     thread_id thread;
 };
 
+// A place in one of those.
+struct mark_cursor {
+    uint64_t time_ns; // of the next mark, whose other parts are still to be read
+    size_t number;    // of its run
+    struct reader rest;
+    thread_id thread;
+};
+
 // Zeroed, it is empty.
 struct mark_log {
     struct buffer bytes;
     struct mark_run *runs; // an array
     uint64_t last_ns;
+    uint64_t latest_ns; // of any mark
 };
 
 void mark_log_add(struct mark_log *log, const struct raw_mark *mark);
 // Leaves it empty.
 void mark_log_deinit(struct mark_log *log);
+
+// Goes through a log in the order in which it was filled. Set `log`, and zero the rest.
+struct mark_walk {
+    const struct mark_log *log;
+    size_t next_run;
+    struct mark_cursor cursor;
+};
+
+// Returns false if none is left.
+bool mark_walk_next(struct mark_walk *walk, struct raw_mark *mark);
 
 // Zeroed, it has no marks.
 struct mark_merge {

@@ -107,6 +107,7 @@ struct profile {
 
     // Set by the reader.
     struct repeat *repeats; // no placeholder row; NULL unless it was made with --repeat
+    struct left_out_run left_out;
     uint64_t last_heap_event_ns;
     uint64_t file_bytes;
     char *damage; // why it stopped before the end of the file, or NULL

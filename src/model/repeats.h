@@ -30,6 +30,14 @@ struct repeat {
     struct ending ending;
 };
 
+// The run at which a repetition stopped. None of its events are in the profile.
+struct left_out_run {
+    bool exists;
+    struct ending ending;
+    bool is_full; // it reached the limit of events
+    bool was_paused;
+};
+
 struct profile;
 
 // At least 1.

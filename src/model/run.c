@@ -55,6 +55,8 @@ const struct run_field run_fields[] = {
     FIXED(stack_copy_bytes, RUN_NUMBER),
     FIXED(ring_bytes, RUN_NUMBER),
     FIXED(pairing, RUN_NUMBER),
+    FIXED(planned_runs, RUN_NUMBER),
+    FIXED(warmup_runs, RUN_NUMBER),
     CHANGING(elapsed_ns, RUN_NUMBER),
     CHANGING(command_ns, RUN_NUMBER),
     CHANGING(recorded_ns, RUN_NUMBER),
@@ -106,6 +108,28 @@ const size_t run_field_count = COUNT_OF(run_fields);
 bool run_traces_kernel(const struct run *run)
 {
     return run->engine && strcmp(run->engine, "bpf") == 0;
+}
+
+void run_add(struct run *sum, const struct run *more, bool is_first)
+{
+    struct run before = *sum;
+    for (const struct run_field *field = run_fields; field < run_fields + run_field_count;
+         field++) {
+        if (field->type == RUN_TEXT) {
+            if (!*run_text(sum, field) && *run_text(more, field))
+                *run_text(sum, field) = memory_copy_string(*run_text(more, field));
+        } else if (is_first || field->changes) {
+            uint64_t *number = run_number(sum, field);
+            uint64_t further = *run_number(more, field);
+            *number = field->type == RUN_FLAG ? *number || further : *number + further;
+        }
+    }
+    if (is_first)
+        return;
+    sum->ending = ending_exit_status(before.ending) ? before.ending : more->ending;
+    sum->is_whole_run = before.is_whole_run && more->is_whole_run;
+    sum->complete = before.complete && more->complete;
+    sum->command_ns = before.command_ns && more->command_ns ? sum->command_ns : 0;
 }
 
 void run_deinit(struct run *run)

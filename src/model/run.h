@@ -71,6 +71,8 @@ struct run {
     // Two recordings share this if their runs were made in turn, each beside the other's of the
     // same number. Else it is 0.
     uint64_t pairing;
+    uint64_t planned_runs; // by --repeat, or 0
+    uint64_t warmup_runs;  // that went before, unrecorded
 
     uint64_t elapsed_ns;  // from the start to the end of the recording
     uint64_t recorded_ns; // the same without the time that sampling was off
@@ -139,4 +141,6 @@ static inline uint64_t *run_number(const struct run *run, const struct run_field
 
 // Whether its engine sees system calls, wake-ups and the stack of every wait.
 bool run_traces_kernel(const struct run *run);
+// Makes `sum` tell of one more run. What describes them stays as the first had it.
+void run_add(struct run *sum, const struct run *more, bool is_first);
 void run_deinit(struct run *run);

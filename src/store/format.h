@@ -10,11 +10,16 @@
 
 enum {
     STORE_VERSION = 1,
+    STORE_PARTS_VERSION = 2, // of a file of several runs, which an older reader would mix up
     STORE_MAGIC_BYTES = 8,
     STORE_MAX_CHUNK_BYTES = 16 << 20,
     STORE_MAX_CHUNK_ROWS = 65536,
     STORE_MAX_COLUMNS = 9,
 };
+
+// The `group` of a chunk without rows that divides a file of several runs into parts.
+#define STORE_PART_TAG "PART"
+enum part_mark { PART_BEGINS_RUN, PART_BEGINS_NAMES, PART_ENDS };
 
 struct store_file_header {
     char magic[STORE_MAGIC_BYTES];

@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
-#include "store/format.h"
+#include "store/parts.h"
 
 // Chunks compress without bound, so a small file could otherwise ask for any amount of memory.
 #define MAX_ROWS UINT64_C(500000000)
@@ -18,6 +18,8 @@ enum outcome { CHUNK_READ, FILE_ENDED, CHUNK_CUT, CHUNK_DAMAGED, TOO_LARGE, READ
 struct store_reader {
     struct store_source source;
     ZSTD_DCtx *decompressor;
+    struct profile *profile;
+    struct part_reader *parts; // NULL for a file of one run, whose rows go straight to `profile`
     struct buffer stored;
     struct buffer raw;
     struct row_decoder decoder;
@@ -33,7 +35,7 @@ bool store_recognizes(struct bytes head)
     return head.size >= STORE_MAGIC_BYTES && memcmp(head.data, STORE_MAGIC, STORE_MAGIC_BYTES) == 0;
 }
 
-static struct error *check_header(struct bytes head, const char *path)
+static struct error *check_header(struct bytes head, const char *path, bool *has_parts)
 {
     struct store_file_header header;
     if (head.size < sizeof header || !store_recognizes(head))
@@ -41,10 +43,11 @@ static struct error *check_header(struct bytes head, const char *path)
             error_new("%s is %s", path, head.size ? "not a dogfish recording" : "empty"),
             "Make one with `dogfish record -- COMMAND`.");
     memcpy(&header, head.data, sizeof header);
-    if (header.version != STORE_VERSION)
+    *has_parts = header.version == STORE_PARTS_VERSION;
+    if (header.version != STORE_VERSION && !*has_parts)
         return error_advise(error_new("%s has format version %" PRIu32
-                                      ", and this dogfish reads %d",
-                                      path, header.version, STORE_VERSION),
+                                      ", and this dogfish reads up to %d",
+                                      path, header.version, STORE_PARTS_VERSION),
                             "Open it with a newer dogfish.");
     return NULL;
 }
@@ -63,6 +66,8 @@ static const struct chunk_type *find_type(const struct store_chunk_header *heade
 static enum outcome decode_rows(struct store_reader *reader, const struct chunk_type *type,
                                 struct bytes raw)
 {
+    if (reader->parts && !reader->parts->is_open)
+        return CHUNK_DAMAGED;
     struct reader payload = reader_of(raw);
     struct row_decoder *decoder = &reader->decoder;
     decoder->previous = decoder->previous_value = decoder->highest = 0;
@@ -80,6 +85,16 @@ static enum outcome decode_rows(struct store_reader *reader, const struct chunk_
     for (uint32_t i = 0; i < rows; i++)
         if (!type->decode(decoder))
             return CHUNK_DAMAGED;
+    return CHUNK_READ;
+}
+
+static enum outcome follow_part_mark(struct store_reader *reader, struct bytes stored)
+{
+    struct reader payload = reader_of(stored);
+    uint64_t mark = reader_varint(&payload);
+    if (payload.failed || !part_reader_mark(reader->parts, mark))
+        return CHUNK_DAMAGED;
+    arrsetlen(reader->decoder.node_depths, 1);
     return CHUNK_READ;
 }
 
@@ -117,8 +132,10 @@ static enum outcome read_chunk(struct store_reader *reader)
     }
     if (type)
         outcome = decode_rows(reader, type, (struct bytes){data, header.raw_size});
+    else if (reader->parts && memcmp(header.tag, STORE_PART_TAG, sizeof header.tag) == 0)
+        outcome = follow_part_mark(reader, (struct bytes){data, header.stored_size});
     if (outcome == CHUNK_READ)
-        reader->decoder.profile->file_bytes += sizeof header + header.stored_size;
+        reader->profile->file_bytes += sizeof header + header.stored_size;
     return outcome;
 }
 
@@ -156,11 +173,17 @@ static struct error *create(struct store_source source, const char *path, struct
     if (size < 0)
         return error_advise(error_from_errno(errno, "cannot read %s", path),
                             "Give the path of a .dogfish file.");
-    TRY(check_header((struct bytes){head, (size_t)size}, path));
+    bool has_parts = false;
+    TRY(check_header((struct bytes){head, (size_t)size}, path, &has_parts));
     ZSTD_DCtx *decompressor = memory_require(ZSTD_createDCtx());
     profile->file_bytes = sizeof(struct store_file_header);
     *reader = ALLOCATE(struct store_reader, 1);
-    **reader = (struct store_reader){source, decompressor, .decoder.profile = profile};
+    **reader = (struct store_reader){source, decompressor, profile, .decoder.profile = profile};
+    if (has_parts) {
+        (*reader)->parts = ALLOCATE(struct part_reader, 1);
+        part_reader_init((*reader)->parts, profile);
+        (*reader)->decoder.profile = &(*reader)->parts->part;
+    }
     arrput((*reader)->decoder.node_depths, 0);
     return NULL;
 }
@@ -173,8 +196,7 @@ struct error *store_reader_create(int descriptor, const char *path, struct profi
 
 void store_reader_catch_up(struct store_reader *reader)
 {
-    lseek((int)(intptr_t)reader->source.context, (off_t)reader->decoder.profile->file_bytes,
-          SEEK_SET);
+    lseek((int)(intptr_t)reader->source.context, (off_t)reader->profile->file_bytes, SEEK_SET);
     while (reader->last == CHUNK_READ || reader->last == FILE_ENDED || reader->last == CHUNK_CUT)
         if ((reader->last = read_chunk(reader)) != CHUNK_READ)
             break;
@@ -188,6 +210,9 @@ void store_reader_destroy(struct store_reader *reader)
     buffer_deinit(&reader->stored);
     buffer_deinit(&reader->raw);
     arrfree(reader->decoder.node_depths);
+    if (reader->parts)
+        part_reader_deinit(reader->parts);
+    free(reader->parts);
     free(reader);
 }
 
@@ -198,6 +223,8 @@ struct error *store_read_from(struct store_source source, const char *path, stru
     enum outcome outcome = CHUNK_READ;
     while (outcome == CHUNK_READ)
         outcome = read_chunk(reader);
+    if (reader->parts)
+        part_reader_finish(reader->parts);
     struct error *error = conclude(outcome, path, profile);
     store_reader_destroy(reader);
     return error;

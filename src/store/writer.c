@@ -69,17 +69,20 @@ void store_writer_renew(struct store_writer *writer, struct window_moment moment
     store_window_renew(writer->window, moment);
 }
 
+static struct error *explain(int failure, const char *path)
+{
+    struct error *error = error_from_errno(failure, "cannot write %s", path);
+    if (failure == EFBIG)
+        return error_advise(error, "Raise `ulimit -f`, or record less with --duration or -F.");
+    return error_advise(error, "Free some space, or record to another disk with -o.");
+}
+
 static struct error *check(struct store_writer *writer)
 {
     pthread_mutex_lock(&writer->lock);
     int failure = writer->failure;
     pthread_mutex_unlock(&writer->lock);
-    if (!failure)
-        return NULL;
-    struct error *error = error_from_errno(failure, "cannot write %s", writer->path);
-    if (failure == EFBIG)
-        return error_advise(error, "Raise `ulimit -f`, or record less with --duration or -F.");
-    return error_advise(error, "Free some space, or record to another disk with -o.");
+    return failure ? explain(failure, writer->path) : NULL;
 }
 
 static void write_chunk(struct store_writer *writer, struct lane *lane,
@@ -224,7 +227,27 @@ struct error *store_write_names(struct store_writer *writer, struct names *names
     return check(writer);
 }
 
-struct error *store_writer_create(int descriptor, const char *path, struct store_writer **writer)
+static struct error *write_bytes(int descriptor, const char *path, const void *data, size_t size)
+{
+    return file_write_fully(descriptor, data, size) ? NULL : explain(errno, path);
+}
+
+static struct error *write_header(int descriptor, const char *path, uint32_t version)
+{
+    struct store_file_header header = {STORE_MAGIC, version};
+    return write_bytes(descriptor, path, &header, sizeof header);
+}
+
+static struct error *write_part_mark(int descriptor, const char *path, enum part_mark mark)
+{
+    const uint8_t payload[] = {(uint8_t)mark, 0};
+    struct store_chunk_header header = {STORE_PART_TAG, sizeof payload, sizeof payload};
+    header.checksum = store_checksum(&header, payload);
+    TRY(write_bytes(descriptor, path, &header, sizeof header));
+    return write_bytes(descriptor, path, payload, sizeof payload);
+}
+
+static struct error *create(int descriptor, const char *path, struct store_writer **writer)
 {
     struct store_writer *created = ALLOCATE(struct store_writer, 1);
     created->path = memory_copy_string(path);
@@ -236,14 +259,36 @@ struct error *store_writer_create(int descriptor, const char *path, struct store
     created->names_lane.level = NAMES_COMPRESSION;
     if (!created->profile_lane.compressor || !created->names_lane.compressor)
         created->failure = ENOMEM;
-
-    struct store_file_header header = {STORE_MAGIC, STORE_VERSION};
-    append(created, &header, sizeof header);
     struct error *error = check(created);
     if (error)
         store_writer_destroy(created);
     *writer = error ? NULL : created;
     return error;
+}
+
+struct error *store_writer_create(int descriptor, const char *path, struct store_writer **writer)
+{
+    *writer = NULL;
+    TRY(write_header(descriptor, path, STORE_VERSION));
+    return create(descriptor, path, writer);
+}
+
+struct error *store_begin_parts(int descriptor, const char *path)
+{
+    return write_header(descriptor, path, STORE_PARTS_VERSION);
+}
+
+struct error *store_writer_create_part(int descriptor, const char *path, enum part_mark mark,
+                                       struct store_writer **writer)
+{
+    *writer = NULL;
+    TRY(write_part_mark(descriptor, path, mark));
+    return create(descriptor, path, writer);
+}
+
+struct error *store_end_part(int descriptor, const char *path)
+{
+    return write_part_mark(descriptor, path, PART_ENDS);
 }
 
 static void lane_deinit(struct lane *lane)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/profile.h"
+#include "store/format.h"
 #include "store/window.h"
 
 struct mark_batch;
@@ -11,6 +12,12 @@ struct store_writer;
 
 // Writes the file header. The descriptor stays the caller's; `path` is for messages.
 struct error *store_writer_create(int descriptor, const char *path, struct store_writer **writer);
+// The same for a file of several parts: its header; the start of a part, with a writer for that;
+// and once the writer is done, the end of the part.
+struct error *store_begin_parts(int descriptor, const char *path);
+struct error *store_writer_create_part(int descriptor, const char *path, enum part_mark mark,
+                                       struct store_writer **writer);
+struct error *store_end_part(int descriptor, const char *path);
 // From now on, chunks go to the window, which it borrows, and no longer to the file.
 void store_writer_divert(struct store_writer *writer, struct store_window *window);
 // Empties that window at `time_ns`, for a profile that profile_renew() has emptied.

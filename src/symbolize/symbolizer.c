@@ -192,7 +192,11 @@ void symbolize_profile(struct profile *profile, char *const *debug_folders, enum
                        struct progress *progress)
 {
     struct names *names = &profile->names;
-    size_t first = lookup == LOOKUP_ALL ? 1 : arrlenu(names->frame_locations);
+    // Runs that were folded into one profile can leave frames without a name anywhere.
+    size_t first = 1;
+    while (lookup != LOOKUP_ALL && first < arrlenu(names->frame_locations) &&
+           names->frame_locations[first])
+        first++;
     size_t count = arrlenu(profile->frames);
     if (first >= count)
         return;
@@ -208,10 +212,13 @@ void symbolize_profile(struct profile *profile, char *const *debug_folders, enum
         module->is_loaded = lookup == LOOKUP_NONE;
     for (size_t i = first; i < count; i++) {
         progress_update(progress, "Looking up names", i - first, count - first);
-        location_id location = symbolizer_locate(symbolizer, profile->frames[i]);
         if (i == arrlenu(names->frame_locations))
-            arrput(names->frame_locations, location);
-        else if (is_as_good(names, location, names->frame_locations[i]))
+            arrput(names->frame_locations, 0);
+        location_id old = names->frame_locations[i];
+        if (old && lookup != LOOKUP_ALL)
+            continue;
+        location_id location = symbolizer_locate(symbolizer, profile->frames[i]);
+        if (!old || is_as_good(names, location, old))
             names->frame_locations[i] = location;
     }
     for (size_t i = 0; lookup == LOOKUP_ALL && i < arrlenu(names->codes); i++)
