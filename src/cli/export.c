@@ -17,6 +17,9 @@ static const struct export_format *const formats[] = {
     &folded_export,
     &pprof_export,
     &callgrind_export,
+    &chrome_export,
+    &speedscope_export,
+    &firefox_export,
 };
 // clang-format on
 

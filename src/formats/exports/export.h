@@ -36,3 +36,6 @@ struct export_format {
 extern const struct export_format callgrind_export;
 extern const struct export_format folded_export;
 extern const struct export_format pprof_export;
+extern const struct export_format chrome_export;
+extern const struct export_format speedscope_export;
+extern const struct export_format firefox_export;
