@@ -3,11 +3,13 @@
 #include "formats/callgrind/import.h"
 #include "formats/folded/reader.h"
 #include "formats/perf_data/reader.h"
+#include "formats/trace_event/reader.h"
 #include "store/reader.h"
 
 // The first that recognizes a file reads it, so those with the vaguest signs come last.
 static const struct foreign_format *const formats[] = {
     &perf_data_format,
+    &trace_event_format,
     &callgrind_format,
     &folded_format,
     NULL,

@@ -61,6 +61,7 @@ struct counting {
     uint64_t enabled_ns; // if it had to share a counter, it ran for less; both 0 where unknown
     uint64_t running_ns;
     enum counting_unit unit;
+    bool is_of_spans; // each row lasts as long as it weighs, and has a duration; not stored
 };
 
 static inline bool counting_has_sums(const struct counting *counting)

@@ -211,7 +211,7 @@ struct error *metric_filter(const struct metric *metric, const struct profile *p
     if (metric->blocks)
         return derive_origins(metric, profile, query, filter);
     filter->is_weighted = metric->counting;
-    if (!metric->noun && !metric->counting)
+    if (metric->counting ? metric->counting->is_of_spans : !metric->noun)
         filter_weigh_by_time(filter);
     return NULL;
 }

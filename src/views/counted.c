@@ -24,6 +24,10 @@ void counted_describe_method(const struct series *series, struct buffer *text)
         buffer_append_string(text, counting_basis_name(counting->basis));
         return;
     }
+    if (counting->is_of_spans) {
+        buffer_append_string(text, "timed from start to end");
+        return;
+    }
     buffer_append_string(text, quantity_of(series_count(series), "sample").text);
     if (counting->basis == COUNTING_EXACT)
         buffer_append_string(text, ", one for each event");

@@ -1,0 +1,105 @@
+#include "formats/trace_event/reader.h"
+
+#include "formats/trace_event/samples.h"
+
+static bool has_key(struct bytes head, const char *quoted)
+{
+    const uint8_t *end = head.data + head.size;
+    for (const uint8_t *at = head.data;
+         (at = memmem(at, (size_t)(end - at), quoted, strlen(quoted))); at++) {
+        struct json_value key;
+        if (json_take_key(&(struct json_cursor){at, end}, &key))
+            return true;
+    }
+    return false;
+}
+
+static bool recognizes(struct bytes head)
+{
+    int first = json_skip_blanks(&(struct json_cursor){head.data, head.data + head.size});
+    return first == '[' ? has_key(head, "\"ph\"")
+                        : first == '{' && (has_key(head, "\"traceEvents\"") ||
+                                           has_key(head, "\"stackFrames\""));
+}
+
+static int compare_laps(const void *left, const void *right)
+{
+    return COMPARE(((const struct lap *)left)->start_ns, ((const struct lap *)right)->start_ns);
+}
+
+static void enter_values(struct trace *trace)
+{
+    struct zones *zones = &trace->importer.profile->zones;
+    array_each (value, trace->values) {
+        uint64_t time_ns = trace_since_start(trace, value->time_ns);
+        thread_id thread = trace_show_thread(trace, value->strand);
+        if (value->name)
+            mark_log_add(&zones->marks,
+                         &(struct raw_mark){time_ns, value->value, thread, value->name});
+        else
+            arrput(zones->laps, ((struct lap){time_ns, (uint64_t)value->value, thread}));
+    }
+    array_sort(zones->laps, compare_laps);
+}
+
+static void name_threads(struct trace *trace)
+{
+    struct importer *importer = &trace->importer;
+    struct profile *profile = importer->profile;
+    array_each (strand, trace->threads) {
+        if (!strand->thread)
+            continue;
+        struct thread *thread = &profile->threads[strand->thread];
+        const struct trace_process *process = trace_process(trace, strand->pid);
+        AUTO_FREE char *number = memory_format("thread %u", strand->tid);
+        memory_replace_string(
+            &thread->name,
+            memory_copy_string(strand->name ? intern_text(&trace->texts, strand->name) : number));
+        memory_replace_string(&profile->processes[thread->process].name,
+                              process->name
+                                  ? memory_copy_string(intern_text(&trace->texts, process->name))
+                                  : memory_format("process %u", strand->pid));
+        thread->tid = strand->real_tid;
+        profile->processes[thread->process].pid = process->real_pid;
+    }
+}
+
+static struct error *refuse_empty(const struct trace *trace)
+{
+    AUTO_FREE char *unreadable = trace_describe_flaw(trace, FLAW_UNREADABLE);
+    return error_advise(
+        error_new("%s holds no slices, samples or counters", trace->importer.file->path),
+        "%s%sCheck what wrote it.", unreadable ? unreadable : "", unreadable ? " " : "");
+}
+
+static struct error *read_trace(const struct foreign_file *file, struct profile *profile)
+{
+    CLEANUP(trace_deinit) struct trace trace;
+    trace_init(&trace, file, profile);
+    trace_read_document(&trace);
+    if (file->input->error)
+        return NULL;
+    samples_time_v8(&trace);
+    // The first metric is the default.
+    samples_enter_plain(&trace);
+    trace_enter_slices(&trace);
+    samples_enter_v8(&trace);
+    trace_enter_operations(&trace);
+    enter_values(&trace);
+    if (!profile->series && !trace.values)
+        return refuse_empty(&trace);
+    if (!profile->series)
+        importer_metric(&trace.importer, bytes_of_string("slice-ns"), COUNTING_OTHER_NS,
+                        COUNTING_EXACT);
+    name_threads(&trace);
+    trace_remark_flaws(&trace);
+    profile->run.elapsed_ns = trace_since_start(&trace, trace.last_ns);
+    TRY(importer_finish(&trace.importer, "trace events"));
+    array_each (series, profile->series)
+        for (size_t row = 0; series->counting.is_of_spans && row < series_count(series); row++)
+            arrput(series->duration_ns, series->value[row]);
+    return NULL;
+}
+
+const struct foreign_format trace_event_format = {"trace-event JSON", recognizes, read_trace,
+                                                  .is_text = true};
