@@ -5,8 +5,8 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "query/stopping.h"
 #include "query/trend.h"
-#include "views/diff/report.h"
 
 static struct error *set_gate(void *context, const char *value)
 {
@@ -182,9 +182,20 @@ static struct error *write_report(const struct diff_settings *settings,
         return NULL;
     if (table.omitted)
         notices_add(&notices, "cut", diff_describe_cut(&table), NULL);
-    if (request->gate)
+    if (request->gate || request->stop)
         notices_add(&notices, "gate", diff_verdict(request), NULL);
     render_notices_text(notices, console_terminal(stderr), stderr);
+    return NULL;
+}
+
+struct error *diff_report_look(struct diff_settings *settings, const char *const *paths,
+                               const char *const *labels, bool *is_enough)
+{
+    CLEANUP(opened_deinit) struct opened opened = {0};
+    TRY(open_all(&opened, &settings->input, paths, labels, 2, STOPPING_RISK));
+    *is_enough = stopping_is_due(
+        &opened.comparison, gate_choose_subject(&opened.comparison, settings->input.query.metric),
+        settings->has_gate ? &settings->gate_limit : NULL);
     return NULL;
 }
 
@@ -192,26 +203,19 @@ struct error *diff_report_print(struct diff_settings *settings, const char *cons
                                 size_t count, const struct diff_decision *decision,
                                 bool *has_regressed)
 {
-    static const struct diff_decision none;
-    decision = decision ? decision : &none;
     *has_regressed = false;
     if (count > COMPARISON_MAX_SIDES)
         return error_usage("at most %d recordings can be compared", COMPARISON_MAX_SIDES);
-    const char *const *labels = decision->labels ? decision->labels : paths;
+    const char *const *labels = decision ? decision->labels : paths;
     CLEANUP(opened_deinit) struct opened opened = {0};
     TRY(read_sizes(settings, count, &opened.sizes));
-    TRY(open_all(&opened, &settings->input, paths, labels, count, decision->risk));
+    TRY(open_all(&opened, &settings->input, paths, labels, count, decision ? STOPPING_RISK : 0));
     enum gate_subject subject =
         gate_choose_subject(&opened.comparison, settings->input.query.metric);
     // The functions' costs are to add up to the whole that grows.
     if (opened.sizes && subject == GATE_ON_ELAPSED && !opened.comparison.total.measure.is_wall)
         subject = opened.comparison.cpu.measure.values ? GATE_ON_CPU : GATE_ON_TOTAL;
-    struct gate gate = decision->gate
-                           ? *decision->gate
-                           : gate_judge(&opened.comparison, subject, settings->gate_limit);
-    // A caller may have measured what the recordings do not tell.
-    if (!gate_compared(&opened.comparison, gate.subject)->measure.values)
-        gate.subject = GATE_ON_TOTAL;
+    struct gate gate = gate_judge(&opened.comparison, subject, settings->gate_limit);
     bool is_for_people = diff_formats[settings->format].is_for_people;
     size_t usual_limit = is_for_people ? diff_views[settings->view].text_limit : 0;
     struct diff_request request = {&opened.comparison,
@@ -219,8 +223,8 @@ struct error *diff_report_print(struct diff_settings *settings, const char *cons
                                    subject,
                                    opened.sizes,
                                    settings->element_bytes,
-                                   decision->gate || settings->has_gate ? &gate : NULL,
-                                   decision->remark,
+                                   settings->has_gate ? &gate : NULL,
+                                   decision ? &decision->stop : NULL,
                                    settings->has_limit ? settings->limit : usual_limit,
                                    is_for_people,
                                    is_for_people && !settings->has_limit};

@@ -3,7 +3,7 @@
 
 #include "base/option.h"
 #include "cli/input.h"
-#include "query/gate.h"
+#include "views/diff/report.h"
 
 enum { EXIT_REGRESSION = 3 };
 
@@ -25,14 +25,15 @@ extern const struct option_row diff_report_options[];
 // For the help: the views.
 void diff_report_write_choices(void);
 
-// From a caller that has judged by a rule of its own.
+// From `compare`, which made the recordings by the rule of query/stopping.h.
 struct diff_decision {
-    const struct gate *gate;   // takes the place of --fail-above's; NULL to leave that
-    double risk;               // that an interval misses; 0 for the usual
-    const char *const *labels; // by recording; NULL for their paths
-    const char *remark; // whole sentences to follow the gate's verdict, in place of its remedy
+    const char *const *labels; // by recording
+    struct diff_stop stop;
 };
 
+// Whether two recordings that are still growing have enough runs.
+struct error *diff_report_look(struct diff_settings *settings, const char *const *paths,
+                               const char *const *labels, bool *is_enough);
 // Writes to standard output. `decision` may be NULL.
 struct error *diff_report_print(struct diff_settings *settings, const char *const *paths,
                                 size_t count, const struct diff_decision *decision,

@@ -25,3 +25,19 @@ bool stopping_knows_size(const struct change *change)
         return true;
     return change->difference.high - change->difference.low <= fabs(change->after - change->before);
 }
+
+bool stopping_is_due(const struct comparison *comparison, enum gate_subject subject,
+                     const double *limit)
+{
+    const struct compared *compared = gate_compared(comparison, subject);
+    if (compared->measure.is_sampled && compared->change.before + compared->change.after == 0)
+        return false;
+    if (!limit)
+        return stopping_knows_size(&compared->change);
+    struct gate gate = gate_judge(comparison, subject, *limit);
+    bool may_fail_on_cpu = gate.outcome == GATE_PASSED && subject == GATE_ON_ELAPSED &&
+                           comparison->cpu.measure.values && compared->finding != FINDING_FELL;
+    enum gate_subject open = may_fail_on_cpu ? GATE_ON_CPU : gate.subject;
+    return gate.outcome != GATE_INCONCLUSIVE &&
+           stopping_knows_side(&gate_compared(comparison, open)->change, *limit);
+}

@@ -2,7 +2,7 @@
 // something in the end, so the looks are few, and share the usual risk between them.
 #pragma once
 
-#include "query/change.h"
+#include "query/gate.h"
 
 enum { STOPPING_FIRST_PAIRS = 4, STOPPING_MOST_LOOKS = 10 };
 
@@ -20,3 +20,8 @@ size_t stopping_next_look(size_t pairs, size_t most_pairs);
 bool stopping_knows_side(const struct change *change, double limit);
 // Whether it is known to be within the tolerance, or else its size is known to within a half.
 bool stopping_knows_size(const struct change *change);
+
+// Whether more runs are needless, in a comparison that was made with STOPPING_RISK. `limit` is that
+// of the gate, or NULL.
+bool stopping_is_due(const struct comparison *comparison, enum gate_subject subject,
+                     const double *limit);

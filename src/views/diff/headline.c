@@ -228,7 +228,7 @@ static void describe_doubt(const struct diff_request *request, const struct chan
                   name, limit);
     if (isfinite(change->ratio.high) && change->ratio.high > 1)
         buffer_format(text, " It allows up to %s.", diff_percent(change->ratio.high).text);
-    if (!request->gate_remark)
+    if (!request->stop)
         buffer_append_string(text, change->assumes_noise
                                        ? " Record with `--repeat 10`, or use `dogfish compare`."
                                        : " Record more runs, or use `dogfish compare`.");
@@ -237,6 +237,8 @@ static void describe_doubt(const struct diff_request *request, const struct chan
 char *diff_verdict(const struct diff_request *request)
 {
     const struct gate *gate = request->gate;
+    if (!gate)
+        return request->stop ? memory_copy_string(request->stop->message) : NULL;
     const struct change *change = &gate_compared(request->comparison, gate->subject)->change;
     AUTO_FREE char *name = diff_subject_name(request->comparison, gate->subject);
     AUTO_FREE char *limit = memory_format("%g%%", 100 * gate->limit);
@@ -250,7 +252,7 @@ char *diff_verdict(const struct diff_request *request)
         buffer_format(&text, "Passed: %s did not rise by more than the limit of %s.", name, limit);
     else
         describe_doubt(request, change, name, limit, &text);
-    if (request->gate_remark)
-        buffer_format(&text, " %s", request->gate_remark);
+    if (request->stop)
+        buffer_format(&text, " %s", request->stop->message);
     return buffer_take_text(&text);
 }

@@ -145,7 +145,7 @@ void diff_write_markdown(const struct diff_report *report, UNUSED struct termina
     const struct diff_request *request = report->request;
     AUTO_BUFFER struct buffer text = {0};
     AUTO_FREE char *headline = diff_headline(request, append_name);
-    AUTO_FREE char *verdict = request->gate ? diff_verdict(request) : NULL;
+    AUTO_FREE char *verdict = diff_verdict(request);
     append_title(&text, request);
     buffer_format(&text, "%s\n", headline);
     append_paragraph(&text, verdict);

@@ -85,12 +85,16 @@ static void write_text(const struct diff_report *report, struct terminal termina
     const struct diff_request *request = report->request;
     AUTO_FREE char *headline = diff_headline(request, write_short_name);
     render_paragraph(headline, 0, 0, terminal, out);
-    if (request->gate) {
-        AUTO_FREE char *verdict = diff_verdict(request);
+    AUTO_FREE char *verdict = diff_verdict(request);
+    if (verdict) {
+        bool is_good =
+            request->gate ? request->gate->outcome == GATE_PASSED : request->stop->is_decided;
         fputs("\n", out);
         write_coloured(verdict,
-                       request->gate->outcome == GATE_PASSED ? COLOUR_GOOD : COLOUR_WARNING, 0,
-                       terminal, out);
+                       !is_good        ? COLOUR_WARNING
+                       : request->gate ? COLOUR_GOOD
+                                       : COLOUR_PLAIN,
+                       0, terminal, out);
     }
     AUTO_ARRAY const struct table **tables = diff_list_tables(report->table);
     array_each (table, tables) {
@@ -130,6 +134,12 @@ static void write_json_facts(const struct diff_request *request, struct json *js
         json_close(json, '}');
     }
     json_close(json, ']');
+    if (request->stop) {
+        json_open(json, "stop", '{');
+        json_flag(json, "decided", request->stop->is_decided);
+        json_text(json, "message", request->stop->message);
+        json_close(json, '}');
+    }
     if (!request->gate)
         return;
     AUTO_FREE char *verdict = diff_verdict(request);

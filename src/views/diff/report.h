@@ -6,16 +6,22 @@
 #include "query/gate.h"
 #include "views/render.h"
 
+// Why `compare` made no more runs.
+struct diff_stop {
+    bool is_decided;
+    const char *message; // whole sentences
+};
+
 // All borrowed.
 struct diff_request {
     const struct comparison *comparison;
-    const char *const *labels; // by recording
-    enum gate_subject subject; // what the answer is about
-    const double *sizes;       // by recording, in elements; or NULL
-    uint64_t element_bytes;    // 0 if unknown
-    const struct gate *gate;   // or NULL
-    const char *gate_remark;   // whole sentences, in place of the gate's usual remedy; or NULL
-    size_t limit;              // of rows; 0 for all
+    const char *const *labels;    // by recording
+    enum gate_subject subject;    // what the answer is about
+    const double *sizes;          // by recording, in elements; or NULL
+    uint64_t element_bytes;       // 0 if unknown
+    const struct gate *gate;      // or NULL
+    const struct diff_stop *stop; // or NULL
+    size_t limit;                 // of rows; 0 for all
     bool is_for_people;
     bool is_brief; // leave out rows that are slight and did not surely change
 };
@@ -44,7 +50,8 @@ struct notice *diff_notices(const struct diff_request *request);
 typedef void name_writer(struct buffer *out, const char *name);
 // The answer, in a sentence or three, for free().
 char *diff_headline(const struct diff_request *request, name_writer *write_name);
-// What the gate decided, and on what, for free(). It holds no names but that of the metric.
+// What the gate decided, on what, and why the runs stopped, for free(); NULL if there is neither a
+// gate nor a stop. It holds no names but that of the metric.
 char *diff_verdict(const struct diff_request *request);
 
 struct diff_report {

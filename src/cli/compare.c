@@ -1,0 +1,233 @@
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "base/words.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/record_options.h"
+#include "cli/turns.h"
+#include "query/stopping.h"
+
+enum { USUAL_MOST_PAIRS = 200, USUAL_MOST_SECONDS = 60, LONGEST_LABEL = 40 };
+
+struct side {
+    char **arguments; // an array of copies: those of a `dogfish record` that would make its runs
+    struct record_settings record;
+};
+
+struct settings {
+    struct diff_settings diff;
+    char **record_arguments; // an array of copies
+    const char *output_stem;
+    uint64_t most_pairs;
+    uint64_t most_ns;
+    bool shows_output;
+    struct side sides[2];
+    struct turns turns;
+};
+
+static struct error *set_most_pairs(void *settings, const char *value)
+{
+    return option_number(value, STOPPING_FIRST_PAIRS, REPEATS_MAX_COUNT,
+                         &((struct settings *)settings)->most_pairs);
+}
+
+static struct error *set_most_time(void *settings, const char *value)
+{
+    return option_seconds(value, &((struct settings *)settings)->most_ns);
+}
+
+static struct error *set_output(void *settings, const char *value)
+{
+    ((struct settings *)settings)->output_stem = value;
+    return *value ? NULL : error_usage("the name is empty");
+}
+
+static struct error *show_output(void *settings, UNUSED const char *value)
+{
+    ((struct settings *)settings)->shows_output = true;
+    return NULL;
+}
+
+static const struct option_row turn_options[] = {
+    {"max-runs", 0, "N", "give up after N runs of each (default 200)", set_most_pairs},
+    {"max-time", 0, "SECONDS", "or after this long, with 4 runs of each at least (default 60)",
+     set_most_time},
+    {"output", 'o', "NAME", "save NAME-a.dogfish and NAME-b.dogfish (default: new names)",
+     set_output},
+    {"show-output", 0, NULL, "let the commands use standard input, output and error", show_output},
+    {0},
+};
+
+// The value comes first, and note_name() then puts the option's name before it.
+static struct error *keep_value(void *settings, const char *value)
+{
+    arrput(((struct settings *)settings)->record_arguments, memory_copy_string(value ? value : ""));
+    return NULL;
+}
+
+static void note_name(void *settings, const struct option_row *row)
+{
+    char **last = &arrlast(((struct settings *)settings)->record_arguments);
+    memory_replace_string(last,
+                          memory_format("--%s%s%s", row->name, row->argument ? "=" : "", *last));
+}
+
+static const struct option_row record_options[] = {
+    {"preset", 0, "NAME|FILE", "what to record (default: time)", keep_value},
+    {"frequency", 'F', "HZ", "samples a second", keep_value},
+    {"events", 'e', "EVENTS", "sample on these events too", keep_value},
+    {"engine", 0, "NAME", "how to record", keep_value},
+    {"warmup", 0, "N", "run each N times unrecorded first (default 1)", keep_value},
+    {"ignore-failure", 0, NULL, "count a run whatever its exit status", keep_value},
+    {"no-source", 0, NULL, "leave source out of the recordings", keep_value},
+    {0},
+};
+
+// A shell's own start would be measured too, so there is none unless the command needs one.
+static struct error *add_command(const char *text, char ***arguments)
+{
+    CLEANUP(array_free_strings) char **words = NULL;
+    bool is_plain = words_split(text, &words);
+    if (is_plain && !words)
+        return error_advise(error_usage("a command is empty"), "Put each between quotes.");
+    const char *const through_shell[] = {"sh", "-c", text};
+    for (size_t i = 0; i < (is_plain ? arrlenu(words) : COUNT_OF(through_shell)); i++)
+        arrput(*arguments, memory_copy_string(is_plain ? words[i] : through_shell[i]));
+    return NULL;
+}
+
+static struct error *prepare_side(struct settings *settings, size_t number, const char *text)
+{
+    struct side *side = &settings->sides[number];
+    array_each (argument, settings->record_arguments)
+        arrput(side->arguments, memory_copy_string(*argument));
+    if (settings->output_stem) {
+        const char *stem = settings->output_stem;
+        int size =
+            (int)(strlen(stem) - (text_ends_with(stem, ".dogfish") ? strlen(".dogfish") : 0));
+        arrput(side->arguments,
+               memory_format("--output=%.*s-%c.dogfish", size, stem, "ab"[number]));
+    }
+    arrput(side->arguments, memory_format("--repeat=%zu", (size_t)settings->most_pairs));
+    arrput(side->arguments, memory_copy_string("--"));
+    TRY(add_command(text, &side->arguments));
+    arrput(side->arguments, NULL);
+    TRY(record_settings_parse(side->arguments, &side->record));
+    // How many runs there will be is not known.
+    side->record.options.repeat_count = 0;
+    settings->turns.requests[number] = (struct repetition_request){
+        &side->record.options, side->record.command, !settings->shows_output};
+    return NULL;
+}
+
+static struct error *prepare(struct settings *settings, char **arguments)
+{
+    AUTO_ARRAY char **words = NULL;
+    TRY(command_parse(&compare_command, arguments, settings, &words));
+    if (arrlenu(words) != 3)
+        return error_advise(
+            error_usage("compare needs two commands, and got %zu", arrlenu(words) - 1),
+            "Put each between quotes: `dogfish compare './old input' './new input'`.");
+    const struct query *query = &settings->diff.input.query;
+    if (query->run || query->from_ns || query->has_end || query->frame)
+        return error_advise(error_usage("--run, --from, --to and --frame pick from one run, and "
+                                        "compare needs them all"),
+                            "Narrow each run with --zone or --focus.");
+    bool are_labels = strcmp(words[0], words[1]) != 0 && strlen(words[0]) <= LONGEST_LABEL &&
+                      strlen(words[1]) <= LONGEST_LABEL;
+    settings->turns = (struct turns){
+        .labels = {are_labels ? words[0] : "command A", are_labels ? words[1] : "command B"},
+        settings->most_pairs,
+        settings->most_ns};
+    for (size_t side = 0; side < 2; side++)
+        TRY(prepare_side(settings, side, words[side]));
+    return NULL;
+}
+
+static char *describe_end(const struct turns *turns, bool has_gate)
+{
+    static const struct {
+        const char *verb;
+        const char *remedy;
+    } ends[] = {
+        [TURNS_DECIDED] = {"Decided", ""},
+        [TURNS_OUT_OF_RUNS] = {"Stopped", " Raise --max-runs, or use a quieter machine."},
+        [TURNS_OUT_OF_TIME] = {"Stopped", " Raise --max-time, or use a quieter machine."},
+        [TURNS_INTERRUPTED] = {"Interrupted", ""},
+    };
+    AUTO_FREE char *doubt =
+        memory_format("Inconclusive: the runs show neither the size of a change, nor that it is "
+                      "under %g%%. ",
+                      100 * STOPPING_TOLERANCE);
+    return memory_format("%s%s after %s of each, in turn (%s).%s",
+                         has_gate || turns->end == TURNS_DECIDED ? "" : doubt,
+                         ends[turns->end].verb, quantity_of(turns->pairs, "run").text,
+                         quantity_duration(turns->elapsed_ns).text, ends[turns->end].remedy);
+}
+
+static void write_saved(const struct turns *turns)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_append_string(&text, "Saved the runs. Explore them: `dogfish view");
+    for (size_t side = 0; side < 2; side++) {
+        if (!turns->paths[side])
+            continue;
+        buffer_append_string(&text, " ");
+        text_append_shell_word(&text, turns->paths[side]);
+    }
+    buffer_append_string(&text, "`");
+    if (turns->paths[0] || turns->paths[1])
+        render_paragraph(buffer_text(&text), 0, 0, console_terminal(stderr), stderr);
+}
+
+static struct error *compare(struct settings *settings, char **arguments, bool *has_regressed)
+{
+    struct turns *turns = &settings->turns;
+    TRY(prepare(settings, arguments));
+    TRY(turns_run(turns, &settings->diff));
+    if (turns->pairs < 2)
+        return error_new("the comparison was interrupted before each command had run twice");
+    AUTO_FREE char *remark = describe_end(turns, settings->diff.has_gate);
+    struct diff_decision decision = {turns->labels, {turns->end == TURNS_DECIDED, remark}};
+    return diff_report_print(&settings->diff, (const char *const *)turns->paths, 2, &decision,
+                             has_regressed);
+}
+
+static int run(char **arguments)
+{
+    struct settings settings = {.most_pairs = USUAL_MOST_PAIRS,
+                                .most_ns = USUAL_MOST_SECONDS * NS_PER_SECOND};
+    bool has_regressed = false;
+    int status = console_finish(compare(&settings, arguments, &has_regressed));
+    write_saved(&settings.turns);
+    if (!status && settings.turns.end == TURNS_INTERRUPTED)
+        status = ending_exit_status((struct ending){.signal = SIGINT});
+    for (size_t side = 0; side < 2; side++) {
+        record_settings_deinit(&settings.sides[side].record);
+        array_free_strings(&settings.sides[side].arguments);
+    }
+    turns_deinit(&settings.turns);
+    array_free_strings(&settings.record_arguments);
+    diff_settings_deinit(&settings.diff);
+    return !status && has_regressed ? EXIT_REGRESSION : status;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .summary = "Run two commands in turn until it is clear which is faster, and why",
+    .usage = "'BEFORE COMMAND' 'AFTER COMMAND' [OPTION...]",
+    .groups = {{"Report", diff_report_options},
+               {"Runs", turn_options},
+               {"Recording (as for `dogfish record`; a preset can give the rest)", record_options,
+                .note = note_name},
+               {"Query (data mining applies in the order given)", query_options,
+                offsetof(struct settings, diff.input.query)}},
+    .write_choices = diff_report_write_choices,
+    .examples = "  dogfish compare 'old/solver input.dat' 'new/solver input.dat'\n"
+                "  dogfish compare base/bench head/bench --fail-above 5 --format markdown\n"
+                "  dogfish compare './app --pool' './app --no-pool' --preset malloc\n",
+    .run = run,
+};
