@@ -176,3 +176,17 @@ void symbol_drop_clone_suffixes(char *symbol)
             *found = '\0';
     }
 }
+
+size_t symbol_size_without_parameters(const char *name)
+{
+    const char *end = strrchr(name, ')');
+    if (!end || (end[1] && !text_starts_with(end, ") const") && !text_starts_with(end, ") &")))
+        return strlen(name);
+    size_t depth = 0;
+    for (const char *at = end; at > name; at--) {
+        depth += (size_t)(*at == ')') - (size_t)(*at == '(');
+        if (!depth)
+            return at[-1] == ' ' ? strlen(name) : (size_t)(at - name);
+    }
+    return strlen(name);
+}

@@ -22,3 +22,5 @@ bool symbol_is_short_for_end(const char *name, const char *typed);
 // Cuts `.isra.0`, `.cold` and the like off: the compiler's copies and parts of a function are that
 // function.
 void symbol_drop_clone_suffixes(char *symbol);
+// How much of "Shape::area(int) const" is "Shape::area".
+size_t symbol_size_without_parameters(const char *name);

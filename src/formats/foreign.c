@@ -3,14 +3,18 @@
 #include "formats/callgrind/import.h"
 #include "formats/folded/reader.h"
 #include "formats/perf_data/reader.h"
+#include "formats/perf_script/reader.h"
 #include "formats/trace_event/reader.h"
 #include "store/reader.h"
 
 // The first that recognizes a file reads it, so those with the vaguest signs come last.
 static const struct foreign_format *const formats[] = {
+    // Binary.
     &perf_data_format,
+    // Text.
     &trace_event_format,
     &callgrind_format,
+    &perf_script_format,
     &folded_format,
     NULL,
 };

@@ -1,6 +1,7 @@
 #include "formats/callgrind/frames.h"
 
 #include "base/clock.h"
+#include "base/symbol_text.h"
 #include "base/text.h"
 #include "binary/image.h"
 #include "model/markers.h"
@@ -63,21 +64,6 @@ static size_t size_without_context(const char *name)
     return size;
 }
 
-// "Shape::area(int) const" is printed as "Shape::area", unless it is overloaded.
-static size_t size_without_parameters(const char *name)
-{
-    const char *end = strrchr(name, ')');
-    if (!end || (end[1] && !text_starts_with(end, ") const") && !text_starts_with(end, ") &")))
-        return strlen(name);
-    size_t depth = 0;
-    for (const char *at = end; at > name; at--) {
-        depth += (size_t)(*at == ')') - (size_t)(*at == '(');
-        if (!depth)
-            return at[-1] == ' ' ? strlen(name) : (size_t)(at - name);
-    }
-    return strlen(name);
-}
-
 static function_id add_function(struct framer *framer, struct graph_function source)
 {
     const struct call_graph *graph = framer->graph;
@@ -86,7 +72,7 @@ static function_id add_function(struct framer *framer, struct graph_function sou
     bool has_context = text_starts_with(graph_text(graph, graph->creator), "callgrind");
     AUTO_FREE char *full =
         memory_copy_text(text, has_context ? size_without_context(text) : strlen(text));
-    size_t size = size_without_parameters(full);
+    size_t size = symbol_size_without_parameters(full);
     struct function function = {.module = module_of(framer, source.object)};
     function.name = size ? intern_bytes(&names->strings, full, size)
                          : intern_string(&names->strings, "[unknown]");

@@ -26,20 +26,32 @@ void importer_deinit(struct importer *importer)
     arrfree(importer->last_nodes);
 }
 
+static process_id add_process(struct profile *profile, uint32_t pid)
+{
+    arrput(profile->processes, ((struct process){pid, memory_copy_string("")}));
+    return (process_id)arrlenu(profile->processes) - 1;
+}
+
+static thread_id add_thread(struct profile *profile, process_id process, uint32_t tid)
+{
+    arrput(profile->threads, ((struct thread){process, tid, memory_copy_string("")}));
+    return (thread_id)arrlenu(profile->threads) - 1;
+}
+
 thread_id importer_thread(struct importer *importer, uint32_t pid, uint32_t tid)
 {
-    struct profile *profile = importer->profile;
     uint64_t *thread = map_slot(&importer->threads, map_pair(pid, tid));
-    if (*thread)
-        return (thread_id)*thread;
-    uint64_t *process = map_slot(&importer->processes, pid);
-    if (!*process) {
-        *process = arrlenu(profile->processes);
-        arrput(profile->processes, ((struct process){pid, memory_copy_string("")}));
+    if (!*thread) {
+        uint64_t *process = map_slot(&importer->processes, pid);
+        *process = *process ? *process : add_process(importer->profile, pid);
+        *thread = add_thread(importer->profile, (process_id)*process, tid);
     }
-    *thread = arrlenu(profile->threads);
-    arrput(profile->threads, ((struct thread){(process_id)*process, tid, memory_copy_string("")}));
     return (thread_id)*thread;
+}
+
+thread_id importer_add_task(struct importer *importer)
+{
+    return add_thread(importer->profile, add_process(importer->profile, 0), 0);
 }
 
 static void rename_if_changed(char **slot, struct bytes name)
@@ -96,7 +108,7 @@ size_t importer_metric(struct importer *importer, struct bytes name, enum counti
 static thread_id thread_or_all(struct importer *importer, thread_id thread)
 {
     if (!thread && !importer->no_thread)
-        importer->no_thread = importer_thread(importer, 0, 0);
+        importer->no_thread = importer_add_task(importer);
     return thread ? thread : importer->no_thread;
 }
 

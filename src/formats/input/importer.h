@@ -35,7 +35,7 @@ struct importer {
 };
 
 struct imported_function {
-    struct bytes name;      // "[unknown]" stands in for none
+    struct bytes name;      // for none, the module's stands in: "[libc.so.6]"
     struct bytes signature; // the name with its parameters, if the file has both
     module_id module;       // 0 stands for "[unknown]"
     struct bytes file;
@@ -77,6 +77,8 @@ stack_id importer_stack(struct importer *importer, const frame_id *frames, size_
 
 // A process gets the name of its first named thread, or of the one whose `tid` is its `pid`.
 thread_id importer_thread(struct importer *importer, uint32_t pid, uint32_t tid);
+// A new thread in a new process, for one that the file tells by no id.
+thread_id importer_add_task(struct importer *importer);
 void importer_name_thread(struct importer *importer, thread_id thread, struct bytes name);
 // Call it after importer_name_thread(), whose choice it overrides.
 void importer_name_process(struct importer *importer, thread_id thread, struct bytes name);

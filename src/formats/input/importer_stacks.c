@@ -42,12 +42,22 @@ module_id importer_module(struct importer *importer, struct bytes path, bool is_
     return (module_id)*id;
 }
 
+static string_id name_after_module(struct importer *importer, module_id module)
+{
+    const char *file = module_name(&importer->profile->modules[module]);
+    AUTO_FREE char *name = memory_format(*file == '[' ? "%s" : "[%s]", file);
+    return intern_string(&importer->profile->names.strings, name);
+}
+
 function_id importer_function(struct importer *importer, struct imported_function function)
 {
+    module_id module =
+        function.module ? function.module : importer_module(importer, (struct bytes){0}, false);
     struct function row = {
-        intern_text_of(importer, function.name.size ? function.name : bytes_of_string(UNKNOWN)),
+        function.name.size ? intern_text_of(importer, function.name)
+                           : name_after_module(importer, module),
         intern_text_of(importer, function.signature),
-        function.module ? function.module : importer_module(importer, (struct bytes){0}, false),
+        module,
         intern_text_of(importer, function.file),
         function.line,
     };
