@@ -1,5 +1,6 @@
 #include "cli/diff_report.h"
 
+#include <errno.h>
 #include <math.h>
 
 #include "base/suggest.h"
@@ -148,7 +149,10 @@ static struct error *open_all(struct opened *opened, struct input *input, const 
     input->options.progress = console_start_progress();
     while (opened->count < count) {
         size_t i = opened->count++;
-        TRY(recording_open(paths[i], &input->options, &opened->sides[i].recording));
+        struct error *error =
+            recording_open(paths[i], &input->options, &opened->sides[i].recording);
+        if (error)
+            return error->number == ENOENT ? error_advise(error, "Check the path.") : error;
         profiles[i] = &opened->sides[i].recording.profile;
     }
     const char *metric = input->query.metric

@@ -59,6 +59,19 @@ static struct error *choose_unit(struct comparison *comparison,
     return NULL;
 }
 
+// A span may take much longer from one run to the next, up to a time slice or so. In a single run,
+// the length of the span that a random moment lies in therefore stands in for a sample's.
+static double find_span_size(const struct analysis *analysis)
+{
+    double sum = 0, squares = 0;
+    for (size_t row = analysis->filter.first; row < analysis->filter.end; row++) {
+        double weight = (double)analysis_weight(analysis, row);
+        sum += weight;
+        squares += weight * fmin(weight, COMPARISON_TIME_SLICE_NS);
+    }
+    return sum > 0 ? squares / sum : 0;
+}
+
 // In weights; 0 where every event was counted.
 static double find_sample_size(const struct analysis *analysis)
 {
@@ -132,6 +145,10 @@ static void add_side(struct comparison *comparison, const struct analysis *analy
     side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
     side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;
     side.whole_variance = find_whole_variance(&side);
+    if (analysis->filter.is_timed && side.sample_size == 0 && side.run_count == 1) {
+        side.sample_size = find_span_size(analysis);
+        side.whole_variance = -1;
+    }
     comparison->run_count += side.run_count;
     comparison->is_timed |= is_timed(analysis);
     arrput(comparison->sides, side);
@@ -211,6 +228,8 @@ static void judge_functions(struct comparison *comparison)
     array_each (row, comparison->functions) {
         finish_weights(&row->self, comparison, row->function);
         finish_weights(&row->total, comparison, row->function);
+        row->total.measure.is_wall = comparison->total.measure.is_wall;
+        row->self.measure.is_wall = row->total.measure.is_wall && row->function->is_marker;
         arrput(selves, &row->self);
         arrput(totals, &row->total);
     }

@@ -8,6 +8,9 @@
 
 enum { COMPARISON_MAX_SIDES = 256 };
 
+// About the longest that a thread is kept from a CPU at once.
+#define COMPARISON_TIME_SLICE_NS 4e6
+
 // One recording.
 struct compared_side {
     const struct analysis *analysis;

@@ -98,13 +98,15 @@ static bool do_all_shift_alike(const struct comparison *comparison)
     return near >= 0.8 * notable && does_rest_follow(comparison, common);
 }
 
-// The change to explain: that of the total, or else of elapsed time, as far as the samples show it.
+// The change to explain: that of the total, or else of a measured time, as far as the samples show
+// it.
 static double find_change(const struct comparison *comparison)
 {
     double change = compared_difference(&comparison->total);
-    bool is_sure = finding_is_sure(comparison->total.finding) ||
-                   (comparison->is_timed && finding_is_sure(comparison->elapsed.finding) &&
-                    compared_difference(&comparison->elapsed) * change > 0);
+    bool is_sure = finding_is_sure(comparison->total.finding);
+    const struct compared *times[] = {&comparison->elapsed, &comparison->cpu};
+    for (size_t i = 0; comparison->is_timed && i < COUNT_OF(times); i++)
+        is_sure |= finding_is_sure(times[i]->finding) && compared_difference(times[i]) * change > 0;
     return is_sure ? change : 0;
 }
 
@@ -120,8 +122,10 @@ static const struct compared_function *find_carrier(const struct comparison *com
     const struct change *whole = &comparison->total.change;
     array_each (function, comparison->functions) {
         const struct compared *total = &function->total;
-        bool is_everything = total->change.before >= NEARLY_ALL * whole->before &&
-                             total->change.after >= NEARLY_ALL * whole->after;
+        bool is_everything = strcmp(function->function->name, "main") == 0 ||
+                             strcmp(function->function->name, "_start") == 0 ||
+                             (total->change.before >= NEARLY_ALL * whole->before &&
+                              total->change.after >= NEARLY_ALL * whole->after);
         if (!finding_is_sure(total->finding) || compared_difference(total) / change < MOST ||
             is_everything || is_library(function->function) || function->function->is_lump)
             continue;

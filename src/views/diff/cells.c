@@ -55,7 +55,7 @@ static struct quantity describe_ratio(double ratio, double coarse_from)
 
 struct quantity diff_percent(double ratio)
 {
-    return describe_ratio(ratio, 100);
+    return describe_ratio(ratio, 99.95);
 }
 
 struct quantity diff_bounds(enum metric_unit unit, const struct change *change)
@@ -65,8 +65,8 @@ struct quantity diff_bounds(enum metric_unit unit, const struct change *change)
     if (!isfinite(change->ratio.high) || change->after == 0)
         return print("%s to %s", diff_signed_amount(unit, change->difference.low).text,
                      diff_signed_amount(unit, change->difference.high).text);
-    return print("%s to %s", describe_ratio(change->ratio.low, 10).text,
-                 describe_ratio(change->ratio.high, 10).text);
+    return print("%s to %s", describe_ratio(change->ratio.low, 9.95).text,
+                 describe_ratio(change->ratio.high, 9.95).text);
 }
 
 struct quantity diff_confidence(const struct comparison *comparison)
@@ -166,4 +166,10 @@ bool diff_takes_row(const struct diff_request *request, struct table *table, boo
 struct place diff_place(const struct matched_function *function)
 {
     return (struct place){function->module, function->file, function->line};
+}
+
+const char *diff_presence(enum presence presence)
+{
+    static const char *const names[] = {[PRESENT_NEW] = "new", [PRESENT_GONE] = "gone"};
+    return names[presence];
 }

@@ -71,3 +71,5 @@ bool diff_is_slight(const struct diff_request *request, const struct compared *c
 // Whether the table takes a further row. If not, that counts as left out.
 bool diff_takes_row(const struct diff_request *request, struct table *table, bool is_slight);
 struct place diff_place(const struct matched_function *function);
+// "new", "gone" or NULL.
+const char *diff_presence(enum presence presence);

@@ -1,9 +1,6 @@
-// The tables of what changed from the first recording to the last.
-#include <math.h>
-
+// The tables of how all else changed from the first recording to the last.
+#include "query/compared_counts.h"
 #include "views/diff/cells.h"
-
-static const char *const presences[] = {[PRESENT_NEW] = "new", [PRESENT_GONE] = "gone"};
 
 struct figure_row {
     struct row_head head;
@@ -35,106 +32,17 @@ static void add_figure(struct table *table, const char *key, const char *name,
 
 struct error *diff_overall(const struct diff_request *request, struct table *table)
 {
-    static const enum gate_subject subjects[] = {GATE_ON_ELAPSED, GATE_ON_CPU, GATE_ON_TOTAL};
+    static const enum gate_subject order[] = {GATE_ON_TOTAL, GATE_ON_ELAPSED, GATE_ON_CPU,
+                                              GATE_ON_TOTAL};
+    const enum gate_subject *subjects = order + (request->subject != GATE_ON_TOTAL);
     const struct comparison *comparison = request->comparison;
     diff_set_columns(request, table, figure_columns, sizeof(struct figure_row));
-    for (size_t i = 0; i < COUNT_OF(subjects); i++) {
+    for (size_t i = 0; i < COUNT_OF(order) - 1; i++) {
         AUTO_FREE char *name = diff_subject_name(comparison, subjects[i]);
         add_figure(table, gate_subject_name(subjects[i]), name,
                    diff_subject_unit(comparison, subjects[i]),
                    gate_compared(comparison, subjects[i]));
     }
-    return NULL;
-}
-
-struct function_change {
-    struct row_head head;
-    const char *name;
-    const char *label;
-    struct place place;
-    const char *presence;
-    const char *traded_with;
-    struct change_cells shown;
-    struct change_cells self;
-    struct change_cells total;
-};
-
-#define FUNCTION_FIELD(key, title, type, member) \
-    COLUMN(key, title, type, struct function_change, member)
-
-static const struct column function_columns[] = {
-    FUNCTION_FIELD("name", NULL, COLUMN_TEXT, name),
-    FUNCTION_FIELD("module", NULL, COLUMN_TEXT, place.module),
-    FUNCTION_FIELD("file", NULL, COLUMN_TEXT, place.file),
-    FUNCTION_FIELD("line", NULL, COLUMN_LINE, place.line),
-    FUNCTION_FIELD("kernel", NULL, COLUMN_FLAG, head.is_kernel),
-    FUNCTION_FIELD("presence", NULL, COLUMN_TEXT, presence),
-    FUNCTION_FIELD("traded_with", NULL, COLUMN_TEXT, traded_with),
-    CHANGE_DATA("self_", struct function_change, self),
-    CHANGE_DATA("total_", struct function_change, total),
-    CHANGE_TEXT(struct function_change, shown),
-    FUNCTION_FIELD(NULL, "function", COLUMN_NAME, label),
-    SPARE_COLUMN(NULL, "defined at", COLUMN_PLACE, struct function_change, place),
-    {0},
-};
-
-static void add_function(const struct diff_request *request, struct table *table,
-                         const struct compared_function *function, bool shows_total)
-{
-    const struct change *whole = &request->comparison->total.change;
-    const struct compared *shown = shows_total ? &function->total : &function->self;
-    bool has_weight = shown->change.before > 0 || shown->change.after > 0;
-    if ((request->is_brief && !has_weight) ||
-        !diff_takes_row(request, table,
-                        diff_is_slight(request, shown, fmax(whole->before, whole->after))))
-        return;
-    enum metric_unit unit = request->comparison->unit;
-    struct function_change row = {{.is_kernel = function->function->is_kernel},
-                                  function->function->name,
-                                  function->function->label,
-                                  diff_place(function->function),
-                                  presences[function->presence],
-                                  function->traded_with ? function->traded_with->name : NULL,
-                                  .self = change_cells_make(table, unit, &function->self),
-                                  change_cells_make(table, unit, &function->total)};
-    row.shown = shows_total ? row.total : row.self;
-    row.shown.percent_text = row.presence ? row.presence : row.shown.percent_text;
-    table_add(table, &row);
-}
-
-static void begin_functions(const struct diff_request *request, struct table *table,
-                            const char *scope)
-{
-    AUTO_FREE char *name = diff_subject_name(request->comparison, GATE_ON_TOTAL);
-    diff_set_columns(request, table, function_columns, sizeof(struct function_change));
-    table->caption = memory_format("Functions by the change in %s, %s:", name, scope);
-}
-
-struct error *diff_functions(const struct diff_request *request, struct table *table)
-{
-    begin_functions(request, table, "in their own code");
-    array_each (function, request->comparison->functions)
-        add_function(request, table, function, false);
-    return NULL;
-}
-
-static int compare_totals(const void *left, const void *right)
-{
-    const struct compared_function *a = *(const struct compared_function *const *)left;
-    const struct compared_function *b = *(const struct compared_function *const *)right;
-    int order = COMPARE(fabs(compared_difference(&b->total)), fabs(compared_difference(&a->total)));
-    return order ? order : COMPARE(a, b);
-}
-
-struct error *diff_inclusive(const struct diff_request *request, struct table *table)
-{
-    begin_functions(request, table, "with all that they call");
-    AUTO_ARRAY const struct compared_function **order = NULL;
-    array_each (function, request->comparison->functions)
-        arrput(order, function);
-    array_sort(order, compare_totals); // NOLINT(bugprone-sizeof-expression)
-    array_each (function, order)
-        add_function(request, table, *function, true);
     return NULL;
 }
 
@@ -180,7 +88,7 @@ static void add_zones(const struct diff_request *request, const struct compared_
     array_each (zone, zones->zones) {
         if (!diff_takes_row(request, table, false))
             continue;
-        struct zone_change row = {.name = zone->name, presences[zone->presence]};
+        struct zone_change row = {.name = zone->name, diff_presence(zone->presence)};
         for (enum zone_figure figure = 0; figure < ZONE_FIGURE_COUNT; figure++) {
             const struct compared *compared = &zone->figures[figure];
             struct change_cells *cells = &row.figures[figure];
@@ -228,7 +136,52 @@ struct error *diff_frames(const struct diff_request *request, struct table *tabl
                                            "Mark them with DOGFISH_FRAME() from <dogfish.h>.");
 }
 
-void diff_add_marks(const struct diff_request *request, struct table *table)
+static void add_counts(const struct diff_request *request, const struct compared_count *counts,
+                       const char *caption, struct table *table)
+{
+    static const struct column columns[] = {
+        COLUMN("name", NULL, COLUMN_TEXT, struct figure_row, key),
+        COLUMN("unit", NULL, COLUMN_TEXT, struct figure_row, unit),
+        CHANGE_DATA("", struct figure_row, cells),
+        CHANGE_TEXT(struct figure_row, cells),
+        COLUMN(NULL, "what", COLUMN_NAME, struct figure_row, name),
+        {0},
+    };
+    diff_set_columns(request, table, columns, sizeof(struct figure_row));
+    table->caption = memory_copy_string(caption);
+    array_each (count, counts)
+        if (diff_takes_row(request, table,
+                           request->is_brief && count->compared.finding == FINDING_SAME))
+            add_figure(table, count->name, count->name, count->unit, &count->compared);
+}
+
+#define CALLS_CAPTION "Calls, of the functions whose calls were all counted:"
+#define EVENTS_CAPTION "Counters:"
+
+static struct error *lack_counts(const char *preset)
+{
+    return error_advise(error_new("the recordings have no such counts to compare"),
+                        "Record each with `--preset %s`, and leave out filters and --focus.",
+                        preset);
+}
+
+struct error *diff_calls(const struct diff_request *request, struct table *table)
+{
+    CLEANUP(compared_counts_free)
+    struct compared_count *counts = compared_counts_of_calls(request->comparison);
+    add_counts(request, counts, CALLS_CAPTION, table);
+    return counts ? NULL : lack_counts("calls");
+}
+
+struct error *diff_counters(const struct diff_request *request, struct table *table)
+{
+    CLEANUP(compared_counts_free)
+    struct compared_count *counts = compared_counts_of_events(request->comparison);
+    add_counts(request, counts, EVENTS_CAPTION, table);
+    return counts ? NULL : lack_counts("counters");
+}
+
+void diff_add_extras(const struct diff_request *request, struct table *table)
 {
     CLEANUP(compared_zones_deinit) struct compared_zones zones;
     compared_zones_init(&zones, request->comparison);
@@ -236,4 +189,12 @@ void diff_add_marks(const struct diff_request *request, struct table *table)
         add_zones(request, &zones, table_add_section(table, "zones", false));
     if (zones.has_frames)
         add_frames(request, &zones, table_add_section(table, "frames", false));
+    struct compared_count *counts = compared_counts_of_calls(request->comparison);
+    if (counts)
+        add_counts(request, counts, CALLS_CAPTION, table_add_section(table, "calls", false));
+    compared_counts_free(&counts);
+    counts = compared_counts_of_events(request->comparison);
+    if (counts)
+        add_counts(request, counts, EVENTS_CAPTION, table_add_section(table, "counters", false));
+    compared_counts_free(&counts);
 }

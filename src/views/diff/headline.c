@@ -4,6 +4,8 @@
 
 #include "views/diff/series.h"
 
+enum { FEW_SAMPLES = 200 };
+
 struct speech {
     const struct diff_request *request;
     const struct comparison *comparison;
@@ -92,7 +94,7 @@ static void say_largest_change(struct speech *speech)
     const struct change *whole = &speech->comparison->total.change;
     array_each (function, speech->comparison->functions) {
         if (fabs(compared_difference(&function->self)) < fmax(whole->before, whole->after) / 50)
-            return;
+            break;
         if (!finding_is_sure(function->self.finding))
             continue;
         buffer_append_string(&speech->text, " The largest sure change of a function is in ");
@@ -100,6 +102,13 @@ static void say_largest_change(struct speech *speech)
         buffer_append_string(&speech->text, ".");
         return;
     }
+    const struct comparison *comparison = speech->comparison;
+    if (!finding_is_sure(comparison->total.finding) && !finding_is_sure(comparison->cpu.finding))
+        return;
+    buffer_append_string(&speech->text,
+                         comparison_samples(comparison, &comparison->total.measure, 0) < FEW_SAMPLES
+                             ? " There are too few samples to tell in which function."
+                             : " No one function stands out.");
 }
 
 static void say_cause(struct speech *speech)

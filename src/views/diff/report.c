@@ -27,7 +27,7 @@ static struct error *diff_summary(const struct diff_request *request, struct tab
         add_section(request, table, "recordings", true, diff_recordings);
     if (is_trend && !request->is_for_people)
         add_section(request, table, "points", false, diff_points);
-    diff_add_marks(request, table);
+    diff_add_extras(request, table);
     return is_trend ? diff_trend(request, table) : diff_functions(request, table);
 }
 
@@ -38,6 +38,8 @@ const struct diff_view diff_views[] = {
     {"inclusive", "functions by the change in their total, callees included", diff_inclusive, 30},
     {"zones", "zones: self time, calls, and the time of a call", diff_zones, 30},
     {"frames", "frames: their count, and mean, median and p99 time", diff_frames},
+    {"calls", "the calls of each function, from the calls preset", diff_calls, 30},
+    {"counters", "the total of each event, from the counters preset", diff_counters},
     {"recordings", "each recording against the one before it", diff_recordings},
     {"trend", "the course of each function over all recordings", diff_trend, 30},
     {"growth", "with --sizes: the law and the exponent of each function", diff_growth, 30},
@@ -62,6 +64,8 @@ const struct table **diff_list_tables(const struct table *table)
 
 char *diff_describe_cut(const struct table *table)
 {
+    if (table->omitted && !table_row_count(table))
+        return memory_copy_string("None changed notably; `--limit 0` shows all.");
     return table->omitted ? render_describe_cut(table) : NULL;
 }
 

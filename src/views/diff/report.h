@@ -38,10 +38,10 @@ struct diff_view {
 extern const struct diff_view diff_views[];
 extern const size_t diff_view_count;
 
-diff_builder diff_overall, diff_functions, diff_inclusive, diff_zones, diff_frames, diff_trend,
-    diff_recordings, diff_growth, diff_per_element, diff_points;
-// Adds those two as sections, where there are any.
-void diff_add_marks(const struct diff_request *request, struct table *table);
+diff_builder diff_overall, diff_functions, diff_inclusive, diff_zones, diff_frames, diff_calls,
+    diff_counters, diff_trend, diff_recordings, diff_growth, diff_per_element, diff_points;
+// Adds zones, frames, calls and counters as sections, where there are any.
+void diff_add_extras(const struct diff_request *request, struct table *table);
 
 // An array: what makes the recordings unlike, what the intervals rest on, and each one's own.
 struct notice *diff_notices(const struct diff_request *request);
