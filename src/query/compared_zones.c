@@ -151,6 +151,13 @@ void compared_zones_init(struct compared_zones *zones, const struct comparison *
 {
     *zones = (struct compared_zones){.has_frames = true};
     begin_zone(&zones->frames, comparison, "frame");
+    // Another tool's file may have no way to hold them, which does not make them new.
+    array_each (side, comparison->sides) {
+        const struct profile *profile = side->analysis->index->profile;
+        zones->has_frames = !profile->foreign_format || zones_exist(&profile->zones);
+        if (!zones->has_frames)
+            return;
+    }
     struct collector collector = {zones, comparison};
     for (size_t side = 0; side < arrlenu(comparison->sides); side++)
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/text.h"
+#include "query/compared_side.h"
 #include "query/culprit.h"
 
 static bool has_metric(const struct profile *profile, const char *name)
@@ -28,18 +28,6 @@ const char *comparison_choose_metric(const struct profile *const *profiles, size
     return NULL;
 }
 
-static const struct series *series_of(const struct analysis *analysis)
-{
-    return &analysis->index->profile->series[analysis->metric.series];
-}
-
-static bool is_cpu_time(const struct analysis *analysis)
-{
-    const struct series *series = series_of(analysis);
-    return analysis->metric.ns_per_unit && (series->type == SERIES_SAMPLES ||
-                                            series == profile_find_clock(analysis->index->profile));
-}
-
 static struct error *choose_unit(struct comparison *comparison,
                                  const struct analysis *const *analyses, size_t count)
 {
@@ -48,7 +36,7 @@ static struct error *choose_unit(struct comparison *comparison,
     for (size_t i = 0; i < count; i++) {
         const struct metric *metric = &analyses[i]->metric;
         is_time &= metric->ns_per_unit != 0;
-        if (!(is_cpu_time(analyses[0]) && is_cpu_time(analyses[i])) &&
+        if (!(compared_side_is_cpu_time(analyses[0]) && compared_side_is_cpu_time(analyses[i])) &&
             (strcmp(metric->name, first->name) != 0 || metric->unit != first->unit))
             return error_advise(error_new("the recordings have no metric in common: one has %s, "
                                           "and another %s",
@@ -57,101 +45,6 @@ static struct error *choose_unit(struct comparison *comparison,
     }
     comparison->unit = is_time ? METRIC_NS : first->unit;
     return NULL;
-}
-
-// A span may take much longer from one run to the next, up to a time slice or so. In a single run,
-// the length of the span that a random moment lies in therefore stands in for a sample's.
-static double find_span_size(const struct analysis *analysis)
-{
-    double sum = 0, squares = 0;
-    for (size_t row = analysis->filter.first; row < analysis->filter.end; row++) {
-        double weight = (double)analysis_weight(analysis, row);
-        sum += weight;
-        squares += weight * fmin(weight, COMPARISON_TIME_SLICE_NS);
-    }
-    return sum > 0 ? squares / sum : 0;
-}
-
-// In weights; 0 where every event was counted.
-static double find_sample_size(const struct analysis *analysis)
-{
-    const struct counting *counting = analysis->metric.counting;
-    if (analysis->heap && analysis->heap->sample_bytes)
-        return analysis->metric.unit == METRIC_BYTES
-                   ? (double)analysis->heap->sample_bytes
-                   : fmax(1, (double)analysis_whole(analysis) /
-                                 fmax(1, (double)heap_block_count(analysis->heap)));
-    if (analysis->heap)
-        return 0;
-    if (counting && counting->basis == COUNTING_SUMMED)
-        return fmax(1, (double)counting->period);
-    if (series_of(analysis)->type == SERIES_WALL)
-        return (double)analysis->index->profile->series[0].period_ns;
-    bool is_sampled =
-        counting ? counting->basis == COUNTING_SAMPLED : !series_has_spans(series_of(analysis));
-    return is_sampled ? (double)analysis_sample_weight(analysis) : 0;
-}
-
-// What a processor counts varies as time does, except for the instructions that it is given.
-static bool is_timed(const struct analysis *analysis)
-{
-    if (analysis->metric.ns_per_unit)
-        return true;
-    return !analysis->heap && find_sample_size(analysis) > 0 &&
-           !text_starts_with(analysis->metric.name, "instructions");
-}
-
-// Each thread's count is off by less than a sample, unless it comes and goes under the timer of
-// a CPU, which then meets it by chance.
-static double find_whole_variance(const struct compared_side *side)
-{
-    const struct profile *profile = side->analysis->index->profile;
-    if (side->analysis->heap ||
-        (profile->run.per_cpu_timers && is_cpu_time(side->analysis) &&
-         (double)profile->run.cpu_ns < 0.8 * (double)profile->run.recorded_ns))
-        return -1;
-    double threads = fmax(1, (double)(arrlenu(profile->threads) - 1) / (double)side->run_count);
-    return side->sample_size * fmin(side->whole, threads * side->sample_size);
-}
-
-// Threads that wait for each other's CPUs are the program's own doing, so it is at most what the
-// CPUs had to spare.
-static double find_queued_share(const struct profile *profile)
-{
-    double queued_ns = 0, elapsed_ns = 0;
-    uint64_t cpus = profile->run.usable_cpus ? profile->run.usable_cpus : profile->run.cpu_count;
-    for (size_t run = 0; run < repeats_count(profile); run++) {
-        struct repeat repeat = repeats_get(profile, run);
-        double spare_ns = (double)repeat.elapsed_ns - (double)repeat.cpu_ns / fmax(1, (double)cpus);
-        queued_ns += fmin((double)repeat.queued_ns, fmax(0, spare_ns));
-        elapsed_ns += (double)repeat.elapsed_ns;
-    }
-    return elapsed_ns > 0 ? queued_ns / elapsed_ns : 0;
-}
-
-static void add_side(struct comparison *comparison, const struct analysis *analysis)
-{
-    const struct profile *profile = analysis->index->profile;
-    const struct query *query = analysis->query;
-    // A range of time is of the whole recording, and so not of each run.
-    bool is_split = !query->run && !query->from_ns && !query->has_end;
-    struct compared_side side = {
-        analysis,
-        is_split ? repeats_count(profile) : 1,
-        comparison->run_count,
-        comparison->unit == METRIC_NS ? (double)analysis->metric.ns_per_unit : 1,
-        .queued_share = find_queued_share(profile),
-        profile->run.pairing};
-    side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
-    side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;
-    side.whole_variance = find_whole_variance(&side);
-    if (analysis->filter.is_timed && side.sample_size == 0 && side.run_count == 1) {
-        side.sample_size = find_span_size(analysis);
-        side.whole_variance = -1;
-    }
-    comparison->run_count += side.run_count;
-    comparison->is_timed |= is_timed(analysis);
-    arrput(comparison->sides, side);
 }
 
 void compared_run_init(struct compared_run *one, const struct comparison *comparison, size_t side,
@@ -281,7 +174,7 @@ struct error *comparison_init(struct comparison *comparison, const struct analys
     const struct profile_index *indexes[COMPARISON_MAX_SIDES];
     for (size_t side = 0; side < count; side++) {
         indexes[side] = analyses[side]->index;
-        add_side(comparison, analyses[side]);
+        compared_side_add(comparison, analyses[side]);
     }
     comparison->is_paired = comparison_pairs(comparison, 0, count - 1);
     function_match_init(&comparison->match, indexes, count);
@@ -293,7 +186,7 @@ struct error *comparison_init(struct comparison *comparison, const struct analys
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
             add_run(comparison, side, run);
     measure_finish_weights(&comparison->total.measure, comparison);
-    comparison->total.measure.is_wall = series_of(analyses[0])->type == SERIES_WALL;
+    comparison->total.measure.is_wall = analyses[0]->filter.series->type == SERIES_WALL;
     comparison_judge_one(comparison, &comparison->total);
     judge_functions(comparison);
     add_times(comparison);

@@ -69,6 +69,10 @@ class Files(Diff):
         self.assertIn("change is in `f` (600 → 900)", text)
         self.assertIn("too noisy", self.dogfish("diff", paths[0], paths[0], "--fail-above", 5).stdout)
 
+    def test_weights_that_are_periods_count_as_few_samples(self):
+        paths = self.folded(*("".join(f"f{i} {250000 * (n if i else 1)}\n" for i in range(9)) for n in (2, 3)))
+        self.assertEqual({row["self_finding"] for row in self.report(*paths)["rows"]}, {"noise"})
+
     def test_sizes_give_each_function_its_law(self):
         paths = self.folded(*(f"main;scan {100 * n}\nmain;pairs {50 * n * n}\n" for n in (1, 2, 4, 8)))
         laws = {row["name"]: row["law"] for row in self.report(*paths, "--sizes", "1k,2k,4k,8k")["rows"]}

@@ -101,7 +101,7 @@ TEST(the_answer_comes_first_and_doubts_follow)
         text_starts_with(text, "Elapsed time rose by 30.0%, 1.00 s → 1.30 s (95% interval"));
     static const char *const parts[] = {"change is in relax (600 ms → 900 ms).",
                                         "Regression: the rise in elapsed time (+30.0%)",
-                                        "ash in a, and elm in b",
+                                        "'ash' in a, and 'elm' in b",
                                         "1 run of b failed",
                                         "assumed noise",
                                         "Note  b: 50 "};
@@ -118,7 +118,7 @@ TEST(names_stay_text_in_every_format)
     const char *markdown = diff_fixture_write(&diff, "summary", "markdown");
     assert_contains(markdown, "is in <code>&#61;a&#124;&#60;b&#96;&#92;x1b&#92;xff</code> (");
     assert_contains(markdown, "| `@c,\"[d]` |");
-    assert_contains(markdown, "and \\<erf in b");
+    assert_contains(markdown, "and '\\<erf' in b");
     assert_contains(diff_fixture_write(&diff, "functions", "csv"), "\n'=a|<b");
     for (size_t format = 0; format < diff_format_count; format++) {
         const char *text = diff_fixture_write(&diff, "summary", diff_formats[format].name);

@@ -83,7 +83,7 @@ static void note_circumstance(const struct diff_request *request, const struct c
         if (!other || strcmp(first, other) == 0)
             continue;
         notices_add(notices, row->id,
-                    memory_format("%s: %.200s in %s, and %.200s in %s.", row->lead, first,
+                    memory_format("%s: '%.200s' in %s, and '%.200s' in %s.", row->lead, first,
                                   request->labels[0], other, request->labels[side]),
                     row->remedy ? TEXT(row->remedy) : NULL);
         return;
@@ -174,6 +174,22 @@ static void note_basis(const struct diff_request *request, struct notice **notic
                     NULL);
 }
 
+static void note_sums(const struct diff_request *request, struct notice **notices)
+{
+    enum { MANY_SAMPLES = 10000000 };
+    array_each (side, request->comparison->sides) {
+        const struct counting *counting = side->analysis->metric.counting;
+        if (!counting || counting->basis != COUNTING_SUMMED || side->sample_size > 1 ||
+            side->whole < MANY_SAMPLES)
+            continue;
+        notices_add(notices, "unknown-samples",
+                    TEXT("A file holds sums, and does not tell how many samples are behind them. "
+                         "If there were few, the functions' intervals are too narrow."),
+                    NULL);
+        return;
+    }
+}
+
 static void note_range(const struct diff_request *request, struct notice **notices)
 {
     for (size_t i = 0; i < arrlenu(request->comparison->sides); i++) {
@@ -218,72 +234,6 @@ static void note_functions(const struct diff_request *request, struct notice **n
                     TEXT("Keep the symbols, or name debug files with --debug-dir."));
 }
 
-// The recordings that have a notice of one kind.
-struct shared_notice {
-    struct notice first;
-    size_t first_side;
-    size_t count;
-    bool is_same; // in all of them
-    char *second; // the message of the second, if it differs
-    size_t second_side;
-};
-
-static void share(struct shared_notice **all, size_t side, const struct notice *notice)
-{
-    array_each (shared, *all) {
-        if (strcmp(shared->first.id, notice->id) != 0 || shared->second_side == side)
-            continue;
-        if (shared->count++ == 1)
-            shared->second = TEXT(notice->message);
-        shared->is_same &= strcmp(shared->first.message, notice->message) == 0;
-        shared->second_side = side;
-        return;
-    }
-    struct notice copy = {notice->id, TEXT(notice->message),
-                          notice->remedy ? TEXT(notice->remedy) : NULL};
-    arrput(*all, ((struct shared_notice){copy, side, 1, true, .second_side = side}));
-}
-
-static char *describe_shared(const struct diff_request *request, const struct shared_notice *shared)
-{
-    const char *label = request->labels[shared->first_side], *message = shared->first.message;
-    if (shared->is_same && shared->count == arrlenu(request->comparison->sides))
-        return TEXT(message);
-    if (shared->count == 1)
-        return memory_format("%s: %s", label, message);
-    if (shared->count == 2)
-        return memory_format("%s: %s %s: %s", label, message, request->labels[shared->second_side],
-                             shared->is_same ? "The same." : shared->second);
-    return memory_format("%s: %s The like holds for %s.", label, message,
-                         quantity_of(shared->count - 1, "other recording").text);
-}
-
-// The intervals tell of few samples, note_load() of a busy machine, and lines do not matter here.
-static bool is_wanted(const struct compared_side *side, const struct notice *notice)
-{
-    if (strcmp(notice->id, "mostly-waited") == 0)
-        return side->queued_share < 0.5;
-    return strcmp(notice->id, "few-samples") != 0 && strcmp(notice->id, "no-lines") != 0;
-}
-
-static void add_own_notices(const struct diff_request *request, struct notice **notices)
-{
-    AUTO_ARRAY struct shared_notice *all = NULL;
-    for (size_t side = 0; side < arrlenu(request->comparison->sides); side++) {
-        const struct analysis *analysis = request->comparison->sides[side].analysis;
-        CLEANUP(notices_free) struct notice *own = notices_make(analysis);
-        array_each (notice, own)
-            if (is_wanted(&request->comparison->sides[side], notice))
-                share(&all, side, notice);
-    }
-    array_each (shared, all) {
-        notices_add(notices, shared->first.id, describe_shared(request, shared),
-                    shared->first.remedy);
-        free(shared->first.message);
-        free(shared->second);
-    }
-}
-
 struct notice *diff_notices(const struct diff_request *request)
 {
     struct notice *notices = NULL;
@@ -293,8 +243,9 @@ struct notice *diff_notices(const struct diff_request *request)
     note_shift(request, &notices);
     note_load(request, &notices);
     note_basis(request, &notices);
+    note_sums(request, &notices);
     note_range(request, &notices);
     note_functions(request, &notices);
-    add_own_notices(request, &notices);
+    diff_add_own_notices(request, &notices);
     return notices;
 }

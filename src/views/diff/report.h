@@ -45,6 +45,8 @@ void diff_add_extras(const struct diff_request *request, struct table *table);
 
 // An array: what makes the recordings unlike, what the intervals rest on, and each one's own.
 struct notice *diff_notices(const struct diff_request *request);
+// The last part of those.
+void diff_add_own_notices(const struct diff_request *request, struct notice **notices);
 
 // Appends a name from a recording as a format needs it.
 typedef void name_writer(struct buffer *out, const char *name);

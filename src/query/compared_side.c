@@ -1,0 +1,128 @@
+#include "query/compared_side.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+static const struct series *series_of(const struct analysis *analysis)
+{
+    return &analysis->index->profile->series[analysis->metric.series];
+}
+
+bool compared_side_is_cpu_time(const struct analysis *analysis)
+{
+    const struct series *series = series_of(analysis);
+    return analysis->metric.ns_per_unit && (series->type == SERIES_SAMPLES ||
+                                            series == profile_find_clock(analysis->index->profile));
+}
+
+// A span may take much longer from one run to the next, up to a time slice or so. In a single run,
+// the length of the span that a random moment lies in therefore stands in for a sample's.
+static double find_span_size(const struct analysis *analysis)
+{
+    double sum = 0, squares = 0;
+    for (size_t row = analysis->filter.first; row < analysis->filter.end; row++) {
+        double weight = (double)analysis_weight(analysis, row);
+        sum += weight;
+        squares += weight * fmin(weight, COMPARISON_TIME_SLICE_NS);
+    }
+    return sum > 0 ? squares / sum : 0;
+}
+
+// Sums of samples that each weigh one period are all multiples of it. A few round numbers may be
+// so by chance.
+static double guess_period(const struct series *sums)
+{
+    enum { FEWEST_ROWS = 8, LEAST_PERIOD = 1001 };
+    uint64_t divisor = 0;
+    array_each (value, sums->value) {
+        for (uint64_t rest = *value; rest;) {
+            uint64_t next = divisor % rest;
+            divisor = rest;
+            rest = next;
+        }
+    }
+    return arrlenu(sums->value) >= FEWEST_ROWS && divisor >= LEAST_PERIOD ? (double)divisor : 1;
+}
+
+// In weights; 0 where every event was counted.
+static double find_sample_size(const struct analysis *analysis)
+{
+    const struct counting *counting = analysis->metric.counting;
+    if (analysis->heap && analysis->heap->sample_bytes)
+        return analysis->metric.unit == METRIC_BYTES
+                   ? (double)analysis->heap->sample_bytes
+                   : fmax(1, (double)analysis_whole(analysis) /
+                                 fmax(1, (double)heap_block_count(analysis->heap)));
+    if (analysis->heap)
+        return 0;
+    if (counting && counting->basis == COUNTING_SUMMED)
+        return counting->period ? (double)counting->period : guess_period(series_of(analysis));
+    if (series_of(analysis)->type == SERIES_WALL)
+        return (double)analysis->index->profile->series[0].period_ns;
+    bool is_sampled =
+        counting ? counting->basis == COUNTING_SAMPLED : !series_has_spans(series_of(analysis));
+    return is_sampled ? (double)analysis_sample_weight(analysis) : 0;
+}
+
+// What a processor counts varies as time does, except for the instructions that it is given.
+static bool is_timed(const struct analysis *analysis)
+{
+    if (analysis->metric.ns_per_unit)
+        return true;
+    return !analysis->heap && find_sample_size(analysis) > 0 &&
+           !text_starts_with(analysis->metric.name, "instructions");
+}
+
+// Each thread's count is off by less than a sample, unless it comes and goes under the timer of
+// a CPU, which then meets it by chance.
+static double find_whole_variance(const struct compared_side *side)
+{
+    const struct profile *profile = side->analysis->index->profile;
+    if (side->analysis->heap ||
+        (profile->run.per_cpu_timers && compared_side_is_cpu_time(side->analysis) &&
+         (double)profile->run.cpu_ns < 0.8 * (double)profile->run.recorded_ns))
+        return -1;
+    double threads = fmax(1, (double)(arrlenu(profile->threads) - 1) / (double)side->run_count);
+    return side->sample_size * fmin(side->whole, threads * side->sample_size);
+}
+
+// Threads that wait for each other's CPUs are the program's own doing, so it is at most what the
+// CPUs had to spare.
+static double find_queued_share(const struct profile *profile)
+{
+    double queued_ns = 0, elapsed_ns = 0;
+    uint64_t cpus = profile->run.usable_cpus ? profile->run.usable_cpus : profile->run.cpu_count;
+    for (size_t run = 0; run < repeats_count(profile); run++) {
+        struct repeat repeat = repeats_get(profile, run);
+        double spare_ns = (double)repeat.elapsed_ns - (double)repeat.cpu_ns / fmax(1, (double)cpus);
+        queued_ns += fmin((double)repeat.queued_ns, fmax(0, spare_ns));
+        elapsed_ns += (double)repeat.elapsed_ns;
+    }
+    return elapsed_ns > 0 ? queued_ns / elapsed_ns : 0;
+}
+
+void compared_side_add(struct comparison *comparison, const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->index->profile;
+    const struct query *query = analysis->query;
+    // A range of time is of the whole recording, and so not of each run.
+    bool is_split = !query->run && !query->from_ns && !query->has_end;
+    struct compared_side side = {
+        analysis,
+        is_split ? repeats_count(profile) : 1,
+        comparison->run_count,
+        comparison->unit == METRIC_NS ? (double)analysis->metric.ns_per_unit : 1,
+        .queued_share = find_queued_share(profile),
+        profile->run.pairing};
+    side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
+    side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;
+    side.whole_variance = find_whole_variance(&side);
+    if (analysis->filter.is_timed && side.sample_size == 0 && side.run_count == 1) {
+        side.sample_size = find_span_size(analysis);
+        side.whole_variance = -1;
+    }
+    comparison->run_count += side.run_count;
+    comparison->is_timed |= is_timed(analysis);
+    arrput(comparison->sides, side);
+}

@@ -1,0 +1,9 @@
+// What a recording's metric rests on, and so how far it can be off. For comparison.c.
+#pragma once
+
+#include "query/comparison.h"
+
+// Whether its metric is CPU time, by whatever name.
+bool compared_side_is_cpu_time(const struct analysis *analysis);
+// Adds to `sides`, `run_count` and `is_timed`, once the unit is known.
+void compared_side_add(struct comparison *comparison, const struct analysis *analysis);
