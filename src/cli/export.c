@@ -23,6 +23,12 @@ static const struct export_format *const formats[] = {
 };
 // clang-format on
 
+const struct export_format *const *export_list_formats(size_t *count)
+{
+    *count = COUNT_OF(formats);
+    return formats;
+}
+
 struct settings {
     struct input input;
     const struct export_format *format;

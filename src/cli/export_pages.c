@@ -28,8 +28,10 @@ static struct error *write_svg(const struct analysis *analysis,
                                const struct export_options *options, FILE *out)
 {
     flame_svg_write(analysis, options, (struct bytes){0}, out);
-    buffer_append_string(options->message, "The picture has no zoom and no search, as this dogfish "
-                                           "was built without the viewer.");
+    if (options->message)
+        buffer_append_string(options->message,
+                             "The picture has no zoom and no search, as this dogfish "
+                             "was built without the viewer.");
     return NULL;
 }
 

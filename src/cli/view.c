@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/export_pages.h"
 #include "cli/input.h"
 #include "server/server.h"
 
@@ -142,6 +143,7 @@ static struct error *view(struct settings *settings, char **arguments)
         settings->options.path = files->name;
     settings->options.opening = settings->input.options;
     settings->options.opening.is_asked_for = settings->names_file;
+    settings->options.formats = export_list_formats(&settings->options.format_count);
     return serve(settings);
 }
 

@@ -44,6 +44,9 @@ static const struct route routes[] = {
     {"memory", route_memory, NEEDS_ANALYSIS, " start end bins sites "},
     {"order", route_order, NEEDS_ANALYSIS, " first step columns levels sites "},
     {"allocation", route_allocation, NEEDS_ANALYSIS, " block number count depth "},
+    {"formats", route_formats, NEEDS_NOTHING, ""},
+    {"export", route_export, NEEDS_ANALYSIS, " format process-frames thread-frames no-source ",
+     .gives_file = true},
     {"instruction", route_instruction, NEEDS_NOTHING, " bytes address syntax "},
     {"edit", route_edit, NEEDS_RECORDING, " source line ", .changes_state = true},
 };
@@ -110,10 +113,12 @@ struct error *routes_answer(const struct route *route, struct workspace *workspa
     pthread_mutex_t *lock =
         route->need == NEEDS_NOTHING ? &workspace->job_lock : &workspace->document_lock;
     struct json json = {out};
-    json_open(&json, NULL, '{');
+    if (!route->gives_file)
+        json_open(&json, NULL, '{');
     pthread_mutex_lock(lock);
     struct error *error = prepare_and_handle(route, (struct request){workspace, parameters, &json});
     pthread_mutex_unlock(lock);
-    json_close(&json, '}');
+    if (!route->gives_file)
+        json_close(&json, '}');
     return error;
 }

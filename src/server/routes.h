@@ -20,6 +20,7 @@ struct route {
     enum route_need need;
     const char *parameters; // its own, with a space around each
     bool changes_state;     // so it takes POST
+    bool gives_file;        // and no JSON: it appends to the buffer of `json`
     bool wants_fresh;       // reads the file again if it has changed
 };
 
@@ -41,4 +42,5 @@ route_handler route_events, route_event, route_stacks, route_timeline, route_loc
 route_handler route_zone, route_frame, route_frame_times, route_plots;
 route_handler route_counters, route_counter_charts, route_counter_csv;
 route_handler route_sites, route_memory, route_order, route_allocation;
+route_handler route_formats, route_export;
 route_handler route_code, route_instruction, route_edit;

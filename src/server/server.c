@@ -98,6 +98,8 @@ static void answer_route(struct server *server, struct MHD_Connection *connectio
     else if ((error = routes_answer(route, &server->workspace, parameters, &reply->body)))
         refuse(reply, error->is_usage ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_UNPROCESSABLE_CONTENT,
                error);
+    else if (route->gives_file)
+        reply->type = "application/octet-stream";
 }
 
 static void answer_asset(const char *name, const char *method, struct reply *reply)

@@ -1,6 +1,7 @@
 // The viewer's HTTP server. It answers on threads of its own, so block signals before starting it.
 #pragma once
 
+#include "formats/exports/export.h"
 #include "formats/recording.h"
 #include "formats/source.h"
 
@@ -11,6 +12,8 @@ struct server_options {
     struct open_options opening;
     struct source_rule *source_map; // an array
     const char *editor;             // a command or URL, or NULL for the environment's
+    const struct export_format *const *formats;
+    size_t format_count;
 };
 
 struct server;

@@ -7,10 +7,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-const project = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const project = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const DOGFISH = process.env.DOGFISH ?? project("build/dogfish");
 const TIMEOUT_MS = 20000;
 
@@ -118,6 +118,17 @@ export async function openViewer(test, folder, { words = [], search = "", ...opt
   });
   const ended = once(server, "exit");
   const [url] = await once(createInterface(server.stdout), "line");
+  const viewer = await openPage(test, url, search, options, () => server.kill());
+  test.after(async () => assert.deepEqual(await ended, [0, null]));
+  return { ...viewer, server, url };
+}
+
+/** Opens a file from the disk, on the same terms. */
+export function openFile(test, path, { hash = "", ...options } = {}) {
+  return openPage(test, pathToFileURL(path).href, hash, options);
+}
+
+async function openPage(test, url, search, options, onClosed) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 850 }, ...options });
   const faults = [];
   page.setDefaultTimeout(TIMEOUT_MS);
@@ -129,15 +140,13 @@ export async function openViewer(test, folder, { words = [], search = "", ...opt
   );
   test.after(async () => {
     await page.close();
-    server.kill();
-    assert.deepEqual(await ended, [0, null]);
+    onClosed?.();
     assert.deepEqual(faults, []);
   });
   await page.goto(url + search);
   const texts = (selector) => page.locator(selector).allTextContents();
   return {
     page,
-    server,
     texts,
     row: (name) =>
       page.locator(".table-row", { has: page.getByText(name, { exact: true }) }).first(),

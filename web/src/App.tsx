@@ -4,6 +4,7 @@ import { asApiError, get } from "./api/client";
 import type { ServerState } from "./api/types";
 import { useAnswer } from "./api/use_answer";
 import { PresetsPage } from "./presets/PresetsPage";
+import { ExportMenu } from "./profile/ExportMenu";
 import { Profile } from "./profile/Profile";
 import { LivePage } from "./record/LivePage";
 import { RecordBar } from "./record/RecordBar";
@@ -81,6 +82,7 @@ export function App(): JSX.Element {
           dogfish
         </button>
         {file !== undefined && <RecordingsMenu current={file} given={server?.file ?? null} />}
+        {file !== undefined && <ExportMenu address={address} file={file} />}
         <span class="gap" />
         {server && hasBar && <RecordBar server={server} recorder={recorder} />}
         <IconButton icon="theme" label="Light or dark (T)" onClick={switchTheme} />

@@ -264,4 +264,5 @@ static struct error *chrome_write(const struct analysis *analysis,
 }
 
 const struct export_format chrome_export = {
-    "chrome", "a timeline as trace-event JSON, for Perfetto and chrome://tracing", chrome_write};
+    "chrome", "a timeline as trace-event JSON, for Perfetto and chrome://tracing", chrome_write,
+    .suffix = "trace.json"};

@@ -29,8 +29,9 @@ struct export_format {
     // The caller checks `out` for errors. Where this fails, it has written nothing.
     struct error *(*write)(const struct analysis *analysis, const struct export_options *options,
                            FILE *out);
-    bool is_binary;  // so it is kept off a terminal
-    bool shows_code; // so the files of other tools must look up code
+    const char *suffix; // of a file's name, after a dot; NULL for `name`
+    bool is_binary;     // so it is kept off a terminal
+    bool shows_code;    // so the files of other tools must look up code
 };
 
 extern const struct export_format callgrind_export;

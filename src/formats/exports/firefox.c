@@ -312,4 +312,5 @@ static struct error *firefox_write(const struct analysis *analysis,
 }
 
 const struct export_format firefox_export = {
-    "firefox", "samples, markers and counters, for the Firefox Profiler", firefox_write};
+    "firefox", "samples, markers and counters, for the Firefox Profiler", firefox_write,
+    .suffix = "firefox.json"};

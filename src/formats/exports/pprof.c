@@ -276,4 +276,4 @@ static struct error *write_profile(const struct analysis *analysis,
 }
 
 const struct export_format pprof_export = {"pprof", "gzipped profile.proto, for `go tool pprof`",
-                                           write_profile, .is_binary = true};
+                                           write_profile, .is_binary = true, .suffix = "pb.gz"};

@@ -233,4 +233,4 @@ static struct error *speedscope_write(const struct analysis *analysis,
 
 const struct export_format speedscope_export = {
     "speedscope", "each thread's stacks and zones in order of time, for speedscope",
-    speedscope_write};
+    speedscope_write, .suffix = "speedscope.json"};

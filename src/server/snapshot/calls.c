@@ -20,6 +20,7 @@ static void write_columns(const struct request *request, function_id function)
     const struct ratios *ratios = &request->document->ratios;
     if (!counts && !ratios->columns)
         return;
+    json_open(request->json, "further", '{');
     CLEANUP(table_deinit) struct table texts = row_texts(request);
     struct call_cells cells = {0};
     if (counts) {
@@ -40,6 +41,7 @@ static void write_columns(const struct request *request, function_id function)
         if (!ratios->columns[i].is_minor)
             json_real(request->json, order, values[i].value);
     }
+    json_close(request->json, '}');
     json_close(request->json, '}');
 }
 

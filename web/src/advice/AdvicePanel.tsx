@@ -1,8 +1,10 @@
 // All advice on a recording, beside whichever view is open, and the button that shows it.
 import type { JSX } from "preact";
 import type { Advice } from "../api/advice_types";
+import { showsLayout } from "../layout/address";
 import { type Address, amend } from "../state/address";
 import { useKeys } from "../state/keys";
+import { pageOf } from "../state/pages";
 import { showCode } from "../state/selection";
 import { classes, place } from "../ui/format";
 import { IconButton } from "../ui/Icon";
@@ -12,7 +14,11 @@ import { ShortName } from "../ui/ShortName";
 import { AdviceMark, Ceiling, Explanation } from "./Piece";
 import type { AdviceAnswer } from "./use_advice";
 
-export const showsAdvice = (address: Address): boolean => address.get("advice") === "1";
+/** With "idle" it shows beside a view of stacks, until a function is chosen. */
+export function showsAdvice(address: Address): boolean {
+  if (address.get("advice") !== "idle") return address.get("advice") === "1";
+  return !pageOf(address) && !showsLayout(address) && !address.only(["code", "select"]).length;
+}
 
 export function AdviceButton(props: { address: Address; answer: AdviceAnswer }): JSX.Element {
   const isShown = showsAdvice(props.address);

@@ -39,8 +39,7 @@ export function answerWith(answerer: Answerer): void {
   standIn = answerer;
 }
 
-async function call<T>(method: string, route: string, search: string): Promise<T> {
-  if (standIn) return (await standIn(route, search)) as T;
+async function request(method: string, route: string, search: string): Promise<Response> {
   let response: Response;
   try {
     response = await fetch(`api/${route}?${search}`, { method });
@@ -50,13 +49,22 @@ async function call<T>(method: string, route: string, search: string): Promise<T
       "If it has ended, run `dogfish view` again, and open the new address.",
     );
   }
-  if (response.ok) return (await response.json()) as T;
+  if (response.ok) return response;
   const refusal = (await response.json().catch(() => ({
     error: `the server refused the request (${response.statusText})`,
     remedy: null,
   }))) as { error: string; remedy: string | null; before_spot?: string; from_spot?: string };
   const { error, remedy, before_spot: before, from_spot: after = "" } = refusal;
   throw new ApiError(error, remedy, before === undefined ? undefined : [before, after]);
+}
+
+async function call<T>(method: string, route: string, search: string): Promise<T> {
+  if (standIn) return (await standIn(route, search)) as T;
+  return (await (await request(method, route, search)).json()) as T;
+}
+
+export async function getFile(route: "export", search: string): Promise<Blob> {
+  return (await request("GET", route, search)).blob();
 }
 
 export function get<R extends keyof Getters>(route: R, search = ""): Promise<Getters[R]> {

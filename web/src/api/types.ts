@@ -282,6 +282,12 @@ export interface ServerState {
   presets: Preset[];
 }
 
+export interface ExportFormat {
+  name: string;
+  help: string;
+  suffix: string;
+}
+
 export interface Recordings {
   count: number;
   rows: { name: string; bytes: number; modified_unix_ns: number }[];
@@ -325,6 +331,7 @@ export interface Getters {
   preset: PresetFile;
   "preset-draft": CheckedDraft;
   "event-search": FoundEvents;
+  formats: { rows: ExportFormat[] };
   overview: Overview;
   totals: Totals;
   tasks: Tasks;

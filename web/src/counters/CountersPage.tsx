@@ -9,10 +9,10 @@ import { Lens, useLensKeys } from "../state/lens";
 import { counterFilters } from "../state/pages";
 import { Ruler, TakeRange } from "../timeline/Axis";
 import { SHORTEST_NS } from "../timeline/window";
-import { baseName } from "../ui/format";
 import { Failure } from "../ui/Message";
 import { Notices } from "../ui/Notices";
 import { keepFocus } from "../ui/Popover";
+import { saveFile } from "../ui/save";
 import { Sliders } from "../ui/Sliders";
 import { showError } from "../ui/Toasts";
 import { rowsIn, useViewport } from "../ui/viewport";
@@ -48,11 +48,7 @@ const PER_THREAD: Layout[] = [
 async function saveCsv(search: string, file: string): Promise<void> {
   try {
     const { text } = await get("counter-csv", search);
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-    link.download = `${baseName(file).replace(/\.dogfish$/, "")}.csv`;
-    link.click();
-    URL.revokeObjectURL(link.href);
+    saveFile(new Blob([text], { type: "text/csv" }), file, "csv");
   } catch (error) {
     showError(asApiError(error));
   }

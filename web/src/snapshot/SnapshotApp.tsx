@@ -18,7 +18,7 @@ import type { Manifest } from "./manifest";
 
 function describeCode({ code_count: functions, has_source: hasSource }: Manifest): string {
   if (!functions) return "It has no code.";
-  return `It has the ${hasSource ? "source and assembly" : "assembly, but not the source,"} of the ${count(functions, "hottest function")}.`;
+  return `It has the ${hasSource ? "source and assembly" : "assembly, but not the source,"} of ${count(functions, "function")}, hottest first.`;
 }
 
 function About({ manifest }: { manifest: Manifest }): JSX.Element {
@@ -64,7 +64,7 @@ export async function openSnapshot(manifest: Manifest): Promise<void> {
   );
   // The summaries follow neither a metric nor most data mining.
   const isOfStacks = manifest.names_metric || manifest.query.length > 0;
-  amend({ view: isOfStacks ? "heavy" : undefined, advice: hasAdvice ? 1 : undefined });
+  amend({ view: isOfStacks ? "heavy" : undefined, advice: hasAdvice ? "idle" : undefined });
 }
 
 export function SnapshotApp({ manifest }: { manifest: Manifest }): JSX.Element {

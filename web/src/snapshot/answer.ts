@@ -8,7 +8,7 @@ import { CallTree, type Calls, LEFT_OUT } from "./calls";
 import { type Question, answerExpand } from "./expand";
 import { answerFlame, answerNeighbours, matchesOf } from "./graphs";
 import { LIVE_REMEDY, snapshot } from "./manifest";
-import { heldAnswer, isHeld, loadPart } from "./parts";
+import { hasPart, heldAnswer, isHeld, loadPart } from "./parts";
 import { answerRows } from "./rows";
 
 type Parameters = Record<string, string>;
@@ -62,18 +62,23 @@ function inSyntax({ att, ...code }: Code & { att: string[] }, syntax?: string): 
   return { ...code, function: { ...code.function, instructions } };
 }
 
-async function code({ syntax, ...question }: Parameters): Promise<Code> {
-  const { function: id, metric } = question;
-  if (await loadPart(`code ${id ?? ""} ${metric ?? ""}`))
-    return inSyntax(heldAnswer("code", question) as Code & { att: string[] }, syntax);
+const partOfCode = (id: string, metric: string): string => `code ${id} ${metric}`;
+
+function whyNoCode(id: string): LeftOut {
   if (Number(id) === LEFT_OUT.id)
-    throw new LeftOut("this row stands for calls that are left out of the file", LIVE_REMEDY);
-  if (!snapshot?.code_count) throw new LeftOut("the recording holds no code");
-  const name = treeOf(question).find(Number(id))?.name ?? "this function";
-  throw new LeftOut(
+    return new LeftOut("this row stands for calls that are left out of the file", LIVE_REMEDY);
+  if (!snapshot?.code_count) return new LeftOut("the recording holds no code");
+  const other = overview().metrics.find(({ name }) => hasPart(partOfCode(id, name)));
+  return new LeftOut(
     "this function’s code is left out",
-    `To stay small, the file has the code of the hottest functions only. For ${name}, run \`dogfish view\` on the recording.`,
+    `The file has only as much code as keeps it small, hottest first. ${other ? `It has this function’s under the metric ${other.title}.` : LIVE_REMEDY}`,
   );
+}
+
+async function code({ function: id = "", metric = "", syntax }: Parameters): Promise<Code> {
+  if (!hasPart(partOfCode(id, metric))) throw whyNoCode(id);
+  await loadPart(partOfCode(id, metric));
+  return inSyntax(heldAnswer("code", { function: id, metric }) as Code & { att: string[] }, syntax);
 }
 
 /** One that names no address is held once, for wherever it stands. */

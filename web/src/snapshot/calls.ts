@@ -1,7 +1,10 @@
 // A snapshot's merged call tree, opened one branch at a time as src/query/tree.c does.
 import type { Cost, Func, Notice, Ratio, Row, Scale } from "../api/types";
 
-export interface Summed extends Func, Cost, Pick<Row, "calls" | "ratios"> {
+export type Summed = Func & Cost;
+
+/** A function’s further columns. */
+interface Further extends Pick<Row, "calls" | "ratios"> {
   /** What it is sorted by, in each order that is no cost and no text. */
   figures?: Partial<Record<string, number | null>>;
 }
@@ -16,7 +19,7 @@ export interface CallPair extends Pick<Row, "calls"> {
 /** As src/server/snapshot/calls.c writes it. */
 export interface Calls extends Scale {
   ratios: Ratio[];
-  functions: Summed[];
+  functions: (Summed & { further?: Further })[];
   pairs: CallPair[];
   tree: Record<"rises" | "ids" | "self" | "left_out", number[]>;
   notices: Notice[];
@@ -123,7 +126,8 @@ export class CallTree {
   readonly scale: Scale;
   readonly calls: readonly Call[];
   readonly isCut: boolean;
-  private readonly functions: Map<number, Summed>;
+  private readonly functions = new Map<number, Summed>();
+  private readonly furthers = new Map<number, Further | undefined>();
   private readonly callsByFunction = new Map<number, Call[]>();
   private readonly pairs: Map<string, CallPair>;
   private readonly tops = new Map<string, Top>();
@@ -134,10 +138,13 @@ export class CallTree {
     this.calls = listCalls(answer.tree);
     const cut = answer.tree.left_out.reduce((sum, weight) => sum + weight, 0);
     this.isCut = cut > 0;
-    const all = [...answer.functions, { ...LEFT_OUT, self: cut, total: cut }];
-    this.functions = new Map(all.map((target) => [target.id, target]));
     this.pairs = new Map(answer.pairs.map((pair) => [`${pair.id} ${pair.caller}`, pair]));
-    for (const { id } of all) this.callsByFunction.set(id, []);
+    const leftOut = { ...LEFT_OUT, self: cut, total: cut, further: undefined };
+    for (const { further, ...target } of [...answer.functions, leftOut]) {
+      this.functions.set(target.id, target);
+      this.furthers.set(target.id, further);
+      this.callsByFunction.set(target.id, []);
+    }
     for (const call of this.calls) this.callsByFunction.get(call.id)?.push(call);
   }
 
@@ -148,6 +155,10 @@ export class CallTree {
 
   functionOf(id: number): Summed {
     return this.find(id) ?? LEFT_OUT;
+  }
+
+  furtherOf(id: number): Further {
+    return this.furthers.get(id) ?? {};
   }
 
   pairOf(id: number, caller: number): CallPair | undefined {

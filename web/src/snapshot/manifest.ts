@@ -25,4 +25,4 @@ export const snapshot = text ? (JSON.parse(text) as Manifest) : undefined;
 /** For the controls that need a server. */
 export const isLive = !snapshot;
 
-export const LIVE_REMEDY = "`dogfish view` has it, given the recording.";
+export const LIVE_REMEDY = "To see it, open the recording with `dogfish view`.";

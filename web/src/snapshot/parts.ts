@@ -42,23 +42,24 @@ async function unpack(base64: string): Promise<void> {
   }
 }
 
-/** Returns whether the file has such a part. */
-export async function loadPart(name: string): Promise<boolean> {
+export const hasPart = (name: string): boolean => elements.has(name);
+
+/** Does nothing if the file has no such part. */
+export async function loadPart(name: string): Promise<void> {
   const element = elements.get(name);
-  if (!element) return false;
+  if (!element) return;
   if (!unpackings.has(name)) unpackings.set(name, unpack(element.textContent));
   await unpackings.get(name);
-  return true;
 }
 
 export function isHeld(route: string, parameters: Record<string, string>): boolean {
   return entries.has(keyOf(route, parameters));
 }
 
-/** Of the parts that are loaded. It throws what the route would have. */
+/** Of the parts that are loaded. Where the route had no answer, this throws its reason. */
 export function heldAnswer(route: string, parameters: Record<string, string>): unknown {
   const entry = entries.get(keyOf(route, parameters));
   if (!entry) throw new LeftOut("this is left out of the file, to keep it small", LIVE_REMEDY);
-  if (entry.error !== undefined) throw new ApiError(entry.error, entry.remedy);
+  if (entry.error !== undefined) throw new LeftOut(entry.error, entry.remedy);
   return entry.answer;
 }

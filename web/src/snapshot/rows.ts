@@ -35,9 +35,9 @@ function keyOf(tree: CallTree, kind: string, order: string, item: Item): string 
   if (texts.has(order)) return texts.get(order)?.toLowerCase() ?? "";
   // A caller's row has one figure, which is its total.
   if (order === "total" || (order === "self" && item.parent && kind === "heavy")) return item.total;
-  if (order === "self") return item.self;
+  if (order === "self") return item.parent || kind === "tree" ? item.self : target.self;
   if (item.parent) return order === "calls" ? (pairOf(tree, kind, item)?.count ?? null) : null;
-  return kind === "tree" ? null : (target.figures?.[order] ?? null);
+  return kind === "tree" ? null : (tree.furtherOf(item.id).figures?.[order] ?? null);
 }
 
 function sorted(tree: CallTree, question: Question, items: readonly Item[]): Item[] {
@@ -120,14 +120,14 @@ export function answerRows(tree: CallTree, question: Question): Rows {
   const ancestors = [];
   for (let item = items[first]?.parent; item; item = item.parent) ancestors.push(item.id);
   const rowOf = (item: Item): Row => {
-    const { calls, ratios, ...target } = tree.functionOf(item.id);
+    const { calls, ratios } = tree.furtherOf(item.id);
     const isWhole = !item.parent && kind !== "tree";
     return {
-      ...target,
+      ...tree.functionOf(item.id),
       self: item.self,
       total: item.total,
       calls: isWhole ? calls : pairOf(tree, kind, item)?.calls,
-      ratios: isWhole ? ratios : undefined,
+      ratios: isWhole && kind === "heavy" ? ratios : undefined,
       depth: item.depth,
       has_children: item.hasChildren,
       open: !!item.open,
