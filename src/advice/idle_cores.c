@@ -166,13 +166,13 @@ void check_idle_cores(struct review *review)
 {
     const struct whole_run *whole = review->whole_run;
     const struct run *run = &review->profile->run;
-    if (!review->time || !whole->ns_per_unit || whole->cores < 2 ||
-        whole->elapsed_ns < LEAST_SERIAL_NS || has_better_advice(review) || whole_was_crowded(run))
+    double least_ns = LEAST_SERIAL_NS * (double)whole->runs;
+    if (!review->time || !whole->ns_per_unit || whole->cores < 2 || whole->elapsed_ns < least_ns ||
+        has_better_advice(review) || whole_was_crowded(run))
         return;
     struct serial_search search = {review};
     serial_time_init(&search.serial, review);
-    if (search.serial.total_ns >=
-        fmax(LEAST_SERIAL_NS, SERIAL_LEAST_LOOP_SHARE * whole->elapsed_ns)) {
+    if (search.serial.total_ns >= fmax(least_ns, SERIAL_LEAST_LOOP_SHARE * whole->elapsed_ns)) {
         if (review->profile->call_entries && !call_counts_are_wider(review->time))
             call_counts_init(&search.counts, review->time);
         serial_weigh_functions(&search);

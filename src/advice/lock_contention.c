@@ -62,7 +62,7 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
     if (!lock->payer || !lock->blocked ||
         (double)lock->contended < ADVICE_LEAST_SAVING * whole->elapsed_ns)
         return false;
-    size_t waiters = count_waiters(charges, charges_line(wall, lock->payer));
+    size_t waiters = count_waiters(charges, charges_line(wall, lock->payer)) / whole->runs;
     double threads = (double)MAXIMUM(waiters, 2U);
     double locking = (double)(charges_sum(&whole->charges, PURPOSE_LOCK).weight +
                               charges_sum(&whole->charges, PURPOSE_UNLOCK).weight);
@@ -75,10 +75,11 @@ static bool advise_on_waits(struct review *review, const struct charges *charges
         return false;
     struct advice advice = {
         .place = whole_place(review, wall, lock->payer),
-        .finding = memory_format("Threads spend %s in all on getting a lock in %s, in a run of %s.",
-                                 quantity_duration(lock->weight).text,
-                                 whole_name(review, wall, lock->payer),
-                                 quantity_duration((uint64_t)whole->elapsed_ns).text),
+        .finding =
+            memory_format("Threads spend %s in all on getting a lock in %s, in %s of %s.",
+                          quantity_duration(lock->weight).text,
+                          whole_name(review, wall, lock->payer), whole->runs > 1 ? "runs" : "a run",
+                          quantity_duration((uint64_t)whole->elapsed_ns).text),
         .evidence = memory_format(
             "%s waited here: %s asleep, and the rest trying for it or waiting for a CPU.",
             quantity_of(MAXIMUM(waiters, 1U), "thread").text,

@@ -58,7 +58,8 @@ void serial_time_init(struct serial_time *serial, struct review *review)
     array_each (sample, serial->samples)
         sample->through_ns = serial->total_ns += sample->through_ns;
     for (size_t thread = 0; thread < thread_count; thread++)
-        serial->threads += by_thread[thread] > serial->total_ns / 20;
+        serial->threads += by_thread[thread] > serial->total_ns / 20 / (double)whole->runs;
+    serial->threads = (serial->threads + whole->runs / 2) / whole->runs;
 }
 
 void serial_time_deinit(struct serial_time *serial)

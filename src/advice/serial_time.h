@@ -12,7 +12,7 @@ struct serial_time {
     } * samples;           // an array, by call
     double total_ns;
     double working_ns; // of all threads, alone or not
-    size_t threads;    // those that worked alone for a good part of `total_ns`
+    size_t threads;    // those that worked alone for a good part of a run
 };
 
 void serial_time_init(struct serial_time *serial, struct review *review);

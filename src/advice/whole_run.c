@@ -57,6 +57,7 @@ void whole_run_begin(struct review *review)
     struct whole_run *whole = review->whole_run = ALLOCATE(struct whole_run, 1);
     whole->roles = purpose_find_roles(review);
     whole->elapsed_ns = find_elapsed_ns(review);
+    whole->runs = review->query->run ? 1 : repeats_count(review->profile);
     whole->cores = run->usable_cpus ? run->usable_cpus : run->cpu_count;
     if (review->time)
         weigh_time(review, whole);

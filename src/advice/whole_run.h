@@ -12,6 +12,7 @@ struct whole_run {
     double hidden;
     double explained;   // of the kernel's time, by the advice so far
     double elapsed_ns;  // of the query's range
+    size_t runs;        // that it is of
     uint64_t cores;     // that the program may use
     double sample;      // what one weighs
     double ns_per_unit; // 0 where weights are no time

@@ -40,11 +40,18 @@ struct error *outcome_write(const char *path, bool wants_summary)
     }
     CLEANUP(input_close) struct input input = {0};
     TRY(input_open(&input, path));
-    if (wants_summary) {
+    const struct profile *profile = &input.recording.profile;
+    if (wants_summary || repeats_count(profile) > 1) {
+        const struct view *view = views;
+        while (!wants_summary && view->build != view_runs)
+            view++;
         CLEANUP(table_deinit) struct table table = {0};
-        TRY(view_build(views,
-                       &(struct view_request){&input.analysis, views->text_limit, .is_brief = true},
+        TRY(view_build(view,
+                       &(struct view_request){&input.analysis, view->text_limit, .is_brief = true},
                        &table));
+        if (!wants_summary && table.omitted)
+            table.more = memory_copy_string("dogfish report --view runs --limit 0");
+        // As a summary, it has all notices.
         render_text(&(struct report){views, &input.analysis, &table, input.notices}, terminal,
                     stderr);
         fputs("\n", stderr);
@@ -53,7 +60,6 @@ struct error *outcome_write(const char *path, bool wants_summary)
         render_paragraph(headline, 0, 0, terminal, stderr);
         render_notices_text(input.notices, terminal, stderr);
     }
-    const struct profile *profile = &input.recording.profile;
     write_saved(path, profile->file_bytes, arrlenu(profile->names.sources), terminal);
     return NULL;
 }

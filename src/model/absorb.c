@@ -52,9 +52,11 @@ static void add_tasks(struct profile *profile, const struct profile *part,
 // The blocks of a process that outlived its part would else stay live in all later ones.
 static void end_survivors(struct profile *profile, uint64_t end_ns, process_id first)
 {
-    for (process_id id = first; profile->heaps && id < arrlenu(profile->processes); id++)
-        if (!profile->processes[id].ended_ns)
-            profile->processes[id].ended_ns = end_ns;
+    for (process_id id = first; profile->heaps && id < arrlenu(profile->processes); id++) {
+        struct process *process = &profile->processes[id];
+        process->has_outlived_run = !process->ended_ns;
+        process->ended_ns = process->has_outlived_run ? end_ns : process->ended_ns;
+    }
 }
 
 static void add_calls(struct absorber *absorber, const struct profile *part, const frame_id *frames)

@@ -60,7 +60,8 @@ struct process {
     uint32_t pid;
     char *name;
     // From the events of a malloc trace.
-    uint64_t ended_ns; // 0 if it outlived the recording
+    uint64_t ended_ns;     // 0 if it outlived the recording
+    bool has_outlived_run; // one of several: it is then taken to have ended with that
     bool has_execed;
 };
 

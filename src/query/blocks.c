@@ -55,7 +55,10 @@ struct error *blocks_init(struct block_choice *choice, const struct profile *pro
                                     .takes_all = !query->cover, .cover = query->cover,
                                     .from_ns = range.from_ns,
                                     // A run's threads end it, and leave its leaks live.
-                                    .to_ns = query->has_end ? range.to_ns : BLOCKS_NEVER_NS};
+                                    .to_ns = query->has_end ? range.to_ns : BLOCKS_NEVER_NS,
+                                    .starts_end_ns = MINIMUM(range.to_ns, BLOCKS_NEVER_NS)};
+    if (query->run && query->run <= repeats_count(profile))
+        choice->run_start_ns = repeats_get(profile, query->run - 1).start_ns;
     const struct series no_rows = {.type = SERIES_ORIGINS};
     CLEANUP(filter_deinit) struct sample_filter filter;
     TRY(filter_init(&filter, profile, &no_rows, query));
@@ -75,8 +78,10 @@ void blocks_choose(struct block_choice *choice, enum block_set set)
     choice->set = set == BLOCKS_LIVE && choice->to_ns == BLOCKS_NEVER_NS ? BLOCKS_LEAKED : set;
     choice->moment_ns = set == BLOCKS_AT_PEAK ? peak_find_ns(choice) : choice->to_ns - 1;
     bool may_be_older = set == BLOCKS_AT_PEAK || set == BLOCKS_FREED;
-    choice->first = may_be_older ? 0 : packed_count_below(times_ns, choice->from_ns);
-    choice->end = packed_count_below(times_ns, choice->moment_ns + 1);
+    choice->first =
+        packed_count_below(times_ns, may_be_older ? choice->run_start_ns : choice->from_ns);
+    choice->end =
+        packed_count_below(times_ns, MINIMUM(choice->moment_ns + 1, choice->starts_end_ns));
 }
 
 static origin_id origin_of_free(const struct block_choice *choice, size_t row)

@@ -33,6 +33,9 @@ struct block_choice {
     bool takes_all; // every block passes, whatever its time
     uint64_t from_ns;
     uint64_t to_ns; // BLOCKS_NEVER_NS for no end
+    // Of the query's run: no block that passes starts before the first, or at or after the second.
+    uint64_t run_start_ns;
+    uint64_t starts_end_ns;
     const struct zone_cover *cover;
 
     enum block_set set;

@@ -51,7 +51,9 @@ static const char *fate_of(const struct profile *profile, const struct heap *hea
                                                  : "freed";
     thread_id thread = profile->origins[packed_get(&heap->origin, row)].thread;
     const struct process *process = &profile->processes[profile->threads[thread].process];
-    return !process->ended_ns ? "outlived" : process->has_execed ? "exec" : "exit";
+    return !process->ended_ns || process->has_outlived_run ? "outlived"
+           : process->has_execed                           ? "exec"
+                                                           : "exit";
 }
 
 struct error *route_allocation(const struct request *request)

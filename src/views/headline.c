@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "views/counted.h"
+#include "views/run_words.h"
 
 // Starting any program involves a little waiting.
 #define NOTABLE_WAIT_NS (30 * NS_PER_MS)
@@ -105,6 +106,10 @@ static void describe_run(const struct profile_index *index, struct buffer *text)
     }
     if (profile->heaps) {
         headline_describe_heap(index, title, text);
+        return;
+    }
+    if (repeats_count(profile) > 1) {
+        run_words_describe(profile, title, "", text);
         return;
     }
     if (!knows_cpu_time(profile)) {

@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "views/estimates.h"
 #include "views/headline.h"
+#include "views/run_words.h"
 
 enum { FEWEST_FOR_A_RATE = 1000 };
 
@@ -15,17 +16,30 @@ static size_t count_allocating_pids(const struct profile *profile)
     return pids.count;
 }
 
+static void describe_peak(const struct profile_index *index, struct buffer *text)
+{
+    const struct profile *profile = index->profile;
+    const struct heap_totals *totals = &index->heaps[HEAP_MALLOC];
+    bool has_several = count_allocating_pids(profile) > repeats_count(profile);
+    buffer_format(text, " %s peaked at %s%s%s",
+                  has_several ? "Together, the heaps of its processes" : "Its heap",
+                  estimates_about(&profile->heaps[HEAP_MALLOC]),
+                  quantity_bytes(totals->peak_bytes).text,
+                  estimates_whole_basis(index, "peak-bytes").text);
+    if (repeats_count(profile) > 1)
+        buffer_format(text, " in run %zu, and over all runs ",
+                      array_count_up_to(profile->repeats, start_ns, totals->peak_ns));
+    else
+        buffer_format(text, " after %s, and ", quantity_duration(totals->peak_ns).text);
+}
+
 static void describe_live(const struct profile_index *index, struct buffer *text)
 {
     const struct profile *profile = index->profile;
     const struct heap *heap = &profile->heaps[HEAP_MALLOC];
     const struct heap_totals *totals = &index->heaps[HEAP_MALLOC];
     bool is_whole = profile->run.is_whole_run && profile->run.complete;
-    buffer_format(
-        text, " %s peaked at %s%s%s after %s, and ",
-        count_allocating_pids(profile) > 1 ? "Together, the heaps of its processes" : "Its heap",
-        estimates_about(heap), quantity_bytes(totals->peak_bytes).text,
-        estimates_whole_basis(index, "peak-bytes").text, quantity_duration(totals->peak_ns).text);
+    describe_peak(index, text);
     if (!totals->leaked.count)
         buffer_format(text, "every %sblock of it was freed.",
                       heap->sample_bytes ? "sampled "
@@ -37,7 +51,7 @@ static void describe_live(const struct profile_index *index, struct buffer *text
                       estimates_count(heap, totals->leaked.count, "block").text,
                       estimates_whole_basis(index, "leaked-bytes").text,
                       is_whole ? "was never freed" : "was not seen to be freed");
-    if (totals->leaked.bytes > totals->peak_bytes)
+    if (totals->leaked.bytes / repeats_count(profile) > totals->peak_bytes)
         buffer_append_string(
             text, " That is more than the peak, as it adds up programs that ran in turn.");
 }
@@ -99,8 +113,12 @@ void headline_describe_heap(const struct profile_index *index, const char *title
 {
     const struct profile *profile = index->profile;
     const struct run *run = &profile->run;
-    buffer_format(text, run->is_whole_run ? "%s ran %s under tracing." : "%s was traced for %s.",
-                  title, quantity_duration(run->recorded_ns).text);
+    if (repeats_count(profile) > 1)
+        run_words_describe(profile, title, " under tracing", text);
+    else
+        buffer_format(text,
+                      run->is_whole_run ? "%s ran %s under tracing." : "%s was traced for %s.",
+                      title, quantity_duration(run->recorded_ns).text);
     if (heap_block_count(profile->heaps)) {
         describe_live(index, text);
         describe_churn(index, text);

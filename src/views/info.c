@@ -209,6 +209,11 @@ void info_write_text(const struct recording *recording, const struct notice *not
     write_fact(page, "file", "%s (%s, %s)", recording->path,
                quantity_bytes(profile->file_bytes).text, run->complete ? "complete" : "incomplete");
     write_setting(page, run);
+    if (profile->repeats)
+        write_fact(page, "runs", "%s, after %s to warm up%s; the figures below are their sums",
+                   quantity_count(repeats_count(profile)).text,
+                   run->warmup_runs ? quantity_count(run->warmup_runs).text : "none",
+                   run->pairing ? ", and in turn with those of another recording" : "");
     if (profile->heaps)
         write_tracing(page, &recording->index);
     else if (profile_samples_time(profile))
@@ -275,6 +280,7 @@ void info_write_json(const struct recording *recording, const struct notice *not
     json_number(json, "sampled_ns", headline_sampled_ns(profile));
     json_number(json, "sample_bytes", profile->heaps ? profile->heaps->sample_bytes : 0);
     write_run_json(&profile->run, json);
+    json_number(json, "runs", repeats_count(profile));
     json_number(json, "zones", profile->zones.spans.count);
     json_number(json, "frames", arrlenu(profile->zones.laps));
     json_number(json, "values", arrlenu(profile->zones.values));

@@ -125,7 +125,7 @@ static void note_ending(const struct analysis *analysis, struct notice **notices
 {
     const struct run *run = &analysis->index->profile->run;
     AUTO_FREE char *ending = headline_ending(run->title, run->ending);
-    if (ending)
+    if (ending && repeats_count(analysis->index->profile) == 1)
         notices_add(notices, run->ending.signal ? "signalled" : "failed",
                     memory_format("%s %s", ending,
                                   run->ending.signal ? "The profile ends there."
@@ -299,11 +299,12 @@ static void note_remarks(const struct analysis *analysis, struct notice **notice
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        notices_add_query,   note_file,         notices_add_trace,    note_ending,
-        note_dropped,        note_pauses,       note_waiting,         note_losses,
-        notices_add_counted, notices_add_sums,  notices_add_heap,     notices_add_stacks,
-        note_unsampled_time, note_few_samples,  notices_add_wall,     notices_add_zones,
-        notices_add_unnamed, notices_add_calls, notices_add_readings, note_remarks,
+        notices_add_query,  note_file,           notices_add_trace, note_ending,
+        notices_add_runs,   note_dropped,        note_pauses,       note_waiting,
+        note_losses,        notices_add_counted, notices_add_sums,  notices_add_heap,
+        notices_add_stacks, note_unsampled_time, note_few_samples,  notices_add_wall,
+        notices_add_zones,  notices_add_unnamed, notices_add_calls, notices_add_readings,
+        note_remarks,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

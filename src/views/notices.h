@@ -30,6 +30,8 @@ void notices_add(struct notice **notices, const char *id, char *message, char *r
 char *notices_debug_remedy(const struct profile *profile, const struct module *module);
 // About the filters and the data mining.
 void notices_add_query(const struct analysis *analysis, struct notice **notices);
+// About runs of a repetition that failed, or are missing.
+void notices_add_runs(const struct analysis *analysis, struct notice **notices);
 // About a call graph that stands in for stacks.
 void notices_add_sums(const struct analysis *analysis, struct notice **notices);
 // About stacks that are cut, or may skip a caller.

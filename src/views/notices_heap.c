@@ -130,7 +130,7 @@ enum fate { FATE_EXITED, FATE_EXECED, FATE_SIGNALLED, FATE_UNKNOWN, FATE_COUNT }
 static enum fate fate_of(const struct profile *profile, process_id id)
 {
     const struct process *process = &profile->processes[id];
-    if (!process->ended_ns)
+    if (!process->ended_ns || process->has_outlived_run)
         return FATE_UNKNOWN;
     if (process->has_execed)
         return FATE_EXECED;

@@ -26,13 +26,26 @@ static char *describe_part(const struct analysis *analysis)
                          names_metric ? metric->name : "");
 }
 
+// For free(): the facts of the run that the query picks, as a sentence after a space, or empty.
+static char *describe_run(const struct analysis *analysis)
+{
+    const struct profile *profile = analysis->index->profile;
+    if (!analysis->query->run || repeats_count(profile) == 1)
+        return TEXT("");
+    struct repeat run = repeats_get(profile, analysis->query->run - 1);
+    return memory_format(" It took %s and used %s of CPU.", quantity_duration(run.elapsed_ns).text,
+                         quantity_duration(run.cpu_ns).text);
+}
+
 void notices_add_query(const struct analysis *analysis, struct notice **notices)
 {
     AUTO_FREE char *description = query_describe(analysis->query);
     if (!*description)
         return;
     AUTO_FREE char *part = describe_part(analysis);
-    notices_add(notices, "query", memory_format("Showing: %s.%s", description, part), NULL);
+    AUTO_FREE char *facts = describe_run(analysis);
+    notices_add(notices, "query", memory_format("Showing: %s.%s%s", description, facts, part),
+                NULL);
     if (analysis->query->kinds && !filter_has_kinds(analysis->query, analysis->filter.series->type))
         notices_add(
             notices, "no-match",

@@ -92,9 +92,12 @@ struct notice *render_list_notices(const struct report *report)
     struct notice *notices = NULL;
     array_each (notice, report->table->notices)
         arrput(notices, *notice);
+    const struct query *query = report->analysis->query;
+    bool needs_stacks = !report->view->ignores_stacks &&
+                        (!report->view->is_of_totals || query->mining || query_has_filters(query));
     array_each (notice, report->notices)
-        if (!report->view->ignores_stacks || !notice_is_of_stacks(notice) ||
-            (report->analysis->query->mining && notice_is_of_focus(notice)))
+        if (needs_stacks || !notice_is_of_stacks(notice) ||
+            (query->mining && notice_is_of_focus(notice)))
             arrput(notices, *notice);
     return notices;
 }

@@ -17,6 +17,8 @@ const struct view views[] = {
     {"calls", "how often each function was called; --depth 2 opens its callers", view_calls, 30,
      .takes_function = true},
     {"flat", "gprof's table: own time, calls, and time for each call", view_flat, 30},
+    {"runs", "each run of --repeat, their mean and spread, and how noisy they were", view_runs, 30,
+     .is_of_totals = true},
     {"libraries", "time in each executable and library", view_libraries, 30},
     {"processes", "time in each process", view_processes, 30},
     {"threads", "time in each thread", view_threads, 30},

@@ -34,6 +34,7 @@ struct view {
     bool ignores_stacks;  // it is of events as such: no metric and no data mining bear on it
     bool takes_focus;     // except for --focus, which leaves events out
     bool is_of_marks;     // which have no CPU and no kind
+    bool is_of_totals;    // names and stacks do not bear on it, unless it is narrowed by them
 };
 
 extern const struct view views[];
@@ -51,10 +52,12 @@ view_builder view_time, view_waits, view_scheduler, view_syscalls, view_faults, 
 view_builder view_sizes, view_lifetimes, view_heaps;
 view_builder view_zones, view_frames, view_spike, view_values;
 view_builder view_calls, view_flat;
-view_builder view_counters;
+view_builder view_counters, view_runs;
 view_builder view_advice, view_layout;
 // Adds their totals to a summary, if the recording has any.
 view_builder view_counters_summarize;
+// The same for the mean and spread of repeated runs.
+void view_runs_summarize(const struct view_request *request, struct table *table);
 // The summary of a malloc trace.
 view_builder view_heap_summary;
 // The main table of the summary.

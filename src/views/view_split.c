@@ -172,6 +172,7 @@ static struct error *summarize_time(const struct view_request *request, struct t
 
 struct error *view_summary(const struct view_request *request, struct table *table)
 {
+    view_runs_summarize(request, table);
     TRY((request->analysis->heap ? view_heap_summary : summarize_time)(request, table));
     zone_rows_summarize(request, table);
     TRY(view_counters_summarize(request, table));

@@ -89,6 +89,7 @@ export interface Overview {
     started_unix_ns: number;
     elapsed_ns: number;
     recorded_ns: number;
+    runs: number;
     samples: number;
     events: Partial<Record<EventType, number>>;
     counted: Counted[];

@@ -16,12 +16,12 @@ const FILTERS = {
   process: {
     kind: "processes",
     label: "Process",
-    within: ["cpu", "zone", "no-zone", "frame", "from", "to"],
+    within: ["cpu", "zone", "no-zone", "run", "frame", "from", "to"],
   },
   thread: {
     kind: "threads",
     label: "Thread",
-    within: ["cpu", "zone", "no-zone", "frame", "from", "to", "process"],
+    within: ["cpu", "zone", "no-zone", "run", "frame", "from", "to", "process"],
   },
 };
 

@@ -15,6 +15,7 @@ import { Dropdown, keepFocus } from "../ui/Popover";
 import { SearchBox } from "../ui/SearchBox";
 import { CpuMenu } from "./CpuMenu";
 import { HeapMenu } from "./HeapMenu";
+import { RunMenu } from "./RunMenu";
 import { TaskMenu } from "./TaskMenu";
 
 function Tabs({ address }: { address: Address }): JSX.Element {
@@ -136,6 +137,7 @@ export function Toolbar(props: {
     <div class="toolbar">
       <Tabs address={address} />
       <div class="choosers">
+        {isLive && <RunMenu address={address} overview={props.overview} />}
         {isLive && <HeapMenu address={address} overview={props.overview} />}
         {isLive && pageOf(address)?.follows.includes("thread") !== false && (
           <>
