@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -6,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/export_pages.h"
 #include "cli/input.h"
+#include "server/contrast.h"
 #include "server/server.h"
 
 struct settings {
@@ -40,6 +42,18 @@ static struct error *set_editor(void *settings, const char *value)
     return NULL;
 }
 
+static struct error *set_sizes(void *settings, const char *value)
+{
+    ((struct settings *)settings)->options.sizes = value;
+    return NULL;
+}
+
+static struct error *set_element_bytes(void *settings, const char *value)
+{
+    ((struct settings *)settings)->options.element_bytes = value;
+    return NULL;
+}
+
 static const struct option_row options[] = {
     {"port", 0, "N", "listen on this port of 127.0.0.1 (default: any free one)", set_port},
     {"no-browser", 0, NULL, "only print the address", open_no_browser},
@@ -48,6 +62,10 @@ static const struct option_row options[] = {
     {"editor", 0, "COMMAND|URL",
      "what Edit opens, with {file} and {line} (default: $DOGFISH_EDITOR, $VISUAL or $EDITOR)",
      set_editor},
+    {"sizes", 0, "LIST", "each compared recording's problem size, as for `dogfish diff`",
+     set_sizes},
+    {"element-bytes", 0, "N", "the size of an element, to set the sizes beside the caches",
+     set_element_bytes},
     {0},
 };
 
@@ -92,8 +110,24 @@ static void end_at_once(UNUSED int number)
     _exit(EXIT_SUCCESS);
 }
 
+static struct error *check_comparison(const struct server_options *given)
+{
+    size_t count = arrlenu(given->compared);
+    if (!count && (given->sizes || given->element_bytes))
+        return error_advise(error_usage("sizes are for two recordings, or more"),
+                            "Write `dogfish view SMALL LARGE --sizes 1k,1M`.");
+    TRY(count ? lineup_check_count(count) : NULL);
+    // The address is out once the first file is being read.
+    array_each (path, given->compared)
+        if (strcmp(*path, "-") != 0 && access(*path, R_OK) != 0)
+            return error_from_errno(errno, "cannot open %s", *path);
+    AUTO_ARRAY double *sizes = NULL;
+    return contrast_parse_sizes(given->sizes, given->element_bytes, count, &sizes, &(uint64_t){0});
+}
+
 static struct error *serve(const struct settings *settings)
 {
+    TRY(check_comparison(&settings->options));
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     sigset_t endings, before;
     sigemptyset(&endings);
@@ -136,7 +170,13 @@ static struct error *serve(UNUSED const struct settings *settings)
 
 static struct error *view(struct settings *settings, char **arguments)
 {
-    TRY(command_parse_one(&view_command, arguments, settings, &settings->options.path));
+    AUTO_ARRAY char **words = NULL;
+    TRY(command_parse(&view_command, arguments, settings, &words));
+    for (char **word = words; word && *word; word++) {
+        settings->options.path = *word;
+        if (words[1])
+            arrput(settings->options.compared, *word);
+    }
     CLEANUP(recording_list_free) struct recording_file *files = recording_list();
     settings->names_file = settings->options.path != NULL;
     if (!settings->names_file && files)
@@ -152,17 +192,19 @@ static int run(char **arguments)
     struct settings settings = {0};
     int status = console_finish(view(&settings, arguments));
     array_free_strings(&settings.input.options.debug_folders);
+    arrfree(settings.options.compared);
     source_map_free(&settings.options.source_map);
     return status;
 }
 
 const struct command view_command = {
     .name = "view",
-    .summary = "Explore a recording (by default the newest here) in a browser, or make one",
-    .usage = "[FILE] [OPTION...]",
+    .summary = "Explore a recording (by default the newest) in a browser, compare, or make one",
+    .usage = "[FILE | BEFORE AFTER [MORE...]] [OPTION...]",
     .groups = {{"Options", options}, {"Names", input_options, offsetof(struct settings, input)}},
     .examples =
         "  dogfish view\n"
+        "  dogfish view old.dogfish new.dogfish\n"
         "  dogfish view run.dogfish --source-map /build/solver=. --editor 'kate -l {line} {file}'\n"
         "  ssh -t -L 8040:127.0.0.1:8040 HOST dogfish view --no-browser --port 8040\n",
     .run = run,

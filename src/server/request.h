@@ -19,6 +19,8 @@ struct request {
     const struct profile_index *index;
     const struct query *query;
     const struct analysis *analysis;
+    const struct recording **compared; // an array
+    struct contrast *contrast;
 };
 
 // NULL if it is not given.

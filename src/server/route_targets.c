@@ -9,10 +9,17 @@ enum { MOST_RECORDINGS = 200, SHOWN_COMMAND_BYTES = 300 };
 
 struct error *route_state(const struct request *request)
 {
+    const struct server_options *options = request->workspace->options;
     struct json *json = request->json;
     AUTO_FREE char *folder = getcwd(NULL, 0);
     json_text(json, "version", DOGFISH_VERSION);
-    json_text(json, "file", request->workspace->options->path);
+    json_text(json, "file", options->path);
+    json_open(json, "compared", '[');
+    array_each (path, options->compared)
+        json_text(json, NULL, *path);
+    json_close(json, ']');
+    json_text(json, "sizes", options->sizes);
+    json_text(json, "element_bytes", options->element_bytes);
     json_text(json, "folder", folder);
     json_flag(json, "root", geteuid() == 0);
     route_write_presets(json);

@@ -1,6 +1,9 @@
 #include "server/routes.h"
 
+#include "server/diff_request.h"
+
 #define TREE_PARAMETERS " tree open path search "
+#define SIZE_PARAMETERS " sizes element-bytes "
 
 static const struct route routes[] = {
     {"state", route_state, NEEDS_NOTHING, ""},
@@ -47,6 +50,17 @@ static const struct route routes[] = {
     {"formats", route_formats, NEEDS_NOTHING, ""},
     {"export", route_export, NEEDS_ANALYSIS, " format process-frames thread-frames no-source ",
      .gives_file = true},
+    {"diff-overview", route_diff_overview, NEEDS_RECORDING, "", .compares = true,
+     .wants_fresh = true},
+    {"diff", route_diff, NEEDS_ANALYSIS, SIZE_PARAMETERS, .compares = true},
+    {"diff-rows", route_diff_rows, NEEDS_ANALYSIS,
+     " figure sort reversed search sure first count function ", .compares = true},
+    {"diff-function", route_diff_function, NEEDS_ANALYSIS, " function ", .compares = true},
+    {"diff-flame", route_diff_flame, NEEDS_ANALYSIS, " widths path width search ",
+     .compares = true},
+    {"diff-extras", route_diff_extras, NEEDS_ANALYSIS, "", .compares = true},
+    {"diff-series", route_diff_series, NEEDS_ANALYSIS, SIZE_PARAMETERS "search limit ",
+     .compares = true},
     {"instruction", route_instruction, NEEDS_NOTHING, " bytes address syntax "},
     {"edit", route_edit, NEEDS_RECORDING, " source line ", .changes_state = true},
 };
@@ -71,10 +85,11 @@ static const struct option_row *find_query_option(const char *name)
 static struct error *read_query(const struct route *route, const struct parameter *parameters,
                                 struct query *query, struct buffer *key)
 {
+    const char *subject = route->compares ? "compare" : "file";
     array_each (parameter, parameters) {
         AUTO_FREE char *spaced = memory_format(" %s ", parameter->name);
         if (strstr(route->parameters, spaced) ||
-            (route->need >= NEEDS_RECORDING && strcmp(parameter->name, "file") == 0))
+            (route->need >= NEEDS_RECORDING && strcmp(parameter->name, subject) == 0))
             continue;
         const struct option_row *row = find_query_option(parameter->name);
         if (!row || route->need < NEEDS_QUERY)
@@ -85,11 +100,28 @@ static struct error *read_query(const struct route *route, const struct paramete
     return NULL;
 }
 
+static struct error *compare_and_handle(const struct route *route, struct request request,
+                                        struct query *query, struct buffer *key)
+{
+    AUTO_ARRAY const struct recording **recordings = NULL;
+    TRY(diff_open(&request, route->wants_fresh, &recordings));
+    request.compared = recordings;
+    if (route->need == NEEDS_ANALYSIS) {
+        array_each (recording, recordings)
+            buffer_format(key, "compare %zu %s", strlen((*recording)->path), (*recording)->path);
+        request.contrast = &request.workspace->contrast;
+        TRY(contrast_update(request.contrast, recordings, query, buffer_text(key)));
+    }
+    return route->handle(&request);
+}
+
 static struct error *prepare_and_handle(const struct route *route, struct request request)
 {
     CLEANUP(query_deinit) struct query query = {0};
     AUTO_BUFFER struct buffer key = {0};
     TRY(read_query(route, request.parameters, &query, &key));
+    if (route->compares)
+        return compare_and_handle(route, request, &query, &key);
     request.query = &query;
     if (route->need >= NEEDS_RECORDING) {
         TRY(workspace_open(request.workspace, request_word(&request, "file"), route->wants_fresh,

@@ -21,6 +21,7 @@ struct route {
     const char *parameters; // its own, with a space around each
     bool changes_state;     // so it takes POST
     bool gives_file;        // and no JSON: it appends to the buffer of `json`
+    bool compares;          // it takes `compare` for `file`, and its analysis is a comparison
     bool wants_fresh;       // reads the file again if it has changed
 };
 
@@ -44,3 +45,5 @@ route_handler route_counters, route_counter_charts, route_counter_csv;
 route_handler route_sites, route_memory, route_order, route_allocation;
 route_handler route_formats, route_export;
 route_handler route_code, route_instruction, route_edit;
+route_handler route_diff_overview, route_diff, route_diff_extras, route_diff_series;
+route_handler route_diff_rows, route_diff_function, route_diff_flame;

@@ -240,7 +240,10 @@ struct error *server_preload(struct server *server, struct progress *progress)
 {
     struct workspace *workspace = &server->workspace;
     pthread_mutex_lock(&workspace->document_lock);
-    struct error *error = workspace_open(workspace, NULL, false, progress);
+    const char **compared = workspace->options->compared;
+    struct error *error =
+        compared ? workspace_open_all(workspace, compared, arrlenu(compared), false, progress)
+                 : workspace_open(workspace, NULL, false, progress);
     pthread_mutex_unlock(&workspace->document_lock);
     return error;
 }

@@ -14,6 +14,10 @@ struct server_options {
     const char *editor;             // a command or URL, or NULL for the environment's
     const struct export_format *const *formats;
     size_t format_count;
+    // For a page that opens on a comparison. The last recording is `path`.
+    const char **compared;     // an array
+    const char *sizes;         // as they were typed, or NULL
+    const char *element_bytes; // the same
 };
 
 struct server;
@@ -21,7 +25,7 @@ struct server;
 struct error *server_start(const struct server_options *options, struct server **server);
 // The address to give to the user. Whoever knows it can run programs.
 const char *server_url(const struct server *server);
-// Opens the recording of the options ahead of the first request for it.
+// Opens the recordings of the options ahead of the first request for them.
 struct error *server_preload(struct server *server, struct progress *progress);
 struct error *server_open_browser(struct server *server);
 // Also ends a recording that was started from the page.

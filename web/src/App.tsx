@@ -3,6 +3,9 @@ import { useState } from "preact/hooks";
 import { asApiError, get } from "./api/client";
 import type { ServerState } from "./api/types";
 import { useAnswer } from "./api/use_answer";
+import { subjectOf } from "./compare/address";
+import { ComparePage } from "./compare/ComparePage";
+import { CompareMenu, SideMenus } from "./compare/menus";
 import { PresetsPage } from "./presets/PresetsPage";
 import { ExportMenu } from "./profile/ExportMenu";
 import { Profile } from "./profile/Profile";
@@ -21,7 +24,7 @@ import { Toasts, showError } from "./ui/Toasts";
 
 /** The recording that shows, or undefined for a page without one. */
 function fileOf(address: Address, server: ServerState | undefined): string | undefined {
-  return ["start", "presets"].includes(address.get("page") ?? "")
+  return ["start", "presets"].includes(address.get("page") ?? "") || subjectOf(address, server)
     ? undefined
     : (address.get("file") ?? server?.file ?? undefined);
 }
@@ -35,6 +38,9 @@ function Page(props: {
   const file = fileOf(props.address, props.server);
   if (props.recorder.job) return <LivePage job={props.recorder.job} recorder={props.recorder} />;
   if (props.address.get("page") === "presets") return <PresetsPage {...props} />;
+  const subject = subjectOf(props.address, props.server);
+  if (subject)
+    return <ComparePage key={subject.files.join("/")} subject={subject} address={props.address} />;
   if (file === undefined) return <StartPage server={props.server} recorder={props.recorder} />;
   const followPreset = (name: string | null): void => {
     const preset = props.server.presets.find((each) => each.name === name);
@@ -65,7 +71,9 @@ export function App(): JSX.Element {
   useKeys({ help: openHelp, theme: switchTheme });
   const file = recorder.job ? undefined : fileOf(address, server);
   const hasBar = file !== undefined || (!recorder.job && address.get("page") === "presets");
-  document.title = file === undefined ? "dogfish" : `${file} · dogfish`;
+  const subject = recorder.job ? undefined : subjectOf(address, server);
+  const title = subject?.files.join(" → ") ?? file;
+  document.title = title === undefined ? "dogfish" : `${title} · dogfish`;
   return (
     <DarkContext.Provider value={isDark}>
       <header class="masthead">
@@ -83,6 +91,8 @@ export function App(): JSX.Element {
         </button>
         {file !== undefined && <RecordingsMenu current={file} given={server?.file ?? null} />}
         {file !== undefined && <ExportMenu address={address} file={file} />}
+        {server && file !== undefined && <CompareMenu file={file} server={server} />}
+        {server && subject && <SideMenus subject={subject} server={server} />}
         <span class="gap" />
         {server && hasBar && <RecordBar server={server} recorder={recorder} />}
         <IconButton icon="theme" label="Light or dark (T)" onClick={switchTheme} />

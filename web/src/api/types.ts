@@ -2,6 +2,7 @@
 
 import type { Advice } from "./advice_types";
 import type { Sheet } from "./counter_types";
+import type { DiffGetters } from "./diff_types";
 import type { Allocation, Heap, LiveHeap, Memory, Order, Sites } from "./heap_types";
 import type { CheckedDraft, FoundEvents, Knobs, Preset, PresetFile } from "./preset_types";
 import type {
@@ -278,6 +279,10 @@ export interface Explanation {
 export interface ServerState {
   version: string;
   file: string | null;
+  /** What it was started to compare. */
+  compared: string[];
+  sizes: string | null;
+  element_bytes: string | null;
   folder: string | null;
   root: boolean;
   presets: Preset[];
@@ -323,7 +328,7 @@ export interface Job {
 
 export type Live = Job | { state: "idle" };
 
-export interface Getters {
+export interface Getters extends DiffGetters {
   state: ServerState;
   recordings: Recordings;
   processes: { rows: Process[] };

@@ -56,12 +56,13 @@ function TaskTitle(props: {
   return <>{useTaskTitle({ filter: props.filter, address })}</>;
 }
 
-function Value({ chip, address }: { chip: Chip; address: Address }): JSX.Element {
+function Value(props: { chip: Chip; address: Address; isByName?: boolean }): JSX.Element {
+  const { chip, address } = props;
   const filter = chip.pairs[0]?.[0];
   const frame = useContext(FrameContext);
   if (filter === "frame" && frame)
     return <>{`${count(frame.number)} (${duration(frame.duration_ns)})`}</>;
-  return isLive && (filter === "process" || filter === "thread") ? (
+  return isLive && !props.isByName && (filter === "process" || filter === "thread") ? (
     <TaskTitle filter={filter} value={chip.value} address={address} />
   ) : (
     <ShortName name={chip.value} />
@@ -90,6 +91,8 @@ export function Chips(props: {
   totals?: Totals;
   /** The parameters that bear on the page, if not all do. */
   only?: readonly string[];
+  /** They hold for other recordings too, so no task is looked up in this one. */
+  isByName?: boolean;
 }): JSX.Element | null {
   const { address, totals, only } = props;
   const chips = chipsOf(
@@ -110,7 +113,7 @@ export function Chips(props: {
             {chip.label}
             {chip.value && (
               <b class="cut">
-                <Value chip={chip} address={props.address} />
+                <Value chip={chip} address={props.address} isByName={props.isByName} />
               </b>
             )}
             {isLive && (

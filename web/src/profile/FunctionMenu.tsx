@@ -39,21 +39,9 @@ export function miningKeys(target: Named | undefined): Handlers {
   return Object.fromEntries(COMMANDS.map(([command, operator]) => [command, run(operator)]));
 }
 
-function Items({ target }: { target: Named }): JSX.Element {
-  const others = VIEWS.filter(
-    (view) => ["heavy", "tree", "flame"].includes(view.name) && view !== viewOf(currentAddress()),
-  );
+export function MiningItems({ target }: { target: Named }): JSX.Element {
   return (
     <>
-      <MenuItem
-        hint={<kbd>{hintOf("code")}</kbd>}
-        onChoose={() => {
-          showCode(target.id);
-        }}
-      >
-        Open the code
-      </MenuItem>
-      {isLive && <hr />}
       {COMMANDS.filter(([, operator]) => operator.subject?.(target) !== "").map(
         ([command, operator]) => (
           <MenuItem
@@ -73,6 +61,26 @@ function Items({ target }: { target: Named }): JSX.Element {
           </MenuItem>
         ),
       )}
+    </>
+  );
+}
+
+function Items({ target }: { target: Named }): JSX.Element {
+  const others = VIEWS.filter(
+    (view) => ["heavy", "tree", "flame"].includes(view.name) && view !== viewOf(currentAddress()),
+  );
+  return (
+    <>
+      <MenuItem
+        hint={<kbd>{hintOf("code")}</kbd>}
+        onChoose={() => {
+          showCode(target.id);
+        }}
+      >
+        Open the code
+      </MenuItem>
+      {isLive && <hr />}
+      <MiningItems target={target} />
       <hr />
       {others.map((view) => (
         <MenuItem

@@ -99,7 +99,7 @@ function Headline({ overview }: { overview: Overview }): JSX.Element {
   );
 }
 
-function ClearQuery({ address }: { address: Address }): JSX.Element | null {
+export function ClearQuery({ address }: { address: Address }): JSX.Element | null {
   const query = address.only([...FILTERS, ...MINING, "metric"]);
   if (!query.length || !isLive) return null;
   return (

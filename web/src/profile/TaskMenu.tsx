@@ -1,6 +1,7 @@
 // The process and thread menus, with each one's share of the metric in the chosen range.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { Task } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { type Address, go } from "../state/address";
 import { ask } from "../state/query";
@@ -28,26 +29,39 @@ const FILTERS = {
 interface Props {
   filter: keyof typeof FILTERS;
   address: Address;
+  /** For a choice that is to hold in other recordings too. */
+  isByName?: boolean;
+}
+
+function mergedByName(tasks: readonly Task[]): Task[] {
+  const merged = new Map<string, Task>();
+  for (const task of tasks)
+    merged.set(task.name, {
+      ...task,
+      samples: task.samples + (merged.get(task.name)?.samples ?? 0),
+    });
+  return [...merged.values()].sort((a, b) => b.samples - a.samples);
 }
 
 /** The filter's value in words: with the name of its one task, where that is known. */
-export function useTaskTitle({ filter, address }: Props): string | undefined {
+export function useTaskTitle({ filter, address, isByName }: Props): string | undefined {
   const values = address.all(filter);
   const search = ask(address, { by: filter }, [filter]);
-  const { data, isLoading } = useAnswer("tasks", values.length ? search : null);
+  const { data, isLoading } = useAnswer("tasks", values.length && !isByName ? search : null);
   const task = !isLoading && data?.count === 1 ? data.rows[0] : undefined;
   return task ? `${task.name} (${task.id})` : values.join(", ") || undefined;
 }
 
-function Items({ filter, address }: Props): JSX.Element {
+function Items({ filter, address, isByName }: Props): JSX.Element {
   const { kind, within } = FILTERS[filter];
   const { data, error } = useAnswer("tasks", ask(address, { by: filter }, within));
   const [search, setSearch] = useState("");
   const chosen = address.all(filter);
-  const choose = (id?: number) => (): void => {
+  const choose = (id?: number | string) => (): void => {
     go({ thread: undefined, [filter]: id });
   };
-  const found = data?.rows.filter((task) =>
+  const tasks = data && (isByName ? mergedByName(data.rows) : data.rows);
+  const found = tasks?.filter((task) =>
     `${task.name} ${task.id} ${task.process}`.toLowerCase().includes(search.toLowerCase()),
   );
   const unlisted =
@@ -87,10 +101,10 @@ function Items({ filter, address }: Props): JSX.Element {
                 <span class="number">{share(task.samples, data.samples)}</span>
               </>
             }
-            onChoose={choose(task.id)}
+            onChoose={choose(isByName ? task.name : task.id)}
           >
             {task.name}{" "}
-            <span class="muted">
+            <span class="muted" hidden={isByName}>
               {task.id}
               {filter === "thread" && hasProcesses && ` in ${task.process}`}
             </span>

@@ -55,7 +55,7 @@ function Tabs({ address }: { address: Address }): JSX.Element {
   );
 }
 
-function MetricMenu({
+export function MetricMenu({
   current,
   metrics,
 }: {

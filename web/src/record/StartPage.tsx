@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { ChooserButton } from "../compare/Chooser";
 import { moveFocus } from "../ui/Menu";
 import { PresetMenu } from "./RecordBar";
 import { describeTarget } from "./recorder";
@@ -25,7 +26,12 @@ export function StartPage({ server, recorder }: RecordProps): JSX.Element {
           </button>
         </footer>
       </form>
-      <h2>Recent recordings</h2>
+      <div class="list-title">
+        <h2>Recent recordings</h2>
+        <ChooserButton server={server} class="link">
+          Compare…
+        </ChooserButton>
+      </div>
       <div class="card menu" role="menu" aria-label="Recent recordings" onKeyDown={moveFocus}>
         <RecordingItems given={server.file} />
       </div>

@@ -15,6 +15,7 @@ export const KEYS = {
     advice: [["!"], "Show or hide the advice"],
     sidebar: [["i"], "Show or hide the side panel"],
     recordings: [["o"], "Open another recording"],
+    compare: [["C"], "Compare with another recording"],
     theme: [["T"], "Light or dark"],
     leave: [["Escape"], "Leave the code, a zoom or a search"],
   },
@@ -53,6 +54,10 @@ export const KEYS = {
     colouring: [["c"], "Choose what colours mean"],
     takeRange: [["R"], "Use the window as the time range"],
     toTimeline: [["Enter"], "Show the event on the timeline"],
+  },
+  Comparison: {
+    widths: [["w"], "Widths of before, after or the larger"],
+    openBefore: [["b"], "Open the code as it was before"],
   },
   Frames: {
     nextFrame: [["[", "]"], "Previous or next frame"],

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Point } from "./Popover";
 
-const TALLEST = 140;
+const TALLEST = 190;
 
 // In the top layer, no ancestor can clip it or become what it is placed in.
 function raise(element: HTMLElement | null): void {

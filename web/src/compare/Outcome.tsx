@@ -1,0 +1,53 @@
+// The answer of a comparison: in words, and the totals with their intervals.
+import type { JSX } from "preact";
+import type { Diff, DiffSubject, NamedChange } from "../api/diff_types";
+import { folded } from "../ui/names";
+import { MEANINGS, bounds, capitalised, intervalTitle, isExact, percent, values } from "./change";
+import { Verdict } from "./parts";
+
+const NAME_LENGTH = 60;
+
+function Total({ diff, change }: { diff: Diff; change: NamedChange<DiffSubject> }): JSX.Element {
+  return (
+    <div class="total" title={MEANINGS[change.finding]}>
+      <p>
+        <span class="muted">{capitalised(diff.titles[change.name])}</span>
+        {values(change.before, change.after, change.unit)}
+      </p>
+      <p>
+        <b class="gist" data-finding={change.finding}>
+          {change.percent === null ? "new" : percent(change.percent)}
+        </b>
+        <Verdict change={change} />
+      </p>
+
+      <p class="muted">
+        {!isExact(change) && `${intervalTitle(diff.confidence)} `}
+        {bounds(change, change.unit)}
+      </p>
+    </div>
+  );
+}
+
+/** Across sizes, the change from first to last tells nothing. */
+export function Outcome({ diff, hasSizes }: { diff: Diff; hasSizes: boolean }): JSX.Element {
+  // Beside the metric's own total there is room for one more.
+  const second = diff.subject === "total" ? "elapsed" : "total";
+  const totals = [diff.subject, second].flatMap((name) =>
+    diff.overall.filter((change) => change.name === name),
+  );
+  return (
+    <div class="outcome">
+      {!hasSizes && totals.map((change) => <Total key={change.name} diff={diff} change={change} />)}
+      <p class="words">
+        {diff.headline.map((part, index) =>
+          index % 2 ? (
+            <b title={part}>{folded(part, (text) => text.length <= NAME_LENGTH)}</b>
+          ) : (
+            part.replace(/(?<=[ (])-(?=\d)/g, "−")
+          ),
+        )}
+      </p>
+    </div>
+  );
+}

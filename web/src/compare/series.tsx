@@ -1,0 +1,158 @@
+// The lines of a trend or a growth, and the columns of their table.
+import type { JSX } from "preact";
+import type { DiffSeries, GrowthRow, Matched, SeriesPoint, TrendRow } from "../api/diff_types";
+
+import { amount, capitalised, intervalTitle, percent } from "./change";
+import { type ChangeRow, Name, changeColumns } from "./columns";
+import { briefName } from "./files";
+import type { Column } from "./Grid";
+
+/** As many functions are drawn as compare_charts.css has colours. */
+const COLOURS = 5;
+/** Of the heaviest function. A lighter one is drawn only when it is selected. */
+const LEAST_SHARE = 0.01;
+
+export interface Line extends ChangeRow {
+  name: string;
+  /** Undefined for the whole. */
+  target?: Matched;
+  points: SeriesPoint[];
+  change?: TrendRow;
+  growth?: GrowthRow;
+  /** Undefined unless it is drawn. */
+  colour?: string;
+  isSelected: boolean;
+}
+
+export function linesOf(series: DiffSeries, selected?: number): Line[] {
+  const length = series.points.length / series.rows.length;
+  const peakOf = (points: SeriesPoint[]): number =>
+    points.reduce((peak, point) => Math.max(peak, point.value), 0);
+  const lightest = LEAST_SHARE * peakOf(series.points.slice(length));
+  let coloured = 0;
+  return series.rows.map((row, index) => {
+    const target = series.functions[index - 1];
+    const points = series.points.slice(index * length, (index + 1) * length);
+    const isSelected = !!target && target.id === selected;
+    const isDrawn = coloured < COLOURS && peakOf(points) >= lightest;
+    const shade = !target ? "whole" : isDrawn ? ++coloured : isSelected && "picked";
+    return {
+      name: target?.name ?? capitalised(row.name),
+      target,
+      points,
+      unit: points[0]?.unit ?? "count",
+      ...("shape" in row ? { change: row } : { growth: row }),
+      colour: shade ? `var(--line-${shade})` : undefined,
+      isSelected,
+    };
+  });
+}
+
+/** From 0 up, so that noise looks as small as it is. */
+function Sparkline({ values }: { values: number[] }): JSX.Element {
+  const highest = Math.max(...values) || 1;
+  return (
+    <svg class="sparkline" viewBox={`0 0 ${values.length} 1`} preserveAspectRatio="none">
+      {values.map((value, index) => {
+        const height = Math.max(0.04, value / highest);
+        return <rect key={index} x={index + 0.1} y={1 - height} width={0.8} height={height} />;
+      })}
+    </svg>
+  );
+}
+
+function courseOf({ change: row, points }: Line): string {
+  if (!row?.step || row.shape === "flat" || row.shape === "gradual") return row?.shape ?? "";
+  const step = row.step_percent === null ? "new" : percent(row.step_percent);
+  const file = briefName(points[row.step - 1]?.recording ?? "");
+  return `${step} with ${file}${row.shape === "uneven" ? ", undone" : ""}`;
+}
+
+const nameColumn = (search?: string): Column<Line> => ({
+  title: "Function",
+  isText: true,
+  order: "name",
+  rank: (line) => line.name,
+  cell: (line, width) => (
+    <>
+      <span class="line-key" style={{ background: line.colour }} />
+      {line.target ? <Name target={line.target} {...{ width, search }} /> : <b>{line.name}</b>}
+    </>
+  ),
+});
+
+const textColumn = (title: string, text: (line: Line) => string): Column<Line> => ({
+  title,
+  isText: true,
+  cell: (line) => (
+    <span class={text(line) === "flat" ? "cut muted" : "cut"} title={text(line)}>
+      {text(line)}
+    </span>
+  ),
+});
+
+const lastOf = (line: Line): number => line.points.at(-1)?.value ?? 0;
+const fixed = (value?: number | null): string => value?.toFixed(2).replace("-", "−") ?? "";
+
+function growthColumns(confidence: number, search?: string): Column<Line>[] {
+  return [
+    {
+      title: "At largest",
+      width: 100,
+      order: "after",
+      rank: lastOf,
+      cell: (line) => amount(lastOf(line), line.unit),
+    },
+    {
+      title: "Per element",
+      width: 104,
+      spare: 2,
+      cell: (line) => amount(lastOf(line) / (line.points.at(-1)?.size ?? 1), line.unit),
+    },
+    {
+      title: "Exponent",
+      help: "Of the power of n that fits all sizes best",
+      width: 96,
+      order: "exponent",
+      rank: (line) => line.growth?.exponent ?? -Infinity,
+      cell: (line) => fixed(line.growth?.exponent),
+    },
+    {
+      title: intervalTitle(confidence),
+      width: 124,
+      spare: 1,
+      cell: ({ growth }) =>
+        growth?.law && (
+          <span class="muted">{`${fixed(growth.exponent_low)} to ${fixed(growth.exponent_high)}`}</span>
+        ),
+    },
+    {
+      title: "Grows like",
+      help: "The nearest law, between jumps",
+      width: 124,
+      isText: true,
+      cell: ({ growth }) => growth?.law ?? <span class="muted">too few samples</span>,
+    },
+    { ...nameColumn(search), width: 320 },
+    textColumn("Jumps", (line) => line.growth?.jumps ?? ""),
+  ];
+}
+
+export function seriesColumns(
+  isGrowth: boolean,
+  confidence: number,
+  search?: string,
+): Column<Line>[] {
+  if (isGrowth) return growthColumns(confidence, search);
+  return [
+    ...changeColumns<Line>(confidence, ["First", "Last"]),
+    nameColumn(search),
+    {
+      title: "Trend",
+      width: 100,
+      isText: true,
+      cell: (line) => <Sparkline values={line.points.map((point) => point.value)} />,
+    },
+    { ...textColumn("Course", courseOf), width: 290, spare: 2 },
+  ];
+}
