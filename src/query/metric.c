@@ -86,7 +86,8 @@ static void add_counted_metrics(const struct profile *profile, struct metric **m
     counted_each (series, profile)
         if (series != leading)
             arrput(*metrics, metric_of_counted(profile, series));
-    if (leading->type == SERIES_COUNTED && !profile_find_counted(profile, "samples"))
+    if (leading->type == SERIES_COUNTED && !leading->counting.is_of_spans &&
+        !profile_find_counted(profile, "samples"))
         arrput(*metrics, ((struct metric){"samples", "Samples of the first event", "sample",
                                           (size_t)(leading - profile->series), 1}));
 }

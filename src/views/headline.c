@@ -165,7 +165,7 @@ char *headline_make(const struct profile_index *index)
         describe_counted(index, &text);
     else
         describe_run(index, &text);
-    if (profile_has_sums(profile))
+    if (profile_has_sums(profile) || profile_leading_samples(profile)->counting.is_of_spans)
         return buffer_take_text(&text);
     buffer_format(&text, " %s, %s lost", quantity_of(count, is_trace ? "event" : "sample").text,
                   profile->run.lost ? quantity_count(profile->run.lost).text : "none");

@@ -51,7 +51,7 @@ static void note_pairing(const struct profile *profile, struct notice **notices)
                 "%s began or ended unseen. What was seen adds to total and self, but not to the "
                 "count or the statistics.",
                 quantity_of(zones->unfinished_count, "zone").text),
-            began_late || run->dropped_ns
+            began_late || run->dropped_ns || profile->foreign_format
                 ? NULL
                 : TEXT("That is normal where the program or the recording stopped in "
                        "mid-zone. Otherwise look for a missing DOGFISH_END, or a longjmp."));

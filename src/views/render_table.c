@@ -170,7 +170,7 @@ static void measure(struct layout *layout)
         }
         size_t title_width = text_width(format_cell(layout, NULL, column, &text));
         // A column of words that has none only takes room.
-        if (width || !column_holds_text(column))
+        if (width || !(column_holds_text(column) || column->type == COLUMN_PLACE))
             width = MAXIMUM(width, title_width);
         if (width) {
             arrput(layout->columns, column);

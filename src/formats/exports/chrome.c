@@ -3,25 +3,9 @@
 #include "formats/exports/chrome_lanes.h"
 #include "formats/exports/curves.h"
 #include "formats/exports/export.h"
+#include "formats/exports/flame_chart.h"
 #include "formats/exports/stretches.h"
 #include "formats/trace_event/dialect.h"
-
-struct open_call {
-    uint32_t node;
-    uint64_t weight_before;
-};
-
-// The slices of one thread's stacks.
-struct chart {
-    struct lanes *lanes;
-    struct excerpt *excerpt;
-    struct lane lane;
-    struct open_call *open; // an array, the innermost last
-    bool *is_open;          // by node
-    uint32_t *climb;        // an array
-    uint64_t weight;
-    uint64_t end_ns;
-};
 
 static const char *module_of_node(const struct excerpt *excerpt, uint32_t node)
 {
@@ -33,15 +17,14 @@ static const char *module_of_node(const struct excerpt *excerpt, uint32_t node)
 static void write_argument(struct json *json, const char *key, const char *text)
 {
     if (text && *text)
-        json_text(json, key, text);
+        json_name(json, key, text);
 }
 
 static void write_interval(struct lanes *lanes, struct lane lane, const char *category,
                            enum track track, const struct interval *interval)
 {
-    struct json *json =
-        lanes_open_event(lanes, lane, "X", category, interval->name, interval->start_ns);
-    json_microseconds(json, "dur", interval->end_ns - interval->start_ns);
+    struct json *json = lanes_open_slice(lanes, lane, category, interval->name, interval->start_ns,
+                                         interval->end_ns);
     json_open(json, "args", '{');
     write_argument(json, track == TRACK_SYSCALLS ? "arguments" : "details", interval->details);
     write_argument(json, track == TRACK_SYSCALLS ? "result" : "ended", interval->result);
@@ -70,82 +53,41 @@ static void write_track(struct lanes *lanes, const struct excerpt *excerpt, thre
         write_interval(lanes, lane, category, track, &interval);
 }
 
-static void begin_call(struct chart *chart, uint32_t node, const char *name, uint64_t time_ns)
-{
-    struct json *json =
-        lanes_open_event(chart->lanes, chart->lane, "B", DIALECT_STACKS, name, time_ns);
-    json_open(json, "args", '{');
-    write_argument(json, "module", module_of_node(chart->excerpt, node));
-    json_close(json, '}');
-    json_close(json, '}');
-    arrput(chart->open, ((struct open_call){node, chart->weight}));
-    chart->is_open[node] = true;
-}
-
-static void end_call(struct chart *chart)
-{
-    struct open_call call = arrpop(chart->open);
-    chart->is_open[call.node] = false;
-    struct json *json =
-        lanes_open_event(chart->lanes, chart->lane, "E", DIALECT_STACKS, NULL, chart->end_ns);
-    json_open(json, "args", '{');
-    json_number(json, chart->excerpt->analysis->metric.name, chart->weight - call.weight_before);
-    json_close(json, '}');
-    json_close(json, '}');
-}
-
-// Keeps open the calls that it shares with the stretch before, if that ends where it starts.
-static void draw_stretch(struct chart *chart, const struct stretch *stretch)
-{
-    struct merged_tree *tree = &chart->excerpt->tree;
-    uint32_t shared = merged_tree_node_of_row(tree, stretch->row);
-    bool is_joined = stretch->start_ns == chart->end_ns;
-    for (; shared && !(is_joined && chart->is_open[shared]); shared = tree->nodes[shared].parent)
-        arrput(chart->climb, shared);
-    while (arrlenu(chart->open) && arrlast(chart->open).node != shared)
-        end_call(chart);
-    while (arrlenu(chart->climb)) {
-        uint32_t node = arrpop(chart->climb);
-        begin_call(chart, node, merged_tree_label(tree, node), stretch->start_ns);
-    }
-    chart->weight += stretch->weight;
-    chart->end_ns = stretch->end_ns;
-}
-
-static void write_chart(struct chart *chart, thread_id thread)
+static void write_chart(struct lanes *lanes, struct flame_chart *chart, thread_id thread)
 {
     const struct excerpt *excerpt = chart->excerpt;
     if (!excerpt->threads[thread].weighed)
         return;
+    const char *metric = excerpt->analysis->metric.name;
     const char *caveat = stretches_caveat(excerpt);
-    chart->lane = lanes_add(chart->lanes, thread, "stacks");
-    struct stretch_walk walk = {excerpt, thread};
-    for (struct stretch stretch; stretch_walk_next(&walk, &stretch);) {
-        if (caveat && !arrlenu(chart->open)) {
-            AUTO_FREE char *name =
-                memory_format("[%s: %s]", excerpt->analysis->metric.name, caveat);
-            begin_call(chart, 0, name, stretch.start_ns);
-        }
-        draw_stretch(chart, &stretch);
+    AUTO_FREE char *top = caveat ? memory_format("[%s: %s]", metric, caveat) : NULL;
+    struct lane lane = lanes_add(lanes, thread, "stacks");
+    flame_chart_draw(chart, thread);
+    array_each (box, chart->boxes) {
+        const char *name = box->node ? merged_tree_label(&excerpt->tree, box->node) : top;
+        if (!name)
+            continue;
+        struct json *json =
+            lanes_open_slice(lanes, lane, DIALECT_STACKS, name, box->start_ns, box->end_ns);
+        json_open(json, "args", '{');
+        write_argument(json, "module", module_of_node(excerpt, box->node));
+        json_number(json, metric, box->weight);
+        json_close(json, '}');
+        json_close(json, '}');
     }
-    while (arrlenu(chart->open))
-        end_call(chart);
 }
 
 static void write_threads(struct lanes *lanes, struct excerpt *excerpt, struct progress *progress)
 {
-    AUTO_FREE bool *is_open = ALLOCATE(bool, arrlenu(excerpt->tree.nodes));
-    struct chart chart = {lanes, excerpt, .is_open = is_open};
+    CLEANUP(flame_chart_deinit) struct flame_chart chart = {excerpt};
     size_t count = arrlenu(excerpt->profile->threads);
     for (thread_id thread = 0; thread < count && !ferror(lanes->file.out); thread++) {
         write_track(lanes, excerpt, thread, TRACK_ZONES);
-        write_chart(&chart, thread);
+        write_chart(lanes, &chart, thread);
         for (enum track track = TRACK_ZONES + 1; track < TRACK_COUNT; track++)
             write_track(lanes, excerpt, thread, track);
         progress_update(progress, "Writing", thread, count);
     }
-    arrfree(chart.open);
-    arrfree(chart.climb);
 }
 
 // Each is a slice across the whole trace, above everything else.
@@ -156,8 +98,8 @@ static void write_notices(struct lanes *lanes, const struct excerpt *excerpt)
     struct lane lane = lanes_add(lanes, 0, "notices");
     array_each (remark, excerpt->remarks) {
         struct json *json =
-            lanes_open_event(lanes, lane, "X", DIALECT_NOTICES, *remark, excerpt->from_ns);
-        json_microseconds(json, "dur", stretches_shared_ns(excerpt));
+            lanes_open_slice(lanes, lane, DIALECT_NOTICES, *remark, excerpt->from_ns,
+                             excerpt->from_ns + stretches_shared_ns(excerpt));
         json_close(json, '}');
     }
 }
@@ -184,8 +126,8 @@ static void write_stack_frames(struct json_file *file, const struct excerpt *exc
         snprintf(id, sizeof id, "%u", node);
         json_file_break(file);
         json_open(json, id, '{');
-        json_text(json, "name", merged_tree_label(&excerpt->tree, node));
-        json_text(json, "category", module_of_node(excerpt, node));
+        json_name(json, "name", merged_tree_label(&excerpt->tree, node));
+        json_name(json, "category", module_of_node(excerpt, node));
         if (excerpt->tree.nodes[node].parent) {
             snprintf(id, sizeof id, "%u", excerpt->tree.nodes[node].parent);
             json_text(json, "parent", id);

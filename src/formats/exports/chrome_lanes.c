@@ -4,6 +4,8 @@
 
 // Above any pid of Linux, so that the real one stays legible in the last digits.
 enum { ID_STEP = 10000000 };
+// About a week. Later, a hair could be half a nanosecond.
+#define LATEST_ADJUSTED_NS (UINT64_C(1) << 49)
 
 void lanes_init(struct lanes *lanes, const struct profile *profile, FILE *out)
 {
@@ -43,11 +45,25 @@ struct json *lanes_open_event(struct lanes *lanes, struct lane lane, const char 
     json_open(json, NULL, '{');
     json_text(json, "ph", phase);
     json_text(json, "cat", category);
-    if (name)
-        json_text(json, "name", name);
+    json_name(json, "name", name);
     json_number(json, "pid", lane.pid);
     json_number(json, "tid", lane.tid);
     json_microseconds(json, "ts", time_ns);
+    return json;
+}
+
+// DevTools adds the duration to the start in floating point, and drops a slice that then sticks out
+// of another by a hair. So where the exact decimal would miss the end, it is off by that hair.
+struct json *lanes_open_slice(struct lanes *lanes, struct lane lane, const char *category,
+                              const char *name, uint64_t start_ns, uint64_t end_ns)
+{
+    struct json *json = lanes_open_event(lanes, lane, "X", category, name, start_ns);
+    double start_us = (double)start_ns / 1000;
+    double end_us = (double)end_ns / 1000;
+    if (end_ns > LATEST_ADJUSTED_NS || start_us + (double)(end_ns - start_ns) / 1000 == end_us)
+        json_microseconds(json, "dur", end_ns - start_ns);
+    else
+        json_real(json, "dur", end_us - start_us);
     return json;
 }
 
@@ -57,7 +73,7 @@ static void describe(struct lanes *lanes, struct lane lane, const char *const ev
 {
     struct json *json = lanes_open_event(lanes, lane, "M", "__metadata", events[0], 0);
     json_open(json, "args", '{');
-    json_text(json, "name", name);
+    json_name(json, "name", name);
     json_number(json, DIALECT_REAL_ID, real_id);
     if (first_tid)
         json_number(json, DIALECT_FIRST_LANE, first_tid);

@@ -36,9 +36,12 @@ struct lane lanes_add(struct lanes *lanes, thread_id thread, const char *title);
 // Adds it if it is new.
 struct lane lanes_first(struct lanes *lanes, thread_id thread);
 
-// Leaves the event open. `name` may be NULL.
+// Leaves the event open.
 struct json *lanes_open_event(struct lanes *lanes, struct lane lane, const char *phase,
                               const char *category, const char *name, uint64_t time_ns);
+// The same for a whole slice.
+struct json *lanes_open_slice(struct lanes *lanes, struct lane lane, const char *category,
+                              const char *name, uint64_t start_ns, uint64_t end_ns);
 
 static inline void json_microseconds(struct json *json, const char *key, uint64_t time_ns)
 {

@@ -91,7 +91,7 @@ static void write_marker_data(struct firefox *writer, enum track track,
     json_open(json, NULL, '{');
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (fields[i][1] && *fields[i][1])
-            json_text(json, fields[i][0], fields[i][1]);
+            json_name(json, fields[i][0], fields[i][1]);
     if (interval->stack) {
         json_open(json, "cause", '{');
         json_number(json, "stack", firefox_stack(&writer->tables, interval->stack));
@@ -165,8 +165,8 @@ static void write_thread(struct firefox *writer, size_t place, struct map *tid_u
     AUTO_FREE char *tid = spell_id(tid_uses, thread->tid);
     json_file_break(&writer->file);
     json_open(json, NULL, '{');
-    json_text(json, "name", thread->name);
-    json_text(json, "processName", profile->processes[thread->process].name);
+    json_name(json, "name", thread->name);
+    json_name(json, "processName", profile->processes[thread->process].name);
     json_text(json, "processType", "default");
     json_text(json, "pid", writer->pids[thread->process]);
     json_text(json, "tid", tid);
@@ -212,7 +212,7 @@ static void write_curve(struct firefox *writer, const struct curve *curve)
     process_id process = writer->excerpt->profile->threads[curve->thread].process;
     json_file_break(&writer->file);
     json_open(json, NULL, '{');
-    json_text(json, "name", curve->name);
+    json_name(json, "name", curve->name);
     json_text(json, "description", curve->name);
     json_text(json, "category", "dogfish");
     json_text(json, "pid", writer->pids[process]);

@@ -38,8 +38,9 @@ static void write_marker_schema(struct json *json, enum track track)
                                      {"result", is_call ? "Result" : "Ended"},
                                      {"function", "Function"},
                                      {"caveat", "Caveat"}};
-    const char *label = is_call ? "({marker.data.details}) = {marker.data.result}"
-                                : "{marker.data.details} {marker.data.result}";
+    const char *label = is_call                ? "({marker.data.details}) = {marker.data.result}"
+                        : track == TRACK_ZONES ? "{marker.name}"
+                                               : "{marker.data.details} {marker.data.result}";
     json_open(json, NULL, '{');
     json_text(json, "name", track_types[track].name);
     json_text(json, "tableLabel", label);

@@ -237,7 +237,7 @@ void firefox_tables_write(struct firefox_tables *tables, struct json_file *file)
     json_open(json, "stringArray", '[');
     for (uint32_t id = 0; id < intern_count(&tables->strings); id++) {
         json_file_break(file);
-        json_text(json, NULL, intern_text(&tables->strings, id));
+        json_name(json, NULL, intern_text(&tables->strings, id));
     }
     json_close(json, ']');
     json_close(json, '}');

@@ -1,6 +1,7 @@
 #include "formats/exports/json_file.h"
 
 #include "base/array.h"
+#include "base/text.h"
 
 enum { PIECE_BYTES = 1 << 16 };
 
@@ -47,6 +48,14 @@ void json_decimal(struct json *json, const char *key, uint64_t value, unsigned p
         unit /= 10;
         buffer_repeat(json->out, (char)('0' + value / unit), 1);
     }
+}
+
+void json_name(struct json *json, const char *key, const char *name)
+{
+    AUTO_BUFFER struct buffer spelled = {0};
+    if (!text_is_utf8(name))
+        text_append_printable(&spelled, name);
+    json_text(json, key, spelled.size ? buffer_text(&spelled) : name);
 }
 
 void json_texts(struct json *json, const char *key, char *const *texts)

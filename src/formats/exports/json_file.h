@@ -21,5 +21,7 @@ void json_file_break(struct json_file *file);
 
 // `value` over 10 to the power of `places`, exactly: 1500 and 3 give 1.5.
 void json_decimal(struct json *json, const char *key, uint64_t value, unsigned places);
+// Text from the profiled program. Bytes that are no UTF-8 are spelled out, so names stay apart.
+void json_name(struct json *json, const char *key, const char *name);
 // A list of an array of texts.
 void json_texts(struct json *json, const char *key, char *const *texts);

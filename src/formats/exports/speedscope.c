@@ -29,7 +29,7 @@ static void write_frame(struct json_file *file, const char *name, const char *pa
 {
     json_file_break(file);
     json_open(&file->json, NULL, '{');
-    json_text(&file->json, "name", name);
+    json_name(&file->json, "name", name);
     if (path && *path)
         json_text(&file->json, "file", path);
     if (line)
@@ -74,7 +74,7 @@ static void open_profile(struct speedscope *writer, thread_id id, const char *ty
     json_file_break(&writer->file);
     json_open(&writer->file.json, NULL, '{');
     json_text(&writer->file.json, "type", type);
-    json_text(&writer->file.json, "name", name);
+    json_name(&writer->file.json, "name", name);
     writer->profile_count++;
 }
 

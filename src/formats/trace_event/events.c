@@ -22,15 +22,15 @@ static struct strand *thread_of(struct trace *trace, const struct event *event)
     return &trace->threads[row];
 }
 
-// All those of one category, scope and id. A local id, or an old one, holds only in its process.
+// All those of one category, scope and id. A local id holds only in its process.
 static struct strand *operation_of(struct trace *trace, const struct event *event)
 {
-    struct json_value global = json_member(event->id2, "global");
-    struct json_value id = global.type       ? global
-                           : event->id2.type ? json_member(event->id2, "local")
+    struct json_value local = json_member(event->id2, "local");
+    struct json_value id = local.type        ? local
+                           : event->id2.type ? json_member(event->id2, "global")
                                              : event->id;
     uint32_t pid = thread_of(trace, event)->pid;
-    uint32_t key[] = {global.type ? UINT32_MAX : pid, trace_text(trace, event->cat),
+    uint32_t key[] = {local.type ? pid : UINT32_MAX, trace_text(trace, event->cat),
                       trace_text(trace, event->scope), trace_text(trace, id)};
     uint32_t row = intern_bytes(&trace->operation_keys, key, sizeof key) - 1;
     if (row == arrlenu(trace->operations))

@@ -14,12 +14,19 @@ static bool has_key(struct bytes head, const char *quoted)
     return false;
 }
 
+// Metadata may come first, and be longer than the head.
 static bool recognizes(struct bytes head)
 {
-    int first = json_skip_blanks(&(struct json_cursor){head.data, head.data + head.size});
-    return first == '[' ? has_key(head, "\"ph\"")
-                        : first == '{' && (has_key(head, "\"traceEvents\"") ||
-                                           has_key(head, "\"stackFrames\""));
+    struct json_cursor cursor = {head.data, head.data + head.size};
+    int first = json_skip_blanks(&cursor);
+    if (first != '{')
+        return first == '[' && has_key(head, "\"ph\"");
+    cursor.at++;
+    struct json_value key;
+    return has_key(head, "\"traceEvents\"") || has_key(head, "\"stackFrames\"") ||
+           (head.size == FOREIGN_HEAD_BYTES && json_take_key(&cursor, &key) &&
+            (json_equals(key, "metadata") || json_equals(key, "otherData") ||
+             json_equals(key, "systemTraceEvents")));
 }
 
 static int compare_laps(const void *left, const void *right)
@@ -74,8 +81,8 @@ static struct error *refuse_empty(const struct trace *trace)
 
 static struct error *read_trace(const struct foreign_file *file, struct profile *profile)
 {
-    CLEANUP(trace_deinit) struct trace trace;
-    trace_init(&trace, file, profile);
+    CLEANUP(trace_close) struct trace trace;
+    trace_open(&trace, file, profile);
     trace_read_document(&trace);
     if (file->input->error)
         return NULL;

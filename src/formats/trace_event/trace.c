@@ -8,7 +8,7 @@ enum { FIRST_TEXT_ID = 2000000000 };
 #define EARLIEST_NS (-(INT64_C(1) << 60))
 #define LATEST_NS (3 * (INT64_C(1) << 60))
 
-void trace_init(struct trace *trace, const struct foreign_file *file, struct profile *profile)
+void trace_open(struct trace *trace, const struct foreign_file *file, struct profile *profile)
 {
     *trace =
         (struct trace){importer_make(file, profile), .samples = ALLOCATE(struct trace_samples, 1),
@@ -24,7 +24,7 @@ static void free_strands(struct strand *strands)
     arrfree(strands);
 }
 
-void trace_deinit(struct trace *trace)
+void trace_close(struct trace *trace)
 {
     importer_deinit(&trace->importer);
     intern_deinit(&trace->texts);

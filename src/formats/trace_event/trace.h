@@ -127,8 +127,8 @@ struct trace {
     bool is_cut_off;
 };
 
-void trace_init(struct trace *trace, const struct foreign_file *file, struct profile *profile);
-void trace_deinit(struct trace *trace);
+void trace_open(struct trace *trace, const struct foreign_file *file, struct profile *profile);
+void trace_close(struct trace *trace);
 
 // Its number in `texts`.
 uint32_t trace_text(struct trace *trace, struct json_value value);
