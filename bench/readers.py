@@ -62,6 +62,26 @@ def flat_perf_script(stacks: list[Stack]) -> Iterator[bytes]:
         ).encode()
 
 
+def trace_events(stacks: list[Stack], are_whole: bool) -> Iterator[bytes]:
+    """Eight threads go from stack to stack. Whole slices are written as they end, as clang does."""
+    names = [function_name(number) for number in range(FUNCTIONS)]
+    threads: list[list[tuple[int, float]]] = [[] for _ in range(8)]
+    time_us = 1e9
+    yield b"[\n"
+    for index, stack in enumerate(endless(stacks)):
+        calls, events = threads[index % 8], []
+        head = f'{{"cat":"engine","pid":4000,"tid":{4000 + index % 8}'
+        while tuple(number for number, _ in calls) != stack[: len(calls)]:
+            (number, start_us), time_us = calls.pop(), time_us + 1.25
+            rest = f'"X","ts":{start_us},"dur":{time_us - start_us}' if are_whole else f'"E","ts":{time_us}'
+            events.append(f'{head},"name":"{names[number]}","ph":{rest}}},\n')
+        for number in stack[len(calls) :]:
+            calls.append((number, time_us := time_us + 1.25))
+            if not are_whole:
+                events.append(f'{head},"name":"{names[number]}","ph":"B","ts":{time_us},"args":{{"n":{index}}}}},\n')
+        yield "".join(events).encode()
+
+
 def utf16_folded(stacks: list[Stack]) -> Iterator[bytes]:
     return (line.decode().encode("utf-16-le") for line in folded(stacks))
 
@@ -81,6 +101,8 @@ FORMATS = [
     Format("`perf script` text with call chains", perf_script),
     Format("`perf script` text with call chains, gzipped", perf_script, is_gzipped=True),
     Format("`perf script` text without call chains", flat_perf_script),
+    Format("trace-event JSON with whole slices", lambda stacks: trace_events(stacks, True)),
+    Format("trace-event JSON with beginnings and ends", lambda stacks: trace_events(stacks, False)),
 ]
 
 

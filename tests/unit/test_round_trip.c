@@ -23,6 +23,7 @@ static void replace_semicolons(char *name)
 }
 
 static const struct round_trip round_trips[] = {
+    {&chrome_export, 57, .keeps_kernel = true},
     {&folded_export, 57, .keeps_kernel = true, .respell = replace_semicolons},
 };
 

@@ -1,0 +1,66 @@
+"""Trace-event JSON: the public samples, and a recording that is exported and read back."""
+
+import gzip
+import json
+import unittest
+from pathlib import Path
+
+import harness
+from toolchain import build
+
+PROJECT = Path(__file__).resolve().parents[2]
+CORPUS = PROJECT.parent / "shared" / "corpus" / "trace-event"
+
+SIMPLE = {"alpha": 2, "alpha;beta": 3, "alpha;beta;gamma": 5, "alpha;beta;epsilon": 4}
+# Self times in microseconds, and a part of the notices.
+ANSWERS = {
+    "multiprocess": (dict.fromkeys("alpha beta gamma delta epsilon phi zeta eta".split(), 1), ""),
+    "not-enough-end-events": ({"A": 1, "A;A": 9, "A;A;A": 1}, "2 slices with no end"),
+    "out-of-order": ({"A": 2, "A;B": 2, "A;B;C": 6}, ""),
+    "simple": (SIMPLE, "line 5"),
+    "simple-object": ({"alpha": 2, "alpha;beta": 8, "alpha;beta;[unnamed]": 4}, "line 5"),
+    "simple-partial": (SIMPLE, "line 5"),
+    "simple-partial-trailing-comma": (SIMPLE, "line 5"),
+    "too-many-end-events": ({"alpha": 2, "alpha;beta": 12}, "2 ends with no open slice"),
+    "x-events-matching-start": (
+        {"alpha": 12, "alpha;beta": 2, "alpha;beta;gamma": 2, "alpha;gamma": 2, "alpha;gamma;beta": 2},
+        "",
+    ),
+    "zero-duration-events": ({"A": 10}, ""),
+}
+
+
+class Corpus(harness.TestCase):
+    records = False
+
+    def test_answers(self):
+        if not CORPUS.is_dir():
+            self.skipTest("the corpus is not beside the project")
+        for name, (stacks, notice) in ANSWERS.items():
+            with self.subTest(name):
+                result = self.dogfish("export", CORPUS / f"{name}.json", "--format", "folded")
+                self.assertCountEqual(result.stdout.splitlines(), [f"{stack} {us}000" for stack, us in stacks.items()])
+                self.assertIn(notice, result.stderr)
+                self.assertEqual(bool(notice), bool(result.stderr))
+
+
+class Exported(harness.TestCase):
+    def test_it_is_json_and_is_read_back(self):
+        program = build("marked_frames.c", f"-I{PROJECT / 'include'}")
+        recording = self.record(program, flags=["--preset", "counters"])
+        texts = {name: recording.read("export", "--format", name) for name in ["chrome", "speedscope", "firefox"]}
+        files = {name: json.loads(text) for name, text in texts.items()}
+        counters = {event["name"] for event in files["chrome"]["traceEvents"] if event["ph"] == "C"}
+        self.assertLessEqual({"queue", "page-faults per second"}, counters)
+        self.assertEqual({counter["name"] for counter in files["firefox"]["counters"]}, counters)
+
+        back = harness.Recording(self, self.folder / "back")
+        back.path.write_bytes(gzip.compress(texts["chrome"].encode("utf-16")))
+        self.assertCountEqual(back.folded("--thread-frames"), recording.folded("--thread-frames"))
+        self.assertEqual(back.rows("frames"), recording.rows("frames"))
+        for ours, theirs in zip(back.rows("zones"), recording.rows("zones"), strict=True):
+            self.assertEqual(ours, theirs | {"file": None, "line": None})
+
+
+if __name__ == "__main__":
+    unittest.main()
