@@ -108,7 +108,8 @@ static char *name_unnamed(const struct matcher *matcher, struct candidate *membe
                           module_id module)
 {
     uint32_t family = matcher->family_of[member->side][module];
-    member->is_lump = module && matcher->families[family].builds_differ;
+    member->is_lump =
+        family < arrlenu(matcher->families) && matcher->families[family].builds_differ;
     const char *offset = strstr(name, "+0x");
     return memory_format("%u %s", family, member->is_lump ? "" : offset ? offset : name);
 }
@@ -127,6 +128,7 @@ static char *describe(struct matcher *matcher, struct candidate *member, bool ha
     AUTO_FREE char *name = stable_function_name(given);
     size_t size = stable_name_size(name);
     member->name = intern_bytes(&matcher->match->texts, name, size);
+    member->shows_signature = name[size];
     member->traits[TRAIT_MODULE] =
         has_modules ? matcher->family_of[member->side][function->module] : 0;
     if (name[size] || function->signature)

@@ -55,13 +55,16 @@ void measure_finish_weights(struct measure *measure, const struct comparison *co
 
 // How long other work holds a program up is the machine's doing, and more runs do not even that out
 // unless they are made in turn. The interval is to cover all that a side lost beyond the `least`
-// share of the two, and some of the rest.
+// share of the two, and some of the rest. CPU time suffers less, through the caches that are
+// shared.
 static struct change_side side_of(const struct comparison *comparison,
                                   const struct measure *measure, size_t side, double least)
 {
     const struct compared_side *of = &comparison->sides[side];
-    double share = 0.6 * (of->queued_share - least) / fmax(0.01, 1 - least) + 0.1 * least;
-    double error = measure->is_wall ? share * comparison_mean(comparison, measure, side) : 0;
+    double share = measure->is_wall
+                       ? 0.6 * (of->queued_share - least) / fmax(0.01, 1 - least) + 0.1 * least
+                       : 0.1 * of->queued_share;
+    double error = measure->is_timed ? share * comparison_mean(comparison, measure, side) : 0;
     return (struct change_side){measure->values + of->first_run, of->run_count,
                                 measure->sampling_variances[side] +
                                     error * error * (double)of->run_count};

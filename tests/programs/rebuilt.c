@@ -5,10 +5,10 @@
 #include "spin.h"
 
 #ifdef LATER
-#define FACTOR 2
+#define FACTOR 2LL
 #define EXTRA polish
 #else
-#define FACTOR 1
+#define FACTOR 1LL
 #define EXTRA prepare
 #endif
 

@@ -151,6 +151,8 @@ TEST(zones_and_frames_are_matched_by_name)
     CLEANUP(compared_zones_deinit) struct compared_zones zones;
     compared_zones_init(&zones, diff_fixture_compare(&diff, ""));
     assert_int_equal(arrlenu(zones.zones), 3);
+    if (!zones.zones)
+        abort();
     const struct compared *draw = zones.zones[0].figures;
     assert_true(draw[ZONE_SELF].change.after == 140e6 && draw[ZONE_MEAN].change.before == 4e6);
     assert_true(draw[ZONE_CALLS].finding == FINDING_SAME && draw[ZONE_P99].finding == FINDING_ROSE);

@@ -117,7 +117,7 @@ TEST(names_stay_text_in_every_format)
     diff_fixture_compare(&diff, "");
     const char *markdown = diff_fixture_write(&diff, "summary", "markdown");
     assert_contains(markdown, "is in <code>&#61;a&#124;&#60;b&#96;&#92;x1b&#92;xff</code> (");
-    assert_contains(markdown, "| `@c,\"[d]` |");
+    assert_contains(markdown, "| `@c,\"[d](e)` |");
     assert_contains(markdown, "and '\\<erf' in b");
     assert_contains(diff_fixture_write(&diff, "functions", "csv"), "\n'=a|<b");
     for (size_t format = 0; format < diff_format_count; format++) {

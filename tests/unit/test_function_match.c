@@ -64,7 +64,7 @@ TEST(clones_and_inlined_copies_are_their_function)
     assert_int_equal(arrlenu(diff.comparison.functions), 4);
     expect_row(&diff, "relax", 7, 9);
     expect_row(&diff, "dot", 3, 4);
-    expect_row(&diff, "f", 1, 2);
+    expect_row(&diff, "f(long)", 1, 2);
 }
 
 TEST(modules_and_parameters_tell_namesakes_apart)

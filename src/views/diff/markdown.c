@@ -9,6 +9,15 @@
 
 enum { WIDEST_NAME = 100 };
 
+// It is invisible, and breaks up what would be linked however it is escaped.
+#define WORD_JOINER "&#8288;"
+
+static bool could_link(const char *text)
+{
+    return (strchr("@#", *text) && isalnum((unsigned char)text[1])) ||
+           text_starts_with(text, "://") || text_starts_with(text, "www.");
+}
+
 // `text` is printable.
 static void append_code(struct buffer *out, const char *text)
 {
@@ -20,7 +29,7 @@ static void append_code(struct buffer *out, const char *text)
     buffer_append_string(out, "<code>");
     for (; *text; text++)
         if (ispunct((unsigned char)*text))
-            buffer_format(out, "&#%d;", *text);
+            buffer_format(out, "&#%d;%s", *text, could_link(text) ? WORD_JOINER : "");
         else
             buffer_append(out, text, 1);
     buffer_append_string(out, "</code>");
@@ -35,8 +44,7 @@ static void append_name(struct buffer *out, const char *name)
     append_code(out, buffer_text(&fitted));
 }
 
-// What stands between backquotes stays code. A word joiner, which is invisible, breaks up what
-// would be linked however it is escaped.
+// What stands between backquotes stays code.
 static void append_prose(struct buffer *out, const char *prose)
 {
     AUTO_BUFFER struct buffer printable = {0};
@@ -51,9 +59,7 @@ static void append_prose(struct buffer *out, const char *prose)
             continue;
         }
         buffer_format(out, "%s%c", strchr("\\`*_[]<>|~&#$", *at) ? "\\" : "", *at);
-        if ((strchr("@#", *at) && isalnum((unsigned char)at[1])) || text_starts_with(at, "://") ||
-            text_starts_with(at, "www."))
-            buffer_append_string(out, "&#8288;");
+        buffer_append_string(out, could_link(at) ? WORD_JOINER : "");
     }
 }
 
@@ -82,9 +88,14 @@ static void append_cell(struct buffer *out, const struct row_head *row, const st
 
 static bool is_shown(const struct table *table, const struct column *column)
 {
-    for (size_t i = 0; column->title && i < table_row_count(table); i++)
-        if (!column_holds_text(column) || CELL(const char *, table_row(table, i), column))
+    for (size_t i = 0; column->title && i < table_row_count(table); i++) {
+        const struct row_head *row = table_row(table, i);
+        if (column->type == COLUMN_PLACE
+                ? CELL(struct place, row, column).file ||
+                      strcmp(CELL(struct place, row, column).module, "[unknown]") != 0
+                : !column_holds_text(column) || CELL(const char *, row, column))
             return true;
+    }
     return false;
 }
 

@@ -130,14 +130,13 @@ static void note_load(const struct diff_request *request, struct notice **notice
         worst = side->queued_share > worst->queued_share ? side : worst;
     if (worst->queued_share < NOTABLE_LOAD || !request->comparison->is_timed)
         return;
-    notices_add(
-        notices, "busy-machine",
-        memory_format("The machine was busy: %s waited for a CPU for %.0f%% of its time. %s",
-                      request->labels[worst - sides], 100 * worst->queued_share,
-                      request->comparison->is_paired
-                          ? "That makes elapsed times and zones noisy."
-                          : "The intervals of elapsed times and zones are widened for it."),
-        TEXT("To time a program, give it a free core."));
+    notices_add(notices, "busy-machine",
+                memory_format(
+                    "The machine was busy: %s waited for a CPU for %.0f%% of its time. %s",
+                    request->labels[worst - sides], 100 * worst->queued_share,
+                    request->comparison->is_paired ? "That makes elapsed times and zones noisy."
+                                                   : "The intervals of times are widened for it."),
+                TEXT("To time a program, give it a free core."));
 }
 
 static void note_basis(const struct diff_request *request, struct notice **notices)
