@@ -54,7 +54,7 @@ static void check_privileges(const struct target *self, struct check **checks)
         add_error(checks, "whole machine", CHECK_LIMITED, perf_explain_machine_refusal());
 
     struct task_filter *filter = NULL;
-    struct error *error = task_filter_open(self, &filter);
+    struct error *error = task_filter_open(self, NULL, &filter);
     task_filter_close(filter);
     if (error) {
         memory_replace_string(

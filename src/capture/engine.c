@@ -3,7 +3,9 @@
 #include "base/buffer.h"
 #include "base/suggest.h"
 #include "capture/bpf/engine.h"
+#include "capture/bpf/programs.h"
 #include "capture/perf/engine.h"
+#include "capture/perf/task_filter.h"
 #include "capture/runtime/engine.h"
 
 const struct engine_type *const engine_types[] = {
@@ -13,6 +15,14 @@ const struct engine_type *const engine_types[] = {
     &perf_engine_type,
 };
 const size_t engine_type_count = COUNT_OF(engine_types);
+
+void engine_spares_deinit(struct engine_spares *spares)
+{
+#if DOGFISH_BPF
+    programs_unload(spares->tracer);
+#endif
+    task_filter_close(spares->filter);
+}
 
 bool engine_expects_bursts(const struct engine_request *request)
 {

@@ -12,6 +12,15 @@ enum { ENGINE_DEFAULT_HZ = 1000, ENGINE_MAX_HZ = 20000 };
 
 struct collector;
 
+// Loading BPF programs takes most of an engine's start. With these, an engine leaves its own
+// behind, detached, for the next one of the same request but for the pid. They start as zeros.
+struct engine_spares {
+    struct task_filter *filter;
+    struct tracer_bpf *tracer;
+};
+
+void engine_spares_deinit(struct engine_spares *spares);
+
 // It lasts as long as the engine.
 struct engine_request {
     const struct target *target;
@@ -22,6 +31,7 @@ struct engine_request {
     uint32_t sample_bytes;
     const struct sampled_event *events; // an array
     char *const *debug_folders;
+    struct engine_spares *spares; // or NULL
 };
 
 // Events replace the time samples, unless the preset builds on those.

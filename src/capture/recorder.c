@@ -65,11 +65,16 @@ static struct error *open_parts(struct recorder *recorder)
                                  options->frequency_hz != ENGINE_DEFAULT_HZ};
     if (!options->preset->reads_counters)
         TRY(sampled_events_plan(options->events, rate, sampling_machine_here(), &recorder->events));
-    recorder->request = (struct engine_request){
-        &options->target,           options->preset,
-        options->frequency_hz,      .starts_at_exec = options->launch && !starts_later(options),
-        .launch = options->launch,  .sample_bytes = options->sample_bytes,
-        .events = recorder->events, .debug_folders = options->naming.debug_folders};
+    recorder->request =
+        (struct engine_request){&options->target,
+                                options->preset,
+                                options->frequency_hz,
+                                .starts_at_exec = options->launch && !starts_later(options),
+                                .launch = options->launch,
+                                .sample_bytes = options->sample_bytes,
+                                .events = recorder->events,
+                                .debug_folders = options->naming.debug_folders,
+                                .spares = options->repeater ? &options->repeater->spares : NULL};
     TRY(engine_open(options->engine, &recorder->request, run, &recorder->engine));
     if (options->preset->reads_counters)
         TRY(intervals_open(&(struct interval_request){&options->target, options->reading,

@@ -16,6 +16,7 @@ struct error *repeater_open(struct repeater *repeater, const char *path, const c
 void repeater_close(struct repeater *repeater)
 {
     output_close(&repeater->output);
+    engine_spares_deinit(&repeater->spares);
     absorber_deinit(&repeater->absorber);
     profile_deinit(&repeater->unnamed);
     array_each (image, repeater->images)

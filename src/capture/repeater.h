@@ -4,6 +4,7 @@
 #pragma once
 
 #include "capture/catalog.h"
+#include "capture/engine.h"
 #include "capture/output.h"
 #include "model/absorb.h"
 #include "store/writer.h"
@@ -12,6 +13,7 @@
 // It must not move once it is open.
 struct repeater {
     struct output output;
+    struct engine_spares spares;
     uint64_t pairing; // as in struct run
     size_t run_count; // of those that count
     bool has_run;     // one has started, so the file is kept

@@ -1,5 +1,7 @@
 #include "cli/repetition.h"
 
+#include <malloc.h>
+
 #include "base/file.h"
 #include "capture/knobs.h"
 #include "capture/repeater.h"
@@ -70,6 +72,8 @@ static bool is_failure(const struct repetition *repetition, struct ending ending
 static struct error *prepare(struct repetition *repetition, struct launch *launch)
 {
     run_input_renew(&repetition->input);
+    // The command's exec takes down its copy of our memory, and is timed for that.
+    malloc_trim(0);
     return launch_prepare_with(repetition->request.command, &repetition->setup, launch);
 }
 

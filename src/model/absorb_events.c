@@ -19,7 +19,7 @@ uint64_t absorb_find_end_ns(const struct profile *part)
                                        (series_has_spans(series) ? series->duration_ns[row] : 0));
     if (arrlenu(part->readings.rows))
         end_ns = after(end_ns, arrlast(part->readings.rows).end_ns);
-    return after(end_ns - 1, part->zones.marks.latest_ns);
+    return after(end_ns, part->zones.marks.latest_ns);
 }
 
 static bool has_same_series(const struct profile *profile, const struct profile *part)

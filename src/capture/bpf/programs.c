@@ -2,6 +2,7 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -114,7 +115,6 @@ static struct error *configure(const struct engine_request *request, struct prog
     for (unsigned number = 0; number < TRACER_CALL_LIMIT; number++)
         skeleton->rodata->path_places[number] = find_paths(number);
 
-    programs->ring_bytes = wanted_ring_bytes(request);
     bpf_map__set_max_entries(skeleton->maps.ring, (uint32_t)programs->ring_bytes);
     bpf_map__set_max_entries(skeleton->maps.scratches,
                              (uint32_t)libbpf_num_possible_cpus() * SLOT_COUNT);
@@ -183,19 +183,60 @@ static struct error *attach_tracepoints(const struct engine_request *request,
     return NULL;
 }
 
-struct error *programs_open(const struct engine_request *request, struct programs *programs)
+static struct error *load(const struct engine_request *request, struct programs *programs)
 {
-    const struct target *target = request->target;
-    libbpf_set_print(NULL); // it blames `ulimit -l` for any refusal
-    if (target->kind != RUN_MACHINE || target->has_uid)
-        TRY(task_filter_open(target, &programs->filter));
     if (!(programs->skeleton = tracer_bpf__open()))
         return explain(errno, "our BPF programs");
     TRY(configure(request, programs));
     if (tracer_bpf__load(programs->skeleton) != 0)
         return explain(errno, "our BPF programs");
+    // A command would spend time at its exec on letting go of it.
+    madvise(programs->skeleton->bss, sizeof *programs->skeleton->bss, MADV_DONTFORK);
+    return NULL;
+}
+
+static bool clear_array(const struct bpf_map *map, size_t values_per_key)
+{
+    size_t size = values_per_key * bpf_map__value_size(map);
+    AUTO_FREE uint8_t *zeros = ALLOCATE(uint8_t, size);
+    for (uint32_t key = 0; key < bpf_map__max_entries(map); key++)
+        if (bpf_map__update_elem(map, &key, sizeof key, zeros, size, BPF_ANY) != 0)
+            return false;
+    return true;
+}
+
+// Makes a spare skeleton as it was when it was loaded, but for the position of its ring.
+static struct error *reuse(struct engine_spares *spares, struct programs *programs)
+{
+    struct tracer_bpf *skeleton = programs->skeleton = spares->tracer;
+    spares->tracer = NULL;
+    memset(skeleton->bss, 0, sizeof *skeleton->bss);
+    for (uint64_t key; bpf_map__get_next_key(skeleton->maps.spaces, NULL, &key, sizeof key) == 0;)
+        if (bpf_map__delete_elem(skeleton->maps.spaces, &key, sizeof key, 0) != 0)
+            break;
+    programs->earlier_skipped = programs_count_skipped(programs);
+    bool is_clear = clear_array(skeleton->maps.scratches, 1) &&
+                    clear_array(skeleton->maps.interruptions, (size_t)libbpf_num_possible_cpus());
+    return is_clear ? NULL : explain(errno, "to clear our BPF maps");
+}
+
+struct error *programs_open(const struct engine_request *request, struct programs *programs)
+{
+    const struct target *target = request->target;
+    libbpf_set_print(NULL); // it blames `ulimit -l` for any refusal
+    if (target->kind != RUN_MACHINE || target->has_uid)
+        TRY(task_filter_open(target, request->spares, &programs->filter));
+    programs->ring_bytes = wanted_ring_bytes(request);
+    bool has_spare = request->spares && request->spares->tracer;
+    TRY(has_spare ? reuse(request->spares, programs) : load(request, programs));
+    programs->spares = request->spares;
     TRY(attach(request, programs));
     return attach_tracepoints(request, programs);
+}
+
+void programs_unload(struct tracer_bpf *skeleton)
+{
+    tracer_bpf__destroy(skeleton);
 }
 
 void programs_close(struct programs *programs)
@@ -203,7 +244,10 @@ void programs_close(struct programs *programs)
     array_each (link, programs->links)
         bpf_link__destroy(*link);
     arrfree(programs->links);
-    tracer_bpf__destroy(programs->skeleton);
+    if (programs->spares)
+        programs->spares->tracer = programs->skeleton;
+    else
+        programs_unload(programs->skeleton);
     task_filter_close(programs->filter);
     *programs = (struct programs){0};
 }
@@ -257,7 +301,7 @@ uint64_t programs_count_skipped(const struct programs *programs)
             bpf_obj_get_info_by_fd(bpf_program__fd(counted[i]), &info, &size) == 0)
             count += info.recursion_misses;
     }
-    return count;
+    return count - MINIMUM(count, programs->earlier_skipped);
 }
 
 struct address_space programs_find_code(const struct programs *programs)

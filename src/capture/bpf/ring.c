@@ -7,6 +7,11 @@
 // The positions are shared with every CPU, so they are touched only now and then.
 enum { PAGE_BYTES = 4096, RELEASE_BYTES = 64 << 10 };
 
+static void release(struct record_ring *ring)
+{
+    __atomic_store_n(ring->read_position, ring->position, __ATOMIC_RELEASE);
+}
+
 struct error *record_ring_open(struct record_ring *ring, int descriptor, size_t size)
 {
     void *read = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
@@ -14,10 +19,13 @@ struct error *record_ring_open(struct record_ring *ring, int descriptor, size_t 
         mmap(NULL, PAGE_BYTES + 2 * size, PROT_READ, MAP_SHARED, descriptor, PAGE_BYTES);
     *ring = (struct record_ring){read == MAP_FAILED ? NULL : read,
                                  written == MAP_FAILED ? NULL : written, size};
-    if (ring->read_position && ring->written_position)
-        return NULL;
-    return error_advise(error_from_errno(errno, "cannot map the buffer of the bpf engine"),
-                        "Raise `ulimit -v`, or try `--engine perf`.");
+    if (!ring->read_position || !ring->written_position)
+        return error_advise(error_from_errno(errno, "cannot map the buffer of the bpf engine"),
+                            "Raise `ulimit -v`, or try `--engine perf`.");
+    // Another engine may have used it before.
+    ring->position = ring->known_end = __atomic_load_n(ring->written_position, __ATOMIC_ACQUIRE);
+    release(ring);
+    return NULL;
 }
 
 void record_ring_close(struct record_ring *ring)
@@ -27,11 +35,6 @@ void record_ring_close(struct record_ring *ring)
     if (ring->written_position)
         munmap((void *)ring->written_position, PAGE_BYTES + 2 * ring->size);
     *ring = (struct record_ring){0};
-}
-
-static void release(struct record_ring *ring)
-{
-    __atomic_store_n(ring->read_position, ring->position, __ATOMIC_RELEASE);
 }
 
 void record_ring_consume(struct record_ring *ring, struct bytes record)

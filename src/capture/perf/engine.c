@@ -63,11 +63,11 @@ static struct error *choose_timers(struct perf_engine *perf, struct event_plan *
             return perf_explain_machine_refusal();
     } else if (target->kind != RUN_MACHINE) {
         if ((plan->abilities.has_cpu_wide_events || !DOGFISH_BPF) && samples_time)
-            note_no_filter(task_filter_open(target, &perf->filter), run);
+            note_no_filter(task_filter_open(target, plan->request->spares, &perf->filter), run);
     } else if (!plan->abilities.has_cpu_wide_events) {
         return perf_explain_machine_refusal();
     } else if (target->has_uid) {
-        TRY(task_filter_open(target, &perf->filter));
+        TRY(task_filter_open(target, plan->request->spares, &perf->filter));
     }
     plan->filter = plan->programs ? plan->programs->filter : perf->filter;
     plan->has_cpu_timers = (plan->filter && samples_time) || target->kind == RUN_MACHINE;

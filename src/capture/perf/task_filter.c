@@ -15,9 +15,10 @@
 struct task_filter {
     struct task_filter_bpf *skeleton;
     volatile uint8_t *marks;
+    struct engine_spares *spares; // while it is in use; or NULL
 };
 
-// Returns false with errno set.
+// These two return false with errno set.
 static bool load(const struct target *target, struct task_filter *filter)
 {
     struct stat namespace;
@@ -35,18 +36,31 @@ static bool load(const struct target *target, struct task_filter *filter)
     if (marks == MAP_FAILED)
         return false;
     filter->marks = marks;
+    madvise(marks, MARK_COUNT, MADV_DONTFORK);
+    return true;
+}
+
+static bool aim(const struct target *target, struct task_filter *filter)
+{
     AUTO_ARRAY uint32_t *pids = target_list_processes(target);
     array_each (pid, pids)
         if (*pid < MARK_COUNT)
             filter->marks[*pid] = true;
-    return task_filter_bpf__attach(skeleton) == 0;
+    return task_filter_bpf__attach(filter->skeleton) == 0;
 }
 
-struct error *task_filter_open(const struct target *target, struct task_filter **filter)
+struct error *task_filter_open(const struct target *target, struct engine_spares *spares,
+                               struct task_filter **filter)
 {
     libbpf_set_print(NULL); // it blames `ulimit -l` for any refusal
-    struct task_filter *created = ALLOCATE(struct task_filter, 1);
-    if (load(target, created)) {
+    struct task_filter *spare = spares ? spares->filter : NULL;
+    struct task_filter *created = spare ? spare : ALLOCATE(struct task_filter, 1);
+    if (spare) {
+        spares->filter = NULL;
+        memset((void *)spare->marks, 0, MARK_COUNT);
+    }
+    if ((spare || load(target, created)) && aim(target, created)) {
+        created->spares = spares;
         *filter = created;
         return NULL;
     }
@@ -60,6 +74,12 @@ void task_filter_close(struct task_filter *filter)
 {
     if (!filter)
         return;
+    if (filter->spares) {
+        task_filter_bpf__detach(filter->skeleton);
+        filter->spares->filter = filter;
+        filter->spares = NULL;
+        return;
+    }
     if (filter->marks)
         munmap((void *)filter->marks, MARK_COUNT);
     task_filter_bpf__destroy(filter->skeleton);
@@ -84,6 +104,7 @@ bool task_filter_admits(const struct task_filter *filter, uint32_t pid)
 #else
 
 struct error *task_filter_open(UNUSED const struct target *target,
+                               UNUSED struct engine_spares *spares,
                                UNUSED struct task_filter **filter)
 {
     return error_advise(error_new("this dogfish was built without BPF"),

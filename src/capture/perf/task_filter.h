@@ -2,12 +2,14 @@
 // goes away with its descriptors, even if we are killed.
 #pragma once
 
-#include "capture/target.h"
+#include "capture/engine.h"
 
 struct task_filter;
 
 // For the target's pids and their descendants, or for its uid.
-struct error *task_filter_open(const struct target *target, struct task_filter **filter);
+// With `spares`, it takes the one that is there, and closing it leaves it there.
+struct error *task_filter_open(const struct target *target, struct engine_spares *spares,
+                               struct task_filter **filter);
 void task_filter_close(struct task_filter *filter);
 // The program to attach to each timer.
 int task_filter_program(const struct task_filter *filter);
