@@ -140,7 +140,7 @@ static void note_left_out(const struct profile *profile, struct notice **notices
                          : last.ending.status ? "--ignore-failure counts such runs, and goes on."
                                               : NULL;
     notices_add(notices, "left-out",
-                memory_format("%s It ended the repetition, and is left out.", cause),
+                memory_format("%s It is left out, and no run followed.", cause),
                 remedy ? TEXT(remedy) : NULL);
 }
 

@@ -79,5 +79,18 @@ class Version1(harness.TestCase):
         self.assertEqual(self.recording.folded("--redo-names"), self.recording.stacks)
 
 
+class Version2(harness.TestCase):
+    records = False
+
+    def test_runs(self):
+        recording = harness.Recording(self, RECORDINGS / "version-2.dogfish")
+        self.assertEqual((recording.info["runs"], recording.info["complete"]), (3, True))
+        self.assertEqual(
+            [(row["elapsed_ns"], row["total"]) for row in recording.rows("runs")],
+            [(1981004355, 471), (1251144155, 317), (1033777413, 308)],
+        )
+        self.assertIn("_start;run;assist;dot 214", recording.read("export", "--format", "folded"))
+
+
 if __name__ == "__main__":
     unittest.main()
