@@ -211,6 +211,7 @@ static struct query for_all_time(const struct query *query, bool keeps_kinds)
     return (struct query){.processes = query->processes,
                           .threads = query->threads,
                           .cpus = query->cpus,
+                          .run = query->run,
                           .kinds = keeps_kinds ? query->kinds : NULL};
 }
 

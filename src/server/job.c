@@ -99,8 +99,11 @@ static enum job_state find_state(struct job *job)
     int number = tell(job, CONTROL_STATUS, &is_sampling);
     if (number == ECONNREFUSED && profile->run.complete)
         return JOB_DONE;
+    // A repeated run shows only once it has ended, and between two no recorder listens.
     if (!profile->series)
-        return JOB_STARTING;
+        return !number && is_sampling ? JOB_RECORDING : JOB_STARTING;
+    if (!job->is_stopped && profile->repeats && repeats_count(profile) < profile->run.planned_runs)
+        return JOB_RECORDING;
     return number || job->is_stopped ? JOB_FINISHING : is_sampling ? JOB_RECORDING : JOB_PAUSED;
 }
 

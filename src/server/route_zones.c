@@ -27,18 +27,20 @@ struct error *route_zone(const struct request *request)
     return NULL;
 }
 
-// Frames and counters belong to a process, so no other filter bears on them.
+// Frames and counters belong to a process of a run, so no other filter bears on them.
 static struct error *filter_processes(const struct request *request, struct sample_filter *filter)
 {
     static const struct series nothing;
-    return filter_init(filter, request->index->profile, &nothing,
-                       &(struct query){.processes = request->query->processes});
+    return filter_init(
+        filter, request->index->profile, &nothing,
+        &(struct query){.processes = request->query->processes, .run = request->query->run});
 }
 
 static struct error *chart_frames(const struct request *request)
 {
     struct frame_cache *cache = &request->document->frames;
     AUTO_BUFFER struct buffer key = {0};
+    buffer_format(&key, "%u ", (unsigned)request->query->run);
     array_each (process, request->query->processes)
         buffer_format(&key, "%zu %s", strlen(*process), *process);
     if (cache->key && strcmp(cache->key, buffer_text(&key)) == 0)

@@ -13,6 +13,6 @@ test("the menu of runs gives the verdict, and narrows the page to one", async (c
   await page.getByText("Too noisy to tell").waitFor();
   await page.getByRole("menuitemradio", { name: /Run 2/ }).click();
   await eventually(async () => {
-    assert.match(await page.locator(".chips").innerText(), /Run\s*2[^]*317 ms/);
+    assert.match(await page.locator(".chips").innerText(), /Run\s*2[^]*317 samples/);
   });
 });

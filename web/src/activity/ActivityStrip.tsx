@@ -20,7 +20,7 @@ function Threads({ address, overview, track }: Props & { track: Track }): JSX.El
     to: address.get("window-to"),
     bins: Math.min(4000, Math.ceil(track.width / BIN_WIDTH / 100) * 100),
   };
-  const { data, status } = useAnswer("activity", ask(address, question, ["process"]));
+  const { data, status } = useAnswer("activity", ask(address, question, ["run", "process"]));
   return (
     <div {...status}>
       {data && (

@@ -4,6 +4,7 @@ import type { Report } from "../api/trace_types";
 import type { Overview } from "../api/types";
 import { type Answer, useAnswer } from "../api/use_answer";
 import { type Address, go } from "../state/address";
+import { pageOf } from "../state/pages";
 import { ask, timeText } from "../state/query";
 import { count, duration, sentence } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
@@ -26,7 +27,8 @@ interface RunsReport extends Report<Run> {
 }
 
 // A range or a task that was chosen in one run is none of another's.
-function choose(run?: Run): void {
+function choose(address: Address, run?: Run): void {
+  const shown = ["timeline", "memory"].includes(pageOf(address)?.name ?? "") ? run : undefined;
   go({
     run: run?.run,
     process: undefined,
@@ -34,6 +36,8 @@ function choose(run?: Run): void {
     frame: undefined,
     from: undefined,
     to: undefined,
+    start: shown?.start_ns,
+    end: shown?.end_ns,
     "window-from": run && timeText(run.start_ns),
     "window-to": run && timeText(run.end_ns),
   });
@@ -54,7 +58,7 @@ function Items({ address }: { address: Address }): JSX.Element {
       <MenuItem
         isChosen={chosen === undefined}
         onChoose={() => {
-          choose();
+          choose(address);
         }}
       >
         All runs together
@@ -71,7 +75,7 @@ function Items({ address }: { address: Address }): JSX.Element {
             </>
           }
           onChoose={() => {
-            choose(run);
+            choose(address, run);
           }}
         >
           Run {run.run} {run.outlier && <span class="muted">outlier</span>}

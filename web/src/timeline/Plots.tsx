@@ -77,6 +77,7 @@ export function Plots(props: {
   const { data, status } = useAnswer(
     "plots",
     askEvents(address, { ...questionOf(row.shown, row.width), first, count: MOST_ROWS }, [
+      "run",
       "process",
     ]),
   );

@@ -34,7 +34,7 @@ import { SHORTEST_NS, questionOf } from "./window";
 const LABEL_WIDTH = 176;
 const LANE_STEP = 4; // lanes are asked for in such steps, so that a small scroll asks nothing
 const MOST_LANES = 128;
-const LANE_FILTERS = ["process", "thread", "cpu", "kind"];
+const LANE_FILTERS = ["run", "process", "thread", "cpu", "kind"];
 
 // Counters that cannot follow the lanes' filters would pass for those of the lanes.
 function hasTracks(address: Address): boolean {
@@ -96,7 +96,7 @@ export function Timeline({
   const frames = useAnswer(
     "frame-times",
     overview.zones.frames && viewport.width
-      ? askEvents(address, questionOf(shown, width), ["process"])
+      ? askEvents(address, questionOf(shown, width), ["run", "process"])
       : null,
   );
   const frame = useContext(FrameContext);

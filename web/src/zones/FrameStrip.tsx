@@ -164,7 +164,7 @@ export function FrameStrip(props: { address: Address; overview: Overview }): JSX
   };
   const { data, status } = useAnswer(
     "frame-times",
-    width ? askEvents(address, question, ["process"]) : null,
+    width ? askEvents(address, question, ["run", "process"]) : null,
   );
   const mark = (kind: string, span: Span | undefined): JSX.Element | undefined => {
     if (!span || span.endNs < shown.startNs || span.startNs > shown.endNs) return undefined;
