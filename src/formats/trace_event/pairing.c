@@ -1,5 +1,7 @@
 #include "formats/trace_event/pairing.h"
 
+#include "query/order.h"
+
 // Edges are named by 1 + their row, and none by 0.
 struct pairing {
     struct trace *trace;
@@ -10,12 +12,11 @@ struct pairing {
     uint32_t *early;      // an array of the ends of this moment that have found no beginning
 };
 
+// These two are for those that start together.
 static int compare_edges(const void *left, const void *right)
 {
-    const struct slice *a = left;
-    const struct slice *b = right;
-    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
-                                      : COMPARE(a->place.number, b->place.number);
+    return COMPARE(((const struct slice *)left)->place.number,
+                   ((const struct slice *)right)->place.number);
 }
 
 static int64_t rank_of(const struct slice *slice)
@@ -28,24 +29,40 @@ static int compare_slices(const void *left, const void *right)
 {
     const struct slice *a = left;
     const struct slice *b = right;
-    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
-           : a->end_ns != b->end_ns   ? COMPARE(b->end_ns, a->end_ns)
-                                      : COMPARE(rank_of(a), rank_of(b));
+    return a->end_ns != b->end_ns ? COMPARE(b->end_ns, a->end_ns) : COMPARE(rank_of(a), rank_of(b));
 }
 
-static inline void sort_unless_sorted(struct slice *slices,
-                                      int (*compare)(const void *, const void *))
+static void sort_by_start(struct slice *slices, size_t count)
 {
+    AUTO_FREE uint32_t *order = order_identity(count);
+    AUTO_FREE uint64_t *keys = ALLOCATE(uint64_t, count);
+    AUTO_FREE struct slice *unsorted = ALLOCATE(struct slice, count);
+    memcpy(unsorted, slices, count * sizeof *slices);
+    int64_t first_ns = INT64_MAX;
+    for (size_t row = 0; row < count; row++)
+        first_ns = MINIMUM(first_ns, slices[row].start_ns);
+    for (size_t row = 0; row < count; row++)
+        keys[row] = (uint64_t)(slices[row].start_ns - first_ns);
+    order_by_keys(keys, order, count);
+    for (size_t row = 0; row < count; row++)
+        slices[row] = unsorted[order[row]];
+}
+
+// Of the millions that there may be, only those that start together are compared.
+static void sort_slices(struct slice *slices, int (*compare)(const void *, const void *))
+{
+    size_t count = arrlenu(slices);
     size_t sorted = 1;
-    while (sorted < arrlenu(slices) && compare(&slices[sorted - 1], &slices[sorted]) <= 0)
+    while (sorted < count && slices[sorted - 1].start_ns <= slices[sorted].start_ns)
         sorted++;
-    if (sorted < arrlenu(slices))
-        array_sort(slices, compare);
-}
-
-void pairing_sort(struct slice *slices)
-{
-    sort_unless_sorted(slices, compare_slices);
+    if (sorted < count)
+        sort_by_start(slices, count);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && slices[end].start_ns == slices[first].start_ns)
+            end++;
+        if (end - first > 1)
+            qsort(slices + first, end - first, sizeof *slices, compare);
+    }
 }
 
 static uint32_t name_of(const struct pairing *pairing, uint32_t edge)
@@ -93,7 +110,7 @@ static void retry_early(struct pairing *pairing)
 static void pair_edges(struct trace *trace, struct slice *edges)
 {
     size_t count = arrlenu(edges);
-    sort_unless_sorted(edges, compare_edges);
+    sort_slices(edges, compare_edges);
     struct pairing pairing = {trace, edges, .outer = ALLOCATE(uint32_t, count)};
     for (uint32_t edge = 1; edge <= count; edge++) {
         if (!(edges[edge - 1].flags & SLICE_IS_END))
@@ -144,5 +161,5 @@ void pairing_close(struct trace *trace, struct strand *strand, int64_t last_ns)
             trace_note(trace, FLAW_NO_END, slice->place, NULL);
         }
     }
-    pairing_sort(strand->slices);
+    sort_slices(strand->slices, compare_slices);
 }

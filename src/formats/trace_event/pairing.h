@@ -4,7 +4,5 @@
 #include "formats/trace_event/trace.h"
 
 // Moves the edges into the slices. Those that have no end last until `last_ns`, or with INT64_MIN
-// until the strand's last event.
+// until the strand's last event. Afterwards they are in order of start, the outer first.
 void pairing_close(struct trace *trace, struct strand *strand, int64_t last_ns);
-// By start, and the outer first.
-void pairing_sort(struct slice *slices);

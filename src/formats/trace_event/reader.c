@@ -1,5 +1,7 @@
 #include "formats/trace_event/reader.h"
 
+#include "formats/trace_event/nesting.h"
+#include "formats/trace_event/pairing.h"
 #include "formats/trace_event/samples.h"
 
 static bool has_key(struct bytes head, const char *quoted)
@@ -32,6 +34,17 @@ static bool recognizes(struct bytes head)
 static int compare_laps(const void *left, const void *right)
 {
     return COMPARE(((const struct lap *)left)->start_ns, ((const struct lap *)right)->start_ns);
+}
+
+static void enter_slices(struct trace *trace)
+{
+    array_each (thread, trace->threads)
+        pairing_close(trace, thread, INT64_MIN);
+    uint32_t first_lane = (uint32_t)arrlenu(trace->threads);
+    trace_add_lanes(trace);
+    nesting_settle(trace);
+    if (!trace->importer.file->input->error)
+        nesting_enter(trace, first_lane);
 }
 
 static void enter_values(struct trace *trace)
@@ -89,9 +102,8 @@ static struct error *read_trace(const struct foreign_file *file, struct profile 
     samples_time_v8(&trace);
     // The first metric is the default.
     samples_enter_plain(&trace);
-    trace_enter_slices(&trace);
+    enter_slices(&trace);
     samples_enter_v8(&trace);
-    trace_enter_operations(&trace);
     enter_values(&trace);
     if (!profile->series && !trace.values)
         return refuse_empty(&trace);

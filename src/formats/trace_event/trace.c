@@ -1,5 +1,8 @@
 #include "formats/trace_event/trace.h"
 
+#include <xxhash.h>
+
+#include "formats/trace_event/nesting.h"
 #include "formats/trace_event/samples.h"
 
 // From here on, pids and tids stand for texts.
@@ -20,6 +23,7 @@ static void free_strands(struct strand *strands)
     array_each (strand, strands) {
         arrfree(strand->slices);
         arrfree(strand->edges);
+        arrfree(strand->nested);
     }
     arrfree(strands);
 }
@@ -40,6 +44,7 @@ void trace_close(struct trace *trace)
     free_strands(trace->operations);
     intern_deinit(&trace->operation_keys);
     arrfree(trace->values);
+    map_deinit(&trace->spelled_labels);
     samples_destroy(trace->samples);
 }
 
@@ -49,23 +54,34 @@ uint32_t trace_text(struct trace *trace, struct json_value value)
     return intern_bytes(&trace->texts, text.data, text.size);
 }
 
-label_id trace_label(struct trace *trace, struct json_value name, struct json_value category)
+static label_id find_label(struct trace *trace, uint32_t name, uint32_t category)
 {
-    uint32_t name_text = trace_text(trace, name);
-    uint32_t module_text = trace_text(trace, category);
-    uint64_t *id = map_slot(&trace->label_ids, map_pair(name_text, module_text));
+    uint64_t *id = map_slot(&trace->label_ids, map_pair(name, category));
     if (*id)
         return (label_id)*id - 1;
     struct importer *importer = &trace->importer;
-    module_id module = importer_module(importer, intern_get(&trace->texts, module_text),
-                                       json_equals(category, "[kernel]"));
-    struct bytes text =
-        name_text ? intern_get(&trace->texts, name_text) : bytes_of_string("[unnamed]");
+    module_id module =
+        importer_module(importer, intern_get(&trace->texts, category),
+                        strcmp(intern_text(&trace->texts, category), "[kernel]") == 0);
+    struct bytes text = name ? intern_get(&trace->texts, name) : bytes_of_string("[unnamed]");
     function_id function =
         importer_function(importer, (struct imported_function){text, .module = module});
     location_id location = importer_location(importer, function, (struct bytes){0}, 0, 0);
-    arrput(trace->labels, ((struct label){importer_frame(importer, location, 0), name_text}));
+    arrput(trace->labels, ((struct label){importer_frame(importer, location, 0), name}));
     *id = arrlenu(trace->labels);
+    return (label_id)*id - 1;
+}
+
+// The hash is trusted: to compare the text would cost three more cache misses for each event.
+label_id trace_label(struct trace *trace, struct json_value name, struct json_value category)
+{
+    uint64_t hash = XXH3_64bits_withSeed(name.text.data, name.text.size,
+                                         XXH3_64bits(category.text.data, category.text.size));
+    uint64_t *id = map_slot(&trace->spelled_labels, hash);
+    if (!*id) {
+        uint32_t name_text = trace_text(trace, name);
+        *id = find_label(trace, name_text, trace_text(trace, category)) + 1;
+    }
     return (label_id)*id - 1;
 }
 

@@ -74,7 +74,8 @@ struct strand {
     uint32_t name;    // in `texts`
     thread_id thread; // 0 until it has something to show
     struct slice *slices;
-    struct slice *edges; // beginnings and ends, each at its `start_ns`
+    struct nested_slice *nested; // what the slices become
+    struct slice *edges;         // beginnings and ends, each at its `start_ns`
 };
 
 struct trace_process {
@@ -106,6 +107,7 @@ struct trace {
     struct buffer scratch;
     struct label *labels;
     struct map label_ids;
+    struct map spelled_labels; // the same by a hash of the name and category as the file has them
     struct map mark_ids;
 
     struct strand *threads;
@@ -168,9 +170,8 @@ void trace_add_event(struct trace *trace, const struct event *event);
 // document.c: gathers the whole file.
 void trace_read_document(struct trace *trace);
 
-// slices.c: each makes zones, and stacks weighed by self time.
-void trace_enter_slices(struct trace *trace);
-void trace_enter_operations(struct trace *trace);
+// operations.c: lays them on further threads.
+void trace_add_lanes(struct trace *trace);
 
 // flaws.c
 void trace_note(struct trace *trace, enum flaw flaw, struct place place, const char *why);
