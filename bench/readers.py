@@ -86,6 +86,28 @@ def utf16_folded(stacks: list[Stack]) -> Iterator[bytes]:
     return (line.decode().encode("utf-16-le") for line in folded(stacks))
 
 
+def varint(value: int) -> bytes:
+    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + varint(value >> 7)
+
+
+def sized(field: int, *parts: bytes) -> bytes:
+    """A field of a protocol buffer that holds a message, a string or packed numbers."""
+    return varint(field << 3 | 2) + varint(sum(map(len, parts))) + b"".join(parts)
+
+
+def pprof(stacks: list[Stack]) -> Iterator[bytes]:
+    yield sized(1, b"\x08\x01\x10\x02") + sized(6) + sized(6, b"samples") + sized(6, b"count")
+    for number in range(FUNCTIONS):
+        identity = b"\x08" + varint(number + 1)
+        yield sized(6, function_name(number).encode())
+        yield sized(5, identity, b"\x10", varint(number + 3)) + sized(4, identity, sized(4, identity))
+    samples = {
+        stack: sized(2, sized(1, *(varint(number + 1) for number in reversed(stack))), b"\x10\x01")
+        for stack in stacks
+    }
+    yield from (samples[stack] for stack in endless(stacks))
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
@@ -103,6 +125,7 @@ FORMATS = [
     Format("`perf script` text without call chains", flat_perf_script),
     Format("trace-event JSON with whole slices", lambda stacks: trace_events(stacks, True)),
     Format("trace-event JSON with beginnings and ends", lambda stacks: trace_events(stacks, False)),
+    Format("pprof, at 2 bytes a frame", pprof, has_goal=False),
 ]
 
 

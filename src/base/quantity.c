@@ -1,6 +1,7 @@
 #include "base/quantity.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -95,4 +96,14 @@ struct quantity quantity_share(uint64_t part, uint64_t whole)
     if (part < whole && percent >= 99.95)
         return print(">99.9%%");
     return print("%.1f%%", percent);
+}
+
+// At worst, a share has a standard error of 50 / sqrt(n) points; this is twice that.
+char *quantity_describe_few_samples(uint64_t count)
+{
+    if (count < 10)
+        return memory_format("With %s there is too little to go by.",
+                             quantity_of(count, "sample").text);
+    return memory_format("With only %s, a share may be off by %.0f points.",
+                         quantity_of(count, "sample").text, 100 / sqrt((double)count));
 }

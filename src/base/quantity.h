@@ -20,3 +20,5 @@ struct quantity quantity_binary(uint64_t bytes);               // 1.5 MiB, and n
 struct quantity quantity_real(double value);                   // -4,183 or 0.123457
 // 61.2%. Only nothing is 0.0%, and only everything is 100.0%.
 struct quantity quantity_share(uint64_t part, uint64_t whole);
+// A sentence on how far shares of that many samples may be off, for free().
+char *quantity_describe_few_samples(uint64_t count);

@@ -116,3 +116,21 @@ struct image *debug_file_embedded(const struct image *binary)
     lzma_end(&stream);
     return result == LZMA_STREAM_END ? image_from_bytes(binary->path, buffer_bytes(&file)) : NULL;
 }
+
+struct image *debug_file_find_build(const char *path, const struct build_id *build_id,
+                                    char *const *folders)
+{
+    CLEANUP(array_free_strings) char **places = NULL;
+    arrput(places, memory_copy_string(path));
+    array_each (folder, folders) {
+        arrput(places, memory_format("%s/%s", *folder, path));
+        arrput(places, memory_format("%s/%s", *folder, file_base_name(path)));
+    }
+    array_each (place, places) {
+        struct image *image = image_open(*place);
+        if (image && build_id_equal(&image->build_id, build_id))
+            return image;
+        image_destroy(image);
+    }
+    return NULL;
+}

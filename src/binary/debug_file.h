@@ -8,5 +8,8 @@
 // id, by the debug link of `binary` (which may be NULL), and as NAME.debug.
 struct image *debug_file_find(const struct module *module, const struct image *binary,
                               char *const *folders);
+// The binary itself: at `path`, or in one of `folders`, under that path or its last part.
+struct image *debug_file_find_build(const char *path, const struct build_id *build_id,
+                                    char *const *folders);
 // The symbols that MiniDebugInfo keeps compressed inside a stripped binary.
 struct image *debug_file_embedded(const struct image *binary);

@@ -21,6 +21,8 @@ struct instruction {
     uint64_t memory; // the fixed address that an operand refers to; else 0
 };
 
+// Whether it can decode the code of an ELF file with this `e_machine`.
+bool instruction_knows_machine(uint16_t machine);
 // Decodes the first instruction of `code`, which lies at `address`.
 bool instruction_decode(struct bytes code, uint64_t address, unsigned word_size,
                         struct instruction *instruction);

@@ -41,7 +41,8 @@ const struct command info_command = {
     .name = "info",
     .summary = "Say what was recorded, where, and how well",
     .usage = "[FILE] [--format json]",
-    .groups = {{"Options", text_or_json_options, offsetof(struct settings, wants_json)}},
+    .groups = {{"Options", text_or_json_options, offsetof(struct settings, wants_json)},
+               {"Names", input_options, offsetof(struct settings, input)}},
     .examples = "  dogfish info\n"
                 "  dogfish info run.dogfish --format json | jq .lost\n",
     .run = run,

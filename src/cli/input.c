@@ -26,9 +26,20 @@ static struct error *add_debug_folder(void *input, const char *value)
     return input_add_folder(&((struct input *)input)->options.debug_folders, value);
 }
 
+static struct error *add_binary(void *input, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return error_usage("%s is not a file", path);
+    arrput(((struct input *)input)->options.binaries, memory_copy_string(path));
+    return NULL;
+}
+
 const struct option_row input_options[] = {
     {"redo-names", 0, NULL, "look names up again, in this machine's debug files", redo_names},
     {"debug-dir", 0, "DIR", "the same, and look in DIR first; repeatable", add_debug_folder},
+    {"binary", 0, "PATH", "the program that wrote a gmon.out or pprof file; repeatable",
+     add_binary},
     {0},
 };
 
@@ -50,4 +61,5 @@ void input_close(struct input *input)
     recording_close(&input->recording);
     query_deinit(&input->query);
     array_free_strings(&input->options.debug_folders);
+    array_free_strings(&input->options.binaries);
 }

@@ -193,6 +193,7 @@ static int run(char **arguments)
     int status = console_finish(view(&settings, arguments));
     array_free_strings(&settings.input.options.debug_folders);
     arrfree(settings.options.compared);
+    array_free_strings(&settings.input.options.binaries);
     source_map_free(&settings.options.source_map);
     return status;
 }

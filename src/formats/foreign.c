@@ -2,8 +2,10 @@
 
 #include "formats/callgrind/import.h"
 #include "formats/folded/reader.h"
+#include "formats/gmon/reader.h"
 #include "formats/perf_data/reader.h"
 #include "formats/perf_script/reader.h"
+#include "formats/pprof/reader.h"
 #include "formats/trace_event/reader.h"
 #include "store/reader.h"
 
@@ -11,6 +13,8 @@
 static const struct foreign_format *const formats[] = {
     // Binary.
     &perf_data_format,
+    &gmon_format,
+    &pprof_format,
     // Text.
     &trace_event_format,
     &callgrind_format,

@@ -12,6 +12,7 @@ struct open_options {
     bool redoes_names;
     bool is_wary; // open no file that the recording names, unless recording_is_local()
     // For the files of other tools, which hold no names and no code.
+    char **binaries;   // an array of programs that the user gave; a file takes those that fit it
     bool is_asked_for; // the user named it, so the files that it names are opened even if wary
     enum code_need code;
     struct progress *progress;

@@ -1,5 +1,7 @@
 #include "model/counting.h"
 
+#include <string.h>
+
 static const struct {
     const char *name;
     const char *words;
@@ -28,4 +30,10 @@ const char *counting_precision_name(enum counting_precision precision)
 const char *counting_describe_precision(enum counting_precision precision)
 {
     return precisions[precision].words;
+}
+
+enum counting_unit counting_unit_of_time(const char *name)
+{
+    bool is_of_cpu = strncmp(name, "cpu", 3) == 0 || strncmp(name, "task-clock", 10) == 0;
+    return is_of_cpu ? COUNTING_CPU_NS : COUNTING_OTHER_NS;
 }

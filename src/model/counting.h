@@ -75,6 +75,8 @@ static inline bool counting_is_of_perf_event(const struct counting *counting)
     return !counting_has_sums(counting) && counting->unit == COUNTING_EVENTS;
 }
 
+// The unit of a time that another tool's file has under that name.
+enum counting_unit counting_unit_of_time(const char *name);
 // "sampled", "exact", "simulated" or "summed".
 const char *counting_basis_name(enum counting_basis basis);
 // One word, for JSON.

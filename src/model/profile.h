@@ -120,6 +120,7 @@ struct profile {
     bool lacks_cpus;        // samples do not say where they were taken
     bool lacks_threads;     // nor in which process and thread: one of each stands for all
     bool is_only_names;     // it has stacks of names, and no code to look them up in
+    bool has_shared_totals; // each function's was shared out among its callers by their calls
     bool calls_are_from_branches;
 };
 

@@ -167,6 +167,9 @@ void call_counts_init(struct call_counts *counts, const struct analysis *analysi
                  index_module_of(index, id)->kind != MODULE_KERNEL)
             counts->functions[id] =
                 judge(&evidence[id], is_counted[profile->names.functions[id].module]);
+    for (function_id id = 0; profile->has_shared_totals && id < index->by_function.count; id++)
+        if (counts->functions[id].kind == CALLS_NO_ENTRY)
+            counts->functions[id].kind = CALLS_IN_NO_ARC;
     if (!call_counts_are_wider(analysis))
         add_costs(counts, analysis);
     if (profile->run.counts_callers)
@@ -198,6 +201,7 @@ const char *call_counts_reason(const struct function_calls *calls)
         [CALLS_ONLY_INLINED] = "inlined",
         [CALLS_NO_ENTRY] = "a stub, or no symbol marks its start",
         [CALLS_OTHER_MODULE] = "not in a counted module",
+        [CALLS_IN_NO_ARC] = "built without -pg, or called only from outside the program",
         [CALLS_IN_NO_RECORD] = "no branch record shows a call of it",
     };
     static const char *const of_state[ENTRY_STATE_COUNT] = {

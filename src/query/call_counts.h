@@ -19,6 +19,7 @@ enum calls_kind {
     CALLS_NO_ENTRY,
     CALLS_OTHER_MODULE,
     CALLS_IN_NO_RECORD, // of branches
+    CALLS_IN_NO_ARC,    // of a gmon.out
     CALLS_KIND_COUNT
 };
 

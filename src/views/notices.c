@@ -280,13 +280,8 @@ static void note_few_samples(const struct analysis *analysis, struct notice **no
     if (analysis->filter.series->type != SERIES_SAMPLES || count >= FEW_SAMPLES ||
         (!count && analysis_whole(analysis)) || has_never_started(analysis->index->profile))
         return;
-    // At worst, a share has a standard error of 50 / sqrt(n) points; this is twice that.
-    char *message =
-        count < 10 ? memory_format("With %s there is too little to go by.",
-                                   quantity_of(count, "sample").text)
-                   : memory_format("With only %s, a share may be off by %.0f points.",
-                                   quantity_of(count, "sample").text, 100 / sqrt((double)count));
-    notices_add(notices, "few-samples", message, advise_on_few_samples(analysis, count));
+    notices_add(notices, "few-samples", quantity_describe_few_samples(count),
+                advise_on_few_samples(analysis, count));
 }
 
 static void note_remarks(const struct analysis *analysis, struct notice **notices)

@@ -26,15 +26,30 @@ static uint64_t weigh_truncated(const struct analysis *analysis)
     return weight;
 }
 
+static bool has_calls(const struct profile *profile)
+{
+    array_each (node, profile->nodes)
+        if (node->parent)
+            return true;
+    return profile->run.counts_calls;
+}
+
+static char *describe_apportioning(const struct profile *profile)
+{
+    if (profile->has_shared_totals)
+        return TEXT("There are call counts, but no stacks. Totals, trees, flame graphs and data "
+                    "mining are estimates: a function's time is shared out among its callers by "
+                    "their call counts, as if every call took as long.");
+    return memory_format("There is a call graph, but no stacks. Self costs%s and totals outside "
+                         "cycles are as counted. Trees, flame graphs and data mining are "
+                         "apportioned: they take a function's cost to divide alike for all of its "
+                         "callers.",
+                         profile->run.counts_calls ? ", call counts" : "");
+}
+
 static void note_graph(const struct analysis *analysis, struct notice **notices)
 {
-    notices_add(
-        notices, "apportioned",
-        TEXT(
-            "There is a call graph, but no stacks. Self costs, call counts and totals outside "
-            "cycles are as counted. Trees, flame graphs and data mining are apportioned: they take "
-            "a function's cost to divide alike for all of its callers."),
-        NULL);
+    notices_add(notices, "apportioned", describe_apportioning(analysis->index->profile), NULL);
     uint64_t cycles = weigh_cycles(analysis);
     if (cycles > analysis->total / 1000)
         notices_add(notices, "cycles",
@@ -71,7 +86,7 @@ void notices_add_sums(const struct analysis *analysis, struct notice **notices)
                     NULL);
     if (profile->is_only_names)
         return;
-    if (run->counts_calls)
+    if (has_calls(profile))
         note_graph(analysis, notices);
     else
         notices_add(notices, "no-callers",

@@ -29,6 +29,10 @@ char *notices_debug_remedy(const struct profile *profile, const struct module *m
     if (profile->foreign_format && module->kind == MODULE_KERNEL)
         return memory_copy_string("Names in the kernel need the same kernel to be running, and the "
                                   "right to see its addresses: open the file there, with sudo.");
+    if (profile->is_only_names && module->kind == MODULE_UNREADABLE && !module->build_id.size)
+        return memory_format("The file has no build id for %s. If you have that very build, give "
+                             "it with --binary.",
+                             module->path);
     if (profile->foreign_format && module->kind == MODULE_UNREADABLE)
         return memory_format(
             module->build_id.size

@@ -253,10 +253,9 @@ TEST(mutated_files_fail_or_keep_their_sums)
             data[random_below(&seed, size)] =
                 (uint8_t)alphabet[random_below(&seed, sizeof alphabet - 1)];
         struct bytes bytes = {data, size};
-        callgrind_format.recognizes(bytes);
         AUTO_FIXTURE struct fixture fixture;
         struct error *error = load_bytes(&fixture, bytes);
-        if (error) {
+        if (error || fixture.profile.foreign_format != callgrind_format.name) {
             error_free(error);
             continue;
         }

@@ -25,6 +25,7 @@ static void replace_semicolons(char *name)
 static const struct round_trip round_trips[] = {
     {&chrome_export, 57, .keeps_kernel = true},
     {&folded_export, 57, .keeps_kernel = true, .respell = replace_semicolons},
+    {&pprof_export, 57, .keeps_kernel = true},
 };
 
 static const char *const awkward_names[] = {

@@ -1,5 +1,7 @@
 #include "binary/x86_64/decode.h"
 
+#include <elf.h>
+
 static enum instruction_flow flow_of(const ZydisDecodedInstruction *zydis)
 {
     switch (zydis->meta.category) {
@@ -45,6 +47,11 @@ bool decode_x86(struct bytes code, uint64_t address, unsigned word_size, struct 
             *(is_memory ? &decoded->summary.memory : &decoded->summary.target) = absolute;
     }
     return true;
+}
+
+bool instruction_knows_machine(uint16_t machine)
+{
+    return machine == EM_X86_64 || machine == EM_386;
 }
 
 bool instruction_decode(struct bytes code, uint64_t address, unsigned word_size,

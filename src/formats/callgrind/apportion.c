@@ -41,9 +41,16 @@ static uint32_t group_at(const struct apportioning *job, uint32_t place)
     return job->groups->of_function[job->graph->places[place].function];
 }
 
+static uint64_t claim_of(const struct dealer *dealer, const uint64_t *costs, uint32_t call)
+{
+    const struct call_graph *graph = dealer->job->graph;
+    return graph->calls_lack_costs ? graph->rows[call].calls : costs[call];
+}
+
 // A file's inclusive costs need not add up: callgrind overstates a call at which it writes a part,
 // and clocks are rounded. So what a group really holds is divided among the calls of it, in their
 // proportion. What they fall short of had no caller, as at the start of a thread.
+// Calls that have no costs divide all of it, in the proportion of their counts.
 static void fit_calls(struct dealer *dealer, const uint64_t *costs, uint32_t group)
 {
     const struct row_lists *own = &dealer->job->groups->own;
@@ -57,13 +64,13 @@ static void fit_calls(struct dealer *dealer, const uint64_t *costs, uint32_t gro
         held += dealer->flows[row];
     }
     for (uint32_t i = incoming->first[group]; i < incoming->first[group + 1]; i++)
-        called += costs[incoming->rows[i]];
-    wide whole = MAXIMUM(held, called);
+        called += claim_of(dealer, costs, incoming->rows[i]);
+    wide whole = dealer->job->graph->calls_lack_costs ? called : MAXIMUM(held, called);
     for (uint32_t i = incoming->first[group]; whole && i < incoming->first[group + 1]; i++) {
         uint32_t row = incoming->rows[i];
-        dealer->flows[row] = (uint64_t)((wide)held * costs[row] / whole);
+        dealer->flows[row] = (uint64_t)((wide)held * claim_of(dealer, costs, row) / whole);
         held -= dealer->flows[row];
-        whole -= costs[row];
+        whole -= claim_of(dealer, costs, row);
     }
     if (held)
         arrput(dealer->shares[group], (struct share){held});

@@ -93,5 +93,6 @@ void graph_deinit(struct call_graph *graph)
     intern_deinit(&graph->place_keys);
     map_deinit(&graph->row_keys);
     arrfree(graph->ended_pids);
+    arrfree(graph->comments);
     *graph = (struct call_graph){0};
 }

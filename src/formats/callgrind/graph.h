@@ -7,9 +7,10 @@
 #include "base/intern.h"
 #include "base/progress.h"
 #include "formats/input/input.h"
+#include "model/counting.h"
 #include "model/ids.h"
 
-enum { GRAPH_MOST_EVENTS = 64 };
+enum { GRAPH_MOST_EVENTS = 64, GRAPH_MOST_COMMENTS = 32 };
 #define GRAPH_MOST_COST (UINT64_C(1) << 62) // of one event, in all
 
 // A file from this creator says more of itself, in lines such as "desc: Unit: ns".
@@ -23,6 +24,8 @@ struct graph_event {
     string_id name;
     uint64_t total;   // of the self costs
     uint64_t *by_row; // ends after the last row that has any
+    enum counting_unit unit;
+    string_id spelling; // another name, or 0
 };
 
 // Of `event: Sum = Ir + 2 Dr`.
@@ -74,10 +77,16 @@ struct call_graph {
     struct map row_keys;
 
     string_id creator;
-    string_id caches[3];  // as simulated: for instructions, for data, and the last level
-    uint32_t *ended_pids; // those whose last part is there
-    uint64_t negative;    // costs below zero, which count as none
-    string_id damage;     // the first sign that something is missing
+    string_id caches[3];   // as simulated: for instructions, for data, and the last level
+    uint32_t *ended_pids;  // those whose last part is there
+    uint64_t negative;     // costs below zero, which count as none
+    string_id damage;      // the first sign that something is missing
+    bool calls_lack_costs; // so a function's total is shared out among them by their counts
+
+    // Of a file that dogfish wrote.
+    string_id unit;
+    string_id *comments;
+    bool has_unsure_counts;
 };
 
 // Whether a file that starts with `head` is in the format.

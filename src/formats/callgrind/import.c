@@ -1,11 +1,10 @@
 #include "formats/callgrind/import.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/quantity.h"
 #include "formats/callgrind/apportion.h"
 #include "formats/callgrind/frames.h"
-#include "symbolize/archive.h"
+#include "formats/supplement.h"
 
 // For free().
 static char *program_of(const char *command)
@@ -79,7 +78,7 @@ char *graph_describe_caches(const struct call_graph *graph)
 
 static bool is_from_valgrind(const struct call_graph *graph)
 {
-    return graph->caches[1] || graph_find_event(graph, "Ir");
+    return graph->caches[1] || (!graph->unit && graph_find_event(graph, "Ir"));
 }
 
 void graph_import(const struct call_graph *graph, const struct graph_metric *metrics,
@@ -90,7 +89,9 @@ void graph_import(const struct call_graph *graph, const struct graph_metric *met
     bool has_cycles = groups.count < arrlenu(graph->functions);
     AUTO_FREE frame_id *frames = graph_make_frames(graph, has_cycles, naming, progress, profile);
     AUTO_FREE thread_id *threads = add_threads(graph, profile);
-    add_call_counts(graph, frames, profile);
+    if (!graph->has_unsure_counts)
+        add_call_counts(graph, frames, profile);
+    profile->has_shared_totals = graph->calls_lack_costs;
     profile->run.simulated_caches = graph_describe_caches(graph);
     profile->run.merges_threads = is_from_valgrind(graph) && !graph->threads[1].number;
     profile->run.negative_costs = graph->negative;
@@ -102,6 +103,8 @@ void graph_import(const struct call_graph *graph, const struct graph_metric *met
     array_each (metric, metrics) {
         progress_update(progress, "Building trees", (uint64_t)(metric - metrics), arrlenu(metrics));
         AUTO_FREE uint64_t *costs = graph_metric_costs(graph, metric);
+        counting.unit = metric->unit;
+        counting.is_time = metric->unit == COUNTING_CPU_NS || metric->unit == COUNTING_OTHER_NS;
         size_t id = profile_add_counted(profile, metric->name, counting);
         if (metric->synonym)
             profile->series[id].spelling = memory_copy_string(metric->synonym);
@@ -109,18 +112,20 @@ void graph_import(const struct call_graph *graph, const struct graph_metric *met
     }
 }
 
-// Such a file holds no source, so that comes from where it says, as far as it is there.
-static void add_sources(const struct foreign_file *file, struct names *names)
+// An event's name has no hyphen, so `cpu-ns` was written as `cpu_ns`.
+static void restore_own_event(struct call_graph *graph)
 {
-    CLEANUP(archive_deinit) struct archive archive = {0};
-    for (location_id location = 1; location < arrlenu(names->locations); location++)
-        archive_sources(&archive, &(struct module_names){0}, location, names);
-    array_each (source, names->sources) {
-        struct stat status;
-        source->is_newer_than_build = file->modified_unix_ns &&
-                                      stat(names_text(names, source->file), &status) == 0 &&
-                                      clock_timespec_ns(status.st_mtim) > file->modified_unix_ns;
-    }
+    struct graph_event *event = graph->events;
+    const char *unit = graph_text(graph, graph->unit);
+    AUTO_FREE char *name = memory_copy_string(graph_text(graph, event->name));
+    for (char *at = name; (at = strchr(at, '_'));)
+        *at = '-';
+    if (!graph_find_event(graph, name))
+        event->spelling = intern_string(&graph->strings, name);
+    event->unit = strcmp(unit, "ns") == 0        ? counting_unit_of_time(name)
+                  : strcmp(unit, "bytes") == 0   ? COUNTING_BYTES
+                  : strcmp(name, "samples") == 0 ? COUNTING_SAMPLES
+                                                 : COUNTING_EVENTS;
 }
 
 static void describe_run(const struct call_graph *graph, const char *path, struct profile *profile)
@@ -145,11 +150,14 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
         return error_advise(error_new("%s is a callgrind file without any cost", file->path),
                             "Its program may still be running, or have collected nothing.");
     graph_resolve_callees(&graph);
+    if (graph.unit)
+        restore_own_event(&graph);
     describe_run(&graph, file->path, profile);
     AUTO_ARRAY struct graph_metric *metrics = graph_metrics(&graph, METRICS_OF_FILE);
     graph_import(&graph, metrics, NULL, file->options->progress, profile);
-    if (!file->options->is_wary)
-        add_sources(file, &profile->names);
+    array_each (comment, graph.comments)
+        supplement_comment(profile, intern_get(&graph.strings, *comment));
+    supplement_sources(file, &profile->names);
     return NULL;
 }
 

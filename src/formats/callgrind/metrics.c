@@ -73,7 +73,9 @@ struct graph_metric *graph_metrics(const struct call_graph *graph, enum metric_c
 {
     struct graph_metric *own = NULL;
     array_each (event, graph->events) {
-        struct graph_metric metric = {graph_text(graph, event->name), .total = event->total};
+        struct graph_metric metric = {graph_text(graph, event->name), .total = event->total,
+                                      .unit = event->unit};
+        metric.synonym = event->spelling ? graph_text(graph, event->spelling) : NULL;
         metric.factors[event - graph->events] = 1;
         arrput(own, metric);
     }

@@ -7,7 +7,8 @@ struct graph_metric {
     const char *name;                    // borrowed from the graph, or static
     uint64_t factors[GRAPH_MOST_EVENTS]; // by event
     uint64_t total;
-    const char *synonym; // the hardware event that it is as it stands; may be NULL
+    const char *synonym; // such as the hardware event that it is as it stands; may be NULL
+    enum counting_unit unit;
 };
 
 enum metric_choice {

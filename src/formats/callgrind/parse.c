@@ -34,6 +34,7 @@ struct parser {
 
     uint32_t target; // of the calls that the next line belongs to
     uint64_t calls;
+    bool is_own; // dogfish wrote it
     bool writes_totals;
     bool awaits_totals;
 };
@@ -230,6 +231,17 @@ static const char *read_totals(struct parser *parser, struct reader *line)
     return NULL;
 }
 
+static void read_own_description(struct parser *parser, struct reader type, struct reader text)
+{
+    struct call_graph *graph = parser->graph;
+    if (scan_equals(type, GRAPH_ABOUT_UNIT))
+        graph->unit = intern_rest(parser, text);
+    if (scan_equals(type, GRAPH_ABOUT_COUNTS))
+        graph->has_unsure_counts |= !scan_equals(text, GRAPH_COUNTS_ARE_EXACT);
+    if (scan_equals(type, GRAPH_ABOUT_COSTS) && arrlenu(graph->comments) < GRAPH_MOST_COMMENTS)
+        arrput(graph->comments, intern_rest(parser, text));
+}
+
 static const char *read_description(struct parser *parser, struct reader *line)
 {
     static const char *const caches[] = {"I1 cache", "D1 cache", "LL cache"};
@@ -240,6 +252,8 @@ static const char *read_description(struct parser *parser, struct reader *line)
     scan_blanks(line);
     if (scan_equals(type, "Trigger") && scan_equals(*line, "Program termination"))
         arrput(parser->graph->ended_pids, parser->thread.pid);
+    if (parser->is_own)
+        read_own_description(parser, type, *line);
     return NULL;
 }
 
@@ -251,7 +265,9 @@ static const char *read_version(UNUSED struct parser *parser, struct reader *lin
 static const char *read_creator(struct parser *parser, struct reader *line)
 {
     parser->graph->creator = intern_rest(parser, *line);
-    parser->writes_totals = scan_equals(scan_until(line, '-'), "callgrind");
+    struct reader tool = scan_until(line, '-');
+    parser->is_own = scan_equals(tool, GRAPH_OWN_CREATOR);
+    parser->writes_totals = parser->is_own || scan_equals(tool, "callgrind");
     return NULL;
 }
 

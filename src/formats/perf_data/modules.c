@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "binary/debug_file.h"
 
 // Takes over `image`, which may be NULL.
 static struct known_module *add_module(struct modules *modules, enum module_kind kind,
@@ -49,16 +50,11 @@ static struct image *open_by_build_id(const struct modules *modules, const char 
                                       const struct build_id *build_id)
 {
     bool is_vdso = path[0] == '[';
-    struct image *image = keep_if_built_as(is_vdso ? image_of_vdso() : image_open(path), build_id);
-    CLEANUP(array_free_strings) char **places = NULL;
-    array_each (folder, modules->file->options->debug_folders) {
-        arrput(places, memory_format("%s/%s", *folder, path));
-        arrput(places, memory_format("%s/%s", *folder, file_base_name(path)));
-    }
-    arrput(places, modules_cached_path(build_id, is_vdso ? "vdso" : "elf"));
-    array_each (place, places)
-        image = image ? image : keep_if_built_as(image_open(*place), build_id);
-    return image;
+    struct image *image = is_vdso ? keep_if_built_as(image_of_vdso(), build_id) : NULL;
+    if (!image)
+        image = debug_file_find_build(path, build_id, modules->file->options->debug_folders);
+    AUTO_FREE char *cached = modules_cached_path(build_id, is_vdso ? "vdso" : "elf");
+    return image ? image : keep_if_built_as(image_open(cached), build_id);
 }
 
 // Whether a file that last changed at that time did so before it was mapped.
