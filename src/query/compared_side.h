@@ -1,4 +1,5 @@
-// What a recording's metric rests on, and so how far it can be off. For comparison.c.
+// What a recording's metric rests on, and so how far it can be off. For the files that make a
+// comparison.
 #pragma once
 
 #include "query/comparison.h"

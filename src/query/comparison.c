@@ -38,10 +38,12 @@ static struct error *choose_unit(struct comparison *comparison,
         is_time &= metric->ns_per_unit != 0;
         if (!(compared_side_is_cpu_time(analyses[0]) && compared_side_is_cpu_time(analyses[i])) &&
             (strcmp(metric->name, first->name) != 0 || metric->unit != first->unit))
-            return error_advise(error_new("the recordings have no metric in common: one has %s, "
-                                          "and another %s",
-                                          first->name, metric->name),
-                                "Record them with the same preset or events.");
+            return error_advise(
+                error_new(
+                    "the recordings have no metric in common: one has %s (%s), and another %s (%s)",
+                    first->name, metric_unit_name(first->unit), metric->name,
+                    metric_unit_name(metric->unit)),
+                "Record them with the same preset or events.");
     }
     comparison->unit = is_time ? METRIC_NS : first->unit;
     return NULL;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "query/compared_side.h"
+
 // Shares of the total, or of its change.
 #define NOTABLE_SHARE 0.03
 #define CULPRIT_SHARE 0.2
@@ -105,7 +107,9 @@ static double find_change(const struct comparison *comparison)
     double change = compared_difference(&comparison->total);
     bool is_sure = finding_is_sure(comparison->total.finding);
     const struct compared *times[] = {&comparison->elapsed, &comparison->cpu};
-    for (size_t i = 0; comparison->is_timed && i < COUNT_OF(times); i++)
+    bool follows_them =
+        comparison->total.measure.is_wall || compared_side_is_cpu_time(comparison->sides->analysis);
+    for (size_t i = 0; follows_them && i < COUNT_OF(times); i++)
         is_sure |= finding_is_sure(times[i]->finding) && compared_difference(times[i]) * change > 0;
     return is_sure ? change : 0;
 }

@@ -50,7 +50,8 @@ static struct quantity describe_ratio(double ratio, double coarse_from)
         return print("0%%");
     if (size < 0.005)
         return print("%+.1g%%", percent);
-    return print("%+.*f%%", size < 0.1 ? 2 : size < coarse_from, percent);
+    return print("%+.*f%%", size < 0.1 ? 2 : size < coarse_from || (ratio > 0 && ratio < 0.02),
+                 percent);
 }
 
 struct quantity diff_percent(double ratio)

@@ -103,7 +103,8 @@ static void say_largest_change(struct speech *speech)
         return;
     }
     const struct comparison *comparison = speech->comparison;
-    if (!finding_is_sure(comparison->total.finding) && !finding_is_sure(comparison->cpu.finding))
+    if (!finding_is_sure(comparison->total.finding) &&
+        !(speech->request->subject == GATE_ON_ELAPSED && finding_is_sure(comparison->cpu.finding)))
         return;
     buffer_append_string(&speech->text,
                          comparison_samples(comparison, &comparison->total.measure, 0) < FEW_SAMPLES
@@ -191,6 +192,8 @@ static void say_law(struct speech *speech, const struct measure *measure)
                   jumps.size ? ", which makes the" : ", with the", growth.exponent,
                   diff_confidence(speech->comparison).text, growth.exponent_bounds.low,
                   growth.exponent_bounds.high);
+    if (!jumps.size && growth.exponent_bounds.high - growth.exponent_bounds.low > 1)
+        buffer_append_string(&speech->text, " That is too wide to trust the law: add sizes.");
 }
 
 static void say_growth(struct speech *speech)
