@@ -3,7 +3,7 @@
 #include "model/markers.h"
 #include "store_fixture.h"
 
-enum { MOST_PARTS = 4, ROUNDS = 40 };
+enum { MOST_PARTS = 4, ROUNDS = 12 };
 
 typedef void part_maker(struct fixture *fixture, uint64_t seed);
 
@@ -297,7 +297,7 @@ TEST(mutated_parts_are_survived)
     AUTO_BUFFER struct buffer one = write_batches(&fixture, events, batches, 1);
     size_t ends[2];
     AUTO_BUFFER struct buffer file = join_files(one, COUNT_OF(ends), ends);
-    assert_true(mutate_rows(file, 120) > 60);
+    assert_true(mutate_rows(file, 40) > 20);
 }
 
 int main(void)

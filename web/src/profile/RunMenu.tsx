@@ -51,7 +51,7 @@ function Items({ address }: { address: Address }): JSX.Element {
   return (
     <>
       {data && (
-        <p class="verdict">
+        <p class="noise">
           <Prose text={data.noise.message} />
         </p>
       )}
