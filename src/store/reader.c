@@ -219,13 +219,15 @@ void store_reader_destroy(struct store_reader *reader)
 struct error *store_read_from(struct store_source source, const char *path, struct profile *profile)
 {
     struct store_reader *reader = NULL;
-    TRY(create(source, path, profile, &reader));
+    struct error *error = create(source, path, profile, &reader);
+    if (!reader)
+        return error;
     enum outcome outcome = CHUNK_READ;
     while (outcome == CHUNK_READ)
         outcome = read_chunk(reader);
     if (reader->parts)
         part_reader_finish(reader->parts);
-    struct error *error = conclude(outcome, path, profile);
+    error = conclude(outcome, path, profile);
     store_reader_destroy(reader);
     return error;
 }

@@ -280,7 +280,7 @@ TEST(marks_out_of_order_are_damage)
 {
     AUTO_BUFFER struct buffer one = example_file();
     size_t end;
-    for (uint8_t mark = PART_BEGINS_RUN; mark <= PART_ENDS + 1; mark++) {
+    for (int mark = PART_BEGINS_RUN; mark <= PART_ENDS + 1; mark++) {
         AUTO_BUFFER struct buffer file = join_files(one, 1, &end);
         append_mark(&file, (enum part_mark)mark);
         AUTO_PROFILE struct profile profile;
