@@ -64,6 +64,10 @@ TEST(a_trace_is_read_back_under_any_query)
             continue;
         expect_same_rows(&before, &after, "zones", "name count unfinished");
         expect_same_rows(&before, &after, "values", "name count min last");
+        AUTO_FIXTURE struct fixture again = {0};
+        free(write_export(&after, &chrome_export, "--metric=slice-ns", &again));
+        assert_string_equal(fixture_folded(&after, "--metric=slice-ns"),
+                            fixture_folded(&again, ""));
         assert_int_equal(arrlenu(after.profile.zones.laps), 2);
         assert_int_equal(after.profile.zones.laps[1].duration_ns, 49);
         assert_int_equal(after.profile.threads[after.profile.zones.laps[1].thread].tid, 101);
@@ -150,6 +154,7 @@ TEST(firefox_has_lines_inlining_markers_and_counters)
     AUTO_FREE char *text = write_export(&fixture, &firefox_export, "--metric=cpu-ns", NULL);
     assert_contains(text,
                     "'weightType':'tracing-ms','stack':[2,2,3],'time':[0,1,2],'weight':[1,1,1]");
+    assert_contains(text, "'threadCPUDelta':[1000000,1000000,1000000],'length':3");
     assert_contains(text, "'prefix':[null,0,1,0]");
     assert_contains(text, "'inlineDepth':[0,0,1,0],\n'category':[1,1,1,2],\n'line':[7,12,3,null]");
     assert_contains(text, "'startTime':[0.00001,0.00002,0.000005,0.00005]");

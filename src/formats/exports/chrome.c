@@ -128,6 +128,9 @@ static void write_stack_frames(struct json_file *file, const struct excerpt *exc
         json_open(json, id, '{');
         json_name(json, "name", merged_tree_label(&excerpt->tree, node));
         json_name(json, "category", module_of_node(excerpt, node));
+        if (index_module_of(excerpt->analysis->index, excerpt->tree.nodes[node].function)->kind ==
+            MODULE_KERNEL)
+            json_flag(json, DIALECT_KERNEL, true);
         if (excerpt->tree.nodes[node].parent) {
             snprintf(id, sizeof id, "%u", excerpt->tree.nodes[node].parent);
             json_text(json, "parent", id);

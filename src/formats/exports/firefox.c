@@ -1,13 +1,14 @@
 // The Firefox Profiler's processed format, whose tables are lists of columns. To keep none of them
 // in memory, a table's rows are walked once for each column.
-#include "formats/exports/curves.h"
 #include "formats/exports/export.h"
+#include "formats/exports/firefox_counter.h"
 #include "formats/exports/firefox_meta.h"
 #include "formats/exports/firefox_tables.h"
 #include "formats/exports/stretches.h"
 
+enum { LONG_SPAN_NS = 2000000 };
 enum { PHASE_INSTANT, PHASE_INTERVAL };
-enum sample_column { SAMPLE_STACK, SAMPLE_TIME, SAMPLE_WEIGHT, SAMPLE_COLUMN_COUNT };
+enum sample_column { SAMPLE_STACK, SAMPLE_TIME, SAMPLE_WEIGHT, SAMPLE_CPU_TIME };
 enum marker_column {
     MARKER_NAME,
     MARKER_START,
@@ -18,15 +19,15 @@ enum marker_column {
     MARKER_COLUMN_COUNT
 };
 
-static const char *const sample_columns[] = {"stack", "time", "weight"};
+static const char *const sample_columns[] = {"stack", "time", "weight", "threadCPUDelta"};
 static const char *const marker_columns[] = {"name",  "startTime", "endTime",
                                              "phase", "category",  "data"};
 static const char *const weight_types[] = {
     [METRIC_COUNT] = "samples", [METRIC_NS] = "tracing-ms", [METRIC_BYTES] = "bytes"};
 static const enum firefox_category marker_categories[TRACK_COUNT] = {
-    [TRACK_ZONES] = FIREFOX_ZONE,      [TRACK_FRAMES] = FIREFOX_ZONE,
-    [TRACK_SYSCALLS] = FIREFOX_KERNEL, [TRACK_FAULTS] = FIREFOX_KERNEL,
-    [TRACK_STATES] = FIREFOX_WAITING,  [TRACK_INTERRUPTS] = FIREFOX_KERNEL,
+    [TRACK_ZONES] = FIREFOX_ZONE,       [TRACK_FRAMES] = FIREFOX_ZONE,
+    [TRACK_SYSCALLS] = FIREFOX_SYSCALL, [TRACK_FAULTS] = FIREFOX_FAULT,
+    [TRACK_STATES] = FIREFOX_WAITING,   [TRACK_INTERRUPTS] = FIREFOX_INTERRUPT,
 };
 
 struct firefox {
@@ -50,28 +51,43 @@ static void write_sample_cell(struct firefox *writer, enum sample_column column,
     else if (column == SAMPLE_TIME)
         json_milliseconds(json, NULL,
                           is_instant ? series->time_ns[stretch->row] : stretch->start_ns);
+    else if (column == SAMPLE_CPU_TIME)
+        json_number(json, NULL, stretch->weight * analysis->metric.ns_per_unit);
     else if (analysis->metric.unit == METRIC_NS)
         json_milliseconds(json, NULL, stretch->weight);
     else
         json_number(json, NULL, stretch->weight);
 }
 
+// The profiler draws a sample halfway to the next. So that lulls stay empty it gets the CPU time of
+// each, and a long span ends in a sample that weighs nothing.
 static void write_samples(struct firefox *writer, thread_id thread)
 {
     const struct excerpt *excerpt = writer->excerpt;
+    const struct series *series = excerpt->analysis->filter.series;
+    bool is_of_cpu = excerpt->has_times && series == profile_find_clock(excerpt->profile) &&
+                     excerpt->analysis->metric.ns_per_unit;
     struct json *json = &writer->file.json;
+    size_t count = 0;
     json_open(json, "samples", '{');
-    json_number(json, "length", arrlenu(excerpt->threads[thread].weighed));
     json_text(json, "weightType", weight_types[excerpt->analysis->metric.unit]);
-    for (enum sample_column column = 0; column < SAMPLE_COLUMN_COUNT; column++) {
+    for (enum sample_column column = 0; column <= (is_of_cpu ? SAMPLE_CPU_TIME : SAMPLE_WEIGHT);
+         column++) {
         json_open(json, sample_columns[column], '[');
         struct stretch_walk walk = {excerpt, thread};
-        for (struct stretch stretch; stretch_walk_next(&walk, &stretch);) {
+        count = 0;
+        for (struct stretch stretch; stretch_walk_next(&walk, &stretch); count++) {
             write_sample_cell(writer, column, &stretch);
+            if (series->duration_ns && stretch.end_ns - stretch.start_ns > LONG_SPAN_NS) {
+                write_sample_cell(writer, column,
+                                  &(struct stretch){stretch.end_ns, .row = stretch.row});
+                count++;
+            }
             json_file_drain(&writer->file);
         }
         json_close(json, ']');
     }
+    json_number(json, "length", count);
     json_close(json, '}');
 }
 
@@ -181,63 +197,6 @@ static void write_thread(struct firefox *writer, size_t place, struct map *tid_u
     json_close(json, '}');
 }
 
-static void write_curve_display(struct json *json, const struct curve *curve)
-{
-    static const char *const colors[] = {
-        [CURVE_COUNTER] = "green", [CURVE_READING] = "blue", [CURVE_HEAP] = "orange"};
-    json_open(json, "display", '{');
-    json_text(json, "graphType", "line-accumulated");
-    json_text(json, "unit", curve->kind == CURVE_HEAP ? "bytes" : "");
-    json_text(json, "color", colors[curve->kind]);
-    json_text(json, "markerSchemaLocation", NULL);
-    json_number(json, "sortWeight", curve->kind);
-    json_text(json, "label", curve->name);
-    json_open(json, "tooltipRows", '[');
-    json_open(json, NULL, '{');
-    json_text(json, "type", "value");
-    json_text(json, "source", "accumulated");
-    json_text(json, "label", "Above the lowest in view");
-    json_open(json, "format", '{');
-    json_text(json, "unit", curve->kind == CURVE_HEAP ? "bytes" : "number");
-    json_close(json, '}');
-    json_close(json, '}');
-    json_close(json, ']');
-    json_close(json, '}');
-}
-
-// The profiler wants changes, and ignores the first.
-static void write_curve(struct firefox *writer, const struct curve *curve)
-{
-    struct json *json = &writer->file.json;
-    process_id process = writer->excerpt->profile->threads[curve->thread].process;
-    json_file_break(&writer->file);
-    json_open(json, NULL, '{');
-    json_name(json, "name", curve->name);
-    json_text(json, "description", curve->name);
-    json_text(json, "category", "dogfish");
-    json_text(json, "pid", writer->pids[process]);
-    json_number(json, "mainThreadIndex", writer->main_threads[process] - 1);
-    write_curve_display(json, curve);
-    json_open(json, "samples", '{');
-    json_number(json, "length", arrlenu(curve->points) + 1);
-    json_open(json, "time", '[');
-    json_milliseconds(json, NULL, curve->points->time_ns);
-    array_each (point, curve->points) {
-        json_milliseconds(json, NULL, point->time_ns);
-        json_file_drain(&writer->file);
-    }
-    json_close(json, ']');
-    json_open(json, "count", '[');
-    json_number(json, NULL, 0);
-    array_each (point, curve->points) {
-        json_real(json, NULL, point->value - (point > curve->points ? point[-1].value : 0));
-        json_file_drain(&writer->file);
-    }
-    json_close(json, ']');
-    json_close(json, '}');
-    json_close(json, '}');
-}
-
 static void choose_threads(struct firefox *writer, const struct curve *curves)
 {
     const struct profile *profile = writer->excerpt->profile;
@@ -272,8 +231,11 @@ static void write_profile(struct firefox *writer, const struct curve *curves,
     }
     json_close(json, ']');
     json_open(json, "counters", '[');
-    array_each (curve, curves)
-        write_curve(writer, curve);
+    array_each (curve, curves) {
+        process_id process = writer->excerpt->profile->threads[curve->thread].process;
+        firefox_write_counter(&writer->file, curve, writer->pids[process],
+                              writer->main_threads[process] - 1);
+    }
     json_close(json, ']');
     firefox_tables_write(&writer->tables, &writer->file);
     json_close(json, '}');

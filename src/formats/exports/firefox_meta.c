@@ -14,6 +14,8 @@ static const struct {
     [FIREFOX_OTHER] = {"Other", "grey"},          [FIREFOX_PROGRAM] = {"Program", "yellow"},
     [FIREFOX_LIBRARY] = {"Library", "blue"},      [FIREFOX_KERNEL] = {"Kernel", "orange"},
     [FIREFOX_WAITING] = {"Waiting", "lightblue"}, [FIREFOX_ZONE] = {"Zone", "green"},
+    [FIREFOX_SYSCALL] = {"System call", "red"},   [FIREFOX_FAULT] = {"Page fault", "purple"},
+    [FIREFOX_INTERRUPT] = {"Interrupt", "brown"},
 };
 
 static void write_categories(struct json *json)
@@ -141,6 +143,11 @@ void firefox_write_meta(struct json *json, const struct excerpt *excerpt, const 
     json_flag(json, "symbolicationNotSupported", true);
     json_flag(json, "usesOnlyOneStackType", true);
     json_flag(json, "sourceCodeIsNotOnSearchfox", true);
+    json_open(json, "sampleUnits", '{');
+    json_text(json, "time", "ms");
+    json_text(json, "eventDelay", "ms");
+    json_text(json, "threadCPUDelta", "ns");
+    json_close(json, '}');
     write_run(json, &excerpt->profile->run);
     write_categories(json);
     json_open(json, "markerSchema", '[');

@@ -81,15 +81,12 @@ static void open_profile(struct speedscope *writer, thread_id id, const char *ty
 static void write_stack(struct speedscope *writer, uint32_t leaf, uint64_t **path)
 {
     const struct merged_node *nodes = writer->excerpt->tree.nodes;
-    size_t depth = 0;
     for (uint32_t node = leaf; node; node = nodes[node].parent)
-        depth++;
-    arrsetlen(*path, depth);
-    for (uint32_t node = leaf; node; node = nodes[node].parent)
-        (*path)[--depth] = writer->frames[node];
+        arrput(*path, writer->frames[node]);
     json_file_break(&writer->file);
     json_open(&writer->file.json, NULL, '[');
-    json_numbers(&writer->file.json, *path, arrlenu(*path));
+    while (arrlenu(*path))
+        json_number(&writer->file.json, NULL, arrpop(*path));
     json_close(&writer->file.json, ']');
 }
 

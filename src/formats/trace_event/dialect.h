@@ -12,5 +12,7 @@
 #define DIALECT_REAL_ID "real_id"
 // Beside the name of a further lane of a thread: the tid of the first.
 #define DIALECT_FIRST_LANE "first_lane"
+// Beside the name of a stack frame that is the kernel's.
+#define DIALECT_KERNEL "kernel"
 // Among the arguments of a zone whose start or end was not seen.
 #define DIALECT_UNFINISHED "unfinished"

@@ -54,6 +54,7 @@ static struct json_value *find_member(struct event *event, struct json_value key
     MEMBER(cpu);
     MEMBER(parent);
     MEMBER(category);
+    MEMBER(kernel);
     return NULL;
 }
 
@@ -71,7 +72,7 @@ static void parse_event(struct json_cursor *cursor, void *result)
     cursor->at++;
     for (struct json_value key, value; json_take_member(cursor, &key, &value);) {
         struct json_value *member = find_member(event, key);
-        if (member)
+        if (member && !(value.type == JSON_WORD && json_equals(value, "null")))
             *member = value;
         event->member_count++;
     }

@@ -47,7 +47,7 @@ static void add_complete(struct trace *trace, const struct event *event, int64_t
 {
     struct json_value duration = event->dur.type ? event->dur : event->tdur;
     int64_t duration_ns = -1;
-    if (duration.type && !json_equals(duration, "null") &&
+    if (duration.type &&
         (!trace_parse_time(duration, &duration_ns) || !trace_is_time(time_ns + duration_ns))) {
         trace_note(trace, FLAW_UNREADABLE, event->place, "its duration is no number in range");
         return;

@@ -61,10 +61,11 @@ static uint64_t step(struct importer *importer, struct walk *walk, uint64_t now_
     return next_ns;
 }
 
-// Sums cannot stand beside weights that have times.
+// An export may have this very metric among its samples, or sums, beside which no times can stand.
 static size_t add_metric(struct trace *trace, const char *name)
 {
-    if (trace->own.is_own && !trace->own.has_times)
+    if (trace->own.is_own &&
+        (!trace->own.has_times || strcmp(intern_text(&trace->texts, trace->own.metric), name) == 0))
         return 0;
     size_t metric =
         importer_metric(&trace->importer, bytes_of_string(name), COUNTING_OTHER_NS, COUNTING_EXACT);

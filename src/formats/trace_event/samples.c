@@ -30,21 +30,20 @@ trace_call_id samples_call(struct trace *trace, uint32_t scope, struct json_valu
 }
 
 static void define(struct trace *trace, trace_call_id call, trace_call_id parent,
-                   struct json_value name, struct json_value category)
+                   const struct event *event)
 {
-    frame_id frame = FRAME_TRUNCATED;
-    if (parent || !json_equals(name, "[truncated]")) {
-        label_id label = trace_label(trace, name, category);
-        frame = trace->labels[label].frame;
-    }
+    uint32_t name = trace_text(trace, event->name);
+    frame_id frame = !parent && json_equals(event->name, "[truncated]")
+                         ? FRAME_TRUNCATED
+                         : trace_frame(trace, name, trace_text(trace, event->category),
+                                       json_equals(event->kernel, "true"));
     trace->samples->calls[call] = (struct trace_call){frame, parent, CALL_DEFINED};
 }
 
 void samples_add_frame(struct trace *trace, const struct event *event)
 {
-    bool has_parent = event->parent.type && !json_equals(event->parent, "null");
-    trace_call_id parent = has_parent ? samples_call(trace, 0, event->parent) : 0;
-    define(trace, samples_call(trace, 0, event->key), parent, event->name, event->category);
+    trace_call_id parent = event->parent.type ? samples_call(trace, 0, event->parent) : 0;
+    define(trace, samples_call(trace, 0, event->key), parent, event);
 }
 
 // From the root on.
@@ -55,7 +54,8 @@ static trace_call_id add_spelled(struct trace *trace, struct json_value stack)
     for (struct json_value name; json_take_element(&names, &name);) {
         trace_call_id parent = call;
         call = samples_call(trace, SPELLED_SCOPE | parent, name);
-        define(trace, call, parent, name, (struct json_value){0});
+        if (trace->samples->calls[call].state == CALL_MISSING)
+            define(trace, call, parent, &(struct event){.name = name});
     }
     return call;
 }

@@ -44,7 +44,6 @@ void trace_close(struct trace *trace)
     free_strands(trace->operations);
     intern_deinit(&trace->operation_keys);
     arrfree(trace->values);
-    map_deinit(&trace->spelled_labels);
     samples_destroy(trace->samples);
 }
 
@@ -54,22 +53,14 @@ uint32_t trace_text(struct trace *trace, struct json_value value)
     return intern_bytes(&trace->texts, text.data, text.size);
 }
 
-static label_id find_label(struct trace *trace, uint32_t name, uint32_t category)
+frame_id trace_frame(struct trace *trace, uint32_t name, uint32_t category, bool is_kernel)
 {
-    uint64_t *id = map_slot(&trace->label_ids, map_pair(name, category));
-    if (*id)
-        return (label_id)*id - 1;
     struct importer *importer = &trace->importer;
-    module_id module =
-        importer_module(importer, intern_get(&trace->texts, category),
-                        strcmp(intern_text(&trace->texts, category), "[kernel]") == 0);
-    struct bytes text = name ? intern_get(&trace->texts, name) : bytes_of_string("[unnamed]");
-    function_id function =
-        importer_function(importer, (struct imported_function){text, .module = module});
-    location_id location = importer_location(importer, function, (struct bytes){0}, 0, 0);
-    arrput(trace->labels, ((struct label){importer_frame(importer, location, 0), name}));
-    *id = arrlenu(trace->labels);
-    return (label_id)*id - 1;
+    struct imported_function function = {
+        name ? intern_get(&trace->texts, name) : bytes_of_string("[unnamed]"),
+        .module = importer_module(importer, intern_get(&trace->texts, category), is_kernel)};
+    function_id id = importer_function(importer, function);
+    return importer_frame(importer, importer_location(importer, id, (struct bytes){0}, 0, 0), 0);
 }
 
 // The hash is trusted: to compare the text would cost three more cache misses for each event.
@@ -77,10 +68,12 @@ label_id trace_label(struct trace *trace, struct json_value name, struct json_va
 {
     uint64_t hash = XXH3_64bits_withSeed(name.text.data, name.text.size,
                                          XXH3_64bits(category.text.data, category.text.size));
-    uint64_t *id = map_slot(&trace->spelled_labels, hash);
+    uint64_t *id = map_slot(&trace->label_ids, hash);
     if (!*id) {
-        uint32_t name_text = trace_text(trace, name);
-        *id = find_label(trace, name_text, trace_text(trace, category)) + 1;
+        uint32_t text = trace_text(trace, name);
+        frame_id frame = trace_frame(trace, text, trace_text(trace, category), false);
+        arrput(trace->labels, ((struct label){frame, text}));
+        *id = arrlenu(trace->labels);
     }
     return (label_id)*id - 1;
 }

@@ -32,10 +32,10 @@ struct flaws {
     const char *why; // of the first; static, or NULL
 };
 
-// The members that mean anything, of an event, a sample or a stack frame.
+// The members that mean anything, of an event, a sample or a stack frame. A null is absent.
 struct event {
     struct json_value ph, name, cat, pid, tid, ts, dur, tdur, id, id2, scope, args;
-    struct json_value sf, stack, weight, cpu, parent, category;
+    struct json_value sf, stack, weight, cpu, parent, category, kernel;
     struct json_value key; // of a stack frame
     size_t member_count;
     struct place place;
@@ -106,8 +106,7 @@ struct trace {
     struct intern_table texts;
     struct buffer scratch;
     struct label *labels;
-    struct map label_ids;
-    struct map spelled_labels; // the same by a hash of the name and category as the file has them
+    struct map label_ids; // by a hash of the name and category as the file has them
     struct map mark_ids;
 
     struct strand *threads;
@@ -134,7 +133,8 @@ void trace_close(struct trace *trace);
 
 // Its number in `texts`.
 uint32_t trace_text(struct trace *trace, struct json_value value);
-// The category stands for a module.
+// For these two, the category stands for a module.
+frame_id trace_frame(struct trace *trace, uint32_t name, uint32_t category, bool is_kernel);
 label_id trace_label(struct trace *trace, struct json_value name, struct json_value category);
 // 0 once there are too many.
 mark_name_id trace_mark(struct trace *trace, enum mark_kind kind, uint32_t text);
