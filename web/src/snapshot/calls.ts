@@ -224,7 +224,7 @@ export function descend(top: Top, path: readonly number[]): Branch[] {
   const way: Branch[] = [];
   for (const id of path) {
     const child = (way.at(-1) ?? top).children.find((branch) => branch.id === id);
-    if (!child) break;
+    if (!child?.total) break;
     way.push(child);
   }
   return way;
