@@ -124,6 +124,7 @@ static struct error *export(struct settings *settings, char **arguments)
         return error_advise(
             error_usage("%s is not text, and would garble the terminal", format->name),
             "Give `-o FILE`, or a pipe.");
+    TRY(format->check ? format->check(&settings->options) : NULL);
     struct input *input = &settings->input;
     input->options.code = format->shows_code ? CODE_OF_ALL : CODE_OF_NONE;
     TRY(input_open(input, path));

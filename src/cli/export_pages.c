@@ -6,7 +6,15 @@
 
 #if DOGFISH_VIEWER
 
-#define write_html snapshot_write
+#define WRITE_HTML snapshot_write
+
+static struct error *check_html(const struct export_options *options)
+{
+    if (options->shows_processes || options->shows_threads)
+        return error_advise(error_usage("html has no process or thread frames"),
+                            "Export one with --process or --thread, or use `--format svg`.");
+    return NULL;
+}
 
 static struct error *write_svg(const struct analysis *analysis,
                                const struct export_options *options, FILE *out)
@@ -17,8 +25,9 @@ static struct error *write_svg(const struct analysis *analysis,
 
 #else
 
-static struct error *write_html(UNUSED const struct analysis *analysis,
-                                UNUSED const struct export_options *options, UNUSED FILE *out)
+#define WRITE_HTML NULL
+
+static struct error *check_html(UNUSED const struct export_options *options)
 {
     return error_advise(error_new("this dogfish was built without the viewer, which html holds"),
                         "Use `--format svg`, or build with -DDOGFISH_VIEWER=ON.");
@@ -38,6 +47,6 @@ static struct error *write_svg(const struct analysis *analysis,
 #endif
 
 const struct export_format html_export = {
-    "html", "one page to send: summary, advice, trees, flame graph and code", write_html,
-    .shows_code = true};
+    "html", "one page to send: summary, advice, trees, flame graph and code", WRITE_HTML,
+    check_html, .shows_code = true};
 const struct export_format svg_export = {"svg", "a flame graph, with zoom and search", write_svg};

@@ -54,6 +54,7 @@ struct error *route_export(const struct request *request)
         .omits_source = request_flag(request, "no-source"),
         .source_map = request->workspace->options->source_map,
     };
+    TRY(format->check ? format->check(&options) : NULL);
     FILE *out = memory_require(
         fopencookie(request->json->out, "w", (cookie_io_functions_t){.write = append_to_buffer}));
     struct error *error = format->write(request->analysis, &options, out);

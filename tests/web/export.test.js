@@ -80,6 +80,16 @@ test("its query is applied and stated, and source can stay out", RECORDS, async 
   assert.doesNotMatch(policy, /unsafe|\*|http|self|connect/);
 });
 
+test("a refused export leaves its file alone", RECORDS, () => {
+  const path = join(newFolder(), "old.html");
+  writeFileSync(path, "old");
+  assert.throws(
+    () => dogfish(folder, "export", "--format", "html", "--thread-frames", "-o", path),
+    { status: 2, stderr: /html has no process or thread frames/ },
+  );
+  assert.equal(readFileSync(path, "utf8"), "old");
+});
+
 test("the flame graph zooms, searches and explains", RECORDS, async (t) => {
   const { page, sees, button } = await openFile(t, exported("svg", "--thread-frames"));
   assert.equal(await page.locator("parsererror").count(), 0);

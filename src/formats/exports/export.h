@@ -29,6 +29,8 @@ struct export_format {
     // The caller checks `out` for errors. Where this fails, it has written nothing.
     struct error *(*write)(const struct analysis *analysis, const struct export_options *options,
                            FILE *out);
+    // Refuses what it cannot write, before any file is opened. May be NULL.
+    struct error *(*check)(const struct export_options *options);
     const char *suffix; // of a file's name, after a dot; NULL for `name`
     bool is_binary;     // so it is kept off a terminal
     bool shows_code;    // so the files of other tools must look up code

@@ -166,9 +166,6 @@ static void tell_of_code(const struct snapshot *snapshot, struct buffer *message
 struct error *snapshot_write(const struct analysis *analysis, const struct export_options *options,
                              FILE *out)
 {
-    if (options->shows_processes || options->shows_threads)
-        return error_advise(error_usage("html has no process or thread frames"),
-                            "Export one with --process or --thread, or use `--format svg`.");
     CLEANUP(snapshot_deinit) struct snapshot snapshot;
     snapshot_init(&snapshot, analysis, options);
     AUTO_ARRAY const char **metrics = list_metrics(analysis);

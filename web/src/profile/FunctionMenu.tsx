@@ -92,9 +92,11 @@ function Items({ target }: { target: Named }): JSX.Element {
           Show in {view.title}
         </MenuItem>
       ))}
-      <MenuItem onChoose={() => void navigator.clipboard.writeText(target.name)}>
-        Copy the name
-      </MenuItem>
+      {isSecureContext && (
+        <MenuItem onChoose={() => void navigator.clipboard.writeText(target.name)}>
+          Copy the name
+        </MenuItem>
+      )}
     </>
   );
 }

@@ -1,5 +1,5 @@
 // The route `rows`, for a snapshot.
-import type { Cost, Row, Rows } from "../api/types";
+import type { Cost, Func, Row, Rows } from "../api/types";
 import { baseName } from "../ui/format";
 import { type Branch, type CallTree, heaviestFirst, matcherOf } from "./calls";
 import { type Question, openPathsOf } from "./expand";
@@ -24,15 +24,17 @@ function pairOf(
   return kind === "heavy" ? tree.pairOf(parent.id, id) : tree.pairOf(id, parent.id);
 }
 
+const TEXTS: Partial<Record<string, (target: Func) => string>> = {
+  name: (target) => target.name,
+  module: (target) => target.module,
+  file: (target) => baseName(target.file ?? ""),
+};
+
 /** Numbers fall and text rises. Rows that have neither come last, whichever way it goes. */
 function keyOf(tree: CallTree, kind: string, order: string, item: Item): string | number | null {
   const target = tree.functionOf(item.id);
-  const texts = new Map([
-    ["name", target.name],
-    ["module", target.module],
-    ["file", baseName(target.file ?? "")],
-  ]);
-  if (texts.has(order)) return texts.get(order)?.toLowerCase() ?? "";
+  const text = TEXTS[order]?.(target);
+  if (text !== undefined) return text.toLowerCase();
   // A caller's row has one figure, which is its total.
   if (order === "total" || (order === "self" && item.parent && kind === "heavy")) return item.total;
   if (order === "self") return item.parent || kind === "tree" ? item.self : target.self;

@@ -117,7 +117,7 @@ function WaitsCard({ address }: { address: Address }): JSX.Element {
                     onClick={() => {
                       go({
                         view: "inverted",
-                        metric: undefined,
+                        metric: "wall-ns",
                         kind: undefined,
                         search: row.name,
                       });
