@@ -16,6 +16,8 @@ import { Toasts } from "../ui/Toasts";
 import { answer } from "./answer";
 import type { Manifest } from "./manifest";
 
+const ROOM_FOR_ADVICE = 1100;
+
 function describeCode({ code_count: functions, has_source: hasSource }: Manifest): string {
   if (!functions) return "It has no code.";
   return `It has the ${hasSource ? "source and assembly" : "assembly, but not the source,"} of ${count(functions, "function")}, hottest first.`;
@@ -64,7 +66,10 @@ export async function openSnapshot(manifest: Manifest): Promise<void> {
   );
   // The summaries follow neither a metric nor most data mining.
   const isOfStacks = manifest.names_metric || manifest.query.length > 0;
-  amend({ view: isOfStacks ? "heavy" : undefined, advice: hasAdvice ? "idle" : undefined });
+  amend({
+    view: isOfStacks ? "heavy" : undefined,
+    advice: hasAdvice && innerWidth >= ROOM_FOR_ADVICE ? "idle" : undefined,
+  });
 }
 
 export function SnapshotApp({ manifest }: { manifest: Manifest }): JSX.Element {
