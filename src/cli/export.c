@@ -34,6 +34,7 @@ struct settings {
     const struct export_format *format;
     const char *output_path;
     struct export_options options;
+    struct buffer message;
 };
 
 static struct error *set_format(void *settings, const char *value)
@@ -134,12 +135,11 @@ static struct error *export(struct settings *settings, char **arguments)
     notices_add_symbols(&input->analysis, NULL, &input->notices);
     array_each (notice, input->notices)
         arrput(settings->options.remarks, memory_copy_string(notice->message));
-    AUTO_BUFFER struct buffer message = {0};
-    settings->options.message = &message;
+    settings->options.message = &settings->message;
     TRY(write_output(settings));
     render_notices_text(input->notices, console_terminal(stderr), stderr);
-    if (message.size)
-        render_paragraph(buffer_text(&message), 0, 0, console_terminal(stderr), stderr);
+    if (settings->message.size)
+        render_paragraph(buffer_text(&settings->message), 0, 0, console_terminal(stderr), stderr);
     return NULL;
 }
 
@@ -148,6 +148,7 @@ static int run(char **arguments)
     struct settings settings = {0};
     int status = console_finish(export(&settings, arguments));
     array_free_strings(&settings.options.remarks);
+    buffer_deinit(&settings.message);
     source_map_free(&settings.options.source_map);
     input_close(&settings.input);
     return status;
