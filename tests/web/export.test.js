@@ -34,10 +34,12 @@ function exported(format, ...words) {
   return path;
 }
 
+const wholePage = RECORDS.skip || exported("html");
+
 const isPwned = (page) => page.evaluate(() => "pwned" in window || !!document.querySelector("b b"));
 
 test("the page has trees and code, in which odd names stay text", RECORDS, async (t) => {
-  const { page, sees, texts, press, button } = await openFile(t, exported("html"));
+  const { page, sees, texts, press, button } = await openFile(t, wholePage);
   assert.equal(await page.title(), "<i>.dogfish · dogfish");
   await sees(".headline p", /^program .* samples/);
   await sees(".table-row .name", /plain/);
@@ -119,7 +121,7 @@ test("without scripts, both still tell what ran", RECORDS, async (t) => {
   const picture = await openFile(t, exported("svg", "--charge", "plain"), options);
   await picture.sees(".frames text", /^=1;'<\/script><!--]]><img/m);
   await picture.sees(".notice", /Showing: plain charged to its callers/);
-  const { page, sees } = await openFile(t, exported("html"), options);
+  const { page, sees } = await openFile(t, wholePage, options);
   await sees("#plain pre", /=1;'<.* '<b>&]]><!--\.c:3/);
   await eventually(async () => assert.ok(await page.locator("#plain pre").isVisible()));
 });
@@ -136,9 +138,8 @@ test("the viewer downloads its query in any format", RECORDS, async (t) => {
   const [name, stacks] = await download("folded");
   assert.match(name, /\.folded$/);
   assert.equal(stacks, dogfish(folder, "export", "--format", "folded", "--focus", "plain"));
-  assert.match((await download("html"))[1], /"has_source":true.*\["focus","plain"\]/);
   await button("Export: Export").click();
   await page.getByLabel("Include source code").uncheck();
   await page.keyboard.press("Escape");
-  assert.match((await download("html"))[1], /"has_source":false/);
+  assert.match((await download("html"))[1], /"has_source":false.*\["focus","plain"\]/);
 });

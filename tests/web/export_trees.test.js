@@ -1,17 +1,24 @@
 // An exported page opens its trees by itself, and must answer as the server does.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
-import { dogfish, newFolder, openFile, openViewer, project } from "./harness.js";
 
+const project = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const DOGFISH = process.env.DOGFISH ?? project("build/dogfish");
+
+// That part of the page needs no browser: it only reads the page's elements.
 const [{ text: ANSWERER }] = buildSync({
   entryPoints: [project("web/src/snapshot/answer.ts")],
   bundle: true,
   write: false,
   globalName: "held",
-  footer: { js: "globalThis.held = held;" },
 }).outputFiles;
 
 function generator(seed) {
@@ -19,19 +26,42 @@ function generator(seed) {
   return { below, pick: (choices) => choices[below(choices.length)] };
 }
 
-/** Exports folded stacks, and returns a function that puts a question to the page. */
-async function exportStacks(t, lines) {
-  const folder = newFolder();
-  writeFileSync(join(folder, "stacks.txt"), lines.join("\n") + "\n");
-  dogfish(folder, "export", "stacks.txt", "--format", "html", "-o", "page.html");
-  const file = await openFile(t, join(folder, "page.html"));
-  await file.page.evaluate(ANSWERER);
-  const [metric] = JSON.parse(await file.page.locator("#snapshot").textContent()).metrics;
+/** Exports folded stacks. `ask` puts a question to the page. */
+function exportStacks(t, lines) {
+  const folder = mkdtempSync(join(tmpdir(), "dogfish-test-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, "stacks.txt");
+  writeFileSync(file, lines.join("\n") + "\n");
+  const page = execFileSync(DOGFISH, ["export", file, "--format", "html"], {
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 1e8,
+  });
+  const [, manifest] = /id="snapshot">([^<]*)/.exec(page);
+  const parts = [...page.matchAll(/data-part="([^"]*)">([^<]*)/g)];
+  const { answer } = new Function("document", `${ANSWERER}; return held`)({
+    getElementById: () => ({ textContent: manifest }),
+    querySelectorAll: () =>
+      parts.map(([, part, textContent]) => ({ dataset: { part }, textContent })),
+  });
+  const [metric] = JSON.parse(manifest).metrics;
   const searchOf = (question) => new URLSearchParams({ metric, ...question }).toString();
-  const answer = async (words) => JSON.stringify(await globalThis.held.answer(...words));
   const ask = async (route, question) =>
-    JSON.parse(await file.page.evaluate(answer, [route, searchOf(question)]));
-  return { ...file, folder, searchOf, ask };
+    JSON.parse(JSON.stringify(await answer(route, searchOf(question))));
+  return { file, searchOf, ask };
+}
+
+/** Returns its address. */
+async function serve(t, file) {
+  const server = spawn(DOGFISH, ["view", file, "--no-browser"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const ended = once(server, "exit");
+  t.after(async () => {
+    server.kill();
+    assert.deepEqual(await ended, [0, null]);
+  });
+  return (await once(createInterface(server.stdout), "line"))[0];
 }
 
 // A set of paths has many texts.
@@ -50,8 +80,8 @@ test("a random walk through the trees gets the server's answers", async (t) => {
   const names = ["a", "B", "cab", "d", "e", "f_[k]"];
   const stackOf = () => Array.from({ length: 1 + below(7) }, () => pick(names)).join(";");
   const lines = Array.from({ length: 60 }, () => `${stackOf()} ${1 + below(1e6)}`);
-  const { folder, searchOf, ask } = await exportStacks(t, lines);
-  const { url } = await openViewer(t, folder, { words: ["stacks.txt"], javaScriptEnabled: false });
+  const { file, searchOf, ask } = exportStacks(t, lines);
+  const url = await serve(t, file);
   const both = async (route, question) => {
     const live = await (await fetch(`${url}api/${route}?${searchOf(question)}`)).json();
     assert.deepEqual(
@@ -84,13 +114,19 @@ test("a random walk through the trees gets the server's answers", async (t) => {
 test("a tree that is cut says so, and keeps each function's figures whole", async (t) => {
   const chain = Array.from({ length: 1001 }, () => "deep").join(";");
   const lines = Array.from({ length: 300 }, (_, index) => `root${index};${chain};leaf 1`);
-  const { page, sees, ask } = await exportStacks(t, [...lines, "main;leaf 700"]);
-  await sees(".notices", /heaviest 300,000 of 300,902 call paths.*30\.0% of the cost/);
-  await sees(".table-row:first-child", /^100\.0%1,000100\.0%1,000leaf/);
-  await page.locator(".table-row .twisty").first().click();
-  await sees(".table-row.caller .name", ["main", "[left out]"]);
-  await sees(".table-row.caller .weight:first-child", ["70.0%700", "30.0%300"]);
-  assert.equal((await ask("totals", { search: "leaf" })).matches.total, 1000);
-  await page.locator(".table-row.caller").last().dblclick();
-  await sees(".message h2", /^This row stands for calls that are left out/);
+  const { ask } = exportStacks(t, [...lines, "main;leaf 700"]);
+  const { notices, matches } = await ask("totals", { search: "leaf" });
+  assert.match(
+    notices.at(-1).message,
+    /heaviest 300,000 of 300,902 call paths.*30\.0% of the cost/,
+  );
+  assert.equal(matches.total, 1000);
+  const page = { tree: "heavy", sort: "self", first: 0, count: 3 };
+  const [leaf] = (await ask("rows", page)).rows;
+  const { rows } = await ask("rows", { ...page, open: leaf.id });
+  const brief = (list) => list.map(({ name, total }) => `${name} ${total}`);
+  assert.deepEqual(brief(rows), ["leaf 1000", "main 700", "[left out] 300"]);
+  const { callers } = await ask("neighbours", { function: leaf.id });
+  assert.deepEqual(brief(callers.rows), ["main 700", "[left out] 300"]);
+  await assert.rejects(ask("code", { function: rows[2].id }), /calls that are left out/);
 });

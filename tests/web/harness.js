@@ -10,7 +10,7 @@ import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-export const project = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const project = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const DOGFISH = process.env.DOGFISH ?? project("build/dogfish");
 const TIMEOUT_MS = 20000;
 
@@ -120,7 +120,7 @@ export async function openViewer(test, folder, { words = [], search = "", ...opt
   const [url] = await once(createInterface(server.stdout), "line");
   const viewer = await openPage(test, url, search, options, () => server.kill());
   test.after(async () => assert.deepEqual(await ended, [0, null]));
-  return { ...viewer, server, url };
+  return { ...viewer, server };
 }
 
 /** Opens a file from the disk, on the same terms. */

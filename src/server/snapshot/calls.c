@@ -125,7 +125,11 @@ static void write_cut(const struct merged_tree *tree, const struct merged_row *r
 
 struct error *snapshot_add_calls(struct request request, size_t most_calls, struct part *part)
 {
-    TRY(document_find_ratios(request.document));
+    // Formulas that do not suit functions are for the counter spreadsheet, where there is one.
+    struct error *error = document_find_ratios(request.document);
+    if (error && !request.index->profile->run.interval_ns)
+        return error;
+    error_free(error);
     CLEANUP(merged_tree_deinit) struct merged_tree tree;
     merged_tree_init(&tree, request.analysis, (struct merged_style){0});
     AUTO_ARRAY struct merged_row *rows =
