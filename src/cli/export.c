@@ -132,6 +132,8 @@ static struct error *export(struct settings *settings, char **arguments)
     if (settings->output_path && is_same_file(settings->output_path, input->recording.path))
         return error_advise(error_usage("%s is the recording itself", settings->output_path),
                             "Give -o another name.");
+    if (settings->options.shows_processes || settings->options.shows_threads)
+        TRY(filter_require_threads(&input->recording.profile));
     notices_add_symbols(&input->analysis, NULL, &input->notices);
     array_each (notice, input->notices)
         arrput(settings->options.remarks, memory_copy_string(notice->message));

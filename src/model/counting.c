@@ -15,6 +15,11 @@ static const struct {
     [PRECISION_AFTER_EVENT] = {"after-event", "taken just after the access"},
 };
 
+bool counting_lacks_periods(const struct counting *counting, const char *name)
+{
+    return counting->unit == COUNTING_SAMPLES && strcmp(name, "samples") != 0;
+}
+
 const char *counting_basis_name(enum counting_basis basis)
 {
     static const char *const names[COUNTING_BASIS_COUNT] = {"sampled", "exact", "simulated",

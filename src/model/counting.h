@@ -42,6 +42,7 @@ enum counting_precision {
 enum counting_unit {
     COUNTING_EVENTS, // also where nothing is said; nanoseconds of a CPU clock if `is_time`
     COUNTING_SAMPLES,
+    COUNTING_UNTOLD, // the file has only numbers, which may be of anything
     COUNTING_BYTES,
     COUNTING_CPU_NS,
     COUNTING_OTHER_NS, // of any other time, such as waiting
@@ -77,6 +78,8 @@ static inline bool counting_is_of_perf_event(const struct counting *counting)
 
 // The unit of a time that another tool's file has under that name.
 enum counting_unit counting_unit_of_time(const char *name);
+// Whether its weights are numbers of samples, though its name is that of what they were taken on.
+bool counting_lacks_periods(const struct counting *counting, const char *name);
 // "sampled", "exact", "simulated" or "summed".
 const char *counting_basis_name(enum counting_basis basis);
 // One word, for JSON.

@@ -140,6 +140,11 @@ bool profile_has_sums(const struct profile *profile)
     return first && counting_has_sums(&first->counting);
 }
 
+bool profile_tells_losses(const struct profile *profile)
+{
+    return !profile->is_only_names || profile->run.lost;
+}
+
 bool profile_samples_time(const struct profile *profile)
 {
     return profile->series && profile->series->period_ns;

@@ -149,6 +149,8 @@ const struct series *profile_find_clock(const struct profile *profile);
 const struct series *profile_leading_samples(const struct profile *profile);
 // Whether its events are sums, as from a simulator, so that it has neither samples nor times.
 bool profile_has_sums(const struct profile *profile);
+// Whether `run.lost` is known. Most files of other tools are silent on it.
+bool profile_tells_losses(const struct profile *profile);
 // Whether time samples were asked for, even if none came.
 bool profile_samples_time(const struct profile *profile);
 // The first of a type, or NULL. The time samples are always the first series.

@@ -14,6 +14,8 @@ enum { KIND_LIMIT = 2 * SYSCALL_LIMIT };
 static struct error *narrow(const struct profile *profile, char *const *choices, bool by_process,
                             bool *threads)
 {
+    if (choices)
+        TRY(filter_require_threads(profile));
     size_t count = arrlenu(profile->threads);
     AUTO_FREE bool *is_chosen = ALLOCATE(bool, count);
     array_each (choice, choices) {
@@ -96,11 +98,20 @@ static struct error *narrow_kinds(struct sample_filter *filter, const struct pro
     return NULL;
 }
 
+struct error *filter_require_threads(const struct profile *profile)
+{
+    return profile->lacks_threads
+               ? error_advise(error_new("the file does not tell processes or threads apart"),
+                              "If they are the roots of its stacks, see `--view tree` and --focus.")
+               : NULL;
+}
+
 struct error *filter_require_cpus(const struct profile *profile)
 {
     if (profile_has_sums(profile))
         return error_advise(error_new("the profile holds sums, which are of no CPU"),
-                            "`dogfish record` without --simulate tells the CPUs.");
+                            "`dogfish record`%s tells the CPUs.",
+                            profile->is_only_names ? "" : " without --simulate");
     if (!profile->lacks_cpus)
         return NULL;
     return error_advise(error_new("the samples do not say which CPU they were taken on"),

@@ -40,6 +40,8 @@ void filter_weigh_by_time(struct sample_filter *filter);
 void filter_take_derived(struct sample_filter *filter, struct series series);
 // Fails if its samples do not say where they ran.
 struct error *filter_require_cpus(const struct profile *profile);
+// The same for processes and threads.
+struct error *filter_require_threads(const struct profile *profile);
 void filter_deinit(struct sample_filter *filter);
 // Whether any kind that the query names is one of this type.
 bool filter_has_kinds(const struct query *query, enum series_type type);

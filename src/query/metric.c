@@ -61,8 +61,10 @@ static void add_span_metric(const struct profile *profile, const struct span_met
 
 struct metric metric_of_counted(const struct profile *profile, const struct series *series)
 {
-    static const char *const nouns[] = {
-        [COUNTING_EVENTS] = "event", [COUNTING_SAMPLES] = "sample", [COUNTING_BYTES] = "byte"};
+    static const char *const nouns[] = {[COUNTING_EVENTS] = "event",
+                                        [COUNTING_SAMPLES] = "sample",
+                                        [COUNTING_UNTOLD] = "unit",
+                                        [COUNTING_BYTES] = "byte"};
     bool is_time = series->counting.is_time;
     enum counting_unit unit = series->counting.unit;
     return (struct metric){series->name,
@@ -221,7 +223,9 @@ char *metric_describe(const struct metric *metric, uint64_t weight)
 {
     if (metric->unit == METRIC_BYTES)
         return memory_copy_string(quantity_bytes(weight).text);
-    if (metric->counting && metric->noun)
+    if (metric->counting && metric->counting->unit == COUNTING_UNTOLD)
+        return memory_format("a weight of %s", quantity_count(weight).text);
+    if (metric->counting && metric->counting->unit == COUNTING_EVENTS && metric->noun)
         return memory_format("%s %s", quantity_count(weight).text, metric->name);
     if (metric->is_estimate)
         weight = quantity_round(weight);

@@ -60,6 +60,12 @@ static void add_recorded_formulas(struct ratios *ratios, const char *lines)
     }
 }
 
+// A ratio of the numbers of samples of two events would pass for that of the events.
+static bool is_formula_input(const struct series *series)
+{
+    return !counting_lacks_periods(&series->counting, series->name);
+}
+
 // A formula may call an event as `-e` did.
 static bool has_other_spelling(const struct series *series)
 {
@@ -72,6 +78,8 @@ static struct error *add_formulas(struct ratios *ratios)
     struct formula_set *set = &ratios->formulas;
     const struct run *run = &ratios->analysis->index->profile->run;
     array_each (event, ratios->events) {
+        if (!is_formula_input(event->series))
+            continue;
         formula_set_add_input(set, event->series->name);
         if (has_other_spelling(event->series))
             formula_set_add_input(set, event->series->spelling);
@@ -251,6 +259,8 @@ void ratios_of_function(const struct ratios *ratios, function_id function, struc
         ALLOCATE(struct formula_value, formula_set_slot_count(&ratios->formulas) + 1);
     size_t slot = 0;
     array_each (event, ratios->events) {
+        if (!is_formula_input(event->series))
+            continue;
         struct formula_value value =
             judge(event->series, event->self[function], own_samples(event, function));
         for (int names = 1 + has_other_spelling(event->series); names > 0; names--)

@@ -6,12 +6,21 @@
 void counted_describe_sum(const struct series *series, struct buffer *text)
 {
     uint64_t sum = series->weight;
-    bool is_estimate = sum && series->counting.basis == COUNTING_SAMPLED;
+    const struct counting *counting = &series->counting;
+    if (counting->unit == COUNTING_SAMPLES) {
+        buffer_append_string(text, quantity_of(sum, "sample").text);
+        if (counting_lacks_periods(counting, series->name))
+            buffer_format(text, " of %s", series->name);
+        return;
+    }
+    bool is_estimate = sum && counting->basis == COUNTING_SAMPLED;
     buffer_append_string(text, is_estimate ? "about " : "");
-    if (series->counting.is_time)
+    if (counting->is_time)
         buffer_format(text, "%s of %s", quantity_duration(sum).text, series->name);
-    else if (series->counting.unit == COUNTING_BYTES)
+    else if (counting->unit == COUNTING_BYTES)
         buffer_format(text, "%s of %s", quantity_bytes(sum).text, series->name);
+    else if (counting->unit == COUNTING_UNTOLD)
+        buffer_format(text, "a weight of %s", quantity_count(sum).text);
     else
         buffer_format(text, "%s %s", quantity_count(is_estimate ? quantity_round(sum) : sum).text,
                       series->name);

@@ -167,8 +167,10 @@ char *headline_make(const struct profile_index *index)
         describe_run(index, &text);
     if (profile_has_sums(profile) || profile_leading_samples(profile)->counting.is_of_spans)
         return buffer_take_text(&text);
-    buffer_format(&text, " %s, %s lost", quantity_of(count, is_trace ? "event" : "sample").text,
-                  profile->run.lost ? quantity_count(profile->run.lost).text : "none");
+    buffer_format(&text, " %s", quantity_of(count, is_trace ? "event" : "sample").text);
+    if (profile_tells_losses(profile))
+        buffer_format(&text, ", %s lost",
+                      profile->run.lost ? quantity_count(profile->run.lost).text : "none");
     if (index->truncated_count)
         buffer_format(&text, ", %s truncated.", quantity_of(index->truncated_count, "stack").text);
     else

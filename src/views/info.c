@@ -63,7 +63,8 @@ static void write_setting(struct page page, const struct run *run)
     time_t started = (time_t)(run->started_unix_ns / NS_PER_SECOND);
     if (localtime_r(&started, &parts))
         strftime(date, sizeof date, "%F %T %Z", &parts);
-    write_fact(page, "target", "%s", known(run->command));
+    if (run->command)
+        write_fact(page, "target", "%s", run->command);
     if (run->started_unix_ns)
         write_fact(page, "started", "%s%s%s", date, run->version ? ", by dogfish " : "",
                    run->version ? run->version : "");
@@ -138,6 +139,14 @@ static void write_tracing(struct page page, const struct profile_index *index)
 static void write_counts(struct page page, const struct profile_index *index)
 {
     const struct profile *profile = index->profile;
+    if (profile->is_only_names) {
+        write_fact(page, "samples", "%s in the file, %s lost, %s truncated",
+                   quantity_count(profile_event_count(profile)).text,
+                   profile_tells_losses(profile) ? quantity_count(profile->run.lost).text
+                                                 : "an unknown number",
+                   quantity_count(index->truncated_count).text);
+        return;
+    }
     AUTO_FREE char *throttles =
         memory_format("; throttled %s", quantity_of(profile->run.throttles, "time").text);
     write_fact(
@@ -200,6 +209,18 @@ static void write_types_json(const struct profile *profile, struct json *json)
     json_close(json, '}');
 }
 
+static void write_extent(struct page page, const struct profile *profile)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    if (!profile->lacks_threads)
+        buffer_format(&text, "%s, %s, ",
+                      quantity_of(arrlenu(profile->processes) - 1, "process").text,
+                      quantity_of(arrlenu(profile->threads) - 1, "thread").text);
+    write_fact(page, "covers", "%s%s, %s", buffer_text(&text),
+               quantity_of(arrlenu(profile->modules) - 1, "module").text,
+               quantity_of(arrlenu(profile->stacks) - 1, "distinct stack").text);
+}
+
 void info_write_text(const struct recording *recording, const struct notice *notices,
                      struct terminal terminal, FILE *out)
 {
@@ -236,11 +257,7 @@ void info_write_text(const struct recording *recording, const struct notice *not
         write_fact(page, "marked", "%s, %s, %s", quantity_of(zones->spans.count, "zone").text,
                    quantity_of(arrlenu(zones->laps), "frame").text,
                    quantity_of(arrlenu(zones->values), "counter value").text);
-    write_fact(page, "covers", "%s, %s, %s, %s",
-               quantity_of(arrlenu(profile->processes) - 1, "process").text,
-               quantity_of(arrlenu(profile->threads) - 1, "thread").text,
-               quantity_of(arrlenu(profile->modules) - 1, "module").text,
-               quantity_of(arrlenu(profile->stacks) - 1, "distinct stack").text);
+    write_extent(page, profile);
     if (!profile->foreign_format)
         write_fact(page, "includes", "the machine code of %s, and %s",
                    quantity_of(arrlenu(profile->names.codes), "function").text,
@@ -284,6 +301,9 @@ void info_write_json(const struct recording *recording, const struct notice *not
     json_number(json, "zones", profile->zones.spans.count);
     json_number(json, "frames", arrlenu(profile->zones.laps));
     json_number(json, "values", arrlenu(profile->zones.values));
+    json_flag(json, "knows_times", !profile_has_sums(profile));
+    json_flag(json, "knows_threads", !profile->lacks_threads);
+    json_flag(json, "knows_losses", profile_tells_losses(profile));
     json_number(json, "processes", arrlenu(profile->processes) - 1);
     json_number(json, "threads", arrlenu(profile->threads) - 1);
     json_number(json, "stacks", arrlenu(profile->stacks) - 1);

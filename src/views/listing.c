@@ -137,6 +137,8 @@ static void link_lines_to_loops(struct listing *listing)
 static const char *explain_missing_code(const struct listing *listing)
 {
     const struct run *run = &listing->analysis->index->profile->run;
+    if (listing->analysis->index->profile->is_only_names)
+        return "The file holds only names, but `dogfish record` keeps the code too.";
     switch (index_module_of(listing->analysis->index, listing->function)->kind) {
     case MODULE_NONE:
         return "It stands for frames that are not known.";

@@ -19,6 +19,18 @@ static int compare_causes(const void *left, const void *right)
     return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->text, b->text);
 }
 
+static struct cause other_cause(const struct profile *profile, uint64_t count)
+{
+    if (profile->is_only_names)
+        return (struct cause){count, "the file lacks their outer frames"};
+    return (struct cause){count, "the code had no unwind data, or its memory could not be read",
+                          profile->foreign_format
+                              ? "Unwinding needs the very files that were recorded: give "
+                                "--debug-dir a folder that holds them."
+                              : "If that is much, build with -fasynchronous-unwind-tables, and "
+                                "keep frame pointers in generated code."};
+}
+
 // Appends each cause that has a tenth of the cut stacks, and returns the remedy for the first.
 static const char *describe_causes(const struct profile *profile, uint64_t truncated,
                                    struct buffer *text)
@@ -74,13 +86,7 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
          "Run dogfish with sudo, or raise `ulimit -l`."},
         {run->mid_jump, "an exception or a longjmp had already replaced the callers with its goal",
          NULL},
-        {truncated - MINIMUM(truncated, explained),
-         "the code had no unwind data, or its memory could not be read",
-         profile->foreign_format ? "Unwinding needs the very files that were recorded: give "
-                                   "--debug-dir a folder that holds them."
-                                 : "If that is much, build with -fasynchronous-unwind-tables, and "
-                                   "keep frame pointers in "
-                                   "generated code."},
+        other_cause(profile, truncated - MINIMUM(truncated, explained)),
     };
     qsort(causes, COUNT_OF(causes), sizeof *causes, compare_causes);
     if (causes[0].count >= truncated)

@@ -1,4 +1,5 @@
-// The notices about profiles that hold sums over a call graph, as callgrind's do, and no stacks.
+// The notices about profiles that hold sums and no samples: of stacks, or as callgrind's do, over a
+// call graph.
 #include "base/quantity.h"
 #include "views/notices.h"
 
@@ -58,13 +59,20 @@ static void note_graph(const struct analysis *analysis, struct notice **notices)
                                   "out what they spend in each other, so may be far too low.",
                                   quantity_share(cycles, analysis->total).text),
                     TEXT("`--view calls --function NAME` shows the callers of one."));
+}
+
+static void note_truncation(const struct analysis *analysis, struct notice **notices)
+{
     uint64_t truncated = weigh_truncated(analysis);
     if (truncated)
-        notices_add(notices, "truncated",
-                    memory_format("%s stands under [truncated], as the graph is too deep or too "
-                                  "tangled to unfold. Totals near the root are too low.",
-                                  quantity_share(truncated, analysis->total).text),
-                    NULL);
+        notices_add(
+            notices, "truncated",
+            memory_format("%s stands under [truncated], as %s. Totals near the root are too low.",
+                          quantity_share(truncated, analysis->total).text,
+                          analysis->index->profile->is_only_names
+                              ? "those stacks lack their outer frames"
+                              : "the graph is too deep or too tangled to unfold"),
+            NULL);
 }
 
 void notices_add_sums(const struct analysis *analysis, struct notice **notices)
@@ -84,11 +92,10 @@ void notices_add_sums(const struct analysis *analysis, struct notice **notices)
                     memory_format("Taken for 0: %s below zero, as for memory that is given back.",
                                   quantity_of(run->negative_costs, "cost").text),
                     NULL);
-    if (profile->is_only_names)
-        return;
-    if (has_calls(profile))
+    if (has_calls(profile) && !profile->is_only_names)
         note_graph(analysis, notices);
-    else
+    else if (!profile->is_only_names)
         notices_add(notices, "no-callers",
                     TEXT("The file has no calls, so a total is just the self cost."), NULL);
+    note_truncation(analysis, notices);
 }

@@ -51,7 +51,12 @@ static void note_reach(const struct analysis *analysis, struct table *table)
                     memory_copy_string("The program had to queue for a CPU, which hides idle "
                                        "cores, and contention for locks and atomics."),
                     memory_copy_string("Record it again with cores to spare."));
-    if (!reach.time) {
+    if (analysis->index->profile->is_only_names) {
+        notices_add(
+            &table->notices, "advice-only-names",
+            memory_copy_string("The file holds only names, so no machine code was examined."),
+            memory_copy_string("`dogfish -- COMMAND` keeps the code too."));
+    } else if (!reach.time) {
         notices_add(
             &table->notices, "advice-no-time",
             memory_copy_string("There are no time samples here, so no machine code was examined."),
@@ -91,6 +96,8 @@ struct error *view_advice(const struct view_request *request, struct table *tabl
         table_row_count(table)
             ? memory_copy_string("Advice, by the most that it could gain. Gains overlap, and do "
                                  "not add up.")
+        : analysis->index->profile->is_only_names
+            ? memory_copy_string("There is no advice, but most rules need more than this file has.")
             : memory_format("There is no advice%s: no rule found a fix that could save %.0f%% or "
                             "more. The time may still be needless; `--view tree` shows where it "
                             "goes.",

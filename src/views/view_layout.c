@@ -198,6 +198,9 @@ static void add_notices(const struct analysis *analysis, const struct data_heat 
 struct error *view_layout(const struct view_request *request, struct table *table)
 {
     const struct analysis *analysis = request->analysis;
+    if (analysis->index->profile->is_only_names)
+        return error_advise(error_new("the file holds only names, and no code or types"),
+                            "Record the program with `dogfish record`.");
     AUTO_FREE bool *chosen = NULL;
     if (request->function)
         TRY(index_match_functions(analysis->index, request->function, &chosen));

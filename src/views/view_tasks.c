@@ -130,12 +130,14 @@ static void list_tasks(const struct view_request *request, bool by_process, stru
 
 struct error *view_processes(const struct view_request *request, struct table *table)
 {
+    TRY(filter_require_threads(request->analysis->index->profile));
     list_tasks(request, true, table);
     return NULL;
 }
 
 struct error *view_threads(const struct view_request *request, struct table *table)
 {
+    TRY(filter_require_threads(request->analysis->index->profile));
     list_tasks(request, false, table);
     return NULL;
 }

@@ -71,7 +71,7 @@ void event_rows_add(struct table *table, const struct profile_index *index, cons
             .id = events[i],
             span.time_ns,
             span.duration_ns,
-            span.cpu,
+            profile->lacks_cpus ? CELL_UNKNOWN : span.cpu,
             profile->processes[thread->process].pid,
             thread->tid,
             thread->name,
@@ -118,6 +118,9 @@ static void free_pages(struct table_pages *pages)
 
 struct error *view_trace(const struct view_request *request, struct table *table)
 {
+    if (profile_has_sums(request->analysis->index->profile))
+        return error_advise(error_new("the profile holds sums, and no single events"),
+                            "`--view tree` and `--view heavy` show them.");
     struct trace_pages *trace = ALLOCATE(struct trace_pages, 1);
     *trace = (struct trace_pages){{fill_page, free_pages}, request->analysis->index};
     table->pages = &trace->pages;

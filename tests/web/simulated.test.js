@@ -1,4 +1,5 @@
-// Sums from a simulator, which has neither a clock nor stacks.
+// Sums, which have no clock: from a simulator, and of folded stacks.
+import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -32,4 +33,14 @@ test("a long count is shortened, to leave its share room", async (t) => {
   await page.getByRole("tab", { name: "Heavy" }).click();
   await sees(".table-row > :first-child .muted", ["123.5G", "9,999,999"]);
   await page.getByTitle("123,456,789,012").first().waitFor();
+});
+
+test("folded stacks offer no threads and no times", async (t) => {
+  const folder = newFolder();
+  writeFileSync(join(folder, "out"), "main;work 3\nmain 1\nnonsense\n");
+  const { page, sees } = await openViewer(t, folder, { words: ["out"] });
+  await sees(".table-row .name", ["work", "main"]);
+  await sees('[data-notice="unreadable"]', /line 3/);
+  await sees('[data-notice="only-stacks"]', /no times, threads or CPU time/);
+  assert.equal(await page.getByText(/All threads|time range/).count(), 0);
 });

@@ -38,6 +38,8 @@ struct error *event_catalog_resolve_list(struct event_catalog *catalog, const ch
 
 // The generic name of what these attributes count, or NULL.
 const char *event_generic_name(const struct perf_event_attr *attributes);
+// Whether it is the generic name of an event that the kernel counts itself.
+bool event_is_software(const char *name);
 
 struct event_entry {
     char *name;

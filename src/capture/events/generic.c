@@ -83,6 +83,12 @@ bool generic_has(const char *name)
     return find(name) != NULL;
 }
 
+bool event_is_software(const char *name)
+{
+    const struct generic_event *row = find(name);
+    return row && row->type == PERF_TYPE_SOFTWARE;
+}
+
 const char *event_generic_name(const struct perf_event_attr *attributes)
 {
     // On a hybrid CPU, the upper half says which kind of core.

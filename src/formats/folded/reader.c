@@ -6,6 +6,7 @@
 #include "formats/folded/line.h"
 #include "formats/input/importer.h"
 #include "formats/input/scan.h"
+#include "formats/supplement.h"
 
 enum { MAX_COLUMNS = 2 };
 
@@ -16,7 +17,7 @@ static const struct scale {
     const char *name;
     uint64_t step;
 } scales[] = {
-    {"samples", FOLDED_ONE},
+    {"weight", FOLDED_ONE},
     {"thousandths", 1000000},
     {"millionths", 1000},
     {"billionths", 1},
@@ -92,6 +93,7 @@ static frame_id make_frame(struct importer *importer, struct folded_frame frame,
         importer, (struct imported_function){frame.name, .module = module, .file = frame.file});
     location_id location = importer_location(importer, function, frame.file, frame.line,
                                              profile->names.frame_locations[outer]);
+    importer_infer_definition(importer, location);
     return importer_frame(importer, location, 0);
 }
 
@@ -192,7 +194,10 @@ static void add_metric(struct folded_reader *reader, size_t column, const struct
     bool is_single = reader->column_count == 1;
     size_t metric = importer_metric(
         &reader->importer, bytes_of_string(is_single ? scale->name : column_names[column]),
-        is_single && scale == scales ? COUNTING_SAMPLES : COUNTING_EVENTS, COUNTING_SUMMED);
+        is_single && scale == scales ? COUNTING_UNTOLD : COUNTING_EVENTS, COUNTING_SUMMED);
+    // That is what they most often are, but the user has to know.
+    if (is_single && scale == scales)
+        reader->importer.profile->series[metric].spelling = memory_copy_string("samples");
     for (stack_id stack = 1; stack < arrlenu(reader->sums[column]); stack++)
         importer_add_sample(&reader->importer, metric,
                             (struct imported_sample){
@@ -212,13 +217,16 @@ static void add_remarks(struct folded_reader *reader, const struct scale *scale)
                                       reader->first_hidden),
                         NULL);
     importer_remark(importer, "only-stacks",
-                    memory_format("Folded stacks have no times, threads or CPU time, and do not "
-                                  "say what their weights count.%s%s%s%s",
-                                  scale == scales ? "" : " These have fractions, so they are in ",
-                                  scale == scales ? "" : scale->name,
-                                  is_exact(reader, scale) ? "" : ", rounded down",
-                                  scale == scales ? "" : "."),
+                    memory_copy_string("Folded stacks have no times, threads or CPU time, and do "
+                                       "not say what their weights count."),
                     NULL);
+    bool is_rounded = !is_exact(reader, scale);
+    if (scale != scales || is_rounded)
+        importer_remark(importer, "fractions",
+                        memory_format("The weights have fractions, and are shown in %s%s.",
+                                      scale == scales ? "whole numbers" : scale->name,
+                                      is_rounded ? ", rounded down" : ""),
+                        NULL);
     if (reader->column_count > 1)
         importer_remark(importer, "two-weights",
                         memory_copy_string("Each line ends in two numbers, which are taken for its "
@@ -259,6 +267,7 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
     for (size_t column = reader.column_count; reader.sums[0] && column-- > 0;)
         add_metric(&reader, column, scale);
     add_remarks(&reader, scale);
+    supplement_sources(file, &profile->names);
     return importer_finish(&reader.importer, "folded stacks");
 }
 

@@ -65,6 +65,9 @@ function_id importer_function(struct importer *importer, struct imported_functio
 // than NAMES_MAX_INLINE_DEPTH loses its middle.
 location_id importer_location(struct importer *importer, function_id function, struct bytes file,
                               uint32_t line, location_id inlined_at);
+// For a format that does not say where functions are defined: the first line that is seen of one
+// comes nearest.
+void importer_infer_definition(struct importer *importer, location_id location);
 // `location` is the innermost. `address` is 0 where it is unknown.
 frame_id importer_frame(struct importer *importer, location_id location, uint64_t address);
 // All three in one, for a function of which nothing else is known. "[truncated]" gives

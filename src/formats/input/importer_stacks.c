@@ -77,6 +77,18 @@ location_id importer_location(struct importer *importer, function_id function, s
                                  (struct location){function, path, path ? line : 0, inlined_at});
 }
 
+void importer_infer_definition(struct importer *importer, location_id location)
+{
+    struct names *names = &importer->profile->names;
+    struct location place = names->locations[location];
+    struct function *function = &names->functions[place.function];
+    if (!place.line || (function->file && function->file != place.file))
+        return;
+    function->file = place.file;
+    function->line = function->line ? MINIMUM(function->line, place.line) : place.line;
+    function->flags |= FUNCTION_HAS_LINES;
+}
+
 frame_id importer_frame(struct importer *importer, location_id location, uint64_t address)
 {
     struct profile *profile = importer->profile;

@@ -95,6 +95,7 @@ static frame_id make_frame(struct chains *chains, struct chain_step step, frame_
     location_id location =
         importer_location(importer, make_function(importer, &frame, module), frame.file, frame.line,
                           profile->names.frame_locations[outer]);
+    importer_infer_definition(importer, location);
     return importer_frame(importer, location, frame.address);
 }
 
@@ -129,6 +130,10 @@ stack_id chains_finish(struct chains *chains, bool is_cut)
         outer_address = link.address;
         user_count += !is_inlined && !link.is_kernel;
         starts_nowhere |= is_root && link.is_nowhere;
+    }
+    if (arrlenu(chains->frames) == 1) {
+        frame_id none = importer_named_frame(chains->importer, 0, bytes_of_string("[no frame]"));
+        arrput(chains->frames, none);
     }
     size_t count = arrlenu(chains->frames) - 1;
     // Without frame pointers, the kernel fills the chain with words that are no addresses.

@@ -6,6 +6,7 @@
 #include "formats/perf_script/chains.h"
 #include "formats/perf_script/frame.h"
 #include "formats/perf_script/samples.h"
+#include "formats/supplement.h"
 
 enum { SURVEYED_LINES = 200 };
 
@@ -29,7 +30,6 @@ struct script_reader {
     uint64_t sample_line;
     struct buffer unsure_heading;
     bool has_headings;
-    bool has_sure_headings;
 };
 
 static void end_sample(struct script_reader *reader, bool is_cut)
@@ -101,7 +101,7 @@ static void read_heading(struct script_reader *reader, const struct heading *hea
         script_samples_add_record(&reader->samples, heading->record);
         return;
     }
-    reader->has_headings = reader->has_sure_headings = true;
+    reader->has_headings = true;
     begin_sample(reader, heading, reader->input->line);
 }
 
@@ -144,7 +144,7 @@ static void read_untabbed(struct script_reader *reader, struct reader line)
         read_heading(reader, &heading);
     } else if (scan_starts_with(line, "  ") && chains_add_place(&reader->chains, line)) {
         return;
-    } else if (is_heading && !reader->has_sure_headings) {
+    } else if (is_heading && !(reader->samples.fields & (HEADING_TIME | HEADING_FRAME))) {
         end_sample(reader, false);
         reader->state = AFTER_UNSURE_HEADING;
         reader->sample_line = reader->input->line;
@@ -153,6 +153,18 @@ static void read_untabbed(struct script_reader *reader, struct reader line)
     } else {
         reject_line(reader, NO_LINE_OF_PERF);
     }
+}
+
+// What `-F +srccode,+insn,+insnlen,+ipc,+brstack` put on lines of their own.
+static bool is_other_field(struct reader line)
+{
+    if (scan_take(&line, '|'))
+        return scan_is_digit(scan_peek(&line));
+    if (!scan_take(&line, ' ') || scan_peek(&line) == ' ')
+        return false;
+    struct reader word = scan_word(&line);
+    return scan_equals(word, "insn:") || scan_equals(word, "ilen:") || scan_equals(word, "IPC:") ||
+           (scan_starts_with(word, "0x") && memchr(word.next, '/', word.left));
 }
 
 static void read_line(struct script_reader *reader, struct reader line)
@@ -164,7 +176,7 @@ static void read_line(struct script_reader *reader, struct reader line)
         read_comment(reader, text);
     else if (scan_peek(&line) == '\t')
         read_frame(reader, text);
-    else if (!scan_take(&text, '|') || !scan_is_digit(scan_peek(&text))) // as from `-F +srccode`
+    else if (!is_other_field(line))
         read_untabbed(reader, line);
 }
 
@@ -184,6 +196,7 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
     for (struct bytes line; input_line(file->input, &line);)
         read_line(&reader, reader_of(line));
     end_sample(&reader, file->input->damage);
+    supplement_sources(file, &profile->names);
     return script_samples_finish(&reader.samples);
 }
 

@@ -2,21 +2,11 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "capture/events/catalog.h"
 #include "formats/input/scan.h"
 
 #define TEXT memory_copy_string
 #define MODIFIERS "ukhIGHpPSDWeb"
-
-// The kernel notes these where they happen.
-static const char *const noted_events[] = {
-    "page-faults",      "faults", "minor-faults",   "major-faults", "alignment-faults",
-    "context-switches", "cs",     "cpu-migrations", "migrations",   "emulation-faults",
-};
-
-static bool is_named(const char *event, const char *name)
-{
-    return text_starts_with(event, name) && strchr(":/", event[strlen(name)]);
-}
 
 // What follows the name in "cycles:upp" and "cpu/cycles/upp".
 static const char *modifiers_of(const char *event)
@@ -36,17 +26,16 @@ static void describe_event(struct series *series, bool has_period)
     const char *colon = strchr(event, ':');
     bool is_tracepoint = colon && colon + 1 != modifiers && !strpbrk(event, "/.") &&
                          !text_starts_with(event, "mem:");
-    bool is_noted = is_tracepoint;
-    for (size_t i = 0; i < COUNT_OF(noted_events); i++)
-        is_noted |= is_named(event, noted_events[i]);
+    AUTO_FREE char *plain = memory_copy_text(event, strcspn(event, ":/"));
+    bool is_clock = strcmp(plain, "cpu-clock") == 0 || strcmp(plain, "task-clock") == 0;
+    bool is_noted = is_tracepoint || (!is_clock && event_is_software(plain));
     unsigned precision = 0;
     for (const char *at = modifiers; *at; at++)
         precision += *at == 'p' && precision < PRECISION_NO_SKID;
     struct counting *counting = &series->counting;
     // perf prints no period for a tracepoint, whose every event it takes.
     counting->unit = has_period || is_tracepoint ? COUNTING_EVENTS : COUNTING_SAMPLES;
-    counting->is_time =
-        has_period && (is_named(event, "cpu-clock") || is_named(event, "task-clock"));
+    counting->is_time = has_period && is_clock;
     counting->precision = is_noted ? PRECISION_AT_EVENT : (enum counting_precision)precision;
     counting->is_user_only = strchr(modifiers, 'u') && !strchr(modifiers, 'k');
 }
@@ -89,8 +78,8 @@ const char *script_samples_begin(struct script_samples *samples, const struct he
 {
     if (!samples->importer->profile->series)
         samples->fields = heading->fields;
-    if (samples->fields & ~heading->fields & (HEADING_TIME | HEADING_TID | HEADING_EVENT))
-        return "it lacks the time, the thread or the event that the first sample has";
+    if (samples->fields & ~heading->fields & (HEADING_TIME | HEADING_EVENT))
+        return "it lacks the time or the event that the first sample has";
     size_t metric = metric_of(samples, heading);
     const struct counting *counting = &samples->importer->profile->series[metric].counting;
     bool has_period = heading->fields & HEADING_PERIOD;
@@ -154,7 +143,6 @@ static void settle_event(struct series *series)
     bool is_steady = !counting_has_sums(counting) && counting->unit == COUNTING_EVENTS;
     for (size_t row = 1; is_steady && row < series_count(series); row++)
         is_steady = series->value[row] == series->value[0];
-    // A period that aims at a frequency starts at 1, so a few samples prove nothing.
     counting->period = is_steady && series_count(series) > 1 ? series->value[0] : 0;
     if (counting->period == 1 && counting->precision == PRECISION_AT_EVENT)
         counting->basis = COUNTING_EXACT;
@@ -189,7 +177,7 @@ static void remark_on_stacks(struct script_samples *samples)
     importer->profile->has_unsure_stacks = true;
     if (samples->frameless_count)
         importer_remark(importer, "no-frames",
-                        memory_format("The text names no code for %s: see [unknown].",
+                        memory_format("The text names no code for %s: see [no frame].",
                                       quantity_of(samples->frameless_count, "sample").text),
                         "Print it with `perf script -F +ip,+sym,+dso`.");
     if (samples->chained_count + samples->frameless_count < samples->count)

@@ -139,12 +139,14 @@ export function Toolbar(props: {
       <div class="choosers">
         {isLive && <RunMenu address={address} overview={props.overview} />}
         {isLive && <HeapMenu address={address} overview={props.overview} />}
-        {isLive && pageOf(address)?.follows.includes("thread") !== false && (
-          <>
-            <TaskMenu filter="process" address={address} />
-            <TaskMenu filter="thread" address={address} />
-          </>
-        )}
+        {isLive &&
+          props.overview.info.knows_threads &&
+          pageOf(address)?.follows.includes("thread") !== false && (
+            <>
+              <TaskMenu filter="process" address={address} />
+              <TaskMenu filter="thread" address={address} />
+            </>
+          )}
         {props.ignoresStacks ? (
           isLive &&
           props.overview.cpus.length > 0 &&
