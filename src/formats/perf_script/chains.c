@@ -10,56 +10,63 @@ enum { PERF_MOST_FRAMES = 127, MOST_STEPS = 4 * PROFILE_MAX_STACK_DEPTH };
 
 // A frame's text with that of its source line.
 struct chain_link {
-    struct chain_step step;
     uint64_t address;
+    uint32_t text;
+    uint32_t place; // or 0
     frame_id alone; // its frame where it is inlined into nothing; 0 until that is needed
+    stack_id stack; // likewise, the stack of just that frame
     bool is_inlined;
     bool is_kernel;
     bool is_nowhere; // it has neither a name nor a module
 };
 
-static struct script_frame parse_step(const struct chains *chains, struct chain_step step)
+static bool parse_texts(const struct chains *chains, uint32_t text, uint32_t place,
+                        struct script_frame *frame)
+{
+    bool is_frame = script_frame_parse(reader_of(intern_get(&chains->texts, text)), frame);
+    script_frame_parse_place(reader_of(intern_get(&chains->texts, place)), frame);
+    return is_frame;
+}
+
+// 0 if the text is no frame.
+static uint32_t add_link(struct chains *chains, uint32_t text, uint32_t place)
 {
     struct script_frame frame;
-    script_frame_parse(reader_of(intern_get(&chains->texts, step.frame)), &frame);
-    script_frame_parse_place(reader_of(intern_get(&chains->texts, step.place)), &frame);
-    return frame;
+    if (!parse_texts(chains, text, place, &frame))
+        return 0;
+    if (!chains->links)
+        arrput(chains->links, (struct chain_link){0});
+    bool is_nowhere = !frame.symbol.size && !frame.module.size && !frame.is_kernel;
+    arrput(chains->links,
+           ((struct chain_link){frame.address, text, place, .is_inlined = frame.is_inlined,
+                                frame.is_kernel, is_nowhere}));
+    return (uint32_t)arrlenu(chains->links) - 1;
 }
 
 bool chains_add_frame(struct chains *chains, struct reader text)
 {
     text = scan_trim(text);
     uint32_t id = intern_bytes(&chains->texts, text.next, text.left);
-    struct script_frame frame;
-    while (arrlenu(chains->is_frame) <= id)
-        arrput(chains->is_frame, false);
-    if (!chains->is_frame[id] && !(chains->is_frame[id] = script_frame_parse(text, &frame)))
-        return false;
+    while (arrlenu(chains->link_of_text) <= id)
+        arrput(chains->link_of_text, 0);
+    uint32_t *link = &chains->link_of_text[id];
+    *link = *link ? *link : add_link(chains, id, 0);
     // The rest would be cut off anyway.
-    if (arrlenu(chains->steps) < MOST_STEPS)
-        arrput(chains->steps, (struct chain_step){id});
-    return true;
+    if (*link && arrlenu(chains->steps) < MOST_STEPS)
+        arrput(chains->steps, *link);
+    return *link;
 }
 
 bool chains_add_place(struct chains *chains, struct reader text)
 {
-    if (!arrlenu(chains->steps) || arrlast(chains->steps).place)
+    if (!arrlenu(chains->steps) || chains->links[arrlast(chains->steps)].place)
         return false;
-    arrlast(chains->steps).place = intern_bytes(&chains->texts, text.next, text.left);
+    uint32_t *step = &arrlast(chains->steps);
+    uint32_t place = intern_bytes(&chains->texts, text.next, text.left);
+    uint64_t *link = map_slot(&chains->placed, map_pair(*step, place));
+    *link = *link ? *link : add_link(chains, chains->links[*step].text, place);
+    *step = (uint32_t)*link;
     return true;
-}
-
-static uint32_t link_of(struct chains *chains, struct chain_step step)
-{
-    uint64_t *end = map_slot(&chains->links, map_pair(step.frame, step.place));
-    if (!*end) {
-        struct script_frame frame = parse_step(chains, step);
-        bool is_nowhere = !frame.symbol.size && !frame.module.size && !frame.is_kernel;
-        arrput(chains->rows, ((struct chain_link){step, frame.address, 0, frame.is_inlined,
-                                                  frame.is_kernel, is_nowhere}));
-        *end = arrlenu(chains->rows);
-    }
-    return (uint32_t)*end - 1;
 }
 
 // The names of generated code are free text. Others are spelled as dogfish does in its recordings.
@@ -85,11 +92,12 @@ static function_id make_function(struct importer *importer, const struct script_
 }
 
 // `outer` is the frame that it is inlined into, or 0.
-static frame_id make_frame(struct chains *chains, struct chain_step step, frame_id outer)
+static frame_id make_frame(struct chains *chains, const struct chain_link *link, frame_id outer)
 {
     struct importer *importer = chains->importer;
     struct profile *profile = importer->profile;
-    struct script_frame frame = parse_step(chains, step);
+    struct script_frame frame;
+    parse_texts(chains, link->text, link->place, &frame);
     module_id module = outer ? profile->frames[outer].module
                              : importer_module(importer, frame.module, frame.is_kernel);
     location_id location =
@@ -101,19 +109,19 @@ static frame_id make_frame(struct chains *chains, struct chain_step step, frame_
 
 static void push_link(struct chains *chains, uint32_t id, bool is_inlined)
 {
-    struct chain_link *link = &chains->rows[id];
+    struct chain_link *link = &chains->links[id];
     if (!is_inlined) {
-        link->alone = link->alone ? link->alone : make_frame(chains, link->step, 0);
+        link->alone = link->alone ? link->alone : make_frame(chains, link, 0);
         arrput(chains->frames, link->alone);
         return;
     }
     frame_id *outer = &arrlast(chains->frames);
     uint64_t *frame = map_slot(&chains->inlined, map_pair(*outer, id));
-    *frame = *frame ? *frame : make_frame(chains, link->step, *outer);
+    *frame = *frame ? *frame : make_frame(chains, link, *outer);
     *outer = (frame_id)*frame;
 }
 
-stack_id chains_finish(struct chains *chains, bool is_cut)
+static stack_id make_stack(struct chains *chains, bool is_cut)
 {
     array_clear(chains->frames);
     arrput(chains->frames, FRAME_TRUNCATED);
@@ -121,8 +129,8 @@ stack_id chains_finish(struct chains *chains, bool is_cut)
     size_t user_count = 0;
     bool starts_nowhere = false;
     for (uint64_t outer_address = 0; arrlenu(chains->steps);) {
-        uint32_t id = link_of(chains, arrpop(chains->steps));
-        struct chain_link link = chains->rows[id];
+        uint32_t id = arrpop(chains->steps);
+        struct chain_link link = chains->links[id];
         bool is_root = arrlenu(chains->frames) == 1;
         // perf also calls a function inlined whose symbol is spelled otherwise than its debug info.
         bool is_inlined = link.is_inlined && !is_root && link.address == outer_address;
@@ -143,12 +151,23 @@ stack_id chains_finish(struct chains *chains, bool is_cut)
     return importer_stack(chains->importer, chains->frames + !is_cut, count + is_cut);
 }
 
+stack_id chains_finish(struct chains *chains, bool is_cut)
+{
+    if (is_cut || arrlenu(chains->steps) != 1)
+        return make_stack(chains, is_cut);
+    // Without call chains, the root has so many children that finding one is most of the work.
+    stack_id *stack = &chains->links[chains->steps[0]].stack;
+    *stack = *stack ? *stack : make_stack(chains, false);
+    array_clear(chains->steps);
+    return *stack;
+}
+
 void chains_deinit(struct chains *chains)
 {
     intern_deinit(&chains->texts);
-    arrfree(chains->is_frame);
-    map_deinit(&chains->links);
-    arrfree(chains->rows);
+    arrfree(chains->links);
+    arrfree(chains->link_of_text);
+    map_deinit(&chains->placed);
     map_deinit(&chains->inlined);
     arrfree(chains->steps);
     arrfree(chains->frames);

@@ -13,14 +13,11 @@
 struct chains {
     struct importer *importer;
     struct intern_table texts;
-    bool *is_frame;          // an array, by text
-    struct map links;        // by a frame's text and that of its source line
-    struct chain_link *rows; // an array: those links
-    struct map inlined;      // frames, by the outer frame and the link
-    struct chain_step {
-        uint32_t frame;
-        uint32_t place; // or 0
-    } * steps;          // an array: the texts of the chain that is being read
+    struct chain_link *links; // an array, with a placeholder
+    uint32_t *link_of_text;   // an array: that of a frame without a source line, or 0
+    struct map placed;        // links, by such a link and the text of a source line
+    struct map inlined;       // frames, by the outer frame and the link
+    uint32_t *steps;          // an array: the links of the chain that is being read
     frame_id *frames;
 };
 
