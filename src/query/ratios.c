@@ -142,7 +142,8 @@ static void add_event_columns(struct ratios *ratios, enum ratio_kind kind)
                                       is_metric ? memory_copy_string(words[kind].own_title)
                                                 : memory_format("%s%s", name, words[kind].title),
                                       memory_format("%s %s", name, words[kind].help),
-                                      (size_t)(event - ratios->events), is_time, is_minor}));
+                                      (size_t)(event - ratios->events), is_time, is_minor,
+                                      .is_bytes = event->series->counting.unit == COUNTING_BYTES}));
     }
 }
 

@@ -21,6 +21,7 @@ struct ratio_column {
     bool is_time;  // in nanoseconds
     bool is_minor; // only for programs, as it would repeat a column or crowd the table
     bool is_asked; // by the query
+    bool is_bytes;
 };
 
 struct ratio {

@@ -19,6 +19,8 @@ struct quantity ratio_format(const struct ratio_column *column, struct ratio rat
         return ratio.is_withheld ? (struct quantity){"?"} : words;
     if (column->kind == RATIO_EVENT && ratio.value == 0)
         return words;
+    if (column->kind == RATIO_EVENT && column->is_bytes)
+        return quantity_bytes((uint64_t)ratio.value);
     if (column->kind == RATIO_EVENT)
         return (column->is_time ? quantity_duration : quantity_count)((uint64_t)ratio.value);
     const char *mark = ratio.is_rough ? "~" : "";
