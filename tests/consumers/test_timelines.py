@@ -145,7 +145,7 @@ class Writers(harness.TestCase):
             const browser = await chromium.launch({{ executablePath: "{require("chromium")}" }});
             const page = await browser.newPage();
             await browser.startTracing(page, {{ path: "trace.json" }});
-            await page.setContent("<script>(function spin() {{ for (const end = Date.now() + 200; Date.now() < end; ); }})()</script>");
+            await page.setContent("<script>for (const end = Date.now() + 200; Date.now() < end; );</script>");
             await browser.stopTracing();
             await browser.close();"""
         self.FLAWS = {"unreadable", "cut-off"}  # It starts tracing in the middle of slices.

@@ -45,11 +45,22 @@ class Corpus(harness.TestCase):
 
 
 class Exported(harness.TestCase):
+    def assert_nested(self, events):
+        """Even in floating point, as a browser adds their times."""
+        open_ends = {}
+        for event in (event for event in events if event["ph"] == "X" and event["dur"]):
+            ends = open_ends.setdefault(event["tid"], [float("inf")])
+            while ends[-1] <= event["ts"]:
+                ends.pop()
+            ends.append(event["ts"] + event["dur"])
+            self.assertLessEqual(ends[-1], ends[-2], event)
+
     def test_it_is_json_and_is_read_back(self):
         program = build("marked_frames.c", f"-I{PROJECT / 'include'}")
         recording = self.record(program, flags=["--preset", "counters"])
         texts = {name: recording.read("export", "--format", name) for name in ["chrome", "speedscope", "firefox"]}
         files = {name: json.loads(text) for name, text in texts.items()}
+        self.assert_nested(files["chrome"]["traceEvents"])
         counters = {event["name"] for event in files["chrome"]["traceEvents"] if event["ph"] == "C"}
         self.assertLessEqual({"queue", "page-faults per second"}, counters)
         self.assertEqual({counter["name"] for counter in files["firefox"]["counters"]}, counters)

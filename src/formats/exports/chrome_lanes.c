@@ -4,8 +4,8 @@
 
 // Above any pid of Linux, so that the real one stays legible in the last digits.
 enum { ID_STEP = 10000000 };
-// About a week. Later, a hair could be half a nanosecond.
-#define LATEST_ADJUSTED_NS (UINT64_C(1) << 49)
+// About three days. Later, a hair could be half a nanosecond.
+#define LATEST_ADJUSTED_NS (UINT64_C(1) << 48)
 
 void lanes_init(struct lanes *lanes, const struct profile *profile, FILE *out)
 {
@@ -52,6 +52,16 @@ struct json *lanes_open_event(struct lanes *lanes, struct lane lane, const char 
     return json;
 }
 
+// A sum that falls between two doubles goes to the even one, so only that can always be reached.
+static double round_down_to_even(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits &= ~UINT64_C(1);
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 // DevTools adds the duration to the start in floating point, and drops a slice that then sticks out
 // of another by a hair. So where the exact decimal would miss the end, it is off by that hair.
 struct json *lanes_open_slice(struct lanes *lanes, struct lane lane, const char *category,
@@ -59,8 +69,9 @@ struct json *lanes_open_slice(struct lanes *lanes, struct lane lane, const char 
 {
     struct json *json = lanes_open_event(lanes, lane, "X", category, name, start_ns);
     double start_us = (double)start_ns / 1000;
-    double end_us = (double)end_ns / 1000;
-    if (end_ns > LATEST_ADJUSTED_NS || start_us + (double)(end_ns - start_ns) / 1000 == end_us)
+    double end_us = round_down_to_even((double)end_ns / 1000);
+    if (end_ns == start_ns || end_ns > LATEST_ADJUSTED_NS ||
+        start_us + (double)(end_ns - start_ns) / 1000 == end_us)
         json_microseconds(json, "dur", end_ns - start_ns);
     else
         json_real(json, "dur", end_us - start_us);
