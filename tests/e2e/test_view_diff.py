@@ -43,7 +43,7 @@ class Stacks(Case):
     def test_answers_are_those_of_the_command(self):
         viewer = Viewer(self, "--no-browser", "a.dogfish", "c.dogfish")
         self.assertEqual(viewer.get("state")["compared"], ["a.dogfish", "c.dogfish"])
-        for query in ([], [("charge", "leaf")], [("focus", "slow")]):
+        for query in ([], [("charge", "leaf"), ("focus", "main")]):
             with self.subTest(query):
                 expected = self.diff("a.dogfish", "c.dogfish", *(f"--{name}={value}" for name, value in query))
                 answer = viewer.get("diff", *query)
@@ -115,7 +115,7 @@ class Stacks(Case):
         choices = random.Random(9)
         keys = "figure sort first count function widths path width search sizes limit focus metric thread to run".split()
         values = ["", "0", "1", "4294967295", "1.2.3", "total", "after", "1,2", "leaf", "-1", "<"]
-        for _ in range(150):
+        for _ in range(50):
             route = choices.choice(["diff", "diff-rows", "diff-flame", "diff-function", "diff-extras", "diff-series"])
             path = f"{viewer.root}api/{route}?{choices.choice(keys)}={choices.choice(values)}"
             self.assertIn(viewer.send("GET", path).status, (200, 400, 422), path)

@@ -1,16 +1,16 @@
 // The page of a comparison.
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { type ApiError, parameters } from "../api/client";
+import { parameters } from "../api/client";
 import type { Diff, DiffOverview } from "../api/diff_types";
 import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { Chips } from "../profile/Chips";
 import { HeapMenu } from "../profile/HeapMenu";
-import { ClearQuery } from "../profile/Profile";
+import { ClearQuery, Refusal } from "../profile/Profile";
 import { TaskMenu } from "../profile/TaskMenu";
 import { MetricMenu } from "../profile/Toolbar";
-import { type Address, go, goToPage } from "../state/address";
+import { type Address, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { setRecording } from "../state/recording";
 import { selectionOf } from "../state/selection";
@@ -100,10 +100,12 @@ function Choosers(props: Props & { ofLast: Address; diff?: Diff }): JSX.Element 
       <HeapMenu address={ofLast} overview={overview} />
       <TaskMenu filter="process" address={ofLast} isByName />
       <TaskMenu filter="thread" address={ofLast} isByName />
-      <MetricMenu
-        current={asTime(address.get("metric") ?? diff?.metric ?? facts.metrics[0] ?? "")}
-        metrics={metrics}
-      />
+      {metrics.length > 0 && (
+        <MetricMenu
+          current={asTime(address.get("metric") ?? diff?.metric ?? facts.metrics[0] ?? "")}
+          metrics={metrics}
+        />
+      )}
       <SearchBox name="search" text={address.get("search")} label="Search" placeholder="Search" />
     </div>
   );
@@ -161,21 +163,6 @@ function OpenComparison(props: Props): JSX.Element {
         {!diff && !error && <Loading what="Comparing" />}
       </div>
     </PaletteContext.Provider>
-  );
-}
-
-function Refusal({ error }: { error: ApiError }): JSX.Element {
-  return (
-    <Failure error={error}>
-      <button
-        type="button"
-        onClick={() => {
-          goToPage({ page: "start" });
-        }}
-      >
-        Go to the start page
-      </button>
-    </Failure>
   );
 }
 

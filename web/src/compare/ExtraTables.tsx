@@ -113,7 +113,7 @@ function zoneColumns(figure: ZoneFigure, confidence: number): Column<Row>[] {
     ...changeColumns<Row>(confidence),
     { title: "Zone", isText: true, order: "name", rank: ({ zone }) => zone.name, cell: name },
     ...FIGURES.filter(([other]) => other !== figure).map(([other, title], index) =>
-      gistColumn<Row>(title, index + 2, ({ zone }) => changeOf(zone, other)),
+      gistColumn<Row>(title, index + 4, ({ zone }) => changeOf(zone, other)),
     ),
   ];
 }

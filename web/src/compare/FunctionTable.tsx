@@ -63,14 +63,14 @@ function columnsOf(figure: FunctionFigure, confidence: number, search?: string):
       width: 112,
       isText: true,
       order: "module",
-      spare: 3,
+      spare: 4,
       cell: ({ target }) => <span class="muted cut">{target.module}</span>,
     },
     {
       title: "Defined at",
       width: 156,
       isText: true,
-      spare: 4,
+      spare: 5,
       cell: ({ target }) => (
         <span class="muted cut" title={target.file ?? ""}>
           {place(target.file, target.line)}

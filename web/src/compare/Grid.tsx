@@ -34,7 +34,7 @@ export interface Sorting {
   isReversed: boolean;
 }
 
-const NARROWEST_REST = 260;
+const NARROWEST_REST = 300;
 
 export function sortingOf(address: Address, name: string, usual?: string): Sorting {
   const text = address.get(name);

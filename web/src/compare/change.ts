@@ -1,7 +1,7 @@
 // Changes in words, as `dogfish diff` writes them, and the colours that they get.
 import type { Change, Changes, Finding } from "../api/diff_types";
 import type { Unit } from "../api/types";
-import { briefWeight } from "../ui/format";
+import { briefWeight, count } from "../ui/format";
 
 const FIELDS: readonly (keyof Change)[] = [
   "before",
@@ -48,7 +48,7 @@ export function signedAmount(value: number, unit: Unit): string {
 /** From `coarseFrom` percent on there are no decimals. */
 export function percent(value: number, coarseFrom = 100): string {
   const [size, ratio] = [Math.abs(value), 1 + value / 100];
-  if (ratio >= 10) return `${ratio.toFixed(ratio < 100 ? 1 : 0)}×`;
+  if (ratio >= 10) return `${ratio < 100 ? ratio.toFixed(1) : count(Math.round(ratio))}×`;
   const digits = size < 0.1 ? Number(size.toPrecision(1)) : size.toFixed(size < coarseFrom ? 1 : 0);
   return `${signOf(value)}${digits}%`;
 }

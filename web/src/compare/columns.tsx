@@ -75,7 +75,7 @@ export function changeColumns<Row extends ChangeRow>(
       (change) => change.change,
     ),
     column(
-      { title: intervalTitle(confidence), width: 152, spare: 1 },
+      { title: intervalTitle(confidence), width: 152, spare: 3 },
       (change, { unit }) => hasCost(change) && <span class="muted">{bounds(change, unit)}</span>,
     ),
     column(

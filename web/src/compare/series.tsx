@@ -150,9 +150,10 @@ export function seriesColumns(
     {
       title: "Trend",
       width: 100,
+      spare: 2,
       isText: true,
       cell: (line) => <Sparkline values={line.points.map((point) => point.value)} />,
     },
-    { ...textColumn("Course", courseOf), width: 290, spare: 2 },
+    { ...textColumn("Course", courseOf), width: 270, spare: 1 },
   ];
 }

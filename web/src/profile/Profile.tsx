@@ -1,7 +1,7 @@
 // The page of an open recording.
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { parameters } from "../api/client";
+import { type ApiError, parameters } from "../api/client";
 import type { Overview, Totals } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { ActivityStrip } from "../activity/ActivityStrip";
@@ -196,20 +196,8 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
   );
 }
 
-export function Profile(props: {
-  file: string;
-  address: Address;
-  /** Is told once which preset made the recording. */
-  onPreset: (name: string | null) => void;
-}): JSX.Element {
-  const { file, address } = props;
-  const { data, error } = useAnswer("overview", parameters(address.only(["file"])));
-  const preset = data?.info.preset ?? null;
-  useEffect(() => {
-    props.onPreset(preset);
-  }, [preset]);
-  if (data) return <OpenProfile address={address} overview={data} />;
-  if (!error) return <Loading what={`Opening ${file}`} />;
+/** For what cannot be opened. */
+export function Refusal({ error }: { error: ApiError }): JSX.Element {
   return (
     <Failure error={error}>
       {isLive && (
@@ -224,4 +212,21 @@ export function Profile(props: {
       )}
     </Failure>
   );
+}
+
+export function Profile(props: {
+  file: string;
+  address: Address;
+  /** Is told once which preset made the recording. */
+  onPreset: (name: string | null) => void;
+}): JSX.Element {
+  const { file, address } = props;
+  const { data, error } = useAnswer("overview", parameters(address.only(["file"])));
+  const preset = data?.info.preset ?? null;
+  useEffect(() => {
+    props.onPreset(preset);
+  }, [preset]);
+  if (data) return <OpenProfile address={address} overview={data} />;
+  if (!error) return <Loading what={`Opening ${file}`} />;
+  return <Refusal error={error} />;
 }
