@@ -43,7 +43,7 @@ export function CompareMenu({ file, server }: { file: string; server: ServerStat
   };
   return (
     <>
-      <Dropdown label="Compare" value="Compare with…" command="compare" class="quiet muted">
+      <Dropdown label="Compare" value="Compare with…" command="compare">
         {(close) => (
           <Menu close={close}>
             <MenuItem onChoose={choose(true)}>Several recordings…</MenuItem>
