@@ -125,6 +125,7 @@ TEST(the_file_may_name_its_default_and_repeat_a_name)
     assert_ok(load(&fixture, &file));
     assert_string_equal(fixture_folded(&fixture, ""), "main 1000000\n");
     assert_string_equal(fixture_folded(&fixture, "--metric=wait-2"), "main 2\n");
+    assert_true(fixture.profile.lacks_threads);
 }
 
 TEST(labels_tell_threads)
@@ -144,6 +145,8 @@ TEST(labels_tell_threads)
     assert_string_equal(fixture_folded(&fixture, "--thread=worker"), "solve 2\n");
     assert_string_equal(fixture_folded(&fixture, "--thread=77"), "solve 2\n");
     assert_string_equal(fixture_folded(&fixture, ""), "main 1\nsolve 2\n");
+    assert_string_equal(fixture_folded(&fixture, "--process=libx.so"), "main 1\nsolve 2\n");
+    assert_false(fixture.profile.lacks_threads);
 }
 
 TEST(frames_are_dropped_as_the_file_asks)

@@ -87,8 +87,6 @@ static thread_id add_thread(struct sampler *sampler, const struct identity *iden
 {
     uint32_t pid = number_of(sampler, identities[LABEL_OF_PROCESS]);
     uint32_t tid = number_of(sampler, identities[LABEL_OF_THREAD]);
-    if (!pid && !tid)
-        return 0;
     thread_id thread = importer_thread(sampler->importer, pid, tid ? tid : pid);
     importer_name_thread(sampler->importer, thread,
                          identities[tid ? LABEL_OF_THREAD : LABEL_OF_PROCESS].name);
@@ -240,7 +238,9 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
     if (tables.lacks_strings)
         return pprof_damaged(file->path, "it refers to strings that it does not hold");
     supplement_sources(file, &profile->names);
-    return importer_finish(&importer, "pprof");
+    TRY(importer_finish(&importer, "pprof"));
+    profile->lacks_threads = arrlenu(profile->threads) == 2 && !profile->threads[1].tid;
+    return NULL;
 }
 
 const struct foreign_format pprof_format = {"pprof", pprof_recognizes, read_file};
