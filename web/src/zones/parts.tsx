@@ -55,7 +55,6 @@ export function ZoneName(props: { name: string; overview: Overview; aside?: stri
   if (number < 0) return <span class="muted">{name}</span>;
   const content = (
     <>
-      {" "}
       <span
         class="key"
         style={{ background: zoneFill(props.overview.zones.names, number, isDark) }}
