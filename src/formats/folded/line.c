@@ -74,7 +74,7 @@ static void take_mark(struct folded_frame *frame)
 {
     struct bytes mark = bytes_slice(frame->name, frame->name.size - strlen("_[k]"), SIZE_MAX);
     if (!mark.size || mark.data == frame->name.data || memcmp(mark.data, "_[", 2) != 0 ||
-        mark.data[3] != ']' || !memchr("kij01", mark.data[2], strlen("kij01")))
+        mark.data[3] != ']' || !mark.data[2] || !strchr("kij01", mark.data[2]))
         return;
     frame->is_kernel = mark.data[2] == 'k';
     frame->is_inlined = mark.data[2] == 'i';

@@ -6,7 +6,7 @@
 #include "formats/input/input.h"
 
 // Deflate expands up to 1,032 times, and profiles 5 to 200 times. So a bomb shows by its ratio
-// within a second, long before it would by its size.
+// within seconds, long before it would by its size.
 #define MAX_EXPANDED_BYTES (UINT64_C(64) << 30)
 #define UNSUSPECTED_BYTES (UINT64_C(128) << 20)
 

@@ -50,7 +50,7 @@ static size_t metric_of(struct script_samples *samples, const struct heading *he
     size_t metric =
         importer_metric(samples->importer, name, COUNTING_EVENTS,
                         samples->fields & HEADING_TIME ? COUNTING_SAMPLED : COUNTING_SUMMED);
-    if (metric >= known)
+    if (profile->series && metric >= known)
         describe_event(&profile->series[metric], has_period);
     return metric;
 }
