@@ -228,6 +228,6 @@ const struct command compare_command = {
     .write_choices = diff_report_write_choices,
     .examples = "  dogfish compare 'old/solver input.dat' 'new/solver input.dat'\n"
                 "  dogfish compare base/bench head/bench --fail-above 5 --format markdown\n"
-                "  dogfish compare './app --pool' './app --no-pool' --preset malloc\n",
+                "  dogfish compare './app lists' './app pools' --preset malloc\n",
     .run = run,
 };

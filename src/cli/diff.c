@@ -1,4 +1,3 @@
-#include "base/parse.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/diff_report.h"
@@ -11,9 +10,8 @@ static struct error *set_sizes(void *settings, const char *value)
 
 static struct error *set_element_bytes(void *settings, const char *value)
 {
-    uint64_t *bytes = &((struct diff_settings *)settings)->element_bytes;
-    return parse_bytes(value, bytes) && *bytes ? NULL
-                                               : error_usage("'%s' is not a size in bytes", value);
+    ((struct diff_settings *)settings)->element_bytes = value;
+    return NULL;
 }
 
 static const struct option_row growth_options[] = {

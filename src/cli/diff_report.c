@@ -6,8 +6,8 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "query/lineup.h"
 #include "query/stopping.h"
-#include "query/trend.h"
 
 static struct error *set_gate(void *context, const char *value)
 {
@@ -58,116 +58,50 @@ void diff_report_write_choices(void)
         command_write_entry(diff_views[i].name, diff_views[i].help);
 }
 
-struct opened_side {
-    struct recording recording;
-    struct query query; // owns only its cover, and its lists of processes and threads
-    struct analysis analysis;
-};
-
 struct opened {
-    struct opened_side *sides;
+    struct recording *recordings;
     size_t count;
-    char *metric;
     double *sizes;
-    struct comparison comparison;
+    uint64_t element_bytes;
+    struct lineup lineup;
+    enum gate_subject subject;
 };
 
 static void opened_deinit(struct opened *opened)
 {
-    comparison_deinit(&opened->comparison);
-    for (size_t i = 0; i < opened->count; i++) {
-        analysis_deinit(&opened->sides[i].analysis);
-        zone_cover_destroy(opened->sides[i].query.cover);
-        arrfree(opened->sides[i].query.processes);
-        arrfree(opened->sides[i].query.threads);
-        recording_close(&opened->sides[i].recording);
-    }
-    free(opened->sides);
-    free(opened->metric);
+    lineup_deinit(&opened->lineup);
+    for (size_t i = 0; i < opened->count; i++)
+        recording_close(&opened->recordings[i]);
+    free(opened->recordings);
     arrfree(opened->sizes);
 }
 
-static struct error *read_sizes(struct diff_settings *settings, size_t count, double **sizes)
+// `request` lacks its indexes and its query.
+static struct error *open_all(struct opened *opened, struct diff_settings *settings,
+                              const char *const *paths, struct lineup_request request)
 {
-    if (!settings->sizes)
-        return settings->element_bytes ? error_usage("--element-bytes needs --sizes") : NULL;
-    if (settings->has_gate)
+    TRY(lineup_check_count(request.count));
+    if (settings->sizes && settings->has_gate)
         return error_usage("--fail-above cannot judge runs of different --sizes");
-    TRY(growth_parse_sizes(settings->sizes, &settings->element_bytes, sizes));
-    if (arrlenu(*sizes) != count)
-        return error_advise(
-            error_usage("--sizes has %zu for %zu recordings", arrlenu(*sizes), count),
-            "Give one size for each, in the same order.");
-    return NULL;
-}
-
-static bool has_task(const struct profile *profile, char *name, bool is_process)
-{
-    AUTO_ARRAY char **names = NULL;
-    arrput(names, name);
-    struct query query = {.processes = is_process ? names : NULL, is_process ? NULL : names};
-    CLEANUP(filter_deinit) struct sample_filter filter;
-    struct error *error = filter_init(&filter, profile, &(struct series){0}, &query);
-    error_free(error);
-    return !error;
-}
-
-// Ids differ between recordings, and a program may have another name. So a side leaves out the
-// names that only others have, unless that leaves it none. Returns an array.
-static char **choose_tasks(const struct opened *opened, size_t side, char **names, bool is_process)
-{
-    char **chosen = NULL;
-    array_each (name, names) {
-        bool is_elsewhere = false;
-        for (size_t i = 0; i < opened->count && !is_elsewhere; i++)
-            is_elsewhere = has_task(&opened->sides[i].recording.profile, *name, is_process);
-        if (!is_elsewhere || has_task(&opened->sides[side].recording.profile, *name, is_process))
-            arrput(chosen, *name);
-    }
-    if (names && !chosen)
-        arrput(chosen, names[0]);
-    return chosen;
-}
-
-static struct error *analyse(struct opened_side *side, const char *label)
-{
-    struct error *error = zone_bind_query(&side->recording.profile, &side->query);
-    if (!error)
-        error = analysis_init(&side->analysis, &side->recording.index, &side->query);
-    if (error)
-        memory_replace_string(&error->cause, memory_format("%s: %s", label, error->cause));
-    return error;
-}
-
-static struct error *open_all(struct opened *opened, struct input *input, const char *const *paths,
-                              const char *const *labels, size_t count, double risk)
-{
-    const struct profile *profiles[COMPARISON_MAX_SIDES];
-    const struct analysis *analyses[COMPARISON_MAX_SIDES];
-    opened->sides = ALLOCATE(struct opened_side, count);
+    TRY(lineup_parse_sizes(settings->sizes, settings->element_bytes, request.count, &opened->sizes,
+                           &opened->element_bytes));
+    struct input *input = &settings->input;
+    const struct profile_index *indexes[COMPARISON_MAX_SIDES];
+    opened->recordings = ALLOCATE(struct recording, request.count);
     input->options.code = CODE_OF_NONE;
     input->options.progress = console_start_progress();
-    while (opened->count < count) {
+    while (opened->count < request.count) {
         size_t i = opened->count++;
-        struct error *error =
-            recording_open(paths[i], &input->options, &opened->sides[i].recording);
+        struct error *error = recording_open(paths[i], &input->options, &opened->recordings[i]);
         if (error)
             return error->number == ENOENT ? error_advise(error, "Check the path.") : error;
-        profiles[i] = &opened->sides[i].recording.profile;
+        indexes[i] = &opened->recordings[i].index;
     }
-    const char *metric = input->query.metric
-                             ? input->query.metric
-                             : comparison_choose_metric(profiles, count, &input->query);
-    opened->metric = metric ? memory_copy_string(metric) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        opened->sides[i].query = input->query;
-        opened->sides[i].query.metric = opened->metric;
-        opened->sides[i].query.processes = choose_tasks(opened, i, input->query.processes, true);
-        opened->sides[i].query.threads = choose_tasks(opened, i, input->query.threads, false);
-        TRY(analyse(&opened->sides[i], labels[i]));
-        analyses[i] = &opened->sides[i].analysis;
-    }
-    TRY(comparison_init(&opened->comparison, analyses, count, risk));
+    request.indexes = indexes;
+    request.query = &input->query;
+    TRY(lineup_init(&opened->lineup, request));
+    opened->subject =
+        gate_choose_subject(&opened->lineup.comparison, input->query.metric, opened->sizes);
     console_end_progress();
     return NULL;
 }
@@ -196,10 +130,10 @@ struct error *diff_report_look(struct diff_settings *settings, const char *const
                                const char *const *labels, bool *is_enough)
 {
     CLEANUP(opened_deinit) struct opened opened = {0};
-    TRY(open_all(&opened, &settings->input, paths, labels, 2, STOPPING_RISK));
-    *is_enough = stopping_is_due(
-        &opened.comparison, gate_choose_subject(&opened.comparison, settings->input.query.metric),
-        settings->has_gate ? &settings->gate_limit : NULL);
+    TRY(open_all(&opened, settings, paths,
+                 (struct lineup_request){.labels = labels, 2, .risk = STOPPING_RISK}));
+    *is_enough = stopping_is_due(&opened.lineup.comparison, opened.subject,
+                                 settings->has_gate ? &settings->gate_limit : NULL);
     return NULL;
 }
 
@@ -208,25 +142,20 @@ struct error *diff_report_print(struct diff_settings *settings, const char *cons
                                 bool *has_regressed)
 {
     *has_regressed = false;
-    if (count > COMPARISON_MAX_SIDES)
-        return error_usage("at most %d recordings can be compared", COMPARISON_MAX_SIDES);
     const char *const *labels = decision ? decision->labels : paths;
     CLEANUP(opened_deinit) struct opened opened = {0};
-    TRY(read_sizes(settings, count, &opened.sizes));
-    TRY(open_all(&opened, &settings->input, paths, labels, count, decision ? STOPPING_RISK : 0));
-    enum gate_subject subject =
-        gate_choose_subject(&opened.comparison, settings->input.query.metric);
-    // The functions' costs are to add up to the whole that grows.
-    if (opened.sizes && subject == GATE_ON_ELAPSED && !opened.comparison.total.measure.is_wall)
-        subject = opened.comparison.cpu.measure.values ? GATE_ON_CPU : GATE_ON_TOTAL;
-    struct gate gate = gate_judge(&opened.comparison, subject, settings->gate_limit);
+    TRY(open_all(
+        &opened, settings, paths,
+        (struct lineup_request){.labels = labels, count, .risk = decision ? STOPPING_RISK : 0}));
+    const struct comparison *comparison = &opened.lineup.comparison;
+    struct gate gate = gate_judge(comparison, opened.subject, settings->gate_limit);
     bool is_for_people = diff_formats[settings->format].is_for_people;
     size_t usual_limit = is_for_people ? diff_views[settings->view].text_limit : 0;
-    struct diff_request request = {&opened.comparison,
+    struct diff_request request = {comparison,
                                    labels,
-                                   subject,
+                                   opened.subject,
                                    opened.sizes,
-                                   settings->element_bytes,
+                                   opened.element_bytes,
                                    settings->has_gate ? &gate : NULL,
                                    decision ? &decision->stop : NULL,
                                    settings->has_limit ? settings->limit : usual_limit,

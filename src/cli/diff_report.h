@@ -16,8 +16,8 @@ struct diff_settings {
     size_t format;
     bool has_limit;
     uint64_t limit;
-    const char *sizes; // as typed, or NULL
-    uint64_t element_bytes;
+    const char *sizes; // these two as typed, or NULL
+    const char *element_bytes;
 };
 
 // --fail-above, --format, --view and --limit. Their settings are a `struct diff_settings`.

@@ -122,7 +122,7 @@ static struct error *check_comparison(const struct server_options *given)
         if (strcmp(*path, "-") != 0 && access(*path, R_OK) != 0)
             return error_from_errno(errno, "cannot open %s", *path);
     AUTO_ARRAY double *sizes = NULL;
-    return contrast_parse_sizes(given->sizes, given->element_bytes, count, &sizes, &(uint64_t){0});
+    return lineup_parse_sizes(given->sizes, given->element_bytes, count, &sizes, &(uint64_t){0});
 }
 
 static struct error *serve(const struct settings *settings)

@@ -1,10 +1,13 @@
 #include "query/gate.h"
 
-enum gate_subject gate_choose_subject(const struct comparison *comparison, bool is_metric_named)
+enum gate_subject gate_choose_subject(const struct comparison *comparison, bool is_metric_named,
+                                      bool is_growth)
 {
-    return comparison->elapsed.measure.values && comparison->unit == METRIC_NS && !is_metric_named
-               ? GATE_ON_ELAPSED
-               : GATE_ON_TOTAL;
+    if (!comparison->elapsed.measure.values || comparison->unit != METRIC_NS || is_metric_named)
+        return GATE_ON_TOTAL;
+    if (!is_growth || comparison->total.measure.is_wall)
+        return GATE_ON_ELAPSED;
+    return comparison->cpu.measure.values ? GATE_ON_CPU : GATE_ON_TOTAL;
 }
 
 const struct compared *gate_compared(const struct comparison *comparison, enum gate_subject subject)

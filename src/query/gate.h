@@ -18,8 +18,10 @@ struct gate {
 };
 
 // What a comparison is first of all about: elapsed time, if that is known and the metric is a time
-// that nobody asked for; or else the metric's total.
-enum gate_subject gate_choose_subject(const struct comparison *comparison, bool is_metric_named);
+// that nobody asked for; or else the metric's total. Growth is of the whole that the functions'
+// costs add up to.
+enum gate_subject gate_choose_subject(const struct comparison *comparison, bool is_metric_named,
+                                      bool is_growth);
 const struct compared *gate_compared(const struct comparison *comparison,
                                      enum gate_subject subject);
 // On elapsed time, a rise in CPU time fails it too, unless elapsed time surely fell.

@@ -1,6 +1,8 @@
 #include "query/lineup.h"
 
 #include "base/array.h"
+#include "base/parse.h"
+#include "query/trend.h"
 #include "query/zone_cover.h"
 
 static bool has_task(const struct profile_index *index, char *name, bool is_process)
@@ -105,4 +107,19 @@ void lineup_deinit(struct lineup *lineup)
     }
     free(lineup->sides);
     free(lineup->metric);
+}
+
+struct error *lineup_parse_sizes(const char *list, const char *element, size_t count,
+                                 double **sizes, uint64_t *element_bytes)
+{
+    if (!list)
+        return element ? error_usage("the size of an element needs the problem's sizes too") : NULL;
+    if (element && !(parse_bytes(element, element_bytes) && *element_bytes))
+        return error_usage("'%s' is not the size of an element in bytes", element);
+    TRY(growth_parse_sizes(list, element_bytes, sizes));
+    if (arrlenu(*sizes) == count)
+        return NULL;
+    return error_advise(
+        error_usage("the list of sizes has %zu for %zu recordings", arrlenu(*sizes), count),
+        "Give one size for each, in the same order.");
 }

@@ -30,3 +30,8 @@ struct error *lineup_check_count(size_t count);
 // Deinit it after an error too.
 struct error *lineup_init(struct lineup *lineup, struct lineup_request request);
 void lineup_deinit(struct lineup *lineup);
+
+// For `count` recordings, from the texts of --sizes and --element-bytes, either of which may be
+// NULL. `sizes` becomes an array, or stays NULL.
+struct error *lineup_parse_sizes(const char *list, const char *element, size_t count,
+                                 double **sizes, uint64_t *element_bytes);

@@ -1,8 +1,6 @@
 #include "server/contrast.h"
 
 #include "base/array.h"
-#include "base/parse.h"
-#include "query/trend.h"
 
 void contrast_clear(struct contrast *contrast)
 {
@@ -38,19 +36,4 @@ const struct compared_tree *contrast_tree(struct contrast *contrast)
     if (!contrast->tree.nodes)
         compared_tree_init(&contrast->tree, &contrast->lineup.comparison);
     return &contrast->tree;
-}
-
-struct error *contrast_parse_sizes(const char *list, const char *element, size_t count,
-                                   double **sizes, uint64_t *element_bytes)
-{
-    if (!list)
-        return element ? error_usage("the size of an element needs the problem's sizes too") : NULL;
-    if (element && !(parse_bytes(element, element_bytes) && *element_bytes))
-        return error_usage("'%s' is not the size of an element in bytes", element);
-    TRY(growth_parse_sizes(list, element_bytes, sizes));
-    if (arrlenu(*sizes) == count)
-        return NULL;
-    return error_advise(
-        error_usage("the list of sizes has %zu for %zu recordings", arrlenu(*sizes), count),
-        "Give one size for each, in the same order.");
 }

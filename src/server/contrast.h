@@ -19,8 +19,3 @@ struct error *contrast_update(struct contrast *contrast, const struct recording 
                               struct query *query, const char *key);
 void contrast_clear(struct contrast *contrast);
 const struct compared_tree *contrast_tree(struct contrast *contrast);
-
-// For `count` recordings, from the texts of --sizes and --element-bytes, either of which may be
-// NULL. `sizes` becomes an array, or stays NULL.
-struct error *contrast_parse_sizes(const char *list, const char *element, size_t count,
-                                   double **sizes, uint64_t *element_bytes);

@@ -24,12 +24,10 @@ struct error *diff_question_init(struct diff_question *question, const struct re
     array_each (recording, request->compared)
         arrput(question->labels, (*recording)->path);
     uint64_t element_bytes = 0;
-    TRY(contrast_parse_sizes(request_word(request, "sizes"), request_word(request, "element-bytes"),
-                             arrlenu(question->labels), &question->sizes, &element_bytes));
-    enum gate_subject subject = gate_choose_subject(comparison, request->contrast->query.metric);
-    // The functions' costs are to add up to the whole that grows.
-    if (question->sizes && subject == GATE_ON_ELAPSED && !comparison->total.measure.is_wall)
-        subject = comparison->cpu.measure.values ? GATE_ON_CPU : GATE_ON_TOTAL;
+    TRY(lineup_parse_sizes(request_word(request, "sizes"), request_word(request, "element-bytes"),
+                           arrlenu(question->labels), &question->sizes, &element_bytes));
+    enum gate_subject subject =
+        gate_choose_subject(comparison, request->contrast->query.metric, question->sizes);
     question->request = (struct diff_request){comparison, question->labels, subject,
                                               question->sizes, element_bytes};
     return NULL;

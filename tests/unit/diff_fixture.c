@@ -40,9 +40,9 @@ const struct comparison *diff_fixture_compare(struct diff_fixture *diff, const c
         analyses[i] = &diff->sides[i].analysis;
     }
     assert_ok(comparison_init(&diff->comparison, analyses, diff->count, 0));
-    diff->request =
-        (struct diff_request){&diff->comparison, labels,
-                              gate_choose_subject(&diff->comparison, diff->sides->query.metric)};
+    diff->request = (struct diff_request){
+        &diff->comparison, labels,
+        gate_choose_subject(&diff->comparison, diff->sides->query.metric, false)};
     return &diff->comparison;
 }
 
