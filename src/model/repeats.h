@@ -46,3 +46,5 @@ size_t repeats_count(const struct profile *profile);
 struct repeat repeats_get(const struct profile *profile, size_t index);
 // What the facts of a single run say: all but its place in the tables.
 struct repeat repeat_of_run(const struct run *run);
+// The share of the elapsed time in which other work kept the runs from a CPU.
+double repeats_queued_share(const struct profile *profile);

@@ -87,21 +87,6 @@ static double find_whole_variance(const struct compared_side *side)
     return side->sample_size * fmin(side->whole, threads * side->sample_size);
 }
 
-// Threads that wait for each other's CPUs are the program's own doing, so it is at most what the
-// CPUs had to spare.
-static double find_queued_share(const struct profile *profile)
-{
-    double queued_ns = 0, elapsed_ns = 0;
-    uint64_t cpus = profile->run.usable_cpus ? profile->run.usable_cpus : profile->run.cpu_count;
-    for (size_t run = 0; run < repeats_count(profile); run++) {
-        struct repeat repeat = repeats_get(profile, run);
-        double spare_ns = (double)repeat.elapsed_ns - (double)repeat.cpu_ns / fmax(1, (double)cpus);
-        queued_ns += fmin((double)repeat.queued_ns, fmax(0, spare_ns));
-        elapsed_ns += (double)repeat.elapsed_ns;
-    }
-    return elapsed_ns > 0 ? queued_ns / elapsed_ns : 0;
-}
-
 void compared_side_add(struct comparison *comparison, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->index->profile;
@@ -113,7 +98,7 @@ void compared_side_add(struct comparison *comparison, const struct analysis *ana
         is_split ? repeats_count(profile) : 1,
         comparison->run_count,
         comparison->unit == METRIC_NS ? (double)analysis->metric.ns_per_unit : 1,
-        .queued_share = find_queued_share(profile),
+        .queued_share = repeats_queued_share(profile),
         profile->run.pairing};
     side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
     side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;

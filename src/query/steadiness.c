@@ -93,22 +93,16 @@ static void find_patterns(struct steadiness *steadiness, const double *times, si
     find_outliers(steadiness, times, first, count);
 }
 
-// Threads that wait for each other's CPUs are the program's own doing, so no more counts than the
-// CPUs had to spare.
 static void find_crowding(struct steadiness *steadiness, const struct profile *profile)
 {
     const struct run *run = &profile->run;
-    double cpus = fmax(1, (double)(run->usable_cpus ? run->usable_cpus : run->cpu_count));
-    double queued_ns = 0, stolen_ns = 0, elapsed_ns = 0;
+    double queued_share = repeats_queued_share(profile), stolen_ns = 0, elapsed_ns = 0;
+    steadiness->queued_share = queued_share >= LEAST_QUEUED_SHARE ? queued_share : 0;
     for (size_t i = 0; i < repeats_count(profile); i++) {
         struct repeat row = repeats_get(profile, i);
-        double spare_ns = fmax(0, (double)row.elapsed_ns - (double)row.cpu_ns / cpus);
-        queued_ns += fmin((double)row.queued_ns, spare_ns);
         stolen_ns += (double)row.stolen_ns;
         elapsed_ns += (double)row.elapsed_ns;
     }
-    if (elapsed_ns > 0 && queued_ns >= LEAST_QUEUED_SHARE * elapsed_ns)
-        steadiness->queued_share = queued_ns / elapsed_ns;
     double machine_ns = elapsed_ns * (double)run->cpu_count;
     if (machine_ns > 0 && stolen_ns >= fmax(LEAST_STOLEN_NS, LEAST_STOLEN_SHARE * machine_ns))
         steadiness->stolen_share = fmin(1, stolen_ns / machine_ns);

@@ -78,6 +78,10 @@ class Files(Diff):
         laws = {row["name"]: row["law"] for row in self.report(*paths, "--sizes", "1k,2k,4k,8k")["rows"]}
         self.assertEqual((laws["scan"], laws["pairs"]), ("n", "n²"))
 
+    def test_a_focus_may_be_new(self):
+        rows = self.report(*self.folded("main 100\n", "main;f 200\n"), "--focus", "f")["rows"]
+        self.assertEqual([(row["name"], row["self_before"], row["self_after"]) for row in rows], [("f", 0, 200)])
+
     def test_mistakes_name_their_cause(self):
         paths = self.folded("main 1\n", "main;f 2\n")
         for arguments, status, part in (
@@ -86,7 +90,7 @@ class Files(Diff):
             ([*paths, "--sizes", "1,2,3"], 2, "3 for 2 recordings"),
             ([*paths, "--view", "growth"], 2, "--sizes"),
             ([*paths, "--view", "zones"], 1, "no zones"),
-            ([*paths, "--focus", "f"], 1, "0.txt: "),
+            ([*paths, "--focus", "g"], 1, "1.txt: "),
             ([paths[0], "missing"], 1, "cannot open missing"),
         ):
             with self.subTest(arguments):

@@ -87,7 +87,9 @@ static size_t fill_from_descriptor(struct input *input, uint8_t *out, size_t siz
     if (count < 0)
         input_fail(input, error_advise(error_from_errno(errno, "cannot read %s", input->path),
                                        "Give the path of a .dogfish file."));
-    progress_update(input->progress, "Reading", input->produced_bytes, input->file_bytes);
+    // Not before the first block has told the format: progress means that the file can be read.
+    if (input->produced_bytes >= BLOCK_BYTES)
+        progress_update(input->progress, "Reading", input->produced_bytes, input->file_bytes);
     return count < 0 ? 0 : (size_t)count;
 }
 
