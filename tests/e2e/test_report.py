@@ -80,7 +80,7 @@ class Views(StoredRecording):
 
     def test_every_view_is_tested(self):
         listing = self.dogfish("report", "--help").stdout.split("Views:\n")[1].split("\n\n")[0]
-        elsewhere = [*TRACE_VIEWS, *HEAP_VIEWS, *ZONE_VIEWS, *CALL_VIEWS, "counters", "advice", "layout"]
+        elsewhere = [*TRACE_VIEWS, *HEAP_VIEWS, *ZONE_VIEWS, *CALL_VIEWS, "counters", "advice", "layout", "runs"]
         self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *elsewhere])
 
     def test_views_of_allocations_say_how_to_record_them(self):

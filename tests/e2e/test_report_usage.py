@@ -88,6 +88,21 @@ class ExitCodes(UsageCase):
                 result = self.dogfish(*reader, VERSION_1, stdout=full, status=1)
                 self.assertIn("No space left", result.stderr)
 
+    def test_an_export_that_is_refused_replaces_nothing(self):
+        kept = self.folder / "kept"
+        kept.write_text("earlier")
+        nothing = ("export", VERSION_1, "--thread", "assistant", "--focus", "relax", "--format")
+        for path in (kept, "new"):
+            self.assert_refused(1, "nothing to export", *nothing, "speedscope", "-o", path)
+        self.assertEqual([path.read_text() for path in self.folder.iterdir() if path.is_file()], ["earlier"])
+        self.dogfish(*nothing, "folded", "-o", kept)
+        self.assertEqual(kept.read_text(), "")
+
+    def test_a_root_that_looks_like_a_comment_keeps_its_stack(self):
+        (self.folder / "stacks").write_text("main;#7;f 3\n")
+        exported = self.dogfish("export", "stacks", "--format", "folded", "--focus", "#7")
+        self.assertEqual(exported.stdout, "\\x237;f 3\n")
+
     def test_export_does_not_overwrite_its_recording(self):
         path = self.copy(VERSION_1)
         self.assert_refused(2, "-o", "export", "--format", "folded", "-o", path)

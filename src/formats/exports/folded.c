@@ -13,6 +13,14 @@ static void spell(const char *name, bool is_kernel, struct buffer *label)
         buffer_append_string(label, "_[k]");
 }
 
+// Its line must not read as a comment.
+static void write_root(const char *label, FILE *out)
+{
+    if (label[0] == '#' || text_starts_with(label, "// "))
+        fprintf(out, "\\x%02x", *label++);
+    fputs_unlocked(label, out);
+}
+
 static struct error *folded_write(const struct analysis *analysis,
                                   const struct export_options *options, FILE *out)
 {
@@ -26,11 +34,12 @@ static struct error *folded_write(const struct analysis *analysis,
             continue;
         for (uint32_t node = leaf; node; node = tree.nodes[node].parent)
             arrput(path, node);
+        write_root(merged_tree_label(&tree, arrpop(path)), out);
         while (arrlenu(path)) {
+            putc_unlocked(';', out);
             fputs_unlocked(merged_tree_label(&tree, arrpop(path)), out);
-            putc_unlocked(arrlenu(path) ? ';' : ' ', out);
         }
-        fprintf(out, "%llu\n", (unsigned long long)tree.nodes[leaf].cost.self);
+        fprintf(out, " %llu\n", (unsigned long long)tree.nodes[leaf].cost.self);
         progress_update(options->progress, "Writing", leaf, arrlenu(tree.nodes));
     }
     return NULL;
