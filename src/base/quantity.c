@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-static PRINTF_LIKE(1) struct quantity print(const char *format, ...)
+struct quantity quantity_print(const char *format, ...)
 {
     struct quantity quantity;
     va_list arguments;
@@ -28,19 +28,19 @@ uint64_t quantity_round(uint64_t number)
 struct quantity quantity_count(uint64_t count)
 {
     if (count < 1000)
-        return print("%" PRIu64, count);
-    return print("%s,%03" PRIu64, quantity_count(count / 1000).text, count % 1000);
+        return quantity_print("%" PRIu64, count);
+    return quantity_print("%s,%03" PRIu64, quantity_count(count / 1000).text, count % 1000);
 }
 
 struct quantity quantity_of(uint64_t count, const char *noun)
 {
     const char *plural = noun[strlen(noun) - 1] == 's' ? "es" : "s";
-    return print("%s %s%s", quantity_count(count).text, noun, count == 1 ? "" : plural);
+    return quantity_print("%s %s%s", quantity_count(count).text, noun, count == 1 ? "" : plural);
 }
 
 struct quantity quantity_in(uint64_t count, const char *unit)
 {
-    return print("%s %s", quantity_count(count).text, unit);
+    return quantity_print("%s %s", quantity_count(count).text, unit);
 }
 
 // Three significant digits in the first of `units`, each 1000 times the last, that can hold them.
@@ -51,13 +51,13 @@ static struct quantity scale(uint64_t amount, const char *const *units, size_t u
     for (; value >= 999.5 && unit + 1 < unit_count; unit++)
         value /= 1000;
     int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    return print("%.*f %s", decimals, value, units[unit]);
+    return quantity_print("%.*f %s", decimals, value, units[unit]);
 }
 
 struct quantity quantity_duration(uint64_t duration_ns)
 {
     static const char *const units[] = {"ns", "µs", "ms", "s"};
-    return duration_ns ? scale(duration_ns, units, COUNT_OF(units)) : print("0 ms");
+    return duration_ns ? scale(duration_ns, units, COUNT_OF(units)) : quantity_print("0 ms");
 }
 
 struct quantity quantity_bytes(uint64_t bytes)
@@ -74,8 +74,8 @@ struct quantity quantity_binary(uint64_t bytes)
     for (; bytes >= 1024 && bytes % 1024 == 0; bytes /= 1024)
         unit++;
     if (bytes > 1024 && bytes % 256 == 0)
-        return print("%s%s %s", quantity_count(bytes / 1024).text, quarters[bytes % 1024 / 256],
-                     units[unit + 1]);
+        return quantity_print("%s%s %s", quantity_count(bytes / 1024).text,
+                              quarters[bytes % 1024 / 256], units[unit + 1]);
     return quantity_in(bytes, units[unit]);
 }
 
@@ -83,19 +83,19 @@ struct quantity quantity_real(double value)
 {
     double size = value < 0 ? -value : value;
     if (size < 1e18 && (size >= 1e5 || size == (double)(uint64_t)size))
-        return print("%s%s", value < 0 ? "-" : "",
-                     quantity_count((uint64_t)(2 * size + 1) / 2).text);
-    return print("%g", value);
+        return quantity_print("%s%s", value < 0 ? "-" : "",
+                              quantity_count((uint64_t)(2 * size + 1) / 2).text);
+    return quantity_print("%g", value);
 }
 
 struct quantity quantity_share(uint64_t part, uint64_t whole)
 {
     double percent = whole ? 100.0 * (double)part / (double)whole : 0;
     if (part > 0 && percent < 0.05)
-        return print("<0.1%%");
+        return quantity_print("<0.1%%");
     if (part < whole && percent >= 99.95)
-        return print(">99.9%%");
-    return print("%.1f%%", percent);
+        return quantity_print(">99.9%%");
+    return quantity_print("%.1f%%", percent);
 }
 
 // At worst, a share has a standard error of 50 / sqrt(n) points; this is twice that.

@@ -4,10 +4,14 @@
 
 #include <stdint.h>
 
+#include "base/memory.h"
+
 struct quantity {
     char text[64];
 };
 
+// Cut to what fits.
+struct quantity quantity_print(const char *format, ...) PRINTF_LIKE(1);
 // Three significant digits, as sizes and times have, for what is not known exactly.
 uint64_t quantity_round(uint64_t number);
 

@@ -158,12 +158,11 @@ static char *describe_end(const struct turns *turns, bool has_gate)
         [TURNS_OUT_OF_TIME] = {"Stopped", " Raise --max-time, or use a quieter machine."},
         [TURNS_INTERRUPTED] = {"Interrupted", ""},
     };
+    bool is_in_doubt = !has_gate && turns->end != TURNS_DECIDED && turns->end != TURNS_INTERRUPTED;
     AUTO_FREE char *doubt =
-        memory_format("Inconclusive: the runs show neither the size of a change, nor that it is "
-                      "under %g%%. ",
+        memory_format("Inconclusive: the runs neither show a change, nor rule out one of %g%%. ",
                       100 * STOPPING_TOLERANCE);
-    return memory_format("%s%s after %s of each, in turn (%s).%s",
-                         has_gate || turns->end == TURNS_DECIDED ? "" : doubt,
+    return memory_format("%s%s after %s of each, in turn (%s).%s", is_in_doubt ? doubt : "",
                          ends[turns->end].verb, quantity_of(turns->pairs, "run").text,
                          quantity_duration(turns->elapsed_ns).text, ends[turns->end].remedy);
 }

@@ -7,7 +7,6 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "query/lineup.h"
-#include "query/stopping.h"
 
 static struct error *set_gate(void *context, const char *value)
 {
@@ -127,13 +126,13 @@ static struct error *write_report(const struct diff_settings *settings,
 }
 
 struct error *diff_report_look(struct diff_settings *settings, const char *const *paths,
-                               const char *const *labels, bool *is_enough)
+                               const char *const *labels, enum stopping *stopping)
 {
     CLEANUP(opened_deinit) struct opened opened = {0};
     TRY(open_all(&opened, settings, paths,
                  (struct lineup_request){.labels = labels, 2, .risk = STOPPING_RISK}));
-    *is_enough = stopping_is_due(&opened.lineup.comparison, opened.subject,
-                                 settings->has_gate ? &settings->gate_limit : NULL);
+    *stopping = stopping_judge(&opened.lineup.comparison, opened.subject,
+                               settings->has_gate ? &settings->gate_limit : NULL);
     return NULL;
 }
 

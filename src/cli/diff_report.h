@@ -3,6 +3,7 @@
 
 #include "base/option.h"
 #include "cli/input.h"
+#include "query/stopping.h"
 #include "views/diff/report.h"
 
 enum { EXIT_REGRESSION = 3 };
@@ -33,7 +34,7 @@ struct diff_decision {
 
 // Whether two recordings that are still growing have enough runs.
 struct error *diff_report_look(struct diff_settings *settings, const char *const *paths,
-                               const char *const *labels, bool *is_enough);
+                               const char *const *labels, enum stopping *stopping);
 // Writes to standard output. `decision` may be NULL.
 struct error *diff_report_print(struct diff_settings *settings, const char *const *paths,
                                 size_t count, const struct diff_decision *decision,

@@ -46,11 +46,12 @@ static struct error *run_pair(struct contest *contest, size_t first, run_maker *
     return NULL;
 }
 
-static struct error *look(struct contest *contest, struct diff_settings *settings, bool *is_decided)
+static struct error *look(struct contest *contest, struct diff_settings *settings,
+                          enum stopping *stopping)
 {
     const char *paths[] = {repetition_path(contest->repetitions[0]),
                            repetition_path(contest->repetitions[1])};
-    return diff_report_look(settings, paths, contest->turns->labels, is_decided);
+    return diff_report_look(settings, paths, contest->turns->labels, stopping);
 }
 
 // Each two pairs are AB BA or BA AB, by lot: so a steady drift cancels, and so does any gain from
@@ -70,11 +71,11 @@ static struct error *take_turns(struct contest *contest, struct diff_settings *s
         bool is_late = turns->elapsed_ns >= turns->most_ns &&
                        turns->pairs >= STOPPING_FIRST_PAIRS && turns->pairs % 2 == 0;
         bool is_last = is_late || turns->pairs == turns->most_pairs;
-        bool is_decided = false;
+        enum stopping stopping = STOPPING_OPEN;
         if (is_last || (turns->pairs == due && contest->recorded_ns >= 2 * LEAST_RECORDED_NS))
-            TRY(look(contest, settings, &is_decided));
-        if (is_decided || is_last) {
-            turns->end = is_decided                          ? TURNS_DECIDED
+            TRY(look(contest, settings, &stopping));
+        if (stopping == STOPPING_DUE || is_last) {
+            turns->end = stopping != STOPPING_OPEN           ? TURNS_DECIDED
                          : turns->pairs == turns->most_pairs ? TURNS_OUT_OF_RUNS
                                                              : TURNS_OUT_OF_TIME;
             return NULL;

@@ -26,18 +26,21 @@ bool stopping_knows_size(const struct change *change)
     return change->difference.high - change->difference.low <= fabs(change->after - change->before);
 }
 
-bool stopping_is_due(const struct comparison *comparison, enum gate_subject subject,
-                     const double *limit)
+enum stopping stopping_judge(const struct comparison *comparison, enum gate_subject subject,
+                             const double *limit)
 {
     const struct compared *compared = gate_compared(comparison, subject);
     if (compared->measure.is_sampled && compared->change.before + compared->change.after == 0)
-        return false;
+        return STOPPING_OPEN;
+    if (!limit && stopping_knows_size(&compared->change))
+        return STOPPING_DUE;
     if (!limit)
-        return stopping_knows_size(&compared->change);
+        return finding_is_sure(compared->finding) ? STOPPING_ANSWERED : STOPPING_OPEN;
     struct gate gate = gate_judge(comparison, subject, *limit);
+    if (gate.outcome == GATE_INCONCLUSIVE)
+        return STOPPING_OPEN;
     bool may_fail_on_cpu = gate.outcome == GATE_PASSED && subject == GATE_ON_ELAPSED &&
                            comparison->cpu.measure.values && compared->finding != FINDING_FELL;
-    enum gate_subject open = may_fail_on_cpu ? GATE_ON_CPU : gate.subject;
-    return gate.outcome != GATE_INCONCLUSIVE &&
-           stopping_knows_side(&gate_compared(comparison, open)->change, *limit);
+    compared = gate_compared(comparison, may_fail_on_cpu ? GATE_ON_CPU : gate.subject);
+    return stopping_knows_side(&compared->change, *limit) ? STOPPING_DUE : STOPPING_ANSWERED;
 }

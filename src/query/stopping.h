@@ -21,7 +21,12 @@ bool stopping_knows_side(const struct change *change, double limit);
 // Whether it is known to be within the tolerance, or else its size is known to within a half.
 bool stopping_knows_size(const struct change *change);
 
-// Whether more runs are needless, in a comparison that was made with STOPPING_RISK. `limit` is that
-// of the gate, or NULL.
-bool stopping_is_due(const struct comparison *comparison, enum gate_subject subject,
-                     const double *limit);
+enum stopping {
+    STOPPING_OPEN,
+    STOPPING_ANSWERED, // there is an answer, which more runs would make sharper
+    STOPPING_DUE,
+};
+
+// Of a comparison that was made with STOPPING_RISK. `limit` is that of the gate, or NULL.
+enum stopping stopping_judge(const struct comparison *comparison, enum gate_subject subject,
+                             const double *limit);

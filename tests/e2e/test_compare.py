@@ -50,7 +50,7 @@ class Compare(TestCase):
         process = self.start(self.binary, "compare", *commands, *FEW, 10000, "--warmup", 0)
         wait_until(lambda: log.exists() and len(log.read_text()) > 4, "two pairs of runs")
         process.send_signal(signal.SIGINT)
-        self.assertRegex(self.finish(process, 130).stdout, r"(?s)Inconclusive.*Interrupted after")
+        self.assertRegex(self.finish(process, 130).stdout, r"Interrupted after \d+ runs of each")
 
     def test_wrong_usage_is_refused_before_anything_runs(self):
         for arguments, words in (

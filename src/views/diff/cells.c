@@ -7,24 +7,14 @@
 #define SLIGHT_NOISE 0.02
 #define SLIGHT_CHANGE 0.0005
 
-static PRINTF_LIKE(1) struct quantity print(const char *format, ...)
-{
-    struct quantity quantity;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(quantity.text, sizeof quantity.text, format, arguments);
-    va_end(arguments);
-    return quantity;
-}
-
 struct quantity diff_amount(enum metric_unit unit, double value)
 {
     static const char *const smallest[] = {
         [METRIC_COUNT] = "", [METRIC_NS] = " ns", [METRIC_BYTES] = " B"};
     if (value == 0)
-        return print("0");
+        return quantity_print("0");
     if (value < 100)
-        return print("%.3g%s", value, smallest[unit]);
+        return quantity_print("%.3g%s", value, smallest[unit]);
     uint64_t whole = (uint64_t)round(fmin(value, 1.8e19));
     return unit == METRIC_NS      ? quantity_duration(whole)
            : unit == METRIC_BYTES ? quantity_bytes(whole)
@@ -33,11 +23,11 @@ struct quantity diff_amount(enum metric_unit unit, double value)
 
 struct quantity diff_signed_amount(enum metric_unit unit, double value)
 {
-    return print("%s%s",
-                 value < 0   ? "-"
-                 : value > 0 ? "+"
-                             : "",
-                 diff_amount(unit, fabs(value)).text);
+    return quantity_print("%s%s",
+                          value < 0   ? "-"
+                          : value > 0 ? "+"
+                                      : "",
+                          diff_amount(unit, fabs(value)).text);
 }
 
 // From `coarse_from` percent on there are no decimals.
@@ -45,13 +35,13 @@ static struct quantity describe_ratio(double ratio, double coarse_from)
 {
     double percent = 100 * (ratio - 1), size = fabs(percent);
     if (ratio >= 10)
-        return print("%.*f×", ratio < 100, ratio);
+        return quantity_print("%.*f×", ratio < 100, ratio);
     if (ratio == 1)
-        return print("0%%");
+        return quantity_print("0%%");
     if (size < 0.005)
-        return print("%+.1g%%", percent);
-    return print("%+.*f%%", size < 0.1 ? 2 : size < coarse_from || (ratio > 0 && ratio < 0.02),
-                 percent);
+        return quantity_print("%+.1g%%", percent);
+    return quantity_print(
+        "%+.*f%%", size < 0.1 ? 2 : size < coarse_from || (ratio > 0 && ratio < 0.02), percent);
 }
 
 struct quantity diff_percent(double ratio)
@@ -62,22 +52,22 @@ struct quantity diff_percent(double ratio)
 struct quantity diff_bounds(enum metric_unit unit, const struct change *change)
 {
     if (change->difference.low == change->difference.high)
-        return print("exact");
+        return quantity_print("exact");
     if (!isfinite(change->ratio.high) || change->after == 0)
-        return print("%s to %s", diff_signed_amount(unit, change->difference.low).text,
-                     diff_signed_amount(unit, change->difference.high).text);
-    return print("%s to %s", describe_ratio(change->ratio.low, 9.95).text,
-                 describe_ratio(change->ratio.high, 9.95).text);
+        return quantity_print("%s to %s", diff_signed_amount(unit, change->difference.low).text,
+                              diff_signed_amount(unit, change->difference.high).text);
+    return quantity_print("%s to %s", describe_ratio(change->ratio.low, 9.95).text,
+                          describe_ratio(change->ratio.high, 9.95).text);
 }
 
 struct quantity diff_confidence(const struct comparison *comparison)
 {
-    return print("%.4g%%", 100 * (1 - comparison->risk));
+    return quantity_print("%.4g%%", 100 * (1 - comparison->risk));
 }
 
 static const char *bounds_title(const struct comparison *comparison, struct table *table)
 {
-    return table_keep(table, print("%s interval", diff_confidence(comparison).text).text);
+    return table_keep(table, quantity_print("%s interval", diff_confidence(comparison).text).text);
 }
 
 char *diff_subject_name(const struct comparison *comparison, enum gate_subject subject)
