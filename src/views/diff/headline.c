@@ -173,56 +173,13 @@ static void say_step(struct speech *speech)
     buffer_append_string(&speech->text, ").");
 }
 
-static void say_law(struct speech *speech, const struct measure *measure)
-{
-    struct growth growth;
-    growth_fit(&growth, speech->comparison, measure, speech->request->sizes);
-    if (!growth.law) {
-        buffer_append_string(&speech->text, " has too few samples to tell how it grows.");
-        return;
-    }
-    if (growth.law == GROWTH_CONSTANT)
-        buffer_append_string(&speech->text, " is nearest to constant");
-    else
-        buffer_format(&speech->text, " grows most like %s", growth_law_name(growth.law));
-    AUTO_BUFFER struct buffer jumps = {0};
-    diff_describe_jumps(speech->request, &growth, &jumps);
-    buffer_format(&speech->text, "%s%s%s exponent %.2f (%s interval %.2f to %.2f).",
-                  jumps.size ? ", but jumps " : "", buffer_text(&jumps),
-                  jumps.size ? ", which makes the" : ", with the", growth.exponent,
-                  diff_confidence(speech->comparison).text, growth.exponent_bounds.low,
-                  growth.exponent_bounds.high);
-    if (!jumps.size && growth.exponent_bounds.high - growth.exponent_bounds.low > 1)
-        buffer_append_string(&speech->text, " That is too wide to trust the law: add sizes.");
-}
-
-static void say_growth(struct speech *speech)
-{
-    const struct diff_request *request = speech->request;
-    const struct compared_function *heaviest = NULL;
-    array_each (function, speech->comparison->functions)
-        if (function->self.change.after > (heaviest ? heaviest->self.change.after : 0))
-            heaviest = function;
-    // One that is nearly everything would only repeat the whole.
-    if (!heaviest || heaviest->self.change.after < 0.8 * speech->comparison->total.change.after) {
-        say_subject(speech, request->subject, true);
-        say_law(speech, &gate_compared(speech->comparison, request->subject)->measure);
-    }
-    if (!heaviest)
-        return;
-    buffer_format(&speech->text, "%sAt the largest size, %.0f%% goes to ",
-                  speech->text.size ? " " : "",
-                  100 * heaviest->self.change.after / speech->comparison->total.change.after);
-    speech->write_name(&speech->text, heaviest->function->label);
-    buffer_append_string(&speech->text, ", which");
-    say_law(speech, &heaviest->self.measure);
-}
-
 char *diff_headline(const struct diff_request *request, name_writer *write_name)
 {
     struct speech speech = {request, request->comparison, write_name};
     if (request->sizes) {
-        say_growth(&speech);
+        if (diff_growth_needs_whole(request))
+            say_subject(&speech, request->subject, true);
+        diff_say_growth(request, write_name, &speech.text);
         return buffer_take_text(&speech.text);
     }
     say_wholes(&speech);

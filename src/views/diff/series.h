@@ -24,3 +24,8 @@ const char *diff_cache_level(const struct diff_request *request, size_t side);
 // Appends "2.1× at 512 KiB (L1 → L2), ...", or nothing.
 void diff_describe_jumps(const struct diff_request *request, const struct growth *growth,
                          struct buffer *text);
+// Whether the answer speaks of the whole: not if one function is nearly all of it.
+bool diff_growth_needs_whole(const struct diff_request *request);
+// Appends the answer. If that speaks of the whole, `text` must end with its name.
+void diff_say_growth(const struct diff_request *request, name_writer *write_name,
+                     struct buffer *text);
