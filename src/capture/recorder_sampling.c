@@ -90,8 +90,15 @@ void recorder_stop_sampling(struct recorder *recorder)
     if (recorder->options.target.kind != RUN_MACHINE)
         tasks_stop_clocks(&recorder->collector.tasks);
     const struct launch *launch = recorder->options.launch;
-    if (launch && launch->has_ended)
+    if (!launch || !launch->has_ended)
+        return;
+    struct run *run = &recorder->profile.run;
+    if (recorder->engine->type->needs_no_tasks) {
+        run->queued_ns = launch->schedule.queued_ns;
+        run->queue_seen_cpu_ns = launch->schedule.cpu_ns;
+    } else {
         tasks_add_schedule(&recorder->collector.tasks, (uint32_t)launch->pid, launch->schedule);
+    }
 }
 
 static void update_counting(struct recorder *recorder, size_t event, struct counted_totals totals)

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/quantity.h"
@@ -24,6 +25,7 @@ struct settings {
     uint64_t most_pairs;
     uint64_t most_ns;
     bool shows_output;
+    char **commands[2]; // arrays of words
     struct side sides[2];
     struct turns turns;
 };
@@ -86,20 +88,29 @@ static const struct option_row record_options[] = {
     {0},
 };
 
-// A shell's own start would be measured too, so there is none unless the command needs one.
-static struct error *add_command(const char *text, char ***arguments)
+// A shell's own start is measured too, so both commands have one, or neither.
+static struct error *split_commands(char *const *texts, char **commands[2])
 {
-    CLEANUP(array_free_strings) char **words = NULL;
-    bool is_plain = words_split(text, &words);
-    if (is_plain && !words)
-        return error_advise(error_usage("a command is empty"), "Put each between quotes.");
-    const char *const through_shell[] = {"sh", "-c", text};
-    for (size_t i = 0; i < (is_plain ? arrlenu(words) : COUNT_OF(through_shell)); i++)
-        arrput(*arguments, memory_copy_string(is_plain ? words[i] : through_shell[i]));
+    bool is_plain = true;
+    for (size_t side = 0; side < 2; side++) {
+        if (text_ends_with(texts[side], ".dogfish") && access(texts[side], F_OK) == 0)
+            return error_advise(
+                error_usage("%s is a recording, and compare runs commands", texts[side]),
+                "Recordings are compared by `dogfish diff`.");
+        if (!texts[side][strspn(texts[side], " \t\r\n")])
+            return error_advise(error_usage("a command is empty"), "Put each between quotes.");
+        is_plain &= words_split(texts[side], &commands[side]);
+    }
+    for (size_t side = 0; !is_plain && side < 2; side++) {
+        array_free_strings(&commands[side]);
+        arrput(commands[side], memory_copy_string("sh"));
+        arrput(commands[side], memory_copy_string("-c"));
+        arrput(commands[side], memory_copy_string(texts[side]));
+    }
     return NULL;
 }
 
-static struct error *prepare_side(struct settings *settings, size_t number, const char *text)
+static struct error *prepare_side(struct settings *settings, size_t number)
 {
     struct side *side = &settings->sides[number];
     array_each (argument, settings->record_arguments)
@@ -113,7 +124,8 @@ static struct error *prepare_side(struct settings *settings, size_t number, cons
     }
     arrput(side->arguments, memory_format("--repeat=%zu", (size_t)settings->most_pairs));
     arrput(side->arguments, memory_copy_string("--"));
-    TRY(add_command(text, &side->arguments));
+    array_each (word, settings->commands[number])
+        arrput(side->arguments, memory_copy_string(*word));
     arrput(side->arguments, NULL);
     TRY(record_settings_parse(side->arguments, &side->record));
     // How many runs there will be is not known.
@@ -142,8 +154,9 @@ static struct error *prepare(struct settings *settings, char **arguments)
         .labels = {are_labels ? words[0] : "command A", are_labels ? words[1] : "command B"},
         settings->most_pairs,
         settings->most_ns};
+    TRY(split_commands(words, settings->commands));
     for (size_t side = 0; side < 2; side++)
-        TRY(prepare_side(settings, side, words[side]));
+        TRY(prepare_side(settings, side));
     return NULL;
 }
 
@@ -205,6 +218,7 @@ static int run(char **arguments)
     if (!status && settings.turns.end == TURNS_INTERRUPTED)
         status = ending_exit_status((struct ending){.signal = SIGINT});
     for (size_t side = 0; side < 2; side++) {
+        array_free_strings(&settings.commands[side]);
         record_settings_deinit(&settings.sides[side].record);
         array_free_strings(&settings.sides[side].arguments);
     }

@@ -161,7 +161,11 @@ struct error *diff_report_print(struct diff_settings *settings, const char *cons
                                    is_for_people,
                                    is_for_people && !settings->has_limit};
     *has_regressed = request.gate && gate.outcome == GATE_FAILED;
-    return write_report(settings, &request);
+    TRY(write_report(settings, &request));
+    if (request.gate && gate.flaw == GATE_BROKEN_RUN)
+        return error_advise(error_new("--fail-above cannot judge a run that failed or was cut off"),
+                            "Mend the run, and record it again.");
+    return NULL;
 }
 
 void diff_settings_deinit(struct diff_settings *settings)

@@ -8,6 +8,9 @@
 // among them all, and at most a time slice each, as more is a difference in their work.
 #define INTERRUPT_NS 20e3
 
+// Fewer show no spread, so the longest stands in for it.
+enum { FEWEST_CALLS = 5 };
+
 const char *zone_figure_name(enum zone_figure figure)
 {
     static const char *const names[] = {"total", "self", "calls", "mean", "median", "p99"};
@@ -42,7 +45,9 @@ static void add_run(struct compared_zone *zone, const struct comparison *compari
     double count = (double)spread->count;
     // Calls differ for good reasons too, so with several runs their spread alone tells the noise.
     bool guesses = of->run_count == 1 && spread->count;
-    double deviation_ns = fmin((double)spread->deviation_ns, COMPARISON_TIME_SLICE_NS);
+    double deviation_ns =
+        fmin((double)(spread->count < FEWEST_CALLS ? spread->max_ns : spread->deviation_ns),
+             COMPARISON_TIME_SLICE_NS);
     double of_mean = guesses ? pow(deviation_ns, 2) / count + pow(INTERRUPT_NS / count, 2) : 0;
     double self_share = (double)tally->self_ns / fmax(1, (double)tally->total_ns);
     const struct {

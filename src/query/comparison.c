@@ -107,13 +107,17 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : COMPARE(a->key, b->key);
 }
 
-// Waits are measured, and not sampled.
+// In wall time, waits are measured: what is no code is sure to within a sample.
 static void finish_weights(struct compared *compared, const struct comparison *comparison,
                            const struct matched_function *function)
 {
-    compared->measure.is_timed = comparison->is_timed;
-    if (!function->is_marker)
-        measure_finish_weights(&compared->measure, comparison);
+    measure_finish_weights(&compared->measure, comparison);
+    if (!function->is_marker || !comparison->total.measure.is_wall)
+        return;
+    for (size_t side = 0; side < arrlenu(comparison->sides); side++) {
+        double *variance = &compared->measure.sampling_variances[side];
+        *variance = fmin(*variance, pow(comparison->sides[side].sample_size, 2));
+    }
 }
 
 static void judge_functions(struct comparison *comparison)
@@ -148,8 +152,9 @@ static void add_times(struct comparison *comparison)
         struct query query = *side->analysis->query;
         size_t first = query.run ? query.run - 1 : 0;
         query.run = 0;
-        has_elapsed &= !query_has_filters(&query) && !side->analysis->drops_stacks &&
-                       !profile_has_sums(profile);
+        // The times of a malloc trace are much the tracer's own.
+        has_elapsed &= !side->analysis->heap && !query_has_filters(&query) &&
+                       !side->analysis->drops_stacks && !profile_has_sums(profile);
         for (size_t run = 0; run < side->run_count; run++) {
             struct repeat repeat = repeats_get(profile, first + run);
             has_elapsed &= repeat.elapsed_ns && (repeat.is_timed || profile->run.is_whole_run);

@@ -17,9 +17,34 @@ const struct compared *gate_compared(const struct comparison *comparison, enum g
                                       : &comparison->total;
 }
 
+enum { STATUS_CUT_OFF = -1 };
+
+// A repetition keeps only whole runs, and of the failed ones those that it was told to.
+static int status_of(const struct compared_side *side)
+{
+    const struct profile *profile = side->analysis->index->profile;
+    if (repeats_count(profile) > 1)
+        return 0;
+    return profile->run.complete ? ending_exit_status(profile->run.ending) : STATUS_CUT_OFF;
+}
+
+static enum gate_flaw find_flaw(const struct comparison *comparison,
+                                const struct compared *compared)
+{
+    const struct compared_side *first = comparison->sides, *last = &arrlast(comparison->sides);
+    if (status_of(first) != status_of(last) || status_of(last) == STATUS_CUT_OFF)
+        return GATE_BROKEN_RUN;
+    bool has_nothing =
+        compared->measure.is_sampled && compared->change.before > 0 && compared->change.after == 0;
+    return has_nothing ? GATE_NOTHING_AFTER : GATE_SOUND;
+}
+
 struct gate gate_judge(const struct comparison *comparison, enum gate_subject subject, double limit)
 {
     const struct compared *compared = gate_compared(comparison, subject);
+    enum gate_flaw flaw = find_flaw(comparison, compared);
+    if (flaw)
+        return (struct gate){limit, GATE_INCONCLUSIVE, subject, flaw};
     if (compared->finding == FINDING_ROSE && change_is_regression(&compared->change, limit))
         return (struct gate){limit, GATE_FAILED, subject};
     if (subject == GATE_ON_ELAPSED && comparison->cpu.measure.values &&

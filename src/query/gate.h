@@ -11,10 +11,18 @@ enum gate_outcome {
 
 enum gate_subject { GATE_ON_TOTAL, GATE_ON_ELAPSED, GATE_ON_CPU };
 
+// Why a fall, or no change, proves nothing.
+enum gate_flaw {
+    GATE_SOUND,
+    GATE_BROKEN_RUN,    // a run failed unlike the other side's, or its recording was cut off
+    GATE_NOTHING_AFTER, // the query leaves no sample of the last recording
+};
+
 struct gate {
     double limit; // 0.05 for 5%
     enum gate_outcome outcome;
     enum gate_subject subject;
+    enum gate_flaw flaw; // any makes it inconclusive
 };
 
 // What a comparison is first of all about: elapsed time, if that is known and the metric is a time

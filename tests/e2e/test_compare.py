@@ -25,6 +25,11 @@ class Compare(TestCase):
         again = self.dogfish("diff", "pair-b.dogfish", "pair-a.dogfish", "--format", "json", "--fail-above", 5)
         self.assertTrue(json.loads(again.stdout)["paired"])
 
+    def test_a_clear_difference_ends_it_early(self):
+        report = self.compare("true", "sleep 0.25", "--engine", "perf", "--warmup", 0, "--fail-above", 5, status=3)
+        self.assertTrue(report["stop"]["decided"])
+        self.assertLess(report["files"][0]["runs"], 30)
+
     def test_each_goes_first_as_often(self):
         commands = [f"printf {name} >> log; echo noise" for name in "AB"]
         report = self.compare(*commands, *FEW, 4, "--warmup", 2)
@@ -36,6 +41,12 @@ class Compare(TestCase):
         report = self.compare(*commands, "--max-runs", 4, "--preset", "malloc", "--metric", "allocs")
         self.assertTrue(report["stop"]["decided"])
         self.assertIn(" rose ", report["headline"])
+
+    def test_a_shell_is_no_regression(self):
+        program = shlex.quote(str(build("slowed.c")))
+        commands = (f"{program} 0 100", f"{program} 0 100 </dev/null")
+        report = self.compare(*commands, "--max-runs", 4, "--preset", "malloc", "--fail-above", 50)
+        self.assertEqual(report["gate"]["outcome"], "passed", report["headline"])
 
     def test_a_failing_command_is_no_result(self):
         result = self.dogfish("compare", "true", "sh -c 'exit 7'", status=1)

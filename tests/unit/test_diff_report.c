@@ -10,6 +10,39 @@ static struct trend trend_of(const struct diff_fixture *diff, const char *name)
     return trend_find(&diff->comparison, &diff_fixture_row(diff, name)->self);
 }
 
+static void set_times(struct fixture *side, uint64_t elapsed_ms, uint64_t cpu_ms)
+{
+    struct run *run = &side->profile.run;
+    run->command_ns = elapsed_ms * 1000000;
+    run->cpu_ns = cpu_ms * 1000000;
+    run->sees_kernel = false;
+}
+
+TEST(a_function_is_not_blamed_for_what_samples_do_not_show)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    set_times(diff_fixture_add(&diff, "solve 200\nrest 300"), 500, 500);
+    set_times(diff_fixture_add(&diff, "solve 400\nrest 300"), 9000, 1500);
+    diff_fixture_compare(&diff, "");
+    assert_contains(diff_fixture_write(&diff, "summary", "json"), "so most of that is in waiting");
+    assert_contains(diff.text, "only +200 ms of the change of +1.00 s in CPU time, as the kernel");
+    assert_contains(diff.text, "of the change in sampled CPU time is in solve");
+}
+
+TEST(a_broken_run_passes_no_gate)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    diff_fixture_pair(&diff, "solve 900", "solve 90");
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_PASSED);
+    diff.sides[1].profile.run.ending.status = 1;
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_INCONCLUSIVE);
+    assert_contains(diff_fixture_write(&diff, "summary", "json"), "failed or was cut off");
+    diff.sides[0].profile.run.ending.status = 1;
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_PASSED);
+    diff.sides[1].profile.run.complete = false;
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_INCONCLUSIVE);
+}
+
 TEST(a_trend_tells_where_the_step_came)
 {
     AUTO_DIFF struct diff_fixture diff = {0};
@@ -92,7 +125,7 @@ TEST(the_answer_comes_first_and_doubts_follow)
     struct run *after = &diff_fixture_add(&diff, "main;relax 900\nmain;scan 400")->profile.run;
     before->host = memory_copy_string("ash");
     after->host = memory_copy_string("elm");
-    after->ending.status = 1;
+    after->ending.status = diff.sides->profile.run.ending.status = 1;
     after->lost = 50;
     diff_fixture_compare(&diff, "");
     diff_fixture_gate(&diff, 5);
@@ -154,6 +187,8 @@ TEST(every_view_takes_profiles_with_next_to_nothing)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_function_is_not_blamed_for_what_samples_do_not_show),
+        cmocka_unit_test(a_broken_run_passes_no_gate),
         cmocka_unit_test(a_trend_tells_where_the_step_came),
         cmocka_unit_test(growth_finds_laws_and_jumps),
         cmocka_unit_test(sizes_are_elements_or_bytes),

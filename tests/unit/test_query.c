@@ -123,7 +123,8 @@ TEST(a_profile_without_samples_has_empty_views)
     fixture_init(&fixture, "");
     assert_string_equal(fixture_folded(&fixture, "--charge-no-debug --collapse-recursion"), "");
     for (size_t i = 0; i < view_count; i++) {
-        if (views[i].takes_function || views[i].ignores_stacks || views[i].build == view_waits)
+        if (views[i].takes_function || views[i].ignores_stacks || views[i].build == view_waits ||
+            views[i].build == view_runs)
             continue;
         assert_ok(fixture_view(&fixture, views[i].name, ALL));
         assert_int_equal(table_row_count(&fixture.table), 0);

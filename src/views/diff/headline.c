@@ -82,6 +82,36 @@ static void say_function(struct speech *speech, const struct compared_function *
     buffer_append_string(&speech->text, ")");
 }
 
+// Functions share out the metric's total, which may be a small part of the change that was told.
+// This names what else there is, and returns whether there is anything.
+static bool say_rest(struct speech *speech)
+{
+    const struct comparison *comparison = speech->comparison;
+    if (speech->request->subject != GATE_ON_ELAPSED || comparison->total.measure.is_wall ||
+        !comparison->cpu.measure.values)
+        return false;
+    double elapsed = compared_difference(&comparison->elapsed);
+    double cpu = compared_difference(&comparison->cpu);
+    double sampled = compared_difference(&comparison->total);
+    bool waits = finding_is_sure(comparison->elapsed.finding) && cpu / elapsed < 0.5;
+    if (waits)
+        buffer_format(
+            &speech->text,
+            " CPU time changed by %s, so most of that is in waiting, or in how much runs at once.",
+            diff_signed_amount(METRIC_NS, cpu).text);
+    bool is_unseen = finding_is_sure(comparison->cpu.finding) && sampled / cpu < 0.6 &&
+                     !(comparison->total.change.difference.low <= cpu &&
+                       cpu <= comparison->total.change.difference.high);
+    if (is_unseen)
+        buffer_format(&speech->text, " Samples show only %s of the change of %s in CPU time%s.",
+                      diff_signed_amount(METRIC_NS, sampled).text,
+                      diff_signed_amount(METRIC_NS, cpu).text,
+                      comparison->sides->analysis->index->profile->run.sees_kernel
+                          ? ""
+                          : ", as the kernel was not sampled");
+    return waits || is_unseen;
+}
+
 static const char *describe_share(const struct comparison *comparison, const struct compared *part)
 {
     double share = compared_difference(part) / compared_difference(&comparison->total);
@@ -116,11 +146,12 @@ static void say_cause(struct speech *speech)
 {
     const struct comparison *comparison = speech->comparison;
     const struct compared_function *culprit = comparison->culprit, *carrier = comparison->carrier;
+    const char *change = say_rest(speech) ? "the change in sampled CPU time" : "the change";
     if (comparison->shifts_alike) {
         buffer_append_string(&speech->text, " All the main functions changed alike.");
     } else if (carrier) {
-        buffer_format(&speech->text, " %s of the change is under ",
-                      describe_share(comparison, &carrier->total));
+        buffer_format(&speech->text, " %s of %s is under ",
+                      describe_share(comparison, &carrier->total), change);
         say_function(speech, carrier, &carrier->total);
         if (culprit) {
             buffer_append_string(&speech->text, ", and the largest own part is that of ");
@@ -128,8 +159,8 @@ static void say_cause(struct speech *speech)
         }
         buffer_append_string(&speech->text, ".");
     } else if (culprit) {
-        buffer_format(&speech->text, " %s of the change is in ",
-                      describe_share(comparison, &culprit->self));
+        buffer_format(&speech->text, " %s of %s is in ", describe_share(comparison, &culprit->self),
+                      change);
         say_function(speech, culprit, &culprit->self);
         buffer_append_string(&speech->text, ".");
     } else {
@@ -149,10 +180,6 @@ static void say_wholes(struct speech *speech)
     say_whole(speech, cpu_leads ? GATE_ON_CPU : speech->request->subject);
     if (they_part && finding_is_sure(cpu->finding))
         say_whole(speech, cpu_leads ? GATE_ON_ELAPSED : GATE_ON_CPU);
-    else if (they_part && finding_is_sure(elapsed->finding) &&
-             compared_difference(cpu) / compared_difference(elapsed) < 0.5)
-        buffer_append_string(&speech->text, " CPU time did not follow: the change is in waiting, "
-                                            "or in how much runs at once.");
 }
 
 static void say_step(struct speech *speech)
@@ -219,6 +246,13 @@ char *diff_verdict(const struct diff_request *request)
                       name, isfinite(ratio) ? diff_percent(ratio).text : "from 0", limit);
     else if (gate->outcome == GATE_PASSED)
         buffer_format(&text, "Passed: %s did not rise by more than the limit of %s.", name, limit);
+    else if (gate->flaw == GATE_BROKEN_RUN)
+        buffer_append_string(&text, "Inconclusive: one of the runs failed or was cut off, so the "
+                                    "two did not do the same work.");
+    else if (gate->flaw == GATE_NOTHING_AFTER)
+        buffer_append_string(&text,
+                             "Inconclusive: the query leaves no sample of the last recording. What "
+                             "it picks may be gone, or only have lost its name.");
     else
         describe_doubt(request, change, name, limit, &text);
     if (request->stop)

@@ -118,9 +118,17 @@ static void note_shift(const struct diff_request *request, struct notice **notic
     else
         notices_add(notices, "shifts-alike",
                     TEXT("All the main functions changed by much the same factor. That points to "
-                         "the machine's speed or load, or to the input, and not to the code."),
+                         "how the program was built, the input, or the machine's speed or load, "
+                         "and not to one of them."),
                     TEXT("`dogfish compare` runs two commands in turn, so that both meet the same "
                          "machine."));
+}
+
+// Beside counts, there may be elapsed times and zones.
+static bool shows_times(const struct comparison *comparison)
+{
+    return comparison->is_timed || comparison->elapsed.measure.values ||
+           zones_exist(&comparison->sides->analysis->index->profile->zones);
 }
 
 static void note_load(const struct diff_request *request, struct notice **notices)
@@ -128,7 +136,7 @@ static void note_load(const struct diff_request *request, struct notice **notice
     const struct compared_side *sides = request->comparison->sides, *worst = sides;
     array_each (side, sides)
         worst = side->queued_share > worst->queued_share ? side : worst;
-    if (worst->queued_share < NOTABLE_LOAD || !request->comparison->is_timed)
+    if (worst->queued_share < NOTABLE_LOAD || !shows_times(request->comparison))
         return;
     notices_add(notices, "busy-machine",
                 memory_format(
@@ -148,12 +156,13 @@ static void note_basis(const struct diff_request *request, struct notice **notic
         has_single_run |= side->run_count == 1;
         has_unit |= side->analysis->metric.ns_per_unit != 0;
     }
-    if (has_single_run && subject->measure.is_timed)
+    if (has_single_run && shows_times(comparison))
         notices_add(notices, "single-run",
-                    memory_format("One run cannot show how much runs differ. The intervals rest on "
-                                  "counting error, and on an assumed noise of %g%% a run and %g%% "
-                                  "between recordings.",
-                                  100 * CHANGE_ASSUMED_NOISE, 100 * CHANGE_ASSUMED_DRIFT),
+                    memory_format(
+                        "One run cannot show how much runs differ. The intervals of times rest on "
+                        "counting error, and on an assumed noise of %g%% a run and %g%% "
+                        "between recordings.",
+                        100 * CHANGE_ASSUMED_NOISE, 100 * CHANGE_ASSUMED_DRIFT),
                     TEXT("To measure it, record with `--repeat 10`, or use `dogfish compare`."));
     else if (subject->change.assumes_drift)
         notices_add(notices, "assumed-drift",
@@ -161,8 +170,9 @@ static void note_basis(const struct diff_request *request, struct notice **notic
                                   "for an assumed drift of %g%% in the machine's speed.",
                                   100 * CHANGE_ASSUMED_DRIFT),
                     NULL);
-    else if (has_single_run && subject->finding != FINDING_SAME && !request->sizes)
-        notices_add(notices, "single-run",
+    if (has_single_run && !subject->measure.is_timed && subject->finding != FINDING_SAME &&
+        !request->sizes)
+        notices_add(notices, "same-work",
                     TEXT("The program is taken to do the same work in every run. If it may not, "
                          "`--repeat` shows how much runs differ."),
                     NULL);
