@@ -8,65 +8,15 @@
 
 enum { FEWEST_SAMPLES = 5 };
 
-// A jump is more than the first times what the law has, and surely more than the second.
-#define JUMP 1.3
-#define SURE_JUMP 1.1
-#define LARGE_JUMPS 2.0 // all of them together
-
-static const struct law {
-    const char *name;
-    double power;
-    bool has_log;
-} laws[GROWTH_LAW_COUNT] = {
-    [GROWTH_CONSTANT] = {"1", 0}, [GROWTH_LOG] = {"log n", 0, true},
-    [GROWTH_LINEAR] = {"n", 1},   [GROWTH_LINEAR_LOG] = {"n log n", 1, true},
-    [GROWTH_SQUARE] = {"n²", 2},  [GROWTH_CUBE] = {"n³", 3},
-};
-
-const char *growth_law_name(enum growth_law law)
-{
-    return laws[law].name;
-}
-
-// The logarithm of what a law has for a size.
-static double log_cost(enum growth_law law, double size)
-{
-    return laws[law].power * log(size) + (laws[law].has_log ? log(log2(fmax(2, size))) : 0);
-}
-
-// The sizes that have enough weight, in logarithms.
+// The sizes that have enough weight.
 struct fit {
     size_t count;
     size_t sides[COMPARISON_MAX_SIDES];
-    double x[COMPARISON_MAX_SIDES];
+    struct law_point points[COMPARISON_MAX_SIDES];
+    double x[COMPARISON_MAX_SIDES]; // in logarithms
     double y[COMPARISON_MAX_SIDES];
     double margins[COMPARISON_MAX_SIDES]; // of y
 };
-
-// Steps that are steeper than the law count a third as much as gentler ones, and all count less the
-// less sure they are.
-static enum growth_law choose_law(const struct fit *fit, const double *sizes)
-{
-    enum growth_law best = GROWTH_UNKNOWN;
-    double least = INFINITY;
-    for (enum growth_law law = GROWTH_CONSTANT; law < GROWTH_LAW_COUNT; law++) {
-        double misfit = 0;
-        for (size_t i = 1; i < fit->count; i++) {
-            double excess = fit->y[i] - fit->y[i - 1] - log_cost(law, sizes[fit->sides[i]]) +
-                            log_cost(law, sizes[fit->sides[i - 1]]);
-            double margin = hypot(fit->margins[i], fit->margins[i - 1]);
-            // Within the noise, both directions count alike.
-            double beyond = fmax(0, fabs(excess) - margin);
-            misfit +=
-                (fabs(excess) - beyond + beyond * (excess < 0 ? 1 : 1.0 / 3)) / (margin + 0.1);
-        }
-        if (misfit < least) {
-            least = misfit;
-            best = law;
-        }
-    }
-    return best;
-}
 
 // The interval is the wider of what the points' own errors and their scatter give.
 static void fit_exponent(struct growth *growth, const struct fit *fit, double risk)
@@ -83,55 +33,54 @@ static void fit_exponent(struct growth *growth, const struct fit *fit, double ri
     growth->exponent_bounds = (struct interval){line.slope - margin, line.slope + margin};
 }
 
-// Returns their product.
-static double mark_jumps(struct growth *growth, const struct fit *fit,
-                         const struct comparison *comparison, const struct measure *measure,
-                         const double *sizes)
+// A program has only part of a cache to itself, so from half of its size on it may be too small.
+static bool leaves_cache(const struct run *run, double from_bytes, double to_bytes)
 {
-    double product = 1;
-    for (size_t i = 1; i < fit->count; i++) {
-        size_t from = fit->sides[i - 1], to = fit->sides[i];
-        struct change change = comparison_change(comparison, measure, from, to);
-        double due = exp(log_cost(growth->law, sizes[to]) - log_cost(growth->law, sizes[from]));
-        bool jumps = change_ratio(&change) > JUMP * due && change.ratio.low > SURE_JUMP * due;
-        growth->points[to].jump = jumps ? change_ratio(&change) / due : 0;
-        product *= jumps ? growth->points[to].jump : 1;
-    }
-    return product;
+    return from_bytes > 0 &&
+           growth_cache_level(run, from_bytes) != growth_cache_level(run, 2 * to_bytes);
 }
 
 static void fit_measure(struct growth *growth, const struct comparison *comparison,
-                        const struct measure *measure, const double *sizes)
+                        const struct measure *measure, const double *sizes, uint64_t element_bytes)
 {
-    *growth = (struct growth){GROWTH_UNKNOWN, NAN, {NAN, NAN}};
+    *growth = (struct growth){.exponent = NAN, .exponent_bounds = {NAN, NAN}};
     struct fit fit = {0};
+    double deviations = statistics_t_limit(comparison->risk, INFINITY), last_bytes = 0;
     for (size_t side = 0; side < arrlenu(comparison->sides); side++) {
         double cost = comparison_mean(comparison, measure, side);
         bool is_fitted = comparison_samples(comparison, measure, side) >= FEWEST_SAMPLES;
         growth->points[side] = (struct growth_point){cost, cost / sizes[side], is_fitted};
         if (!is_fitted)
             continue;
+        const struct run *run = &comparison->sides[side].analysis->index->profile->run;
+        double reach = comparison_bounds(comparison, measure, side).high / cost;
+        double bytes = sizes[side] * (double)element_bytes;
         fit.sides[fit.count] = side;
+        fit.points[fit.count] = (struct law_point){sizes[side], cost, (reach - 1) / deviations,
+                                                   leaves_cache(run, last_bytes, bytes)};
         fit.x[fit.count] = log(sizes[side]);
         fit.y[fit.count] = log(cost);
-        fit.margins[fit.count++] = log(comparison_bounds(comparison, measure, side).high / cost);
+        fit.margins[fit.count++] = log(reach);
+        last_bytes = bytes;
     }
+    growth->fitted_count = fit.count;
     if (fit.count < 2)
         return;
     fit_exponent(growth, &fit, comparison->risk);
-    growth->law = choose_law(&fit, sizes);
-    // Between large jumps the cost creeps up too, which would pass for a logarithm.
-    if (mark_jumps(growth, &fit, comparison, measure, sizes) > LARGE_JUMPS &&
-        laws[growth->law].has_log) {
-        growth->law--;
-        mark_jumps(growth, &fit, comparison, measure, sizes);
-    }
+    struct law_choice choice;
+    growth_law_choose(&choice, fit.points, fit.count);
+    growth->law = choice.law;
+    growth->fitting = choice.fitting;
+    growth->fixed_cost = choice.fixed_cost;
+    for (size_t i = 0; i < fit.count; i++)
+        growth->points[fit.sides[i]].jump = choice.jumps[i];
 }
 
 // A sum of several laws bends without any cost jumping, as the steeper ones take over. So the whole
-// jumps only where a notable function does, or has too few samples to tell.
+// jumps only where a notable function does, or has too few samples to tell. A law that
+// needed the jump falls with it.
 static void confirm_jumps(struct growth *whole, const struct comparison *comparison,
-                          const double *sizes)
+                          const double *sizes, uint64_t element_bytes)
 {
     for (size_t side = 1; side < arrlenu(comparison->sides); side++) {
         double notable = comparison_mean(comparison, &comparison->total.measure, side) / 10;
@@ -142,22 +91,25 @@ static void confirm_jumps(struct growth *whole, const struct comparison *compari
             if (comparison_mean(comparison, measure, side) <= notable)
                 continue;
             struct growth part;
-            fit_measure(&part, comparison, measure, sizes);
+            fit_measure(&part, comparison, measure, sizes, element_bytes);
             has_notable = true;
             is_confirmed |= part.points[side].jump > 0 || !part.points[side - 1].is_fitted;
         }
-        if (has_notable && !is_confirmed)
-            whole->points[side].jump = 0;
+        if (has_notable && !is_confirmed) {
+            whole->points[side].jump = whole->fixed_cost = 0;
+            whole->law = GROWTH_UNKNOWN;
+            whole->fitting = 0;
+        }
     }
 }
 
 void growth_fit(struct growth *growth, const struct comparison *comparison,
-                const struct measure *measure, const double *sizes)
+                const struct measure *measure, const double *sizes, uint64_t element_bytes)
 {
-    fit_measure(growth, comparison, measure, sizes);
+    fit_measure(growth, comparison, measure, sizes, element_bytes);
     if (measure == &comparison->total.measure || measure == &comparison->cpu.measure ||
         measure == &comparison->elapsed.measure)
-        confirm_jumps(growth, comparison, sizes);
+        confirm_jumps(growth, comparison, sizes, element_bytes);
 }
 
 // In elements, k is 1,000. In bytes it is 1,024, as caches are measured.

@@ -109,8 +109,12 @@ struct interval comparison_bounds(const struct comparison *comparison,
 {
     // As a change from a 0 that is certain.
     static const double zeros[2];
+    // The load that it shares with its neighbours counts as it does in a change between them.
+    double least = comparison->sides[side].queued_share;
+    for (size_t i = side ? side - 1 : 0; i < MINIMUM(side + 2, arrlenu(comparison->sides)); i++)
+        least = fmin(least, comparison->sides[i].queued_share);
     struct interval bounds =
-        change_measure((struct change_side){zeros, 2}, side_of(comparison, measure, side, 0),
+        change_measure((struct change_side){zeros, 2}, side_of(comparison, measure, side, least),
                        (struct change_rules){false, measure->is_timed, comparison->risk})
             .difference;
     return (struct interval){fmax(0, bounds.low), bounds.high};

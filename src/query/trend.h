@@ -2,7 +2,7 @@
 // the size of the problem. Any thread.
 #pragma once
 
-#include "query/comparison.h"
+#include "query/growth_law.h"
 
 enum trend_shape {
     TREND_FLAT,    // no change that noise cannot explain
@@ -25,39 +25,27 @@ struct trend trend_find(const struct comparison *comparison, const struct compar
 // "flat", "step", "gradual" or "uneven".
 const char *trend_shape_name(enum trend_shape shape);
 
-enum growth_law {
-    GROWTH_UNKNOWN, // fewer than two sizes have enough weight to tell
-    GROWTH_CONSTANT,
-    GROWTH_LOG,
-    GROWTH_LINEAR,
-    GROWTH_LINEAR_LOG,
-    GROWTH_SQUARE,
-    GROWTH_CUBE,
-    GROWTH_LAW_COUNT
-};
-
 struct growth_point {
     double cost;
     double per_element;
     bool is_fitted; // it has enough samples
-    // Where the cost rose from the size before by surely more than the law has it: by what factor
-    // more. Else 0.
-    double jump;
+    double jump;    // as in a `struct law_choice`
 };
 
 struct growth {
-    // The nearest, between jumps: caches only ever add to a law, so the gentler steps count most.
-    enum growth_law law;
-    double exponent; // of the power of n that fits all sizes best; NAN if the law is unknown
+    enum growth_law law; // these three as in a `struct law_choice`
+    unsigned fitting;
+    double fixed_cost;
+    size_t fitted_count;
+    double exponent; // of the power of n that fits those sizes best; NAN for fewer than two
     struct interval exponent_bounds;
     struct growth_point points[COMPARISON_MAX_SIDES];
 };
 
 // `sizes` has the number of elements for each recording. They are at least 1, and rise.
+// `element_bytes` is 0 if it is unknown.
 void growth_fit(struct growth *growth, const struct comparison *comparison,
-                const struct measure *measure, const double *sizes);
-// "1", "log n", "n", "n log n", "n²" or "n³"; NULL if it is unknown.
-const char *growth_law_name(enum growth_law law);
+                const struct measure *measure, const double *sizes, uint64_t element_bytes);
 // Sizes as people type them, "1k,2k,4k" or "32KiB,1MiB", into an array of numbers of elements. A
 // size in bytes is divided by `*element_bytes`, which becomes 1 if it was 0 for unknown.
 struct error *growth_parse_sizes(const char *text, uint64_t *element_bytes, double **sizes);

@@ -65,7 +65,7 @@ static struct growth growth_of(const struct diff_fixture *diff, const char *name
 {
     struct growth growth;
     growth_fit(&growth, &diff->comparison, &diff_fixture_row(diff, name)->self.measure,
-               diff->request.sizes);
+               diff->request.sizes, diff->request.element_bytes);
     return growth;
 }
 
@@ -84,12 +84,15 @@ TEST(growth_finds_laws_and_jumps)
     }
     diff_fixture_compare(&diff, "");
     diff.request.sizes = sizes;
+    assert_int_equal(growth_of(&diff, "sort").law, GROWTH_LINEAR_LOG);
+    struct growth pairs = growth_of(&diff, "pairs");
     diff.request.element_bytes = 64;
     assert_int_equal(growth_of(&diff, "setup").law, GROWTH_CONSTANT);
     assert_int_equal(growth_of(&diff, "walk").law, GROWTH_LINEAR);
-    assert_int_equal(growth_of(&diff, "sort").law, GROWTH_LINEAR_LOG);
+    // Across caches, a logarithm may be their doing.
+    assert_true(growth_of(&diff, "sort").fitting == (1 << GROWTH_LINEAR | 1 << GROWTH_LINEAR_LOG));
     assert_int_equal(growth_of(&diff, "rare").law, GROWTH_UNKNOWN);
-    struct growth pairs = growth_of(&diff, "pairs"), chase = growth_of(&diff, "chase");
+    struct growth chase = growth_of(&diff, "chase");
     assert_true(pairs.law == GROWTH_SQUARE && chase.law == GROWTH_LINEAR);
     assert_float_equal(pairs.exponent, 2, 1e-6);
     assert_true(pairs.exponent_bounds.low > 1.8 && pairs.exponent_bounds.low < 1.99);

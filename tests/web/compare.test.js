@@ -114,6 +114,17 @@ test("recordings are picked in the page, for a trend and a growth", async (t) =>
   await sees(".series-panel li .number:not(.gist)", ["1", "1", "1", "3"]);
 });
 
+test("a box that may be gone is not drawn as noise", async (t) => {
+  const folder = newFolder();
+  writeFileSync(join(folder, "a.txt"), "main;steady 6\nmain;zap 3\n");
+  writeFileSync(join(folder, "b.txt"), "main;steady 6\n");
+  const { page } = await openViewer(t, folder, { words: ["a.txt", "b.txt"] });
+  await eventually(async () => {
+    const [noise, doubtful] = await Promise.all([0.3, 0.8].map((x) => warmthAt(page, x, 2)));
+    assert.ok(Math.abs(noise) < 8 && doubtful < -15 && doubtful > -50, `${noise} ${doubtful}`);
+  });
+});
+
 test("zones and frames are compared, and caches drawn", RECORDS, async (t) => {
   const words = ["run.dogfish", "run.dogfish", "--sizes", "4KiB,4GiB"];
   const folder = record(build(programSource("marked_frames.c")));

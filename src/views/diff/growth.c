@@ -63,13 +63,15 @@ struct growth_row {
     const char *name;
     const char *module;
     const char *law;
+    const char *fits;
+    double fixed_cost;
     double exponent;
     struct interval bounds;
     const char *jumps;
     const char *cost_text;
-    const char *law_text;
     const char *exponent_text;
     const char *bounds_text;
+    const char *fixed_text;
 };
 
 #define GROWTH_FIELD(key, title, type, member) COLUMN(key, title, type, struct growth_row, member)
@@ -78,9 +80,12 @@ static void add_growth(const struct diff_request *request, struct table *table,
                        const struct diff_line *line)
 {
     struct growth growth;
-    growth_fit(&growth, request->comparison, &line->compared->measure, request->sizes);
+    growth_fit(&growth, request->comparison, &line->compared->measure, request->sizes,
+               request->element_bytes);
     AUTO_BUFFER struct buffer jumps = {0};
     diff_describe_jumps(request, &growth, &jumps);
+    AUTO_FREE char *fits = diff_describe_laws(&growth);
+    bool has_exponent = !isnan(growth.exponent);
     AUTO_FREE char *exponent = memory_format("%.2f", growth.exponent);
     AUTO_FREE char *bounds =
         memory_format("%.2f to %.2f", growth.exponent_bounds.low, growth.exponent_bounds.high);
@@ -90,13 +95,17 @@ static void add_growth(const struct diff_request *request, struct table *table,
                   line->name,
                   line->function ? line->function->module : NULL,
                   growth_law_name(growth.law),
+                  table_keep(table, fits),
+                  growth.law ? growth.fixed_cost : NAN,
                   growth.exponent,
                   growth.exponent_bounds,
                   table_keep(table, buffer_text(&jumps)),
                   table_keep(table, diff_amount(line->unit, line->compared->change.after).text),
-                  growth.law ? growth_law_name(growth.law) : "too few samples",
-                  growth.law ? table_keep(table, exponent) : NULL,
-                  growth.law ? table_keep(table, bounds) : NULL});
+                  has_exponent ? table_keep(table, exponent) : NULL,
+                  has_exponent ? table_keep(table, bounds) : NULL,
+                  growth.fixed_cost > 0
+                      ? table_keep(table, diff_amount(line->unit, growth.fixed_cost).text)
+                      : NULL});
 }
 
 struct error *diff_growth(const struct diff_request *request, struct table *table)
@@ -105,11 +114,13 @@ struct error *diff_growth(const struct diff_request *request, struct table *tabl
         GROWTH_FIELD("name", NULL, COLUMN_TEXT, name),
         GROWTH_FIELD("module", NULL, COLUMN_TEXT, module),
         GROWTH_FIELD("law", NULL, COLUMN_TEXT, law),
+        GROWTH_FIELD("fixed_cost", NULL, COLUMN_REAL, fixed_cost),
         GROWTH_FIELD("exponent", NULL, COLUMN_REAL, exponent),
         GROWTH_FIELD("exponent_low", NULL, COLUMN_REAL, bounds.low),
         GROWTH_FIELD("exponent_high", NULL, COLUMN_REAL, bounds.high),
         GROWTH_FIELD(NULL, "at largest", COLUMN_FIGURE, cost_text),
-        GROWTH_FIELD(NULL, "nearest", COLUMN_PICTURE, law_text),
+        GROWTH_FIELD("fits", "fits", COLUMN_PICTURE, fits),
+        GROWTH_FIELD(NULL, "plus fixed", COLUMN_FIGURE, fixed_text),
         GROWTH_FIELD(NULL, "exponent", COLUMN_FIGURE, exponent_text),
         GROWTH_FIELD(NULL, BOUNDS_TITLE, COLUMN_FIGURE, bounds_text),
         GROWTH_FIELD(NULL, "what", COLUMN_NAME, name),
@@ -138,7 +149,9 @@ static char *describe_caches(const struct diff_request *request)
     const struct run *run = run_of(request, arrlenu(request->comparison->sides) - 1);
     const uint64_t levels[] = {run->l1_data_bytes, run->l2_bytes, run->l3_bytes};
     AUTO_BUFFER struct buffer text = {0};
-    buffer_append_string(&text, "Cost per element; ▲ marks a jump beyond the nearest law.");
+    buffer_format(&text, "Cost per %s; ▲ marks a jump.",
+                  request->element_bytes == 1 ? "byte (`--element-bytes` makes it per element)"
+                                              : "element");
     for (size_t i = 0; i < COUNT_OF(levels) && levels[i]; i++)
         buffer_format(&text, "%sL%zu %s", i ? ", " : " Caches: ", i + 1,
                       quantity_binary(levels[i]).text);
@@ -161,7 +174,8 @@ static void add_cost_column(const struct diff_request *request, const struct dif
                             offsetof(struct size_row, costs) + place * sizeof *rows->costs,
                             place > 1}));
     struct growth growth;
-    growth_fit(&growth, request->comparison, &line->compared->measure, request->sizes);
+    growth_fit(&growth, request->comparison, &line->compared->measure, request->sizes,
+               request->element_bytes);
     for (size_t side = 0; side < arrlenu(request->comparison->sides); side++) {
         const struct growth_point *point = &growth.points[side];
         AUTO_FREE char *cell = memory_format("%s%s", point->jump > 0 ? "▲ " : "",
@@ -227,7 +241,7 @@ static void add_points(const struct diff_request *request, struct table *table,
     const struct measure *measure = &line->compared->measure;
     struct growth growth = {0};
     if (request->sizes)
-        growth_fit(&growth, request->comparison, measure, request->sizes);
+        growth_fit(&growth, request->comparison, measure, request->sizes, request->element_bytes);
     for (size_t side = 0; side < arrlenu(request->comparison->sides); side++) {
         struct point_row row = {.name = line->name,
                                 line->function ? line->function->module : NULL,
@@ -255,10 +269,11 @@ static void add_points(const struct diff_request *request, struct table *table,
 
 struct error *diff_points(const struct diff_request *request, struct table *table)
 {
-    static const struct column columns[] = {
+    const struct column columns[] = {
         POINT_FIELD(NULL, "a run", COLUMN_FIGURE, value_text),
         POINT_FIELD(NULL, BOUNDS_TITLE, COLUMN_FIGURE, bounds_text),
-        POINT_FIELD(NULL, "per element", COLUMN_FIGURE, per_element_text),
+        POINT_FIELD(NULL, request->element_bytes == 1 ? "per byte" : "per element", COLUMN_FIGURE,
+                    per_element_text),
         POINT_FIELD("name", "what", COLUMN_NAME, name),
         POINT_FIELD("module", NULL, COLUMN_TEXT, module),
         POINT_FIELD("recording", "recording", COLUMN_TEXT, label),

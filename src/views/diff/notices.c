@@ -1,7 +1,7 @@
 // What a reader must know before believing a comparison.
 #include <math.h>
 
-#include "views/diff/cells.h"
+#include "views/diff/series.h"
 
 #define TEXT memory_copy_string
 #define NOTABLE_LOAD 0.05
@@ -246,6 +246,7 @@ static void note_functions(const struct diff_request *request, struct notice **n
 struct notice *diff_notices(const struct diff_request *request)
 {
     struct notice *notices = NULL;
+    diff_note_size_order(request, &notices);
     note_failures(request, &notices);
     for (size_t i = 0; i < COUNT_OF(circumstances); i++)
         note_circumstance(request, &circumstances[i], &notices);

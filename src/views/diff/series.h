@@ -29,3 +29,7 @@ bool diff_growth_needs_whole(const struct diff_request *request);
 // Appends the answer. If that speaks of the whole, `text` must end with its name.
 void diff_say_growth(const struct diff_request *request, name_writer *write_name,
                      struct buffer *text);
+// For free(): "n", "n (or n log n)", "n or n²", "n?", or why no law fits.
+char *diff_describe_laws(const struct growth *growth);
+// Warns if the numbers in the commands' arguments are not in the order of the sizes.
+void diff_note_size_order(const struct diff_request *request, struct notice **notices);

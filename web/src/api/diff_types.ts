@@ -115,6 +115,9 @@ export interface TrendRow extends NamedChange<string> {
 export interface GrowthRow {
   name: string;
   law: string | null;
+  /** The laws that are not ruled out, in words. */
+  fits: string;
+  fixed_cost: number | null;
   exponent: number | null;
   exponent_low: number | null;
   exponent_high: number | null;

@@ -127,7 +127,9 @@ function View({ tab, diff, ...props }: Props & { tab: Tab; diff: Diff }): JSX.El
   ];
   return (
     <>
-      {tab !== "functions" && <DiffFlame {...shared} total={total} hasKeys={isInGraph} />}
+      {tab !== "functions" && (
+        <DiffFlame {...shared} total={total} totalTitle={diff.titles.total} hasKeys={isInGraph} />
+      )}
       {tab !== "flame" && <FunctionTable {...shared} hasKeys={!isInGraph} />}
       <SelectionBar subject={subject} address={address} hint={hints.filter(Boolean).join(" ")} />
     </>

@@ -19,8 +19,10 @@ import {
   MEANINGS,
   STRONGEST,
   bounds,
+  capitalised,
   gist,
   intervalTitle,
+  isDoubtful,
   isSure,
   percent,
   shadeOf,
@@ -35,10 +37,15 @@ const WIDTHS = [
   ["larger", "Larger of both"],
 ] as const;
 
+const ONE_SIDED = "Only one recording has it, but with so few samples that may be chance";
+const DOUBT = "Not sure: among so many boxes, or with so few samples, it may be chance";
+
 const STRENGTHS = Array.from({ length: STRONGEST }, (_, index) => index + 1);
 const SHADES = [
   ...STRENGTHS.toReversed().map((strength) => `fell-${strength}`),
+  "fell-0",
   "unchanged",
+  "rose-0",
   ...STRENGTHS.map((strength) => `rose-${strength}`),
 ];
 
@@ -75,7 +82,9 @@ function Figures(props: { box: DiffBox; unit: Unit; confidence: number }): JSX.E
       <dd>{bounds(change, unit)}</dd>
       <dt>Self</dt>
       <dd>{values(box[10], box[11], unit)}</dd>
-      <dd class="meaning muted">{MEANINGS[change.finding]}</dd>
+      <dd class="meaning muted">
+        {change.finding === "noise" && isDoubtful(change) ? ONE_SIDED : MEANINGS[change.finding]}
+      </dd>
     </dl>
   );
 }
@@ -83,17 +92,23 @@ function Figures(props: { box: DiffBox; unit: Unit; confidence: number }): JSX.E
 function Legend(): JSX.Element {
   const falls = FACTORS.map((factor) => `${percent(100 / factor - 100, 0)} or more`).toReversed();
   const rises = FACTORS.map((factor) => `${percent(100 * factor - 100, 0)} or more`);
-  const labels = ["gone", ...falls, "fell", "noise", "rose", ...rises, "new"];
+  const labels = ["gone", ...falls, "fell", "fell?", "noise", "rose?", "rose", ...rises, "new"];
   return (
     <ul class="change-legend" aria-label="Colours">
       {SHADES.map((shade, index) => (
-        <li key={shade} title={labels[index]} style={{ background: `var(--${shade})` }}>
+        <li
+          key={shade}
+          title={shade.endsWith("-0") ? DOUBT : labels[index]}
+          style={{ background: `var(--${shade})` }}
+        >
           {labels[index]?.replace(" or more", "")}
         </li>
       ))}
     </ul>
   );
 }
+
+type Whole = NamedChange<string> & { title: string };
 
 interface Emphasis {
   isSearching: boolean;
@@ -102,11 +117,7 @@ interface Emphasis {
   marked?: number;
 }
 
-function lookOf(
-  boxes: DiffBox[],
-  total: NamedChange<string> | undefined,
-  emphasis: Emphasis,
-): Look {
+function lookOf(boxes: DiffBox[], total: Whole | undefined, emphasis: Emphasis): Look {
   const { isSearching, selected, marked } = emphasis;
   const colours = new Map([...SHADES, "faded"].map((shade) => [shade, themeValue(shade)]));
   const isFaded = (box: Box): boolean => isSearching && !box.target?.match;
@@ -116,11 +127,15 @@ function lookOf(
   };
   return {
     colourOf: (box) => colours.get(isFaded(box) ? "faded" : shadeOf(changeIn(box))) ?? "",
-    topLabel: total ? `All: ${values(total.before, total.after, total.unit)}` : "",
+    topLabel: total
+      ? `${capitalised(total.title)}: ${values(total.before, total.after, total.unit)}`
+      : "",
     isFaded,
     isOutlined: (box) => box === selected || (!!box.target && box.target.id === marked),
     noteOf(box) {
       const change = changeIn(box);
+      if (change && isDoubtful(change))
+        return `${gist({ ...change, finding: change.change > 0 ? "rose" : "fell" })}?`;
       return change && isSure(change.finding) ? gist(change) : "";
     },
   };
@@ -139,7 +154,12 @@ function widestOf(levels: Box[][], id?: number): Box | undefined {
 }
 
 export function DiffFlame(
-  props: Compared & { confidence: number; total?: NamedChange<string>; hasKeys: boolean },
+  props: Compared & {
+    confidence: number;
+    total?: NamedChange<string>;
+    totalTitle: string;
+    hasKeys: boolean;
+  },
 ): JSX.Element {
   const { address, total } = props;
   const viewport = useViewport();
@@ -156,7 +176,12 @@ export function DiffFlame(
   const selected = useMemo(() => (path ? findBox(levels, path) : undefined), [levels, path]);
   const widest = useMemo(() => widestOf(levels, marked), [levels, marked]);
   const look = useMemo(
-    () => lookOf(data?.boxes ?? [], total, { isSearching: !!search, selected, marked }),
+    () =>
+      lookOf(data?.boxes ?? [], total && { ...total, title: props.totalTitle }, {
+        isSearching: !!search,
+        selected,
+        marked,
+      }),
     [data, total, isDark, search, selected, marked],
   );
   useKeys({

@@ -2,7 +2,16 @@
 import type { JSX } from "preact";
 import type { Diff, DiffSubject, NamedChange } from "../api/diff_types";
 import { folded } from "../ui/names";
-import { MEANINGS, bounds, capitalised, intervalTitle, isExact, percent, values } from "./change";
+import {
+  MEANINGS,
+  bounds,
+  capitalised,
+  intervalTitle,
+  isExact,
+  isSure,
+  percent,
+  values,
+} from "./change";
 import { Verdict } from "./parts";
 
 const NAME_LENGTH = 60;
@@ -29,13 +38,27 @@ function Total({ diff, change }: { diff: Diff; change: NamedChange<DiffSubject> 
   );
 }
 
+/** What the words speak of, in their order. */
+function totalsOf({ overall, subject }: Diff): NamedChange<DiffSubject>[] {
+  const named = (name: DiffSubject): NamedChange<DiffSubject>[] =>
+    overall.filter((change) => change.name === name);
+  const [cpu] = named("cpu");
+  if (subject !== "elapsed" || !cpu)
+    return [...named(subject), ...named(subject === "total" ? "elapsed" : "total")];
+  return [...named(subject), cpu].sort(
+    (a, b) => Number(isSure(b.finding)) - Number(isSure(a.finding)),
+  );
+}
+
+/** With true minus signs, and no break between a number and its unit or around an arrow. */
+const typeset = (text: string): string =>
+  text
+    .replace(/(?<=[ (])-(?=\d)/g, "−")
+    .replace(/(?<=\d) (?=(?:[nµm]?s|[kKMGT]?i?B)\b)| (?=→)|(?<=→) /g, "\u00a0");
+
 /** Across sizes, the change from first to last tells nothing. */
 export function Outcome({ diff, hasSizes }: { diff: Diff; hasSizes: boolean }): JSX.Element {
-  // Beside the metric's own total there is room for one more.
-  const second = diff.subject === "total" ? "elapsed" : "total";
-  const totals = [diff.subject, second].flatMap((name) =>
-    diff.overall.filter((change) => change.name === name),
-  );
+  const totals = totalsOf(diff);
   return (
     <div class="outcome">
       {!hasSizes && totals.map((change) => <Total key={change.name} diff={diff} change={change} />)}
@@ -44,7 +67,7 @@ export function Outcome({ diff, hasSizes }: { diff: Diff; hasSizes: boolean }): 
           index % 2 ? (
             <b title={part}>{folded(part, (text) => text.length <= NAME_LENGTH)}</b>
           ) : (
-            part.replace(/(?<=[ (])-(?=\d)/g, "−")
+            typeset(part)
           ),
         )}
       </p>

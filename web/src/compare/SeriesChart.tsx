@@ -11,7 +11,7 @@ import { useViewport } from "../ui/viewport";
 import { amount, binaryBytes, intervalTitle } from "./change";
 import { briefName } from "./files";
 import { linearScale, logScale } from "./scales";
-import type { Line } from "./series";
+import { type Line, elementName } from "./series";
 
 const MARGIN = { left: 72, right: 190, top: 26, bottom: 30 };
 const LETTER_WIDTH = 6.6;
@@ -198,7 +198,7 @@ function Names({ lines, plot }: { lines: Line[]; plot: Plot }): JSX.Element {
 
 function Values(props: { lines: Line[]; side: number; confidence: number }): JSX.Element {
   const first = props.lines[0]?.points[props.side];
-  const size = first?.size ? `: ${count(Math.round(first.size), "element")}` : "";
+  const size = first?.size ? `: ${count(Math.round(first.size), elementName(first))}` : "";
   return (
     <table class="point-values">
       <tr>

@@ -5,7 +5,7 @@ import { baseName, count } from "../ui/format";
 import { type Subject, compare } from "./address";
 import { amount, binaryBytes, bounds, changeOf, intervalTitle } from "./change";
 import { Gist } from "./parts";
-import type { Line } from "./series";
+import { type Line, elementName } from "./series";
 import { sizeLabel } from "./SeriesChart";
 
 export function Steps({ diff }: { diff: Diff }): JSX.Element {
@@ -58,12 +58,12 @@ export function Caches(props: {
       {caches.length > 0 && (
         <label>
           <span class="muted">
-            {line?.points[0]?.bytes ? "Bytes an element" : "To draw them, give bytes an element"}
+            Bytes per element{!line?.points[0]?.bytes && " (to draw the caches)"}
           </span>
           <input
             type="number"
             min={1}
-            aria-label="Bytes an element"
+            aria-label="Bytes per element"
             value={subject.elementBytes ?? ""}
             onChange={({ currentTarget }) => {
               if (currentTarget.reportValidity())
@@ -73,7 +73,7 @@ export function Caches(props: {
         </label>
       )}
       <h2 class="cut" title={line?.name}>
-        {line?.name} per element
+        {line?.name} per {elementName(line?.points[0])}
       </h2>
       <ol>
         {line?.points.map((point, side) => (
@@ -91,7 +91,7 @@ export function Caches(props: {
         ))}
       </ol>
       {line?.points.some((point) => point.jump) && (
-        <p class="muted">▲ A jump beyond the nearest law</p>
+        <p class="muted">▲ A jump that growth does not explain</p>
       )}
     </aside>
   );

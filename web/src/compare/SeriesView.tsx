@@ -11,7 +11,7 @@ import { type Compared, askCompared, openFunction, sizeValues } from "./address"
 import { capitalised } from "./change";
 import { Grid, sorted, sortingOf } from "./Grid";
 import { SelectionBar, showMenuAt } from "./Selection";
-import { linesOf, seriesColumns } from "./series";
+import { elementName, linesOf, seriesColumns } from "./series";
 import { SeriesChart } from "./SeriesChart";
 import { Caches, Steps } from "./SeriesPanels";
 
@@ -28,8 +28,8 @@ export function SeriesView(
   const { data } = answer;
   const id = selectionOf(address)?.id;
   const lines = useMemo(() => (data ? linesOf(data, id) : []), [data, id]);
-  const isGrowth = typeof data?.points[0]?.size === "number";
-  const columns = seriesColumns(isGrowth, props.confidence, search);
+  const first = data?.points[0];
+  const columns = seriesColumns(first, props.confidence, search);
   const sorting = sortingOf(address, "sort-series");
   const rows = [...lines.slice(0, 1), ...sorted(lines.slice(1), columns, sorting)];
   const index = rows.findIndex((line) => line.isSelected);
@@ -39,10 +39,12 @@ export function SeriesView(
       <div class="series">
         <section class="diff-pane" {...answer.status}>
           <header>
-            <h2>{subject.sizes ? `${title} per element` : `${title} of a run`}</h2>
+            <h2>{subject.sizes ? `${title} per ${elementName(first)}` : `${title} of a run`}</h2>
             <span class="muted cut">
               and the own cost of functions
-              {subject.sizes && ", where there are samples enough. Both axes are logarithmic"}
+              {subject.sizes
+                ? ", where there are samples enough. Both axes are logarithmic"
+                : ". Whiskers are intervals of the mean, widened for any drift and load"}
             </span>
           </header>
           <SeriesChart

@@ -86,8 +86,13 @@ export const intervalTitle = (confidence: number): string =>
 export const FACTORS = [1.25, 2];
 export const STRONGEST = FACTORS.length + 2;
 
+/** Not sure, and yet it looks like a change: a `maybe`, or what only one side has samples of. */
+export const isDoubtful = ({ finding, before, after }: Change): boolean =>
+  finding === "maybe" || (finding === "noise" && (before === 0) !== (after === 0));
+
 /** The name of a colour in compare.css. */
 export function shadeOf(change?: Change): string {
+  if (change && isDoubtful(change)) return change.change > 0 ? "rose-0" : "fell-0";
   if (!change || !isSure(change.finding)) return "unchanged";
   const { finding, before, after } = change;
   const factor = Math.max(before / after, after / before);

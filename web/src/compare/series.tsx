@@ -91,10 +91,14 @@ const textColumn = (title: string, text: (line: Line) => string): Column<Line> =
   ),
 });
 
+/** What a size counts. */
+export const elementName = (point?: SeriesPoint): string =>
+  point?.bytes && point.bytes === point.size ? "byte" : "element";
+
 const lastOf = (line: Line): number => line.points.at(-1)?.value ?? 0;
 const fixed = (value?: number | null): string => value?.toFixed(2).replace("-", "−") ?? "";
 
-function growthColumns(confidence: number, search?: string): Column<Line>[] {
+function growthColumns(each: string, confidence: number, search?: string): Column<Line>[] {
   return [
     {
       title: "At largest",
@@ -104,7 +108,7 @@ function growthColumns(confidence: number, search?: string): Column<Line>[] {
       cell: (line) => amount(lastOf(line), line.unit),
     },
     {
-      title: "Per element",
+      title: `Per ${each}`,
       width: 104,
       spare: 2,
       cell: (line) => amount(lastOf(line) / (line.points.at(-1)?.size ?? 1), line.unit),
@@ -122,16 +126,23 @@ function growthColumns(confidence: number, search?: string): Column<Line>[] {
       width: 124,
       spare: 1,
       cell: ({ growth }) =>
-        growth?.law && (
+        typeof growth?.exponent === "number" && (
           <span class="muted">{`${fixed(growth.exponent_low)} to ${fixed(growth.exponent_high)}`}</span>
         ),
     },
     {
-      title: "Grows like",
-      help: "The nearest law, between jumps",
-      width: 124,
+      title: "Fits",
+      help: "The laws that the costs do not rule out, allowing for a fixed cost and for jumps",
+      width: 140,
       isText: true,
-      cell: ({ growth }) => growth?.law ?? <span class="muted">too few samples</span>,
+      cell: ({ growth }) => <span class={growth?.law ? "" : "muted"}>{growth?.fits}</span>,
+    },
+    {
+      title: "Plus fixed",
+      help: "The cost that the law needs beside it at every size, such as that of starting",
+      width: 92,
+      spare: 3,
+      cell: ({ growth, unit }) => (growth?.fixed_cost ? amount(growth.fixed_cost, unit) : ""),
     },
     { ...nameColumn(search), width: 320 },
     textColumn("Jumps", (line) => line.growth?.jumps ?? ""),
@@ -139,11 +150,11 @@ function growthColumns(confidence: number, search?: string): Column<Line>[] {
 }
 
 export function seriesColumns(
-  isGrowth: boolean,
+  first: SeriesPoint | undefined,
   confidence: number,
   search?: string,
 ): Column<Line>[] {
-  if (isGrowth) return growthColumns(confidence, search);
+  if (first?.size) return growthColumns(elementName(first), confidence, search);
   return [
     ...changeColumns<Line>(confidence, ["First", "Last"]),
     nameColumn(search),
