@@ -3,11 +3,14 @@
 #include "formats/callgrind/import.h"
 #include "formats/folded/reader.h"
 #include "formats/gmon/reader.h"
+#include "formats/input/scan.h"
 #include "formats/perf_data/reader.h"
 #include "formats/perf_script/reader.h"
 #include "formats/pprof/reader.h"
 #include "formats/trace_event/reader.h"
 #include "store/reader.h"
+
+enum { SIGN_BYTES = 4096 };
 
 // The first that recognizes a file reads it, so those with the vaguest signs come last.
 static const struct foreign_format *const formats[] = {
@@ -41,8 +44,38 @@ static const struct foreign_format *find_format(struct input *input)
     return find_among(input, true);
 }
 
+// What dogfish writes for other programs to show.
+static const struct {
+    const char *start;
+    const char *sign; // within the first SIGN_BYTES
+    const char *name;
+    const char *viewer;
+} unread_formats[] = {
+    {"{", "speedscope.app/file-format-schema", "a speedscope profile", "speedscope"},
+    {"{", "\"preprocessedProfileVersion\"", "a Firefox profile", "the Firefox Profiler"},
+    {"<!doctype html>", "dogfish", "an HTML page", "a browser"},
+    {"<?xml", "<svg", "an SVG picture", "a browser"},
+};
+
+static struct error *refuse_unread_format(const struct input *input)
+{
+    struct bytes head = bytes_slice(input->unread, 0, SIGN_BYTES);
+    for (size_t i = 0; head.data && i < COUNT_OF(unread_formats); i++) {
+        const char *sign = unread_formats[i].sign;
+        if (scan_starts_with(reader_of(head), unread_formats[i].start) &&
+            memmem(head.data, head.size, sign, strlen(sign)))
+            return error_advise(error_new("%s is %s, which dogfish writes but does not read",
+                                          input->path, unread_formats[i].name),
+                                "Open it in %s. Give dogfish the recording, or its export as "
+                                "pprof, chrome, callgrind or folded.",
+                                unread_formats[i].viewer);
+    }
+    return NULL;
+}
+
 static struct error *refuse(const struct input *input)
 {
+    TRY(refuse_unread_format(input));
     AUTO_BUFFER struct buffer names = {0};
     for (const struct foreign_format *const *format = formats; *format; format++)
         buffer_format(&names, "%s%s", format == formats ? "" : ", ", (*format)->name);

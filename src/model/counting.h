@@ -63,6 +63,8 @@ struct counting {
     uint64_t running_ns;
     enum counting_unit unit;
     bool is_of_spans; // each row lasts as long as it weighs, and has a duration; not stored
+    bool is_restated; // its rows weigh the samples or zones beside it anew, and are no further
+                      // events; not stored
 };
 
 static inline bool counting_has_sums(const struct counting *counting)

@@ -85,8 +85,9 @@ struct kind_name series_kind_name(enum series_type type, uint16_t kind)
 
 uint64_t series_event_count(const struct series *series)
 {
-    bool are_sums = series->type == SERIES_COUNTED && counting_has_sums(&series->counting);
-    return series->type == SERIES_GAPS || series->type == SERIES_WALL || are_sums
+    bool are_weights = series->type == SERIES_COUNTED &&
+                       (counting_has_sums(&series->counting) || series->counting.is_restated);
+    return series->type == SERIES_GAPS || series->type == SERIES_WALL || are_weights
                ? 0
                : series_count(series);
 }

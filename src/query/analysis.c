@@ -236,7 +236,8 @@ static uint64_t whole_of_heap(const struct analysis *analysis)
 uint64_t analysis_sample_weight(const struct analysis *analysis)
 {
     const struct series *series = analysis->filter.series;
-    uint64_t count = analysis->filter.is_weighted ? series_event_count(series) : 0;
+    bool has_samples = analysis->filter.is_weighted && !counting_has_sums(&series->counting);
+    uint64_t count = has_samples ? series_count(series) : 0;
     return MAXIMUM(count ? series->weight / count : analysis->metric.per_event, 1U);
 }
 

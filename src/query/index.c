@@ -152,7 +152,8 @@ static void count_samples(struct profile_index *index)
         for (size_t i = 0, count = arrlenu(series->stack); i < count; i++)
             counts[series->stack[i]]++;
         // Runs and wall time only repeat the stacks of other events.
-        bool takes_stacks = series->type != SERIES_RUNS && series->type != SERIES_WALL;
+        bool takes_stacks = series->type != SERIES_RUNS && series->type != SERIES_WALL &&
+                            !series->counting.is_restated;
         for (size_t stack = 1; takes_stacks && stack < calls->stack_count; stack++) {
             index->stacked_count += counts[stack];
             index->truncated_count += is_truncated[calls->leaf[stack]] ? counts[stack] : 0;

@@ -65,12 +65,22 @@ static bool is_equal(const char *name, const char *typed)
     return strcmp(name, typed) == 0;
 }
 
+// As reports and pages print a name with control bytes or invalid UTF-8.
+static bool is_spelled(const char *name, const char *typed)
+{
+    if (!strstr(typed, "\\x"))
+        return false;
+    AUTO_BUFFER struct buffer spelled = {0};
+    text_append_printable(&spelled, name);
+    return is_equal(buffer_text(&spelled), typed);
+}
+
 // The first of these ways to read `typed` that fits any function is the one that counts.
 static function_id *find_matches(const struct profile_index *index, const char *place,
                                  const char *typed)
 {
     static bool (*const readings[])(const char *name, const char *typed) = {
-        is_equal, symbol_fits_pattern, symbol_is_short_for, symbol_is_short_for_end};
+        is_equal, is_spelled, symbol_fits_pattern, symbol_is_short_for, symbol_is_short_for_end};
     const struct names *names = &index->profile->names;
     AUTO_ARRAY function_id *functions = list_functions(index, place);
     function_id *matches = NULL;

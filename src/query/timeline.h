@@ -83,6 +83,8 @@ void timeline_zone_pieces(const struct timeline *timeline, size_t lane, size_t d
 // The time that a lane's spans cover up to a moment.
 uint64_t timeline_busy_ns(const struct timeline *timeline, enum series_type type, size_t lane,
                           uint64_t until_ns);
+// The same for its zones.
+uint64_t timeline_zoned_ns(const struct timeline *timeline, size_t lane, uint64_t until_ns);
 // Finds the event of a lane's track that comes next after (time, id), or last before it.
 bool timeline_step(const struct timeline *timeline, enum series_type type, size_t lane,
                    uint64_t time_ns, event_id id, bool goes_back, size_t *row);

@@ -105,10 +105,8 @@ void timeline_zone_pieces(const struct timeline *timeline, size_t lane, size_t d
     find_pieces(&timeline->zones, timeline->lanes[lane].first_level + depth, window, true, pieces);
 }
 
-uint64_t timeline_busy_ns(const struct timeline *timeline, enum series_type type, size_t lane,
-                          uint64_t until_ns)
+static uint64_t busy_until(const struct track *track, size_t lane, uint64_t until_ns)
 {
-    const struct track *track = &timeline->tracks[type];
     if (!track->first)
         return 0;
     size_t first = track->first[lane];
@@ -117,6 +115,18 @@ uint64_t timeline_busy_ns(const struct timeline *timeline, enum series_type type
         return 0;
     return busy_between(track, first, at) +
            MINIMUM(busy_between(track, at, at + 1), until_ns - track->starts_ns[at]);
+}
+
+uint64_t timeline_busy_ns(const struct timeline *timeline, enum series_type type, size_t lane,
+                          uint64_t until_ns)
+{
+    return busy_until(&timeline->tracks[type], lane, until_ns);
+}
+
+uint64_t timeline_zoned_ns(const struct timeline *timeline, size_t lane, uint64_t until_ns)
+{
+    const struct lane *own = &timeline->lanes[lane];
+    return own->level_count ? busy_until(&timeline->zones, own->first_level, until_ns) : 0;
 }
 
 bool timeline_step(const struct timeline *timeline, enum series_type type, size_t lane,

@@ -92,13 +92,30 @@ static void add_frame(struct picture *picture, const struct merged_row *row, con
     buffer_append_string(&picture->body, "</g>\n");
 }
 
+// Their time may be more than the run took.
+static bool sums_threads(const struct analysis *analysis)
+{
+    const struct series *series = analysis->filter.series;
+    thread_id seen = 0;
+    for (size_t row = analysis->filter.first;
+         analysis->metric.ns_per_unit && row < analysis->filter.end; row++) {
+        if (!filter_passes(&analysis->filter, row))
+            continue;
+        if (seen && series->thread[row] != seen)
+            return true;
+        seen = series->thread[row];
+    }
+    return false;
+}
+
 void picture_add_frames(struct picture *picture)
 {
     const struct analysis *analysis = picture->analysis;
     AUTO_FREE char *total = describe_weight(analysis, analysis->total);
     bool is_narrowed = query_has_filters(analysis->query) || analysis->drops_stacks;
     AUTO_FREE char *top =
-        memory_format("%s: %s", is_narrowed ? "What the filters leave" : "Everything", total);
+        memory_format("%s: %s%s", is_narrowed ? "What the filters leave" : "Everything", total,
+                      sums_threads(analysis) ? ", summed over threads" : "");
     uint32_t deepest = 0;
     picture->height += MARGIN / 2;
     buffer_append_string(&picture->body, "<g class=\"frames\">\n");

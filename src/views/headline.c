@@ -155,6 +155,13 @@ static void describe_counted(const struct profile_index *index, struct buffer *t
     buffer_append_string(text, ".");
 }
 
+// Whether describe_counted() has given that number of samples.
+static bool has_told_count(const struct profile *profile, uint64_t count)
+{
+    const struct series *first = profile_find_series(profile, SERIES_COUNTED);
+    return first && first->counting.unit == COUNTING_SAMPLES && first->weight == count;
+}
+
 char *headline_make(const struct profile_index *index)
 {
     const struct profile *profile = index->profile;
@@ -167,6 +174,13 @@ char *headline_make(const struct profile_index *index)
         describe_run(index, &text);
     if (profile_has_sums(profile) || profile_leading_samples(profile)->counting.is_of_spans)
         return buffer_take_text(&text);
+    bool is_complete =
+        index->stacked_count && !index->stackless_count && !profile->has_unsure_stacks;
+    if (has_told_count(profile, count) && !profile_tells_losses(profile) &&
+        !index->truncated_count) {
+        buffer_append_string(&text, is_complete ? " All stacks complete." : "");
+        return buffer_take_text(&text);
+    }
     buffer_format(&text, " %s", quantity_of(count, is_trace ? "event" : "sample").text);
     if (profile_tells_losses(profile))
         buffer_format(&text, ", %s lost",
@@ -174,9 +188,6 @@ char *headline_make(const struct profile_index *index)
     if (index->truncated_count)
         buffer_format(&text, ", %s truncated.", quantity_of(index->truncated_count, "stack").text);
     else
-        buffer_append_string(&text, index->stacked_count && !index->stackless_count &&
-                                            !profile->has_unsure_stacks
-                                        ? ", all stacks complete."
-                                        : ".");
+        buffer_append_string(&text, is_complete ? ", all stacks complete." : ".");
     return buffer_take_text(&text);
 }

@@ -139,6 +139,11 @@ static void write_tracing(struct page page, const struct profile_index *index)
 static void write_counts(struct page page, const struct profile_index *index)
 {
     const struct profile *profile = index->profile;
+    if (profile_leading_samples(profile)->counting.is_of_spans) {
+        write_fact(page, "slices", "%s of self time",
+                   quantity_of(profile_event_count(profile), "piece").text);
+        return;
+    }
     if (profile->is_only_names) {
         write_fact(page, "samples", "%s in the file, %s lost, %s truncated",
                    quantity_count(profile_event_count(profile)).text,
@@ -303,6 +308,7 @@ void info_write_json(const struct recording *recording, const struct notice *not
     json_number(json, "values", arrlenu(profile->zones.values));
     json_flag(json, "knows_times", !profile_has_sums(profile));
     json_flag(json, "knows_threads", !profile->lacks_threads);
+    json_flag(json, "knows_code", !profile->is_only_names);
     json_flag(json, "knows_losses", profile_tells_losses(profile));
     json_number(json, "processes", arrlenu(profile->processes) - 1);
     json_number(json, "threads", arrlenu(profile->threads) - 1);

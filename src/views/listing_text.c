@@ -95,12 +95,12 @@ static void write_headline(const struct page *page)
     const struct metric *metric = &analysis->metric;
     AUTO_FREE char *weight = metric_describe(metric, cost.total);
     bool has_both = metric->noun && metric->ns_per_unit;
-    buffer_format(
-        &text,
-        "%s%s takes %s in total (%s%s%s), and %s in its own code. Shares below are of its total.",
-        *module ? " in " : "", module, quantity_share(cost.total, analysis->total).text,
-        has_both ? quantity_duration(cost.total * metric->ns_per_unit).text : "",
-        has_both ? ", " : "", weight, quantity_share(cost.self, analysis->total).text);
+    buffer_format(&text, "%s%s takes %s in total (%s%s%s), and %s in its own code.",
+                  *module ? " in " : "", module, quantity_share(cost.total, analysis->total).text,
+                  has_both ? quantity_duration(cost.total * metric->ns_per_unit).text : "",
+                  has_both ? ", " : "", weight, quantity_share(cost.self, analysis->total).text);
+    if (arrlenu(listing->lines) || arrlenu(listing->instructions))
+        buffer_append_string(&text, " Shares below are of its total.");
     render_paragraph(buffer_text(&text), 0, 0, page->terminal, page->out);
 }
 

@@ -66,7 +66,10 @@ static void note_few_samples(const struct analysis *analysis, struct notice **no
     if (!series_count(series)) {
         if (!series->counting.total && !series->counting.lost)
             notices_add(notices, "no-events",
-                        memory_format("There are no samples of %s.", series->name), NULL);
+                        strcmp(series->name, "samples") == 0
+                            ? TEXT("There are no samples.")
+                            : memory_format("There are no samples of %s.", series->name),
+                        NULL);
         return;
     }
     if (series->counting.basis != COUNTING_SAMPLED || !analysis->total)

@@ -78,7 +78,7 @@ static void format_number(const struct table *table, enum column_type type, uint
     else if (type == COLUMN_COUNT || (type == COLUMN_TIME && !table->ns_per_unit))
         buffer_append_string(
             text, quantity_count(table->is_estimate ? quantity_round(value) : value).text);
-    else if (type == COLUMN_DURATION && value == CELL_UNKNOWN)
+    else if ((type == COLUMN_DURATION || type == COLUMN_OPTIONAL) && value == CELL_UNKNOWN)
         buffer_append_string(text, "-");
     else if (type == COLUMN_CHANGE)
         buffer_format(text, "%s%s",

@@ -18,7 +18,7 @@ enum column_type {
     COLUMN_MOMENT,     // uint64_t nanoseconds since the start; seconds in text
     COLUMN_NUMBER,     // uint64_t, printed as it is: an id
     COLUMN_LINE,       // uint64_t, 0 for none
-    COLUMN_OPTIONAL,   // uint64_t, or CELL_UNKNOWN; only for JSON and CSV
+    COLUMN_OPTIONAL,   // uint64_t, as an id is, or CELL_UNKNOWN
     COLUMN_COUNT,      // uint64_t, with thousands separators in text
     COLUMN_WEIGHT,     // uint64_t in the metric's unit; a share of the total in text
     COLUMN_TOP_WEIGHT, // the same, but blank in nested rows; text only

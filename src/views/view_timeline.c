@@ -18,26 +18,42 @@ struct strip_row {
 };
 
 #define FIELD(key, title, type, member) COLUMN(key, title, type, struct strip_row, member)
-#define STRIP_COLUMNS                                           \
-    FIELD("running_ns", "on CPU", COLUMN_DURATION, running_ns), \
-        FIELD("start_ns", NULL, COLUMN_DURATION, start_ns),     \
-        FIELD("cell_ns", NULL, COLUMN_DURATION, cell_ns),       \
-        FIELD("strip", "", COLUMN_PICTURE, strip),              \
-        FIELD("running_percents", NULL, COLUMN_TEXT, percents)
+#define STRIP_COLUMNS(key, title)                           \
+    FIELD(key "_ns", title, COLUMN_DURATION, running_ns),   \
+        FIELD("start_ns", NULL, COLUMN_DURATION, start_ns), \
+        FIELD("cell_ns", NULL, COLUMN_DURATION, cell_ns),   \
+        FIELD("strip", "", COLUMN_PICTURE, strip),          \
+        FIELD(key "_percents", NULL, COLUMN_TEXT, percents)
 
 static const struct column thread_columns[] = {
     FIELD("tid", "tid", COLUMN_NUMBER, id),
     FIELD("name", "thread", COLUMN_NAME, name),
-    STRIP_COLUMNS,
+    STRIP_COLUMNS("running", "on CPU"),
+    {0},
+};
+
+static const struct column zone_columns[] = {
+    FIELD("tid", "tid", COLUMN_NUMBER, id),
+    FIELD("name", "thread", COLUMN_NAME, name),
+    STRIP_COLUMNS("zoned", "in slices"),
     {0},
 };
 
 static const struct column cpu_columns[] = {
-    FIELD("cpu", "cpu", COLUMN_NUMBER, id), STRIP_COLUMNS, {0}};
+    FIELD("cpu", "cpu", COLUMN_NUMBER, id), STRIP_COLUMNS("running", "on CPU"), {0}};
+
+// A trace-event file has no runs, and its slices stand in for them.
+static bool is_of_zones(const struct profile *profile)
+{
+    return profile->foreign_format && profile->zones.spans.count;
+}
 
 static uint64_t busy_in(const struct timeline *timeline, enum series_type type, size_t lane,
                         uint64_t from_ns, uint64_t to_ns)
 {
+    if (type == SERIES_RUNS && is_of_zones(timeline->profile))
+        return timeline_zoned_ns(timeline, lane, to_ns) -
+               timeline_zoned_ns(timeline, lane, from_ns);
     return timeline_busy_ns(timeline, type, lane, to_ns) -
            timeline_busy_ns(timeline, type, lane, from_ns);
 }
@@ -77,7 +93,8 @@ static void draw_strip(const struct timeline *timeline, size_t lane, struct wind
         uint64_t end_ns = MINIMUM(at_ns + window.cell_ns, window.to_ns);
         uint64_t busy_ns = busy_in(timeline, SERIES_RUNS, lane, at_ns, end_ns);
         double share = (double)busy_ns / (double)(end_ns - at_ns);
-        bool waits = timeline->by_cpu || busy_in(timeline, SERIES_WAITS, lane, at_ns, end_ns);
+        bool waits = timeline->by_cpu || is_of_zones(timeline->profile) ||
+                     busy_in(timeline, SERIES_WAITS, lane, at_ns, end_ns);
         buffer_format(&percents, "%s%.0f", percents.size ? " " : "", 100 * share);
         if (*marks == '!' || (*marks && !busy_ns))
             buffer_repeat(&strip, *marks, 1);
@@ -108,13 +125,19 @@ static struct window choose_window(const struct view_request *request)
     return (struct window){from_ns, to_ns, (to_ns - from_ns + cells - 1) / cells};
 }
 
-static char *describe_strips(struct window window, bool by_cpu, const char *marks)
+static char *describe_strips(const struct timeline *timeline, struct window window,
+                             const char *marks)
 {
+    bool by_cpu = timeline->by_cpu;
+    bool by_zones = is_of_zones(timeline->profile);
     return memory_format(
         "From %s to %s, at %s a character. ▁ to █ is the share of it %s, and · is %s.%s%s",
         quantity_duration(window.from_ns).text, quantity_duration(window.to_ns).text,
-        quantity_duration(window.cell_ns).text, by_cpu ? "that these threads ran" : "on a CPU",
-        by_cpu ? "none" : "waiting throughout",
+        quantity_duration(window.cell_ns).text,
+        by_cpu     ? "that these threads ran"
+        : by_zones ? "in slices"
+                   : "on a CPU",
+        by_cpu || by_zones ? "none" : "waiting throughout",
         memchr(marks, '/', MOST_CELLS) ? " In / recording was paused." : "",
         memchr(marks, '!', MOST_CELLS) ? " In ! events were lost." : "");
 }
@@ -127,17 +150,19 @@ static int compare_keys(const void *a, const void *b)
 struct error *view_timeline(const struct view_request *request, struct table *table)
 {
     const struct profile *profile = request->analysis->index->profile;
-    // Its strips are of runs, whatever else a timeline may hold.
-    TRY(events_require(profile, SERIES_RUNS));
+    if (!is_of_zones(profile))
+        TRY(events_require(profile, SERIES_RUNS));
     CLEANUP(timeline_deinit) struct timeline timeline;
     TRY(timeline_init(&timeline, profile, request->analysis->query,
                       (struct timeline_layout){request->by == BY_CPU}));
     struct window window = choose_window(request);
     char marks[MOST_CELLS] = {0};
     mark_holes(profile, window, marks);
-    table->columns = request->by == BY_CPU ? cpu_columns : thread_columns;
+    table->columns = request->by == BY_CPU  ? cpu_columns
+                     : is_of_zones(profile) ? zone_columns
+                                            : thread_columns;
     table->row_size = sizeof(struct strip_row);
-    table->caption = describe_strips(window, request->by == BY_CPU, marks);
+    table->caption = describe_strips(&timeline, window, marks);
     AUTO_ARRAY struct ranked *ranking = NULL;
     for (uint32_t lane = 0; lane < arrlenu(timeline.lanes); lane++)
         if (timeline.lanes[lane].start_ns < window.to_ns &&

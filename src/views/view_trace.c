@@ -32,7 +32,7 @@ static const struct column event_columns[] = {
     FIELD("duration_ns", NULL, COLUMN_DURATION, duration_ns),
     FIELD(NULL, "lasted", COLUMN_FIGURE, lasted),
     FIELD("unfinished", NULL, COLUMN_FLAG, is_unfinished),
-    SPARE("cpu", "cpu", COLUMN_NUMBER, cpu),
+    SPARE("cpu", "cpu", COLUMN_OPTIONAL, cpu),
     FIELD("pid", NULL, COLUMN_NUMBER, pid),
     FIELD("tid", "tid", COLUMN_NUMBER, tid),
     SPARE("thread", "thread", COLUMN_TEXT, thread),
@@ -75,7 +75,8 @@ void event_rows_add(struct table *table, const struct profile_index *index, cons
             profile->processes[thread->process].pid,
             thread->tid,
             thread->name,
-            event_types[event_type_of(place.series)].name,
+            place.series->counting.is_of_spans ? "slice"
+                                               : event_types[event_type_of(place.series)].name,
             place.series->type == SERIES_COUNTED
                 ? place.series->name
                 : table_keep(table, event_name(place.series->type, span.kind).text),

@@ -116,7 +116,7 @@ class Viewers(harness.TestCase):
 
 class Writers(harness.TestCase):
     records = False
-    FLAWS = {"unreadable", "unmatched-ends", "overlapping-slices", "cut-off"}
+    FLAWS = {"unreadable", "unmatched-ends", "overlapping-slices", "damaged"}
 
     def run_and_open(self, *command):
         self.finish(self.start(require(command[0]), *command[1:]))
@@ -148,7 +148,7 @@ class Writers(harness.TestCase):
             await page.setContent("<script>for (const end = Date.now() + 200; Date.now() < end; );</script>");
             await browser.stopTracing();
             await browser.close();"""
-        self.FLAWS = {"unreadable", "cut-off"}  # It starts tracing in the middle of slices.
+        self.FLAWS = {"unreadable", "damaged"}  # It starts tracing in the middle of slices.
         trace = self.run_and_open("node", "--input-type=module", "-e", script)
         self.assertGreaterEqual(trace.row("zones", "EvaluateScript")["total_ns"], 199e6)
         # It may stop before it has sent the last samples, but Playwright's own script comes first.

@@ -68,9 +68,53 @@ class Exported(harness.TestCase):
         back = harness.Recording(self, self.folder / "back")
         back.path.write_bytes(gzip.compress(texts["chrome"].encode("utf-16")))
         self.assertCountEqual(back.folded("--thread-frames"), recording.folded("--thread-frames"))
+        self.assertEqual(back.info["samples"], sum(sample["weight"] for sample in files["chrome"]["samples"]))
         self.assertEqual(back.rows("frames"), recording.rows("frames"))
         for ours, theirs in zip(back.rows("zones"), recording.rows("zones"), strict=True):
             self.assertEqual(ours, theirs | {"file": None, "line": None})
+
+
+class FromText(harness.TestCase):
+    records = False
+
+    def setUp(self):
+        super().setUp()
+        self.text = harness.Recording(self, self.folder / "perf.txt")
+        chains = [["work", "main"], ["main"], ["work", "main"], ["rest", "main"], ["work", "main"]]
+        self.text.path.write_text(
+            "".join(
+                f"app 7 1.00{i}: 1000000 cpu-clock: \n" + "".join(f"\t{1:16} {name} (/app)\n" for name in chain)
+                for i, chain in enumerate(chains)
+            )
+        )
+        self.whole = self.text.read("export", "--format", "chrome")
+
+    def back(self, end=None):
+        back = harness.Recording(self, self.folder / "back")
+        back.path.write_text(self.whole[: end and self.whole.index(end) + 3])
+        return back
+
+    def test_nothing_is_made_up(self):
+        self.assertNotIn("stacks complete", self.back().read("report"))
+        self.assertEqual([row["cpu"] for row in self.back().rows("trace")], [None] * 5)
+
+    def test_drawn_stacks_stand_in_for_samples_that_are_cut_off(self):
+        self.assertCountEqual(self.back('"stackFrames"').folded(), self.text.folded())
+        early = self.back('"name":"rest"')
+        self.assertFalse(early.info["complete"])
+        # What is left of `main` is not known to be its own.
+        self.assertEqual(early.read("export", "--format", "folded"), "main;work 1000000\n")
+
+    def test_the_timeline_is_of_slices(self):
+        trace = harness.Recording(self, self.folder / "trace")
+        trace.path.write_text(json.dumps([{"ph": "X", "name": "a", "ts": ts, "dur": 3} for ts in (0, 1000)]))
+        self.assertEqual([row["zoned_ns"] for row in trace.rows("timeline")], [6000])
+        self.assertEqual({row["type"] for row in trace.rows("trace")}, {"slice"})
+
+    def test_what_is_only_written_is_named(self):
+        for name in ["speedscope", "firefox", "html", "svg"]:
+            self.dogfish("export", self.text.path, "--format", name, "-o", self.folder / name)
+            self.assertIn("writes but does not read", self.dogfish("report", self.folder / name, status=1).stderr)
 
 
 if __name__ == "__main__":

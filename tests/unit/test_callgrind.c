@@ -220,12 +220,30 @@ TEST(bad_files_are_refused_by_line)
     expect_error(HEAD "fn=(4)\n", "line 3: a function has a number");
     expect_error(HEAD "fn=f\n1 2 3\n", "more costs than events");
     expect_error(HEAD "fn=f\n1 99999999999999999999\n", "64 bits");
-    expect_error(HEAD "fn=f\n1 0x4000000000000000\n1 1\n", "more than 2^62");
     expect_error(HEAD "fn=f\ncfn=g\ncalls=1 1\nfn=g\n", "after calls=");
     expect_error("version: 2\nevents: Ir\n", "version");
     expect_error(HEAD "fn=f\n", "without any cost");
     assert_false(callgrind_format.recognizes(bytes_of("name: x\nevents:\n  - a\n")));
     assert_false(callgrind_format.recognizes(bytes_of("main;f 3\n")));
+}
+
+static void expect_loss(const char *text, const char *stacks, const char *words)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    load(&fixture, text);
+    assert_string_equal(fixture_folded(&fixture, ""), stacks);
+    assert_false(fixture.profile.run.complete);
+    const struct remark *remarks = fixture.profile.remarks;
+    assert_contains(remarks ? remarks->message : fixture.profile.damage, words);
+}
+
+TEST(an_unreadable_line_takes_only_what_depends_on_it)
+{
+    expect_loss(HEAD "fn=f\n1 2\n2 x\n+1 30\n7 400\n+1 5000\n", "f 5402\n", "2 lines cannot");
+    expect_loss(HEAD "fn=f\n1 2\n?n=g\n1 30\nfn=h\n1 400\n", "f 2\nh 400\n", "first is line 5");
+    expect_loss(HEAD "fn=f\n1 2\ncfn=g\ncalls=x\n1 30\nfn=g\n1 30\n", "f 2\ng 30\n", "2 lines");
+    expect_loss(HEAD "fn=f\n1 2\npositions: x\n1 30\n", "f 2\n", "only up to line 5");
+    expect_loss(HEAD "fn=f\n1 0x4000000000000000\n1 1\n", "f 4611686018427387904\n", "than 2^62");
 }
 
 TEST(a_file_that_lacks_costs_says_so)
@@ -286,6 +304,7 @@ int main(void)
         cmocka_unit_test(totals_are_exact_in_a_graph_of_countless_paths),
         cmocka_unit_test(a_wide_and_deep_graph_is_truncated),
         cmocka_unit_test(bad_files_are_refused_by_line),
+        cmocka_unit_test(an_unreadable_line_takes_only_what_depends_on_it),
         cmocka_unit_test(a_file_that_lacks_costs_says_so),
         cmocka_unit_test(mutated_files_fail_or_keep_their_sums),
     };

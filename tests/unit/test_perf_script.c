@@ -139,6 +139,41 @@ TEST(a_chain_as_long_as_perf_allows_is_truncated)
     assert_string_equal(fixture_folded(&fixture, "--collapse-recursion"), "[truncated];work 10\n");
 }
 
+TEST(a_heading_of_numbers_alone_is_no_frame_and_no_source_line)
+{
+    expect("   1001001 \n" LEAF ROOT "\n  20000000 \n" ROOT "\n         5 \n" LEAF ROOT,
+           "main 20000000\nmain;work 1001006\n", NULL);
+    expect("  123 \n" LEAF ROOT "\n  123 [001] \n" ROOT "\n  123 \n" ROOT, "main 2\nmain;work 1\n",
+           NULL);
+    AUTO_FIXTURE struct fixture fixture;
+    assert_error(fixture_read(&fixture, bytes_of_string("             app  7001 \n")),
+                 "holds no samples");
+}
+
+TEST(a_last_line_without_an_end_is_cut_off)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_read_text(&fixture, FORMAT, HEAD LEAF ROOT "\n" HEAD LEAF "\t            10d8 ma");
+    assert_string_equal(fixture_folded(&fixture, ""), "[truncated];work 10\nmain;work 10\n");
+    assert_contains(fixture.profile.damage, "probably cut off");
+    assert_false(fixture.profile.run.complete);
+}
+
+TEST(the_command_is_the_programs)
+{
+    static const char *const cases[][2] = {
+        {"perf record -o app -g ./app -x", "./app -x"},
+        {"perf record -g -- env app", "env app"},
+        {"perf record -p 7", "perf record -p 7"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO_FIXTURE struct fixture fixture;
+        AUTO_FREE char *text = memory_format("# cmdline : %s\n" HEAD LEAF, cases[i][0]);
+        fixture_read_text(&fixture, FORMAT, text);
+        assert_string_equal(fixture.profile.run.command, cases[i][1]);
+    }
+}
+
 TEST(mutations_do_no_harm)
 {
     assert_in_range(fixture_read_mutations(rich, 1500), 1000, 1499);
@@ -157,6 +192,9 @@ int main(void)
         cmocka_unit_test(blank_lines_comments_and_lost_tabs_change_nothing),
         cmocka_unit_test(an_unreadable_line_joins_no_two_stacks),
         cmocka_unit_test(a_chain_as_long_as_perf_allows_is_truncated),
+        cmocka_unit_test(a_heading_of_numbers_alone_is_no_frame_and_no_source_line),
+        cmocka_unit_test(a_last_line_without_an_end_is_cut_off),
+        cmocka_unit_test(the_command_is_the_programs),
         cmocka_unit_test(mutations_do_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -211,7 +211,10 @@ TEST(what_is_broken_is_counted_and_the_rest_is_read)
         assert_contains(arrlast(fixture.profile.remarks).message,
                         "2 events that cannot be read. The first is on line 2 (event 2)");
     }
-    expect("{'traceEvents':[" X(a, 0, 1), "a 1000\n", "cut off");
+    AUTO_FIXTURE struct fixture cut;
+    assert_ok(read_text(&cut, "{'traceEvents':[" X(a, 0, 1)));
+    assert_string_equal(fixture_folded(&cut, ""), "a 1000\n");
+    assert_contains(cut.profile.damage, "cut off");
     expect("[" X(a, 0, 1) "][" X(b, 1, 1) "]", "a 1000\nb 1000\n", NULL);
     expect("{'stackFrames':{'1':{'name':'a','parent':2},'2':{'name':'b','parent':1}},'samples':[{'"
            "ts':0,'sf':1},{'ts':1,'sf':9}]}",

@@ -43,7 +43,7 @@ test("the page has trees and code, in which odd names stay text", RECORDS, async
   assert.equal(await page.title(), "<i>.dogfish · dogfish");
   await sees(".headline p", /^program .* samples/);
   await sees(".table-row .name", /plain/);
-  assert.equal((await texts(".table-row .name"))[0], `${NAME}\x01\ufffd`);
+  assert.equal((await texts(".table-row .name"))[0], `${NAME}\\x01\\xff`);
   await press("j", "*");
   await sees(".table-row.caller .name", /^main$/m);
   await sees(".sidebar [aria-label=Callers]", /main/);

@@ -146,6 +146,10 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
 {
     CLEANUP(graph_deinit) struct call_graph graph = {0};
     TRY(graph_parse(&graph, file->input));
+    AUTO_FREE char *rejects = input_describe_rejects(file->input);
+    if (!graph.rows && rejects)
+        return error_advise(error_new("%s holds no cost. %s", file->path, rejects),
+                            "If the file is damaged, copy or make it again.");
     if (!graph.rows)
         return error_advise(error_new("%s is a callgrind file without any cost", file->path),
                             "Its program may still be running, or have collected nothing.");

@@ -34,6 +34,11 @@ struct parser {
 
     uint32_t target; // of the calls that the next line belongs to
     uint64_t calls;
+    // What a line that cannot be read leaves unknown.
+    bool lacks_function;                 // until the next fn=
+    bool lacks_position[POSITION_COUNT]; // until the next absolute one
+    bool is_stuck;                       // all that follows
+
     bool is_own; // dogfish wrote it
     bool writes_totals;
     bool awaits_totals;
@@ -76,13 +81,20 @@ static const char *read_name(struct parser *parser, struct reader *line, enum na
         parser->names[FILE_OF_CODE] = parser->names[FILE_OF_FUNCTION];
     if (slot == FUNCTION || slot == OBJECT)
         parser->function = 0;
+    parser->lacks_function &= slot != FUNCTION;
     return NULL;
 }
 
 // Relative numbers go by the last cost line, even those of a target.
-static void read_position(const struct parser *parser, struct reader *line, uint64_t *position)
+// Returns whether one of them goes by a position that is unknown, and notes which in `lacks`.
+static bool read_position(const struct parser *parser, struct reader *line, uint64_t *position,
+                          bool *lacks)
 {
+    bool lacks_any = false;
     for (size_t i = 0; i < POSITION_COUNT; i++) {
+        lacks[i] = parser->lacks_position[i] && parser->has_position[i] && scan_blanks(line) &&
+                   !scan_is_digit(scan_peek(line));
+        lacks_any |= lacks[i];
         if (!parser->has_position[i] || !scan_blanks(line))
             position[i] = 0;
         else if (scan_take(line, '*'))
@@ -94,6 +106,7 @@ static void read_position(const struct parser *parser, struct reader *line, uint
         else
             position[i] = scan_number(line);
     }
+    return lacks_any;
 }
 
 static uint32_t intern_place(struct parser *parser, uint32_t function, string_id file,
@@ -118,7 +131,8 @@ static const char *read_calls(struct parser *parser, struct reader *line)
     uint64_t position[POSITION_COUNT];
     scan_blanks(line);
     parser->calls = scan_number(line);
-    read_position(parser, line, position);
+    if (read_position(parser, line, position, (bool[POSITION_COUNT]){0}))
+        memset(position, 0, sizeof position);
     if (line->failed)
         return "calls= needs a count and a position";
     string_id object = names[CALLED_OBJECT] ? names[CALLED_OBJECT] : names[OBJECT];
@@ -139,12 +153,21 @@ static uint64_t read_cost(struct parser *parser, struct reader *line)
     return is_negative ? 0 : cost;
 }
 
+static const char *get_stuck(struct parser *parser, const char *problem)
+{
+    parser->is_stuck = problem;
+    return problem;
+}
+
 static const char *read_costs(struct parser *parser, struct reader *line)
 {
     struct call_graph *graph = parser->graph;
     if (!parser->columns)
-        return "a cost comes before the line `events:`";
-    read_position(parser, line, parser->position);
+        return get_stuck(parser, "a cost comes before the line `events:`");
+    if (parser->lacks_function)
+        return "its function is unknown";
+    if (read_position(parser, line, parser->position, parser->lacks_position))
+        return "it goes by a position that is unknown";
     uint64_t costs[GRAPH_MOST_EVENTS];
     size_t count = 0;
     while (count < arrlenu(parser->columns) && scan_blanks(line))
@@ -164,7 +187,7 @@ static const char *read_costs(struct parser *parser, struct reader *line)
     uint32_t row = graph_intern_row(graph, place, parser->target);
     for (size_t i = 0; i < count; i++) {
         if (!graph_add_cost(graph, &graph->events[parser->columns[i]], row, costs[i]))
-            return "the costs of an event add up to more than 2^62";
+            return get_stuck(parser, "the costs of an event add up to more than 2^62");
         parser->sums[i] += parser->target ? 0 : costs[i];
     }
     graph->rows[row].calls += MINIMUM(parser->calls, GRAPH_MOST_COST - graph->rows[row].calls);
@@ -315,13 +338,19 @@ static const struct {
     {"thread", read_thread},
 };
 
+static bool is_cost(struct reader line)
+{
+    int first = scan_peek(&line);
+    return scan_is_digit(first) || first == '+' || first == '-' || first == '*';
+}
+
 // Lines of an unknown key are skipped. So are jumps, which have no cost.
 static const char *read_line(struct parser *parser, struct reader line)
 {
     int first = scan_peek(&line);
     if (!line.left || first == '#')
         return NULL;
-    if (scan_is_digit(first) || first == '+' || first == '-' || first == '*')
+    if (is_cost(line))
         return read_costs(parser, &line);
     if (parser->target)
         return "the line after calls= is no cost";
@@ -336,7 +365,7 @@ static const char *read_line(struct parser *parser, struct reader line)
         scan_blanks(&line);
         for (size_t i = 0; i < COUNT_OF(header_lines); i++)
             if (scan_equals(key, header_lines[i].key))
-                return header_lines[i].read(parser, &line);
+                return get_stuck(parser, header_lines[i].read(parser, &line));
         return NULL;
     }
     // Xdebug puts a row of these between the runs that it appends to a file.
@@ -351,19 +380,46 @@ static void parser_deinit(struct parser *parser)
     arrfree(parser->columns);
 }
 
+// A line that is no cost may have named a function, or made the next cost that of a call.
+static void lose_track(struct parser *parser, struct reader line)
+{
+    parser->lacks_function |= !is_cost(line);
+    memset(parser->lacks_position, true, sizeof parser->lacks_position);
+    bool awaited_cost = parser->target;
+    parser->calls = parser->target = 0;
+    // Later lines may need a name that it gives.
+    if (awaited_cost && !is_cost(line))
+        read_line(parser, line);
+}
+
+static void note_stop(struct call_graph *graph, uint64_t line, const char *problem)
+{
+    AUTO_FREE char *words =
+        memory_format("it is read only up to line %" PRIu64 ", where %s", line, problem);
+    graph->damage = intern_string(&graph->strings, words);
+}
+
 struct error *graph_parse(struct call_graph *graph, struct input *input)
 {
     CLEANUP(parser_deinit) struct parser parser = {graph, .has_position[POSITION_LINE] = true};
-    bool is_cut = false;
-    for (struct bytes line; input_line(input, &line);) {
-        const char *problem = read_line(&parser, scan_trim(reader_of(line)));
-        is_cut = problem && input->ends_mid_line && graph->rows;
-        if (problem && !is_cut)
+    for (struct bytes text; !parser.is_stuck && input_line(input, &text);) {
+        struct reader line = scan_trim(reader_of(text));
+        const char *problem = read_line(&parser, line);
+        if (!problem)
+            continue;
+        if (parser.is_stuck && !graph->rows)
             return error_advise(
                 error_new("%s, line %" PRIu64 ": %s", input->path, input->line, problem),
                 "If the file is damaged, copy or make it again.");
+        if (parser.is_stuck) {
+            note_stop(graph, input->line, problem);
+        } else {
+            input_reject_line(input, problem);
+            note_damage(graph, input->ends_mid_line ? "it is cut off" : "a line cannot be read");
+            lose_track(&parser, line);
+        }
     }
-    if (is_cut || parser.target || parser.awaits_totals)
+    if (parser.target || parser.awaits_totals)
         note_damage(graph, "it is cut off");
     return NULL;
 }

@@ -173,6 +173,8 @@ static void write_facts(struct json *json, const struct excerpt *excerpt)
     json_number(json, "ns_per_unit", metric->ns_per_unit);
     json_flag(json, "has_times", excerpt->has_times);
     json_flag(json, "has_spans", excerpt->analysis->filter.is_timed);
+    json_flag(json, "has_sure_stacks",
+              !excerpt->profile->has_unsure_stacks && !excerpt->analysis->index->stackless_count);
     json_number(json, "end_ns", excerpt->to_ns);
     json_texts(json, "notices", excerpt->remarks);
     json_close(json, '}');

@@ -193,6 +193,9 @@ void input_reject(struct input *input, const char *noun, uint64_t number, const 
 void input_reject_line(struct input *input, const char *why)
 {
     input_reject(input, "line", input->line, why);
+    if (input->ends_mid_line && !input->damage)
+        input->damage = memory_format("%s ends in the middle of a line, so it is probably cut off.",
+                                      input->path);
 }
 
 char *input_describe_rejects(const struct input *input)

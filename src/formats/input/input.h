@@ -85,7 +85,7 @@ void input_fail(struct input *input, struct error *error);
 struct error *input_take_error(struct input *input);
 // Counts a record that cannot be read: ("event", 12, "it has no time"). The strings are static.
 void input_reject(struct input *input, const char *noun, uint64_t number, const char *why);
-// The same for the line that was taken last.
+// The same for the line that was taken last. If that has no line break, the input is damaged.
 void input_reject_line(struct input *input, const char *why);
 // "3 lines cannot be read... The first is line 7: it has no weight", for free(); or NULL.
 char *input_describe_rejects(const struct input *input);

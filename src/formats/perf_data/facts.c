@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "formats/perf_data/command.h"
 
 #define TEXT memory_copy_string
 
@@ -34,6 +35,8 @@ void facts_describe_run(const struct modules *modules, const char *first_program
         text_append_shell_word(&command, *word);
     }
     run->command = command.data ? buffer_take_text(&command) : NULL;
+    if (is_launched)
+        perf_command_drop_recorder(run);
     run->engine = TEXT("perf record");
     run->host = copy_if_known(description->host);
     if (description->release)

@@ -122,12 +122,20 @@ static void read_blank(struct script_reader *reader)
         reader->state = AFTER_CHAIN;
 }
 
+// Padded ids and periods start with blanks as frames and source lines do, and may pass for an
+// address. An address is padded wider, which gives HEADING_FRAME.
+static bool has_only_numbers(const struct heading *heading)
+{
+    return heading->fields & (HEADING_TID | HEADING_CPU | HEADING_PERIOD) &&
+           !(heading->fields & HEADING_FRAME);
+}
+
 // Where tabs became spaces or were lost, a frame looks like a heading that has only a frame.
 static bool is_untabbed_frame(const struct script_reader *reader, struct reader line,
                               const struct heading *heading)
 {
     return reader->has_headings && !(reader->samples.fields & HEADING_FRAME) &&
-           !(heading->fields & (HEADING_TIME | HEADING_EVENT)) &&
+           !(heading->fields & (HEADING_TIME | HEADING_EVENT)) && !has_only_numbers(heading) &&
            is_frame(line, !scan_is_blank(scan_peek(&line)));
 }
 
@@ -142,7 +150,8 @@ static void read_untabbed(struct script_reader *reader, struct reader line)
         read_frame(reader, line);
     } else if (is_sure) {
         read_heading(reader, &heading);
-    } else if (scan_starts_with(line, "  ") && chains_add_place(&reader->chains, line)) {
+    } else if (scan_starts_with(line, "  ") && !has_only_numbers(&heading) &&
+               chains_add_place(&reader->chains, line)) {
         return;
     } else if (is_heading && !(reader->samples.fields & (HEADING_TIME | HEADING_FRAME))) {
         end_sample(reader, false);
@@ -167,10 +176,23 @@ static bool is_other_field(struct reader line)
            (scan_starts_with(word, "0x") && memchr(word.next, '/', word.left));
 }
 
+// perf ends each line, and what is left of one may well be readable: half a name, or half a number.
+// Only the bracket after a module shows that it is whole.
+static bool is_cut(const struct script_reader *reader, struct reader line)
+{
+    if (!reader->input->ends_mid_line)
+        return false;
+    struct reader text = scan_trim(line);
+    return text.left ? scan_peek(&text) != '#' && !scan_take_suffix(&text, ")")
+                     : reader->state == IN_CHAIN;
+}
+
 static void read_line(struct script_reader *reader, struct reader line)
 {
     struct reader text = line;
-    if (!scan_blanks(&text))
+    if (is_cut(reader, line))
+        reject_line(reader, "it has no end");
+    else if (!scan_blanks(&text))
         read_blank(reader);
     else if (scan_take(&text, '#'))
         read_comment(reader, text);
@@ -200,6 +222,14 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
     return script_samples_finish(&reader.samples);
 }
 
+// One of `-F comm,tid`, whose number must not be taken for the weight of a folded stack.
+static bool is_bare_heading(struct reader line)
+{
+    struct heading heading;
+    return heading_parse(line, &heading) && heading.fields & (HEADING_TID | HEADING_PERIOD) &&
+           (scan_peek(&line) == ' ' || !heading.command.size);
+}
+
 // Warnings of perf's may stand before the samples, and source lines between them.
 static bool recognizes(struct bytes head)
 {
@@ -213,11 +243,15 @@ static bool recognizes(struct bytes head)
             continue;
         struct heading heading;
         bool is_heading = heading_parse(line, &heading) && heading_is_sure(&heading);
+        // perf puts a space after each field.
+        bool is_spaced = line.next[line.left - 1] == ' ';
         // perf pads an address to 16 digits.
         struct reader after = line;
         bool is_padded =
             scan_take(&after, '\t') && scan_word(&after).left && line.left - after.left > 16;
         bool is_sign = (is_heading && heading.fields & (HEADING_TIME | HEADING_FRAME)) ||
+                       (is_heading && heading.fields & HEADING_EVENT && is_spaced) ||
+                       (is_spaced && is_bare_heading(line)) ||
                        ((follows_heading || is_padded) && is_frame(line, !is_padded));
         follows_heading = is_heading || is_sign;
         signs += is_sign;

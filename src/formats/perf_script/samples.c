@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "capture/events/catalog.h"
 #include "formats/input/scan.h"
+#include "formats/perf_data/command.h"
 
 #define TEXT memory_copy_string
 #define MODIFIERS "ukhIGHpPSDWeb"
@@ -219,6 +220,7 @@ struct error *script_samples_finish(struct script_samples *samples)
     remark_on_stacks(samples);
     profile->run.target = RUN_ATTACHED;
     profile->run.title = make_title(samples);
+    perf_command_drop_recorder(&profile->run);
     importer->counts_from_first_sample = true;
     return importer_finish(importer, "perf script");
 }

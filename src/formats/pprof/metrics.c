@@ -23,7 +23,9 @@ static struct unit unit_of(struct pprof_tables *tables, struct bytes message)
 {
     struct pprof_numbers type = pprof_numbers(message);
     AUTO_FREE char *name = pprof_copy_string(tables, type.of[PPROF_TYPE_NAME]);
-    struct unit unit = {.unit = strcmp(name, "samples") == 0 ? COUNTING_SAMPLES : COUNTING_EVENTS,
+    struct unit unit = {.unit = strcmp(name, "samples") == 0  ? COUNTING_SAMPLES
+                                : strcmp(name, "weight") == 0 ? COUNTING_UNTOLD
+                                                              : COUNTING_EVENTS,
                         .factor = 1};
     for (size_t i = 0; i < COUNT_OF(units); i++)
         for (size_t j = 0; j < COUNT_OF(units[i].names); j++)

@@ -208,7 +208,9 @@ static void describe_run(struct pprof_tables *tables, struct run *run)
         return;
     struct pprof_numbers program = pprof_numbers(*tables->mappings.rows);
     AUTO_FREE char *path = pprof_copy_string(tables, program.of[PPROF_MAPPING_FILE]);
-    run->title = *file_base_name(path) ? memory_copy_string(file_base_name(path)) : NULL;
+    // A name in brackets, such as [unknown], is no program's.
+    run->title =
+        *file_base_name(path) && *path != '[' ? memory_copy_string(file_base_name(path)) : NULL;
 }
 
 static void sampler_deinit(struct sampler *sampler)

@@ -160,11 +160,11 @@ static bool read_list(struct document *document, const struct list_type *type)
 
 static void take_own_facts(struct trace *trace, struct json_value facts)
 {
-    enum { METRIC, UNIT, NS_PER_UNIT, HAS_TIMES, HAS_SPANS, END, COMMAND, NOTICES, FACT_COUNT };
-    struct json_value values[FACT_COUNT];
+    enum { METRIC, UNIT, NS_PER_UNIT, HAS_TIMES, HAS_SPANS, END, COMMAND, NOTICES, SURE, COUNT };
+    struct json_value values[COUNT];
     json_pick(facts,
               (const char *[]){"metric", "unit", "ns_per_unit", "has_times", "has_spans", "end_ns",
-                               "command", "notices", NULL},
+                               "command", "notices", "has_sure_stacks", NULL},
               values);
     if (!values[METRIC].type)
         return;
@@ -178,6 +178,7 @@ static void take_own_facts(struct trace *trace, struct json_value facts)
                                     : json_equals(values[UNIT], "bytes") ? COUNTING_BYTES
                                                                          : count,
                                     trace_text(trace, values[METRIC])};
+    trace->own.has_sure_stacks = json_equals(values[SURE], "true");
     json_to_fixed(values[NS_PER_UNIT], 0, &trace->own.ns_per_unit);
     int64_t end_ns;
     trace_cover(trace, 0);

@@ -150,7 +150,11 @@ static void add_metadata(struct trace *trace, const struct event *event)
 static void add_drawing(struct trace *trace, const struct event *event, int64_t time_ns)
 {
     int64_t duration_ns;
-    if (json_equals(event->cat, DIALECT_STACKS) || json_equals(event->cat, DIALECT_NOTICES))
+    if (json_equals(event->cat, DIALECT_STACKS)) {
+        trace_add_drawn(trace, event, time_ns);
+        return;
+    }
+    if (json_equals(event->cat, DIALECT_NOTICES))
         return;
     if (!json_equals(event->cat, DIALECT_FRAMES) || !trace_parse_time(event->dur, &duration_ns) ||
         duration_ns < 0 || !trace_is_time(time_ns + duration_ns)) {

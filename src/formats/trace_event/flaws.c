@@ -70,10 +70,6 @@ char *trace_describe_flaw(const struct trace *trace, enum flaw flaw)
 
 void trace_remark_flaws(struct trace *trace)
 {
-    if (trace->is_cut_off)
-        importer_remark(&trace->importer, "cut-off",
-                        memory_copy_string("The file is cut off, so later events may be missing."),
-                        NULL);
     for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
         if (trace->flaws[flaw].count)
             importer_remark(&trace->importer, wordings[flaw].id, trace_describe_flaw(trace, flaw),

@@ -1,6 +1,7 @@
 // The profile wants zones and weights in order of time, so the threads take turns.
 #include "base/priority_queue.h"
 #include "formats/trace_event/nesting.h"
+#include "formats/trace_event/samples.h"
 
 #define NEVER_NS UINT64_MAX
 
@@ -69,7 +70,9 @@ static size_t add_metric(struct trace *trace, const char *name)
         return 0;
     size_t metric =
         importer_metric(&trace->importer, bytes_of_string(name), COUNTING_OTHER_NS, COUNTING_EXACT);
-    trace->importer.profile->series[metric].counting.is_of_spans = true;
+    struct counting *counting = &trace->importer.profile->series[metric].counting;
+    counting->is_of_spans = true;
+    counting->is_restated = trace->samples->plain;
     return metric;
 }
 

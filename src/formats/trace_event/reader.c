@@ -99,6 +99,12 @@ static struct error *read_trace(const struct foreign_file *file, struct profile 
     trace_read_document(&trace);
     if (file->input->error)
         return NULL;
+    if (trace.is_cut_off) {
+        trace_sample_drawn(&trace);
+        profile->damage =
+            memory_format("%s is cut off, so later events may be missing.", file->path);
+    }
+    profile->has_unsure_stacks = !trace.own.has_sure_stacks;
     samples_time_v8(&trace);
     // The first metric is the default.
     samples_enter_plain(&trace);

@@ -16,16 +16,20 @@ void samples_destroy(struct trace_samples *samples)
     free(samples);
 }
 
-trace_call_id samples_call(struct trace *trace, uint32_t scope, struct json_value id)
+trace_call_id samples_add_call(struct trace *trace, struct trace_call call)
 {
     struct trace_samples *samples = trace->samples;
     if (!samples->calls)
         arrput(samples->calls, ((struct trace_call){.state = CALL_ENTERED}));
-    uint64_t *row = map_slot(&samples->call_ids, map_pair(scope, trace_text(trace, id)));
-    if (!*row) {
-        *row = arrlenu(samples->calls);
-        arrput(samples->calls, (struct trace_call){0});
-    }
+    arrput(samples->calls, call);
+    return (trace_call_id)arrlenu(samples->calls) - 1;
+}
+
+trace_call_id samples_call(struct trace *trace, uint32_t scope, struct json_value id)
+{
+    uint64_t *row = map_slot(&trace->samples->call_ids, map_pair(scope, trace_text(trace, id)));
+    if (!*row)
+        *row = samples_add_call(trace, (struct trace_call){0});
     return (trace_call_id)*row;
 }
 
@@ -164,6 +168,7 @@ static void enter_own(struct trace *trace)
     if (own->unit != COUNTING_SAMPLES || own->ns_per_unit <= 0)
         return;
     metric = add_own_metric(trace, bytes_of_string("cpu-ns"), COUNTING_CPU_NS);
+    trace->importer.profile->series[metric].counting.is_restated = true;
     array_each (sample, trace->samples->plain)
         if (!__builtin_mul_overflow(sample->weight, own->ns_per_unit, &sample->weight))
             samples_enter(trace, sample, metric);

@@ -56,6 +56,7 @@ struct trace_samples {
 void samples_destroy(struct trace_samples *samples);
 // The call with that id, which may not be defined yet. Scope 0 is that of "stackFrames".
 trace_call_id samples_call(struct trace *trace, uint32_t scope, struct json_value id);
+trace_call_id samples_add_call(struct trace *trace, struct trace_call call);
 void samples_add_frame(struct trace *trace, const struct event *event);
 void samples_add(struct trace *trace, const struct event *event);
 // Once the whole file has been covered.

@@ -44,6 +44,7 @@ void trace_close(struct trace *trace)
     free_strands(trace->operations);
     intern_deinit(&trace->operation_keys);
     arrfree(trace->values);
+    arrfree(trace->drawn);
     samples_destroy(trace->samples);
 }
 

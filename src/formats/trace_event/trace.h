@@ -99,6 +99,7 @@ struct own_facts {
     enum counting_unit unit;
     uint32_t metric; // in `texts`
     int64_t ns_per_unit;
+    bool has_sure_stacks; // each is whole, or marked as truncated
 };
 
 struct trace {
@@ -118,6 +119,7 @@ struct trace {
     struct intern_table operation_keys;
     struct trace_value *values;
     struct trace_samples *samples;
+    struct drawn_call *drawn;
 
     int64_t first_ns;
     int64_t last_ns;
@@ -169,6 +171,10 @@ void trace_add_event(struct trace *trace, const struct event *event);
 
 // document.c: gathers the whole file.
 void trace_read_document(struct trace *trace);
+
+// drawn.c: the stacks that dogfish draws as slices, which stand in for samples that are cut off.
+void trace_add_drawn(struct trace *trace, const struct event *event, int64_t time_ns);
+void trace_sample_drawn(struct trace *trace);
 
 // operations.c: lays them on further threads.
 void trace_add_lanes(struct trace *trace);

@@ -10,7 +10,7 @@ export interface TraceEvent {
   time_ns: number;
   duration_ns: number;
   unfinished: boolean;
-  cpu: number;
+  cpu: number | null;
   pid: number;
   tid: number;
   thread: string;

@@ -87,6 +87,7 @@ export interface Overview {
     reads_per_cpu: boolean;
     counts_calls: boolean;
     counts_callers: boolean;
+    knows_code: boolean;
     knows_threads: boolean;
     started_unix_ns: number;
     elapsed_ns: number;

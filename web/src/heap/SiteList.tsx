@@ -69,8 +69,8 @@ function Links({ site, weighing }: { site: CallSite; weighing: Changes }): JSX.E
         </button>
       )}
       {site.through && (
-        <span class="through cut" title={site.through}>
-          via {gistOf(site.through)}
+        <span class="through" title={site.through}>
+          <span class="cut">via {gistOf(site.through)}</span>
         </span>
       )}
       {site.is_of_runtime && (

@@ -6,7 +6,7 @@ import { isLive } from "../snapshot/manifest";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { type Page, pageOf, pages } from "../state/pages";
-import { isMallocTrace, usualMetric } from "../state/recording";
+import { hasLayouts, usualMetric } from "../state/recording";
 import { VIEWS, type View, expand, showView, viewOf } from "../state/selection";
 import { count, share } from "../ui/format";
 import { IconButton } from "../ui/Icon";
@@ -21,7 +21,7 @@ import { TaskMenu } from "./TaskMenu";
 function Tabs({ address }: { address: Address }): JSX.Element {
   const open = showsLayout(address) ? LAYOUT_TAB : (pageOf(address) ?? viewOf(address));
   const current = address.get("code") === undefined ? open : undefined;
-  const tabs = [...pages(), ...VIEWS, ...(isMallocTrace() ? [] : [LAYOUT_TAB])];
+  const tabs = [...pages(), ...VIEWS, ...(hasLayouts() ? [LAYOUT_TAB] : [])];
   const show = (tab: Page | View | typeof LAYOUT_TAB | undefined): void => {
     if (tab === LAYOUT_TAB) showLayout();
     else if (tab && "kinds" in tab) showView(tab);

@@ -16,6 +16,11 @@ export function isMallocTrace(): boolean {
   return !!current?.heaps.length;
 }
 
+/** Layouts take code that was sampled. */
+export function hasLayouts(): boolean {
+  return !!current?.info.knows_code && !isMallocTrace();
+}
+
 /** Whether the program marked any zones, frames or counters. */
 export function hasZones(): boolean {
   return !!current && current.zones.count + current.zones.frames + current.zones.values > 0;

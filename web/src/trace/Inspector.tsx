@@ -36,7 +36,10 @@ function Details({
     ["Duration", lasted(event)],
     ["Thread", event.tid > 0 && `${event.thread} (${event.tid})`],
     ["Process", event.tid > 0 && `${inspection.process} (${event.pid})`],
-    [event.type === "wait" ? "Last CPU" : "CPU", event.tid > 0 && String(event.cpu)],
+    [
+      event.type === "wait" ? "Last CPU" : "CPU",
+      event.tid > 0 && event.cpu !== null && String(event.cpu),
+    ],
     ["Priority", inspection.priority],
   ];
   return (
