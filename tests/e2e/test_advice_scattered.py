@@ -38,7 +38,7 @@ class Simulated(TestCase):
     def test_simulated_misses_are_evidence(self):
         require("valgrind")
         program = build("scattered.c", "-O2", compiler="gcc")
-        rows = self.record(program, "memory", flags=["--simulate"]).rows("advice")
+        rows = self.record(program, "memory", 64, flags=["--simulate"]).rows("advice")
         said = {row["function"]: row for row in rows if row["rule"] == "indirect-access"}
         self.assertIn("simulated cache misses", said["gather_far"]["evidence"])
         self.assertNotIn("gather_near", said)

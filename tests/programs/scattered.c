@@ -1,6 +1,6 @@
 // Loops that wait for memory or for each other, each beside a twin that does not. All run for about
 // as long.
-//   scattered memory | scattered atomics
+//   scattered memory [BATCHES] | scattered atomics
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -104,8 +104,12 @@ static long cpu_ns(void)
     return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-#define REPEAT(work)                                                                       \
-    for (long end = cpu_ns() + EACH_NS, at = 0; cpu_ns() < end; at = (at + BATCH) % COUNT) \
+// In a simulation, a time would give each loop whatever share the machine's speed left it.
+static long batches;
+
+#define REPEAT(work)                                                             \
+    for (long end = cpu_ns() + EACH_NS, at = 0, done = 0;                        \
+         batches ? done++ < batches : cpu_ns() < end; at = (at + BATCH) % COUNT) \
     work
 
 static void use_memory(void)
@@ -171,6 +175,7 @@ static void *count(void *argument)
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "memory") == 0) {
+        batches = argc > 2 ? atol(argv[2]) : 0;
         use_memory();
         return 0;
     }
