@@ -43,7 +43,8 @@ static module_id module_of(struct framer *framer, string_id object)
     const char *path = known_text(framer->graph, object);
     uint64_t *id = map_slot(&framer->modules, *path ? object : 0);
     if (!*id)
-        *id = add_module(framer, MODULE_DESCRIBED, *path ? path : "[unknown]");
+        *id = add_module(framer, strcmp(path, "[kernel]") == 0 ? MODULE_KERNEL : MODULE_DESCRIBED,
+                         *path ? path : "[unknown]");
     return (module_id)*id;
 }
 

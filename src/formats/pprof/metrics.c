@@ -74,6 +74,27 @@ struct pprof_metric *pprof_add_metrics(struct pprof_tables *tables, struct impor
     return metrics;
 }
 
+void pprof_add_time(struct pprof_tables *tables, struct importer *importer)
+{
+    struct profile *profile = importer->profile;
+    const struct series *samples = profile_find_counted(profile, "samples");
+    struct unit unit = unit_of(tables, tables->period_type);
+    uint64_t period_ns, total_ns;
+    if (!samples || unit.unit != COUNTING_CPU_NS || profile_find_clock(profile) ||
+        profile_find_counted(profile, "cpu-ns") ||
+        __builtin_mul_overflow(tables->numbers.of[PPROF_PERIOD], unit.factor, &period_ns) ||
+        __builtin_mul_overflow(samples->weight, period_ns, &total_ns) || !total_ns ||
+        total_ns >= COUNTING_MOST_EVENTS)
+        return;
+    size_t counts = (size_t)(samples - profile->series);
+    size_t time = importer_metric(importer, bytes_of_string("cpu-ns"), unit.unit, COUNTING_SUMMED);
+    profile->series[time].counting.period = period_ns;
+    samples = &profile->series[counts];
+    for (size_t row = 0; row < series_count(samples); row++)
+        importer_add_sum(importer, time, samples->stack[row], samples->thread[row],
+                         samples->value[row] * period_ns);
+}
+
 void pprof_remark_on_period(struct pprof_tables *tables, struct importer *importer)
 {
     uint64_t period = tables->numbers.of[PPROF_PERIOD];

@@ -235,6 +235,7 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
     TRY(pprof_read_locations(&tables, &importer, &sampler.locations));
     read_samples(&sampler);
     name_unlabelled(profile);
+    pprof_add_time(&tables, &importer);
     pprof_remark_on_period(&tables, &importer);
     read_comments(&tables, &importer);
     if (tables.lacks_strings)
