@@ -9,11 +9,15 @@ static const struct series *series_of(const struct analysis *analysis)
     return &analysis->index->profile->series[analysis->metric.series];
 }
 
+struct gauge compared_side_gauge(const struct analysis *analysis)
+{
+    return (struct gauge){analysis->index->profile, analysis->metric};
+}
+
 bool compared_side_is_cpu_time(const struct analysis *analysis)
 {
-    const struct series *series = series_of(analysis);
-    return analysis->metric.ns_per_unit && (series->type == SERIES_SAMPLES ||
-                                            series == profile_find_clock(analysis->index->profile));
+    struct gauge gauge = compared_side_gauge(analysis);
+    return gauge_is_cpu_time(&gauge);
 }
 
 // A span may take much longer from one run to the next, up to a time slice or so. In a single run,
@@ -29,22 +33,6 @@ static double find_span_size(const struct analysis *analysis)
     return sum > 0 ? squares / sum : 0;
 }
 
-// Sums of samples that each weigh one period are all multiples of it. A few round numbers may be
-// so by chance.
-static double guess_period(const struct series *sums)
-{
-    enum { FEWEST_ROWS = 8, LEAST_PERIOD = 1001 };
-    uint64_t divisor = 0;
-    array_each (value, sums->value) {
-        for (uint64_t rest = *value; rest;) {
-            uint64_t next = divisor % rest;
-            divisor = rest;
-            rest = next;
-        }
-    }
-    return arrlenu(sums->value) >= FEWEST_ROWS && divisor >= LEAST_PERIOD ? (double)divisor : 1;
-}
-
 // In weights; 0 where every event was counted.
 static double find_sample_size(const struct analysis *analysis)
 {
@@ -57,7 +45,7 @@ static double find_sample_size(const struct analysis *analysis)
     if (analysis->heap)
         return 0;
     if (counting && counting->basis == COUNTING_SUMMED)
-        return counting->period ? (double)counting->period : guess_period(series_of(analysis));
+        return metric_period_of_sums(series_of(analysis));
     if (series_of(analysis)->type == SERIES_WALL)
         return (double)analysis->index->profile->series[0].period_ns;
     bool is_sampled =
@@ -87,19 +75,27 @@ static double find_whole_variance(const struct compared_side *side)
     return side->sample_size * fmin(side->whole, threads * side->sample_size);
 }
 
+static double find_unit_per_weight(const struct comparison *comparison,
+                                   const struct analysis *analysis)
+{
+    struct gauge gauge = compared_side_gauge(analysis);
+    if (comparison->counts_samples)
+        return 1 / fmax(1, gauge_sample_weight(&gauge));
+    return comparison->unit == METRIC_NS ? fmax(1, (double)analysis->metric.ns_per_unit) : 1;
+}
+
 void compared_side_add(struct comparison *comparison, const struct analysis *analysis)
 {
     const struct profile *profile = analysis->index->profile;
     const struct query *query = analysis->query;
     // A range of time is of the whole recording, and so not of each run.
     bool is_split = !query->run && !query->from_ns && !query->has_end;
-    struct compared_side side = {
-        analysis,
-        is_split ? repeats_count(profile) : 1,
-        comparison->run_count,
-        comparison->unit == METRIC_NS ? (double)analysis->metric.ns_per_unit : 1,
-        .queued_share = repeats_queued_share(profile),
-        profile->run.pairing};
+    struct compared_side side = {analysis,
+                                 is_split ? repeats_count(profile) : 1,
+                                 comparison->run_count,
+                                 find_unit_per_weight(comparison, analysis),
+                                 .queued_share = repeats_queued_share(profile),
+                                 profile->run.pairing};
     side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
     side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;
     side.whole_variance = find_whole_variance(&side);

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "query/comparison.h"
+#include "query/metric_match.h"
 
+struct gauge compared_side_gauge(const struct analysis *analysis);
 // Whether its metric is CPU time, by whatever name.
 bool compared_side_is_cpu_time(const struct analysis *analysis);
 // Adds to `sides`, `run_count` and `is_timed`, once the unit is known.

@@ -5,47 +5,40 @@
 #include "query/compared_side.h"
 #include "query/culprit.h"
 
-static bool has_metric(const struct profile *profile, const char *name)
+static struct error *refuse_metrics(const struct metric *one, const struct metric *other)
 {
-    AUTO_FREE char *copy = memory_copy_string(name);
-    struct metric metric;
-    struct error *error = metric_find(profile, &(struct query){.metric = copy}, &metric);
-    error_free(error);
-    return !error;
+    bool lacks_periods = metric_counts_samples(one) != metric_counts_samples(other) &&
+                         strcmp(one->name, other->name) == 0;
+    return error_advise(
+        error_new("the recordings have no metric in common: one has %s (%s), and another %s (%s)",
+                  one->name, metric_unit_name(one->unit), other->name,
+                  metric_unit_name(other->unit)),
+        lacks_periods ? "One has no periods: print both with `perf script -F +period`."
+                      : "Record them with the same preset or events.");
 }
 
-const char *comparison_choose_metric(const struct profile *const *profiles, size_t count,
-                                     const struct query *query)
-{
-    AUTO_ARRAY struct metric *metrics = query->kinds ? NULL : metric_list(profiles[0]);
-    array_each (metric, metrics) {
-        size_t side = 1;
-        while (side < count && has_metric(profiles[side], metric->name))
-            side++;
-        if (side == count)
-            return metric->name;
-    }
-    return NULL;
-}
-
+// Weights that a file does not explain take the unit of the others.
 static struct error *choose_unit(struct comparison *comparison,
                                  const struct analysis *const *analyses, size_t count)
 {
-    const struct metric *first = &analyses[0]->metric;
-    bool is_time = true;
+    struct gauge model = {0};
+    bool is_time = true, has_untold = false;
     for (size_t i = 0; i < count; i++) {
-        const struct metric *metric = &analyses[i]->metric;
-        is_time &= metric->ns_per_unit != 0;
-        if (!(compared_side_is_cpu_time(analyses[0]) && compared_side_is_cpu_time(analyses[i])) &&
-            (strcmp(metric->name, first->name) != 0 || metric->unit != first->unit))
-            return error_advise(
-                error_new(
-                    "the recordings have no metric in common: one has %s (%s), and another %s (%s)",
-                    first->name, metric_unit_name(first->unit), metric->name,
-                    metric_unit_name(metric->unit)),
-                "Record them with the same preset or events.");
+        struct gauge gauge = compared_side_gauge(analyses[i]);
+        has_untold |= gauge_is_untold(&gauge);
+        if (gauge_is_untold(&gauge))
+            continue;
+        model = model.profile ? model : gauge;
+        if (!gauges_agree(&model, &gauge))
+            return refuse_metrics(&model.metric, &gauge.metric);
+        is_time &= gauge.metric.ns_per_unit != 0;
+        comparison->counts_samples |= metric_counts_samples(&gauge.metric);
     }
-    comparison->unit = is_time ? METRIC_NS : first->unit;
+    is_time &= model.profile && !(has_untold && comparison->counts_samples);
+    comparison->counts_samples &= !is_time;
+    comparison->unit = is_time                      ? METRIC_NS
+                       : comparison->counts_samples ? METRIC_COUNT
+                                                    : model.metric.unit;
     return NULL;
 }
 
@@ -185,6 +178,7 @@ struct error *comparison_init(struct comparison *comparison, const struct analys
     }
     comparison->is_paired = comparison_pairs(comparison, 0, count - 1);
     function_match_init(&comparison->match, indexes, count);
+    function_match_level_inlined(&comparison->match, analyses);
     size_t key_count = arrlenu(comparison->match.functions);
     comparison->row_of_key = ALLOCATE(uint32_t, key_count);
     memset(comparison->row_of_key, 0xff, key_count * sizeof *comparison->row_of_key);

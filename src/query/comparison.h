@@ -70,7 +70,8 @@ struct comparison {
     size_t run_count;            // of all sides
     struct function_match match;
     enum metric_unit unit;
-    bool is_timed; // the metric varies with the machine's speed
+    bool counts_samples; // and not what they stand for, so the sampling rates matter
+    bool is_timed;       // the metric varies with the machine's speed
     double risk;
     bool is_paired; // the first and last recording, run by run
 
@@ -90,10 +91,6 @@ struct comparison {
     bool shifts_alike; // the total time changed, and all functions by much the same factor
 };
 
-// For a query without a metric: the first that all the profiles have, or NULL to take the default
-// of each. It is borrowed from the first profile.
-const char *comparison_choose_metric(const struct profile *const *profiles, size_t count,
-                                     const struct query *query);
 // `risk` is the chance that an interval misses; 0 for the usual. It fails if the metrics cannot be
 // compared. Deinit it after an error too.
 struct error *comparison_init(struct comparison *comparison, const struct analysis *const *analyses,

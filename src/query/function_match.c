@@ -4,6 +4,7 @@
 #include "query/function_match.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "query/stable_name.h"
 
 enum { PATH_PARTS = 4 };
@@ -17,6 +18,7 @@ struct candidate {
     uint32_t name;
     uint32_t traits[TRAIT_COUNT];
     bool is_lump;
+    uint32_t file_name; // of the module that it is unnamed code of
     bool shows_signature;
     uint32_t qualifier; // the last of its module and its file that set it apart
 };
@@ -35,6 +37,7 @@ struct matcher {
     size_t side_count;
     uint32_t **family_of;      // by side, then module: a text
     struct family *families;   // an array, by text
+    struct map family_of_file; // by the text of a module's name
     struct candidate *members; // an array, in order of side
     size_t group_count;
 };
@@ -57,6 +60,8 @@ static void join_family(struct matcher *matcher, size_t side, module_id id, char
 {
     const struct module *module = &matcher->indexes[side]->profile->modules[id];
     uint32_t text = matcher->family_of[side][id] = keep(matcher, name);
+    map_put(&matcher->family_of_file, intern_string(&matcher->match->texts, module_name(module)),
+            text);
     while (arrlenu(matcher->families) <= text)
         arrput(matcher->families, (struct family){0});
     struct family *family = &matcher->families[text];
@@ -69,17 +74,22 @@ static void join_family(struct matcher *matcher, size_t side, module_id id, char
 // Programs that some recording lacks make one family, as they may be one program under two names.
 static void find_families(struct matcher *matcher)
 {
+    size_t telling_count = 0; // of the recordings that name any file
     for (size_t side = 0; side < matcher->side_count; side++) {
         const struct module *modules = matcher->indexes[side]->profile->modules;
         matcher->family_of[side] = ALLOCATE(uint32_t, arrlenu(modules));
-        for (module_id id = 1; id < arrlenu(modules); id++)
+        bool names_file = false;
+        for (module_id id = 1; id < arrlenu(modules); id++) {
             join_family(matcher, side, id, stable_module_name(module_name(&modules[id])));
+            names_file |= *module_name(&modules[id]) != '[';
+        }
+        telling_count += names_file;
     }
     for (size_t side = 0; side < matcher->side_count; side++) {
         const struct module *modules = matcher->indexes[side]->profile->modules;
         for (module_id id = 1; id < arrlenu(modules); id++) {
             const char *name = module_name(&modules[id]);
-            if (matcher->families[matcher->family_of[side][id]].side_count < matcher->side_count &&
+            if (matcher->families[matcher->family_of[side][id]].side_count < telling_count &&
                 *name != '[' && !strstr(name, ".so"))
                 join_family(matcher, side, id, memory_copy_string("/program"));
         }
@@ -103,11 +113,27 @@ static const char *path_end(const char *path, size_t parts)
     return at;
 }
 
-// Code without a name is known by its place in one build.
-static char *name_unnamed(const struct matcher *matcher, struct candidate *member, const char *name,
-                          module_id module)
+// An export has only the name that was made up for code without one: `env+0x7200`, `[env]` or
+// `[kernel]`. Returns the text of that module's name, or 0 if the name is a real one.
+static uint32_t find_file_in_name(struct matcher *matcher, const char *name)
 {
-    uint32_t family = matcher->family_of[member->side][module];
+    struct intern_table *texts = &matcher->match->texts;
+    const char *offset = strstr(name, "+0x");
+    bool is_bracketed = *name == '[' && text_ends_with(name, "]");
+    if (!offset && !is_bracketed)
+        return 0;
+    uint32_t file = intern_bytes(texts, name, offset ? (size_t)(offset - name) : strlen(name));
+    if (is_bracketed && !map_get(&matcher->family_of_file, file))
+        file = intern_bytes(texts, name + 1, strlen(name) - 2);
+    return map_get(&matcher->family_of_file, file) ? file : 0;
+}
+
+// Code without a name is known by its place in one build. A file that tells no modules is taken to
+// be of the others' build.
+static char *name_unnamed(struct matcher *matcher, struct candidate *member, const char *name,
+                          uint32_t family)
+{
+    member->name = intern_string(&matcher->match->texts, name);
     member->is_lump =
         family < arrlenu(matcher->families) && matcher->families[family].builds_differ;
     const char *offset = strstr(name, "+0x");
@@ -121,10 +147,13 @@ static char *describe(struct matcher *matcher, struct candidate *member, bool ha
     const struct names *names = &index->profile->names;
     const struct function *function = &names->functions[member->function];
     const char *given = names_text(names, function->name);
-    if (function->flags & FUNCTION_UNNAMED) {
-        member->name = keep(matcher, memory_copy_string(given));
-        return name_unnamed(matcher, member, given, function->module);
-    }
+    if (function->flags & FUNCTION_UNNAMED)
+        return name_unnamed(matcher, member, given,
+                            matcher->family_of[member->side][function->module]);
+    member->file_name = find_file_in_name(matcher, given);
+    if (member->file_name)
+        return name_unnamed(matcher, member, given,
+                            (uint32_t)map_get(&matcher->family_of_file, member->file_name));
     AUTO_FREE char *name = stable_function_name(given);
     size_t size = stable_name_size(name);
     member->name = intern_bytes(&matcher->match->texts, name, size);
@@ -198,10 +227,12 @@ static void show(struct matcher *matcher, const struct candidate *member,
     const struct profile_index *index = matcher->indexes[member->side];
     const struct function *function = &index->profile->names.functions[member->function];
     const struct module *module = index_module_of(index, member->function);
+    const struct intern_table *texts = &matcher->match->texts;
     uint32_t name = member->shows_signature ? member->traits[TRAIT_SIGNATURE] : member->name;
     if (member->is_lump)
-        name = keep(matcher, memory_format("[unnamed code in %s]", module_name(module)));
-    const struct intern_table *texts = &matcher->match->texts;
+        name = keep(matcher, memory_format("[unnamed code in %s]",
+                                           member->file_name ? intern_text(texts, member->file_name)
+                                                             : module_name(module)));
     const char *qualifier = member->qualifier == member->traits[TRAIT_MODULE]
                                 ? module_name(module)
                                 : intern_text(texts, member->qualifier);
@@ -212,11 +243,12 @@ static void show(struct matcher *matcher, const struct candidate *member,
     *shown = (struct matched_function){
         intern_text(texts, name),
         intern_text(texts, label),
-        module_name(module),
+        shown->module && strcmp(module_name(module), "[unknown]") == 0 ? shown->module
+                                                                       : module_name(module),
         function->file ? names_text(&index->profile->names, function->file) : shown->file,
         function->file ? function->line : shown->line,
         module->kind == MODULE_KERNEL,
-        module->kind == MODULE_MARKERS,
+        shown->is_marker || module->kind == MODULE_MARKERS,
         member->is_lump};
 }
 
@@ -258,6 +290,7 @@ void function_match_init(struct function_match *match, const struct profile_inde
         free(matcher.family_of[side]);
     free(matcher.family_of);
     arrfree(matcher.families);
+    map_deinit(&matcher.family_of_file);
     arrfree(matcher.members);
 }
 

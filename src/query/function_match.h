@@ -22,6 +22,9 @@ struct match_side {
     struct grouping grouping; // of sites by key, for analysis_costs()
     uint32_t *key_of;         // by function
     function_id *function_of; // by key: the first that has it, or MATCH_ABSENT
+    // It cannot show the inlined calls that others have. Then in all of them, an inlined site has
+    // the key of the function that it lies in.
+    bool lacks_inlined;
 };
 
 #define MATCH_ABSENT UINT32_MAX
@@ -34,6 +37,9 @@ struct function_match {
 
 void function_match_init(struct function_match *match, const struct profile_index *const *indexes,
                          size_t count);
+// Sets each side's `lacks_inlined`, and regroups the sites if any does.
+void function_match_level_inlined(struct function_match *match,
+                                  const struct analysis *const *analyses);
 void function_match_deinit(struct function_match *match);
 
 // The key of a call of the analysis of recording `side`.

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/parse.h"
+#include "query/metric_match.h"
 #include "query/trend.h"
 #include "query/zone_cover.h"
 
@@ -34,15 +35,15 @@ static char **choose_tasks(struct lineup_request request, size_t side, bool is_p
     return chosen;
 }
 
-static char *choose_metric(struct lineup_request request)
+static void choose_metrics(struct lineup *lineup, struct lineup_request request)
 {
     const struct profile *profiles[COMPARISON_MAX_SIDES];
+    const char *names[COMPARISON_MAX_SIDES];
     for (size_t i = 0; i < request.count; i++)
         profiles[i] = request.indexes[i]->profile;
-    const char *metric = request.query->metric
-                             ? request.query->metric
-                             : comparison_choose_metric(profiles, request.count, request.query);
-    return metric ? memory_copy_string(metric) : NULL;
+    metric_match(profiles, request.count, request.query, names);
+    for (size_t i = 0; i < request.count; i++)
+        lineup->sides[i].metric = names[i] ? memory_copy_string(names[i]) : NULL;
 }
 
 // A function may be new or gone, so a focus that matches nothing in a side leaves that side empty.
@@ -61,7 +62,7 @@ static struct error *analyse(struct lineup *lineup, struct lineup_request reques
 {
     struct lineup_side *side = &lineup->sides[index];
     side->query = *request.query;
-    side->query.metric = lineup->metric;
+    side->query.metric = side->metric;
     side->query.processes = choose_tasks(request, index, true);
     side->query.threads = choose_tasks(request, index, false);
     struct error *error = zone_bind_query(request.indexes[index]->profile, &side->query);
@@ -87,7 +88,7 @@ struct error *lineup_init(struct lineup *lineup, struct lineup_request request)
     TRY(lineup_check_count(request.count));
     lineup->sides = ALLOCATE(struct lineup_side, request.count);
     lineup->count = request.count;
-    lineup->metric = choose_metric(request);
+    choose_metrics(lineup, request);
     const struct analysis *analyses[COMPARISON_MAX_SIDES];
     for (size_t i = 0; i < request.count; i++) {
         TRY(analyse(lineup, request, i));
@@ -104,9 +105,9 @@ void lineup_deinit(struct lineup *lineup)
         zone_cover_destroy(lineup->sides[i].query.cover);
         arrfree(lineup->sides[i].query.processes);
         arrfree(lineup->sides[i].query.threads);
+        free(lineup->sides[i].metric);
     }
     free(lineup->sides);
-    free(lineup->metric);
 }
 
 struct error *lineup_parse_sizes(const char *list, const char *element, size_t count,

@@ -6,6 +6,7 @@
 
 struct lineup_side {
     struct query query; // owns only its cover, and its lists of processes and threads
+    char *metric;       // as this recording calls it
     struct analysis analysis;
 };
 
@@ -13,7 +14,6 @@ struct lineup {
     struct lineup_side *sides;
     size_t count;
     size_t empty_count; // of the sides in which the focus matched nothing
-    char *metric;
     struct comparison comparison;
 };
 

@@ -1,6 +1,8 @@
 // What a reader must know before believing a comparison.
 #include <math.h>
 
+#include "base/text.h"
+#include "views/diff/caveat.h"
 #include "views/diff/series.h"
 
 #define TEXT memory_copy_string
@@ -11,46 +13,51 @@ static const struct profile *profile_of(const struct diff_request *request, size
     return request->comparison->sides[side].analysis->index->profile;
 }
 
-static const char *host_of(const struct run *run)
+static const char *host_of(const struct profile *profile)
 {
-    return run->host;
+    return profile->run.host;
 }
 
-static const char *cpu_of(const struct run *run)
+static const char *cpu_of(const struct profile *profile)
 {
-    return run->cpu_model;
+    return profile->run.cpu_model;
 }
 
-static const char *kernel_of(const struct run *run)
+static const char *kernel_of(const struct profile *profile)
 {
-    return run->kernel;
+    return profile->run.kernel;
 }
 
-static const char *engine_of(const struct run *run)
+// Of another tool's file, it is only the name of the format.
+static const char *engine_of(const struct profile *profile)
 {
-    return run->engine;
+    return profile->foreign_format ? NULL : profile->run.engine;
 }
 
-static const char *preset_of(const struct run *run)
+static const char *preset_of(const struct profile *profile)
 {
-    return run->preset;
+    return profile->run.preset;
 }
 
-static const char *view_of(const struct run *run)
+static const char *view_of(const struct profile *profile)
 {
+    const struct run *run = &profile->run;
     return !run->frequency_hz ? NULL : run->sees_kernel ? "sampled" : "not sampled";
 }
 
-// The program itself is expected to differ.
-static const char *arguments_of(const struct run *run)
+// The program itself is expected to differ. The command in perf's files is perf's own.
+static const char *arguments_of(const struct profile *profile)
 {
+    const struct run *run = &profile->run;
+    if (profile->foreign_format && text_starts_with(profile->foreign_format, "perf"))
+        return NULL;
     const char *space = run->command ? strchr(run->command, ' ') : NULL;
     return !run->command || run->target != RUN_LAUNCHED ? NULL : space ? space + 1 : "none";
 }
 
 static const struct circumstance {
     const char *id;
-    const char *(*read)(const struct run *run); // NULL if it is unknown
+    const char *(*read)(const struct profile *profile); // NULL if it is unknown
     const char *lead;
     const char *remedy;
     bool is_of_time;   // it bears only on times
@@ -77,9 +84,9 @@ static void note_circumstance(const struct diff_request *request, const struct c
     if ((row->is_of_time && !comparison->is_timed) ||
         (row->may_be_meant && (request->sizes || comparison->is_paired)))
         return;
-    const char *first = row->read(&profile_of(request, 0)->run);
+    const char *first = row->read(profile_of(request, 0));
     for (size_t side = 1; first && side < arrlenu(comparison->sides); side++) {
-        const char *other = row->read(&profile_of(request, side)->run);
+        const char *other = row->read(profile_of(request, side));
         if (!other || strcmp(first, other) == 0)
             continue;
         notices_add(notices, row->id,
@@ -151,11 +158,9 @@ static void note_basis(const struct diff_request *request, struct notice **notic
 {
     const struct comparison *comparison = request->comparison;
     const struct compared *subject = gate_compared(comparison, request->subject);
-    bool has_single_run = false, has_unit = false;
-    array_each (side, comparison->sides) {
+    bool has_single_run = false;
+    array_each (side, comparison->sides)
         has_single_run |= side->run_count == 1;
-        has_unit |= side->analysis->metric.ns_per_unit != 0;
-    }
     if (has_single_run && shows_times(comparison))
         notices_add(notices, "single-run",
                     memory_format(
@@ -176,11 +181,6 @@ static void note_basis(const struct diff_request *request, struct notice **notic
                     TEXT("The program is taken to do the same work in every run. If it may not, "
                          "`--repeat` shows how much runs differ."),
                     NULL);
-    if (has_unit && comparison->unit != METRIC_NS)
-        notices_add(notices, "unknown-rate",
-                    TEXT("A file does not tell its sampling rate, so samples are compared as "
-                         "counts. That holds only if the rates were equal."),
-                    NULL);
 }
 
 static void note_sums(const struct diff_request *request, struct notice **notices)
@@ -188,8 +188,8 @@ static void note_sums(const struct diff_request *request, struct notice **notice
     enum { MANY_SAMPLES = 10000000 };
     array_each (side, request->comparison->sides) {
         const struct counting *counting = side->analysis->metric.counting;
-        if (!counting || counting->basis != COUNTING_SUMMED || side->sample_size > 1 ||
-            side->whole < MANY_SAMPLES)
+        if (!counting || counting->basis != COUNTING_SUMMED ||
+            side->sample_size > side->unit_per_weight || side->whole < MANY_SAMPLES)
             continue;
         notices_add(notices, "unknown-samples",
                     TEXT("A file holds sums, and does not tell how many samples are behind them. "
@@ -213,6 +213,54 @@ static void note_range(const struct diff_request *request, struct notice **notic
     }
 }
 
+static void note_inlining(const struct diff_request *request, struct notice **notices)
+{
+    const struct match_side *sides = request->comparison->match.sides;
+    array_each (side, sides) {
+        if (!side->lacks_inlined)
+            continue;
+        notices_add(notices, "outer-functions",
+                    memory_format("%s shows no inlined calls, so in all the files inlined code "
+                                  "counts as the function that it lies in.",
+                                  request->labels[side - sides]),
+                    NULL);
+        return;
+    }
+}
+
+// Such files may show inlined calls as plain ones, or leave them out.
+static bool mixes_formats_of_names(const struct diff_request *request)
+{
+    const struct profile *first = profile_of(request, 0);
+    const struct profile *last = profile_of(request, arrlenu(request->comparison->sides) - 1);
+    return first->foreign_format != last->foreign_format &&
+           (first->is_only_names || last->is_only_names);
+}
+
+static void note_trade(const struct diff_request *request, const struct compared_function *row,
+                       bool is_first, struct notice **notices)
+{
+    const char *name = row->function->name, *caller = row->traded_with->name;
+    if (mixes_formats_of_names(request))
+        notices_add(notices, "inlined",
+                    memory_format("%s is in only one of the files, and in the other its caller %s "
+                                  "has its cost. Their formats may just differ in whether they "
+                                  "show inlined calls.",
+                                  name, caller),
+                    is_first ? TEXT("`--view inclusive` is right either way.") : NULL);
+    else
+        notices_add(notices, "inlined",
+                    memory_format(row->presence == PRESENT_GONE
+                                      ? "%s is gone, and its caller %s gained its cost: it was "
+                                        "probably inlined."
+                                      : "%s is new, and its caller %s lost its cost: it was "
+                                        "probably inlined before, or split off.",
+                                  name, caller),
+                    is_first ? TEXT("With debug info (-g), inlined functions keep their rows. "
+                                    "`--view inclusive` is right either way.")
+                             : NULL);
+}
+
 static void note_functions(const struct diff_request *request, struct notice **notices)
 {
     enum { MOST_TRADES = 3 };
@@ -225,16 +273,7 @@ static void note_functions(const struct diff_request *request, struct notice **n
             continue;
         has_lump |= row->function->is_lump;
         if (row->traded_with && trades++ < MOST_TRADES)
-            notices_add(notices, "inlined",
-                        memory_format(row->presence == PRESENT_GONE
-                                          ? "%s is gone, and its caller %s gained its cost: it "
-                                            "was probably inlined."
-                                          : "%s is new, and its caller %s lost its cost: it was "
-                                            "probably inlined before, or split off.",
-                                      row->function->name, row->traded_with->name),
-                        trades == 1 ? TEXT("With debug info (-g), inlined functions keep their "
-                                           "rows. `--view inclusive` is right either way.")
-                                    : NULL);
+            note_trade(request, row, trades == 1, notices);
     }
     if (has_lump)
         notices_add(notices, "unnamed-code",
@@ -245,7 +284,7 @@ static void note_functions(const struct diff_request *request, struct notice **n
 
 struct notice *diff_notices(const struct diff_request *request)
 {
-    struct notice *notices = NULL;
+    struct notice *notices = diff_caveats(request);
     diff_note_size_order(request, &notices);
     note_failures(request, &notices);
     for (size_t i = 0; i < COUNT_OF(circumstances); i++)
@@ -255,6 +294,7 @@ struct notice *diff_notices(const struct diff_request *request)
     note_basis(request, &notices);
     note_sums(request, &notices);
     note_range(request, &notices);
+    note_inlining(request, &notices);
     note_functions(request, &notices);
     diff_add_own_notices(request, &notices);
     return notices;

@@ -1,0 +1,74 @@
+#include "views/diff/caveat.h"
+
+#include <math.h>
+
+#include "query/compared_side.h"
+
+#define TEXT memory_copy_string
+#define SAME_RATE 0.01
+
+static struct gauge gauge_of(const struct diff_request *request, size_t side)
+{
+    return compared_side_gauge(request->comparison->sides[side].analysis);
+}
+
+static void note_untold(const struct diff_request *request, struct notice **notices)
+{
+    const struct comparison *comparison = request->comparison;
+    size_t count = arrlenu(comparison->sides), untold = count, told = count;
+    for (size_t side = count; side-- > 0;) {
+        struct gauge gauge = gauge_of(request, side);
+        *(gauge_is_untold(&gauge) ? &untold : &told) = side;
+    }
+    if (untold == count || told == count)
+        return;
+    struct metric metric = gauge_of(request, told).metric;
+    notices_add(notices, "assumed-unit",
+                memory_format("%s does not say what its weights count: they are assumed to %s "
+                              "%.200s%s, as in %s.",
+                              request->labels[untold],
+                              comparison->sides[untold].unit_per_weight < 1 ? "stand for" : "be",
+                              comparison->counts_samples ? "samples" : metric.name,
+                              comparison->unit == METRIC_NS ? " (nanoseconds)" : "",
+                              request->labels[told]),
+                TEXT("If they are something else, name that with --metric."));
+}
+
+static void note_rates(const struct diff_request *request, struct notice **notices)
+{
+    size_t count = arrlenu(request->comparison->sides), unknown = count, first = count;
+    double first_ns = 0;
+    for (size_t side = 0; side < count; side++) {
+        struct gauge gauge = gauge_of(request, side);
+        double period_ns = gauge_period_ns(&gauge);
+        if (period_ns <= 0) {
+            unknown = MINIMUM(unknown, side);
+        } else if (first == count) {
+            first = side;
+            first_ns = period_ns;
+        } else if (fabs(period_ns / first_ns - 1) > SAME_RATE) {
+            notices_add(notices, "other-rate",
+                        memory_format("The sampling rates differ, at %.0f Hz in %s and %.0f Hz in "
+                                      "%s, so the counts of samples say nothing of speed.",
+                                      1e9 / first_ns, request->labels[first], 1e9 / period_ns,
+                                      request->labels[side]),
+                        TEXT("Compare time, with `--metric cpu-ns`."));
+            return;
+        }
+    }
+    if (unknown < count)
+        notices_add(notices, "unknown-rate",
+                    memory_format("%s does not tell its sampling rate, so samples are compared as "
+                                  "counts. That holds only if the rates were equal.",
+                                  request->labels[unknown]),
+                    NULL);
+}
+
+struct notice *diff_caveats(const struct diff_request *request)
+{
+    struct notice *notices = NULL;
+    note_untold(request, &notices);
+    if (request->comparison->counts_samples)
+        note_rates(request, &notices);
+    return notices;
+}
