@@ -68,6 +68,7 @@ class Files(Origins):
         self.assertEqual((row["before"], row["after"]), (400 * MS, 800 * MS))
         counted = self.report(*paths, "--metric", "samples")
         self.assertIn("1000 Hz in a and 250 Hz in b", counted["notes"]["other-rate"])
+        self.assertIn("The sampling rates differ", counted["headline"])
 
     def test_a_file_without_periods_is_compared_by_samples(self):
         for event in ("cpu-clock", "cycles"):
@@ -77,7 +78,7 @@ class Files(Origins):
                     with self.subTest(event=event, timed=timed, pair=pair):
                         report = self.report(*pair)
                         self.assert_unchanged(report, "self", "total")
-                        self.assertIn("unknown-rate", report["notes"])
+                        self.assertIn("only if the sampling rates were equal", report["headline"])
 
     def test_a_bare_weight_is_taken_for_samples_or_periods(self):
         text = self.script("a", 9, MS)

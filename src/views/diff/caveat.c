@@ -72,3 +72,17 @@ struct notice *diff_caveats(const struct diff_request *request)
         note_rates(request, &notices);
     return notices;
 }
+
+void diff_say_caveats(const struct diff_request *request, struct buffer *text)
+{
+    static const char *const sentences[][2] = {
+        {"assumed-unit", "What one file's weights count is assumed."},
+        {"other-rate", "The sampling rates differ, so that says nothing of speed."},
+        {"unknown-rate", "That holds only if the sampling rates were equal."},
+    };
+    CLEANUP(notices_free) struct notice *caveats = diff_caveats(request);
+    array_each (caveat, caveats)
+        for (size_t i = 0; i < COUNT_OF(sentences); i++)
+            if (strcmp(caveat->id, sentences[i][0]) == 0)
+                buffer_format(text, " %s", sentences[i][1]);
+}

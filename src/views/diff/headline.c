@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "views/diff/caveat.h"
 #include "views/diff/series.h"
 
 enum { FEW_SAMPLES = 200 };
@@ -210,6 +211,7 @@ char *diff_headline(const struct diff_request *request, name_writer *write_name)
         return buffer_take_text(&speech.text);
     }
     say_wholes(&speech);
+    diff_say_caveats(request, &speech.text);
     if (arrlenu(request->comparison->sides) > 2)
         say_step(&speech);
     say_cause(&speech);
