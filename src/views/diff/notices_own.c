@@ -30,15 +30,25 @@ static void share(struct shared_notice **all, size_t side, const struct notice *
     arrput(*all, ((struct shared_notice){copy, side, 1, true, .second_side = side}));
 }
 
+// The tables are of one run, but a recording's own figures are of all. For free().
+static char *name_side(const struct diff_request *request, size_t side)
+{
+    size_t runs = request->comparison->sides[side].run_count;
+    return runs > 1 ? memory_format("%s, all %zu runs", request->labels[side], runs)
+                    : TEXT(request->labels[side]);
+}
+
 static char *describe_shared(const struct diff_request *request, const struct shared_notice *shared)
 {
-    const char *label = request->labels[shared->first_side], *message = shared->first.message;
+    AUTO_FREE char *label = name_side(request, shared->first_side);
+    AUTO_FREE char *second = name_side(request, shared->second_side);
+    const char *message = shared->first.message;
     if (shared->is_same && shared->count == arrlenu(request->comparison->sides))
         return TEXT(message);
     if (shared->count == 1)
         return memory_format("%s: %s", label, message);
     if (shared->count == 2)
-        return memory_format("%s: %s %s: %s", label, message, request->labels[shared->second_side],
+        return memory_format("%s: %s %s: %s", label, message, second,
                              shared->is_same ? "The same." : shared->second);
     return memory_format("%s: %s The like holds for %s.", label, message,
                          quantity_of(shared->count - 1, "other recording").text);
