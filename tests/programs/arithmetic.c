@@ -117,6 +117,7 @@ FRAME static void mix_precisions(double start)
 {
     float level = (float)start;
     for (int i = 0; i < COUNT; i++)
+        // NOLINTNEXTLINE(bugprone-narrowing-conversions): the fault that is to be found
         level = level * 0.9 + singles[i]; // line: mix
     real_sink = level;
 }
@@ -157,6 +158,7 @@ FRAME static void call_power_fixed(double bias)
 FRAME static void call_in_double(double bias)
 {
     for (int i = 0; i < COUNT; i++)
+        // NOLINTNEXTLINE(performance-type-promotion-in-math-fn): the fault that is to be found
         singles[i] = (float)sin(singles[i] + (float)bias);
 }
 
@@ -164,7 +166,7 @@ FRAME static void call_with_byte(double gamma)
 {
     const uint8_t *bytes = (const uint8_t *)keys;
     for (int i = 0; i < COUNT; i++)
-        results[i] = pow(bytes[i] / 255.0F, gamma);
+        results[i] = pow((float)bytes[i] / 255.0F, gamma);
 }
 
 FRAME static void call_again(double width)

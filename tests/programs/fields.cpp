@@ -4,6 +4,7 @@
 #define ALONE extern "C" __attribute__((noinline, used))
 #define INLINED __attribute__((always_inline))
 
+// NOLINTBEGIN(misc-non-private-member-variables-in-classes): their layout is the subject
 struct Remote {
     virtual ~Remote();
     long weight;
@@ -110,3 +111,4 @@ int main()
 {
 }
 #endif
+// NOLINTEND(misc-non-private-member-variables-in-classes)

@@ -141,7 +141,7 @@ static void count_together(int own, int phase)
 {
     static atomic_long turns[3][2], together_ns[3];
     atomic_long *turn = turns[phase];
-    while (together_ns[phase] < 2 * EACH_NS) {
+    while (together_ns[phase] < 2L * EACH_NS) {
         long start = cpu_ns(), seen = turn[!own];
         turn[own]++;
         if (phase == 0)
@@ -152,7 +152,7 @@ static void count_together(int own, int phase)
             count_apart(&counts[8 + 8 * own]);
         together_ns[phase] += turn[!own] != seen ? cpu_ns() - start : 0;
         // Without company, it waits for the other to come back.
-        while (turn[!own] < turn[own] - 1 && together_ns[phase] < 2 * EACH_NS)
+        while (turn[!own] < turn[own] - 1 && together_ns[phase] < 2L * EACH_NS)
             __builtin_ia32_pause();
     }
 }

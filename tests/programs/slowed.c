@@ -7,13 +7,13 @@
 
 static volatile uint64_t sink;
 
-#define STAGE(name, factor)                        \
-    FRAME void name(long rounds)                   \
-    {                                              \
-        uint64_t value = sink;                     \
-        for (long i = 0; i < rounds; i++)          \
-            value = (value ^ value >> 7) * factor; \
-        sink = value;                              \
+#define STAGE(name, factor)                          \
+    FRAME void name(long rounds)                     \
+    {                                                \
+        uint64_t value = sink;                       \
+        for (long i = 0; i < rounds; i++)            \
+            value = (value ^ value >> 7) * (factor); \
+        sink = value;                                \
     }
 
 STAGE(parse, 1000003)

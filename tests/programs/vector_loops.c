@@ -18,8 +18,8 @@ static uint32_t table[256], words[LENGTH];
 static volatile int length = LENGTH, few = 3, distance = 3;
 static volatile float result;
 
-#define KERNEL(name) FRAME void name(float *x, float *y, float *z, int n)
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#define SPARE __attribute__((unused))
+#define KERNEL(name) FRAME void name(SPARE float *x, SPARE float *y, SPARE float *z, int n)
 
 KERNEL(dot)
 {
@@ -35,7 +35,7 @@ WIDE KERNEL(dot_fixed)
     for (int i = 0; i < n; i += 32)
 #pragma GCC unroll 4
         for (int k = 0; k < 4; k++)
-            sums[k] += _mm256_loadu_ps(x + i + 8 * k) * _mm256_loadu_ps(y + i + 8 * k);
+            sums[k] += _mm256_loadu_ps(x + i + 8L * k) * _mm256_loadu_ps(y + i + 8L * k);
     result = (sums[0] + sums[1] + sums[2] + sums[3])[0];
 }
 
