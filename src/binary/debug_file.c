@@ -6,8 +6,6 @@
 #include "base/array.h"
 #include "base/file.h"
 
-#define SYSTEM_FOLDER "/usr/lib/debug"
-
 enum { EMBEDDED_MAX_BYTES = 256 << 20, LZMA_STEP_BYTES = 1 << 16 };
 
 struct wanted {
@@ -31,24 +29,45 @@ static bool is_the_binary(const struct wanted *wanted, const struct image *image
            image->status.st_ino == wanted->binary->status.st_ino;
 }
 
-// A file with symbols alone must not hide one with debug info.
+// Returns true once there is no need to look further. A file with symbols alone must not hide one
+// with debug info.
+static bool offer(const struct wanted *wanted, struct image *image, struct image **best)
+{
+    bool has_info = image && image_section(image, ".debug_info");
+    bool is_better = has_info || (image && !*best && image_section(image, ".symtab"));
+    if (!is_better || is_the_binary(wanted, image) || !is_same_build(wanted, image)) {
+        image_destroy(image);
+        return false;
+    }
+    image_destroy(*best);
+    *best = image;
+    return has_info;
+}
+
+// A file of the very build serves wherever it lies, but the paths in it are still the binary's.
+static struct image *open_here(struct root_set *roots, const char *path)
+{
+    struct image *image = image_open(path);
+    if (image)
+        image->roots = root_set_share(roots);
+    return image;
+}
+
 static struct image *open_best(const struct wanted *wanted, char *const *paths)
 {
+    struct root_set *roots = wanted->binary ? wanted->binary->roots : NULL;
     struct image *best = NULL;
-    array_each (path, paths) {
-        struct image *image = image_open(*path);
-        bool has_info = image && image_section(image, ".debug_info");
-        bool is_better = has_info || (image && !best && image_section(image, ".symtab"));
-        if (!is_better || is_the_binary(wanted, image) || !is_same_build(wanted, image)) {
-            image_destroy(image);
-            continue;
-        }
-        image_destroy(best);
-        best = image;
-        if (has_info)
+    array_each (path, paths)
+        if ((root_set_is_foreign(roots) && offer(wanted, image_open_in(roots, *path), &best)) ||
+            offer(wanted, open_here(roots, *path), &best))
             break;
-    }
     return best;
+}
+
+static char *build_id_path(const char *folder, const struct build_id *build_id)
+{
+    struct build_id_text hex = build_id_hex(build_id);
+    return memory_format("%s/.build-id/%.2s/%s.debug", folder, hex.text, hex.text + 2);
 }
 
 // Where the debug file may be, in the order of trying. `link` may be NULL.
@@ -59,13 +78,11 @@ static char **list_paths(const struct module *module, const char *link, char *co
     AUTO_FREE char *usual = memory_format("%s.debug", name);
     // An unstripped copy of the binary serves too.
     const char *files[] = {link && strcmp(link, usual) != 0 ? link : NULL, usual, name};
-    struct build_id_text hex = build_id_hex(&module->build_id);
     char **paths = NULL;
     for (size_t i = 0; i <= arrlenu(folders); i++) {
-        const char *folder = i < arrlenu(folders) ? folders[i] : SYSTEM_FOLDER;
+        const char *folder = i < arrlenu(folders) ? folders[i] : DEBUG_SYSTEM_FOLDER;
         if (module->build_id.size > 1)
-            arrput(paths,
-                   memory_format("%s/.build-id/%.2s/%s.debug", folder, hex.text, hex.text + 2));
+            arrput(paths, build_id_path(folder, &module->build_id));
         for (size_t file = !files[0]; file < COUNT_OF(files); file++) {
             arrput(paths, memory_format("%s/%s%s", folder, home, files[file]));
             arrput(paths, memory_format("%s/%s", folder, files[file]));
@@ -95,6 +112,22 @@ struct image *debug_file_find(const struct module *module, const struct image *b
     }
     CLEANUP(array_free_strings) char **paths = list_paths(module, link, folders);
     return open_best(&wanted, paths);
+}
+
+struct image *debug_file_find_shared(const struct image *debug)
+{
+    AUTO_BUFFER struct buffer storage = {0};
+    struct reader link =
+        reader_of(image_section_bytes(debug, image_section(debug, ".gnu_debugaltlink"), &storage));
+    const char *path = reader_string(&link);
+    struct module module = {.build_id = build_id_of(reader_bytes(&link, link.left))};
+    if (module.build_id.size < 2)
+        return NULL;
+    int home_size = *path == '/' ? 0 : (int)(file_base_name(debug->path) - debug->path);
+    CLEANUP(array_free_strings) char **paths = NULL;
+    arrput(paths, memory_format("%.*s%s", home_size, debug->path, path));
+    arrput(paths, build_id_path(DEBUG_SYSTEM_FOLDER, &module.build_id));
+    return open_best(&(struct wanted){&module, debug}, paths);
 }
 
 struct image *debug_file_embedded(const struct image *binary)

@@ -6,11 +6,13 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "binary/debug_entries.h"
+#include "binary/debug_file.h"
 #include "binary/debug_scopes.h"
+#include "binary/debug_split.h"
 
 struct unit {
     Dwarf_Die lines; // the unit that has the line table
-    Dwarf_Die body;  // the same, or its other half in a .dwo file
+    Dwarf_Die body;  // the same, or its other half in a .dwo file; zeros until it is needed
     struct debug_scopes scopes;
     struct map paths; // by libdw's pointer to the file's name
     bool is_loaded;
@@ -99,7 +101,7 @@ static void index_units(struct debug_info *info)
              die.addr && (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;)
             if (start > 1 && start < end) // linkers leave dropped code at 0 or 1
                 arrput(info->ranges, ((struct unit_range){start, end, arrlenu(info->units)}));
-        arrput(info->units, ((struct unit){.lines = die, .body = die}));
+        arrput(info->units, ((struct unit){.lines = die}));
     }
     array_sort(info->ranges, compare_ranges);
 }
@@ -138,19 +140,26 @@ static struct debug_info *begin(const struct image *image)
     return NULL;
 }
 
-// Where this finds nothing, libdw looks for the file itself, and expands it more slowly.
+// Or else libdw would take whatever our own root has at that path, unchecked.
+static void hide_shared_link(struct debug_info *info)
+{
+    const struct image_section *link = image_section(info->image, ".gnu_debugaltlink");
+    Elf_Scn *handle = link ? elf_getscn(info->elf, (size_t)(link - info->image->sections)) : NULL;
+    Elf_Data *data = handle ? elf_getdata(handle, NULL) : NULL;
+    if (data)
+        data->d_size = 0;
+}
+
+// Where this finds nothing in our own root, libdw looks for the file itself.
 static void open_shared(struct debug_info *info, const struct image *image)
 {
-    AUTO_BUFFER struct buffer storage = {0};
-    struct reader link =
-        reader_of(image_section_bytes(image, image_section(image, ".gnu_debugaltlink"), &storage));
-    const char *path = reader_string(&link);
-    struct build_id wanted = build_id_of(reader_bytes(&link, link.left));
-    info->shared_image = *path == '/' && wanted.size ? image_open(path) : NULL;
-    if (info->shared_image && build_id_equal(&info->shared_image->build_id, &wanted))
+    info->shared_image = debug_file_find_shared(image);
+    if (info->shared_image)
         info->shared = begin(info->shared_image);
     if (info->shared)
         dwarf_setalt(info->dwarf, info->shared->dwarf);
+    else if (root_set_is_foreign(image->roots))
+        hide_shared_link(info);
 }
 
 struct debug_info *debug_info_open(const struct image *image)
@@ -177,14 +186,11 @@ void debug_info_close(struct debug_info *info)
     image_destroy(shared_image);
 }
 
-static Dwarf_Die body_of(const struct unit *unit)
+static Dwarf_Die *body_of(struct debug_info *info, struct unit *unit)
 {
-    uint8_t type;
-    Dwarf_Die split;
-    bool is_split =
-        dwarf_cu_info(unit->lines.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_skeleton && split.addr;
-    return is_split ? split : unit->lines;
+    if (!unit->body.addr && unit->lines.addr)
+        unit->body = debug_split_body(info->image, info->elf, unit->lines);
+    return &unit->body;
 }
 
 static struct unit *unit_at(struct debug_info *info, uint64_t address)
@@ -199,8 +205,7 @@ static struct unit *find_unit(struct debug_info *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
     if (unit && !unit->is_loaded) {
-        unit->body = body_of(unit);
-        debug_scopes_init(&unit->scopes, &unit->body);
+        debug_scopes_init(&unit->scopes, body_of(info, unit));
         unit->is_loaded = true;
     }
     return unit;
@@ -391,7 +396,7 @@ bool debug_info_unit(struct debug_info *info, size_t index, Dwarf_Die *unit)
 {
     if (index >= arrlenu(info->units))
         return false;
-    *unit = info->units[index].lines.addr ? body_of(&info->units[index]) : (Dwarf_Die){0};
+    *unit = *body_of(info, &info->units[index]);
     return true;
 }
 

@@ -105,15 +105,28 @@ static struct image *parse(const char *path, struct image contents)
     return NULL;
 }
 
-struct image *image_open(const char *path)
+struct image *image_from_file(const char *path, int descriptor, const struct stat *status)
 {
-    struct image contents = {.is_mapped = true};
-    AUTO_CLOSE int descriptor = file_open_regular(path, &contents.status);
     if (descriptor < 0)
         return NULL;
-    contents.size = (size_t)contents.status.st_size;
+    struct image contents = {.status = *status, .size = (size_t)status->st_size, .is_mapped = true};
     contents.data = guarded_map_create(descriptor, contents.size);
     return contents.data ? parse(path, contents) : NULL;
+}
+
+struct image *image_open_in(struct root_set *roots, const char *path)
+{
+    struct stat status;
+    AUTO_CLOSE int descriptor = root_set_open_regular(roots, path, &status);
+    struct image *image = image_from_file(path, descriptor, &status);
+    if (image)
+        image->roots = root_set_share(roots);
+    return image;
+}
+
+struct image *image_open(const char *path)
+{
+    return image_open_in(NULL, path);
 }
 
 struct image *image_from_bytes(const char *name, struct bytes bytes)
@@ -143,17 +156,29 @@ void image_destroy(struct image *image)
         free(section->name);
     arrfree(image->sections);
     arrfree(image->segments);
+    root_set_release(image->roots);
     free(image->path);
     free(image);
+}
+
+static bool has_changed(const struct stat *before, const struct stat *now)
+{
+    return now->st_ino == before->st_ino && now->st_dev == before->st_dev &&
+           (now->st_size != before->st_size ||
+            clock_timespec_ns(now->st_mtim) != clock_timespec_ns(before->st_mtim));
 }
 
 bool image_is_overwritten(const struct image *image)
 {
     struct stat now;
-    return image->is_mapped && stat(image->path, &now) == 0 && now.st_ino == image->status.st_ino &&
-           now.st_dev == image->status.st_dev &&
-           (now.st_size != image->status.st_size ||
-            clock_timespec_ns(now.st_mtim) != clock_timespec_ns(image->status.st_mtim));
+    if (!image->is_mapped)
+        return false;
+    if (stat(image->path, &now) == 0 && has_changed(&image->status, &now))
+        return true;
+    AUTO_CLOSE int descriptor = root_set_is_foreign(image->roots)
+                                    ? root_set_open_regular(image->roots, image->path, &now)
+                                    : -1;
+    return descriptor >= 0 && has_changed(&image->status, &now);
 }
 
 void image_detach(struct image *image)

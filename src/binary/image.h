@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/root.h"
 #include "model/profile.h"
 
 struct image_segment {
@@ -28,7 +29,8 @@ struct image_section {
 
 struct image {
     char *path;
-    struct stat status; // zeroed unless it came from a file
+    struct stat status;     // zeroed unless it came from a file
+    struct root_set *roots; // where the paths in it lead; its members may grow. NULL for our own
     struct build_id build_id;
     unsigned word_size; // 4 or 8
     uint64_t entry;
@@ -42,6 +44,10 @@ struct image {
 
 // Each returns NULL unless it is given an ELF file.
 struct image *image_open(const char *path);
+// The same in a set of roots, which the image then shares.
+struct image *image_open_in(struct root_set *roots, const char *path);
+// From a descriptor of file_open_regular(), which stays open and may be -1.
+struct image *image_from_file(const char *path, int descriptor, const struct stat *status);
 struct image *image_from_bytes(const char *name, struct bytes bytes);
 // The vDSO of this kernel, as 64-bit processes see it.
 struct image *image_of_vdso(void);

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "model/markers.h"
 #include "symbolize/kernel.h"
 
@@ -33,20 +34,32 @@ static char *build_key(const struct build_id *build_id, const char *path)
     return memory_format("build %s %s", build_id_hex(build_id).text, path);
 }
 
-// Without a build id, the inode and the clock are all there is to go by.
-static bool is_mapped_file(const struct stat *status, const struct event *event)
+// Where a mapped file may be.
+struct place {
+    const char *path;  // the file's own name
+    const char *link;  // what to open in its stead, in our own root; or NULL
+    struct root *root; // where `path` and the paths in the file lead
+    bool is_outside;   // of the process's root
+};
+
+// Without a build id, the inode and the clock are all there is to go by. The device of a stacked
+// file system is not the one that a mapping shows, so it counts only outside the process's root.
+static bool is_mapped_file(const struct stat *status, const struct event *event, bool is_outside)
 {
     uint64_t age_ns = clock_read_ns(CLOCK_REALTIME) - clock_timespec_ns(status->st_mtim);
-    return status->st_ino == event->map.inode && age_ns > clock_now_ns() - event->time_ns;
+    return status->st_ino == event->map.inode && age_ns > clock_now_ns() - event->time_ns &&
+           (!is_outside || status->st_dev == event->map.device);
 }
 
-// Looks for the mapped file, whose own name is `path`, at `place`.
 static struct known_module *try_place(struct catalog *catalog, const struct event *event,
-                                      const char *path, const char *place)
+                                      const struct place *place)
 {
     const struct build_id *wanted = &event->map.build_id;
+    const char *path = place->path;
     struct stat status;
-    if (stat(place, &status) != 0 || (!wanted->size && !is_mapped_file(&status, event)))
+    AUTO_CLOSE int descriptor = place->link ? file_open_regular(place->link, &status)
+                                            : root_open_regular(place->root, path, &status);
+    if (descriptor < 0 || (!wanted->size && !is_mapped_file(&status, event, place->is_outside)))
         return NULL;
     AUTO_FREE char *file_key =
         memory_format("file %" PRIu64 " %" PRIu64 " %" PRIu64 " %s", (uint64_t)status.st_ino,
@@ -56,11 +69,12 @@ static struct known_module *try_place(struct catalog *catalog, const struct even
     if (entry)
         return entry;
 
-    struct image *image = image_open(place);
+    struct image *image = image_from_file(place->link ? place->link : path, descriptor, &status);
     if (!image || (wanted->size && !build_id_equal(wanted, &image->build_id))) {
         image_destroy(image);
         return NULL;
     }
+    image->roots = root_set_create();
     AUTO_FREE char *key =
         image->build_id.size ? build_key(&image->build_id, path) : memory_copy_string(file_key);
     entry = known_modules_recall(&catalog->known, key);
@@ -72,27 +86,45 @@ static struct known_module *try_place(struct catalog *catalog, const struct even
                                   known_modules_remember(&catalog->known, key, entry));
 }
 
-static struct known_module *find_file(struct catalog *catalog, const struct event *event)
+static struct known_module *search_places(struct catalog *catalog, const struct event *event,
+                                          const char *path, struct root *root)
 {
     const struct map_event *map = &event->map;
-    AUTO_FREE char *path = known_module_path(event->text);
-    AUTO_FREE char *key = build_key(&map->build_id, path);
-    struct known_module *entry = known_modules_recall(&catalog->known, key);
-    if (entry)
-        return entry;
-
-    char *places[] = {
-        memory_copy_string(path),
-        memory_format("/proc/%u/root%s", event->tid, path),
-        memory_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, event->tid, map->start,
-                      map->start + map->size),
-        memory_format("/proc/%u/exe", event->tid),
+    const char *inner = root_inner_path(root, path);
+    AUTO_FREE char *mapped = memory_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, event->tid,
+                                           map->start, map->start + map->size);
+    AUTO_FREE char *executable = memory_format("/proc/%u/exe", event->tid);
+    const struct place places[] = {
+        {inner, .root = root},
+        {inner != path ? path : NULL, .root = root},
+        {root ? path : NULL, .is_outside = true}, // it was mapped before the root changed
+        {inner, mapped, root},
+        {inner, executable, root},
     };
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        entry = entry ? entry : try_place(catalog, event, path, places[i]);
-        free(places[i]);
+        struct known_module *entry = places[i].path ? try_place(catalog, event, &places[i]) : NULL;
+        if (entry) {
+            root_set_add(entry->rules.image->roots, places[i].root);
+            return entry;
+        }
     }
-    return entry ? entry : find_named(catalog, MODULE_UNREADABLE, path, map->build_id);
+    return NULL;
+}
+
+// One build at one path is one module, in however many roots it lies.
+static struct known_module *find_file(struct catalog *catalog, const struct event *event)
+{
+    const struct build_id *build_id = &event->map.build_id;
+    struct root *root = roots_of_event(&catalog->roots, event);
+    AUTO_FREE char *path = known_module_path(event->text);
+    AUTO_FREE char *key = build_key(build_id, path);
+    struct known_module *known = known_modules_recall(&catalog->known, key);
+    if (known && root_set_has(known->rules.image->roots, root))
+        return known;
+    struct known_module *found = search_places(catalog, event, path, root);
+    if (found || known)
+        return found ? found : known;
+    return find_named(catalog, MODULE_UNREADABLE, path, *build_id);
 }
 
 static struct known_module *find_entry(struct catalog *catalog, const struct event *event)
@@ -151,6 +183,7 @@ void catalog_init(struct catalog *catalog, struct profile *profile, char *const 
 {
     *catalog = (struct catalog){.profile = profile, .debug_folders = debug_folders};
     arrput(catalog->images, NULL);
+    roots_init(&catalog->roots);
     catalog->kernel = add_entry(catalog, kernel_module(), NULL);
     catalog->unknown = find_named(catalog, MODULE_ANONYMOUS, "[unknown]", (struct build_id){0});
     catalog->markers = find_named(catalog, MODULE_MARKERS, MARKERS_MODULE, (struct build_id){0});
@@ -159,6 +192,7 @@ void catalog_init(struct catalog *catalog, struct profile *profile, char *const 
 void catalog_deinit(struct catalog *catalog)
 {
     known_modules_deinit(&catalog->known);
+    roots_deinit(&catalog->roots);
     arrfree(catalog->images);
     arrfree(catalog->trampolines);
     arrfree(catalog->stubs);

@@ -2,7 +2,7 @@
 // to be the very one, so that replacing or deleting it later changes nothing.
 #pragma once
 
-#include "capture/event.h"
+#include "capture/roots.h"
 #include "unwind/address_space.h"
 #include "unwind/known_module.h"
 
@@ -17,6 +17,7 @@ struct catalog {
     struct profile *profile;
     char *const *debug_folders;
     struct known_modules known;
+    struct roots roots;
     struct known_module *kernel;
     struct known_module *unknown; // stands for addresses in no mapping
     struct known_module *markers;

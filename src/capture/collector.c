@@ -126,6 +126,8 @@ static void add_news(struct collector *collector, const struct event *event)
     if (event->kind == EVENT_EXEC)
         counter_see_exec(collector->counter, event);
     tasks_apply(&collector->tasks, event);
+    if (event->kind == EVENT_FORK)
+        roots_inherit(&collector->catalog.roots, event);
     if (is_tracked)
         tracker_follow(tracker, event);
 }

@@ -52,6 +52,7 @@ struct map_event {
     uint64_t size;
     uint64_t file_offset;
     struct build_id build_id; // identifies the file where it is known; else the inode does
+    uint64_t device;
     uint64_t inode;
     uint64_t generation; // of the inode; 0 where unknown
     bool is_data;        // reported only where faults are traced

@@ -3,12 +3,19 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+
+bool procfs_is_ours(void)
+{
+    char pid[16] = "";
+    return readlink("/proc/self", pid, sizeof pid - 1) > 0 && strtol(pid, NULL, 10) == getpid();
+}
 
 uint32_t *procfs_threads(uint32_t pid)
 {
@@ -62,8 +69,9 @@ static bool parse_mapping(char *line, struct event *event)
     event->map.is_data = line[3] != 'x';
     event->map.is_shared = line[4] == 's';
     event->map.file_offset = strtoull(line + sizeof " r-xp", &line, 16);
-    line += strspn(line, " ");
-    event->map.inode = strtoull(line + strcspn(line, " "), &line, 10);
+    unsigned major = (unsigned)strtoul(line, &line, 16);
+    event->map.device = makedev(major, (unsigned)strtoul(line + (*line == ':'), &line, 16));
+    event->map.inode = strtoull(line, &line, 10);
     event->text = line + strspn(line, " ");
     return true;
 }

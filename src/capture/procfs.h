@@ -17,6 +17,8 @@ struct schedule_times {
     uint64_t queued_ns; // ready to run, while every CPU that it may use was taken
 };
 
+// Whether its pids are those of our PID namespace.
+bool procfs_is_ours(void);
 // An array.
 uint32_t *procfs_threads(uint32_t pid);
 // For free(); NULL if the thread is gone.

@@ -111,6 +111,10 @@ static struct error *release(struct recorder *recorder)
 
 static struct error *begin(struct recorder *recorder)
 {
+    if (!procfs_is_ours())
+        return error_advise(
+            error_new("/proc does not show the processes of this PID namespace"),
+            "Mount its own: `mount -t proc proc /proc`, or `unshare --mount-proc`.");
     TRY(open_parts(recorder));
     recorder->profile.run.started_unix_ns = clock_read_ns(CLOCK_REALTIME);
     TRY(store_write_profile(recorder->writer, &recorder->profile));
@@ -198,6 +202,9 @@ bool recorder_step(struct recorder *recorder)
         counter_read(recorder->collector.counter, recorder->is_sampling, false);
         recorder_flush(recorder);
     }
+    // Repeated runs are named at the end, and call counting reads debug info then too.
+    roots_tend(&recorder->collector.catalog.roots, recorder->clock_ns,
+               recorder->namer && !recorder->collector.counter && namer_is_idle(recorder->namer));
     recorder_tend_flight(recorder);
     return !recorder->error;
 }

@@ -5,11 +5,14 @@
 #include "binary/debug_file.h"
 #include "binary/symbols.h"
 #include "capture/procfs.h"
+#include "capture/roots.h"
 #include "symbolize/demangle.h"
 
 struct search {
     const char *name;
     char *const *debug_folders;
+    struct root *root;
+    struct root_set *roots; // of that alone
     struct variable found;
     bool is_ambiguous;
     char *nearest;
@@ -58,13 +61,13 @@ static void search_mapping(void *context, const struct event *event)
     struct search *search = context;
     if (search->found.size || event->map.is_data || *event->text != '/')
         return;
-    AUTO_FREE char *path = memory_format("/proc/%u/root%s", event->tid, event->text);
-    struct image *image = image_open(path);
+    const char *path = root_inner_path(search->root, event->text);
+    struct image *image = image_open_in(search->roots, path);
     if (image && image_code_segment(image, event->map.file_offset, event->map.size)) {
         uint64_t bias =
             image_bias(image, event->map.start, event->map.file_offset, event->map.size);
         search_image(search, image, bias);
-        struct module module = {MODULE_FILE, (char *)event->text, image->build_id};
+        struct module module = {MODULE_FILE, (char *)path, image->build_id};
         struct image *debug =
             search->found.size ? NULL : debug_file_find(&module, image, search->debug_folders);
         search_image(search, debug, bias);
@@ -76,8 +79,13 @@ static void search_mapping(void *context, const struct event *event)
 struct error *variable_find(uint32_t pid, const char *name, char *const *debug_folders,
                             struct variable *variable)
 {
-    struct search search = {name, debug_folders};
+    CLEANUP(roots_deinit) struct roots roots;
+    roots_init(&roots);
+    struct root *root = roots_of_event(&roots, &(struct event){.pid = pid, .tid = pid});
+    struct search search = {name, debug_folders, root, root_set_create()};
+    root_set_add(search.roots, root);
     procfs_mappings(pid, search_mapping, &search);
+    root_set_release(search.roots);
     AUTO_FREE char *nearest = search.nearest;
     AUTO_FREE char *program = procfs_name(pid);
     *variable = search.found;

@@ -92,11 +92,13 @@ static bool may_include(const struct stat *source, const struct image *binary)
     return owner == 0 || owner == source->st_uid || source->st_mode & S_IROTH;
 }
 
-static void add_source(struct archive *archive, const struct image *binary, string_id file,
+static void add_source(struct archive *archive, const struct module_names *module, string_id file,
                        struct names *names)
 {
+    const struct image *binary = module->image;
+    const char *path = names_text(names, source_names_path(module->files, file));
     struct stat status;
-    AUTO_CLOSE int descriptor = file_open_regular(names_text(names, file), &status);
+    AUTO_CLOSE int descriptor = root_set_open_regular(binary ? binary->roots : NULL, path, &status);
     if (descriptor < 0 || status.st_size > MAX_SOURCE_BYTES || !may_include(&status, binary) ||
         archive->source_bytes + (uint64_t)status.st_size > MAX_TOTAL_SOURCE_BYTES)
         return;
@@ -122,7 +124,7 @@ void archive_sources(struct archive *archive, const struct module_names *module,
             if (!files[i] || map_get(&archive->sources, files[i]))
                 continue;
             map_put(&archive->sources, files[i], true);
-            add_source(archive, module->image, files[i], names);
+            add_source(archive, module, files[i], names);
         }
     }
 }

@@ -125,12 +125,17 @@ struct extent module_names_extent(struct module_names *module, uint64_t address)
     return (struct extent){0};
 }
 
+static string_id name_file(const struct module_names *module, const char *path, struct names *names)
+{
+    return source_names_add(module->files, module->id, module->image, path, names);
+}
+
 static function_id add_function(const struct module_names *module, const char *symbol,
                                 const struct debug_function *described, struct names *names)
 {
     struct function function = {.module = module->id};
     if (described) {
-        function.file = intern_string(&names->strings, described->file);
+        function.file = name_file(module, described->file, names);
         function.line = described->line;
         function.flags = FUNCTION_HAS_LINES;
         // In C the symbol is the better name: glibc's DWARF calls `malloc` `__GI___libc_malloc`.
@@ -195,7 +200,7 @@ location_id module_names_locate(struct module_names *module, uint64_t address, s
         struct location level = {
             .function = is_named ? named_function(module, symbol, described, names)
                                  : unnamed_function(module, extent, names),
-            .file = intern_string(&names->strings, levels[i].file),
+            .file = name_file(module, levels[i].file, names),
             .line = levels[i].line,
             .inlined_at = location,
         };

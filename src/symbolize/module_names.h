@@ -7,14 +7,16 @@
 #include "binary/symbols.h"
 #include "symbolize/debuginfod.h"
 #include "symbolize/kernel.h"
+#include "symbolize/source_names.h"
 
-// Set the first five members and zero the rest.
+// Set the first six members and zero the rest.
 struct module_names {
     module_id id;
     struct module module;         // its path is owned
     const struct image *image;    // borrowed; NULL if the file could not be read
     struct kernel_memory *kernel; // borrowed; while set, it is asked for each symbol
     const char *kernel_list;      // borrowed; a copy of /proc/kallsyms to use in its place
+    struct source_names *files;   // borrowed; may be NULL
 
     bool is_loaded;
     struct image *debug_image;

@@ -12,6 +12,7 @@ struct symbolizer {
     struct names *names;
     struct symbolize_options options;
     struct module_names *modules;
+    struct source_names files;
     struct archive archive;
     struct layout_archive layouts;
     struct debuginfod servers;
@@ -35,15 +36,17 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
     array_each (module, symbolizer->modules)
         module_names_deinit(module);
     arrfree(symbolizer->modules);
+    source_names_deinit(&symbolizer->files);
     archive_deinit(&symbolizer->archive);
     layout_archive_deinit(&symbolizer->layouts);
     free(symbolizer);
 }
 
-static struct module_names unloaded(module_id id, const struct module *module,
-                                    const struct image *image)
+static struct module_names unloaded(struct symbolizer *symbolizer, module_id id,
+                                    const struct module *module, const struct image *image)
 {
-    struct module_names names = {.id = id, .module = *module, .image = image};
+    struct module_names names = {
+        .id = id, .module = *module, .image = image, .files = &symbolizer->files};
     names.module.path = memory_copy_string(module->path);
     return names;
 }
@@ -52,7 +55,7 @@ void symbolizer_add_module(struct symbolizer *symbolizer, const struct module *m
                            const struct image *image)
 {
     module_id id = (module_id)arrlenu(symbolizer->modules);
-    arrput(symbolizer->modules, unloaded(id, module, image));
+    arrput(symbolizer->modules, unloaded(symbolizer, id, module, image));
     struct kernel_memory *kernel = symbolizer->options.kernel;
     if (module->kind == MODULE_KERNEL && kernel && kernel->describe)
         arrlast(symbolizer->modules).kernel = kernel;
@@ -64,7 +67,7 @@ void symbolizer_check_files(struct symbolizer *symbolizer)
 {
     array_each (module, symbolizer->modules) {
         if (module->image && image_is_overwritten(module->image)) {
-            struct module_names fresh = unloaded(module->id, &module->module, NULL);
+            struct module_names fresh = unloaded(symbolizer, module->id, &module->module, NULL);
             module_names_deinit(module);
             *module = fresh;
         }

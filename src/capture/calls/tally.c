@@ -109,7 +109,7 @@ void tally_add_inlined(const struct module_tally *tally, struct catalog *catalog
 {
     // An image of its own, as the namer is reading the debug info of the catalog's.
     struct rule_source *source = tally->patched.code.source;
-    struct image *image = image_open(source->image->path);
+    struct image *image = image_open_in(source->image->roots, source->image->path);
     struct debug_info *info =
         image && image_matches(image, source->module) ? debug_info_open(image) : NULL;
     if (!info) {

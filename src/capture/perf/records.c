@@ -1,6 +1,7 @@
 #include "capture/perf/records.h"
 
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 
 #include "base/array.h"
 #include "capture/perf/registers.h"
@@ -56,13 +57,14 @@ static void begin_event(struct record_identity identity, struct event *event)
 
 static void decode_file(struct reader *body, uint16_t misc, bool is_swapped, struct map_event *map)
 {
-    enum { FILE_ID_BYTES = 24, BUILD_ID_OFFSET = 4, DEVICE_BYTES = 8 };
+    enum { FILE_ID_BYTES = 24, BUILD_ID_OFFSET = 4 };
     struct bytes file_id = reader_bytes(body, FILE_ID_BYTES);
     struct reader fields = reader_of(file_id);
     if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
         map->build_id = build_id_of(bytes_slice(file_id, BUILD_ID_OFFSET, reader_u8(&fields)));
     } else {
-        reader_bytes(&fields, DEVICE_BYTES);
+        uint32_t major = record_u32(&fields, is_swapped);
+        map->device = makedev(major, record_u32(&fields, is_swapped));
         map->inode = record_u64(&fields, is_swapped);
         map->generation = record_u64(&fields, is_swapped);
     }
