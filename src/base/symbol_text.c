@@ -13,8 +13,7 @@ static bool is_word_byte(char byte)
     return isalnum((unsigned char)byte) || byte == '_' || byte & 0x80;
 }
 
-// A token is a word or one other byte. Brackets that open and close nothing are part of a token.
-static size_t token_size(const char *at)
+size_t symbol_token_size(const char *at)
 {
     static const char *const operators[] = {"<=>", "<<", ">>", "->", "<", ">", "()"};
     static const char *const wholes[] = {"::", "->", "(anonymous namespace)"};
@@ -36,7 +35,7 @@ static const char *skip_part(const char *at)
 {
     size_t depth = 0;
     do {
-        size_t size = token_size(at);
+        size_t size = symbol_token_size(at);
         depth += size == 1 && strchr("<([{", *at);
         depth -= size == 1 && depth && strchr(">)]}", *at);
         at += size;
@@ -57,7 +56,7 @@ static const char *skip_scope(const char *at)
 static void fold(struct buffer *out, const char *name, const char *brackets, size_t levels)
 {
     size_t depth = 0;
-    for (size_t size; (size = token_size(name)); name += size) {
+    for (size_t size; (size = symbol_token_size(name)); name += size) {
         depth -= size == 1 && depth && *name == brackets[1];
         if (depth <= levels)
             buffer_append(out, name, size);
@@ -83,20 +82,32 @@ static void append_inner_scopes(struct buffer *out, const char *name, size_t wid
     text_append_fitted(out, text, width);
 }
 
-void symbol_append_fitted(struct buffer *out, const char *name, size_t width)
+char *symbol_fold_towards(const char *name, size_t width)
 {
-    AUTO_BUFFER struct buffer folded = {0};
+    struct buffer folded = {0};
     buffer_append_string(&folded, name);
     for (size_t levels = MOST_LEVELS_KEPT + 1;
          levels-- > 0 && text_width(buffer_text(&folded)) > width;) {
         folded.size = 0;
         fold(&folded, name, "<>", levels);
     }
-    if (text_width(buffer_text(&folded)) > width) {
-        AUTO_FREE char *with_parameters = buffer_take_text(&folded);
-        fold(&folded, with_parameters, "()", 0);
-    }
-    append_inner_scopes(out, buffer_text(&folded), width);
+    return buffer_take_text(&folded);
+}
+
+void symbol_append_fitted(struct buffer *out, const char *name, size_t width)
+{
+    AUTO_FREE char *folded = symbol_fold_towards(name, width);
+    AUTO_BUFFER struct buffer bare = {0};
+    bool is_too_wide = text_width(folded) > width;
+    if (is_too_wide)
+        fold(&bare, folded, "()", 0);
+    append_inner_scopes(out, is_too_wide ? buffer_text(&bare) : folded, width);
+}
+
+void symbol_append_short(struct buffer *out, const char *name, size_t width)
+{
+    AUTO_FREE char *readable = symbol_make_readable(name);
+    symbol_append_fitted(out, readable, width);
 }
 
 static const char *find_ellipsis(const char *pattern)
@@ -130,7 +141,8 @@ bool symbol_fits_pattern(const char *name, const char *pattern)
 
 static bool opens_list(const char *at)
 {
-    return ((*at == '<' || *at == '(') && token_size(at) == 1) || text_starts_with(at, "[abi:");
+    return ((*at == '<' || *at == '(') && symbol_token_size(at) == 1) ||
+           text_starts_with(at, "[abi:");
 }
 
 bool symbol_is_short_for(const char *name, const char *typed)
@@ -142,8 +154,8 @@ bool symbol_is_short_for(const char *name, const char *typed)
         // What is left after the parameters is `const` or the like, unless it is a local class.
         if (!*typed && (!*name || (follows_parameters && !strstr(name, "::"))))
             return true;
-        size_t size = token_size(name);
-        if (size == token_size(typed) && strncmp(name, typed, size) == 0) {
+        size_t size = symbol_token_size(name);
+        if (size == symbol_token_size(typed) && strncmp(name, typed, size) == 0) {
             name += size;
             typed += size;
         } else if (name > start && opens_list(name)) {
@@ -157,7 +169,7 @@ bool symbol_is_short_for(const char *name, const char *typed)
 bool symbol_is_short_for_end(const char *name, const char *typed)
 {
     // Most names fail this, which is much quicker than finding their scopes.
-    if (!memmem(name, strlen(name), typed, token_size(typed)))
+    if (!memmem(name, strlen(name), typed, symbol_token_size(typed)))
         return false;
     for (; name; name = skip_scope(name))
         if (symbol_is_short_for(name, typed))

@@ -46,6 +46,7 @@ static const struct option_row options[] = {
     {"all", 0, NULL, "in a long function, also show what is far from any sample", show_all},
     {"source-map", 0, "OLD=NEW", "source that was in folder OLD is now in NEW; repeatable",
      add_source_rule},
+    INPUT_FULL_NAMES_OPTION,
     {0},
 };
 
@@ -94,7 +95,8 @@ static void write_listings(const struct settings *settings, const struct ranked 
             json_close(json, '}');
         } else {
             fputs(function == functions ? "" : "\n", stdout);
-            listing_write_text(&listing, settings->layout, console_terminal(stdout), stdout);
+            listing_write_text(&listing, settings->layout, input_terminal(&settings->input),
+                               stdout);
         }
     }
 }

@@ -47,6 +47,7 @@ const struct option_row diff_report_options[] = {
     {"view", 0, "VIEW", "one of the views below (default: summary)", set_view},
     {"limit", 0, "N", "the N rows that changed most; 0 for all, as JSON and CSV have it",
      set_limit},
+    INPUT_FULL_NAMES_OPTION,
     {0},
 };
 
@@ -113,8 +114,8 @@ static struct error *write_report(const struct diff_settings *settings,
     CLEANUP(table_deinit) struct table table = {0};
     TRY(view->build(request, &table));
     CLEANUP(notices_free) struct notice *notices = diff_notices(request);
-    format->write(&(struct diff_report){request, view, &table, notices}, console_terminal(stdout),
-                  stdout);
+    format->write(&(struct diff_report){request, view, &table, notices},
+                  input_terminal(&settings->input), stdout);
     if (format->shows_notices)
         return NULL;
     if (table.omitted)

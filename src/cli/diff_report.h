@@ -21,7 +21,8 @@ struct diff_settings {
     const char *element_bytes;
 };
 
-// --fail-above, --format, --view and --limit. Their settings are a `struct diff_settings`.
+// --fail-above, --format, --view, --limit and --full-names. Their settings are a `struct
+// diff_settings`.
 extern const struct option_row diff_report_options[];
 // For the help: the views.
 void diff_report_write_choices(void);

@@ -35,6 +35,19 @@ static struct error *add_binary(void *input, const char *path)
     return NULL;
 }
 
+struct error *input_want_full_names(void *input, UNUSED const char *value)
+{
+    ((struct input *)input)->wants_full_names = true;
+    return NULL;
+}
+
+struct terminal input_terminal(const struct input *input)
+{
+    struct terminal terminal = console_terminal(stdout);
+    terminal.has_full_names = input->wants_full_names;
+    return terminal;
+}
+
 const struct option_row input_options[] = {
     {"redo-names", 0, NULL, "look names up again, in this machine's debug files", redo_names},
     {"debug-dir", 0, "DIR", "the same, and look in DIR first; repeatable", add_debug_folder},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/recording.h"
-#include "views/notices.h"
+#include "views/render.h"
 
 // Zero it to begin with. It must not move once open.
 struct input {
@@ -11,6 +11,7 @@ struct input {
     struct recording recording;
     struct analysis analysis;
     struct notice *notices;
+    bool wants_full_names;
 };
 
 // Their settings are a `struct input`.
@@ -19,5 +20,14 @@ extern const struct option_row input_options[];
 // `path` is NULL for the newest recording.
 struct error *input_open(struct input *input, const char *path);
 void input_close(struct input *input);
+// Standard output, with names as they were asked for.
+struct terminal input_terminal(const struct input *input);
+// For settings that begin with a `struct input`.
+struct error *input_want_full_names(void *input, const char *value);
+#define INPUT_FULL_NAMES_OPTION                                                \
+    {                                                                          \
+        "full-names", 0, NULL, "print C++ and Rust names whole, however long", \
+            input_want_full_names                                              \
+    }
 // For an option that adds to an array of folders.
 struct error *input_add_folder(char ***folders, const char *path);

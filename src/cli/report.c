@@ -74,6 +74,7 @@ static const struct option_row options[] = {
     {"format", 0, "FORMAT", "text, json or csv", set_format},
     {"limit", 0, "N", "the N heaviest rows; 0 for all, as JSON and CSV have it", set_limit},
     {"depth", 0, "N", "levels of nested rows", set_depth},
+    INPUT_FULL_NAMES_OPTION,
     {"type", 0, "LIST", "trace: of syscall, fault, page-out, run, wait, interrupt, sample, gap",
      add_types},
     {"search", 0, "TEXT", "trace: in the name, details, error, thread or function", set_search},
@@ -115,7 +116,7 @@ static struct error *report(struct settings *settings, char **arguments)
     if (table.is_cut && !renderer->shows_notices)
         notices_add(&table.notices, "cut", render_describe_cut(&table), NULL);
     struct report report = {view, request.analysis, &table, settings->input.notices};
-    renderer->write(&report, console_terminal(stdout), stdout);
+    renderer->write(&report, input_terminal(&settings->input), stdout);
     if (!renderer->shows_notices) {
         AUTO_ARRAY struct notice *notices = render_list_notices(&report);
         render_notices_text(notices, console_terminal(stderr), stderr);

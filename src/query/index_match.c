@@ -75,6 +75,16 @@ static bool is_spelled(const char *name, const char *typed)
     return is_equal(buffer_text(&spelled), typed);
 }
 
+// Whether the text, as it is or as reports print it, can be read as `typed`.
+static bool is_read_as(bool (*reading)(const char *name, const char *typed), const char *text,
+                       const char *typed)
+{
+    if (reading(text, typed))
+        return true;
+    AUTO_FREE char *readable = symbol_make_readable(text);
+    return !is_equal(readable, text) && reading(readable, typed);
+}
+
 // The first of these ways to read `typed` that fits any function is the one that counts.
 static function_id *find_matches(const struct profile_index *index, const char *place,
                                  const char *typed)
@@ -87,8 +97,8 @@ static function_id *find_matches(const struct profile_index *index, const char *
     for (size_t i = 0; *typed && !matches && i < COUNT_OF(readings); i++) {
         array_each (id, functions) {
             string_id signature = names->functions[*id].signature;
-            if (readings[i](index->function_names[*id], typed) ||
-                (signature && readings[i](names_text(names, signature), typed)))
+            if (is_read_as(readings[i], index->function_names[*id], typed) ||
+                (signature && is_read_as(readings[i], names_text(names, signature), typed)))
                 arrput(matches, *id);
         }
     }
@@ -114,13 +124,15 @@ static size_t count_fitting(const char *const *candidates, const char *pattern)
 {
     size_t count = 0;
     array_each (candidate, candidates)
-        count += symbol_fits_pattern(*candidate, pattern);
+        count += is_read_as(symbol_fits_pattern, *candidate, pattern);
     return count;
 }
 
 // As short as still chooses this one of the candidates.
 static void append_candidate(struct buffer *out, const char *const *candidates, const char *name)
 {
+    AUTO_FREE char *readable = symbol_make_readable(name);
+    name = count_fitting(candidates, readable) == 1 ? readable : name;
     AUTO_BUFFER struct buffer text = {0};
     for (size_t width = CANDIDATE_WIDTH; !is_equal(name, buffer_text(&text)); width *= 2) {
         text.size = 0;

@@ -45,7 +45,7 @@ static void append_name(struct buffer *out, const char *name, size_t width)
 {
     AUTO_BUFFER struct buffer printable = {0};
     text_append_printable(&printable, name);
-    symbol_append_fitted(out, buffer_text(&printable), width);
+    symbol_append_short(out, buffer_text(&printable), width);
 }
 
 static void end_line(struct drawing *drawing, enum colour colour)

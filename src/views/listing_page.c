@@ -67,8 +67,11 @@ void page_add_name(struct page *page, const char *name, size_t spare)
     AUTO_BUFFER struct buffer printable = {0};
     text_append_printable(&printable, name);
     size_t room = page_room(page);
-    symbol_append_fitted(&page->line, buffer_text(&printable),
-                         room > spare + NARROWEST_NAME ? room - spare : NARROWEST_NAME);
+    if (page->terminal.has_full_names)
+        buffer_append(&page->line, printable.data, printable.size);
+    else
+        symbol_append_short(&page->line, buffer_text(&printable),
+                            room > spare + NARROWEST_NAME ? room - spare : NARROWEST_NAME);
 }
 
 enum colour page_heat(const struct page *page, struct cost cost)

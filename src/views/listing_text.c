@@ -91,7 +91,11 @@ static void write_headline(const struct page *page)
     struct cost cost = listing->tally.cost;
     const char *module = module_name(index_module_of(analysis->index, listing->function));
     AUTO_BUFFER struct buffer text = {0};
-    symbol_append_fitted(&text, analysis->index->function_names[listing->function], WIDEST_TITLE);
+    const char *name = analysis->index->function_names[listing->function];
+    if (page->terminal.has_full_names)
+        buffer_append_string(&text, name);
+    else
+        symbol_append_short(&text, name, WIDEST_TITLE);
     const struct metric *metric = &analysis->metric;
     AUTO_FREE char *weight = metric_describe(metric, cost.total);
     bool has_both = metric->noun && metric->ns_per_unit;

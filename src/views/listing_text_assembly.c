@@ -26,8 +26,11 @@ static const char *name_of(const struct page *page, function_id function)
 }
 
 // For free().
-static char *shorten(const char *text)
+static char *shorten(const struct page *page, const char *whole)
 {
+    if (page->terminal.has_full_names)
+        return memory_copy_string(whole);
+    AUTO_FREE char *text = symbol_make_readable(whole);
     struct buffer short_text = {0};
     if (strlen(text) > WIDEST_PLAIN_NAME)
         symbol_append_folded(&short_text, text);
@@ -62,7 +65,7 @@ static void append_inlined(const struct page *page, location_id own, location_id
     if (level == own)
         return;
     append_inlined(page, own, location_at(page, level)->inlined_at, text);
-    AUTO_FREE char *name = shorten(name_of(page, location_at(page, level)->function));
+    AUTO_FREE char *name = shorten(page, name_of(page, location_at(page, level)->function));
     buffer_append_string(text, " › ");
     text_append_printable(text, name);
 }
@@ -100,11 +103,11 @@ static void write_instruction(struct page *page, const struct listing_instructio
     buffer_format(&page->line, "%8s ", offset);
     add_brackets(page, row, depths);
     buffer_append_string(&page->line, !row->target ? "  " : row->target <= number ? "↑ " : "↓ ");
-    AUTO_FREE char *text = shorten(row->text);
+    AUTO_FREE char *text = shorten(page, row->text);
     text_append_printable(&page->line, text);
     struct named_field field;
     if (listing_field_of(listing, row, &field)) {
-        AUTO_FREE char *name = shorten(field.name);
+        AUTO_FREE char *name = shorten(page, field.name);
         buffer_append_string(&page->line, "  ; ");
         text_append_printable(&page->line, name);
     }
@@ -119,7 +122,7 @@ static void write_instruction(struct page *page, const struct listing_instructio
 
 static void write_block_heading(struct page *page, const struct listing_block *block)
 {
-    AUTO_FREE char *host = shorten(name_of(page, block->host));
+    AUTO_FREE char *host = shorten(page, name_of(page, block->host));
     AUTO_FREE char *title = memory_format(
         "%s%s at 0x%" PRIx64, block->call_site ? "Inlined in " : "", host, block->code->address);
     bool has_lines = location_at(page, block->code->lines[0].location)->line;

@@ -10,7 +10,7 @@ static void append_function(const struct profile_index *index, function_id id, s
 {
     const struct names *names = &index->profile->names;
     const struct function *function = &names->functions[id];
-    symbol_append_fitted(text, index->function_names[id], NAME_WIDTH);
+    symbol_append_short(text, index->function_names[id], NAME_WIDTH);
     buffer_append_string(text, " (");
     if (function->file)
         buffer_format(text, "%s:%u ", file_base_name(names_text(names, function->file)),

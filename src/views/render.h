@@ -10,6 +10,7 @@
 struct terminal {
     size_t width; // 0 where lines may be of any length
     bool has_colour;
+    bool has_full_names; // in tables, which may then be of any width
 };
 
 struct report {

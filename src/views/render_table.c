@@ -115,6 +115,18 @@ static uint32_t footnote_of(const struct layout *layout, const struct row_head *
     return note ? intern_find(&layout->footnotes, note) : 0;
 }
 
+static void format_symbol(const struct layout *layout, const char *name, struct buffer *text)
+{
+    if (layout->terminal.has_full_names) {
+        text_append_printable(text, name);
+        return;
+    }
+    AUTO_FREE char *readable = symbol_make_readable(name);
+    if (!layout->terminal.width && strstr(readable, "::"))
+        memory_replace_string(&readable, symbol_fold_towards(readable, WIDEST_PADDING));
+    text_append_printable(text, readable);
+}
+
 // `row` is NULL for the titles.
 static const char *format_cell(const struct layout *layout, const struct row_head *row,
                                const struct column *column, struct buffer *text)
@@ -134,7 +146,11 @@ static const char *format_cell(const struct layout *layout, const struct row_hea
         buffer_append_string(text, quantity_real(CELL(double, row, column)).text);
     else if (!column_holds_text(column))
         format_number(layout->table, column->type, CELL(uint64_t, row, column), text);
-    else if (CELL(const char *, row, column))
+    else if (!CELL(const char *, row, column))
+        return "";
+    else if (column->type == COLUMN_NAME || column->type == COLUMN_SYMBOL)
+        format_symbol(layout, CELL(const char *, row, column), text);
+    else
         text_append_printable(text, CELL(const char *, row, column));
     return buffer_text(text);
 }
@@ -333,6 +349,7 @@ void render_table_text(const struct table *table, struct terminal terminal, FILE
         table->write_text(table, &terminal, out);
         return;
     }
+    terminal.width = terminal.has_full_names ? 0 : terminal.width;
     struct layout layout = {table, terminal, .guides = guides_make(table),
                             .max_indent = terminal.width ? terminal.width / 4 : WIDEST_PADDING / 2};
     measure(&layout);

@@ -47,6 +47,60 @@ TEST(a_shortened_name_fits_its_room_and_finds_the_name)
     }
 }
 
+#define STRING "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
+#define NODES "std::vector<Node*, std::allocator<Node*> >"
+
+// What is given, and its readable form; NULL where that is the same.
+static const char *const spellings[][2] = {
+    {STRING "::append", "std::string::append"},
+    {"f(" STRING " const&, " NODES "*)", "f(std::string const&, std::vector<Node*>*)"},
+    {"__gnu_cxx::__normal_iterator<Node**, " NODES " >::base",
+     "std::vector<Node*>::iterator::base"},
+    {"f<__gnu_cxx::__normal_iterator<Node* const*, " NODES " > >",
+     "f<std::vector<Node*>::const_iterator>"},
+    {"std::map<int, " STRING ", std::less<int>, std::allocator<std::pair<int const, " STRING
+     " > > >::at",
+     "std::map<int, std::string>::at"},
+    {"std::set<int, std::greater<int>, std::allocator<int> >", "std::set<int, std::greater<int>>"},
+    {"std::set<int, std::less<int>, Pool<int> >", "std::set<int, std::less<int>, Pool<int>>"},
+    {"std::vector<void (*)(int, int), std::allocator<void (*)(int, int)> >",
+     "std::vector<void (*)(int, int)>"},
+    {"std::__1::basic_ostream<wchar_t, std::__1::char_traits<wchar_t> >::put",
+     "std::wostream::put"},
+    {"title[abi:cxx11](std::chrono::_V2::steady_clock)", "title(std::chrono::steady_clock)"},
+    {"std::sort<int*, std::less<int> >", "std::sort<int*, std::less<int>>"},
+    {"my::vector<int, std::allocator<int> >", "my::vector<int, std::allocator<int>>"},
+    {"std::vector<int, std::allocator<long>>"},
+    {"std::f<&A::operator> >"},
+    {"my::__1::f(std::byte)"},
+    {"<std::fs::File as std::io::Read>::read"},
+};
+
+TEST(only_what_the_library_adds_leaves_a_readable_name)
+{
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        AUTO_FREE char *readable = symbol_make_readable(spellings[i][0]);
+        assert_string_equal(readable, spellings[i][1] ? spellings[i][1] : spellings[i][0]);
+    }
+}
+
+TEST(a_damaged_name_never_grows_by_being_made_readable)
+{
+    unsigned seed = 1;
+    for (size_t round = 0; round < 5000; round++) {
+        AUTO_FREE char *name = memory_copy_string(spellings[round % COUNT_OF(spellings)][0]);
+        for (size_t i = 0; i <= round % 3; i++)
+            name[(size_t)rand_r(&seed) % strlen(name)] = "<>(), [$|"[rand_r(&seed) % 9];
+        AUTO_FREE char *readable = symbol_make_readable(name);
+        assert_in_range(strlen(readable), 1, strlen(name));
+    }
+    AUTO_BUFFER struct buffer deep = {0};
+    for (int i = 0; i < 10000; i++)
+        buffer_append_string(&deep, "std::vector<");
+    AUTO_FREE char *readable = symbol_make_readable(buffer_text(&deep));
+    assert_string_equal(readable, buffer_text(&deep));
+}
+
 TEST(only_whole_lists_and_scopes_may_be_left_out)
 {
     static const struct {
@@ -144,6 +198,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arguments_give_way_before_parameters_and_scopes),
         cmocka_unit_test(a_shortened_name_fits_its_room_and_finds_the_name),
+        cmocka_unit_test(only_what_the_library_adds_leaves_a_readable_name),
+        cmocka_unit_test(a_damaged_name_never_grows_by_being_made_readable),
         cmocka_unit_test(only_whole_lists_and_scopes_may_be_left_out),
         cmocka_unit_test(a_symbol_is_read_in_the_strictest_way_that_fits),
         cmocka_unit_test(what_a_symbol_stands_for_is_said),

@@ -168,7 +168,7 @@ static void add_cost_column(const struct diff_request *request, const struct dif
     AUTO_BUFFER struct buffer printable = {0};
     AUTO_BUFFER struct buffer title = {0};
     text_append_printable(&printable, line->name);
-    symbol_append_fitted(&title, buffer_text(&printable), TITLE_WIDTH);
+    symbol_append_short(&title, buffer_text(&printable), TITLE_WIDTH);
     arrput(table->own_columns,
            ((struct column){NULL, table_keep(table, buffer_text(&title)), COLUMN_FIGURE,
                             offsetof(struct size_row, costs) + place * sizeof *rows->costs,

@@ -40,8 +40,15 @@ static void append_name(struct buffer *out, const char *name)
     AUTO_BUFFER struct buffer printable = {0};
     AUTO_BUFFER struct buffer fitted = {0};
     text_append_printable(&printable, name);
-    symbol_append_fitted(&fitted, buffer_text(&printable), WIDEST_NAME);
+    symbol_append_short(&fitted, buffer_text(&printable), WIDEST_NAME);
     append_code(out, buffer_text(&fitted));
+}
+
+static void append_full_name(struct buffer *out, const char *name)
+{
+    AUTO_BUFFER struct buffer printable = {0};
+    text_append_printable(&printable, name);
+    append_code(out, buffer_text(&printable));
 }
 
 // What stands between backquotes stays code.
@@ -63,7 +70,8 @@ static void append_prose(struct buffer *out, const char *prose)
     }
 }
 
-static void append_cell(struct buffer *out, const struct row_head *row, const struct column *column)
+static void append_cell(struct buffer *out, const struct row_head *row, const struct column *column,
+                        bool has_full_names)
 {
     if (column->type == COLUMN_PLACE) {
         struct place place = CELL(struct place, row, column);
@@ -77,7 +85,9 @@ static void append_cell(struct buffer *out, const struct row_head *row, const st
     } else if (CELL(const char *, row, column)) {
         const char *text = CELL(const char *, row, column);
         bool is_sure = strcmp(text, "rose") == 0 || strcmp(text, "fell") == 0;
-        if (column->type == COLUMN_NAME)
+        if (column->type == COLUMN_NAME && has_full_names)
+            append_full_name(out, text);
+        else if (column->type == COLUMN_NAME)
             append_name(out, text);
         else if (is_sure)
             buffer_format(out, "**%s**", text);
@@ -99,7 +109,7 @@ static bool is_shown(const struct table *table, const struct column *column)
     return false;
 }
 
-static void append_table(struct buffer *out, const struct table *table)
+static void append_table(struct buffer *out, const struct table *table, bool has_full_names)
 {
     AUTO_ARRAY struct column *columns = NULL;
     column_each (column, table)
@@ -120,7 +130,7 @@ static void append_table(struct buffer *out, const struct table *table)
     for (size_t i = 0; i < table_row_count(table); i++) {
         array_each (column, columns) {
             buffer_append_string(out, "| ");
-            append_cell(out, table_row(table, i), column);
+            append_cell(out, table_row(table, i), column, has_full_names);
             buffer_append_string(out, " ");
         }
         buffer_append_string(out, "|\n");
@@ -150,8 +160,7 @@ static void append_title(struct buffer *out, const struct diff_request *request)
     buffer_format(out, "%s\n\n", request->gate ? outcomes[request->gate->outcome] : "");
 }
 
-void diff_write_markdown(const struct diff_report *report, UNUSED struct terminal terminal,
-                         FILE *out)
+void diff_write_markdown(const struct diff_report *report, struct terminal terminal, FILE *out)
 {
     const struct diff_request *request = report->request;
     AUTO_BUFFER struct buffer text = {0};
@@ -166,7 +175,7 @@ void diff_write_markdown(const struct diff_report *report, UNUSED struct termina
         append_paragraph(&text, (*table)->caption);
         if (table_row_count(*table)) {
             buffer_append_string(&text, "\n");
-            append_table(&text, *table);
+            append_table(&text, *table, terminal.has_full_names);
         }
         append_paragraph(&text, cut);
     }

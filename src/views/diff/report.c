@@ -73,7 +73,7 @@ static void write_short_name(struct buffer *out, const char *name)
 {
     AUTO_BUFFER struct buffer printable = {0};
     text_append_printable(&printable, name);
-    symbol_append_fitted(out, buffer_text(&printable), WIDEST_NAME);
+    symbol_append_short(out, buffer_text(&printable), WIDEST_NAME);
 }
 
 static void write_coloured(const char *text, enum colour colour, size_t indent,
