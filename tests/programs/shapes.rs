@@ -1,8 +1,12 @@
 //! shapes::main;shapes::geo::Shape::area;shapes::geo::spin for a quarter of a second.
 
 mod geo {
-    use std::hint::black_box;
     use std::time::{Duration, Instant};
+
+    /// Debian 12's rustc has none in `std::hint`.
+    pub fn black_box(value: u64) -> u64 {
+        unsafe { std::ptr::read_volatile(&value) }
+    }
 
     pub struct Shape(pub u64);
 
@@ -26,5 +30,5 @@ mod geo {
 }
 
 fn main() {
-    assert_eq!(geo::Shape(std::hint::black_box(3)).area(), 10);
+    assert_eq!(geo::Shape(geo::black_box(3)).area(), 10);
 }
