@@ -4,9 +4,11 @@
 #include <gelf.h>
 
 #include "base/array.h"
+#include "base/openmp_name.h"
 #include "base/text.h"
 #include "binary/debug_entries.h"
 #include "binary/debug_file.h"
+#include "binary/debug_names.h"
 #include "binary/debug_scopes.h"
 #include "binary/debug_split.h"
 
@@ -281,18 +283,45 @@ static const char *file_of(struct debug_info *info, struct unit *unit, Dwarf_Att
     return file && strcmp(file, "???") != 0 ? full_path(info, unit, file) : NULL;
 }
 
-static bool is_scoped_language(Dwarf_Die *function)
+// gcc does not say where an OpenMP region is declared, but its first row of lines is the pragma's.
+static void place_region(struct debug_info *info, struct unit *unit, uint64_t entry,
+                         struct debug_function *function)
 {
-    Dwarf_Die unit;
-    int language = dwarf_diecu(function, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
-           language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
-           language == DW_LANG_ObjC_plus_plus || language == DW_LANG_Rust;
+    Dwarf_Lines *rows;
+    size_t count;
+    if (dwarf_getsrclines(&unit->lines, &rows, &count) != 0)
+        return;
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        Dwarf_Addr address = 0;
+        bool is_end = false;
+        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &address);
+        dwarf_lineendsequence(dwarf_onesrcline(rows, middle), &is_end);
+        if (address < entry || (address == entry && is_end))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    // Without a sequence of its own, the function may start with the last row of the one before.
+    bool is_statement = false;
+    for (Dwarf_Addr address; low < count && !is_statement; low++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, low);
+        int line;
+        if (dwarf_lineaddr(row, &address) != 0 || address != entry)
+            return;
+        if (dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement &&
+            dwarf_lineno(row, &line) == 0 && line > 0) {
+            function->file = full_path(info, unit, dwarf_linesrc(row, NULL, NULL));
+            function->line = (uint32_t)line;
+        }
+    }
 }
 
 static const struct debug_function *function_of(struct debug_info *info, struct unit *unit,
                                                 Dwarf_Die die)
 {
+    Dwarf_Die concrete = die;
     debug_follow(&die, DW_AT_abstract_origin, &die);
     struct debug_function *function = map_get_pointer(&info->functions, (uintptr_t)die.addr);
     if (function)
@@ -303,15 +332,18 @@ static const struct debug_function *function_of(struct debug_info *info, struct 
     const char *linkage_name = text_attribute(&die, DW_AT_linkage_name);
     function->linkage_name =
         linkage_name ? linkage_name : text_attribute(&die, DW_AT_MIPS_linkage_name);
-    function->name = dwarf_diename(&die);
-    function->is_scoped_language = is_scoped_language(&die);
-    if (function->is_scoped_language && !function->linkage_name && function->name) {
-        AUTO_FREE char *qualified = debug_qualified_name(&die);
-        function->name = keep(info, qualified);
-    }
+    AUTO_FREE char *scoped = debug_scoped_name(&die, function->linkage_name);
+    function->is_scoped_language = scoped;
+    function->name = scoped ? keep(info, scoped) : dwarf_diename(&die);
     Dwarf_Attribute attribute;
     function->file = file_of(info, unit, dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute));
     function->line = number_of(dwarf_attr_integrate(&die, DW_AT_decl_line, &attribute));
+    Dwarf_Addr base;
+    Dwarf_Addr entry;
+    Dwarf_Addr end;
+    if (!function->file && function->name && openmp_is_region(function->name) &&
+        dwarf_ranges(&concrete, 0, &base, &entry, &end) > 0)
+        place_region(info, unit, entry, function);
     return function;
 }
 

@@ -3,9 +3,9 @@
 #include <dwarf.h>
 
 #include "base/array.h"
-#include "base/buffer.h"
+#include "base/memory.h"
 
-enum { MAX_NESTING = 512, MAX_REFERENCES = 8 };
+enum { MAX_NESTING = 512 };
 
 struct range {
     uint64_t start;
@@ -116,57 +116,4 @@ bool debug_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
 {
     Dwarf_Attribute reference;
     return dwarf_formref_die(dwarf_attr(die, attribute, &reference), target) != NULL;
-}
-
-// Moves `die` to its child that is, or holds, the DIE at `offset`.
-static bool descend_towards(Dwarf_Die *die, Dwarf_Off offset)
-{
-    if (dwarf_child(die, die) != 0)
-        return false;
-    for (Dwarf_Die next; dwarf_siblingof(die, &next) == 0 && dwarf_dieoffset(&next) <= offset;)
-        *die = next;
-    return true;
-}
-
-static const char *container_name(Dwarf_Die *die)
-{
-    const char *name = dwarf_diename(die);
-    switch (dwarf_tag(die)) {
-    case DW_TAG_namespace:
-        return name ? name : "(anonymous namespace)";
-    case DW_TAG_class_type:
-    case DW_TAG_structure_type:
-    case DW_TAG_union_type:
-        return name ? name : "{lambda}";
-    case DW_TAG_subprogram:
-    case DW_TAG_enumeration_type:
-        return name;
-    default:
-        return NULL;
-    }
-}
-
-char *debug_qualified_name(Dwarf_Die *function)
-{
-    const char *name = dwarf_diename(function);
-    if (!name)
-        return NULL;
-    Dwarf_Die declaration = *function;
-    for (int i = 0; i < MAX_REFERENCES; i++)
-        if (!debug_follow(&declaration, DW_AT_abstract_origin, &declaration) &&
-            !debug_follow(&declaration, DW_AT_specification, &declaration))
-            break;
-
-    struct buffer text = {0};
-    Dwarf_Off offset = dwarf_dieoffset(&declaration);
-    Dwarf_Die die;
-    if (dwarf_diecu(&declaration, &die, NULL, NULL)) {
-        while (descend_towards(&die, offset) && dwarf_dieoffset(&die) < offset) {
-            const char *part = container_name(&die);
-            if (part)
-                buffer_format(&text, "%s::", part);
-        }
-    }
-    buffer_append_string(&text, name);
-    return buffer_take_text(&text);
 }

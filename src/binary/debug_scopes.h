@@ -25,7 +25,5 @@ void debug_scopes_init(struct debug_scopes *scopes, Dwarf_Die *unit);
 void debug_scopes_deinit(struct debug_scopes *scopes);
 // The innermost scope at `address`, or 0.
 uint32_t debug_scopes_find(const struct debug_scopes *scopes, uint64_t address);
-// "geo::Shape::area" for the DIE of a function or inlined call, for free(); NULL if it has no name.
-char *debug_qualified_name(Dwarf_Die *function);
 // The DIE that an abstract origin or specification refers to.
 bool debug_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);

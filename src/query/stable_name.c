@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/openmp_name.h"
 #include "base/symbol_text.h"
 #include "base/text.h"
 
@@ -38,9 +39,11 @@ char *stable_function_name(const char *name)
             buffer_append(&text, at, 1);
         at += skipped ? skipped : 1;
     }
-    char *stable = buffer_take_text(&text);
+    char *stable = buffer_text(&text);
     symbol_drop_clone_suffixes(stable);
-    return stable;
+    // Other tools' files have the compiler's name for an OpenMP region.
+    struct openmp_label label = openmp_cut_label(stable);
+    return memory_format("%s%s", stable, label.text);
 }
 
 size_t stable_name_size(const char *name)

@@ -3,12 +3,14 @@
 #include <inttypes.h>
 
 #include "base/array.h"
+#include "base/openmp_name.h"
 #include "binary/debug_file.h"
 #include "binary/debug_types.h"
 #include "binary/entry_routine.h"
 #include "binary/instruction.h"
 #include "model/markers.h"
 #include "symbolize/demangle.h"
+#include "symbolize/openmp.h"
 
 // The vDSO exports short functions that only jump to the real ones, which have no symbol.
 static void name_jump_targets(struct module_names *module)
@@ -64,6 +66,7 @@ void module_names_load(struct module_names *module, char *const *debug_folders,
     module->cfi = cfi_create(image);
     module->entry_size = entry_routine_size(image);
     symbols_add_stubs(&module->symbols, image);
+    openmp_name_regions(&module->symbols, image, module->debug_info);
     if (kind == MODULE_VDSO)
         name_jump_targets(module);
 }
@@ -130,6 +133,23 @@ static string_id name_file(const struct module_names *module, const char *path, 
     return source_names_add(module->files, module->id, module->image, path, names);
 }
 
+static bool is_clangs_region(const struct debug_function *described)
+{
+    const char *name = described->name ? described->name : described->linkage_name;
+    return name && openmp_is_unnumbered(name);
+}
+
+// `symbol` may be NULL, and so may the result.
+static const char *choose_name(const char *symbol, const struct debug_function *described)
+{
+    if (symbol && is_clangs_region(described))
+        return symbol;
+    if (described->linkage_name && demangle_is_mangled(described->linkage_name))
+        return described->linkage_name;
+    // In C the symbol is the better name: glibc's DWARF calls `malloc` `__GI___libc_malloc`.
+    return described->name && (!symbol || described->is_scoped_language) ? described->name : symbol;
+}
+
 static function_id add_function(const struct module_names *module, const char *symbol,
                                 const struct debug_function *described, struct names *names)
 {
@@ -138,11 +158,7 @@ static function_id add_function(const struct module_names *module, const char *s
         function.file = name_file(module, described->file, names);
         function.line = described->line;
         function.flags = FUNCTION_HAS_LINES;
-        // In C the symbol is the better name: glibc's DWARF calls `malloc` `__GI___libc_malloc`.
-        if (described->linkage_name && demangle_is_mangled(described->linkage_name))
-            symbol = described->linkage_name;
-        else if (described->name && (!symbol || described->is_scoped_language))
-            symbol = described->name;
+        symbol = choose_name(symbol, described);
     }
     CLEANUP(demangled_deinit) struct demangled demangled = demangle(symbol ? symbol : "[unknown]");
     function.name = intern_string(&names->strings, demangled.name);
@@ -191,6 +207,12 @@ location_id module_names_locate(struct module_names *module, uint64_t address, s
     size_t count = debug_info_lookup(module->debug_info, address, levels);
     if (count == 0)
         levels[count++] = (struct debug_level){0};
+    // clang inlines the body of a region into a wrapper, and the two are one function to its
+    // author.
+    for (; count > 1 && is_clangs_region(levels[count - 1].function) &&
+           is_clangs_region(levels[count - 2].function);
+         count--)
+        levels[count - 2].function = levels[count - 1].function;
 
     location_id location = 0;
     for (size_t i = count; i-- > 0;) {

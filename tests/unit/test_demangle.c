@@ -29,10 +29,39 @@ TEST(fortran_names_are_scoped_by_their_module)
 {
     check("__heat_2d_MOD_relax", "heat_2d::relax", NULL);
     check("__m_MOD_relax.constprop.0", "m::relax", NULL);
+    check("__heat.cooling_MOD_vent", "heat::cooling::vent", NULL);
     check("__m_MOD_relax@plt", "m::relax@plt", NULL);
     const char *others[] = {"__", "___MOD_a", "__MOD_a", "__m_MOD_", "__M_MOD_a", "m_MOD_a"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         check(others[i], others[i], NULL);
+}
+
+TEST(objective_c_methods_have_their_class_and_selector)
+{
+    check("_i_Shape__draw", "-[Shape draw]", NULL);
+    check("_c_Shape__make.cold", "+[Shape make]", NULL);
+    check("_i_Shape_Drawing_drawAt_with_", "-[Shape(Drawing) drawAt:with:]", NULL);
+    check("_i__Shape___set_", "-[_Shape _set:]", NULL);
+    check("_i_Shape__draw_all", "-[Shape draw_all]", NULL);
+    const char *others[] = {"_i_",  "_c_A", "_c_A_", "_i_A__", "_i_A_b", "_c_to_upper_case",
+                            "_i___"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        check(others[i], others[i], NULL);
+}
+
+TEST(openmp_regions_are_named_after_their_function)
+{
+    check("solve._omp_fn.0", "solve [omp region 1]", NULL);
+    check("solve._omp_fn.11.cold", "solve [omp region 12]", NULL);
+    check("_ZN3geo5solveEi._omp_fn.1", "geo::solve [omp region 2]",
+          "geo::solve(int) [omp region 2]");
+    check("__heat_MOD_relax._omp_fn.0", "heat::relax [omp region 1]", NULL);
+    check("MAIN__._omp_fn.0", "main program [omp region 1]", NULL);
+    check("solve._omp_cpyfn.2", "solve [omp task copy]", NULL);
+    check("_Z5solvei.omp_outlined_debug__.3", "solve [omp region]", "solve(int) [omp region]");
+    check(".omp_outlined..4", "[omp region]", NULL);
+    check(".omp_task_entry.", "[omp region]", NULL);
+    check("solve._omp_fn.x", "solve._omp_fn.x", NULL);
 }
 
 TEST(clones_and_versions_are_the_function_itself)
@@ -66,6 +95,8 @@ int main(void)
         cmocka_unit_test(cpp_names_leave_parameters_to_the_signature),
         cmocka_unit_test(rust_names_lose_their_hashes),
         cmocka_unit_test(fortran_names_are_scoped_by_their_module),
+        cmocka_unit_test(objective_c_methods_have_their_class_and_selector),
+        cmocka_unit_test(openmp_regions_are_named_after_their_function),
         cmocka_unit_test(clones_and_versions_are_the_function_itself),
         cmocka_unit_test(other_names_are_left_alone),
         cmocka_unit_test(an_endless_name_is_cut),
