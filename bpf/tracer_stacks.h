@@ -149,7 +149,7 @@ static long walk_frame(__attribute__((unused)) __u32 index, struct scratch **con
     *(__u64 *)tail_end(scratch) = walked_frame(pc, rule);
     scratch->tail_size += sizeof(__u64);
     scratch->record.rest = state;
-    scratch->is_return_address = rule.kind != UNWIND_SIGNAL;
+    scratch->is_return_address = unwind_rule_returns(rule);
     return false;
 }
 

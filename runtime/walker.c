@@ -54,10 +54,13 @@ INLINE bool take_step(struct walk *walk)
         return unwind_step(
             (struct unwind_rule){UNWIND_FROM_SP, false, rule.fp_offset, rule.cfa_offset}, read_word,
             walk, state);
+    // The levels that are kept for the next walk must lie in order, on one stack.
+    if (rule.kind == UNWIND_ACROSS_FP)
+        return false;
     if (rule.kind == UNWIND_FROM_FP || rule.kind == UNWIND_THROUGH_FP)
         add_witness(walk, walk->fp_address);
     bool is_taken = unwind_step(rule, read_word, walk, state);
-    state->pc |= rule.kind == UNWIND_SIGNAL ? RUNTIME_INTERRUPTED : 0;
+    state->pc |= unwind_rule_returns(rule) ? 0 : RUNTIME_INTERRUPTED;
     return is_taken;
 }
 

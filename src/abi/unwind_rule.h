@@ -14,8 +14,11 @@ enum unwind_kind {
     UNWIND_FROM_FP,       // CFA = fp + cfa_offset
     UNWIND_THROUGH_FP,    // a realigned stack: CFA = *(fp + cfa_offset), the caller's fp = *fp
     UNWIND_PLT,           // a lazy binding stub, which has pushed a word from byte cfa_offset on
+    UNWIND_ACROSS_FP,     // fp points at a frame on another stack: CFA = fp + 16
+    UNWIND_INJECTED,      // as UNWIND_FROM_SP, but the caller was interrupted and made no call
     UNWIND_SIGNAL,        // the kernel's signal frame
     UNWIND_JUMPING,       // an exception or a longjmp has put its goal in place of the caller
+    UNWIND_SWITCHED,      // the caller is on another stack, and nothing leads there
     UNWIND_ALL_REGISTERS, // described, but not with three registers
 };
 
@@ -29,6 +32,12 @@ struct unwind_rule {
 static inline bool unwind_rule_has_step(struct unwind_rule rule)
 {
     return rule.kind >= UNWIND_FROM_SP && rule.kind <= UNWIND_SIGNAL;
+}
+
+// Whether the step leads to a return address, and not to an instruction that was interrupted.
+static inline bool unwind_rule_returns(struct unwind_rule rule)
+{
+    return rule.kind != UNWIND_SIGNAL && rule.kind != UNWIND_INJECTED;
 }
 
 // Signal handlers and coroutines return to places that nothing called them from.

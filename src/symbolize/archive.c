@@ -47,7 +47,7 @@ void archive_describe(struct module_names *module, struct code *code, struct nam
         // Only the kernel's functions have names, and the last of them would claim its data.
         if (module->module.kind != MODULE_KERNEL)
             add_label(module, instruction.memory, code, names);
-        if (offset > 0 && !module->debug_info)
+        if (offset > 0 && !module->debug_info && !module->go)
             continue;
         location_id location = module_names_locate(module, address, names);
         if (offset == 0 || arrlast(code->lines).location != location)

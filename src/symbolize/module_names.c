@@ -54,6 +54,7 @@ void module_names_load(struct module_names *module, char *const *debug_folders,
             module->debug_image = debuginfod_fetch(servers, &module->module.build_id);
         module->debug_info = debug_info_open(module->debug_image);
     }
+    module->go = go_names_open(image, module->id, &module->symbols);
     symbols_add_image(&module->symbols, image);
     symbols_add_image(&module->symbols, module->debug_image);
     if (image && !module->debug_image) {
@@ -81,6 +82,7 @@ void module_names_deinit(struct module_names *module)
         debug_types_deinit(module->types);
     free(module->types);
     debug_info_close(module->debug_info);
+    go_names_close(module->go);
     cfi_destroy(module->cfi);
     symbols_deinit(&module->symbols);
     image_destroy(module->embedded_image);
@@ -202,6 +204,9 @@ location_id module_names_locate(struct module_names *module, uint64_t address, s
         return names_intern_location(names,
                                      (struct location){names_intern_function(names, marker)});
     }
+    location_id in_go = go_names_locate(module->go, address, names);
+    if (in_go)
+        return in_go;
     struct extent extent = module_names_extent(module, address);
     struct debug_level levels[NAMES_MAX_INLINE_DEPTH];
     size_t count = debug_info_lookup(module->debug_info, address, levels);

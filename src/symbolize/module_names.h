@@ -6,6 +6,7 @@
 #include "binary/debug_info.h"
 #include "binary/symbols.h"
 #include "symbolize/debuginfod.h"
+#include "symbolize/go_names.h"
 #include "symbolize/kernel.h"
 #include "symbolize/source_names.h"
 
@@ -25,6 +26,7 @@ struct module_names {
     struct cfi *cfi;
     uint64_t entry_size;
     struct debug_info *debug_info;
+    struct go_names *go;
     struct debug_types *types;  // once a function was looked into for its data
     struct map asked_names;     // those that `kernel` gave, by the address of the symbol
     struct map labelled;        // the addresses that archived code has a label for

@@ -3,6 +3,7 @@
 
 #include "abi/unwind_rule.h"
 #include "binary/cfi.h"
+#include "binary/go_table.h"
 
 // A thread's registers in user space, by their DWARF numbers.
 struct registers {
@@ -32,6 +33,9 @@ struct unwind_rule architecture_rule_of_stub(const struct image *image,
 // `function_start` is 0 where it is not known.
 struct unwind_rule architecture_infer_rule(const struct image *image, uint64_t function_start,
                                            uint64_t address);
+// False unless `pc` lies in a function of `table`, which may be NULL.
+bool architecture_rule_of_go(const struct image *image, const struct go_table *table, uint64_t pc,
+                             struct unwind_rule *rule);
 
 // Whether a call ends just before `address`, as one does before every real return address.
 bool architecture_follows_call(const struct image *image, uint64_t address);

@@ -12,6 +12,7 @@ void rule_source_deinit(struct rule_source *source)
     map_deinit(&source->rules);
     symbols_deinit(&source->symbols);
     cfi_destroy(source->cfi);
+    go_table_close(source->go);
     cfi_destroy(source->debug_cfi);
     image_destroy(source->debug_image);
 }
@@ -27,12 +28,17 @@ static void load_fallbacks(struct rule_source *source)
     symbols_finish(&source->symbols);
 }
 
+static void load(struct rule_source *source)
+{
+    if (source->cfi)
+        return;
+    image_detach(source->image);
+    source->cfi = cfi_create(source->image);
+    source->go = go_table_open(source->image);
+}
+
 static bool find_entry(struct rule_source *source, uint64_t address, struct cfi_entry *entry)
 {
-    if (!source->cfi) {
-        image_detach(source->image);
-        source->cfi = cfi_create(source->image);
-    }
     if (cfi_find(source->cfi, address, entry))
         return true;
     if (!source->has_fallbacks)
@@ -43,7 +49,13 @@ static bool find_entry(struct rule_source *source, uint64_t address, struct cfi_
 bool rule_source_row(struct rule_source *source, uint64_t address, struct cfi_entry *entry,
                      struct cfi_row *row)
 {
-    return source->image && find_entry(source, address, entry) && cfi_row_at(entry, address, row);
+    if (!source->image)
+        return false;
+    load(source);
+    struct go_function function;
+    if (source->image->word_size == 8 && go_table_find(source->go, address, &function))
+        return false;
+    return find_entry(source, address, entry) && cfi_row_at(entry, address, row);
 }
 
 static struct unwind_rule infer_rule(struct rule_source *source, uint64_t pc, uint64_t address)
@@ -62,6 +74,10 @@ static struct unwind_rule infer_rule(struct rule_source *source, uint64_t pc, ui
 
 static struct unwind_rule compute_rule(struct rule_source *source, uint64_t pc, uint64_t address)
 {
+    load(source);
+    struct unwind_rule rule;
+    if (architecture_rule_of_go(source->image, source->go, pc, &rule))
+        return rule;
     struct cfi_entry entry;
     bool has_entry = find_entry(source, address, &entry);
     struct cfi_entry next;

@@ -1,9 +1,10 @@
-// The unwind rules of one module, each worked out once: from its unwind data, else from that of its
-// debug file, else from its machine code. One thread at a time.
+// The unwind rules of one module, each worked out once: from Go's table, else from its unwind data,
+// else from that of its debug file, else from its machine code. One thread at a time.
 #pragma once
 
 #include "abi/unwind_rule.h"
 #include "binary/cfi.h"
+#include "binary/go_table.h"
 #include "binary/symbols.h"
 
 // A stretch of the code that call counting adds to a module. It lasts until the next.
@@ -26,6 +27,7 @@ struct rule_source {
 
     struct map rules;
     struct cfi *cfi;
+    struct go_table *go;
     bool has_fallbacks;
     struct image *debug_image;
     struct cfi *debug_cfi;

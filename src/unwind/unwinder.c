@@ -113,7 +113,7 @@ static bool step(struct walk *walk, struct rule_source *source, uint64_t address
         walk->is_return_address = !entry.is_signal_frame;
         return step_by_row(walk, &entry, &row);
     }
-    walk->is_return_address = rule.kind != UNWIND_SIGNAL;
+    walk->is_return_address = unwind_rule_returns(rule);
     if (walk->machine.word_size != 8 || !unwind_step(rule, read_step_word, walk, &walk->state))
         return false;
     walk->values[walk->roles.sp] = walk->state.sp;
@@ -160,7 +160,7 @@ static bool follow_walked(struct walk *walk, const struct stack_capture *capture
     if (reader_u64(&walk->walked) != walked_frame(walk->state.pc, rule))
         return false;
     struct reader next = walk->walked;
-    walk->is_return_address = rule.kind != UNWIND_SIGNAL;
+    walk->is_return_address = unwind_rule_returns(rule);
     walk->state = capture->rest;
     walk->state.pc = next.left ? walked_pc(reader_u64(&next)) : capture->rest.pc;
     walk->values[walk->roles.sp] = walk->state.sp;
@@ -206,6 +206,8 @@ static enum unwind_end walk_frames(struct walk *walk, const struct address_space
             return UNWIND_REACHED_ROOT;
         if (rule.kind == UNWIND_JUMPING)
             return UNWIND_MID_JUMP;
+        if (rule.kind == UNWIND_SWITCHED)
+            return UNWIND_OTHER_STACK;
         if (rule.is_inferred && arrlenu(result->frames) == 1 && source->image &&
             architecture_is_new_thread(source->image, pc, &capture->registers))
             return UNWIND_REACHED_ROOT;
@@ -221,6 +223,7 @@ static enum unwind_end walk_frames(struct walk *walk, const struct address_space
         }
         is_certain = !rule.is_inferred;
         result->missing_address = 0;
+        walk->has_changed_stack |= rule.kind == UNWIND_ACROSS_FP;
         uint64_t callee_sp = walk->state.sp;
         if (walk->walked.left ? !follow_walked(walk, capture, rule)
                               : !step(walk, source, pc - was_called, rule))

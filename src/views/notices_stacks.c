@@ -78,9 +78,10 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
          "events",
          "Trace fewer processes, or leave the recorder a free core."},
         {run->other_stack,
-         "the callers are on another stack, as under a signal handler on a sigaltstack, and a "
-         "sample copies only one",
-         "A handler without SA_ONSTACK gets its callers."},
+         "the callers are on another stack, as under a signal handler on a sigaltstack or on "
+         "Go's system stack, and a sample copies only one",
+         "A handler without SA_ONSTACK gets its callers. Most of Go's need Go 1.21 or later, and "
+         "the bpf engine."},
         {run->lost_stacks,
          "faults came too fast for their stacks and durations to be kept, though all are counted",
          "Run dogfish with sudo, or raise `ulimit -l`."},

@@ -20,6 +20,7 @@ static inline __attribute__((always_inline)) bool unwind_step(struct unwind_rule
     uint64_t cfa;
     switch (rule.kind) {
     case UNWIND_FROM_SP:
+    case UNWIND_INJECTED:
         cfa = sp + offset;
         break;
     case UNWIND_FROM_FP:
@@ -32,6 +33,9 @@ static inline __attribute__((always_inline)) bool unwind_step(struct unwind_rule
     case UNWIND_PLT:
         cfa = sp + ((state->pc & 15) >= offset ? 16 : 8);
         break;
+    case UNWIND_ACROSS_FP:
+        state->sp = state->fp + 16;
+        return read(stack, state->fp + 8, &state->pc) && read(stack, state->fp, &state->fp);
     case UNWIND_SIGNAL:
         return read(stack, sp + UNWIND_SIGNAL_FP, &state->fp) &&
                read(stack, sp + UNWIND_SIGNAL_SP, &state->sp) &&
