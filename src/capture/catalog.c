@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "model/markers.h"
+#include "symbolize/generated.h"
 #include "symbolize/kernel.h"
 
 // Takes over the module's path, and `image`.
@@ -186,6 +187,8 @@ void catalog_init(struct catalog *catalog, struct profile *profile, char *const 
     roots_init(&catalog->roots);
     catalog->kernel = add_entry(catalog, kernel_module(), NULL);
     catalog->unknown = find_named(catalog, MODULE_ANONYMOUS, "[unknown]", (struct build_id){0});
+    catalog->generated =
+        find_named(catalog, MODULE_ANONYMOUS, GENERATED_MODULE, (struct build_id){0});
     catalog->markers = find_named(catalog, MODULE_MARKERS, MARKERS_MODULE, (struct build_id){0});
 }
 

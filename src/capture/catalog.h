@@ -21,9 +21,10 @@ struct catalog {
     struct known_module *kernel;
     struct known_module *unknown; // stands for addresses in no mapping
     struct known_module *markers;
-    const struct image **images; // by module id
-    struct mapping *trampolines; // an array: the anonymous code that call counting has added
-    struct catalog_stub *stubs;  // an array: the rest of what it has added
+    struct known_module *generated; // the part of all generated code that has names
+    const struct image **images;    // by module id
+    struct mapping *trampolines;    // an array: the anonymous code that call counting has added
+    struct catalog_stub *stubs;     // an array: the rest of what it has added
 };
 
 void catalog_init(struct catalog *catalog, struct profile *profile, char *const *debug_folders);

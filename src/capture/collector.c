@@ -10,7 +10,9 @@ void collector_init(struct collector *collector, struct profile *profile,
     const struct preset *preset = request->preset;
     *collector = (struct collector){
         .profile = profile,
-        .tasks = {profile, writer, &collector->catalog, .keeps_data = preset->traces_system},
+        .tasks = {profile, writer, &collector->catalog, &collector->jit,
+                  .keeps_data = preset->traces_system},
+        .jit.output = {&collector->stacker.builder, &collector->catalog},
         .stacker = {&collector->tasks, .builder.profile = profile},
     };
     catalog_init(&collector->catalog, profile, request->debug_folders);
@@ -29,6 +31,7 @@ void collector_deinit(struct collector *collector)
     counter_destroy(collector->counter);
     tracker_deinit(&collector->tracker);
     tasks_deinit(&collector->tasks);
+    jit_deinit(&collector->jit);
     catalog_deinit(&collector->catalog);
     stacker_deinit(&collector->stacker);
     access_observer_deinit(&collector->observer);
@@ -139,7 +142,7 @@ void collector_handle(void *context, const struct event *event)
     if (limit && !collector->filled_ns &&
         collector->sample_count + collector->tracker.event_count + MOST_SPANS_OF_EVENT > limit)
         collector->filled_ns = event->time_ns;
-    collector->latest_ns = event->time_ns;
+    collector->latest_ns = collector->jit.event_ns = event->time_ns;
     bool is_being_patched = collector->counter && event->time_ns < collector->origin_ns;
     if (event->kind < EVENT_SAMPLE)
         add_news(collector, event);

@@ -16,6 +16,7 @@ struct held_stack {
 struct collector {
     struct profile *profile;
     struct catalog catalog;
+    struct jit jit; // its owner sets where the code goes, and the origin
     struct tasks tasks;
     struct stacker stacker;
     struct tracker tracker;

@@ -118,11 +118,16 @@ static uint64_t take_ticks_ns(char **field)
     return strtoull(*field, field, 10) * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
-bool procfs_is_older_than(uint32_t pid, uint64_t boot_time_ns)
+uint64_t procfs_started_ns(uint32_t pid)
 {
     AUTO_FREE char *text = file_read_text("/proc/%u/stat", pid);
     char *field = find_stat_field(text, STAT_START_TIME);
-    return field && take_ticks_ns(&field) <= boot_time_ns;
+    return field ? take_ticks_ns(&field) : UINT64_MAX;
+}
+
+bool procfs_is_older_than(uint32_t pid, uint64_t boot_time_ns)
+{
+    return procfs_started_ns(pid) <= boot_time_ns;
 }
 
 bool procfs_cpu_times(uint32_t pid, bool with_children, struct cpu_times *times)

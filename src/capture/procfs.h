@@ -32,6 +32,8 @@ uint64_t procfs_pid_namespace(uint32_t pid);
 // What getpid() tells the process itself, or 0.
 uint32_t procfs_innermost_pid(uint32_t pid);
 bool procfs_is_owned_by(uint32_t pid, uid_t uid);
+// On CLOCK_BOOTTIME, rounded down to a clock tick; UINT64_MAX if it is gone.
+uint64_t procfs_started_ns(uint32_t pid);
 // Whether it lives, and did at that time on CLOCK_BOOTTIME: else its pid has been used again.
 bool procfs_is_older_than(uint32_t pid, uint64_t boot_time_ns);
 // Whether its program is linked dynamically.

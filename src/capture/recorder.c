@@ -31,9 +31,11 @@ static struct error *open_writer(struct recorder *recorder)
         run->pairing = options->repeater->pairing;
         run->planned_runs = options->repeat_count;
         run->warmup_runs = options->warmup_count;
+        options->naming.generated = options->repeater->generated;
         recorder->output.path = memory_copy_string(options->repeater->output.path);
         return repeater_begin_run(options->repeater, &recorder->writer);
     }
+    options->naming.generated = recorder->generated = generated_create();
     options->naming.kernel = options->naming.keeps_code ? kernel_reader_open_for(run) : NULL;
     TRY(output_open(options->output_path, run->title, &recorder->output));
     TRY(store_writer_create(recorder->output.descriptor, recorder->output.path, &recorder->writer));
@@ -88,6 +90,7 @@ static struct error *open_parts(struct recorder *recorder)
                          recorder->writer));
     collector_init(&recorder->collector, &recorder->profile, recorder->writer, &recorder->request,
                    recorder->engine);
+    recorder->collector.jit.output.generated = options->naming.generated;
     recorder->collector.is_awaiting_exec = recorder->is_sampling = recorder->request.starts_at_exec;
     recorder->has_sampled = recorder->is_sampling;
     return NULL;
@@ -125,7 +128,8 @@ static struct error *begin(struct recorder *recorder)
                             &recorder->options.counting, &recorder->collector.tasks,
                             &recorder->collector.counter));
     recorder->collector.origin_ns = recorder->clock_ns = recorder->flushed_ns = clock_now_ns();
-    recorder->collector.tracker.origin_ns = recorder->clock_ns;
+    recorder->collector.tracker.origin_ns = recorder->collector.jit.output.origin_ns =
+        recorder->clock_ns;
     recorder->marks = (struct mark_delivery){
         mark_pump_start(&recorder->options.target, recorder->clock_ns,
                         recorder->is_sampling || !starts_later(&recorder->options)),
@@ -266,6 +270,7 @@ struct error *recorder_finish(struct recorder *recorder, struct progress *progre
         run->ending = launch_ending(recorder->options.launch);
     }
     counter_finish(recorder->collector.counter);
+    jit_tend(&recorder->collector.jit);
     recorder_flush(recorder);
     mark_delivery_deinit(&recorder->marks);
     type->close(recorder->engine);
@@ -289,6 +294,7 @@ void recorder_destroy(struct recorder *recorder)
     if (recorder->engine)
         recorder->engine->type->close(recorder->engine);
     namer_finish(recorder->namer, NULL);
+    generated_destroy(recorder->generated);
     kernel_reader_close(recorder->options.naming.kernel);
     intervals_close(recorder->intervals);
     control_server_close(recorder->control);

@@ -149,6 +149,9 @@ struct window_moment recorder_moment(struct recorder *recorder)
 
 void recorder_flush(struct recorder *recorder)
 {
+    // A complete file gets no frames that are still to be named.
+    if (!recorder->profile.run.complete)
+        jit_tend(&recorder->collector.jit);
     access_observer_report(&recorder->collector.observer, !recorder->is_sampling,
                            &recorder->profile.accesses);
     AUTO_ARRAY struct frame_heat *heat = layout_archive_list_heat(&recorder->profile);

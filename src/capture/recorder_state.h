@@ -25,6 +25,7 @@ struct recorder {
     struct mark_delivery marks;
     struct intervals *intervals;    // NULL unless counters are read
     struct namer *namer;            // NULL under a repeater
+    struct generated *generated;    // the same
     struct control_server *control; // NULL if it could not listen
     struct error *error;
 

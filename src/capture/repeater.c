@@ -5,7 +5,7 @@
 
 struct error *repeater_open(struct repeater *repeater, const char *path, const char *title)
 {
-    *repeater = (struct repeater){0};
+    *repeater = (struct repeater){.generated = generated_create()};
     profile_init(&repeater->unnamed);
     absorber_init(&repeater->absorber, &repeater->unnamed);
     arrput(repeater->images, NULL);
@@ -23,6 +23,7 @@ void repeater_close(struct repeater *repeater)
         image_destroy(*image);
     arrfree(repeater->images);
     arrfree(repeater->heat);
+    generated_destroy(repeater->generated);
 }
 
 struct error *repeater_begin_run(struct repeater *repeater, struct store_writer **writer)
@@ -85,6 +86,7 @@ struct error *repeater_finish(struct repeater *repeater, struct symbolize_option
     struct store_writer *writer;
     TRY(store_writer_create_part(output->descriptor, output->path, PART_BEGINS_NAMES, &writer));
     naming.kernel = naming.keeps_code ? kernel_reader_open_for(&repeater->unnamed.run) : NULL;
+    naming.generated = repeater->generated;
     struct error *error = write_names(repeater, writer, &naming, progress);
     kernel_reader_close(naming.kernel);
     store_writer_destroy(writer);

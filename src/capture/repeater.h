@@ -21,6 +21,7 @@ struct repeater {
     // What there is to name.
     struct profile unnamed;
     struct absorber absorber;
+    struct generated *generated;
     struct image **images;   // an array by module, and owned
     struct frame_heat *heat; // an array
     size_t settled_heat;     // the rows after these still have the modules of their run

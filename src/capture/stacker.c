@@ -209,6 +209,7 @@ node_id stacker_add(struct stacker *stacker, struct task *task, const struct sam
         node = recall_user_frames(stacker, task, sample, is_in_kernel);
     node = add_kernel_frames(stacker, node, sample);
     node = sample->is_after_event ? step_back(stacker, node) : node;
+    jit_see_stack(stacker->tasks->jit, task->program->jit, node);
     return sample->is_in_tracer ? add_marker(stacker, node, MARKER_TRACING) : node;
 }
 

@@ -67,6 +67,7 @@ static void remove_task(struct tasks *tasks, struct task *task)
         return;
     if (map_get_pointer(&tasks->programs, program->pid) == program)
         map_remove(&tasks->programs, program->pid);
+    jit_release(program->jit);
     address_space_deinit(&program->space);
     address_space_deinit(&program->memory);
     free(program->name);
@@ -130,6 +131,7 @@ static void add_mapping(struct tasks *tasks, struct program *program, const stru
     struct mapping mapping = catalog_mapping(tasks->catalog, event);
     complete_name(tasks, program, mapping.source->module);
     address_space_map(&program->space, mapping);
+    jit_see_mapping(tasks->jit, event, mapping.source->module, &program->jit);
 }
 
 // /proc is ahead of the events being handled, so it only fills the holes that they leave.
@@ -186,6 +188,7 @@ static void apply_fork(struct tasks *tasks, const struct event *event)
         program->space = address_space_copy(&parent->program->space);
         program->memory = memory_map_fork(&parent->program->memory);
         program->checked_gaps = parent->program->checked_gaps;
+        jit_see_fork(tasks->jit, parent->program->jit, event->pid, &program->jit);
     }
     add_task(tasks, program, event->tid, parent->name);
 }

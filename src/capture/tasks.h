@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/catalog.h"
+#include "capture/jit/jit.h"
 #include "capture/procfs.h"
 #include "capture/span_union.h"
 #include "store/writer.h"
@@ -13,6 +14,7 @@ struct program {
     char *name;
     struct address_space space;
     struct address_space memory; // data too, if that is kept: see memory_map.h
+    struct jit_process *jit;     // NULL until it generates code
     size_t task_count;
     process_id row;
     bool is_loading;       // it has called exec, and not reached user space since
@@ -40,9 +42,10 @@ struct task {
 };
 
 struct tasks {
-    struct profile *profile; // set these four, and zero the rest
+    struct profile *profile; // set these five, and zero the rest
     struct store_writer *writer;
     struct catalog *catalog;
+    struct jit *jit;
     bool keeps_data;
 
     struct map programs; // by pid

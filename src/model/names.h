@@ -8,6 +8,7 @@
 enum function_flag {
     FUNCTION_HAS_LINES = 1, // debug info describes it
     FUNCTION_UNNAMED = 2,   // its name was made from its address
+    FUNCTION_DOUBTFUL = 4,  // generated code that is one of several, which its name lists
 };
 
 // Inlined and out-of-line copies are the same function.

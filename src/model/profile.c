@@ -33,6 +33,7 @@ void profile_deinit(struct profile *profile)
     arrfree(profile->repeats);
     arrfree(profile->call_entries);
     arrfree(profile->call_counts);
+    arrfree(profile->renames);
     array_each (process, profile->processes)
         free(process->name);
     arrfree(profile->processes);

@@ -9,6 +9,7 @@
 #include "model/heap.h"
 #include "model/names.h"
 #include "model/readings.h"
+#include "model/renames.h"
 #include "model/repeats.h"
 #include "model/run.h"
 #include "model/series.h"
@@ -102,6 +103,7 @@ struct profile {
     struct zones zones;
     struct call_entry *call_entries;
     struct call_count *call_counts; // a writer drops those that it has written
+    struct rename *renames;         // a writer drops these too, and a reader applies them
     struct readings readings;
     struct access_table accesses;
     struct names names;

@@ -109,9 +109,15 @@ struct run {
     uint64_t dropped_pauses;  // those before the stretch that a flight recorder kept
     uint64_t uncounted_execs; // programs that were started by exec, and whose calls are not counted
     uint64_t unreached_forks; // processes in which the estimates of calls could not be steered
-    uint64_t left_running;    // processes that outlived the command
-    uint64_t unfinished;      // simulated processes that ended without writing their counts
-    uint64_t negative_costs;  // in another tool's file; they count as 0
+
+    // Flags: some process's jitdump or perf map
+    uint64_t jit_refused;    // could not be trusted or read
+    uint64_t jit_damaged;    // was read only in part
+    uint64_t jit_cut;        // ended within a record
+    uint64_t jit_unstamped;  // had stamps of an unknown clock
+    uint64_t left_running;   // processes that outlived the command
+    uint64_t unfinished;     // simulated processes that ended without writing their counts
+    uint64_t negative_costs; // in another tool's file; they count as 0
     struct ending ending;
     uint64_t is_whole_run; // of a launched command, from its start to its end
     uint64_t complete;     // the recorder finished

@@ -20,6 +20,7 @@ static bool add_run(struct part_reader *reader, bool counts)
     struct profile *profile = reader->absorber.profile;
     if (!reader->part.series || arrlenu(profile->repeats) == REPEATS_MAX_COUNT)
         return false;
+    renames_apply(&reader->part);
     struct repeat place;
     struct error *error = profile_absorb(&reader->absorber, &reader->part, &place);
     bool fits = !error;

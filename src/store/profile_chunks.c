@@ -7,6 +7,7 @@
 #include "store/heap_chunks.h"
 #include "store/mark_chunks.h"
 #include "store/reading_chunks.h"
+#include "store/rename_chunks.h"
 
 static size_t count_run(UNUSED const struct row_encoder *encoder)
 {
@@ -292,6 +293,7 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
                             call_entries_decode},
     [CHUNK_CALL_COUNTS] = {"CALL", 4, 0, call_rows_count, call_rows_encode, call_rows_decode,
                            .age = CHUNK_AGES},
+    [CHUNK_RENAMES] = {"RENM", 4, 0, rename_rows_count, rename_rows_encode, rename_rows_decode},
     [CHUNK_READ_EVENTS] = {"RDEV", 1, 0, read_events_count, read_events_encode, read_events_decode},
     [CHUNK_READINGS] = {"READ", 4, 0, readings_count, readings_encode, readings_decode,
                         .age = CHUNK_AGES},

@@ -227,6 +227,7 @@ struct error *store_read_from(struct store_source source, const char *path, stru
         outcome = read_chunk(reader);
     if (reader->parts)
         part_reader_finish(reader->parts);
+    renames_apply(profile);
     error = conclude(outcome, path, profile);
     store_reader_destroy(reader);
     return error;

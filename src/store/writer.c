@@ -183,6 +183,8 @@ struct error *store_write_profile(struct store_writer *writer, struct profile *p
         write_profile_table(writer, profile, table, 0);
     array_clear(profile->call_counts);
     writer->profile_written[CHUNK_CALL_COUNTS] = 0;
+    array_clear(profile->renames);
+    writer->profile_written[CHUNK_RENAMES] = 0;
     readings_drop_rows(&profile->readings);
     writer->profile_written[CHUNK_READINGS] = 0;
     array_clear(profile->heap_events);

@@ -136,6 +136,13 @@ struct extent symbolizer_extent(struct symbolizer *symbolizer, struct frame fram
 location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame)
 {
     struct module_names *module = load(symbolizer, frame.module);
+    const struct symbolize_options *options = &symbolizer->options;
+    if (options->generated && strcmp(module->module.path, GENERATED_MODULE) == 0)
+        return generated_locate(options->generated,
+                                (struct generated_request){frame, &symbolizer->archive,
+                                                           options->keeps_code,
+                                                           options->keeps_source},
+                                symbolizer->names);
     location_id location = module_names_locate(module, frame.address, symbolizer->names);
     if (frame.is_only_named)
         return location;

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/progress.h"
+#include "symbolize/generated.h"
 #include "symbolize/layout_archive.h"
 
 // Borrowed for as long as the symbolizer lives.
@@ -14,6 +15,7 @@ struct symbolize_options {
     struct kernel_memory *kernel; // where to get the kernel's code and names; may be NULL
     const atomic_bool *cancel;    // gives up on downloads once set; may be NULL
     const char *kernel_list; // a copy of /proc/kallsyms, for a kernel with a build id; may be NULL
+    struct generated *generated; // names the module of generated code; may be NULL
 };
 
 struct symbolizer;

@@ -148,7 +148,7 @@ static const char *explain_missing_code(const struct listing *listing)
         return run->no_kernel_code ? run->no_kernel_code
                                    : "The kernel did not show it, or not where it begins and ends.";
     case MODULE_ANONYMOUS:
-        return "It was generated at run time.";
+        return "It was generated at run time, and no jitdump had it, or it is over 512 KiB.";
     case MODULE_DESCRIBED:
         return "A callgrind file has none, but `dogfish record --simulate` keeps that of binaries.";
     case MODULE_UNREADABLE:

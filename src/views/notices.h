@@ -56,3 +56,5 @@ void notices_add_call_cells(const struct analysis *analysis, bool needs_legend,
                             struct notice **notices);
 // About code that is hot but has no names or no lines.
 void notices_add_unnamed(const struct analysis *analysis, struct notice **notices);
+// About names of generated code that are missing or in doubt.
+void notices_add_generated(const struct analysis *analysis, struct notice **notices);

@@ -43,6 +43,10 @@ char *notices_debug_remedy(const struct profile *profile, const struct module *m
             module->path);
     if (module->kind == MODULE_KERNEL)
         return memory_copy_string("The kernel hides its symbols from this user: record with sudo.");
+    if (module->kind == MODULE_ANONYMOUS && !profile->foreign_format && !profile->heaps)
+        return memory_copy_string(
+            "That code was generated at run time. Have its runtime write a jitdump or a perf map, "
+            "as `node --perf-prof` does, and record until it exits.");
     if (module->kind == MODULE_ANONYMOUS)
         return memory_copy_string("That code was generated at run time, and has no symbols.");
     if (module->kind == MODULE_DESCRIBED)

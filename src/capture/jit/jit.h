@@ -1,0 +1,31 @@
+// Names the code that the target's processes generate, from the jitdump or else the perf map of
+// each. All calls come from the recorder's thread.
+#pragma once
+
+#include "capture/jit/sites.h"
+
+// One program that has generated code.
+struct jit_process;
+
+// Set `output`, and zero the rest.
+struct jit {
+    struct jit_output output;
+    uint64_t event_ns;              // the time of the event at hand
+    struct jit_process **processes; // an array
+    struct map pids;                // all that have been followed
+    struct anchor first_anchor;     // once a jitdump has been found
+    bool has_ended_cut;             // a program that is gone left its file within a record
+};
+
+void jit_deinit(struct jit *jit);
+// These two set `*process`, which starts as NULL, once a program turns out to have generated code.
+void jit_see_mapping(struct jit *jit, const struct event *event, const struct module *module,
+                     struct jit_process **process);
+void jit_see_fork(struct jit *jit, const struct jit_process *parent, uint32_t pid,
+                  struct jit_process **process);
+// The stack of the event at hand. `process` may be NULL.
+void jit_see_stack(struct jit *jit, struct jit_process *process, node_id leaf);
+// The program is gone. `process` may be NULL, and must not be used again.
+void jit_release(struct jit_process *process);
+// Reads what is new in the files, and adds to the profile the renames that follow from it.
+void jit_tend(struct jit *jit);
