@@ -25,6 +25,8 @@ def count_open(pid: int, ending: str) -> int:
 
 
 class JitTestCase(TestCase):
+    engines = ["perf"]
+
     def run_jit(self, *words: str, wrapper: tuple = ()) -> Recording:
         recorder = self.start_recorder("-F", 4000, "--", *wrapper, runtime(), *words)
         if "map" in words and not wrapper:

@@ -60,13 +60,32 @@ TEST(a_dump_may_come_a_byte_at_a_time)
     assert_int_equal(moved->start, 0x2000);
     assert_int_equal(moved->earliest_ns, 200);
     assert_string_equal(name_of(&log, 1), "f");
-    CLEANUP(generated_piece_deinit) struct generated_piece piece = {.size = moved->size};
+    CLEANUP(generated_piece_deinit)
+    struct generated_piece piece = {memory_copy_string("f"), .size = moved->size};
     jitdump_describe(&log, moved, &piece);
     assert_memory_equal(piece.bytes, "\x90\x90\x90\xc3", 4);
     assert_int_equal(arrlenu(piece.lines), 2);
     assert_int_equal(piece.lines[1].offset, 2);
     assert_int_equal(piece.lines[1].line, 6);
     assert_string_equal(piece.files[piece.lines[1].file], "a.js");
+}
+
+TEST(a_path_that_v8_has_garbled_is_taken_from_the_name)
+{
+    AUTO_BUFFER struct buffer dump = make_dump();
+    AUTO_LOG log = new_log();
+    append(&log, dump.data, 40);
+    append(&log, (uint64_t[]){map_pair(80, 2), 90, 0x1000, 2, 0x1040, 5}, 48);
+    append(&log, "\1\0\0\0\0\2", 7);
+    append(&log, (uint64_t[]){0x1042, 6}, 16);
+    append(&log, "\1\0\0\0\0\2\0\0", 9);
+    jitdump_read(&log, clocks);
+    CLEANUP(generated_piece_deinit)
+    struct generated_piece piece = {memory_copy_string("JS:*get x a b.js:4:1"), .size = 4};
+    jitdump_describe(&log, &(struct jit_code){.lines_offset = 40}, &piece);
+    assert_int_equal(arrlenu(piece.lines), 2);
+    assert_int_equal(piece.lines[1].line, 6);
+    assert_string_equal(piece.files[piece.lines[1].file], "a b.js");
 }
 
 TEST(a_map_tells_between_which_readings_code_came)
@@ -131,7 +150,8 @@ static void check_codes(const struct jit_log *log)
 {
     array_each (code, log->history.codes) {
         assert_true(code->size && code->start + code->size <= UINT64_C(1) << 48);
-        CLEANUP(generated_piece_deinit) struct generated_piece piece = {.size = code->size};
+        CLEANUP(generated_piece_deinit)
+        struct generated_piece piece = {memory_copy_string("a b cde:1:2"), .size = code->size};
         jitdump_describe(log, code, &piece);
         array_each (line, piece.lines)
             assert_true(line->offset < piece.size && line->file < arrlenu(piece.files));
@@ -194,6 +214,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dump_may_come_a_byte_at_a_time),
+        cmocka_unit_test(a_path_that_v8_has_garbled_is_taken_from_the_name),
         cmocka_unit_test(a_map_tells_between_which_readings_code_came),
         cmocka_unit_test(a_stale_map_counts_once_it_grows_or_is_written_anew),
         cmocka_unit_test(the_history_finds_what_a_scan_finds),

@@ -17,6 +17,8 @@ enum {
     FILE_HEADER_BYTES = 40,
     RECORD_HEADER_BYTES = 16,
     LOAD_BYTES = 56, // before the name
+    LINE_BYTES = 16, // before the path
+    V8_RECORD_ALIGNMENT = 8,
     FLAG_CYCLES = 1,
     V8_LINE_SHIFT = 64,
     MOST_RECORD_BYTES = 16 << 20, // of one that is read whole
@@ -76,7 +78,7 @@ static bool read_header(struct jit_log *log, struct buffer *storage)
     reader_u32(&header); // the version
     uint32_t size = reader_u32(&header);
     reader_u32(&header); // the machine
-    log->line_shift = reader_u32(&header) == V8_PADDING ? V8_LINE_SHIFT : 0;
+    log->is_from_v8 = reader_u32(&header) == V8_PADDING;
     reader_bytes(&header, 12); // pid and stamp
     log->has_cycles = reader_u64(&header) & FLAG_CYCLES;
     log->is_damaged = magic != MAGIC || size < FILE_HEADER_BYTES;
@@ -186,15 +188,41 @@ static int compare_lines(const void *a, const void *b)
                                            : COMPARE(first->line, second->line);
 }
 
+// Node.js 20 often writes freed memory in place of a script's path, with the right length. The
+// code's name ends in " PATH:LINE:COLUMN", so the path is the end of it that fits the record's
+// size. Returns that for free(), or NULL if the record needs or allows no such repair.
+static char *recover_path(const char *name, struct reader entries, uint64_t count)
+{
+    const char *end = strrchr(name, ':');
+    end = end ? memrchr(name, ':', (size_t)(end - name)) : NULL;
+    if (!end || !count || count > entries.left)
+        return NULL;
+    for (const char *space = name; (space = memchr(space, ' ', (size_t)(end - space))); space++) {
+        size_t length = (size_t)(end - space) - 1;
+        if (entries.left - count * (LINE_BYTES + length + 1) >= V8_RECORD_ALIGNMENT)
+            continue;
+        char *path = memory_copy_text(space + 1, length);
+        reader_bytes(&entries, LINE_BYTES);
+        if (strcmp(reader_string(&entries), path) != 0)
+            return path;
+        free(path);
+        break;
+    }
+    return NULL;
+}
+
 static void add_lines(const struct jit_log *log, struct reader body, struct generated_piece *piece)
 {
     static const char as_before[] = "\xff";
-    uint64_t start = reader_u64(&body) + log->line_shift;
-    for (uint64_t count = reader_u64(&body); count > 0; count--) {
+    uint64_t start = reader_u64(&body) + (log->is_from_v8 ? V8_LINE_SHIFT : 0);
+    uint64_t count = reader_u64(&body);
+    AUTO_FREE char *recovered = log->is_from_v8 ? recover_path(piece->name, body, count) : NULL;
+    for (; count > 0; count--) {
         struct generated_line line = {.offset = reader_u64(&body) - start};
         line.line = reader_u32(&body);
         reader_u32(&body); // the column
-        const char *file = reader_string(&body);
+        const char *file = recovered ? recovered : reader_string(&body);
+        reader_bytes(&body, recovered ? strlen(recovered) + 1 : 0);
         if (body.failed)
             break;
         if (strcmp(file, as_before) != 0 &&

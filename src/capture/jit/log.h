@@ -21,7 +21,7 @@ struct jit_log {
     // Of a jitdump.
     bool has_cycles;          // its stamps are those of the cycle counter
     bool lacks_stamps;        // some could not be put on our clock
-    uint64_t line_shift;      // what its runtime adds to the addresses of lines
+    bool is_from_v8;          // which departs from the format
     struct map pending_lines; // offsets of debug records, by the address of the code
     struct map by_index;      // numbers of codes, by the runtime's own
 
@@ -41,7 +41,7 @@ void jitdump_read(struct jit_log *log, struct jit_clocks clocks);
 void perf_map_read(struct jit_log *log, uint64_t now_ns);
 // Passes over what a map holds now, which an earlier process wrote.
 void perf_map_skip(struct jit_log *log);
-// Adds the bytes and lines of a code, where the file has them.
+// Adds the bytes and lines of a code, where the file has them, to a piece with its name and size.
 void jitdump_describe(const struct jit_log *log, const struct jit_code *code,
                       struct generated_piece *piece);
 
