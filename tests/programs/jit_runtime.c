@@ -60,7 +60,8 @@ static void open_map(void)
     if (has("link"))
         CHECK(symlink(other, path) == 0);
     int flags = O_WRONLY | O_CREAT | O_EXCL;
-    int descriptor = open(has("link") || has("stale") || has("foreign") ? other : path, flags, 0644);
+    int descriptor =
+        open(has("link") || has("stale") || has("foreign") ? other : path, flags, 0644);
     CHECK(descriptor >= 0);
     if (has("foreign"))
         CHECK(fchown(descriptor, 1, 1) == 0 && rename(other, path) == 0);

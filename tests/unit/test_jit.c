@@ -28,7 +28,8 @@ static void append_text(const struct jit_log *log, const char *text)
 
 static const char *name_of(const struct jit_log *log, size_t index)
 {
-    return intern_text(&log->history.names, log->history.codes[index].name);
+    const struct jit_code *codes = memory_require(log->history.codes);
+    return intern_text(&log->history.names, codes[index].name);
 }
 
 // Lines and a load of 4 bytes at 0x1000, and their move to 0x2000, as V8 would write them.
