@@ -10,9 +10,10 @@ void collector_init(struct collector *collector, struct profile *profile,
     const struct preset *preset = request->preset;
     *collector = (struct collector){
         .profile = profile,
-        .tasks = {profile, writer, &collector->catalog, &collector->jit,
+        .tasks = {profile, writer, &collector->catalog, &collector->jit, &collector->languages,
                   .keeps_data = preset->traces_system},
         .jit.output = {&collector->stacker.builder, &collector->catalog},
+        .languages.run = &profile->run,
         .stacker = {&collector->tasks, .builder.profile = profile},
     };
     catalog_init(&collector->catalog, profile, request->debug_folders);
@@ -31,6 +32,7 @@ void collector_deinit(struct collector *collector)
     counter_destroy(collector->counter);
     tracker_deinit(&collector->tracker);
     tasks_deinit(&collector->tasks);
+    languages_deinit(&collector->languages);
     jit_deinit(&collector->jit);
     catalog_deinit(&collector->catalog);
     stacker_deinit(&collector->stacker);

@@ -17,6 +17,7 @@ struct collector {
     struct profile *profile;
     struct catalog catalog;
     struct jit jit; // its owner sets where the code goes, and the origin
+    struct languages languages;
     struct tasks tasks;
     struct stacker stacker;
     struct tracker tracker;

@@ -170,6 +170,12 @@ static struct error *leave_source_out(void *settings, UNUSED const char *value)
     return NULL;
 }
 
+static struct error *leave_runtimes(void *settings, UNUSED const char *value)
+{
+    options_of(settings)->leaves_runtimes = true;
+    return NULL;
+}
+
 static struct error *add_debug_folder(void *settings, const char *value)
 {
     struct record_options *options = settings;
@@ -337,6 +343,11 @@ const struct knob knobs[] = {
      "names",
      "Debug folders",
      KNOB_LIST},
+    {{"no-runtime-options", 0, NULL,
+      "do not give Java, Node.js and Python the options that name their functions", leave_runtimes},
+     "names",
+     "Leave runtimes alone",
+     .idle_in = "malloc"},
     {{0}},
 };
 

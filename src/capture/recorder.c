@@ -91,6 +91,9 @@ static struct error *open_parts(struct recorder *recorder)
     collector_init(&recorder->collector, &recorder->profile, recorder->writer, &recorder->request,
                    recorder->engine);
     recorder->collector.jit.output.generated = options->naming.generated;
+    // Generated code has no names in a malloc trace, and the options would add to its numbers.
+    if (options->launch && !options->leaves_runtimes && !options->preset->traces_malloc)
+        languages_set_up(&recorder->collector.languages, options->launch);
     recorder->collector.is_awaiting_exec = recorder->is_sampling = recorder->request.starts_at_exec;
     recorder->has_sampled = recorder->is_sampling;
     return NULL;
@@ -270,7 +273,7 @@ struct error *recorder_finish(struct recorder *recorder, struct progress *progre
         run->ending = launch_ending(recorder->options.launch);
     }
     counter_finish(recorder->collector.counter);
-    jit_tend(&recorder->collector.jit);
+    recorder_tend_generated(recorder, true);
     recorder_flush(recorder);
     mark_delivery_deinit(&recorder->marks);
     type->close(recorder->engine);

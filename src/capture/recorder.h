@@ -33,6 +33,7 @@ struct record_options {
     uint64_t repeat_count; // 0 for a recording of one run
     uint64_t warmup_count;
     bool ignores_failure; // a run counts whatever its exit status
+    bool leaves_runtimes; // without the options of capture/languages
     bool simulates;       // with capture/simulation.h, in place of a recorder
     uint32_t cache_bytes; // of the simulated last level; 0 for the default
     char **debug_folders; // an array, which `naming` borrows

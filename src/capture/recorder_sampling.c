@@ -147,11 +147,18 @@ struct window_moment recorder_moment(struct recorder *recorder)
                                   &recorder->marks.open};
 }
 
+void recorder_tend_generated(struct recorder *recorder, bool is_last)
+{
+    languages_tend(&recorder->collector.languages, is_last);
+    jit_tend(&recorder->collector.jit);
+    languages_clean(&recorder->collector.languages);
+}
+
 void recorder_flush(struct recorder *recorder)
 {
     // A complete file gets no frames that are still to be named.
     if (!recorder->profile.run.complete)
-        jit_tend(&recorder->collector.jit);
+        recorder_tend_generated(recorder, false);
     access_observer_report(&recorder->collector.observer, !recorder->is_sampling,
                            &recorder->profile.accesses);
     AUTO_ARRAY struct frame_heat *heat = layout_archive_list_heat(&recorder->profile);

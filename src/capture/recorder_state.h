@@ -46,6 +46,7 @@ void recorder_advance_clock(struct recorder *recorder);
 void recorder_count_machine_times(struct recorder *recorder);
 void recorder_drain(struct recorder *recorder, bool is_thorough);
 struct engine_totals recorder_update_facts(struct recorder *recorder);
+void recorder_tend_generated(struct recorder *recorder, bool is_last);
 void recorder_flush(struct recorder *recorder);
 // The present one, for a flight recorder. All marks so far must have been drained.
 struct window_moment recorder_moment(struct recorder *recorder);

@@ -68,6 +68,7 @@ static void remove_task(struct tasks *tasks, struct task *task)
     if (map_get_pointer(&tasks->programs, program->pid) == program)
         map_remove(&tasks->programs, program->pid);
     jit_release(program->jit);
+    languages_release(&program->runtimes);
     address_space_deinit(&program->space);
     address_space_deinit(&program->memory);
     free(program->name);
@@ -132,6 +133,7 @@ static void add_mapping(struct tasks *tasks, struct program *program, const stru
     complete_name(tasks, program, mapping.source->module);
     address_space_map(&program->space, mapping);
     jit_see_mapping(tasks->jit, event, mapping.source->module, &program->jit);
+    languages_see_mapping(tasks->languages, event, mapping.source, &program->runtimes);
 }
 
 // /proc is ahead of the events being handled, so it only fills the holes that they leave.
@@ -189,6 +191,8 @@ static void apply_fork(struct tasks *tasks, const struct event *event)
         program->memory = memory_map_fork(&parent->program->memory);
         program->checked_gaps = parent->program->checked_gaps;
         jit_see_fork(tasks->jit, parent->program->jit, event->pid, &program->jit);
+        languages_see_fork(tasks->languages, parent->program->runtimes, event->pid,
+                           &program->runtimes);
     }
     add_task(tasks, program, event->tid, parent->name);
 }

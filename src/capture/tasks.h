@@ -4,6 +4,7 @@
 
 #include "capture/catalog.h"
 #include "capture/jit/jit.h"
+#include "capture/languages/languages.h"
 #include "capture/procfs.h"
 #include "capture/span_union.h"
 #include "store/writer.h"
@@ -13,8 +14,9 @@ struct program {
     uint32_t pid;
     char *name;
     struct address_space space;
-    struct address_space memory; // data too, if that is kept: see memory_map.h
-    struct jit_process *jit;     // NULL until it generates code
+    struct address_space memory;        // data too, if that is kept: see memory_map.h
+    struct jit_process *jit;            // NULL until it generates code
+    struct language_process **runtimes; // an array
     size_t task_count;
     process_id row;
     bool is_loading;       // it has called exec, and not reached user space since
@@ -42,10 +44,11 @@ struct task {
 };
 
 struct tasks {
-    struct profile *profile; // set these five, and zero the rest
+    struct profile *profile; // set these six, and zero the rest
     struct store_writer *writer;
     struct catalog *catalog;
     struct jit *jit;
+    struct languages *languages;
     bool keeps_data;
 
     struct map programs; // by pid

@@ -85,6 +85,7 @@ static const struct option_row record_options[] = {
     {"warmup", 0, "N", "run each N times unrecorded first (default 1)", keep_value},
     {"ignore-failure", 0, NULL, "count a run whatever its exit status", keep_value},
     {"no-source", 0, NULL, "leave source out of the recordings", keep_value},
+    {"no-runtime-options", 0, NULL, "give Java, Node.js and Python no options", keep_value},
     {0},
 };
 

@@ -94,6 +94,7 @@ const struct run_field run_fields[] = {
     CHANGING(uncounted, RUN_TEXT),
     CHANGING(uncounted_execs, RUN_NUMBER),
     CHANGING(unreached_forks, RUN_NUMBER),
+    CHANGING(runtimes, RUN_TEXT),
     CHANGING(jit_refused, RUN_FLAG),
     CHANGING(jit_damaged, RUN_FLAG),
     CHANGING(jit_cut, RUN_FLAG),

@@ -38,6 +38,7 @@ struct run {
     char *own_allocator; // those whose executable has its own malloc, which hides ours; names only
     char *uncounted;     // a line "NAME: WHY" for each module whose calls were wanted, in vain
     char *formulas;      // a line "NAME = EXPRESSION" for each of the user's (formula_set.h)
+    char *runtimes;      // those of languages (runtime_facts.h)
     char *caches;        // in words: "L1d 2 × 32 KiB, ..."
     char *simulated_caches; // their sizes, in words
     uint64_t target;

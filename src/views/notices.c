@@ -294,12 +294,18 @@ static void note_remarks(const struct analysis *analysis, struct notice **notice
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        notices_add_query,     note_file,           notices_add_trace, note_ending,
-        notices_add_runs,      note_dropped,        note_pauses,       note_waiting,
-        note_losses,           notices_add_counted, notices_add_sums,  notices_add_heap,
-        notices_add_stacks,    note_unsampled_time, note_few_samples,  notices_add_wall,
-        notices_add_zones,     notices_add_unnamed, notices_add_calls, notices_add_readings,
-        notices_add_generated, note_remarks,
+        notices_add_query,     note_file,
+        notices_add_trace,     note_ending,
+        notices_add_runs,      note_dropped,
+        note_pauses,           note_waiting,
+        note_losses,           notices_add_counted,
+        notices_add_sums,      notices_add_heap,
+        notices_add_stacks,    note_unsampled_time,
+        note_few_samples,      notices_add_wall,
+        notices_add_zones,     notices_add_unnamed,
+        notices_add_calls,     notices_add_readings,
+        notices_add_generated, notices_add_runtimes,
+        note_remarks,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

@@ -58,3 +58,5 @@ void notices_add_call_cells(const struct analysis *analysis, bool needs_legend,
 void notices_add_unnamed(const struct analysis *analysis, struct notice **notices);
 // About names of generated code that are missing or in doubt.
 void notices_add_generated(const struct analysis *analysis, struct notice **notices);
+// About the options that language runtimes were given, and what their functions lack.
+void notices_add_runtimes(const struct analysis *analysis, struct notice **notices);
