@@ -92,7 +92,9 @@ static struct error *open_parts(struct recorder *recorder)
                    recorder->engine);
     recorder->collector.jit.output.generated = options->naming.generated;
     // Generated code has no names in a malloc trace, and the options would add to its numbers.
-    if (options->launch && !options->leaves_runtimes && !options->preset->traces_malloc)
+    bool helps_runtimes = !options->leaves_runtimes && !options->preset->traces_malloc;
+    recorder->collector.languages.may_ask = helps_runtimes && options->target.kind != RUN_MACHINE;
+    if (options->launch && helps_runtimes)
         languages_set_up(&recorder->collector.languages, options->launch);
     recorder->collector.is_awaiting_exec = recorder->is_sampling = recorder->request.starts_at_exec;
     recorder->has_sampled = recorder->is_sampling;

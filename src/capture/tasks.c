@@ -133,7 +133,9 @@ static void add_mapping(struct tasks *tasks, struct program *program, const stru
     complete_name(tasks, program, mapping.source->module);
     address_space_map(&program->space, mapping);
     jit_see_mapping(tasks->jit, event, mapping.source->module, &program->jit);
-    languages_see_mapping(tasks->languages, event, mapping.source, &program->runtimes);
+    languages_see_mapping(tasks->languages, event, mapping.source,
+                          (struct language_program){&program->space, program->jit},
+                          &program->runtimes);
 }
 
 // /proc is ahead of the events being handled, so it only fills the holes that they leave.
@@ -192,6 +194,7 @@ static void apply_fork(struct tasks *tasks, const struct event *event)
         program->checked_gaps = parent->program->checked_gaps;
         jit_see_fork(tasks->jit, parent->program->jit, event->pid, &program->jit);
         languages_see_fork(tasks->languages, parent->program->runtimes, event->pid,
+                           (struct language_program){&program->space, program->jit},
                            &program->runtimes);
     }
     add_task(tasks, program, event->tid, parent->name);

@@ -11,9 +11,17 @@ struct mapping {
     uint32_t traits; // for a space that is kept of data: its keeper's own
 };
 
+// What is known of the frames in one runtime's generated code.
+struct generated_rules {
+    // False where nothing is, so that the frame pointer is followed unverified.
+    bool (*find)(struct generated_rules *rules, uint64_t pc, bool is_return_address,
+                 struct unwind_rule *rule);
+};
+
 struct address_space {
-    struct mapping *mappings; // sorted, and never overlapping
-    uint64_t version;         // spaces with the same one are alike
+    struct mapping *mappings;          // sorted, and never overlapping
+    uint64_t version;                  // spaces with the same one are alike
+    struct generated_rules *generated; // borrowed, or NULL; a copy has none
 };
 
 // Replaces whatever lay there before, as mmap does.

@@ -143,6 +143,21 @@ static bool may_lack_frame(const struct walk *walk, const struct address_space *
                bytes_slice(walk->stack, state.sp - walk->stack_address, state.fp - state.sp));
 }
 
+static struct unwind_rule find_generated_rule(const struct walk *walk,
+                                              const struct address_space *space,
+                                              struct unwound_stack *result)
+{
+    struct unwind_rule rule;
+    struct generated_rules *known = space->generated;
+    if (!known || !known->find(known, walk->state.pc, walk->is_return_address, &rule)) {
+        bool is_usable = !may_lack_frame(walk, space);
+        rule = is_usable ? UNWIND_FRAME_POINTER_RULE : (struct unwind_rule){UNWIND_UNKNOWN};
+        result->is_unverified |= is_usable;
+    }
+    rule.is_inferred = true;
+    return rule;
+}
+
 static enum unwind_end explain_failed_step(const struct walk *walk,
                                            const struct unwound_stack *result)
 {
@@ -215,12 +230,8 @@ static enum unwind_end walk_frames(struct walk *walk, const struct address_space
             walk->tracks_all = true;
             return UNWIND_STUCK;
         }
-        if (source->module->kind == MODULE_ANONYMOUS) {
-            if (may_lack_frame(walk, space))
-                return UNWIND_STUCK;
-            rule = UNWIND_FRAME_POINTER_RULE;
-            rule.is_inferred = result->is_unverified = true;
-        }
+        if (source->module->kind == MODULE_ANONYMOUS)
+            rule = find_generated_rule(walk, space, result);
         is_certain = !rule.is_inferred;
         result->missing_address = 0;
         walk->has_changed_stack |= rule.kind == UNWIND_ACROSS_FP;

@@ -4,8 +4,9 @@
 #pragma once
 
 #include "capture/jit/files.h"
+#include "capture/jit/jit.h"
 #include "model/runtime_facts.h"
-#include "unwind/rule_source.h"
+#include "unwind/address_space.h"
 
 // What is added to one variable of a launched command's environment.
 struct language_setting {
@@ -13,10 +14,17 @@ struct language_setting {
     char *added;          // owned. It goes before what the variable holds, so that the user's wins
 };
 
+// The recorder's own parts of a program.
+struct language_program {
+    struct address_space *space; // valid until it is released
+    struct jit_process *jit;     // NULL until it generates code; valid up to `end`
+};
+
 // One program in which a runtime was found.
 struct language_process {
     const struct language *language;
     struct run *run;
+    struct language_program program;
     // If the process was gone when it was found, this is a guess: that it was like dogfish.
     struct jit_home home;
     bool was_gone;
@@ -26,6 +34,7 @@ struct language_process {
     // has replaced the variable.
     const struct language_setting *setting;
     char *const *command; // that was launched, or NULL
+    bool may_be_asked;    // dogfish may give it commands
     bool is_fork;         // of a process with this runtime, and without an exec
     bool is_released;     // it is gone
     bool has_ended;       // `end` has been called

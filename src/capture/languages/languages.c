@@ -72,6 +72,8 @@ static void add_process(struct languages *languages, struct language_process kno
         .module = memory_copy_string(known.module),
         .setting = known.setting,
         .command = languages->command,
+        .program = known.program,
+        .may_be_asked = languages->may_ask,
         .is_fork = known.is_fork,
     };
     process->was_gone = !jit_home_open(&process->home, pid);
@@ -98,12 +100,14 @@ static const struct language_setting *find_setting(const struct languages *langu
 }
 
 void languages_see_mapping(struct languages *languages, const struct event *event,
-                           const struct rule_source *source, struct language_process ***found)
+                           const struct rule_source *source, struct language_program program,
+                           struct language_process ***found)
 {
     const struct finding *finding = source->image ? recognize(languages, source) : NULL;
     bool is_new = finding && finding->language;
     array_each (process, *found) {
         is_new = is_new && (*process)->language != finding->language;
+        (*process)->program = program;
         if ((*process)->language->see_mapping)
             (*process)->language->see_mapping(*process, event);
     }
@@ -111,6 +115,7 @@ void languages_see_mapping(struct languages *languages, const struct event *even
         add_process(
             languages,
             (struct language_process){.language = finding->language,
+                                      .program = program,
                                       .version = finding->version,
                                       .module = source->module->path,
                                       .setting = find_setting(languages, finding->row, event->pid)},
@@ -118,10 +123,12 @@ void languages_see_mapping(struct languages *languages, const struct event *even
 }
 
 void languages_see_fork(struct languages *languages, struct language_process *const *parents,
-                        uint32_t pid, struct language_process ***found)
+                        uint32_t pid, struct language_program program,
+                        struct language_process ***found)
 {
     array_each (parent, parents) {
         struct language_process known = **parent;
+        known.program = program;
         known.is_fork = true;
         add_process(languages, known, pid, found);
     }

@@ -10,6 +10,7 @@
 struct languages {
     struct run *run;
     char *const *command;
+    bool may_ask;                        // the target's runtimes may be given commands
     struct language_setting *settings;   // an array, by row; empty unless they were made
     struct map findings;                 // by rule source: what `recognize` said
     struct language_process **processes; // an array
@@ -19,9 +20,11 @@ struct languages {
 void languages_set_up(struct languages *languages, struct launch *launch);
 // These two add to `*found`, a program's array of its runtimes, which starts as NULL.
 void languages_see_mapping(struct languages *languages, const struct event *event,
-                           const struct rule_source *source, struct language_process ***found);
+                           const struct rule_source *source, struct language_program program,
+                           struct language_process ***found);
 void languages_see_fork(struct languages *languages, struct language_process *const *parents,
-                        uint32_t pid, struct language_process ***found);
+                        uint32_t pid, struct language_program program,
+                        struct language_process ***found);
 // The program is gone. Frees the array.
 void languages_release(struct language_process ***found);
 // One before jit_tend(), and the other after it.
