@@ -69,7 +69,7 @@ void check_kernel_time(struct review *review)
     const struct whole_run *whole = review->whole_run;
     if (!review->time)
         return;
-    double kernel = sampled_in_kernel(review) + whole->hidden;
+    double kernel = sampled_in_kernel(review) + whole->hidden + whole->in_callers;
     double rest = kernel - whole->explained;
     if (rest < LEAST_SHARE * (double)review->total || rest < kernel / 2 ||
         !whole_matters(review, rest) ||
@@ -78,7 +78,7 @@ void check_kernel_time(struct review *review)
     // The way into the kernel and back is sampled in the function that makes the call.
     double gates = 0;
     array_each (charge, whole->charges.list)
-        gates += (double)charge->gate;
+        gates += whole->in_callers ? 0 : (double)charge->gate;
     AUTO_FREE char *way_in =
         memory_format(" (%s with the way in and back)", whole_share(review, kernel + gates).text);
     struct advice advice = {
@@ -92,6 +92,10 @@ void check_kernel_time(struct review *review)
         describe_cause(review, heaviest, kernel, &advice);
     if (whole_is_system_trace(review)) {
         point_into_trace(review, kernel, &advice);
+    } else if (whole->in_callers) {
+        advice.fix = memory_copy_string("Take a system trace, with `--preset system`: it has every "
+                                        "system call with its stack. The rest is page faults.");
+        advice.command = whole_command(review, "system");
     } else {
         advice.fix = memory_format("%sTake a system trace, as root, with `--preset system`: it "
                                    "has every system call and page fault with its stack.",

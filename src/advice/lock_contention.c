@@ -100,7 +100,7 @@ static void advise_on_samples(struct review *review, const struct charge *lock)
     double part = (double)lock->weight / (double)locks.weight;
     double contended = (double)lock->contended + part * (double)unlocks.contended;
     // Each visit to the kernel takes several times as long there as in the library.
-    double hidden = fmin(part * (whole->hidden - whole->explained), 10 * contended);
+    double hidden = fmin(part * fmax(whole->hidden - whole->explained, 0), 10 * contended);
     double weight = (double)lock->weight + part * (double)unlocks.weight + hidden;
     // An OpenMP lock spins first, and the functions in which it does have no names.
     bool is_openmp = lock->is_openmp;
@@ -128,7 +128,8 @@ static void advise_on_samples(struct review *review, const struct charge *lock)
         memory_replace_string(&advice.evidence, NULL);
     else
         advice.command = whole_command(review, "wall");
-    whole->explained += (double)lock->kernel + part * (double)unlocks.kernel + hidden;
+    whole->explained +=
+        whole_kernel_of(whole, lock) + part * whole_kernel_of(whole, &unlocks) + hidden;
     review_weigh(review, weight, &advice);
     review_advise(review, advice);
 }

@@ -131,7 +131,7 @@ void check_short_lived_threads(struct review *review)
             .command = whole_trace_command(review),
             .is_likely = hidden > 0,
         };
-        whole->explained += (double)charge.kernel + hidden;
+        whole->explained += whole_kernel_of(whole, &charge) + hidden;
         review_weigh(review, weight, &advice);
         review_advise(review, advice);
     }

@@ -85,7 +85,8 @@ static void advise(struct review *review, const struct charge *charge, double we
 {
     advice.place = whole_place(review, review->time, charge->payer);
     advice.fix = memory_copy_string(describe_fix(review, charge));
-    review->whole_run->explained += weight - (double)(charge->weight - charge->kernel);
+    review->whole_run->explained +=
+        weight - (double)charge->weight + whole_kernel_of(review->whole_run, charge);
     review_weigh(review, weight - (double)charge->copying, &advice);
     review_advise(review, advice);
 }
@@ -162,9 +163,12 @@ static void check_samples(struct review *review, const struct charge *charge, do
         .finding = memory_format("%s %s, and its system calls take %s%s of the CPU time.",
                                  whole_name(review, review->time, charge->payer), how,
                                  whole->hidden ? "about " : "", whole_share(review, weight).text),
-        .evidence = memory_format("%.0f%% of that is just the way into the kernel and back. A "
-                                  "system trace, as root, has the count and the sizes.",
-                                  100 * (double)charge->gate / weight),
+        .evidence =
+            whole->in_callers
+                ? memory_copy_string("A system trace has the count and the sizes.")
+                : memory_format("%.0f%% of that is just the way into the kernel and back. A "
+                                "system trace, as root, has the count and the sizes.",
+                                100 * (double)charge->gate / weight),
         .command = whole_trace_command(review),
         .is_likely = !size,
     };

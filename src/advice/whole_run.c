@@ -47,7 +47,11 @@ static void weigh_time(struct review *review, struct whole_run *whole)
         review->query->mining)
         return;
     double unsampled = fmax((double)run->cpu_ns / whole->ns_per_unit - (double)time->total, 0);
-    whole->hidden = fmin((double)run->kernel_ns / whole->ns_per_unit, unsampled);
+    double kernel = (double)run->kernel_ns / whole->ns_per_unit;
+    if (run_stops_threads(run))
+        whole->in_callers = fmin(kernel, (double)time->total);
+    else
+        whole->hidden = fmin(kernel, unsampled);
     review->total += (uint64_t)unsampled;
 }
 
@@ -92,6 +96,11 @@ bool whole_matters(struct review *review, double weight)
     const struct whole_run *whole = review->whole_run;
     return weight > 0 && weight >= ADVICE_LEAST_SAVING * (double)review->total &&
            weight >= ADVICE_LEAST_SAMPLES * whole->sample;
+}
+
+double whole_kernel_of(const struct whole_run *whole, const struct charge *charge)
+{
+    return (double)(whole->in_callers ? charge->gate : charge->kernel);
 }
 
 double whole_hidden_behind(struct review *review, uint64_t gate)

@@ -10,6 +10,7 @@ struct whole_run {
     struct charges charges; // of `review->time`; empty without that
     // The time in a kernel that gives no samples. 0 for a part of a recording, where it is unknown.
     double hidden;
+    double in_callers;  // the kernel's time, where it is sampled as the user code that entered it
     double explained;   // of the kernel's time, by the advice so far
     double elapsed_ns;  // of the query's range
     size_t runs;        // that it is of
@@ -29,6 +30,8 @@ void whole_weigh_elapsed(struct review *review, double saved_ns, struct advice *
 struct quantity whole_share(struct review *review, double weight);
 // Whether there is enough of it to speak of.
 bool whole_matters(struct review *review, double weight);
+// The kernel's part of a charge, as far as it was sampled.
+double whole_kernel_of(const struct whole_run *whole, const struct charge *charge);
 // The part of the hidden time that goes with samples in the functions that make system calls.
 double whole_hidden_behind(struct review *review, uint64_t gate);
 // The largest saving that a rule has named so far.

@@ -11,10 +11,12 @@
 #include "capture/engine.h"
 #include "capture/events/catalog.h"
 #include "capture/kernel_reader.h"
+#include "capture/lockdown.h"
 #include "capture/machine.h"
 #include "capture/perf/access.h"
 #include "capture/perf/engine.h"
 #include "capture/perf/task_filter.h"
+#include "capture/ptrace/access.h"
 #include "capture/runtime/library.h"
 #include "capture/runtime/segment.h"
 #include "symbolize/debuginfod.h"
@@ -66,61 +68,109 @@ static void check_privileges(const struct target *self, struct check **checks)
     }
 }
 
-static void check_tracing(const struct target *self, struct check **checks)
+// Opens an engine on this process, and closes it again.
+static struct error *try_engine(const char *name, const struct target *self,
+                                const struct preset *preset, struct run *run)
+{
+    const struct engine_type *type;
+    struct error *error = engine_choose(name, &type);
+    if (error)
+        return error_advise(error, "Build it with `cmake -DDOGFISH_BPF=ON`.");
+    struct engine *engine;
+    TRY(engine_open(type, &(struct engine_request){self, preset, ENGINE_DEFAULT_HZ}, run, &engine));
+    engine->type->close(engine);
+    return NULL;
+}
+
+static bool check_bpf(const struct target *self, struct check **checks)
 {
     const struct preset *fullest = preset_kinds;
     for (const struct preset *preset = preset_kinds; preset < preset_kinds + preset_kind_count;
          preset++)
         fullest = preset->traces_system ? preset : fullest;
-    const struct engine_type *type;
     CLEANUP(run_deinit) struct run run = {0};
-    struct engine *engine;
-    struct error *error = engine_choose("bpf", &type);
-    if (error)
-        error_advise(error, "Build it with `cmake -DDOGFISH_BPF=ON`.");
-    else
-        error = engine_open(type, &(struct engine_request){self, fullest, ENGINE_DEFAULT_HZ}, &run,
-                            &engine);
-    if (error) {
-        memory_replace_string(
-            &error->cause,
-            memory_format("no system calls, wake-ups or stacks over 64 KiB: %s", error->cause));
-        add_error(checks, "bpf engine", CHECK_LIMITED, error);
-        return;
+    struct error *error = try_engine("bpf", self, fullest, &run);
+    if (!error) {
+        add(checks, "bpf engine", true,
+            TEXT("stacks of any depth, system calls, faults and the scheduler"), NULL);
+        return true;
     }
-    engine->type->close(engine);
-    add(checks, "bpf engine", true,
-        TEXT("stacks of any depth, system calls, faults and the scheduler"), NULL);
+    struct lockdown lockdown = lockdown_read();
+    char *remedy = DOGFISH_BPF ? lockdown_advise_on_bpf(&lockdown) : NULL;
+    if (remedy) {
+        memory_replace_string(&error->remedy, remedy);
+        memory_replace_string(&error->cause, TEXT("it takes CAP_PERFMON and CAP_BPF"));
+    }
+    memory_replace_string(
+        &error->cause, memory_format("no wake-ups, and no stacks over 64 KiB: %s", error->cause));
+    add_error(checks, "bpf engine", CHECK_LIMITED, error);
+    return false;
 }
 
+// Returns the engine that would be tried, or NULL.
+static const char *check_perf_events(const struct target *self, struct check **checks)
+{
+    CLEANUP(run_deinit) struct run run = {0};
+    struct error *error = try_engine("perf", self, preset_kinds, &run);
+    if (error) {
+        add_error(checks, "perf events", CHECK_LIMITED, error);
+        return run.lacks_perf_events ? "ptrace" : NULL;
+    }
+    add(checks, "perf events", true,
+        memory_format("allowed, on %s", quantity_of(run.cpu_count, "CPU").text), NULL);
+    check_privileges(self, checks);
+    bool has_bpf = check_bpf(self, checks);
+    add(checks, "buffers", run.ring_bytes >= ROOMY_RING_BYTES,
+        memory_format("the perf engine has %s for each CPU, and stacks up to %llu KiB",
+                      quantity_bytes(run.ring_bytes).text,
+                      (unsigned long long)(run.stack_copy_bytes + 512) / 1024),
+        "High rates may lose samples. Raise `ulimit -l`, or run dogfish with sudo.");
+    long rate = file_read_number("/proc/sys/kernel/perf_event_max_sample_rate", ENGINE_MAX_HZ);
+    add(checks, "sample rate", rate >= ENGINE_MAX_HZ,
+        memory_format("up to %ld Hz", MINIMUM(rate, (long)ENGINE_MAX_HZ)),
+        "The kernel throttles more: `sudo sysctl kernel.perf_event_max_sample_rate=100000`.");
+    return has_bpf ? "bpf" : "perf";
+}
+
+static bool check_ptrace(const char *name, bool launches, const char *gain, struct check **checks)
+{
+    struct error *error = ptrace_probe(launches);
+    if (error)
+        add_error(checks, name, CHECK_LIMITED, error);
+    else
+        add(checks, name, true, TEXT(gain), NULL);
+    return !error;
+}
+
+static const char *remedy_of(const struct check *checks, const char *name)
+{
+    array_each (check, checks)
+        if (strcmp(check->name, name) == 0)
+            return check->remedy;
+    return NULL;
+}
+
+// The verdict goes first, with the step that leads to the next better engine.
 static void check_recording(struct check **checks)
 {
     struct target self = {.kind = RUN_ATTACHED};
     arrput(self.pids, (uint32_t)getpid());
-    CLEANUP(run_deinit) struct run run = {0};
-    struct engine *engine;
-    struct error *error = engine_open(
-        &perf_engine_type, &(struct engine_request){&self, preset_kinds, ENGINE_DEFAULT_HZ}, &run,
-        &engine);
-    if (error) {
-        add_error(checks, "recording", CHECK_FAILS, error);
-    } else {
-        engine->type->close(engine);
-        add(checks, "recording", true,
-            memory_format("perf events work, on %s", quantity_of(run.cpu_count, "CPU").text), NULL);
-        check_privileges(&self, checks);
-        check_tracing(&self, checks);
-        add(checks, "buffers", run.ring_bytes >= ROOMY_RING_BYTES,
-            memory_format("the perf engine has %s for each CPU, and stacks up to %llu KiB",
-                          quantity_bytes(run.ring_bytes).text,
-                          (unsigned long long)(run.stack_copy_bytes + 512) / 1024),
-            "High rates may lose samples. Raise `ulimit -l`, or run dogfish with sudo.");
-        long rate = file_read_number("/proc/sys/kernel/perf_event_max_sample_rate", ENGINE_MAX_HZ);
-        add(checks, "sample rate", rate >= ENGINE_MAX_HZ,
-            memory_format("up to %ld Hz", MINIMUM(rate, (long)ENGINE_MAX_HZ)),
-            "The kernel throttles more: `sudo sysctl kernel.perf_event_max_sample_rate=100000`.");
-    }
+    const char *engine = check_perf_events(&self, checks);
     arrfree(self.pids);
+    if (!check_ptrace("ptrace launch", true, "a command can be traced, and its calls counted",
+                      checks) &&
+        engine && strcmp(engine, "ptrace") == 0)
+        engine = NULL;
+    check_ptrace("ptrace attach", false, "so can this user's running processes, with -p", checks);
+
+    const char *remedy = remedy_of(*checks, "perf events");
+    remedy = remedy ? remedy : remedy_of(*checks, "bpf engine");
+    struct check verdict = {"recording", engine ? CHECK_WORKS : CHECK_FAILS};
+    verdict.detail = engine ? memory_format("the %s engine would run%s", engine,
+                                            remedy ? ". For a better one:" : ", the best there is")
+                            : TEXT("no engine can run, so only a malloc trace works");
+    verdict.remedy = remedy ? TEXT(remedy) : NULL;
+    arrins(*checks, 0, verdict);
 }
 
 static void check_malloc_trace(struct check **checks)

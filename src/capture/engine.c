@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "capture/bpf/engine.h"
 #include "capture/bpf/programs.h"
+#include "capture/perf/access.h"
 #include "capture/perf/engine.h"
 #include "capture/perf/task_filter.h"
 #include "capture/runtime/engine.h"
@@ -52,23 +53,70 @@ struct error *engine_choose(const char *name, const struct engine_type **type)
                              remedy);
 }
 
+// What the request asks for that only perf events can do, in words; or NULL.
+static const char *find_need_of_perf(const struct engine_request *request)
+{
+    return request->target->kind == RUN_MACHINE ? "record the whole machine"
+           : request->events                    ? "sample on events"
+                                                : NULL;
+}
+
+static struct error *open_type(const struct engine_type *type, const struct engine_request *request,
+                               struct run *run, struct engine **engine)
+{
+    const char *need = type->needs_no_perf_events ? find_need_of_perf(request) : NULL;
+    if (need)
+        return error_advise(error_usage("the %s engine cannot %s", type->name, need),
+                            "That takes perf events: leave --engine out.");
+    TRY(type->open(request, run, engine));
+    run->engine = memory_copy_string(type->name);
+    return NULL;
+}
+
+// Where perf events work, their refusal of one target is for the user to hear, and no reason to
+// take a slower engine.
+static struct error *open_best(const struct engine_request *request, struct run *run,
+                               struct engine **engine)
+{
+    struct error *error = error_new("this build has no other");
+    for (size_t i = 0; i < engine_type_count; i++) {
+        if (engine_types[i]->needs_no_perf_events != (bool)run->lacks_perf_events)
+            continue;
+        error_free(error);
+        if (!(error = open_type(engine_types[i], request, run, engine)))
+            break;
+    }
+    return error;
+}
+
+// Takes over both.
+static struct error *join_refusals(struct error *perf, struct error *other)
+{
+    struct error *both = error_new("no engine can record: %s; and %s", perf->cause, other->cause);
+    if (!other->remedy || strcmp(perf->remedy, other->remedy) == 0)
+        error_advise(both, "%s", perf->remedy);
+    else
+        error_advise(both, "Either will do. For perf events: %s For ptrace: %s", perf->remedy,
+                     other->remedy);
+    error_free(perf);
+    error_free(other);
+    return both;
+}
+
 struct error *engine_open(const struct engine_type *type, const struct engine_request *request,
                           struct run *run, struct engine **engine)
 {
-    if (request->preset->traces_malloc) {
-        run->engine = memory_copy_string(preload_engine_type.name);
-        return preload_engine_type.open(request, run, engine);
-    }
-    struct error *error = NULL;
-    for (size_t i = 0; i < engine_type_count; i++) {
-        if (type && type != engine_types[i])
-            continue;
-        error_free(error);
-        error = engine_types[i]->open(request, run, engine);
-        if (!error) {
-            run->engine = memory_copy_string(engine_types[i]->name);
-            break;
-        }
-    }
+    if (request->preset->traces_malloc)
+        return open_type(&preload_engine_type, request, run, engine);
+    struct error *refusal = perf_check_allowed();
+    run->lacks_perf_events = refusal != NULL;
+    if (refusal && (find_need_of_perf(request) || request->preset->reads_counters ||
+                    (type && !type->needs_no_perf_events)))
+        return refusal;
+    struct error *error =
+        type ? open_type(type, request, run, engine) : open_best(request, run, engine);
+    if (error && refusal && !type)
+        return join_refusals(refusal, error);
+    error_free(refusal);
     return error;
 }

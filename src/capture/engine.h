@@ -93,8 +93,9 @@ struct engine_type {
     // The row of a thread, added if it has none.
     thread_id (*find_thread)(struct engine *engine, uint32_t pid, uint32_t tid);
 
-    bool waits_out_step; // in `drain`, so the recorder does not sleep between two
-    bool needs_no_tasks; // it follows processes, threads and their mappings by itself
+    bool waits_out_step;       // in `drain`, so the recorder does not sleep between two
+    bool needs_no_tasks;       // it follows processes, threads and their mappings by itself
+    bool needs_no_perf_events; // and is chosen only where those are forbidden
 };
 
 // Best first.

@@ -46,6 +46,7 @@ const struct run_field run_fields[] = {
     FIXED(frequency_hz, RUN_NUMBER),
     FIXED(sees_kernel, RUN_FLAG),
     FIXED(per_cpu_timers, RUN_FLAG),
+    FIXED(lacks_perf_events, RUN_FLAG),
     FIXED(max_events, RUN_NUMBER),
     FIXED(dropped_ns, RUN_NUMBER),
     FIXED(counts_calls, RUN_FLAG),
@@ -91,6 +92,10 @@ const struct run_field run_fields[] = {
     CHANGING(marks_held_ns, RUN_NUMBER),
     CHANGING(misses_new_marks, RUN_FLAG),
     CHANGING(dropped_pauses, RUN_NUMBER),
+    CHANGING(let_go_privileged, RUN_TEXT),
+    CHANGING(lost_privileges, RUN_TEXT),
+    CHANGING(let_go_debuggers, RUN_TEXT),
+    CHANGING(let_go_sanitized, RUN_TEXT),
     CHANGING(uncounted, RUN_TEXT),
     CHANGING(uncounted_execs, RUN_NUMBER),
     CHANGING(unreached_forks, RUN_NUMBER),
@@ -113,6 +118,16 @@ const size_t run_field_count = COUNT_OF(run_fields);
 bool run_traces_kernel(const struct run *run)
 {
     return run->engine && strcmp(run->engine, "bpf") == 0;
+}
+
+bool run_stops_threads(const struct run *run)
+{
+    return run->engine && strcmp(run->engine, "ptrace") == 0;
+}
+
+bool run_misses_kernel(const struct run *run)
+{
+    return !run->sees_kernel && !run_stops_threads(run);
 }
 
 void run_add(struct run *sum, const struct run *more, bool is_first)

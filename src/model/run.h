@@ -41,6 +41,11 @@ struct run {
     char *runtimes;      // those of languages (runtime_facts.h)
     char *caches;        // in words: "L1d 2 × 32 KiB, ..."
     char *simulated_caches; // their sizes, in words
+    // Under the ptrace engine: the names of the first few programs, between commas.
+    char *let_go_privileged; // that were not sampled, so as to keep their privileges
+    char *lost_privileges;   // that may have run without them
+    char *let_go_debuggers;  // whose children were not sampled
+    char *let_go_sanitized;  // that were not sampled from their leak check on
     uint64_t target;
     uint64_t started_unix_ns;
     uint64_t cpu_count;
@@ -59,9 +64,10 @@ struct run {
     uint64_t interval_ns;           // between two readings of counters (readings.h), or 0
     uint64_t reads_per_cpu;         // and not per thread
     uint64_t frequency_hz;
-    uint64_t sees_kernel;    // time in the kernel gives samples
-    uint64_t per_cpu_timers; // so threads shorter than a period get their share
-    uint64_t max_events;     // the trace stops there; 0 for no limit
+    uint64_t sees_kernel;       // time in the kernel gives samples
+    uint64_t per_cpu_timers;    // so threads shorter than a period get their share
+    uint64_t lacks_perf_events; // they were forbidden
+    uint64_t max_events;        // the trace stops there; 0 for no limit
     uint64_t dropped_ns; // by a flight recorder, before what it kept. All times count from there
     uint64_t counts_calls;
     uint64_t counts_callers;
@@ -148,6 +154,11 @@ static inline uint64_t *run_number(const struct run *run, const struct run_field
 
 // Whether its engine sees system calls, wake-ups and the stack of every wait.
 bool run_traces_kernel(const struct run *run);
+// Whether its engine takes a sample by stopping the thread. That happens on the way back from the
+// kernel, so time in there counts for the user code that entered it.
+bool run_stops_threads(const struct run *run);
+// Whether time in the kernel gives no samples at all.
+bool run_misses_kernel(const struct run *run);
 // Makes `sum` tell of one more run. What describes them stays as the first had it.
 void run_add(struct run *sum, const struct run *more, bool is_first);
 void run_deinit(struct run *run);

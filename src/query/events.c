@@ -31,6 +31,8 @@ struct error *events_parse_types(const char *list, unsigned *types)
 
 const char *events_kernel_remedy(const struct run *run)
 {
+    if (run_stops_threads(run))
+        return "The ptrace engine cannot see them: `dogfish doctor` says how to get a better one.";
     return run->sees_kernel ? "Record with the bpf engine: leave out `--engine perf`, or see what "
                               "`dogfish doctor` says of BPF."
                             : "Run dogfish with sudo to get them.";

@@ -92,7 +92,8 @@ void wall_derive(const struct profile *profile, stack_id unsampled, struct serie
     place_samples(runs, samples, lines);
     // Time in a kernel that gives no samples must not be blamed on the code that does.
     for (size_t i = 0; i < thread_count; i++)
-        stretch_samples(&lines[i], profile->run.sees_kernel ? UINT64_MAX : samples->period_ns);
+        stretch_samples(&lines[i],
+                        run_misses_kernel(&profile->run) ? samples->period_ns : UINT64_MAX);
     for (size_t row = 0; row < series_count(runs); row++)
         cut_run(series_row(runs, row), &lines[runs->thread[row]], unsampled, wall);
     for (size_t row = 0; row < series_count(waits); row++) {

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/quantity.h"
+#include "base/text.h"
 #include "views/counted.h"
 #include "views/run_words.h"
 
@@ -190,4 +191,21 @@ char *headline_make(const struct profile_index *index)
     else
         buffer_append_string(&text, is_complete ? ", all stacks complete." : ".");
     return buffer_take_text(&text);
+}
+
+char *headline_engine(const struct run *run)
+{
+    static const char *const ours[] = {"bpf", "perf", "perf+ptrace", "ptrace", "preload"};
+    bool is_ours = false;
+    for (size_t i = 0; run->engine && i < COUNT_OF(ours); i++)
+        is_ours |= strcmp(run->engine, ours[i]) == 0;
+    if (!is_ours)
+        return NULL;
+    bool is_perf = text_starts_with(run->engine, "perf");
+    const char *limit = run->lacks_perf_events         ? ", as perf events are forbidden here"
+                        : is_perf && !run->sees_kernel ? ", in user space only"
+                                                       : "";
+    bool is_lesser = is_perf || run_stops_threads(run);
+    return memory_format("Recorded by the %s engine%s.%s", run->engine, limit,
+                         is_lesser ? " For a better one: `dogfish doctor`" : "");
 }

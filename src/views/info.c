@@ -77,10 +77,14 @@ static void write_setting(struct page page, const struct run *run)
 static void write_sampling(struct page page, const struct profile *profile)
 {
     const struct run *run = &profile->run;
-    write_fact(page, "engine", "%s, preset %s at %s Hz, with a timer for each %s; %s",
-               known(run->engine), known(run->preset), quantity_count(run->frequency_hz).text,
-               run->per_cpu_timers ? "CPU" : "thread",
-               run->sees_kernel ? "kernel included" : "user space only");
+    const char *method = run_stops_threads(run) ? "by stopping each thread"
+                         : run->per_cpu_timers  ? "with a timer for each CPU"
+                                                : "with a timer for each thread";
+    write_fact(page, "engine", "%s, preset %s at %s Hz, %s; %s", known(run->engine),
+               known(run->preset), quantity_count(run->frequency_hz).text, method,
+               run->sees_kernel         ? "kernel included"
+               : run_stops_threads(run) ? "kernel time counts for its callers"
+                                        : "user space only");
     write_time(page, run);
     write_fact(page, "CPU time", "%s measured, %s sampled",
                run->cpu_ns ? quantity_duration(run->cpu_ns).text : "not",

@@ -24,9 +24,10 @@ void notices_add(struct notice **notices, const char *id, char *message, char *r
 bool notice_is_of_stacks(const struct notice *notice)
 {
     static const char *const ids[] = {
-        "query",          "no-match",    "truncated",      "unverified",    "short-waits",
-        "unsampled-time", "few-samples", "no-names",       "no-lines",      "mostly-waited",
-        "zone-edges",     "no-stacks",   "frame-pointers", "branch-stacks", "jit-doubt"};
+        "query",          "no-match",       "truncated",   "unverified",
+        "short-waits",    "unsampled-time", "few-samples", "no-names",
+        "no-lines",       "mostly-waited",  "zone-edges",  "no-stacks",
+        "frame-pointers", "branch-stacks",  "jit-doubt",   "kernel-in-callers"};
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         if (strcmp(notice->id, ids[i]) == 0)
             return true;
@@ -187,15 +188,16 @@ static void note_losses(const struct analysis *analysis, struct notice **notices
                     memory_format("%s lost to full buffers, so counts and times are too low. "
                                   "The timeline shows when.",
                                   lost),
-                    TEXT(run->sees_kernel
+                    TEXT(!run_misses_kernel(run)
                              ? "Trace fewer processes, or leave the recorder a free core."
                              : "Raise `ulimit -l`, or use sudo."));
     else if (count)
         notices_add(
             notices, "lost",
             memory_format("%s lost to full buffers, so busy moments count for too little.", lost),
-            TEXT(run->sees_kernel ? "Lower the rate with -F."
-                                  : "Lower the rate with -F, raise `ulimit -l`, or use sudo."));
+            TEXT(!run_misses_kernel(run)
+                     ? "Lower the rate with -F."
+                     : "Lower the rate with -F, raise `ulimit -l`, or use sudo."));
     if (throttles)
         notices_add(notices, "throttled",
                     memory_format("The kernel throttled sampling %s, for %s in all.",
@@ -207,7 +209,7 @@ static void note_losses(const struct analysis *analysis, struct notice **notices
 
 static char *advise_on_unsampled_time(const struct run *run, bool misses_threads)
 {
-    if (run->per_cpu_timers)
+    if (run->per_cpu_timers || run_stops_threads(run))
         return NULL;
     if (!run->no_cpu_timers || !misses_threads)
         return TEXT("Run dogfish with sudo to see it.");
@@ -221,8 +223,9 @@ static void note_unsampled_time(const struct analysis *analysis, struct notice *
     const struct profile *profile = analysis->index->profile;
     const struct run *run = &profile->run;
     enum series_type type = analysis->filter.series->type;
+    bool misses_kernel = run_misses_kernel(run);
     // Wall time stretches samples over the measured runs, if the kernel gave any.
-    if (type != SERIES_SAMPLES && (type != SERIES_WALL || run->sees_kernel))
+    if (type != SERIES_SAMPLES && (type != SERIES_WALL || !misses_kernel))
         return;
     uint64_t period_ns = profile->series[0].period_ns;
     uint64_t seen =
@@ -231,19 +234,22 @@ static void note_unsampled_time(const struct analysis *analysis, struct notice *
     // Chance alone moves the count of samples by about its square root.
     double noise_ns = (3 * sqrt((double)seen) + 10) * (double)period_ns;
     if (has_never_started(profile) || !run->cpu_ns ||
-        (run->sees_kernel && (gap_ns < run->cpu_ns / 20 || (double)gap_ns < noise_ns)))
+        (!misses_kernel && (gap_ns < run->cpu_ns / 20 || (double)gap_ns < noise_ns)))
         return;
     struct buffer text = {0};
     buffer_format(&text, "Samples do not account for %s (%s) of the CPU time.",
                   quantity_duration(gap_ns).text, quantity_share(gap_ns, run->cpu_ns).text);
-    uint64_t kernel_ns = run->sees_kernel ? 0 : MINIMUM(run->kernel_ns, gap_ns);
+    uint64_t kernel_ns = misses_kernel ? MINIMUM(run->kernel_ns, gap_ns) : 0;
     if (kernel_ns)
         buffer_format(&text, " About %s of that was in the kernel, which this user may not sample.",
                       quantity_duration(kernel_ns).text);
-    else if (!run->sees_kernel)
+    else if (misses_kernel)
         buffer_append_string(&text, " This user may not sample the kernel.");
     bool misses_threads = !run->per_cpu_timers && (double)(gap_ns - kernel_ns) > noise_ns;
-    if (run->per_cpu_timers)
+    if (run_stops_threads(run))
+        buffer_append_string(&text, " It was spent where no thread could be stopped: in brief "
+                                    "threads, in exits, or in processes that were let go.");
+    else if (run->per_cpu_timers)
         buffer_append_string(&text, " The timer could not fire: interrupts were off, or the "
                                     "hypervisor had taken the CPU.");
     else if (misses_threads)
@@ -294,18 +300,18 @@ static void note_remarks(const struct analysis *analysis, struct notice **notice
 struct notice *notices_make(const struct analysis *analysis)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        notices_add_query,     note_file,
-        notices_add_trace,     note_ending,
-        notices_add_runs,      note_dropped,
-        note_pauses,           note_waiting,
-        note_losses,           notices_add_counted,
-        notices_add_sums,      notices_add_heap,
-        notices_add_stacks,    note_unsampled_time,
-        note_few_samples,      notices_add_wall,
-        notices_add_zones,     notices_add_unnamed,
-        notices_add_calls,     notices_add_readings,
-        notices_add_generated, notices_add_runtimes,
-        note_remarks,
+        notices_add_query,    note_file,
+        notices_add_trace,    note_ending,
+        notices_add_runs,     note_dropped,
+        note_pauses,          note_waiting,
+        note_losses,          notices_add_counted,
+        notices_add_sums,     notices_add_heap,
+        notices_add_stacks,   notices_add_ptrace,
+        note_unsampled_time,  note_few_samples,
+        notices_add_wall,     notices_add_zones,
+        notices_add_unnamed,  notices_add_calls,
+        notices_add_readings, notices_add_generated,
+        notices_add_runtimes, note_remarks,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

@@ -34,6 +34,8 @@ void notices_add_query(const struct analysis *analysis, struct notice **notices)
 void notices_add_runs(const struct analysis *analysis, struct notice **notices);
 // About a call graph that stands in for stacks.
 void notices_add_sums(const struct analysis *analysis, struct notice **notices);
+// About what the ptrace engine sees differently, and whom it let go.
+void notices_add_ptrace(const struct analysis *analysis, struct notice **notices);
 // About stacks that are cut, or may skip a caller.
 void notices_add_stacks(const struct analysis *analysis, struct notice **notices);
 // About what a trace lacks, and about the estimates in wall time.

@@ -133,7 +133,7 @@ static void note_off_cpu(const struct comparison *comparison, struct table *tabl
                                   "a typical frame: it was off the CPU%s. No function "
                                   "accounts for that time.",
                                   quantity_duration(off_ns).text, quantity_duration(usual_ns).text,
-                                  comparison->profile->run.sees_kernel
+                                  !run_misses_kernel(&comparison->profile->run)
                                       ? ""
                                       : ", or in the kernel, which this user may not sample"),
                     TEXT("`--preset wall` shows whether it was blocked or had no CPU, and where."));

@@ -1,6 +1,9 @@
+#include <errno.h>
+
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/calls/counter_state.h"
+#include "capture/ptrace/access.h"
 
 static struct error *start_command(struct counter *counter, struct launch *launch)
 {
@@ -17,14 +20,13 @@ static struct error *start_command(struct counter *counter, struct launch *launc
 static struct error *attach(struct counter *counter, uint32_t pid)
 {
     struct counter_member *member = counter_member(counter, pid);
-    struct error *cause = member->memory < 0 ? error_new("its memory may not be read")
+    struct error *error = member->memory < 0 ? ptrace_explain_refusal(pid, EPERM)
                                              : counter_patch_process(counter, member, NULL);
-    if (!cause)
+    if (!error)
         return NULL;
-    struct error *error = error_new("cannot count the calls of process %u: %s", pid, cause->cause);
-    error_free(cause);
-    return error_advise(error, "Resume it, take any debugger off it, and use sudo; or have "
-                               "dogfish start it.");
+    memory_replace_string(&error->cause, memory_format("cannot count the calls of process %u: %s",
+                                                       pid, error->cause));
+    return error->remedy ? error : error_advise(error, "Resume it, or have dogfish start it.");
 }
 
 struct error *counter_prepare(const struct target *target, struct launch *launch,

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "capture/procfs.h"
+#include "capture/ptrace/access.h"
 
 #define STOPPING_PATIENCE_NS NS_PER_SECOND
 #define WORKING_PATIENCE_NS (30 * NS_PER_SECOND)
@@ -41,10 +42,11 @@ static struct error *interrupt_new_threads(struct hold *hold)
         if (tracee_seize((pid_t)*tid, &tracee)) {
             tracee_interrupt(&tracee);
             arrput(hold->threads, tracee);
-        } else if (errno != ESRCH && !is_gone(*tid)) {
-            return error_new("ptrace was refused: it is being debugged, is not yours, or "
-                             "kernel.yama.ptrace_scope forbids it");
+            continue;
         }
+        int number = errno;
+        if (number != ESRCH && !is_gone(*tid))
+            return ptrace_explain_refusal(*tid, number);
     }
     return NULL;
 }

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/calls/code_memory.h"
+#include "capture/ptrace/access.h"
 
 enum {
     STOP_NEVER = 0,
@@ -29,6 +30,14 @@ bool tracee_seize(pid_t tid, struct tracee *tracee)
     return tracee->is_held = ptrace(PTRACE_SEIZE, tid, NULL, options) == 0;
 }
 
+static struct error *explain_refusal(const struct launch *launch, const char *purpose, int number)
+{
+    struct error *error = ptrace_explain_refusal((uint32_t)launch->pid, number);
+    memory_replace_string(&error->cause,
+                          memory_format("cannot hold the command %s: %s", purpose, error->cause));
+    return error;
+}
+
 struct error *tracee_seize_command(struct launch *launch, const char *purpose,
                                    struct tracee *tracee)
 {
@@ -39,9 +48,7 @@ struct error *tracee_seize_command(struct launch *launch, const char *purpose,
             error_new("%s would lose its privileges while it is held %s", name, purpose),
             "Record it as root.");
     if (!tracee_seize(launch->pid, tracee))
-        return error_advise(error_from_errno(errno, "cannot hold the command %s", purpose),
-                            "That takes ptrace, which a debugger, a container or "
-                            "kernel.yama.ptrace_scope may be keeping from dogfish.");
+        return explain_refusal(launch, purpose, errno);
     launch_let_go(launch);
     return NULL;
 }

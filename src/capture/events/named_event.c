@@ -52,12 +52,9 @@ bool event_part_is_on_cpu(const struct event_part *part, uint32_t cpu)
     return !part->cpus;
 }
 
-static struct error *explain_refusal(int number)
+static struct error *explain_refusal(void)
 {
-    struct perf_event_attr plain = perf_base_attributes(PERF_COUNT_SW_DUMMY);
-    AUTO_CLOSE int descriptor = perf_open(&plain, 0, -1, 0);
-    if (descriptor < 0)
-        return perf_explain_refusal(number);
+    TRY(perf_check_allowed());
     if (!perf_probe(0).sees_kernel || !perf_probe(0).has_cpu_wide_events)
         return error_advise(error_new("it needs privilege"), "Run dogfish with sudo.");
     return error_new("the kernel does not permit it");
@@ -68,7 +65,7 @@ static struct error *explain(const struct named_event *event, int number)
     if (event->absence)
         return error_new("%s", event->absence);
     if (number == EACCES || number == EPERM || number == ENOSYS)
-        return explain_refusal(number);
+        return explain_refusal();
     if (number == EMFILE || number == ENFILE)
         return perf_explain_refusal(number);
     if (number == EBUSY)

@@ -1,15 +1,13 @@
 #include "capture/perf/access.h"
 
 #include <errno.h>
-#include <linux/capability.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "capture/lockdown.h"
 #include "capture/perf/records.h"
-#include "capture/procfs.h"
 
 struct perf_event_attr perf_base_attributes(uint64_t config)
 {
@@ -65,30 +63,16 @@ struct perf_abilities perf_probe(uint32_t cpu)
     };
 }
 
-static bool is_privileged(void)
+static bool is_refusal(int number)
 {
-    uint64_t capabilities = procfs_status_number((uint32_t)getpid(), "CapEff:", 16);
-    return capabilities & (UINT64_C(1) << CAP_SYS_ADMIN | UINT64_C(1) << CAP_PERFMON);
+    return number == EACCES || number == EPERM || number == ENOSYS;
 }
 
-static struct error *explain_blanket_refusal(int number)
+struct error *perf_check_allowed(void)
 {
-    long level = file_read_number("/proc/sys/kernel/perf_event_paranoid", 2);
-    if (level > 2 && !is_privileged())
-        return error_advise(
-            error_new("this system forbids perf events to users (perf_event_paranoid is %ld)",
-                      level),
-            "Allow them with `sudo sysctl kernel.perf_event_paranoid=2`, or run dogfish with "
-            "sudo.");
-    if (prctl(PR_GET_SECCOMP) > 0)
-        return error_advise(error_new("a seccomp filter forbids perf events here"),
-                            "Start the container with `docker run --cap-add PERFMON`, or with "
-                            "`--security-opt seccomp=unconfined`.");
-    struct error *error = error_from_errno(number, "the kernel refuses perf events");
-    if (number == ENOSYS)
-        return error_advise(error, "It needs to be built with CONFIG_PERF_EVENTS.");
-    return error_advise(error, "Try `sudo sysctl kernel.perf_event_paranoid=2`. If that is so "
-                               "already, SELinux or AppArmor forbids them.");
+    struct perf_event_attr plain = perf_base_attributes(PERF_COUNT_SW_DUMMY);
+    AUTO_CLOSE int descriptor = perf_open(&plain, 0, -1, 0);
+    return descriptor < 0 && is_refusal(errno) ? perf_explain_refusal(errno) : NULL;
 }
 
 struct error *perf_explain_refusal(int number)
@@ -97,10 +81,11 @@ struct error *perf_explain_refusal(int number)
         return error_advise(
             error_from_errno(number, "cannot open a perf event for each thread and CPU"),
             "Raise the limit: `sudo prlimit --nofile=1048576 --pid $$`.");
-    if (number != EACCES && number != EPERM && number != ENOSYS)
+    if (!is_refusal(number))
         return error_advise(error_from_errno(number, "cannot open perf events"),
                             "`dogfish doctor` shows what works on this machine.");
-    return explain_blanket_refusal(number);
+    struct lockdown lockdown = lockdown_read();
+    return lockdown_explain_perf(&lockdown, number);
 }
 
 struct error *perf_explain_machine_refusal(void)

@@ -24,6 +24,8 @@ struct perf_abilities {
 
 // Tries each on `cpu`, with events that are never turned on.
 struct perf_abilities perf_probe(uint32_t cpu);
+// NULL unless even the plainest event is forbidden.
+struct error *perf_check_allowed(void);
 // Why perf_event_open gave `number`, and the command that would help.
 struct error *perf_explain_refusal(int number);
 // For a user without `has_cpu_wide_events`.

@@ -107,7 +107,7 @@ static bool say_rest(struct speech *speech)
         buffer_format(&speech->text, " Samples show only %s of the change of %s in CPU time%s.",
                       diff_signed_amount(METRIC_NS, sampled).text,
                       diff_signed_amount(METRIC_NS, cpu).text,
-                      comparison->sides->analysis->index->profile->run.sees_kernel
+                      !run_misses_kernel(&comparison->sides->analysis->index->profile->run)
                           ? ""
                           : ", as the kernel was not sampled");
     return waits || is_unseen;

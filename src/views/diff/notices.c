@@ -42,7 +42,10 @@ static const char *preset_of(const struct profile *profile)
 static const char *view_of(const struct profile *profile)
 {
     const struct run *run = &profile->run;
-    return !run->frequency_hz ? NULL : run->sees_kernel ? "sampled" : "not sampled";
+    return !run->frequency_hz       ? NULL
+           : run->sees_kernel       ? "sampled"
+           : run_stops_threads(run) ? "counted for its callers"
+                                    : "not sampled";
 }
 
 // The program itself is expected to differ. The command in perf's files is perf's own.
@@ -73,7 +76,8 @@ static const struct circumstance {
     {"other-preset", preset_of, "The presets differ",
      "Each slows a program in its own way: record both with the same --preset."},
     {"other-kernel-view", view_of, "Time in the kernel is not treated alike",
-     "Kernel functions will seem new or gone: record both as the same user.", true},
+     "Functions will seem new, gone or changed: record both as the same user, with one engine.",
+     true},
     {"other-arguments", arguments_of, "The commands' arguments differ", NULL, .may_be_meant = true},
 };
 

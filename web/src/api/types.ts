@@ -71,6 +71,7 @@ export interface Counted {
 
 export interface Overview {
   headline: string;
+  engine_line: string | null;
   info: {
     file: string;
     file_bytes: number;

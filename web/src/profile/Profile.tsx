@@ -85,13 +85,18 @@ function Headline({ overview }: { overview: Overview }): JSX.Element {
   const details = [
     info.command,
     `${info.host ?? "unknown host"}: ${info.kernel ?? ""}, ${count(info.cpu_count, "core")} of ${info.cpu_model ?? "unknown"}`,
-    `Engine ${info.engine ?? "unknown"}, ${bytes(info.file_bytes)}`,
+    overview.engine_line ?? `Made by ${info.engine ?? "an unknown tool"}`,
+    bytes(info.file_bytes),
   ];
   return (
     <div class="headline">
       <p>{overview.headline}</p>
       <span class="muted" title={details.join("\n")}>
-        {[info.started_unix_ns ? date(info.started_unix_ns) : "", rateOf(info)]
+        {[
+          info.started_unix_ns ? date(info.started_unix_ns) : "",
+          rateOf(info),
+          overview.engine_line && `${info.engine ?? ""} engine`,
+        ]
           .filter(Boolean)
           .join(" · ")}
       </span>
