@@ -12,3 +12,12 @@ target_link_options(runtime PRIVATE
                     LINKER:-Bsymbolic-functions,-z,now,-z,initfirst,-z,separate-code,-z,defs,--build-id)
 
 install(TARGETS runtime DESTINATION ${CMAKE_INSTALL_LIBDIR}/dogfish)
+
+# The agent that dogfish loads into a JVM. It names no libc, so that it binds to whichever is there.
+file(GLOB agent_sources CONFIGURE_DEPENDS java/*.c)
+add_library(java_agent MODULE ${agent_sources})
+set_target_properties(java_agent PROPERTIES OUTPUT_NAME dogfish-java)
+target_compile_options(java_agent PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables
+                       -fno-stack-protector -U_FORTIFY_SOURCE)
+target_link_options(java_agent PRIVATE -nostdlib
+                    LINKER:-z,now,-z,nodelete,-z,noexecstack,--strip-debug,--build-id)

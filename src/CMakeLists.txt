@@ -19,7 +19,7 @@ add_room(query model)
 add_room(unwind abi binary)
 add_room(symbolize binary dep::iberty ${CMAKE_DL_LIBS})
 add_room(capture store unwind symbolize dep::inih $<TARGET_NAME_IF_EXISTS:bpf_programs>)
-add_dependencies(capture runtime)
+add_dependencies(capture runtime java_agent)
 file(GLOB preset_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.ini)
 set_source_files_properties(capture/presets/built_in.c PROPERTIES OBJECT_DEPENDS "${preset_files}"
     COMPILE_DEFINITIONS DOGFISH_PRESETS="${PROJECT_SOURCE_DIR}/presets")
@@ -27,6 +27,9 @@ set(runtime_file ${PROJECT_BINARY_DIR}/libdogfish-runtime.so)
 file(RELATIVE_PATH runtime_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/dogfish)
 set_source_files_properties(capture/runtime/library.c PROPERTIES OBJECT_DEPENDS ${runtime_file}
     COMPILE_DEFINITIONS "DOGFISH_RUNTIME_FILE=\"${runtime_file}\";DOGFISH_RUNTIME_FOLDER=\"${runtime_folder}\"")
+set(java_agent_file ${PROJECT_BINARY_DIR}/runtime/libdogfish-java.so)
+set_source_files_properties(capture/languages/java/visit.c PROPERTIES OBJECT_DEPENDS ${java_agent_file}
+    COMPILE_DEFINITIONS DOGFISH_JAVA_AGENT_FILE="${java_agent_file}")
 if(NOT DOGFISH_BPF)
     file(GLOB_RECURSE bpf_engine capture/bpf/*.c)
     set_source_files_properties(${bpf_engine} PROPERTIES HEADER_FILE_ONLY ON)

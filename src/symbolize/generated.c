@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "symbolize/demangle.h"
+#include "symbolize/java_names.h"
 
 enum { GRANULE_BYTES = 16, MOST_LAYERS = (1 << (64 - GENERATED_ADDRESS_BITS)) - 1 };
 
@@ -29,6 +30,9 @@ void generated_piece_deinit(struct generated_piece *piece)
     free(piece->name);
     free(piece->bytes);
     arrfree(piece->lines);
+    array_each (method, piece->methods)
+        free(method->name);
+    arrfree(piece->methods);
     array_free_strings(&piece->files);
 }
 
@@ -101,9 +105,47 @@ uint64_t generated_place(struct generated *generated, struct generated_piece *pi
     return address;
 }
 
+static function_id add_method(const struct generated_piece *piece, uint32_t index, module_id module,
+                              struct names *names)
+{
+    struct generated_method *method = &piece->methods[index];
+    if (method->function)
+        return method->function;
+    CLEANUP(demangled_deinit) struct demangled read = java_name_read(method->name);
+    struct function function = {
+        intern_string(&names->strings, read.name ? read.name : method->name),
+        intern_string(&names->strings, read.signature), module};
+    if (method->first_line) {
+        function.flags = FUNCTION_HAS_LINES;
+        function.file = intern_string(&names->strings, piece->files[index]);
+        function.line = method->first_line;
+    }
+    return method->function = names_intern_function(names, function);
+}
+
+// `number` is that of a line, from 1.
+static location_id locate_in_methods(const struct generated_piece *piece, size_t number,
+                                     module_id module, struct names *names)
+{
+    const struct generated_line *chain[NAMES_MAX_INLINE_DEPTH];
+    size_t depth = 0;
+    for (; number && depth < COUNT_OF(chain); number = chain[depth++]->inlined_at)
+        chain[depth] = &piece->lines[number - 1];
+    location_id location = 0;
+    while (depth-- > 0) {
+        function_id function = add_method(piece, chain[depth]->file, module, names);
+        string_id file = chain[depth]->line ? names->functions[function].file : 0;
+        location = names_intern_location(
+            names, (struct location){function, file, chain[depth]->line, location});
+    }
+    return location;
+}
+
 static function_id add_function(struct generated *generated, const struct generated_piece *piece,
                                 module_id module, struct names *names)
 {
+    if (piece->methods)
+        return add_method(piece, 0, module, names);
     struct function function = {.module = module,
                                 .flags = piece->is_doubtful ? FUNCTION_DOUBTFUL : 0};
     if (!piece->is_doubtful && demangle_is_mangled(piece->name)) {
@@ -131,6 +173,9 @@ static location_id locate(const struct generated_piece *piece, function_id funct
     struct location location = {function};
     if (piece->lines) {
         size_t count = array_count_up_to(piece->lines, offset, offset);
+        if (piece->methods)
+            return locate_in_methods(piece, MAXIMUM(count, (size_t)1),
+                                     names->functions[function].module, names);
         const struct generated_line *line = &piece->lines[count ? count - 1 : 0];
         location.file = intern_string(&names->strings, piece->files[line->file]);
         location.line = line->line;

@@ -16,6 +16,14 @@ struct generated_line {
     uint64_t offset;
     uint32_t file; // in the piece's `files`
     uint32_t line;
+    uint32_t inlined_at; // the number, from 1, of an earlier line; or 0
+};
+
+// A Java method that has lines in a piece: the piece's own, or one that was inlined.
+struct generated_method {
+    char *name;
+    uint32_t first_line;  // 0 where it has none
+    function_id function; // for this module
 };
 
 // All that it points to is owned.
@@ -24,11 +32,12 @@ struct generated_piece {
     bool is_doubtful; // the name lists what the code may have been
     uint64_t start;   // a runtime address
     uint64_t size;
-    uint8_t *bytes;               // NULL where they are not known
-    struct generated_line *lines; // an array, in order
-    char **files;                 // an array
-    bool has_our_files;           // its process sees the files that we do
-    struct stat told_by;          // the file that describes it, whose owner chose those paths
+    uint8_t *bytes;                   // NULL where they are not known
+    struct generated_line *lines;     // an array, in order
+    char **files;                     // an array
+    struct generated_method *methods; // an array: empty, or one for each file
+    bool has_our_files;               // its process sees the files that we do
+    struct stat told_by;              // the file that describes it, whose owner chose those paths
 
     uint64_t layer; // for this module: one more than the high bits, once all of it is placed
     bool is_archived;

@@ -37,6 +37,12 @@ struct unwind_rule architecture_infer_rule(const struct image *image, uint64_t f
 bool architecture_rule_of_go(const struct image *image, const struct go_table *table, uint64_t pc,
                              struct unwind_rule *rule);
 
+// Reads up to `size` bytes of a process's code, and returns how many.
+typedef size_t code_reader(void *context, uint64_t runtime_address, uint8_t *bytes, size_t size);
+// For an interrupted instruction in a JVM that keeps frame pointers. False if it cannot be read.
+bool architecture_rule_of_hotspot(code_reader *read, void *context, uint64_t pc,
+                                  struct unwind_rule *rule);
+
 // Whether a call ends just before `address`, as one does before every real return address.
 bool architecture_follows_call(const struct image *image, uint64_t address);
 // Whether a thread at `address` was just created, so that its stack is still empty.

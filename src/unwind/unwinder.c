@@ -2,7 +2,11 @@
 
 #include "base/array.h"
 
-enum { MAX_FRAMES = 16384, LARGEST_SIGNAL_FRAME_BYTES = 16 << 10 };
+enum {
+    MAX_FRAMES = 16384,
+    LARGEST_SIGNAL_FRAME_BYTES = 16 << 10,
+    LARGEST_GENERATED_FRAME_BYTES = 1 << 20
+};
 
 struct walk {
     struct cfi_machine machine;
@@ -154,6 +158,10 @@ static struct unwind_rule find_generated_rule(const struct walk *walk,
         rule = is_usable ? UNWIND_FRAME_POINTER_RULE : (struct unwind_rule){UNWIND_UNKNOWN};
         result->is_unverified |= is_usable;
     }
+    // Some stubs use the frame pointer for other things.
+    if (rule.kind == UNWIND_FROM_FP &&
+        walk->state.fp - walk->state.sp > LARGEST_GENERATED_FRAME_BYTES)
+        rule.kind = UNWIND_UNKNOWN;
     rule.is_inferred = true;
     return rule;
 }

@@ -1,4 +1,5 @@
 // Says where the names of generated code are missing or in doubt.
+#include "abi/java_agent.h"
 #include "base/quantity.h"
 #include "views/notices.h"
 
@@ -45,6 +46,27 @@ static void note_doubt(const struct analysis *analysis, struct notice **notices)
                     memory_copy_string("A jitdump has the times, as from `node --perf-prof`."));
 }
 
+static void note_interpreter(const struct analysis *analysis, struct notice **notices)
+{
+    const struct profile_index *index = analysis->index;
+    const struct names *names = &index->profile->names;
+    if (!index->profile->run.runtimes)
+        return;
+    function_id id = FIRST_STORED_FUNCTION;
+    while (id < index->by_function.count &&
+           strcmp(names_text(names, names->functions[id].name), JAVA_INTERPRETER) != 0)
+        id++;
+    if (id >= index->by_function.count)
+        return;
+    AUTO_FREE uint64_t *weights = analysis_self_costs(analysis, &index->by_function);
+    if (weights[id] > analysis->total / 20)
+        notices_add(notices, "java-interpreted",
+                    memory_format("%s is in Java methods that the JVM had not compiled yet. They "
+                                  "all go by the name " JAVA_INTERPRETER ".",
+                                  quantity_share(weights[id], analysis->total).text),
+                    memory_copy_string("Record a longer run, or leave out its start."));
+}
+
 void notices_add_generated(const struct analysis *analysis, struct notice **notices)
 {
     for (const struct flaw *flaw = flaws; flaw < flaws + COUNT_OF(flaws); flaw++) {
@@ -55,4 +77,5 @@ void notices_add_generated(const struct analysis *analysis, struct notice **noti
                         flaw->remedy ? memory_copy_string(flaw->remedy) : NULL);
     }
     note_doubt(analysis, notices);
+    note_interpreter(analysis, notices);
 }

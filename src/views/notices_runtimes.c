@@ -13,6 +13,28 @@ static const struct wording {
 } wordings[] = {
     {NULL, RUNTIME_FACT_SET, "runtime-options", "dogfish ran {runtime} with {detail}.",
      "`--no-runtime-options` leaves it alone."},
+    {"Java", "no-frame-pointers", "java-frame-pointers",
+     "A JVM ran without frame pointers, so its stacks are truncated at the innermost Java method.",
+     "Start it with -XX:+PreserveFramePointer, which JAVA_TOOL_OPTIONS can hold."},
+    {"Java", "coarse", "java-inlining",
+     "Java methods that were compiled before dogfish came have lines only at their calls, and the "
+     "time of what was inlined into them counts as their own.",
+     "Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints."},
+    {"Java", "maps", "java-maps",
+     "A JVM did not take dogfish's agent: {detail}. Its names are from snapshots, which lack "
+     "lines, "
+     "inlined methods and short-lived code.",
+     NULL},
+    {"Java", "unnamed", "java-unnamed", "The methods of a JVM have no names: {detail}.",
+     "Launch it through dogfish, without that option if one is the cause. Or start it with "
+     "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, and record until it exits."},
+    {"Java", "unasked", "java-unnamed",
+     "The methods of a JVM have no names: dogfish does not ask for them in a recording of the "
+     "whole "
+     "machine, or with --no-runtime-options.",
+     "Record it with `-p PID`, or run `jcmd PID Compiler.perfmap` while recording."},
+    {"Java", "brief", "java-unnamed",
+     "The methods of a JVM have no names: it ended before dogfish could ask for them.", NULL},
 };
 
 static char *fill_in(const char *text, const struct runtime_fact *fact)

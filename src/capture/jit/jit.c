@@ -60,14 +60,19 @@ static void look_for_map(struct jit_process *process)
     perf_map_read(log, clock_now_ns());
 }
 
+void jit_adopt_dump(struct jit_process *process, int descriptor)
+{
+    jit_log_deinit(&process->log);
+    jit_sites_forget_codes(&process->sites);
+    process->log = (struct jit_log){descriptor, .is_dump = true};
+}
+
 static void open_dump(struct jit *jit, struct jit_process *process, const struct event *event)
 {
     int descriptor = process->log.is_dump ? -1 : jit_home_open_dump(&process->home, event);
     if (descriptor < 0)
         return;
-    jit_log_deinit(&process->log);
-    jit_sites_forget_codes(&process->sites);
-    process->log = (struct jit_log){descriptor, .is_dump = true};
+    jit_adopt_dump(process, descriptor);
     if (!jit->first_anchor.stamp && stamps_can_be_cycles())
         jit->first_anchor = stamps_read(true);
 }

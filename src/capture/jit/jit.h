@@ -25,6 +25,8 @@ void jit_see_fork(struct jit *jit, const struct jit_process *parent, uint32_t pi
                   struct jit_process **process);
 // The stack of the event at hand. `process` may be NULL.
 void jit_see_stack(struct jit *jit, struct jit_process *process, node_id leaf);
+// Follows a jitdump that was not found by its mapping. Takes over the descriptor.
+void jit_adopt_dump(struct jit_process *process, int descriptor);
 // The program is gone. `process` may be NULL, and must not be used again.
 void jit_release(struct jit_process *process);
 // Reads what is new in the files, and adds to the profile the renames that follow from it.

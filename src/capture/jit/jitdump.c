@@ -1,9 +1,11 @@
 // The format is in Linux's tools/perf/Documentation/jitdump-specification.txt.
 #include <limits.h>
 
+#include "abi/java_agent.h"
 #include "base/array.h"
 #include "base/clock.h"
 #include "capture/jit/log.h"
+#include "capture/jit/scopes.h"
 
 #define MAGIC UINT32_C(0x4a695444)
 // V8 fills the header's padding with this. It adds the size of an ELF header to each line's
@@ -160,7 +162,7 @@ static bool read_record(struct jit_log *log, uint64_t file_size, struct jit_cloc
         add_load(log, &record, clocks);
     else if (record.type == RECORD_MOVE)
         add_move(log, &record, clocks);
-    else if (record.type == RECORD_LINES)
+    else if (record.type == RECORD_LINES || record.type == JITDUMP_RECORD_SCOPES)
         map_put(&log->pending_lines, reader_u64(&record.body), log->offset);
     log->is_damaged |= record.body.failed;
     log->offset += record.size;
@@ -239,7 +241,10 @@ void jitdump_describe(const struct jit_log *log, const struct jit_code *code,
                       struct generated_piece *piece)
 {
     AUTO_BUFFER struct buffer storage = {0};
-    if (code->lines_offset)
+    if (code->lines_offset &&
+        fetch_record(log, code->lines_offset, RECORD_HEADER_BYTES, &storage).type != RECORD_LINES)
+        jit_scopes_read(fetch_body(log, code->lines_offset, &storage), piece);
+    else if (code->lines_offset)
         add_lines(log, fetch_body(log, code->lines_offset, &storage), piece);
     if (!code->load_offset || code->size > GENERATED_MOST_KEPT_BYTES)
         return;

@@ -45,7 +45,7 @@ struct language {
     const char *name; // as in facts and notices
     // It may look at our environment, which is the command's. A value must do no harm to any
     // version of the runtime, nor to other programs.
-    struct language_setting (*choose_setting)(void);
+    struct language_setting (*choose_setting)(char *const *command);
     // Whether a mapped file is this runtime. It is asked once for each file. `image` is never NULL.
     bool (*recognize)(const struct module *module, const struct image *image, char **version);
 

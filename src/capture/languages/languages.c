@@ -5,9 +5,11 @@
 
 #include "base/array.h"
 
+extern const struct language language_java;
 extern const struct language language_python;
 
 static const struct language *const table[] = {
+    &language_java,
     &language_python,
 };
 
@@ -24,7 +26,7 @@ void languages_set_up(struct languages *languages, struct launch *launch)
     for (size_t row = 0; row < COUNT_OF(table); row++) {
         struct language_setting setting = {0};
         if (table[row]->choose_setting)
-            setting = table[row]->choose_setting();
+            setting = table[row]->choose_setting(launch->command);
         arrput(languages->settings, setting);
         if (!setting.variable)
             continue;
