@@ -254,11 +254,12 @@ static __always_inline void emit_with_stack(struct scratch *scratch, struct task
     emit_long(scratch);
 }
 
-SEC("tp_btf/sched_process_fork")
-int on_fork(__u64 *context)
+// These two are raw, since for a tp_btf program libbpf reads all of the kernel's types.
+SEC("raw_tp/sched_process_fork")
+int on_fork(struct bpf_raw_tracepoint_args *context)
 {
-    __u64 parent = (__u64)((struct task_struct *)context[0])->mm;
-    __u64 child = (__u64)((struct task_struct *)context[1])->mm;
+    __u64 parent = (__u64)BPF_CORE_READ((struct task_struct *)context->args[0], mm);
+    __u64 child = (__u64)BPF_CORE_READ((struct task_struct *)context->args[1], mm);
     struct space *space = child != parent ? bpf_map_lookup_elem(&spaces, &parent) : NULL;
     if (space) {
         space->is_shared = true;
@@ -269,10 +270,10 @@ int on_fork(__u64 *context)
     return 0;
 }
 
-SEC("tp_btf/sched_process_exec")
-int on_exec(__u64 *context)
+SEC("raw_tp/sched_process_exec")
+int on_exec(struct bpf_raw_tracepoint_args *context)
 {
-    __u64 mm = (__u64)((struct task_struct *)context[0])->mm;
+    __u64 mm = (__u64)BPF_CORE_READ((struct task_struct *)context->args[0], mm);
     bpf_map_delete_elem(&spaces, &mm);
     return 0;
 }

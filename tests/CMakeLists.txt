@@ -6,6 +6,9 @@ find_program(PYTHON3 python3 HINTS /usr/bin)
 require_program(PYTHON3 python3 python3)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+if(NOT DOGFISH_BPF)
+    list(REMOVE_ITEM unit_tests ${CMAKE_CURRENT_SOURCE_DIR}/unit/test_btf.c)
+endif()
 file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
 list(FILTER unit_support EXCLUDE REGEX "/test_[^/]*$")
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "capture/bpf/btf.h"
 #include "capture/machine.h"
 #include "tracer.skel.h"
 
@@ -185,7 +186,11 @@ static struct error *attach_tracepoints(const struct engine_request *request,
 
 static struct error *load(const struct engine_request *request, struct programs *programs)
 {
-    if (!(programs->skeleton = tracer_bpf__open()))
+    struct bytes elf;
+    elf.data = tracer_bpf__elf_bytes(&elf.size);
+    AUTO_BTF_FILE struct btf_file types = {0};
+    LIBBPF_OPTS(bpf_object_open_opts, options, .btf_custom_path = btf_file_open(elf, &types));
+    if (!(programs->skeleton = tracer_bpf__open_opts(&options)))
         return explain(errno, "our BPF programs");
     TRY(configure(request, programs));
     if (tracer_bpf__load(programs->skeleton) != 0)

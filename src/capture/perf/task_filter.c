@@ -8,6 +8,7 @@
 
 #include "abi/task_filter.h"
 #include "base/array.h"
+#include "capture/bpf/btf.h"
 #include "task_filter.skel.h"
 
 #define MARK_COUNT ((size_t)TASK_FILTER_PAGES * TASK_FILTER_PAGE_BYTES)
@@ -21,8 +22,13 @@ struct task_filter {
 // These two return false with errno set.
 static bool load(const struct target *target, struct task_filter *filter)
 {
+    struct bytes elf;
+    elf.data = task_filter_bpf__elf_bytes(&elf.size);
+    AUTO_BTF_FILE struct btf_file types = {0};
+    LIBBPF_OPTS(bpf_object_open_opts, options, .btf_custom_path = btf_file_open(elf, &types));
     struct stat namespace;
-    if (stat("/proc/self/ns/pid", &namespace) != 0 || !(filter->skeleton = task_filter_bpf__open()))
+    if (stat("/proc/self/ns/pid", &namespace) != 0 ||
+        !(filter->skeleton = task_filter_bpf__open_opts(&options)))
         return false;
     struct task_filter_bpf *skeleton = filter->skeleton;
     skeleton->rodata->pid_namespace_inode = (uint32_t) namespace.st_ino;
