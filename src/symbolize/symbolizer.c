@@ -106,6 +106,12 @@ static void *prepare_modules(void *context)
     return NULL;
 }
 
+// Without its file, a module has names only if a debug file turns up, which is rare.
+static bool may_be_slow(const struct module_names *module)
+{
+    return module->image || module->module.kind == MODULE_KERNEL;
+}
+
 void symbolizer_prepare(struct symbolizer *symbolizer, const struct frame *frames)
 {
     cpu_set_t cores;
@@ -115,9 +121,12 @@ void symbolizer_prepare(struct symbolizer *symbolizer, const struct frame *frame
     struct preparation work = {symbolizer, ALLOCATE(uint64_t *, module_count)};
     for (size_t i = 0; i < arrlenu(frames); i++)
         arrput(work.addresses[frames[i].module], frames[i].address);
+    int jobs = 0;
+    for (size_t id = 0; id < module_count; id++)
+        jobs += work.addresses[id] && may_be_slow(&symbolizer->modules[id]);
     pthread_t threads[MOST_THREADS];
     int count = 0;
-    while (count + 1 < MINIMUM(CPU_COUNT(&cores), MOST_THREADS) &&
+    while (count + 1 < jobs && count + 1 < MINIMUM(CPU_COUNT(&cores), MOST_THREADS) &&
            pthread_create(&threads[count], NULL, prepare_modules, &work) == 0)
         count++;
     prepare_modules(&work);
