@@ -2,6 +2,8 @@
 
 import atexit
 import functools
+import hashlib
+import os
 import re
 import shutil
 import subprocess
@@ -45,17 +47,27 @@ def tool(name, *arguments, cwd=None):
     return result.stdout
 
 
+def _compile(output, *command):
+    """Runs a compiler, unless another test file has left its result in $DOGFISH_TEST_PROGRAMS."""
+    words = repr([output.name, *map(str, command)])
+    shelf = os.environ.get("DOGFISH_TEST_PROGRAMS")
+    # What a test has written may differ under the same name.
+    is_shared = shelf and str(_SCRATCH) not in words
+    kept = Path(shelf, hashlib.sha256(words.encode()).hexdigest()) if is_shared else None
+    if kept and kept.exists():
+        shutil.copy(kept, output)
+        return
+    tool(*command, "-o", output, cwd=output.parent)
+    if kept and list(output.parent.iterdir()) == [output]:
+        os.rename(shutil.copy(output, kept.with_suffix(f".{os.getpid()}")), kept)
+
+
 def require_flags(*flags, compiler="gcc"):
     """Skips the test if flags need a part of the toolchain that is missing."""
-    result = subprocess.run(
-        [require(compiler), *flags, "-x", "c", "-", "-o", new_folder() / "probe"],
-        input="#include <errno.h>\nint main(void) { return errno; }",
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if result.returncode != 0:
-        raise unittest.SkipTest(f"{compiler} cannot build with {' '.join(flags)}")
+    try:
+        _compile(new_folder() / "probe", compiler, *flags, "-x", "c", PROGRAMS / "probe.c")
+    except RuntimeError:
+        raise unittest.SkipTest(f"{compiler} cannot build with {' '.join(flags)}") from None
 
 
 @functools.cache
@@ -63,7 +75,7 @@ def build(source, *flags, compiler="gcc", name=None):
     """Compiles a program once per run. Tests share the result, so copy it before changing it."""
     output = new_folder() / (name or Path(source).stem)
     defaults = ["-O", "-g"] if compiler == "rustc" else C_FLAGS
-    tool(compiler, *defaults, PROGRAMS / source, *flags, "-o", output, cwd=output.parent)
+    _compile(output, compiler, *defaults, PROGRAMS / source, *flags)
     output.chmod(0o755)
     return output
 
