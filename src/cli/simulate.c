@@ -38,7 +38,7 @@ static struct error *read_counts(const char *path, struct call_graph *graph)
     AUTO_CLOSE int descriptor = file_open_regular(path, &status);
     if (descriptor < 0)
         return error_from_errno(errno, "cannot read %s", path);
-    CLEANUP(input_deinit) struct input input;
+    CLEANUP(input_deinit) struct input_stream input;
     input_init(&input, descriptor, "Valgrind's output", NULL);
     TRY(graph_parse(graph, &input));
     return input_take_error(&input);

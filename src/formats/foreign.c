@@ -26,7 +26,7 @@ static const struct foreign_format *const formats[] = {
     NULL,
 };
 
-static const struct foreign_format *find_among(struct input *input, bool is_text)
+static const struct foreign_format *find_among(struct input_stream *input, bool is_text)
 {
     struct bytes head = bytes_slice(input_peek(input, FOREIGN_HEAD_BYTES), 0, FOREIGN_HEAD_BYTES);
     for (const struct foreign_format *const *format = formats; head.size && *format; format++)
@@ -35,7 +35,7 @@ static const struct foreign_format *find_among(struct input *input, bool is_text
     return NULL;
 }
 
-static const struct foreign_format *find_format(struct input *input)
+static const struct foreign_format *find_format(struct input_stream *input)
 {
     const struct foreign_format *format = find_among(input, false);
     if (format)
@@ -57,7 +57,7 @@ static const struct {
     {"<?xml", "<svg", "an SVG picture", "a browser"},
 };
 
-static struct error *refuse_unread_format(const struct input *input)
+static struct error *refuse_unread_format(const struct input_stream *input)
 {
     struct bytes head = bytes_slice(input->unread, 0, SIGN_BYTES);
     for (size_t i = 0; head.data && i < COUNT_OF(unread_formats); i++) {
@@ -73,7 +73,7 @@ static struct error *refuse_unread_format(const struct input *input)
     return NULL;
 }
 
-static struct error *refuse(const struct input *input)
+static struct error *refuse(const struct input_stream *input)
 {
     TRY(refuse_unread_format(input));
     AUTO_BUFFER struct buffer names = {0};
@@ -92,7 +92,7 @@ static ssize_t read_for_store(void *input, void *data, size_t size)
 
 static struct error *read_any(struct foreign_file *file, struct profile *profile)
 {
-    struct input *input = file->input;
+    struct input_stream *input = file->input;
     input_undo_gzip(input);
     if (store_recognizes(input_peek(input, STORE_HEAD_BYTES)))
         return store_read_from((struct store_source){read_for_store, input}, input->path, profile);
@@ -106,7 +106,7 @@ static struct error *read_any(struct foreign_file *file, struct profile *profile
 }
 
 // What went wrong with the input explains whatever the reader made of it.
-static struct error *explain(struct input *input, struct error *error)
+static struct error *explain(struct input_stream *input, struct error *error)
 {
     if (input->error) {
         error_free(error);
@@ -117,7 +117,7 @@ static struct error *explain(struct input *input, struct error *error)
     return error;
 }
 
-struct error *foreign_read(struct input *input, uint64_t modified_unix_ns,
+struct error *foreign_read(struct input_stream *input, uint64_t modified_unix_ns,
                            const struct open_options *options, struct profile *profile)
 {
     struct foreign_file file = {input->path, {0}, options, modified_unix_ns, input};
@@ -136,7 +136,7 @@ struct error *foreign_read(struct input *input, uint64_t modified_unix_ns,
 
 struct error *foreign_read_bytes(struct bytes bytes, const char *path, struct profile *profile)
 {
-    CLEANUP(input_deinit) struct input input;
+    CLEANUP(input_deinit) struct input_stream input;
     input_init_bytes(&input, bytes, path);
     return foreign_read(&input, 0, &(struct open_options){.is_wary = true}, profile);
 }

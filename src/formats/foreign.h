@@ -14,7 +14,7 @@ struct foreign_file {
     uint64_t modified_unix_ns; // 0 for a pipe
     // A text format pulls its UTF-8 from here. Any format tells it of records that it cannot read.
     // Its errors, damage and rejects reach the user without the reader's help.
-    struct input *input;
+    struct input_stream *input;
 };
 
 struct foreign_format {
@@ -29,7 +29,7 @@ struct foreign_format {
 };
 
 // Reads a recording, or a file of any of the formats, into an empty profile.
-struct error *foreign_read(struct input *input, uint64_t modified_unix_ns,
+struct error *foreign_read(struct input_stream *input, uint64_t modified_unix_ns,
                            const struct open_options *options, struct profile *profile);
 // The same from memory, and without opening a file that it names.
 struct error *foreign_read_bytes(struct bytes bytes, const char *path, struct profile *profile);

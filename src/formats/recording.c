@@ -77,7 +77,7 @@ static struct error *read_profile(const char *path, const struct open_options *o
                                 ? "Only its owner can read a recording: use sudo, or chown it."
                                 : "Check the path, or leave it out for the newest recording.");
     }
-    CLEANUP(input_deinit) struct input input;
+    CLEANUP(input_deinit) struct input_stream input;
     input_init(&input, descriptor, strcmp(path, "-") == 0 ? "standard input" : path,
                options->progress);
     struct stat status;

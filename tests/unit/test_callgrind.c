@@ -278,7 +278,7 @@ TEST(mutated_files_fail_or_keep_their_sums)
             continue;
         }
         CLEANUP(graph_deinit) struct call_graph graph = {0};
-        CLEANUP(input_deinit) struct input input;
+        CLEANUP(input_deinit) struct input_stream input;
         input_init_bytes(&input, bytes, "test.out");
         assert_ok(graph_parse(&graph, &input));
         for (size_t i = 0; i < arrlenu(graph.events); i++)

@@ -30,7 +30,7 @@ static void load(struct fixture *fixture, const char *text, const char *query)
 static struct call_graph parse(const char *text)
 {
     struct call_graph graph = {0};
-    CLEANUP(input_deinit) struct input input;
+    CLEANUP(input_deinit) struct input_stream input;
     input_init_bytes(&input, (struct bytes){(const uint8_t *)text, strlen(text)}, "test.out");
     assert_ok(graph_parse(&graph, &input));
     return graph;

@@ -24,7 +24,7 @@ static char *read_lines(struct bytes file, char **damage)
     AUTO_CLOSE int descriptor = memfd_create("test", MFD_CLOEXEC);
     assert_true(file_write_fully(descriptor, file.data, file.size));
     lseek(descriptor, 0, SEEK_SET);
-    CLEANUP(input_deinit) struct input input;
+    CLEANUP(input_deinit) struct input_stream input;
     input_init(&input, descriptor, "test", NULL);
     input_undo_gzip(&input);
     input_decode_text(&input);
@@ -149,7 +149,7 @@ TEST(a_bomb_and_an_endless_line_are_refused)
     AUTO_FIXTURE struct fixture fixture;
     assert_error(fixture_read(&fixture, buffer_bytes(&bomb)), "line 2: it is longer than 16 MiB");
 
-    CLEANUP(input_deinit) struct input input;
+    CLEANUP(input_deinit) struct input_stream input;
     input_init_bytes(&input, buffer_bytes(&bomb), "test");
     input_undo_gzip(&input);
     size_t size = 0;

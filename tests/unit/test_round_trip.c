@@ -114,7 +114,7 @@ static stack_id random_stack(const struct round_trip *trip, uint64_t *seed, size
 // Returns the stacks and weights that it put in, for free().
 static char *make_profile(const struct round_trip *trip, uint64_t seed, struct profile *profile)
 {
-    CLEANUP(input_deinit) struct input input;
+    CLEANUP(input_deinit) struct input_stream input;
     input_init_bytes(&input, (struct bytes){0}, "test");
     struct foreign_file file = {"test", .options = &(struct open_options){0}, .input = &input};
     profile_init(profile);

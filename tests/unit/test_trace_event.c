@@ -160,7 +160,7 @@ struct trickle {
     uint64_t seed;
 };
 
-static size_t trickle(struct input_layer *layer, struct input *input, uint8_t *out,
+static size_t trickle(struct input_layer *layer, struct input_stream *input, uint8_t *out,
                       UNUSED size_t size)
 {
     return input_read(input->below, out, 1 + random_below(&((struct trickle *)layer)->seed, 9));
@@ -178,7 +178,7 @@ TEST(the_way_it_is_saved_or_split_changes_nothing)
             buffer_repeat(&text, ' ', at == strchr(json, '\n') ? FOREIGN_HEAD_BYTES : 0);
             buffer_append(&text, *at == '\n' ? breaks[i] : at, *at == '\n' ? strlen(breaks[i]) : 1);
         }
-        CLEANUP(input_deinit) struct input input;
+        CLEANUP(input_deinit) struct input_stream input;
         input_init_bytes(&input, buffer_bytes(&text), "test");
         struct trickle *layer = ALLOCATE(struct trickle, 1);
         *layer = (struct trickle){{trickle}, i};

@@ -92,7 +92,7 @@ struct call_graph {
 // Whether a file that starts with `head` is in the format.
 bool graph_recognizes(struct bytes head);
 // Adds one file. `path` is for messages, and `progress` may be NULL.
-struct error *graph_parse(struct call_graph *graph, struct input *input);
+struct error *graph_parse(struct call_graph *graph, struct input_stream *input);
 void graph_deinit(struct call_graph *graph);
 
 // Each returns the row with these values, added if it is new.

@@ -399,7 +399,7 @@ static void note_stop(struct call_graph *graph, uint64_t line, const char *probl
     graph->damage = intern_string(&graph->strings, words);
 }
 
-struct error *graph_parse(struct call_graph *graph, struct input *input)
+struct error *graph_parse(struct call_graph *graph, struct input_stream *input)
 {
     CLEANUP(parser_deinit) struct parser parser = {graph, .has_position[POSITION_LINE] = true};
     for (struct bytes text; !parser.is_stuck && input_line(input, &text);) {

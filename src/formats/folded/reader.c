@@ -247,7 +247,7 @@ static void deinit(struct folded_reader *reader)
 
 static struct error *read_file(const struct foreign_file *file, struct profile *profile)
 {
-    struct input *input = file->input;
+    struct input_stream *input = file->input;
     // A name may end in a number, so only a file whose every line has two is differential.
     struct survey survey = survey_head(input_peek(input, FOREIGN_HEAD_BYTES));
     CLEANUP(deinit)

@@ -19,14 +19,14 @@ struct gzip_layer {
     bool is_between_members;
 };
 
-static bool starts_member(struct input *input)
+static bool starts_member(struct input_stream *input)
 {
     struct bytes head = input_peek(input, 3);
     return head.size >= 3 && memcmp(head.data, "\x1f\x8b\x08", 3) == 0;
 }
 
 // Tapes and archives pad a file with zeros.
-static bool has_only_padding(struct input *input)
+static bool has_only_padding(struct input_stream *input)
 {
     for (struct bytes block; (block = input_next(input)).size;)
         for (size_t i = 0; i < block.size; i++)
@@ -35,7 +35,7 @@ static bool has_only_padding(struct input *input)
     return true;
 }
 
-static bool start_next_member(struct gzip_layer *gzip, struct input *input)
+static bool start_next_member(struct gzip_layer *gzip, struct input_stream *input)
 {
     if (starts_member(input->below)) {
         gzip->is_between_members = false;
@@ -61,7 +61,7 @@ static char *describe_damage(const struct gzip_layer *gzip, int status)
 }
 
 // Returns whether there may be more.
-static bool expand(struct gzip_layer *gzip, struct input *input)
+static bool expand(struct gzip_layer *gzip, struct input_stream *input)
 {
     if (input->damage || (gzip->is_between_members && !start_next_member(gzip, input)))
         return false;
@@ -78,7 +78,7 @@ static bool expand(struct gzip_layer *gzip, struct input *input)
     return !input->damage;
 }
 
-static struct error *check_size(const struct gzip_layer *gzip, const struct input *input)
+static struct error *check_size(const struct gzip_layer *gzip, const struct input_stream *input)
 {
     uint64_t size = input->produced_bytes;
     struct error *error = NULL;
@@ -92,7 +92,7 @@ static struct error *check_size(const struct gzip_layer *gzip, const struct inpu
                  : NULL;
 }
 
-static size_t fill(struct input_layer *layer, struct input *input, uint8_t *out, size_t size)
+static size_t fill(struct input_layer *layer, struct input_stream *input, uint8_t *out, size_t size)
 {
     struct gzip_layer *gzip = CONTAINER_OF(layer, struct gzip_layer, layer);
     struct error *error = check_size(gzip, input);
@@ -112,7 +112,7 @@ static void deinit(struct input_layer *layer)
     inflateEnd(&CONTAINER_OF(layer, struct gzip_layer, layer)->stream);
 }
 
-void input_undo_gzip(struct input *input)
+void input_undo_gzip(struct input_stream *input)
 {
     if (!starts_member(input))
         return;

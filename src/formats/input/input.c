@@ -15,22 +15,23 @@
 // Small enough to still be in the cache when it is parsed.
 enum { BLOCK_BYTES = 128 << 10 };
 
-void input_init(struct input *input, int descriptor, const char *path, struct progress *progress)
+void input_init(struct input_stream *input, int descriptor, const char *path,
+                struct progress *progress)
 {
-    *input = (struct input){path, .descriptor = descriptor, .progress = progress};
+    *input = (struct input_stream){path, .descriptor = descriptor, .progress = progress};
     struct stat status;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
         lseek(descriptor, 0, SEEK_CUR) == 0)
         input->file_bytes = (uint64_t)status.st_size;
 }
 
-void input_init_bytes(struct input *input, struct bytes bytes, const char *path)
+void input_init_bytes(struct input_stream *input, struct bytes bytes, const char *path)
 {
-    *input = (struct input){path, bytes, .descriptor = -1, .produced_bytes = bytes.size,
-                            .has_ended = true};
+    *input = (struct input_stream){path, bytes, .descriptor = -1, .produced_bytes = bytes.size,
+                                   .has_ended = true};
 }
 
-static void deinit_level(struct input *input)
+static void deinit_level(struct input_stream *input)
 {
     if (input->layer && input->layer->deinit)
         input->layer->deinit(input->layer);
@@ -42,26 +43,26 @@ static void deinit_level(struct input *input)
     free(input->damage);
 }
 
-void input_deinit(struct input *input)
+void input_deinit(struct input_stream *input)
 {
     deinit_level(input);
-    for (struct input *level = input->below, *below; level; level = below) {
+    for (struct input_stream *level = input->below, *below; level; level = below) {
         below = level->below;
         deinit_level(level);
         free(level);
     }
-    *input = (struct input){0};
+    *input = (struct input_stream){0};
 }
 
-void input_push(struct input *input, struct input_layer *layer)
+void input_push(struct input_stream *input, struct input_layer *layer)
 {
-    struct input *below = ALLOCATE(struct input, 1);
+    struct input_stream *below = ALLOCATE(struct input_stream, 1);
     *below = *input;
-    *input = (struct input){below->path, .is_compressed = below->is_compressed, .layer = layer,
-                            .below = below, .descriptor = -1};
+    *input = (struct input_stream){below->path, .is_compressed = below->is_compressed,
+                                   .layer = layer, .below = below, .descriptor = -1};
 }
 
-void input_fail(struct input *input, struct error *error)
+void input_fail(struct input_stream *input, struct error *error)
 {
     if (input->error)
         error_free(error);
@@ -71,14 +72,14 @@ void input_fail(struct input *input, struct error *error)
     input->has_ended = true;
 }
 
-struct error *input_take_error(struct input *input)
+struct error *input_take_error(struct input_stream *input)
 {
     struct error *error = input->error;
     input->error = NULL;
     return error;
 }
 
-static size_t fill_from_descriptor(struct input *input, uint8_t *out, size_t size)
+static size_t fill_from_descriptor(struct input_stream *input, uint8_t *out, size_t size)
 {
     ssize_t count;
     do
@@ -94,9 +95,9 @@ static size_t fill_from_descriptor(struct input *input, uint8_t *out, size_t siz
 }
 
 // What ended the input below is the cause of whatever that did to this one.
-static void inherit_ending(struct input *input)
+static void inherit_ending(struct input_stream *input)
 {
-    struct input *below = input->below;
+    struct input_stream *below = input->below;
     if (below->error)
         input_fail(input, input_take_error(below));
     if (below->damage)
@@ -105,7 +106,7 @@ static void inherit_ending(struct input *input)
 }
 
 // Adds a block after what is unread.
-static void pull(struct input *input)
+static void pull(struct input_stream *input)
 {
     struct buffer *block = &input->block;
     if (input->unread.size && input->unread.data != block->data)
@@ -122,21 +123,21 @@ static void pull(struct input *input)
         inherit_ending(input);
 }
 
-struct bytes input_peek(struct input *input, size_t size)
+struct bytes input_peek(struct input_stream *input, size_t size)
 {
     while (input->unread.size < size && !input->has_ended)
         pull(input);
     return input->unread;
 }
 
-struct bytes input_next(struct input *input)
+struct bytes input_next(struct input_stream *input)
 {
     struct bytes block = input_peek(input, 1);
     input_skip(input, block.size);
     return block;
 }
 
-size_t input_read(struct input *input, void *data, size_t size)
+size_t input_read(struct input_stream *input, void *data, size_t size)
 {
     size_t done = 0;
     while (done < size) {
@@ -150,7 +151,7 @@ size_t input_read(struct input *input, void *data, size_t size)
     return done;
 }
 
-static void map_rest(struct input *input)
+static void map_rest(struct input_stream *input)
 {
     uint64_t offset = input->produced_bytes - input->unread.size;
     if (input->has_ended || input->file_bytes <= input->produced_bytes)
@@ -164,7 +165,7 @@ static void map_rest(struct input *input)
     input->has_ended = true;
 }
 
-struct bytes input_all(struct input *input)
+struct bytes input_all(struct input_stream *input)
 {
     map_rest(input);
     uint64_t most = input->is_compressed ? MAX_HELD_EXPANDED_BYTES : MAX_HELD_PIPE_BYTES;
@@ -175,14 +176,14 @@ struct bytes input_all(struct input *input)
     return input_next(input);
 }
 
-uint64_t input_stored_bytes(const struct input *input)
+uint64_t input_stored_bytes(const struct input_stream *input)
 {
     while (input->below)
         input = input->below;
     return MAXIMUM(input->file_bytes, input->produced_bytes);
 }
 
-void input_reject(struct input *input, const char *noun, uint64_t number, const char *why)
+void input_reject(struct input_stream *input, const char *noun, uint64_t number, const char *why)
 {
     struct input_rejects *rejects = &input->rejects;
     if (!rejects->count || number < rejects->first)
@@ -190,7 +191,7 @@ void input_reject(struct input *input, const char *noun, uint64_t number, const 
     rejects->count++;
 }
 
-void input_reject_line(struct input *input, const char *why)
+void input_reject_line(struct input_stream *input, const char *why)
 {
     input_reject(input, "line", input->line, why);
     if (input->ends_mid_line && !input->damage)
@@ -198,7 +199,7 @@ void input_reject_line(struct input *input, const char *why)
                                       input->path);
 }
 
-char *input_describe_rejects(const struct input *input)
+char *input_describe_rejects(const struct input_stream *input)
 {
     const struct input_rejects *rejects = &input->rejects;
     if (!rejects->count)

@@ -7,7 +7,7 @@ static void look_at(struct json_stream *stream, struct bytes bytes)
     stream->cursor = (struct json_cursor){stream->counted_to, stream->counted_to + bytes.size};
 }
 
-struct json_stream json_stream_make(struct input *input)
+struct json_stream json_stream_make(struct input_stream *input)
 {
     struct json_stream stream = {input, .line = 1};
     look_at(&stream, input_peek(input, 1));
@@ -35,7 +35,7 @@ static void refuse(struct json_stream *stream, const char *what)
 // Doubles what is at hand, so that to parse it again costs no more than the reading does.
 static bool pull_more(struct json_stream *stream)
 {
-    struct input *input = stream->input;
+    struct input_stream *input = stream->input;
     size_t left = (size_t)(stream->cursor.end - stream->cursor.at);
     if (left >= JSON_MAX_PIECE_BYTES)
         refuse(stream, "a value of over 256 MiB");

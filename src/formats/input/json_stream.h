@@ -8,13 +8,13 @@
 enum { JSON_MAX_PIECE_BYTES = 256 << 20 };
 
 struct json_stream {
-    struct input *input;
+    struct input_stream *input;
     struct json_cursor cursor; // in the bytes at hand; the caller may move it forwards
     const uint8_t *counted_to;
     uint64_t line; // at `counted_to`
 };
 
-struct json_stream json_stream_make(struct input *input);
+struct json_stream json_stream_make(struct input_stream *input);
 // Takes blanks and commas. Returns the byte after them, which it does not take; -1 at the end.
 int json_stream_peek(struct json_stream *stream);
 // The next byte as it is, or -1.

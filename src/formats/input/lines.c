@@ -10,14 +10,14 @@ static size_t find(struct bytes text, size_t start, size_t end, int byte)
 }
 
 // A search for CR covers the rest of the block, so most files need one a block and not one a line.
-static size_t find_break(struct input *input, size_t start)
+static size_t find_break(struct input_stream *input, size_t start)
 {
     struct bytes text = input->unread;
     input->clear_bytes = find(text, input->clear_bytes, text.size, '\r');
     return find(text, start, input->clear_bytes, '\n');
 }
 
-static void refuse_long_line(struct input *input)
+static void refuse_long_line(struct input_stream *input)
 {
     input_fail(input,
                error_advise(error_new("%s, line %" PRIu64 ": it is longer than %d MiB", input->path,
@@ -25,7 +25,7 @@ static void refuse_long_line(struct input *input)
                             "If the file is damaged, copy or make it again."));
 }
 
-bool input_line(struct input *input, struct bytes *line)
+bool input_line(struct input_stream *input, struct bytes *line)
 {
     size_t size = find_break(input, 0);
     // A CR at the end of a block may be half of a CRLF.

@@ -37,7 +37,7 @@ static uint32_t decode(struct reader *text, bool is_big_endian)
     return 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
 }
 
-static size_t fill(struct input_layer *layer, struct input *input, uint8_t *out, size_t size)
+static size_t fill(struct input_layer *layer, struct input_stream *input, uint8_t *out, size_t size)
 {
     bool is_big_endian = CONTAINER_OF(layer, struct utf16_layer, layer)->is_big_endian;
     struct bytes block = input_peek(input->below, PAIR_BYTES);
@@ -69,7 +69,7 @@ static bool seems_utf16(struct bytes head, bool is_big_endian)
     return ascii > units / 4;
 }
 
-static bool take_mark(struct input *input, const char *mark)
+static bool take_mark(struct input_stream *input, const char *mark)
 {
     size_t size = strlen(mark);
     struct bytes head = input_peek(input, size);
@@ -78,14 +78,14 @@ static bool take_mark(struct input *input, const char *mark)
     return is_marked;
 }
 
-static void push(struct input *input, bool is_big_endian)
+static void push(struct input_stream *input, bool is_big_endian)
 {
     struct utf16_layer *utf16 = ALLOCATE(struct utf16_layer, 1);
     *utf16 = (struct utf16_layer){{fill}, is_big_endian};
     input_push(input, &utf16->layer);
 }
 
-void input_decode_text(struct input *input)
+void input_decode_text(struct input_stream *input)
 {
     if (take_mark(input, "\xef\xbb\xbf"))
         return;

@@ -21,7 +21,7 @@ enum state {
 };
 
 struct script_reader {
-    struct input *input;
+    struct input_stream *input;
     struct importer importer;
     struct chains chains;
     struct script_samples samples;

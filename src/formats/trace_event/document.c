@@ -90,7 +90,7 @@ static void parse_value(struct json_cursor *cursor, void *value)
 
 static struct place next_place(struct document *document)
 {
-    struct input *input = document->stream.input;
+    struct input_stream *input = document->stream.input;
     uint64_t line = json_stream_line(&document->stream);
     if (document->event_count == MAX_EVENTS)
         input_fail(input, error_advise(error_new("%s holds over 200 million events", input->path),
