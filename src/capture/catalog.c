@@ -128,15 +128,23 @@ static struct known_module *find_file(struct catalog *catalog, const struct even
     return find_named(catalog, MODULE_UNREADABLE, path, *build_id);
 }
 
+// Loaders map binaries privately. Shared code is written through a second mapping, as of a memfd.
+const char *catalog_anonymous_name(const struct event *event)
+{
+    const char *name = event->text;
+    if (name[0] == '/' && name[1] != '/' && !event->map.is_shared)
+        return NULL;
+    return name[0] == '[' ? name : "[anonymous]";
+}
+
 static struct known_module *find_entry(struct catalog *catalog, const struct event *event)
 {
     const char *name = event->text;
     if (strcmp(name, "[vdso]") == 0 && event->map.start > UINT32_MAX)
         return find_named(catalog, MODULE_VDSO, name, (struct build_id){0});
-    if (name[0] == '/' && name[1] != '/')
-        return find_file(catalog, event);
-    return find_named(catalog, MODULE_ANONYMOUS, name[0] == '[' ? name : "[anonymous]",
-                      (struct build_id){0});
+    const char *anonymous = catalog_anonymous_name(event);
+    return anonymous ? find_named(catalog, MODULE_ANONYMOUS, anonymous, (struct build_id){0})
+                     : find_file(catalog, event);
 }
 
 struct mapping catalog_mapping(struct catalog *catalog, const struct event *event)

@@ -29,6 +29,8 @@ struct catalog {
 
 void catalog_init(struct catalog *catalog, struct profile *profile, char *const *debug_folders);
 void catalog_deinit(struct catalog *catalog);
+// The name of the module for an EVENT_MAP of code that no binary holds, or else NULL.
+const char *catalog_anonymous_name(const struct event *event);
 // What an EVENT_MAP adds to an address space.
 struct mapping catalog_mapping(struct catalog *catalog, const struct event *event);
 bool catalog_is_stub(const struct catalog *catalog, const struct rule_source *source,

@@ -12,11 +12,13 @@ void collector_init(struct collector *collector, struct profile *profile,
         .profile = profile,
         .tasks = {profile, writer, &collector->catalog, &collector->jit, &collector->languages,
                   .keeps_data = preset->traces_system},
-        .jit.output = {&collector->stacker.builder, &collector->catalog},
         .languages.run = &profile->run,
+        .jit = {{&collector->stacker.builder, .images = &collector->catalog.images},
+                &collector->catalog.roots},
         .stacker = {&collector->tasks, .builder.profile = profile},
     };
     catalog_init(&collector->catalog, profile, request->debug_folders);
+    collector->jit.output.module = collector->catalog.generated;
     profile_add_series(profile, engine->period_ns ? "cpu-clock" : "", engine->period_ns);
     array_each (event, request->events) {
         size_t id = profile_add_counted(profile, event->named->name, event->counting);

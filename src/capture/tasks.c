@@ -192,7 +192,9 @@ static void apply_fork(struct tasks *tasks, const struct event *event)
         program->space = address_space_copy(&parent->program->space);
         program->memory = memory_map_fork(&parent->program->memory);
         program->checked_gaps = parent->program->checked_gaps;
-        jit_see_fork(tasks->jit, parent->program->jit, event->pid, &program->jit);
+        struct jit_fork fork = {
+            parent->program->jit, event->parent.pid, event->pid, {event->time_ns, event->time_ns}};
+        jit_see_fork(tasks->jit, &fork, &program->jit);
         languages_see_fork(tasks->languages, parent->program->runtimes, event->pid,
                            (struct language_program){&program->space, program->jit},
                            &program->runtimes);

@@ -16,35 +16,36 @@ struct outcome {
 
 struct renamer {
     struct stack_builder builder;
-    struct map by_frame;       // by pid and frame: an index into `timelines`, plus 1
-    struct rename **timelines; // arrays, each in order of time
-    bool *is_affected;         // by node: some pid renames its frame or that of a caller
-    struct outcome *outcomes;  // by stack: the last
-    node_id *path;             // an array
+    struct rename_table table;
+    bool *is_affected;        // by node: some pid renames its frame or that of a caller
+    struct outcome *outcomes; // by stack: the last
+    struct map variants;      // origins, by another origin and the stack in which they differ
+    node_id *path;            // an array
     uint64_t steps;
+    bool is_past_limits;
 };
 
-static void add_rename(struct renamer *renamer, struct rename rename)
+void rename_table_add(struct rename_table *table, struct rename rename)
 {
-    uint64_t *slot = map_slot(&renamer->by_frame, map_pair(rename.pid, rename.frame));
+    uint64_t *slot = map_slot(&table->by_frame, map_pair(rename.pid, rename.frame));
     if (!*slot) {
-        arrput(renamer->timelines, NULL);
-        *slot = arrlenu(renamer->timelines);
+        arrput(table->timelines, NULL);
+        *slot = arrlenu(table->timelines);
     }
-    struct rename **timeline = &renamer->timelines[*slot - 1];
+    struct rename **timeline = &table->timelines[*slot - 1];
     while (arrlenu(*timeline) && arrlast(*timeline).since_ns >= rename.since_ns)
         (void)arrpop(*timeline);
     arrput(*timeline, rename);
 }
 
 // Narrows the outcome's stretch to that in which the answer holds.
-static frame_id find_meant(const struct renamer *renamer, frame_id frame, uint64_t time_ns,
+static frame_id find_meant(const struct rename_table *table, frame_id frame, uint64_t time_ns,
                            struct outcome *outcome)
 {
-    uint64_t slot = map_get(&renamer->by_frame, map_pair(outcome->pid, frame));
+    uint64_t slot = map_get(&table->by_frame, map_pair(outcome->pid, frame));
     if (!slot)
         return frame;
-    const struct rename *timeline = renamer->timelines[slot - 1];
+    const struct rename *timeline = table->timelines[slot - 1];
     size_t count = array_count_up_to(timeline, since_ns, time_ns);
     if (count < arrlenu(timeline))
         outcome->until_ns = MINIMUM(outcome->until_ns, timeline[count].since_ns);
@@ -52,6 +53,20 @@ static frame_id find_meant(const struct renamer *renamer, frame_id frame, uint64
         return frame;
     outcome->from_ns = MAXIMUM(outcome->from_ns, timeline[count - 1].since_ns);
     return timeline[count - 1].meant;
+}
+
+frame_id rename_table_find(const struct rename_table *table, uint32_t pid, frame_id frame,
+                           uint64_t time_ns)
+{
+    return find_meant(table, frame, time_ns, &(struct outcome){.pid = pid});
+}
+
+void rename_table_deinit(struct rename_table *table)
+{
+    array_each (timeline, table->timelines)
+        arrfree(*timeline);
+    arrfree(table->timelines);
+    map_deinit(&table->by_frame);
 }
 
 // No stored node has a frame that was meant, so the builder need know only the new ones.
@@ -68,7 +83,7 @@ static struct outcome rename_stack(struct renamer *renamer, stack_id stack, uint
     bool has_changed = false;
     for (size_t i = arrlenu(renamer->path); i-- > 0;) {
         frame_id frame = profile->nodes[renamer->path[i]].frame;
-        frame_id meant = find_meant(renamer, frame, time_ns, &outcome);
+        frame_id meant = find_meant(&renamer->table, frame, time_ns, &outcome);
         has_changed |= meant != frame;
         node = has_changed ? stack_builder_node(&renamer->builder, node, meant) : renamer->path[i];
     }
@@ -77,24 +92,53 @@ static struct outcome rename_stack(struct renamer *renamer, stack_id stack, uint
     return outcome;
 }
 
-// Returns false past the limits.
-static bool rename_series(struct renamer *renamer, struct series *series)
+static stack_id find_stack(struct renamer *renamer, stack_id stack, thread_id thread,
+                           uint64_t time_ns)
 {
     const struct profile *profile = renamer->builder.profile;
-    for (size_t row = 0; row < series_count(series); row++) {
-        stack_id stack = series->stack[row];
-        if (!renamer->is_affected[profile->stacks[stack]])
-            continue;
-        uint32_t pid = profile->processes[profile->threads[series->thread[row]].process].pid;
-        uint64_t time_ns = series->time_ns[row] + profile->run.dropped_ns;
-        struct outcome *last = &renamer->outcomes[stack];
-        if (last->pid != pid || time_ns < last->from_ns || time_ns >= last->until_ns)
-            *last = rename_stack(renamer, stack, pid, time_ns);
-        series->stack[row] = last->stack;
-        if (renamer->steps > MOST_STEPS || arrlenu(profile->nodes) > MOST_NODES)
-            return false;
+    if (!renamer->is_affected[profile->stacks[stack]] || renamer->is_past_limits)
+        return stack;
+    uint32_t pid = profile->processes[profile->threads[thread].process].pid;
+    time_ns += profile->run.dropped_ns;
+    struct outcome *last = &renamer->outcomes[stack];
+    if (last->pid != pid || time_ns < last->from_ns || time_ns >= last->until_ns)
+        *last = rename_stack(renamer, stack, pid, time_ns);
+    renamer->is_past_limits = renamer->steps > MOST_STEPS || arrlenu(profile->nodes) > MOST_NODES;
+    return last->stack;
+}
+
+static void rename_series(struct renamer *renamer, struct series *series)
+{
+    for (size_t row = 0; row < series_count(series); row++)
+        series->stack[row] =
+            find_stack(renamer, series->stack[row], series->thread[row], series->time_ns[row]);
+}
+
+static void rename_origin(struct renamer *renamer, struct packed *column, size_t row,
+                          uint64_t time_ns)
+{
+    struct profile *profile = renamer->builder.profile;
+    origin_id id = (origin_id)packed_get(column, row);
+    struct origin origin = profile->origins[id];
+    origin.stack = find_stack(renamer, origin.stack, origin.thread, time_ns);
+    if (origin.stack == profile->origins[id].stack)
+        return;
+    uint64_t *variant = map_slot(&renamer->variants, map_pair(id, origin.stack));
+    if (!*variant) {
+        *variant = arrlenu(profile->origins);
+        arrput(profile->origins, origin);
     }
-    return true;
+    packed_set(column, row, *variant);
+}
+
+static void rename_heap(struct renamer *renamer, struct heap *heap)
+{
+    for (size_t row = 0; row < heap_block_count(heap); row++) {
+        uint64_t time_ns = packed_get(&heap->time_ns, row);
+        rename_origin(renamer, &heap->origin, row, time_ns);
+        rename_origin(renamer, &heap->end_origin, row,
+                      time_ns + packed_get(&heap->lifetime_ns, row));
+    }
 }
 
 void renames_apply(struct profile *profile)
@@ -106,23 +150,22 @@ void renames_apply(struct profile *profile)
     AUTO_FREE struct outcome *outcomes = ALLOCATE(struct outcome, arrlenu(profile->stacks));
     struct renamer renamer = {{profile}, .is_affected = is_affected, .outcomes = outcomes};
     array_each (rename, profile->renames) {
-        add_rename(&renamer, *rename);
+        rename_table_add(&renamer.table, *rename);
         is_renamed[rename->frame] = true;
     }
     for (node_id id = 1; id < arrlenu(profile->nodes); id++)
         is_affected[id] =
             is_renamed[profile->nodes[id].frame] || is_affected[profile->nodes[id].parent];
-    bool is_whole = true;
     array_each (series, profile->series)
-        is_whole = is_whole && rename_series(&renamer, series);
-    if (!is_whole && !profile->damage)
+        rename_series(&renamer, series);
+    array_each (heap, profile->heaps)
+        rename_heap(&renamer, heap);
+    if (renamer.is_past_limits && !profile->damage)
         profile->damage = memory_copy_string(
             "Over 2 billion frames of generated code had to be named, and the rest were not.");
-    array_each (timeline, renamer.timelines)
-        arrfree(*timeline);
-    arrfree(renamer.timelines);
+    rename_table_deinit(&renamer.table);
     arrfree(renamer.path);
-    map_deinit(&renamer.by_frame);
+    map_deinit(&renamer.variants);
     stack_builder_deinit(&renamer.builder);
     arrfree(profile->renames);
 }

@@ -3,6 +3,7 @@
 // address, and a rename says which frame that stood for.
 #pragma once
 
+#include "base/map.h"
 #include "model/ids.h"
 
 struct profile;
@@ -15,5 +16,18 @@ struct rename {
     uint64_t since_ns; // since the start, before anything was dropped
 };
 
-// Gives each sample and span of a whole profile the stack that was meant, and empties the renames.
+// What all renames so far come to. A zeroed table is empty.
+struct rename_table {
+    struct map by_frame;       // by pid and frame: an index into `timelines`, plus 1
+    struct rename **timelines; // arrays, each in order of time
+};
+
+void rename_table_add(struct rename_table *table, struct rename rename);
+// The frame that was meant, which may be `frame` itself.
+frame_id rename_table_find(const struct rename_table *table, uint32_t pid, frame_id frame,
+                           uint64_t time_ns);
+void rename_table_deinit(struct rename_table *table);
+
+// Gives each sample, span and block of a whole profile the stack that was meant, and empties the
+// renames.
 void renames_apply(struct profile *profile);

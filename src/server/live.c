@@ -1,7 +1,6 @@
 #include "server/live.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "views/table.h"
 
 enum { SHOWN_FUNCTIONS = 12 };
@@ -16,7 +15,7 @@ void live_deinit(struct live *live)
 {
     store_reader_destroy(live->reader);
     file_close(&live->descriptor);
-    arrfree(live->stack_weights);
+    live_weights_deinit(&live->weights);
     profile_deinit(&live->profile);
 }
 
@@ -39,15 +38,15 @@ void live_catch_up(struct live *live, const char *path)
     if (!live->reader)
         return;
     store_reader_catch_up(live->reader);
-    while (arrlenu(live->stack_weights) < arrlenu(profile->stacks))
-        arrput(live->stack_weights, 0);
-    for (size_t row = 0; row < profile_sample_count(profile); row++)
-        live->stack_weights[profile->series->stack[row]]++;
+    live_weights_rename(&live->weights, profile);
     const struct series *event = find_ranked_event(profile);
-    for (size_t row = 0; row < series_count(event); row++)
-        live->stack_weights[event->stack[row]] += event->value[row];
+    const struct series *ranked = event ? event : profile->series;
+    for (size_t row = 0; row < (event ? series_count(event) : profile_sample_count(profile)); row++)
+        live_weights_add(&live->weights, profile,
+                         (struct live_event){ranked->stack[row], ranked->thread[row],
+                                             ranked->time_ns[row], event ? event->value[row] : 1});
     if (profile->heaps)
-        live_heap_catch_up(&live->heap, profile, live->stack_weights);
+        live_heap_catch_up(&live->heap, profile, &live->weights);
     live->samples += event ? series_event_count(event) : profile_sample_count(profile);
     live->events = live->dropped + profile_event_count(profile);
     array_each (series, profile->series)
@@ -66,31 +65,10 @@ void live_finish(struct live *live)
     }
 }
 
-// Names lag a little behind stacks: false while it has none. An allocation belongs to the caller of
-// `operator new`, as it does once the recording is opened.
-static bool find_function(const struct profile *profile, stack_id stack, function_id *function)
-{
-    const struct names *names = &profile->names;
-    for (node_id node = profile->stacks[stack]; node; node = profile->nodes[node].parent) {
-        frame_id frame = profile->nodes[node].frame;
-        if (frame == FRAME_TRUNCATED || frame >= arrlenu(names->frame_locations))
-            return false;
-        *function = names->locations[names->frame_locations[frame]].function;
-        const char *name = names_text(names, names->functions[*function].name);
-        if (!profile->heaps || !text_starts_with(name, "operator new"))
-            return true;
-    }
-    return false;
-}
-
 static struct ranked *rank_functions(const struct live *live)
 {
     const struct names *names = &live->profile.names;
-    AUTO_FREE uint64_t *weights = ALLOCATE(uint64_t, arrlenu(names->functions));
-    function_id function;
-    for (stack_id stack = 1; stack < arrlenu(live->stack_weights); stack++)
-        if (live->stack_weights[stack] && find_function(&live->profile, stack, &function))
-            weights[function] += live->stack_weights[stack];
+    AUTO_FREE uint64_t *weights = live_weights_by_function(&live->weights, &live->profile);
     struct ranked *ranking = NULL;
     for (function_id id = 0; id < arrlenu(names->functions); id++)
         if (weights[id])

@@ -11,7 +11,7 @@ struct live {
     struct profile profile;
     int descriptor;
     struct store_reader *reader; // NULL until the file has begun
-    uint64_t *stack_weights;     // an array: samples, counted events, or bytes allocated
+    struct live_weights weights; // samples, counted events, or bytes allocated
     uint64_t samples;
     uint64_t dropped; // events of all series
     uint64_t events;  // of all types

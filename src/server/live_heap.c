@@ -32,13 +32,16 @@ static void shrink(struct heap *heap)
     }
 }
 
-void live_heap_catch_up(struct live_heap *live, struct profile *profile, uint64_t *stack_bytes)
+void live_heap_catch_up(struct live_heap *live, struct profile *profile,
+                        struct live_weights *weights)
 {
     const struct heap *heap = &profile->heaps[HEAP_MALLOC];
     for (; live->counted < heap_block_count(heap); live->counted++) {
-        stack_id stack = profile->origins[packed_get(&heap->origin, live->counted)].stack;
+        const struct origin *origin = &profile->origins[packed_get(&heap->origin, live->counted)];
         uint64_t bytes = heap_estimate_bytes(heap, packed_get(&heap->size, live->counted));
-        stack_bytes[stack] += bytes;
+        live_weights_add(weights, profile,
+                         (struct live_event){origin->stack, origin->thread,
+                                             packed_get(&heap->time_ns, live->counted), bytes});
         live->bytes += bytes;
         live->allocations += heap_estimate_count(heap, live->counted);
     }

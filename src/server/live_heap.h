@@ -3,7 +3,7 @@
 // time.
 #pragma once
 
-#include "model/profile.h"
+#include "server/live_weights.h"
 
 // Of malloc's heap; estimates if that is sampled. It starts zeroed.
 struct live_heap {
@@ -12,6 +12,7 @@ struct live_heap {
     uint64_t bytes;
 };
 
-// Adds the bytes of each new block to `stack_bytes`, which is by stack. Afterwards the heaps'
+// Adds the bytes of each new block to `weights`. Afterwards the heaps'
 // totals hold, but their columns serve only the reader.
-void live_heap_catch_up(struct live_heap *live, struct profile *profile, uint64_t *stack_bytes);
+void live_heap_catch_up(struct live_heap *live, struct profile *profile,
+                        struct live_weights *weights);

@@ -13,6 +13,8 @@ struct generated {
     struct map layer_counts;         // by granule of runtime addresses
     struct map top_pieces;           // by the same, where a piece without bytes was the last
     struct map first_lines;          // by name and file: plus 1. For the thread that names
+    struct map root_numbers;         // by set of roots. The same
+    struct source_names *files;      // borrowed. The same
 
     pthread_mutex_t lock; // guards what follows
     struct map by_address;
@@ -34,6 +36,7 @@ void generated_piece_deinit(struct generated_piece *piece)
         free(method->name);
     arrfree(piece->methods);
     array_free_strings(&piece->files);
+    root_set_release(piece->roots);
 }
 
 void generated_destroy(struct generated *generated)
@@ -48,6 +51,7 @@ void generated_destroy(struct generated *generated)
     map_deinit(&generated->layer_counts);
     map_deinit(&generated->top_pieces);
     map_deinit(&generated->first_lines);
+    map_deinit(&generated->root_numbers);
     map_deinit(&generated->by_address);
     pthread_mutex_destroy(&generated->lock);
     free(generated);
@@ -105,8 +109,20 @@ uint64_t generated_place(struct generated *generated, struct generated_piece *pi
     return address;
 }
 
-static function_id add_method(const struct generated_piece *piece, uint32_t index, module_id module,
-                              struct names *names)
+// Paths are told apart by module, so each root stands for one that no profile has.
+static string_id name_file(struct generated *generated, const struct generated_piece *piece,
+                           uint32_t file, struct names *names)
+{
+    uint64_t number = map_get(&generated->root_numbers, (uintptr_t)piece->roots);
+    if (!number)
+        map_put(&generated->root_numbers, (uintptr_t)piece->roots,
+                number = generated->root_numbers.count + 1);
+    return source_names_add(generated->files, (module_id)(UINT32_MAX - number),
+                            &(struct image){.roots = piece->roots}, piece->files[file], names);
+}
+
+static function_id add_method(struct generated *generated, const struct generated_piece *piece,
+                              uint32_t index, module_id module, struct names *names)
 {
     struct generated_method *method = &piece->methods[index];
     if (method->function)
@@ -117,14 +133,15 @@ static function_id add_method(const struct generated_piece *piece, uint32_t inde
         intern_string(&names->strings, read.signature), module};
     if (method->first_line) {
         function.flags = FUNCTION_HAS_LINES;
-        function.file = intern_string(&names->strings, piece->files[index]);
+        function.file = name_file(generated, piece, index, names);
         function.line = method->first_line;
     }
     return method->function = names_intern_function(names, function);
 }
 
 // `number` is that of a line, from 1.
-static location_id locate_in_methods(const struct generated_piece *piece, size_t number,
+static location_id locate_in_methods(struct generated *generated,
+                                     const struct generated_piece *piece, size_t number,
                                      module_id module, struct names *names)
 {
     const struct generated_line *chain[NAMES_MAX_INLINE_DEPTH];
@@ -133,7 +150,7 @@ static location_id locate_in_methods(const struct generated_piece *piece, size_t
         chain[depth] = &piece->lines[number - 1];
     location_id location = 0;
     while (depth-- > 0) {
-        function_id function = add_method(piece, chain[depth]->file, module, names);
+        function_id function = add_method(generated, piece, chain[depth]->file, module, names);
         string_id file = chain[depth]->line ? names->functions[function].file : 0;
         location = names_intern_location(
             names, (struct location){function, file, chain[depth]->line, location});
@@ -145,7 +162,7 @@ static function_id add_function(struct generated *generated, const struct genera
                                 module_id module, struct names *names)
 {
     if (piece->methods)
-        return add_method(piece, 0, module, names);
+        return add_method(generated, piece, 0, module, names);
     struct function function = {.module = module,
                                 .flags = piece->is_doubtful ? FUNCTION_DOUBTFUL : 0};
     if (!piece->is_doubtful && demangle_is_mangled(piece->name)) {
@@ -157,7 +174,7 @@ static function_id add_function(struct generated *generated, const struct genera
     }
     if (piece->lines) {
         function.flags |= FUNCTION_HAS_LINES;
-        function.file = intern_string(&names->strings, piece->files[piece->lines->file]);
+        function.file = name_file(generated, piece, piece->lines->file, names);
         // It stays one function when it is compiled again and begins with another line.
         uint64_t *line = map_slot(&generated->first_lines, map_pair(function.name, function.file));
         *line = *line ? *line : (uint64_t)piece->lines->line + 1;
@@ -167,31 +184,31 @@ static function_id add_function(struct generated *generated, const struct genera
 }
 
 // What comes before the first line is the prologue, and counts for that line.
-static location_id locate(const struct generated_piece *piece, function_id function,
-                          uint64_t offset, struct names *names)
+static location_id locate(struct generated *generated, const struct generated_piece *piece,
+                          function_id function, uint64_t offset, struct names *names)
 {
     struct location location = {function};
     if (piece->lines) {
         size_t count = array_count_up_to(piece->lines, offset, offset);
         if (piece->methods)
-            return locate_in_methods(piece, MAXIMUM(count, (size_t)1),
+            return locate_in_methods(generated, piece, MAXIMUM(count, (size_t)1),
                                      names->functions[function].module, names);
         const struct generated_line *line = &piece->lines[count ? count - 1 : 0];
-        location.file = intern_string(&names->strings, piece->files[line->file]);
+        location.file = name_file(generated, piece, line->file, names);
         location.line = line->line;
     }
     return names_intern_location(names, location);
 }
 
-static void keep_code(const struct generated_piece *piece, function_id function, struct frame start,
-                      struct names *names)
+static void keep_code(struct generated *generated, const struct generated_piece *piece,
+                      function_id function, struct frame start, struct names *names)
 {
     struct code code = {start.module, start.address,
                         (uint8_t *)memory_copy_text(piece->bytes, piece->size),
                         .size = piece->size};
-    arrput(code.lines, ((struct code_line){0, locate(piece, function, 0, names)}));
+    arrput(code.lines, ((struct code_line){0, locate(generated, piece, function, 0, names)}));
     array_each (line, piece->lines) {
-        location_id location = locate(piece, function, line->offset, names);
+        location_id location = locate(generated, piece, function, line->offset, names);
         if (location != arrlast(code.lines).location)
             arrput(code.lines, ((struct code_line){(uint32_t)line->offset, location}));
     }
@@ -207,16 +224,20 @@ location_id generated_locate(struct generated *generated, struct generated_reque
     pthread_mutex_unlock(&generated->lock);
     if (!piece)
         return 0;
+    generated->files = request.files;
     uint64_t offset = frame.address % (UINT64_C(1) << GENERATED_ADDRESS_BITS) - piece->start;
     function_id function = add_function(generated, piece, frame.module, names);
-    location_id location = locate(piece, function, offset, names);
+    location_id location = locate(generated, piece, function, offset, names);
     if (request.keeps_code && piece->bytes && !piece->is_archived) {
-        keep_code(piece, function, (struct frame){frame.address - offset, frame.module}, names);
+        keep_code(generated, piece, function, (struct frame){frame.address - offset, frame.module},
+                  names);
         piece->is_archived = true;
     }
     // The file that chose the paths stands in for a binary.
-    struct image binary = {.status = piece->told_by};
-    if (request.keeps_source && piece->has_our_files)
-        archive_sources(request.archive, &(struct module_names){.image = &binary}, location, names);
+    struct image binary = {.status = piece->told_by, .roots = piece->roots};
+    if (request.keeps_source && piece->may_have_source)
+        archive_sources(request.archive,
+                        &(struct module_names){.image = &binary, .files = request.files}, location,
+                        names);
     return location;
 }

@@ -36,7 +36,8 @@ struct generated_piece {
     struct generated_line *lines;     // an array, in order
     char **files;                     // an array
     struct generated_method *methods; // an array: empty, or one for each file
-    bool has_our_files;               // its process sees the files that we do
+    struct root_set *roots;           // where those paths lead; NULL for our own root
+    bool may_have_source;             // `told_by` is known
     struct stat told_by;              // the file that describes it, whose owner chose those paths
 
     uint64_t layer; // for this module: one more than the high bits, once all of it is placed
@@ -57,6 +58,7 @@ uint64_t generated_place(struct generated *generated, struct generated_piece *pi
 struct generated_request {
     struct frame frame;
     struct archive *archive;
+    struct source_names *files;
     bool keeps_code;
     bool keeps_source;
 };

@@ -149,7 +149,7 @@ location_id symbolizer_locate(struct symbolizer *symbolizer, struct frame frame)
     if (options->generated && strcmp(module->module.path, GENERATED_MODULE) == 0)
         return generated_locate(options->generated,
                                 (struct generated_request){frame, &symbolizer->archive,
-                                                           options->keeps_code,
+                                                           &symbolizer->files, options->keeps_code,
                                                            options->keeps_source},
                                 symbolizer->names);
     location_id location = module_names_locate(module, frame.address, symbolizer->names);

@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+import signal
 import unittest
 from pathlib import Path
 
 from harness import ALL_ENGINES, Recording, TestCase, needs_root, read_line, unshare, wait_until
 from stacks import describe, weight
-from toolchain import FRAME_POINTERS, build
+from toolchain import FRAME_POINTERS, PROGRAMS, build, require
+from viewer import Viewer
 
 CLOCK_SOURCE = Path("/sys/devices/system/clocksource/clocksource0/current_clocksource")
 
@@ -72,6 +74,32 @@ class Dumps(JitTestCase):
         names = [self.callees(recording, "run_old", "--process", str(pid)) for pid in pids]
         self.assertCountEqual(names, [{"old_code"}, {"child_old_code"}])
 
+    def test_a_child_keeps_the_name_that_its_code_had_at_the_fork(self) -> None:
+        self.assert_names(self.run_jit("inherit", "buffered"))
+
+    def test_code_that_is_written_through_a_second_mapping(self) -> None:
+        self.assert_names(self.run_jit("memfd"))
+
+    def test_the_stacks_of_allocations_and_frees(self) -> None:
+        self.assert_names(self.record(runtime(), "allocate", "buffered", flags=("--preset", "malloc")))
+
+    def test_the_viewer_lists_the_names_while_it_records(self) -> None:
+        viewer = Viewer(self, "--no-browser")
+        viewer.post("start", command=f"{runtime()} linger", frequency=4000)
+        names = {"old_code", "new_code"}
+        live = viewer.wait_for(lambda job: names <= {row["name"] for row in job.get("functions", [])}, "names")
+        self.assertEqual(live["state"], "recording")
+        viewer.post("stop")
+        viewer.wait_until_over()
+
+    @needs_root
+    def test_source_comes_from_the_root_of_its_container(self) -> None:
+        other = self.folder / "other.c"
+        other.write_text("".join(f"inside {line}\n" for line in range(1, 30)))
+        script = f'mount --bind {other} {PROGRAMS / "jit_runtime.c"} && exec "$0" "$@"'
+        recording = self.run_jit("once", wrapper=(*unshare("--mount"), "sh", "-c", script))
+        self.assertIn("inside 11", recording.read("annotate", "old_code"))
+
     def test_moved_code_with_stamps_of_the_cycle_counter(self) -> None:
         if CLOCK_SOURCE.read_text() != "tsc\n":
             self.skipTest("the kernel does not trust the cycle counter")
@@ -112,6 +140,47 @@ class Maps(JitTestCase):
 
     def test_a_stale_map_is_ignored(self) -> None:
         self.assert_unused("stale", is_refused=False)
+
+
+class Late(JitTestCase):
+    def record_while_stopped(self, *words: str) -> Recording:
+        """The program is gone before the recorder hears of it."""
+        self.drop_privileges()
+        script = 'echo ready; read go; "$0" "$@"; echo done'
+        recorder = self.start_recorder("--", "sh", "-c", script, runtime(), "brief", "once", *words)
+        read_line(recorder)
+        recorder.send_signal(signal.SIGSTOP)
+        recorder.stdin.write("\n")
+        recorder.stdin.flush()
+        while (line := read_line(recorder)) != "done":
+            self.addCleanup(Path(line).unlink)
+        recorder.send_signal(signal.SIGCONT)
+        return self.finish_recorder(recorder)
+
+    def test_the_files_of_a_process_that_is_gone_are_found(self) -> None:
+        for word in "map", "dump":
+            with self.subTest(word):
+                leaves = {stack.frames[-1] for stack in self.record_while_stopped(word).stacks}
+                self.assertIn("old_code", leaves)
+
+
+class Imported(JitTestCase):
+    def test_a_map_names_a_perf_data_file_only_if_it_is_of_that_run(self) -> None:
+        record = (require("perf"), *"record -qNBg --no-bpf-event -e cpu-clock:u -o perf.data".split())
+        path = Path(self.finish(self.start(*record, runtime(), "map", "once")).stdout.strip())
+        self.addCleanup(path.unlink, missing_ok=True)
+        recording = Recording(self, self.folder / "perf.data")
+        self.assertEqual(self.callees(recording, "run_old"), {"old_code"})
+
+        beside = self.copy(path)
+        path.unlink()
+        self.assertEqual(self.callees(Recording(self, recording.path), "run_old"), {"old_code"})
+        written = recording.path.stat().st_mtime
+        for shift in -3600, 3600:
+            os.utime(beside, (written + shift, written + shift))
+            recording = Recording(self, recording.path)
+            self.assertEqual(self.callees(recording, "run_old"), {"[anonymous]"})
+            self.assertIn("jit-other-run", recording.notices)
 
 
 if __name__ == "__main__":

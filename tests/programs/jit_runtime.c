@@ -4,7 +4,9 @@
 
 #include <fcntl.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -22,6 +24,19 @@ static unsigned char countdown[] = {
     0x5d, 0xc3,                   // pop %rbp; ret
 };
 
+// For "allocate": calls the function that it is given, for 64 bytes.
+static const unsigned char caller[sizeof countdown] = {
+    0x55, 0x48, 0x89, 0xe5, // push %rbp; mov %rsp, %rbp
+    0x48, 0x89, 0xf8,       // mov %rdi, %rax
+    0x6a, 0x40, 0x5f,       // push $64; pop %rdi
+    0xff, 0xd0,             // call *%rax
+    0x5d, 0xc3,             // pop %rbp; ret
+};
+
+typedef void *generated(void *allocate(size_t));
+
+static ptrdiff_t writable_offset; // from the code to where it is written
+static bool release_blocks;
 static char **words;
 static FILE *output;
 static uint64_t code_index;
@@ -109,13 +124,19 @@ static void dump_code(uint64_t start, const char *name, uint64_t line)
 static void compile(unsigned char *place, const char *name, unsigned char line)
 {
     countdown[COUNT_OFFSET] = line;
-    memcpy(place, countdown, sizeof countdown);
+    memcpy(place + writable_offset, has("allocate") ? caller : countdown, sizeof countdown);
     if (has("map"))
         fprintf(output, "%lx %zx %s\n", (uintptr_t)place, sizeof countdown, name);
     else
         dump_code((uintptr_t)place, name, line);
     if (!has("buffered"))
         fflush(output);
+}
+
+static void release(void *block)
+{
+    if (release_blocks)
+        free(block);
 }
 
 static void move(const unsigned char *from, unsigned char *to)
@@ -126,16 +147,41 @@ static void move(const unsigned char *from, unsigned char *to)
     put_record(1, fields, sizeof fields, 0);
 }
 
-FRAME void run_old(void (*code)(void))
+FRAME void run_old(generated *code)
 {
     for (CPU_TIME_US(DEFAULT_SPIN_US))
-        code();
+        release(code(malloc));
 }
 
-FRAME void run_new(void (*code)(void))
+FRAME void run_new(generated *code)
 {
     for (CPU_TIME_US(2LL * DEFAULT_SPIN_US))
-        code();
+        release(code(malloc));
+}
+
+static unsigned char *map_page(void)
+{
+    int descriptor = has("memfd") ? memfd_create("code", 0) : -1;
+    unsigned char *page =
+        mmap(NULL, 4096, PROT_READ | PROT_EXEC | (descriptor < 0 ? PROT_WRITE : 0),
+             descriptor < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, descriptor, 0);
+    CHECK(page != MAP_FAILED);
+    if (descriptor < 0)
+        return page;
+    unsigned char *writable = mmap(NULL, 4096, PROT_WRITE, MAP_SHARED, descriptor, 0);
+    CHECK(writable != MAP_FAILED && ftruncate(descriptor, 4096) == 0);
+    writable_offset = writable - page;
+    return page;
+}
+
+// The child runs what it inherited, with no file of its own, while the parent replaces that.
+static void bequeath(unsigned char *page)
+{
+    fflush(stdout);
+    if (fork() != 0)
+        return;
+    run_old((generated *)page);
+    _exit(0);
 }
 
 // Until the recorder, which may be late, has found the files.
@@ -149,9 +195,8 @@ static void await_input(void)
 int main(int argc, char **argv)
 {
     words = argv + (argc > 0);
-    unsigned char *page =
-        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(page != MAP_FAILED);
+    release_blocks = has("allocate");
+    unsigned char *page = map_page();
     bool is_child = has("fork") && fork() == 0;
     if (has("map"))
         open_map();
@@ -160,17 +205,23 @@ int main(int argc, char **argv)
     compile(page, is_child ? "child_old_code" : "old_code", 10);
     if (has("stale"))
         age_map();
-    run_old((void (*)(void))page);
+    if (has("inherit"))
+        bequeath(page);
+    else
+        run_old((generated *)page);
     if (!has("once")) {
         unsigned char *place = has("move") ? page + MOVED_OFFSET : page;
         compile(place, is_child ? "child_new_code" : "new_code", 20);
         if (has("move"))
             move(place, page);
-        run_new((void (*)(void))(has("move") ? page : place));
+        run_new((generated *)(has("move") ? page : place));
     }
     if (has("cut"))
         put("half", 4);
-    await_input();
+    if (has("linger"))
+        pause();
+    if (!has("brief"))
+        await_input();
     wait(NULL);
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "capture/jit/files.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
 #include "base/array.h"
@@ -16,15 +17,6 @@
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-// Whether an entry in a process's folder of /proc leads where ours does.
-static bool shares(uint32_t pid, const char *entry)
-{
-    AUTO_FREE char *theirs = memory_format("/proc/%u/%s", pid, entry);
-    AUTO_FREE char *ours = memory_format("/proc/self/%s", entry);
-    struct stat a, b;
-    return stat(theirs, &a) == 0 && stat(ours, &b) == 0 && is_same_file(&a, &b);
 }
 
 // The folder that holds `path`, under `root`, or -1.
@@ -44,16 +36,25 @@ static int open_folder_of(const char *root, const char *path)
 bool jit_home_open(struct jit_home *home, uint32_t pid)
 {
     AUTO_FREE char *root = memory_format("/proc/%u/root", pid);
-    *home = (struct jit_home){pid, .uid = procfs_status_number(pid, "Uid:", 10)};
+    *home = (struct jit_home){pid, .root_pid = pid, .uid = procfs_status_number(pid, "Uid:", 10)};
     home->temporary_folder = open_folder_of(root, "/tmp/");
-    home->has_our_files = shares(pid, "root") && shares(pid, "ns/mnt");
     home->started_unix_ns =
         clock_read_ns(CLOCK_REALTIME) - clock_read_ns(CLOCK_BOOTTIME) + procfs_started_ns(pid);
-    // This comes last, to show that the process lived through the rest.
     home->own_pid = procfs_innermost_pid(pid);
-    if (!home->own_pid)
+    // This comes last, to show that the process lived through the rest. A zombie has no root.
+    struct stat status;
+    bool is_alive = home->own_pid && (stat(root, &status) == 0 || errno == EACCES);
+    if (!is_alive)
         jit_home_close(home);
-    return home->own_pid;
+    return is_alive;
+}
+
+// Only in our own namespace is its pid known.
+void jit_home_hand_down(struct jit_home *home, uint32_t pid, uint64_t started_ns)
+{
+    home->own_pid = home->own_pid == home->pid ? pid : 0;
+    home->pid = pid;
+    home->started_unix_ns = clock_read_ns(CLOCK_REALTIME) - clock_now_ns() + started_ns;
 }
 
 void jit_home_close(struct jit_home *home)
@@ -107,7 +108,7 @@ static int open_held_dump(struct jit_home *home, uint64_t inode)
 // An event has the path as the process sees it, but /proc has it as we do, where we can.
 int jit_home_open_dump(struct jit_home *home, const struct event *mapping)
 {
-    AUTO_FREE char *own_root = memory_format("/proc/%u/root", home->pid);
+    AUTO_FREE char *own_root = memory_format("/proc/%u/root", home->root_pid);
     const char *roots[] = {own_root, "/"};
     const char *name = file_base_name(mapping->text);
     for (size_t i = 0; i < COUNT_OF(roots); i++) {
@@ -124,7 +125,7 @@ int jit_home_open_map(struct jit_home *home, int current, bool *is_stale)
 {
     AUTO_FREE char *name = memory_format("perf-%u.map", home->own_pid);
     struct stat status, known;
-    if (home->temporary_folder < 0 ||
+    if (home->temporary_folder < 0 || !home->own_pid ||
         fstatat(home->temporary_folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
         (current >= 0 && fstat(current, &known) == 0 && is_same_file(&status, &known)))
         return -1;

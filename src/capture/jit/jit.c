@@ -1,27 +1,58 @@
 #include "capture/jit/jit.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/jit/files.h"
 
+// A pid that was used again can close the chain of parents into a ring.
+enum { MOST_FOREBEARS = 64 };
+
 struct jit_process {
     struct jit_home home;
-    struct jit_log log;
+    struct jit_lineage *lineage;
     struct jit_sites sites;
     bool is_released;
 };
 
-static struct jit_process *add_process(struct jit *jit, uint32_t pid)
+// A process that is gone is taken to have had the user and the folders of its nearest living
+// forebear. At the last, that is dogfish.
+static struct jit_home find_home(const struct jit *jit, uint32_t pid)
 {
     struct jit_home home;
-    if (!jit_home_open(&home, pid))
-        return NULL;
+    if (jit_home_open(&home, pid))
+        return home;
+    uint32_t forebear = pid;
+    bool is_found = false;
+    for (int i = 0; !is_found && i < MOST_FOREBEARS && forebear; i++) {
+        forebear = (uint32_t)map_get(&jit->parents, forebear);
+        is_found = forebear && jit_home_open(&home, forebear);
+    }
+    if (!is_found)
+        jit_home_open(&home, (uint32_t)getpid());
+    jit_home_hand_down(&home, pid, MAXIMUM(map_get(&jit->births_ns, pid), jit->output.origin_ns));
+    return home;
+}
+
+static struct root_set *find_roots(struct jit *jit, const struct event *event)
+{
+    struct root *root = roots_of_event(jit->roots, event);
+    struct root_set *set = map_get_pointer(&jit->root_sets, (uintptr_t)root);
+    if (root && !set) {
+        set = root_set_create();
+        root_set_add(set, root);
+        map_put_pointer(&jit->root_sets, (uintptr_t)root, set);
+    }
+    return set;
+}
+
+static struct jit_process *add_process(struct jit *jit, uint32_t pid, struct jit_lineage *lineage)
+{
     struct jit_process *process = ALLOCATE(struct jit_process, 1);
     *process = (struct jit_process){
-        home,
-        {.descriptor = -1},
-        {pid, home.has_our_files, map_get(&jit->pids, pid) ? jit->event_ns : 0}};
+        find_home(jit, pid), lineage, {pid, map_get(&jit->pids, pid) ? jit->event_ns : 0}};
     map_put(&jit->pids, pid, true);
     arrput(jit->processes, process);
     return process;
@@ -30,7 +61,8 @@ static struct jit_process *add_process(struct jit *jit, uint32_t pid)
 static void destroy_process(struct jit_process *process)
 {
     jit_home_close(&process->home);
-    jit_log_deinit(&process->log);
+    process->lineage->has_ended = true;
+    jit_lineage_release(process->lineage);
     jit_sites_deinit(&process->sites);
     free(process);
 }
@@ -41,11 +73,17 @@ void jit_deinit(struct jit *jit)
         destroy_process(*process);
     arrfree(jit->processes);
     map_deinit(&jit->pids);
+    map_deinit(&jit->parents);
+    map_deinit(&jit->births_ns);
+    size_t cursor = 0;
+    for (struct root_set *set; (set = map_next_pointer(&jit->root_sets, &cursor));)
+        root_set_release(set);
+    map_deinit(&jit->root_sets);
 }
 
 static void look_for_map(struct jit_process *process)
 {
-    struct jit_log *log = &process->log;
+    struct jit_log *log = &process->lineage->log;
     bool is_stale = false;
     int descriptor =
         log->is_dump ? -1 : jit_home_open_map(&process->home, log->descriptor, &is_stale);
@@ -62,14 +100,15 @@ static void look_for_map(struct jit_process *process)
 
 void jit_adopt_dump(struct jit_process *process, int descriptor)
 {
-    jit_log_deinit(&process->log);
+    jit_log_deinit(&process->lineage->log);
+    map_deinit(&process->lineage->pieces);
     jit_sites_forget_codes(&process->sites);
-    process->log = (struct jit_log){descriptor, .is_dump = true};
+    process->lineage->log = (struct jit_log){descriptor, .is_dump = true};
 }
 
 static void open_dump(struct jit *jit, struct jit_process *process, const struct event *event)
 {
-    int descriptor = process->log.is_dump ? -1 : jit_home_open_dump(&process->home, event);
+    int descriptor = process->lineage->log.is_dump ? -1 : jit_home_open_dump(&process->home, event);
     if (descriptor < 0)
         return;
     jit_adopt_dump(process, descriptor);
@@ -85,19 +124,26 @@ void jit_see_mapping(struct jit *jit, const struct event *event, const struct mo
     bool is_generated =
         module->kind == MODULE_ANONYMOUS &&
         (text_starts_with(module->path, "[anon") || text_starts_with(module->path, "[heap"));
-    if (!*process && (is_dump || is_generated))
-        *process = add_process(jit, event->pid);
+    if (!*process && (is_dump || is_generated)) {
+        *process =
+            add_process(jit, event->pid, jit_lineage_create(NULL, (struct jit_fork_time){0}));
+        (*process)->lineage->roots = find_roots(jit, event);
+    }
     if (*process && is_dump)
         open_dump(jit, *process, event);
-    else if (*process && (*process)->log.descriptor < 0)
+    else if (*process && (*process)->lineage->log.descriptor < 0)
         look_for_map(*process);
 }
 
-void jit_see_fork(struct jit *jit, const struct jit_process *parent, uint32_t pid,
-                  struct jit_process **process)
+void jit_see_fork(struct jit *jit, const struct jit_fork *fork, struct jit_process **process)
 {
-    if (parent)
-        *process = add_process(jit, pid);
+    if (fork->parent_pid && fork->time.earliest_ns) {
+        map_put(&jit->parents, fork->pid, fork->parent_pid);
+        map_put(&jit->births_ns, fork->pid, fork->time.earliest_ns);
+    }
+    if (fork->parent)
+        *process =
+            add_process(jit, fork->pid, jit_lineage_create(fork->parent->lineage, fork->time));
 }
 
 void jit_see_stack(struct jit *jit, struct jit_process *process, node_id leaf)
@@ -106,8 +152,14 @@ void jit_see_stack(struct jit *jit, struct jit_process *process, node_id leaf)
     for (node_id node = process ? leaf : 0; node; node = profile->nodes[node].parent) {
         frame_id frame = profile->nodes[node].frame;
         if (profile->modules[profile->frames[frame].module].kind == MODULE_ANONYMOUS)
-            jit_sites_see(&process->sites, &jit->output, frame, jit->event_ns);
+            jit_sites_see(&process->sites, &jit->output, frame, jit->event_ns, jit->event_ns);
     }
+}
+
+void jit_see_frame(struct jit *jit, struct jit_process *process, frame_id frame)
+{
+    if (process)
+        jit_sites_see(&process->sites, &jit->output, frame, 0, UINT64_MAX);
 }
 
 void jit_release(struct jit_process *process)
@@ -118,7 +170,7 @@ void jit_release(struct jit_process *process)
 
 static void note_flaws(struct jit *jit, const struct jit_process *process, struct run *run)
 {
-    const struct jit_log *log = &process->log;
+    const struct jit_log *log = &process->lineage->log;
     run->jit_refused |= process->home.has_refused && log->descriptor < 0 && process->sites.all;
     run->jit_damaged |= log->is_damaged;
     run->jit_unstamped |= log->lacks_stamps;
@@ -132,18 +184,20 @@ static void tend_process(struct jit *jit, struct jit_process *process)
 {
     look_for_map(process);
 
-    struct jit_log *log = &process->log;
+    struct jit_log *log = &process->lineage->log;
     // A dump tells the times itself, so it need not be read before there is something to name.
-    if (log->is_dump && process->sites.all)
+    if (log->is_dump && (process->sites.all || process->lineage->references > 1))
         jitdump_read(
             log, (struct jit_clocks){jit->first_anchor, stamps_read(jit->first_anchor.stamp != 0)});
     else if (!log->is_dump && log->descriptor >= 0)
         perf_map_read(log, clock_now_ns());
-    jit_sites_match(&process->sites, &jit->output, log);
+    jit_sites_match(&process->sites, &jit->output, process->lineage);
+    jit_lineage_shorten(process->lineage);
     note_flaws(jit, process, &jit->output.builder->profile->run);
 }
 
-// Of two programs with one pid the older comes first, so that the other's renames replace its own.
+// The older come first: a parent's log is read before its children need it, and of two programs
+// with one pid, the later one's renames replace the other's.
 void jit_tend(struct jit *jit)
 {
     jit->output.builder->profile->run.jit_cut = jit->has_ended_cut;

@@ -1,9 +1,11 @@
 #include "capture/jit/sites.h"
 
+#include <xxhash.h>
+
 struct matcher {
     struct jit_sites *sites;
     const struct jit_output *output;
-    const struct jit_log *log;
+    struct jit_lineage *lineage;
 };
 
 static void add_rename(const struct jit_sites *sites, const struct jit_output *output,
@@ -16,7 +18,7 @@ static void add_rename(const struct jit_sites *sites, const struct jit_output *o
 }
 
 void jit_sites_see(struct jit_sites *sites, const struct jit_output *output, frame_id frame,
-                   uint64_t time_ns)
+                   uint64_t time_ns, uint64_t last_ns)
 {
     uint64_t *slot = map_slot(&sites->by_frame, frame);
     if (!*slot) {
@@ -31,7 +33,7 @@ void jit_sites_see(struct jit_sites *sites, const struct jit_output *output, fra
         site->from_ns = time_ns;
     }
     site->is_open = site->is_seen_anew = true;
-    site->last_ns = MAXIMUM(site->last_ns, time_ns);
+    site->last_ns = MAXIMUM(site->last_ns, last_ns);
 }
 
 static void name_site(const struct matcher *matcher, const struct jit_site *site,
@@ -40,67 +42,71 @@ static void name_site(const struct matcher *matcher, const struct jit_site *site
     const struct jit_output *output = matcher->output;
     uint64_t address = generated_place(output->generated, piece,
                                        output->builder->profile->frames[site->frame].address);
-    module_id module = catalog_module_id(output->catalog, &output->catalog->generated->rules);
+    module_id module = known_module_row(output->module, output->builder->profile, output->images);
     frame_id meant = address ? stack_builder_frame(output->builder, module, address) : site->frame;
     add_rename(matcher->sites, output, site->frame, meant, since_ns);
 }
 
-static struct generated_piece *find_piece(const struct matcher *matcher, uint32_t number)
+// `older` is NULL for several.
+static struct generated_piece *find_doubt(const struct matcher *matcher,
+                                          const struct generated_piece *older,
+                                          const struct generated_piece *newer)
 {
-    struct generated_piece *known = map_get_pointer(&matcher->sites->pieces, number);
-    if (known)
-        return known;
-    const struct jit_log *log = matcher->log;
-    const struct jit_code *code = &log->history.codes[number - 1];
-    struct generated_piece piece = {
-        memory_copy_string(intern_text(&log->history.names, code->name)), .start = code->start,
-        .size = code->size};
-    piece.has_our_files =
-        matcher->sites->has_our_files && fstat(log->descriptor, &piece.told_by) == 0;
-    jitdump_describe(log, code, &piece);
-    known = generated_add(matcher->output->generated, piece);
-    map_put_pointer(&matcher->sites->pieces, number, known);
-    return known;
-}
-
-// `older` is 0 for several.
-static struct generated_piece *find_doubt(const struct matcher *matcher, uint32_t older,
-                                          uint32_t newer)
-{
-    const struct intern_table *names = &matcher->log->history.names;
-    uint64_t key = map_pair(newer, older);
-    struct generated_piece *piece = map_get_pointer(&matcher->sites->pieces, key);
+    AUTO_FREE char *name =
+        memory_format("%s or %s", older ? older->name : "earlier code", newer->name);
+    uint64_t key = XXH3_64bits(name, strlen(name));
+    struct generated_piece *piece = map_get_pointer(&matcher->sites->doubts, key);
     if (piece)
         return piece;
-    char *name = memory_format("%s or %s", older ? intern_text(names, older) : "earlier code",
-                               intern_text(names, newer));
     piece = generated_add(matcher->output->generated,
-                          (struct generated_piece){name, .is_doubtful = true});
-    map_put_pointer(&matcher->sites->pieces, key, piece);
+                          (struct generated_piece){memory_copy_string(name), .is_doubtful = true});
+    map_put_pointer(&matcher->sites->doubts, key, piece);
     return piece;
 }
 
 // While it is not known whether the code had come yet, the name says what else it may have been.
 static void follow_code(const struct matcher *matcher, struct jit_site *site, uint32_t number)
 {
-    const struct jit_code *codes = matcher->log->history.codes;
-    const struct jit_code *code = &codes[number - 1];
-    uint32_t older = site->code ? codes[site->code - 1].name : code->name;
+    struct generated *generated = matcher->output->generated;
+    const struct jit_code *code = &matcher->lineage->log.history.codes[number - 1];
+    struct generated_piece *piece = jit_lineage_piece(matcher->lineage, number, generated);
+    const struct generated_piece *older =
+        site->code              ? jit_lineage_piece(matcher->lineage, site->code, generated)
+        : site->surely_inherits ? site->inherited
+                                : piece;
     bool is_in_doubt = code->earliest_ns < site->doubt_until_ns;
     uint64_t since_ns = is_in_doubt ? site->doubt_until_ns : code->earliest_ns;
-    if (older != code->name && code->earliest_ns < code->latest_ns) {
-        name_site(matcher, site, find_doubt(matcher, is_in_doubt ? 0 : older, code->name),
+    if (strcmp(older->name, piece->name) != 0 && code->earliest_ns < code->latest_ns) {
+        name_site(matcher, site, find_doubt(matcher, is_in_doubt ? NULL : older, piece),
                   code->earliest_ns);
         since_ns = site->doubt_until_ns = code->latest_ns;
     }
-    name_site(matcher, site, find_piece(matcher, number), since_ns);
+    name_site(matcher, site, piece, since_ns);
     site->code = number;
+}
+
+// Its rename replaces all earlier ones, so the process's own codes are then followed again.
+static void follow_legacy(const struct matcher *matcher, struct jit_site *site, uint64_t address)
+{
+    struct jit_legacy legacy =
+        jit_lineage_legacy(matcher->lineage, address, matcher->output->generated);
+    struct generated_piece *piece =
+        legacy.older
+            ? find_doubt(matcher, legacy.has_several_older ? NULL : legacy.older, legacy.piece)
+            : legacy.piece;
+    if (!piece || piece == site->inherited)
+        return;
+    name_site(matcher, site, piece, 0);
+    site->inherited = piece;
+    site->surely_inherits = legacy.is_sure;
+    site->doubt_until_ns = site->code = 0;
 }
 
 static void match_site(const struct matcher *matcher, struct jit_site *site)
 {
-    const struct jit_history *history = &matcher->log->history;
+    const struct jit_history *history = &matcher->lineage->log.history;
     uint64_t address = matcher->output->builder->profile->frames[site->frame].address;
+    follow_legacy(matcher, site, address);
     AUTO_ARRAY uint32_t *numbers = jit_history_find(history, address, site->code, site->from_ns);
     array_each (number, numbers)
         if (history->codes[*number - 1].earliest_ns <= site->last_ns)
@@ -108,17 +114,19 @@ static void match_site(const struct matcher *matcher, struct jit_site *site)
 }
 
 void jit_sites_match(struct jit_sites *sites, const struct jit_output *output,
-                     const struct jit_log *log)
+                     struct jit_lineage *lineage)
 {
-    bool has_new_codes = arrlenu(log->history.codes) != sites->known_codes;
-    sites->known_codes = arrlenu(log->history.codes);
+    size_t code_count = jit_lineage_count_codes(lineage);
+    bool has_new_codes = code_count != sites->known_codes;
+    sites->known_codes = code_count;
+    uint64_t horizon_ns = jit_lineage_awaits_legacy(lineage) ? 0 : lineage->log.horizon_ns;
     size_t kept = 0;
     array_each (index, sites->open) {
         struct jit_site *site = &sites->all[*index];
         if (has_new_codes || site->is_seen_anew)
-            match_site(&(struct matcher){sites, output, log}, site);
+            match_site(&(struct matcher){sites, output, lineage}, site);
         site->is_seen_anew = false;
-        site->is_open = site->last_ns >= log->horizon_ns;
+        site->is_open = site->last_ns >= horizon_ns;
         if (site->is_open)
             sites->open[kept++] = *index;
     }
@@ -129,7 +137,6 @@ void jit_sites_forget_codes(struct jit_sites *sites)
 {
     array_each (site, sites->all)
         site->doubt_until_ns = site->code = 0;
-    map_deinit(&sites->pieces);
     sites->known_codes = 0;
 }
 
@@ -138,5 +145,5 @@ void jit_sites_deinit(struct jit_sites *sites)
     arrfree(sites->all);
     arrfree(sites->open);
     map_deinit(&sites->by_frame);
-    map_deinit(&sites->pieces);
+    map_deinit(&sites->doubts);
 }

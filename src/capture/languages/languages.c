@@ -57,10 +57,10 @@ static struct jit_home guess_home(const struct run *run, uint32_t pid)
 {
     return (struct jit_home){.pid = pid,
                              .own_pid = pid,
+                             .root_pid = pid,
                              .uid = getuid(),
                              .started_unix_ns = run->started_unix_ns,
-                             .temporary_folder = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC),
-                             .has_our_files = true};
+                             .temporary_folder = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC)};
 }
 
 static void add_process(struct languages *languages, struct language_process known, uint32_t pid,

@@ -64,6 +64,7 @@ static void add_mapping(void *context, const struct event *event)
     if (!image_at(mapping.source->image, mapping.start - mapping.bias).size)
         mapping = catalog_mapping(code->base->stacker->tasks->catalog, event);
     address_space_map(&code->space, mapping);
+    jit_see_mapping(code->base->stacker->tasks->jit, event, mapping.source->module, &code->jit);
 }
 
 void code_look(struct traced_code *code, uint64_t generation)
@@ -139,7 +140,10 @@ static struct code_frame make_frame(struct traced_code *code, uint64_t pc)
     bool was_called = !(pc & RUNTIME_INTERRUPTED) && !unwind_rule_is_planted(rule);
     uint64_t address = (pc & ~RUNTIME_INTERRUPTED) - mapping->bias - was_called;
     module_id module = catalog_module_id(stacker->tasks->catalog, mapping->source);
-    return (struct code_frame){stack_builder_frame(&stacker->builder, module, address), traits};
+    frame_id frame = stack_builder_frame(&stacker->builder, module, address);
+    if (is_generated)
+        jit_see_frame(stacker->tasks->jit, code->jit, frame);
+    return (struct code_frame){frame, traits};
 }
 
 struct code_frame code_frame_of(struct traced_code *code, uint64_t pc)

@@ -20,8 +20,9 @@ struct traced_code {
     uint64_t runtime_base;
     uint64_t generation;
     struct address_space space;
-    struct map frames;  // by pc
-    struct map origins; // for its users, by a hash of pcs: it is emptied with `frames`
+    struct jit_process *jit; // NULL until it generates code
+    struct map frames;       // by pc
+    struct map origins;      // for its users, by a hash of pcs: it is emptied with `frames`
 };
 
 enum code_trait {

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "capture/runtime/reach.h"
 
@@ -17,6 +18,7 @@ static void destroy(struct traced_program *program)
 {
     map_deinit(&program->threads);
     file_close(&program->descriptor);
+    jit_release(program->code.jit);
     code_forget(&program->code);
     books_deinit(&program->books);
     free(program);
@@ -68,6 +70,24 @@ static void watch_exit(struct traced_programs *programs, struct traced_program *
         map_put_pointer(&programs->by_pid, pid, program);
 }
 
+// Only /proc tells when it was forked, and that to a clock tick.
+static void inherit_generated(const struct traced_programs *programs,
+                              const struct traced_program *parent, struct traced_program *program)
+{
+    struct jit *jit = programs->code_base->stacker->tasks->jit;
+    jit->event_ns = jit->output.origin_ns + programs->ledger->now_ns;
+    uint64_t boot_ns =
+        parent && parent->code.jit ? procfs_started_ns(program->code.pid) : UINT64_MAX;
+    if (boot_ns == UINT64_MAX)
+        return;
+    uint64_t asleep_ns = clock_read_ns(CLOCK_BOOTTIME) - clock_now_ns();
+    uint64_t started_ns = boot_ns - asleep_ns;
+    uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    struct jit_fork fork = {
+        parent->code.jit, parent->code.pid, program->code.pid, {started_ns, started_ns + tick_ns}};
+    jit_see_fork(jit, &fork, &program->code.jit);
+}
+
 struct traced_program *programs_find(struct traced_programs *programs,
                                      const struct runtime_identity *identity)
 {
@@ -87,8 +107,9 @@ struct traced_program *programs_find(struct traced_programs *programs,
     map_put_pointer(&programs->by_number, program->number, program);
     watch_exit(programs, program);
 
-    code_look(&program->code, identity->generation);
     const struct traced_program *parent = map_get_pointer(&programs->by_number, identity->parent);
+    inherit_generated(programs, parent, program);
+    code_look(&program->code, identity->generation);
     if (parent && !program->code.space.mappings)
         program->code.space = address_space_copy(&parent->code.space);
     char *name = complete_name(&program->code, identity->name);

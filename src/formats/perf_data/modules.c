@@ -8,6 +8,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "binary/debug_file.h"
+#include "capture/catalog.h"
+#include "symbolize/generated.h"
 
 // Takes over `image`, which may be NULL.
 static struct known_module *add_module(struct modules *modules, enum module_kind kind,
@@ -146,10 +148,10 @@ struct mapping modules_mapping(struct modules *modules, const struct event *even
     struct mapping mapping = {map->start, map->start + map->size};
     // That of 32-bit programs is another one, under the same name.
     bool is_vdso = strcmp(name, "[vdso]") == 0 && map->start > UINT32_MAX;
-    if (!is_vdso && (name[0] != '/' || name[1] == '/')) {
-        name = name[0] == '[' ? name : "[anonymous]";
+    const char *anonymous = catalog_anonymous_name(event);
+    if (!is_vdso && anonymous) {
         mapping.source =
-            &modules_find_named(modules, MODULE_ANONYMOUS, name, (struct build_id){0})->rules;
+            &modules_find_named(modules, MODULE_ANONYMOUS, anonymous, (struct build_id){0})->rules;
         return mapping;
     }
     mapping.source = &find_file(modules, event)->rules;
@@ -182,6 +184,7 @@ struct symbolizer *modules_create_symbolizer(const struct modules *modules)
         .keeps_code = options->code != CODE_OF_NONE && description_is_native(modules->description),
         .keeps_source = true,
         .kernel_list = modules->kernel_list,
+        .generated = modules->generated,
     };
     struct profile *profile = modules->profile;
     struct symbolizer *symbolizer = symbolizer_create(&profile->names, &wishes);
@@ -218,6 +221,7 @@ void modules_deinit(struct modules *modules)
     known_modules_deinit(&modules->known);
     arrfree(modules->images);
     address_space_deinit(&modules->kernel_space);
+    generated_destroy(modules->generated);
     free(modules->drivers);
     free(modules->kernel_list);
 }

@@ -21,6 +21,7 @@ struct modules {
     struct known_module *named_kernel;   // NULL unless its symbols can be had
     char *kernel_list; // the copy of /proc/kallsyms that has them, or NULL for that itself
     char *drivers;     // /proc/modules, if the kernel has not moved since
+    struct generated *generated;      // NULL unless a perf map has named code
     const struct image **images;      // by module id
     uint64_t perf_clock_zero_unix_ns; // the latest that it can be
     bool has_sought_kernel;

@@ -108,8 +108,10 @@ static void apply_fork(struct processes *processes, const struct event *event)
     struct recorded_thread parent =
         *processes_find(processes, event->parent.pid, event->parent.tid);
     struct recorded_program *program = parent.program;
-    if (event->pid != event->parent.pid)
+    if (event->pid != event->parent.pid) {
         program = copy_program(processes, event->pid, program->name, &program->space);
+        program->was_seen_to_start = true;
+    }
     add_thread(processes, program, event->tid, parent.name);
 }
 
@@ -135,6 +137,7 @@ static void apply_name(struct processes *processes, const struct event *event)
         program = event->kind == EVENT_EXEC
                       ? add_program(processes, event->pid, name)
                       : copy_program(processes, event->pid, name, &program->space);
+        program->was_seen_to_start = event->kind == EVENT_EXEC;
         add_thread(processes, program, event->tid, name);
         processes->first_exec = processes->first_exec ? processes->first_exec : name;
         return;

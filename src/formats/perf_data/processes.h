@@ -10,6 +10,7 @@ struct recorded_program {
     string_id name;
     struct address_space space;
     process_id row;
+    bool was_seen_to_start;
 };
 
 struct recorded_thread {

@@ -6,7 +6,7 @@
 #include "formats/perf_data/counters.h"
 #include "formats/perf_data/facts.h"
 #include "formats/perf_data/hot_frames.h"
-#include "formats/perf_data/processes.h"
+#include "formats/perf_data/maps.h"
 
 struct perf_reader {
     struct modules modules;
@@ -148,6 +148,7 @@ static struct error *read_profile(const struct foreign_file *file, struct profil
     result.strays += reader.strays;
     counters_finish(&reader.counters);
     access_observer_report(&reader.observer, true, &profile->accesses);
+    maps_name_code(&reader.processes, &reader.stacks.builder);
     give_names(&reader, file->options->progress);
     facts_describe_run(&reader.modules,
                        intern_text(&reader.processes.names, reader.processes.first_exec));
