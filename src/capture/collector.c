@@ -117,7 +117,7 @@ static void add_work(struct collector *collector, const struct event *event)
     node_id node = event->kind <= EVENT_SWITCH_OUT
                        ? stacker_add(&collector->stacker, task, &event->sample, is_in_kernel)
                        : 0;
-    if (event->kind == EVENT_SAMPLE)
+    for (uint32_t i = 0; event->kind == EVENT_SAMPLE && i <= event->sample.repeats; i++)
         add_sample(collector, event, task, node, is_in_kernel);
     if (tracker_is_in_use(&collector->tracker))
         tracker_add(&collector->tracker, event, task, node);

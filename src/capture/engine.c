@@ -7,6 +7,7 @@
 #include "capture/perf/access.h"
 #include "capture/perf/engine.h"
 #include "capture/perf/task_filter.h"
+#include "capture/ptrace/engine.h"
 #include "capture/runtime/engine.h"
 
 const struct engine_type *const engine_types[] = {
@@ -14,6 +15,7 @@ const struct engine_type *const engine_types[] = {
     &bpf_engine_type,
 #endif
     &perf_engine_type,
+    &ptrace_engine_type,
 };
 const size_t engine_type_count = COUNT_OF(engine_types);
 

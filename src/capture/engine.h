@@ -58,6 +58,8 @@ struct engine_totals {
     uint64_t lost;
     uint64_t throttles;
     uint64_t throttled_ns;
+    uint64_t sampled_stops; // these two as in struct run
+    uint64_t slowed_ns;
     struct counted_totals counted[MOST_SAMPLED_EVENTS]; // the losses above include theirs
 };
 

@@ -35,6 +35,7 @@ struct sample_event {
     struct stack_capture user; // its `word_size` is 0 where there is none, as in a kernel thread
     uint32_t user_stack_limit; // what the copy would hold, had it met no unmapped page
     uint32_t series;           // its row in the profile; 0 for a time sample
+    uint32_t repeats;          // how many more time samples it stands for
     uint64_t period;           // how many of its event it stands for
     uint64_t event_pc;         // where a precise event happened, if the stack may be from later
     bool is_after_event;       // the event was in the instruction before the leaf

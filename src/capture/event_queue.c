@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 
-// A block holds any event: what follows one is at most a perf record, 64 KiB.
+// A larger event gets a block of its own size.
 enum { BLOCK_BYTES = 1 << 20, SPARE_BLOCKS = 8 };
 
 struct entry {
@@ -26,7 +26,7 @@ static struct entry *add_entry(struct event_queue *queue, size_t data_size)
     if (!queue->used_blocks || queue->blocks[queue->used_blocks - 1].size + size > BLOCK_BYTES) {
         if (queue->used_blocks == arrlenu(queue->blocks))
             arrput(queue->blocks, (struct buffer){0});
-        buffer_reserve(&queue->blocks[queue->used_blocks++], BLOCK_BYTES);
+        buffer_reserve(&queue->blocks[queue->used_blocks++], MAXIMUM(size, (size_t)BLOCK_BYTES));
     }
     struct buffer *block = &queue->blocks[queue->used_blocks - 1];
     struct entry *entry = (struct entry *)(block->data + block->size);
@@ -39,12 +39,18 @@ void event_queue_push(struct event_queue *queue, const struct event *event)
 {
     const struct sample_event *sample = &event->sample;
     size_t text_size = event->text ? strlen(event->text) + 1 : 0;
-    struct entry *entry =
-        add_entry(queue, sample->kernel_stack.size + sample->user.memory.size + text_size);
+    size_t size = sample->kernel_stack.size + sample->user.memory.size + sample->user.outer.size;
+    for (size_t i = 0; i < SYSCALL_MAX_PATHS; i++)
+        size += event->paths[i].size;
+    struct entry *entry = add_entry(queue, size + text_size);
     entry->event = *event;
     uint8_t *out = entry->data;
     entry->event.sample.kernel_stack = copy_bytes(&out, sample->kernel_stack);
     entry->event.sample.user.memory = copy_bytes(&out, sample->user.memory);
+    entry->event.sample.user.outer = copy_bytes(&out, sample->user.outer);
+    for (size_t i = 0; i < SYSCALL_MAX_PATHS; i++)
+        if (event->paths[i].data)
+            entry->event.paths[i] = copy_bytes(&out, event->paths[i]);
     if (event->text)
         entry->event.text = memcpy(out, event->text, text_size);
 }

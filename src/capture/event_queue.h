@@ -1,4 +1,4 @@
-// Holds copies of perf events, with all that they point at, in the order they came. A zeroed queue
+// Holds copies of events, with all that they point at, in the order they came. A zeroed queue
 // is empty. It has no lock: hand a whole queue to another thread by swapping it with an empty one.
 #pragma once
 

@@ -140,9 +140,11 @@ struct error *launch_prepare_with(char *const *command, const struct launch_setu
 
 static void collect(struct launch *launch, int flags)
 {
+    while (launch->is_traced && !(flags & WNOHANG))
+        nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS}, NULL);
     // Only look at first: /proc forgets a child once it is collected.
     siginfo_t info = {0};
-    if (launch->has_ended ||
+    if (launch->has_ended || launch->is_traced ||
         waitid(P_PID, (id_t)launch->pid, &info, WEXITED | WNOWAIT | flags) != 0 || !info.si_pid)
         return;
     launch->ended_ns = clock_now_ns();

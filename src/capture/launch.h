@@ -18,6 +18,7 @@ struct launch {
     struct buffer variables; // "NAME=VALUE", each with a NUL, until they are sent
     bool has_failed;         // to exec
     bool has_ended;
+    _Atomic bool is_traced; // by the ptrace engine, which must see its end before it is collected
     int wait_status;
     // By clock_now_ns(): just before its exec, and when its end was found.
     uint64_t started_ns;

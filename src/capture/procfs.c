@@ -86,24 +86,29 @@ bool procfs_has_loader(uint32_t pid)
     return false;
 }
 
+bool procfs_thread_mappings(uint32_t pid, uint32_t tid, event_handler *handler, void *context)
+{
+    AUTO_FREE char *text = file_read_text("/proc/%u/maps", tid);
+    if (!text || !*text)
+        return false;
+    struct event event = {EVENT_MAP, pid, tid, .time_ns = clock_now_ns()};
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        if (parse_mapping(line, &event))
+            handler(context, &event);
+    return true;
+}
+
 void procfs_mappings(uint32_t pid, event_handler *handler, void *context)
 {
     // A main thread that has exited shows no mappings, while the other threads still do.
     AUTO_ARRAY uint32_t *tids = procfs_threads(pid);
-    array_each (tid, tids) {
-        AUTO_FREE char *text = file_read_text("/proc/%u/maps", *tid);
-        if (!text || !*text)
-            continue;
-        struct event event = {EVENT_MAP, pid, *tid, .time_ns = clock_now_ns()};
-        for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-            if (parse_mapping(line, &event))
-                handler(context, &event);
-        return;
-    }
+    array_each (tid, tids)
+        if (procfs_thread_mappings(pid, *tid, handler, context))
+            return;
 }
 
 // Counted from the end of the name, which may hold anything.
-enum stat_field { STAT_STATE = 1, STAT_USER_TIME = 12, STAT_START_TIME = 20 };
+enum stat_field { STAT_STATE = 1, STAT_USER_TIME = 12, STAT_START_TIME = 20, STAT_STACK = 26 };
 
 static char *find_stat_field(char *text, enum stat_field wanted)
 {
@@ -123,6 +128,13 @@ uint64_t procfs_started_ns(uint32_t pid)
     AUTO_FREE char *text = file_read_text("/proc/%u/stat", pid);
     char *field = find_stat_field(text, STAT_START_TIME);
     return field ? take_ticks_ns(&field) : UINT64_MAX;
+}
+
+uint64_t procfs_stack_start(uint32_t tid)
+{
+    AUTO_FREE char *text = file_read_text("/proc/%u/task/%u/stat", tid, tid);
+    const char *field = find_stat_field(text, STAT_STACK);
+    return field ? strtoull(field, NULL, 10) : 0;
 }
 
 bool procfs_is_older_than(uint32_t pid, uint64_t boot_time_ns)

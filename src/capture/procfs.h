@@ -40,6 +40,10 @@ bool procfs_is_older_than(uint32_t pid, uint64_t boot_time_ns);
 bool procfs_has_loader(uint32_t pid);
 // Reports each mapping as an EVENT_MAP.
 void procfs_mappings(uint32_t pid, event_handler *handler, void *context);
+// The same as one thread shows them. False if it shows none.
+bool procfs_thread_mappings(uint32_t pid, uint32_t tid, event_handler *handler, void *context);
+// The stack pointer that its program started with, or 0.
+uint64_t procfs_stack_start(uint32_t tid);
 // Of all its threads, in clock ticks' steps; with the children that it has waited for, if asked.
 bool procfs_cpu_times(uint32_t pid, bool with_children, struct cpu_times *times);
 // Exact, or 0.

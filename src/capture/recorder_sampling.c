@@ -128,6 +128,8 @@ struct engine_totals recorder_update_facts(struct recorder *recorder)
     run->lost = totals.lost;
     run->throttles = totals.throttles;
     run->throttled_ns = totals.throttled_ns;
+    run->sampled_stops = totals.sampled_stops;
+    run->slowed_ns = totals.slowed_ns;
     for (size_t i = 0; i < arrlenu(recorder->events); i++)
         update_counting(recorder, i, totals.counted[i]);
     watch_account(&recorder->watch, totals.cpu_ns, run);

@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "capture/ptrace/ptracer.h"
 
-static const int handled[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP, SIGCHLD};
+static const int handled[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,           SIGUSR1,
+                              SIGUSR2, SIGTSTP, SIGCHLD, PTRACER_END_SIGNAL};
 static sigset_t taken;
 
 void signals_take_over(void)
@@ -29,8 +31,11 @@ enum signal_event signals_wait(const struct launch *launch, unsigned timeout_ms)
 {
     struct timespec timeout = {timeout_ms / 1000, (long)(timeout_ms % 1000 * NS_PER_MS)};
     siginfo_t info;
-    int number = sigtimedwait(&taken, &info, &timeout);
-    if (number < 0 || number == SIGCHLD)
+    sigset_t awaited = taken;
+    if (ptracer_current())
+        sigdelset(&awaited, SIGCHLD);
+    int number = sigtimedwait(&awaited, &info, &timeout);
+    if (number < 0 || number == SIGCHLD || number == PTRACER_END_SIGNAL)
         return SIGNAL_NONE;
     // The terminal signals the whole process group, and so does a command that signals its own.
     bool is_for_us_alone = info.si_code != SI_KERNEL && launch && info.si_pid != launch->pid;
@@ -43,6 +48,7 @@ enum signal_event signals_wait(const struct launch *launch, unsigned timeout_ms)
 
 void signals_suspend(void)
 {
+    ptracer_settle(ptracer_current());
     sigset_t suspend;
     sigemptyset(&suspend);
     sigaddset(&suspend, SIGTSTP);

@@ -72,6 +72,8 @@ const struct run_field run_fields[] = {
     CHANGING(lost, RUN_NUMBER),
     CHANGING(throttles, RUN_NUMBER),
     CHANGING(throttled_ns, RUN_NUMBER),
+    CHANGING(sampled_stops, RUN_NUMBER),
+    CHANGING(slowed_ns, RUN_NUMBER),
     CHANGING(too_deep, RUN_NUMBER),
     CHANGING(over_depth, RUN_NUMBER),
     CHANGING(unmapped_stack, RUN_NUMBER),

@@ -95,6 +95,8 @@ struct run {
     uint64_t lost;              // events of any type
     uint64_t throttles;
     uint64_t throttled_ns;
+    uint64_t sampled_stops;  // of the ptrace engine: each gave one sample or more
+    uint64_t slowed_ns;      // for so long, their cost held the rate below `frequency_hz`
     uint64_t too_deep;       // truncated stacks that outgrew the stack copy
     uint64_t over_depth;     // those that had more frames than `stack_depth`
     uint64_t unmapped_stack; // those whose copy stopped at a page that was not mapped

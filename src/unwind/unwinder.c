@@ -13,6 +13,7 @@ struct walk {
     struct register_roles roles;
     struct bytes stack;
     uint64_t stack_address;
+    const struct stack_capture *capture;
     uint64_t *missing_address;
     struct reader walked; // what is left of those frames
 
@@ -28,13 +29,18 @@ struct walk {
 static inline bool read_stack(const struct walk *walk, uint64_t address, size_t size,
                               uint64_t *word)
 {
+    struct bytes stack = walk->stack;
     uint64_t offset = address - walk->stack_address;
-    if (offset >= walk->stack.size || size > walk->stack.size - offset) {
+    if (offset >= stack.size) {
+        stack = walk->capture->outer;
+        offset = address - walk->capture->outer_address;
+    }
+    if (offset >= stack.size || size > stack.size - offset) {
         *walk->missing_address = address;
         return false;
     }
     *word = 0;
-    memcpy(word, walk->stack.data + offset, size);
+    memcpy(word, stack.data + offset, size);
     return true;
 }
 
@@ -209,7 +215,9 @@ static enum unwind_end walk_frames(struct walk *walk, const struct address_space
 {
     const struct mapping *mapping = NULL;
     bool is_certain = true; // the last step came from unwind data
-    while (arrlenu(result->frames) < MAX_FRAMES) {
+    // Only a walk in circles has more frames than its stack has words.
+    size_t most_frames = MAX_FRAMES + (capture->memory.size + capture->outer.size) / 8;
+    while (arrlenu(result->frames) < most_frames) {
         uint64_t pc = walk->state.pc;
         if (!mapping || pc - mapping->start >= mapping->end - mapping->start)
             mapping = address_space_find(space, pc - walk->is_return_address);
@@ -278,6 +286,7 @@ void unwind_stack(const struct address_space *space, const struct stack_capture 
             .roles = roles,
             .stack = capture->memory,
             .stack_address = stack_capture_start(capture),
+            .capture = capture,
             .walked = reader_of(capture->walked),
             .missing_address = &result->missing_address,
             .state = {values[roles.pc], stack_capture_start(capture), values[roles.fp]},

@@ -27,6 +27,9 @@ struct stack_capture {
     struct bytes walked;
     struct unwind_state rest;
     struct bytes memory; // upwards from the stack pointer: that of `rest`, if any were walked
+    // Under a handler on an alternate stack: the stack that the signal interrupted, if it is known.
+    struct bytes outer;
+    uint64_t outer_address;
     // If there is a table, it is taught each rule that is used.
     struct rule_table *table;
     uint64_t space;

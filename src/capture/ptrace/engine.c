@@ -1,0 +1,67 @@
+#include "capture/ptrace/engine.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "capture/machine.h"
+#include "capture/ptrace/ptracer.h"
+
+struct ptrace_engine {
+    struct engine engine;
+    struct ptracer *tracer;
+    const struct run *run;
+};
+
+static struct ptrace_engine *state_of(struct engine *engine)
+{
+    return CONTAINER_OF(engine, struct ptrace_engine, engine);
+}
+
+static void close_engine(struct engine *engine)
+{
+    ptracer_stop(state_of(engine)->tracer);
+    free(state_of(engine));
+}
+
+static struct error *open_engine(const struct engine_request *request, struct run *run,
+                                 struct engine **engine)
+{
+    struct ptracer *tracer;
+    TRY(ptracer_start(&(struct ptracer_plan){request}, &tracer));
+    struct ptrace_engine *state = ALLOCATE(struct ptrace_engine, 1);
+    *state = (struct ptrace_engine){
+        {&ptrace_engine_type, NS_PER_SECOND / request->frequency_hz}, tracer, run};
+    AUTO_ARRAY uint32_t *cpus = machine_cpus();
+    run->cpu_count = arrlenu(cpus);
+    *engine = &state->engine;
+    return NULL;
+}
+
+static void set_sampling(struct engine *engine, bool is_on)
+{
+    ptracer_set_sampling(state_of(engine)->tracer, is_on);
+}
+
+static void drain(struct engine *engine, bool is_thorough, event_handler *handler, void *context)
+{
+    (void)is_thorough; // an event is queued as it happens
+    struct ptrace_engine *state = state_of(engine);
+    uint64_t too_deep = state->run->too_deep;
+    ptracer_drain(state->tracer, handler, context);
+    if (state->run->too_deep > too_deep)
+        ptracer_widen_copies(state->tracer);
+}
+
+static struct engine_totals read_totals(struct engine *engine)
+{
+    return ptracer_totals(state_of(engine)->tracer);
+}
+
+const struct engine_type ptrace_engine_type = {
+    "ptrace",
+    open_engine,
+    set_sampling,
+    drain,
+    read_totals,
+    close_engine,
+    .needs_no_perf_events = true,
+};
