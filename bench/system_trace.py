@@ -1,7 +1,8 @@
-"""The system trace beside perf's tracing with DWARF stacks: cost, loss and file size."""
+"""The system trace beside perf's tracing with DWARF stacks: cost, loss and file size. Under ptrace, beside strace."""
 
 import os
 import re
+import shutil
 import statistics
 from typing import Iterator
 
@@ -10,6 +11,7 @@ from measure import Bench, Command, Figure, Skipped, interval
 DEPTH = 20
 CALLS = 1_000_000
 PERF_CALLS = 100_000  # at 8 KiB each, a million would mostly time the disk
+STOPPED_CALLS = 30_000
 
 
 def system_calls(bench: Bench) -> Iterator[Figure]:
@@ -49,4 +51,38 @@ def system_calls(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"file of {what}, {facts['samples']:,} events", f"{size:.1f} B an event", "16 B", size <= 16)
 
 
-BENCHMARKS = [system_calls]
+def stopped_calls(bench: Bench) -> Iterator[Figure]:
+    if not shutil.which("strace"):
+        raise Skipped("needs strace")
+    ours: Command = [bench.dogfish, "record", "--engine", "ptrace", "-o", "stops.dogfish"]
+    recorders: dict[str, tuple[Command, int]] = {
+        "dogfish": ([*ours, "--preset", "system", "--"], STOPPED_CALLS),
+        "strace": (["strace", "-f", "-o", os.devnull], STOPPED_CALLS),
+        "strace -k": (["strace", "-f", "-k", "-o", os.devnull], STOPPED_CALLS // 10),
+    }
+    costs: dict[str, list[float]] = {name: [] for name in recorders}
+    for _ in range(5):
+        plain = float(bench.run(bench.tool("calls"), DEPTH, CALLS).output)
+        for name, (recorder, count) in recorders.items():
+            costs[name].append(float(bench.run(*recorder, bench.tool("calls"), DEPTH, count).output) - plain)
+    means = {name: statistics.mean(values) / 1000 for name, values in costs.items()}
+    yield Figure(
+        f"added to a system call at depth {DEPTH} by the ptrace engine",
+        f"{means['dogfish']:.1f} µs; `strace -k` {means['strace -k']:.0f} µs; strace, without stacks, {means['strace']:.1f} µs",
+        "below `strace -k`",
+        means["dogfish"] < means["strace -k"],
+    )
+
+    # Timed from within, so that the recorder's start and end are left out.
+    script = "s=$(date +%s%N); tar -cf - -C /usr include | gzip -1 | wc -c >/dev/null; echo $(($(date +%s%N) - s))"
+    slowdowns = [
+        float(bench.run(*ours, "--preset", "wall", "--", "sh", "-c", script).output)
+        / float(bench.run("sh", "-c", script).output)
+        - 1
+        for _ in range(8)
+    ]
+    slowdown, spread = interval(slowdowns)
+    yield Figure("slowdown of `tar | gzip | wc` by its wall trace", f"{slowdown:.1%} ± {spread:.1%}", "10%", slowdown < 0.1)
+
+
+BENCHMARKS = [system_calls, stopped_calls]

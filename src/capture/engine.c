@@ -8,6 +8,7 @@
 #include "capture/perf/engine.h"
 #include "capture/perf/task_filter.h"
 #include "capture/ptrace/engine.h"
+#include "capture/ptrace/fill_in.h"
 #include "capture/runtime/engine.h"
 
 const struct engine_type *const engine_types[] = {
@@ -119,6 +120,8 @@ struct error *engine_open(const struct engine_type *type, const struct engine_re
         type ? open_type(type, request, run, engine) : open_best(request, run, engine);
     if (error && refusal && !type)
         return join_refusals(refusal, error);
+    if (!error && !refusal && !type)
+        fill_in_open(request, run, engine);
     error_free(refusal);
     return error;
 }

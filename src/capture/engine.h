@@ -67,7 +67,8 @@ struct engine_totals {
 struct engine {
     const struct engine_type *type;
     uint64_t period_ns; // 0 if it takes no time samples
-    bool sees_calls;    // and page-outs and interrupts
+    bool sees_calls;    // and page-outs and interrupts, unless it `samples_waits`
+    bool samples_waits; // it looks at blocked threads now and then, and misses the briefest waits
 };
 
 struct engine_type {
@@ -82,6 +83,8 @@ struct engine_type {
     void (*close)(struct engine *engine);
     // A thread's user registers as they were when sampling was last turned on. May be NULL.
     bool (*recall_registers)(struct engine *engine, uint32_t tid, struct registers *registers);
+    // From now on, it takes the trouble to get all registers of blocked threads. May be NULL.
+    void (*want_registers)(struct engine *engine);
     // Opens the watchpoints on a launched command's variables, while it is held after its exec.
     // After an error it may be called again.
     struct error *(*aim_watchpoints)(struct engine *engine);

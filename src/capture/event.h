@@ -14,17 +14,19 @@ enum event_kind {
     EVENT_CPU_TIME, // of a thread that is exiting
     EVENT_GAP,      // events were lost here
 
-    // Those of a thread at work. Each of the first five has a stack.
+    // Those of a thread at work. Each of the first six has a stack.
     EVENT_SAMPLE,
     EVENT_CALL,
     EVENT_FAULT,
     EVENT_PAGE_OUT,
+    EVENT_WAIT_STACK, // where a blocked thread is; sketchy if only its sp and pc are known
     EVENT_SWITCH_OUT,
     EVENT_RETURN,
     EVENT_FAULT_END,
     EVENT_SWITCH_IN,
     EVENT_WAKE,      // `tid` is the thread that is woken
     EVENT_INTERRUPT, // at its end
+    EVENT_HELD,      // in a stop of our own (ptrace/own_stops.h); it never leaves the engine
 };
 
 // The tid of a thread in the very last steps of its exit.

@@ -60,16 +60,33 @@ size_t event_queue_bytes(const struct event_queue *queue)
     return queue->used_blocks * BLOCK_BYTES;
 }
 
+const struct event *event_queue_next(const struct event_queue *queue, struct event_cursor *cursor,
+                                     uint64_t time_ns)
+{
+    if (cursor->block >= queue->used_blocks)
+        return NULL;
+    const struct buffer *block = &queue->blocks[cursor->block];
+    const struct entry *entry = (const struct entry *)(block->data + cursor->offset);
+    if (entry->event.time_ns > time_ns)
+        return NULL;
+    cursor->offset += entry->size;
+    if (cursor->offset == block->size)
+        *cursor = (struct event_cursor){cursor->block + 1};
+    return &entry->event;
+}
+
 void event_queue_drain(struct event_queue *queue, event_handler *handler, void *context)
 {
-    array_each (block, queue->blocks) {
-        for (size_t offset = 0; offset < block->size;) {
-            const struct entry *entry = (const struct entry *)(block->data + offset);
-            handler(context, &entry->event);
-            offset += entry->size;
-        }
+    struct event_cursor cursor = {0};
+    for (const struct event *event; (event = event_queue_next(queue, &cursor, UINT64_MAX));)
+        handler(context, event);
+    event_queue_clear(queue);
+}
+
+void event_queue_clear(struct event_queue *queue)
+{
+    array_each (block, queue->blocks)
         block->size = 0;
-    }
     queue->used_blocks = 0;
     while (arrlenu(queue->blocks) > SPARE_BLOCKS)
         free(arrpop(queue->blocks).data);

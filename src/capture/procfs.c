@@ -200,11 +200,25 @@ bool procfs_blocked_at(uint32_t tid, struct blocked_place *place)
         return false;
     char *next;
     *place = (struct blocked_place){.call_number = (int)strtol(text, &next, 10)};
-    for (char *word; (word = strtok_r(next, " \n", &next));) {
+    size_t count = 0;
+    for (char *word; (word = strtok_r(next, " \n", &next)); count++) {
         place->sp = place->pc;
         place->pc = strtoull(word, NULL, 16);
+        if (count < SYSCALL_MAX_ARGUMENTS)
+            place->arguments[count] = place->pc;
     }
+    place->call_number +=
+        place->call_number >= 0 && (place->sp | place->pc) <= UINT32_MAX ? SYSCALL_LIMIT : 0;
     return place->pc != 0;
+}
+
+struct registers blocked_place_registers(const struct blocked_place *place)
+{
+    struct registers registers = {.word_size = (place->sp | place->pc) > UINT32_MAX ? 8 : 4};
+    struct register_roles roles = architecture_roles(registers.word_size);
+    registers.values[roles.sp] = place->sp;
+    registers.values[roles.pc] = place->pc - (place->call_number >= 0 ? TASK_CALL_BYTES : 0);
+    return registers;
 }
 
 void procfs_read_memory(uint32_t tid, uint64_t address, size_t size, struct buffer *memory)

@@ -59,10 +59,14 @@ uint64_t procfs_status_number(uint32_t tid, const char *key, int base);
 char procfs_thread_state(uint32_t tid);
 
 struct blocked_place {
-    int call_number; // negative outside a system call
+    int call_number; // as in model/syscalls.h; negative outside a system call
+    uint64_t arguments[SYSCALL_MAX_ARGUMENTS];
     uint64_t sp;
     uint64_t pc;
 };
+
+// For unwinding: its sp, and the pc of the instruction that it waits in.
+struct registers blocked_place_registers(const struct blocked_place *place);
 
 // These two need the right to trace the thread, but do not disturb it.
 

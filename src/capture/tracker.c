@@ -11,15 +11,17 @@ void tracker_init(struct tracker *tracker, struct stacker *stacker, const struct
                   const struct engine *engine)
 {
     struct profile *profile = stacker->builder.profile;
-    *tracker = (struct tracker){stacker, profile};
+    bool has_perf_events = !engine->type->needs_no_perf_events;
+    *tracker = (struct tracker){stacker, profile, .samples_waits = engine->samples_waits,
+                                .infers_switches = !has_perf_events};
     bool has_calls = preset->traces_system && engine->sees_calls;
     const bool is_traced[] = {
         [SERIES_SYSCALLS] = has_calls,
-        [SERIES_FAULTS] = preset->traces_system,
-        [SERIES_PAGE_OUTS] = has_calls,
+        [SERIES_FAULTS] = preset->traces_system && has_perf_events,
+        [SERIES_PAGE_OUTS] = has_calls && !engine->samples_waits,
         [SERIES_RUNS] = preset->traces_scheduler,
         [SERIES_WAITS] = preset->traces_scheduler,
-        [SERIES_INTERRUPTS] = has_calls,
+        [SERIES_INTERRUPTS] = has_calls && !engine->samples_waits,
         [SERIES_GAPS] = preset->traces_scheduler,
     };
     for (enum series_type type = 0; type < COUNT_OF(is_traced); type++) {
@@ -113,6 +115,7 @@ static struct track *find_track(struct tracker *tracker, struct task *task, uint
         bool was_running = track->run.is_open;
         tracker_end_run(tracker, track, time_ns, RUN_END_EXEC);
         track->thread = thread;
+        track->sample_node = track->brief_node = 0;
         if (was_running) {
             tracker_open(tracker, track, &track->run, time_ns, RUN_END_UNKNOWN);
             track->run.row.value = priority;
@@ -226,6 +229,21 @@ void tracker_add(struct tracker *tracker, const struct event *event, struct task
     if (event->follows_loss) {
         close_all(tracker, track, track->last_ns, RUN_END_UNKNOWN);
         track->is_woken_early = false;
+    }
+    if (event->kind == EVENT_SAMPLE) {
+        track->sample_node = node;
+        if (tracker->infers_switches)
+            return;
+    }
+    struct event in_order;
+    if (tracker->infers_switches && event->time_ns < track->last_ns) {
+        in_order = *event;
+        in_order.time_ns = track->last_ns;
+        event = &in_order;
+    }
+    if (event->kind == EVENT_WAIT_STACK) {
+        tracker_place_wait(tracker, track, event, node);
+        return;
     }
     if (event->kind == EVENT_WAKE) {
         tracker_wake(tracker, track, event);

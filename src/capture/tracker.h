@@ -24,12 +24,18 @@ struct track {
     node_id wait_node;    // where it waits; 0 where it has no user stack
     uint16_t wait_inside; // see model/markers.h
     uint64_t peeked_ns;   // when that stack was read from outside, or 0
+    // What stands in for a stack that was not seen, where waits are sampled.
+    node_id sample_node; // the last sample's
+    node_id brief_node;  // that of the last brief wait
+    uint16_t brief_inside;
+    bool has_stand_in; // `wait_node` is one of those
     bool wants_peek;
     bool is_presumed;    // no event has yet shown whether it waits or runs
     bool is_woken_early; // before it was off the CPU, by `early_waker`
     struct tracer_peer early_waker;
 
     struct open_span call;
+    node_id call_node;
     uint64_t arguments[SYSCALL_MAX_ARGUMENTS];
     bool lacks_path;
     struct open_span fault;
@@ -45,6 +51,10 @@ struct tracker {
     uint64_t event_count;          // begun so far
     struct map tracks;             // by tid
     uint32_t *to_peek;             // tids
+    bool samples_waits;            // as in struct engine
+    bool infers_switches;          // they come late, and in order only among themselves
+    bool lacks_registers;          // some wait's stack was cut for want of them
+    bool has_asked;                // the engine for those
     struct open_span gap;
     struct buffer scratch;
 };
@@ -93,6 +103,8 @@ void tracker_end_run(struct tracker *tracker, struct track *track, uint64_t time
 void tracker_see_running(struct tracker *tracker, struct track *track, uint64_t time_ns);
 void tracker_switch_in(struct tracker *tracker, struct track *track, const struct event *event);
 void tracker_switch_out(struct tracker *tracker, struct track *track, const struct event *event,
+                        node_id node);
+void tracker_place_wait(struct tracker *tracker, struct track *track, const struct event *event,
                         node_id node);
 void tracker_wake(struct tracker *tracker, struct track *track, const struct event *event);
 

@@ -8,6 +8,10 @@
 // A shorter wait would most likely be over before its stack was read.
 #define PEEK_AFTER_NS (5 * NS_PER_MS)
 
+// Where waits are sampled, a longer one is rarely missed, unless most of it is the queue after it.
+#define BRIEF_WAIT_NS (3 * NS_PER_MS)
+#define LONGEST_MISSED_NS (50 * NS_PER_MS)
+
 enum { PEEK_BYTES = 256 << 10, MOST_PEEKS_AT_ONCE = 256 };
 
 static bool is_blocked(const struct track *track)
@@ -33,6 +37,26 @@ static stack_id stack_of_wait(struct tracker *tracker, const struct track *track
                         marker_address(state, track->wait_inside));
 }
 
+// A brief wait is seen only by chance, in proportion to its length. So those that were seen speak
+// for the others, as samples do for the time between them.
+static void find_stand_in(struct tracker *tracker, struct track *track, uint64_t duration_ns)
+{
+    bool lacks_stack = track->wait_node == stacker_truncated(tracker->stacker);
+    bool is_brief = is_blocked(track) && duration_ns < BRIEF_WAIT_NS;
+    node_id stand_in = !is_blocked(track)                ? track->sample_node
+                       : duration_ns < LONGEST_MISSED_NS ? track->brief_node
+                                                         : 0;
+    if (lacks_stack && stand_in) {
+        track->wait_node = stand_in;
+        track->wait_inside = track->brief_inside;
+        track->has_stand_in = true;
+    } else if (!lacks_stack && is_brief && track->wait_inside != MARKER_IN_FAULT) {
+        track->brief_node = track->wait_node;
+        track->brief_inside = track->wait_inside;
+    }
+    tracker->profile->run.stand_in_ns += track->has_stand_in ? duration_ns : 0;
+}
+
 void tracker_end_wait(struct tracker *tracker, struct track *track, uint64_t time_ns)
 {
     if (!track->wait.is_open)
@@ -44,6 +68,8 @@ void tracker_end_wait(struct tracker *tracker, struct track *track, uint64_t tim
     }
     track->peeked_ns = 0;
     track->is_presumed = false;
+    if (tracker->samples_waits)
+        find_stand_in(tracker, track, time_ns - MINIMUM(time_ns, track->wait.row.time_ns));
     track->wait.row.stack =
         stack_of_wait(tracker, track, track->wait.row.kind & (SPAN_UNFINISHED - 1));
     tracker_close(tracker, SERIES_WAITS, &track->wait, time_ns);
@@ -72,6 +98,8 @@ void tracker_see_running(struct tracker *tracker, struct track *track, uint64_t 
         tracker_end_wait(tracker, track, time_ns);
         tracker->profile->run.unseen_switches++;
     }
+    if (tracker->infers_switches)
+        tracker_end_wait(tracker, track, time_ns);
     // Otherwise, a wait is still open only if its end was lost.
     track->wait.row.kind |= SPAN_UNFINISHED;
     tracker_end_wait(tracker, track, track->last_ns);
@@ -117,6 +145,10 @@ void tracker_wake(struct tracker *tracker, struct track *track, const struct eve
 
 void tracker_switch_in(struct tracker *tracker, struct track *track, const struct event *event)
 {
+    if (tracker->infers_switches && (track->run.is_open || track->is_presumed)) {
+        tracker_see_running(tracker, track, event->time_ns);
+        return;
+    }
     if (is_blocked(track) && track->is_woken_early)
         make_ready(tracker, track, &track->early_waker, track->wait.row.time_ns);
     track->is_woken_early = false;
@@ -156,7 +188,11 @@ void tracker_switch_out(struct tracker *tracker, struct track *track, const stru
     enum run_end reason = outcomes[change->departure].reason;
     enum wait_state state = outcomes[change->departure].state;
     struct span_row *run = &track->run.row;
-    if (event->is_sketchy) {
+    track->has_stand_in = false;
+    if (event->is_sketchy && track->call.is_open && track->call.row.thread == track->thread) {
+        track->wait_node = track->call_node;
+        track->wait_inside = track->call.row.kind;
+    } else if (event->is_sketchy) {
         track->wait_node = stacker_truncated(tracker->stacker);
         track->wait_inside = track->fault.is_open ? MARKER_IN_FAULT : MARKER_IN_NOTHING;
     } else {
@@ -173,6 +209,20 @@ void tracker_switch_out(struct tracker *tracker, struct track *track, const stru
         tracker_begin_wait(tracker, track, event->time_ns, state);
 }
 
+void tracker_place_wait(struct tracker *tracker, struct track *track, const struct event *event,
+                        node_id node)
+{
+    if (track->is_presumed && !is_blocked(track))
+        track->wait.row.kind = WAIT_ASLEEP;
+    if (!is_blocked(track) || (event->time_ns < track->wait.row.time_ns && !track->is_presumed))
+        return;
+    track->wait_node = node;
+    track->wait_inside = inside_of(event->body.change.call_number, true);
+    track->peeked_ns = 0;
+    tracker->lacks_registers |=
+        event->is_sketchy && tracker->stacker->unwound.end != UNWIND_REACHED_ROOT;
+}
+
 static void peek(struct tracker *tracker, struct track *track, struct engine *engine)
 {
     struct task *task = map_get_pointer(&tracker->stacker->tasks->by_tid, track->tid);
@@ -186,25 +236,24 @@ static void peek(struct tracker *tracker, struct track *track, struct engine *en
     // /proc has two registers. The others can be had if the thread is where it was at the start.
     bool is_recalled = engine->type->recall_registers &&
                        engine->type->recall_registers(engine, track->tid, registers);
-    unsigned word_size = is_recalled ? registers->word_size : place.sp > UINT32_MAX ? 8 : 4;
-    struct register_roles roles = architecture_roles(word_size);
-    if (registers->values[roles.sp] != place.sp || registers->values[roles.pc] != place.pc) {
-        *registers = (struct registers){.word_size = word_size};
-        registers->values[roles.sp] = place.sp;
-        registers->values[roles.pc] = place.pc;
-    }
-    registers->values[roles.pc] -= place.call_number >= 0 ? TASK_CALL_BYTES : 0;
+    struct register_roles roles = architecture_roles(is_recalled ? registers->word_size : 8);
+    if (registers->values[roles.sp] == place.sp && registers->values[roles.pc] == place.pc)
+        registers->values[roles.pc] -= place.call_number >= 0 ? TASK_CALL_BYTES : 0;
+    else
+        *registers = blocked_place_registers(&place);
     tracker->scratch.size = 0;
     procfs_read_memory(track->tid, place.sp, PEEK_BYTES, &tracker->scratch);
     track->peeked_ns = clock_now_ns();
     sample.user.memory = buffer_bytes(&tracker->scratch);
     track->wait_node = stacker_add(tracker->stacker, task, &sample, false);
-    track->wait_inside = inside_of(
-        place.call_number + (word_size == 4 && place.call_number >= 0 ? SYSCALL_LIMIT : 0), true);
+    track->wait_inside = inside_of(place.call_number, true);
 }
 
 void tracker_peek(struct tracker *tracker, struct engine *engine)
 {
+    if (tracker->lacks_registers && !tracker->has_asked && engine->type->want_registers)
+        engine->type->want_registers(engine);
+    tracker->has_asked = tracker->lacks_registers;
     uint64_t now_ns = clock_now_ns();
     size_t kept = 0;
     size_t peeks = 0;

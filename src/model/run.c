@@ -24,6 +24,7 @@ const struct run_field run_fields[] = {
     FIXED(boot_id, RUN_TEXT),
     FIXED(no_kernel_code, RUN_TEXT),
     FIXED(no_cpu_timers, RUN_TEXT),
+    FIXED(no_fill_in, RUN_TEXT),
     FIXED(formulas, RUN_TEXT),
     FIXED(caches, RUN_TEXT),
     FIXED(simulated_caches, RUN_TEXT),
@@ -69,6 +70,7 @@ const struct run_field run_fields[] = {
     CHANGING(stolen_ns, RUN_NUMBER),
     CHANGING(is_full, RUN_FLAG),
     CHANGING(unseen_switches, RUN_NUMBER),
+    CHANGING(stand_in_ns, RUN_NUMBER),
     CHANGING(lost, RUN_NUMBER),
     CHANGING(throttles, RUN_NUMBER),
     CHANGING(throttled_ns, RUN_NUMBER),
@@ -125,6 +127,11 @@ bool run_traces_kernel(const struct run *run)
 bool run_stops_threads(const struct run *run)
 {
     return run->engine && strcmp(run->engine, "ptrace") == 0;
+}
+
+bool run_samples_waits(const struct run *run)
+{
+    return run_stops_threads(run) || (run->engine && strcmp(run->engine, RUN_FILLED_IN) == 0);
 }
 
 bool run_misses_kernel(const struct run *run)

@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The engine of a trace in which ptrace added to perf events.
+#define RUN_FILLED_IN "perf+ptrace"
+
 enum run_target { RUN_LAUNCHED, RUN_ATTACHED, RUN_MACHINE };
 
 // How a command ended. Both are 0 for success, and while it runs.
@@ -33,6 +36,7 @@ struct run {
     char *boot_id;
     char *no_kernel_code; // why the kernel's machine code could not be read, in whole sentences
     char *no_cpu_timers;  // why there were none, and the remedy; NULL if it is just privilege
+    char *no_fill_in;     // why ptrace could not add to the perf engine's trace
     // Of a malloc trace: a line for each of the first few programs, as "NAME: WHY".
     char *untraced;      // those that ran without the runtime
     char *own_allocator; // those whose executable has its own malloc, which hides ours; names only
@@ -91,6 +95,7 @@ struct run {
     uint64_t idle_ns;           // of all CPUs together, in steps of 10 ms
     uint64_t stolen_ns;         // the same: taken by the hypervisor, whatever was to run
     uint64_t unseen_switches;   // waits that were ended by the thread's next event instead
+    uint64_t stand_in_ns;       // in waits whose stack is that of another wait, or of a sample
     uint64_t is_full;           // the trace stopped at `max_events`
     uint64_t lost;              // events of any type
     uint64_t throttles;
@@ -159,6 +164,8 @@ bool run_traces_kernel(const struct run *run);
 // Whether its engine takes a sample by stopping the thread. That happens on the way back from the
 // kernel, so time in there counts for the user code that entered it.
 bool run_stops_threads(const struct run *run);
+// Whether ptrace gave its system calls, and the stacks of its waits.
+bool run_samples_waits(const struct run *run);
 // Whether time in the kernel gives no samples at all.
 bool run_misses_kernel(const struct run *run);
 // Makes `sum` tell of one more run. What describes them stays as the first had it.

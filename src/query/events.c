@@ -50,10 +50,13 @@ struct error *events_require(const struct profile *profile, enum series_type typ
         return error_advise(error_new("the recording does not say when threads ran and waited"),
                             "Record with `--preset wall` or `--preset system`.");
     struct error *error = error_new("the recording holds no %s", event_types[type].plural);
-    if (profile_find_series(profile, SERIES_FAULTS))
+    if (profile_find_series(profile, SERIES_FAULTS) ||
+        profile_find_series(profile, SERIES_SYSCALLS) ||
+        (type != SERIES_SYSCALLS && run_stops_threads(&profile->run)))
         return error_advise(error, "%s", events_kernel_remedy(&profile->run));
+    bool is_open_to_all = type == SERIES_FAULTS || type == SERIES_SYSCALLS;
     return error_advise(error, "Record with `--preset system`%s.%s",
-                        profile->run.sees_kernel || type == SERIES_FAULTS ? "" : ", under sudo",
+                        profile->run.sees_kernel || is_open_to_all ? "" : ", under sudo",
                         type == SERIES_SYSCALLS && profile_find_series(profile, SERIES_WAITS)
                             ? " `--view waits` has the calls that threads were blocked in."
                             : "");

@@ -195,7 +195,7 @@ char *headline_make(const struct profile_index *index)
 
 char *headline_engine(const struct run *run)
 {
-    static const char *const ours[] = {"bpf", "perf", "perf+ptrace", "ptrace", "preload"};
+    static const char *const ours[] = {"bpf", "perf", RUN_FILLED_IN, "ptrace", "preload"};
     bool is_ours = false;
     for (size_t i = 0; run->engine && i < COUNT_OF(ours); i++)
         is_ours |= strcmp(run->engine, ours[i]) == 0;

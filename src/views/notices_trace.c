@@ -23,19 +23,51 @@ static void note_limit(const struct run *run, struct notice **notices)
 
 static void note_blindness(const struct profile *profile, struct notice **notices)
 {
-    if (run_traces_kernel(&profile->run))
+    const struct run *run = &profile->run;
+    if (run_traces_kernel(run))
         return;
+    bool has_calls = profile_find_series(profile, SERIES_SYSCALLS);
     bool has_faults = profile_find_series(profile, SERIES_FAULTS);
-    notices_add(notices, "no-kernel-trace",
-                memory_format(
-                    "The %s engine does not see %swake-ups, priorities or who took a CPU. So time "
-                    "blocked includes the wait for a CPU after it.%s",
-                    profile->run.engine ? profile->run.engine : "recording's",
-                    has_faults ? "system calls, interrupts, page-outs, " : "",
-                    has_faults ? " Faults that the kernel made are missing, and the kinds of the "
-                                 "others are told from their mapping alone."
-                               : ""),
-                memory_copy_string(events_kernel_remedy(&profile->run)));
+    struct buffer text = {0};
+    buffer_format(&text, "The %s engine does not see %s%s%swake-ups, priorities or who took a CPU.",
+                  run->engine ? run->engine : "recording's",
+                  has_faults && !has_calls ? "system calls, " : "",
+                  has_calls && !has_faults ? "page faults, " : "",
+                  has_calls || has_faults ? "interrupts, page-outs, " : "");
+    buffer_append_string(&text, run_stops_threads(run)
+                                    ? " Nor does it see each switch: the time running, blocked and "
+                                      "waiting for a CPU is measured, but brief runs and waits "
+                                      "are merged, so their counts are too low."
+                                    : " So time blocked includes the wait for a CPU after it.");
+    if (has_faults)
+        buffer_append_string(&text, " Faults that the kernel made are missing, and the kinds of "
+                                    "the others are told from their mapping alone.");
+    notices_add(notices, "no-kernel-trace", buffer_take_text(&text),
+                memory_copy_string(events_kernel_remedy(run)));
+    if (run->no_fill_in)
+        notices_add(notices, "no-fill-in",
+                    memory_format("ptrace would have added %sthe stacks of brief waits, but %s.",
+                                  has_faults ? "system calls and " : "", run->no_fill_in),
+                    NULL);
+}
+
+// The quickest calls take well under a microsecond by themselves.
+static void note_stopped_calls(const struct profile *profile, struct notice **notices)
+{
+    const struct series *calls = profile_find_series(profile, SERIES_SYSCALLS);
+    uint64_t least_ns = UINT64_MAX;
+    for (size_t row = 0; run_samples_waits(&profile->run) && row < series_count(calls); row++)
+        if (!(calls->kind[row] & SPAN_UNFINISHED))
+            least_ns = MINIMUM(least_ns, calls->duration_ns[row]);
+    if (least_ns == UINT64_MAX)
+        return;
+    notices_add(
+        notices, "stopped-calls",
+        memory_format("ptrace stopped each call twice. One stop is in its duration, so the "
+                      "quickest call shows %s; the other counts as user code. On a busy machine "
+                      "stops take far longer, and add waits for a CPU. Counts are exact.",
+                      quantity_duration(least_ns).text),
+        NULL);
 }
 
 static void note_unseen_switches(const struct profile *profile, struct notice **notices)
@@ -93,6 +125,7 @@ void notices_add_trace(const struct analysis *analysis, struct notice **notices)
     if (!profile_find_series(profile, SERIES_RUNS))
         return;
     note_blindness(profile, notices);
+    note_stopped_calls(profile, notices);
     note_unseen_switches(profile, notices);
     note_untimed_faults(profile, notices);
     note_cut_calls(profile, notices);
@@ -101,11 +134,23 @@ void notices_add_trace(const struct analysis *analysis, struct notice **notices)
 static void note_stackless(const struct analysis *analysis, struct notice **notices)
 {
     const struct profile_index *index = analysis->index;
-    if (index->stackless_count)
+    const struct run *run = &index->profile->run;
+    // Every trace of this kind has a few.
+    uint64_t least_ns = run_samples_waits(run) ? analysis_whole(analysis) / 1000 : 0;
+    if (run->stand_in_ns > least_ns)
+        notices_add(notices, "sampled-waits",
+                    memory_format("The stacks of waits are sampled. %s (%s of all wall time) was "
+                                  "in waits that no sample hit, and is estimated: it stands under "
+                                  "the thread's last brief wait, or its last time sample.",
+                                  quantity_duration(run->stand_in_ns).text,
+                                  quantity_share(run->stand_in_ns, analysis_whole(analysis)).text),
+                    NULL);
+    if (index->stackless_count && index->stackless_ns >= least_ns)
         notices_add(
             notices, "short-waits",
-            memory_format("This engine gets the stack only of a wait over about 20 ms, so "
+            memory_format("This engine gets the stack only of a wait %s, so "
                           "[truncated] holds %s (%s, %s of all wall time).",
+                          run_samples_waits(run) ? "that a sample hits" : "over about 20 ms",
                           quantity_of(index->stackless_count, "wait").text,
                           quantity_duration(index->stackless_ns).text,
                           quantity_share(index->stackless_ns, analysis_whole(analysis)).text),

@@ -64,7 +64,7 @@ static void add_running(const struct profile *profile, const struct split *split
     if (profile_find_series(profile, SERIES_SYSCALLS)) {
         add_part(table, split, "user", "in user code", OF_BOTH, parts_ns[SPLIT_USER]);
         add_part(table, split, "syscall", "in system calls", OF_BOTH, parts_ns[SPLIT_SYSCALL]);
-        has_faults = true;
+        has_faults = profile_find_series(profile, SERIES_FAULTS);
     } else {
         add_part(table, split, "running", "in user or kernel code", OF_BOTH, parts_ns[SPLIT_USER]);
     }
@@ -98,16 +98,19 @@ static void add_machine(const struct analysis *analysis, const struct split *spl
 static char *describe_split(const struct profile *profile, const struct split *split)
 {
     uint64_t life_ns = split->life_ns;
+    bool sees_queue = run_traces_kernel(&profile->run) || run_stops_threads(&profile->run);
     struct buffer text = {0};
     buffer_format(&text,
                   "Of %s of thread time, %s was on a CPU, %s blocked and %s waiting for a CPU",
                   quantity_duration(life_ns).text, quantity_share(split->running_ns, life_ns).text,
                   quantity_share(split->parts_ns[SPLIT_BLOCKED], life_ns).text,
                   quantity_share(split->parts_ns[SPLIT_READY], life_ns).text);
-    buffer_append_string(&text, run_traces_kernel(&profile->run) ? "." : " after losing it.");
+    buffer_append_string(&text, sees_queue ? "." : " after losing it.");
     if (split->tracing_ns)
         buffer_format(&text, " Tracing itself took about %s, which counts as user code.",
                       quantity_duration(split->tracing_ns).text);
+    else if (run_samples_waits(&profile->run))
+        buffer_append_string(&text, " The stops of ptrace count as time on a CPU.");
     else if (profile_find_series(profile, SERIES_FAULTS))
         buffer_append_string(&text, " What tracing adds to each event counts as user code.");
     return buffer_take_text(&text);

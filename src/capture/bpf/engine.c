@@ -167,5 +167,5 @@ static struct error *aim_watchpoints(struct engine *engine)
 
 const struct engine_type bpf_engine_type = {
     "bpf",       open_engine,  set_sampling,     drain,
-    read_totals, close_engine, recall_registers, aim_watchpoints,
+    read_totals, close_engine, recall_registers, .aim_watchpoints = aim_watchpoints,
 };

@@ -25,8 +25,7 @@ void ptracer_widen_copies(struct ptracer *tracer)
 
 // Never waits for a handler of userfaultfd, and goes on working if the process stops being
 // dumpable.
-static size_t read_anywhere(const struct traced_thread *thread, uint64_t address, size_t size,
-                            void *data)
+size_t ptracer_read(const struct traced_thread *thread, uint64_t address, size_t size, void *data)
 {
     struct traced_process *process = thread->process;
     if (process->memory < 0) {
@@ -43,7 +42,7 @@ static size_t read_stack(const struct traced_thread *thread, uint64_t address, s
 {
     ssize_t count = process_vm_readv((pid_t)thread->tid, &(struct iovec){data, size}, 1,
                                      &(struct iovec){(void *)(uintptr_t)address, size}, 1, 0);
-    return count < 0 && errno != EFAULT ? read_anywhere(thread, address, size, data)
+    return count < 0 && errno != EFAULT ? ptracer_read(thread, address, size, data)
                                         : (size_t)MAXIMUM(count, 0);
 }
 
@@ -86,7 +85,7 @@ static size_t copy_stack(struct ptracer *tracer, struct traced_thread *thread, u
         return copy->size;
     }
     size_t size = tracer->window_bytes;
-    copy->size = read_anywhere(thread, sp, size, buffer_reserve(copy, size));
+    copy->size = ptracer_read(thread, sp, size, buffer_reserve(copy, size));
     return copy->size;
 }
 

@@ -3,11 +3,12 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "capture/machine.h"
-#include "capture/ptrace/ptracer.h"
+#include "capture/ptrace/escort.h"
 
 struct ptrace_engine {
     struct engine engine;
     struct ptracer *tracer;
+    struct escort escort;
     const struct run *run;
 };
 
@@ -25,11 +26,17 @@ static void close_engine(struct engine *engine)
 static struct error *open_engine(const struct engine_request *request, struct run *run,
                                  struct engine **engine)
 {
-    struct ptracer *tracer;
-    TRY(ptracer_start(&(struct ptracer_plan){request}, &tracer));
     struct ptrace_engine *state = ALLOCATE(struct ptrace_engine, 1);
-    *state = (struct ptrace_engine){
-        {&ptrace_engine_type, NS_PER_SECOND / request->frequency_hz}, tracer, run};
+    state->engine = (struct engine){&ptrace_engine_type, NS_PER_SECOND / request->frequency_hz,
+                                    .sees_calls = true, .samples_waits = true};
+    state->run = run;
+    struct ptracer_plan plan = {request};
+    escort_init(&state->escort, &plan);
+    struct error *error = ptracer_start(&plan, &state->tracer);
+    if (error) {
+        free(state);
+        return error;
+    }
     AUTO_ARRAY uint32_t *cpus = machine_cpus();
     run->cpu_count = arrlenu(cpus);
     *engine = &state->engine;
@@ -56,6 +63,11 @@ static struct engine_totals read_totals(struct engine *engine)
     return ptracer_totals(state_of(engine)->tracer);
 }
 
+static void want_registers(struct engine *engine)
+{
+    escort_want_registers(&state_of(engine)->escort, state_of(engine)->tracer);
+}
+
 const struct engine_type ptrace_engine_type = {
     "ptrace",
     open_engine,
@@ -63,5 +75,6 @@ const struct engine_type ptrace_engine_type = {
     drain,
     read_totals,
     close_engine,
+    .want_registers = want_registers,
     .needs_no_perf_events = true,
 };

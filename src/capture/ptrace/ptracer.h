@@ -101,6 +101,8 @@ bool ptracer_capture(struct ptracer *tracer, struct traced_thread *thread, struc
 // The same for a thread that need not be stopped, from the registers in `event->sample.user`.
 void ptracer_capture_stack(struct ptracer *tracer, struct traced_thread *thread,
                            struct event *event);
+// Of its process's memory. Returns how many bytes were mapped.
+size_t ptracer_read(const struct traced_thread *thread, uint64_t address, size_t size, void *data);
 // Copies it, with all that it points at.
 void ptracer_queue(struct ptracer *tracer, const struct event *event);
 // Whether the recorder is so far behind that no more stacks should be queued.

@@ -1,6 +1,8 @@
 // All that the tracer's core knows about the processor. One folder for each architecture has it.
 #pragma once
 
+#include <sys/user.h>
+
 #include "capture/event.h"
 
 struct thread_registers {
@@ -10,6 +12,7 @@ struct thread_registers {
     bool is_in_wait; // in a call that does nothing else
 };
 
+struct registers registers_convert(const struct user_regs_struct *all);
 // Of a stopped thread. False if it is gone.
 bool registers_read(uint32_t tid, struct thread_registers *registers);
 // If `stack`, which was copied from `address` on, is an alternate one for signals, the stack

@@ -8,16 +8,9 @@
 
 #include "capture/calls/architecture.h"
 #include "capture/calls/code_memory.h"
+#include "capture/ptrace/blocking_calls.h"
 
 enum { RED_ZONE_BYTES = 128, SAVED_WORDS = 10, SYSCALL_BYTES = 2 };
-
-// What an interrupted call returns to the kernel, which then makes it again.
-enum {
-    RESTART_SYS = 512,
-    RESTART_ALWAYS = 513,
-    RESTART_UNLESS_HANDLED = 514,
-    RESTART_BLOCK = 516,
-};
 
 struct saved_registers {
     unsigned long long *places[SAVED_WORDS];
@@ -58,9 +51,7 @@ static void leave_restartable_sequence(pid_t tid, int memory, struct user_regs_s
 static void restart_call(struct user_regs_struct *registers)
 {
     uint64_t reason = -registers->rax;
-    if ((int64_t)registers->orig_rax < 0 ||
-        (reason != RESTART_SYS && reason != RESTART_ALWAYS && reason != RESTART_UNLESS_HANDLED &&
-         reason != RESTART_BLOCK))
+    if ((int64_t)registers->orig_rax < 0 || !call_will_restart((int64_t)registers->rax))
         return;
     registers->rax = reason == RESTART_BLOCK ? SYS_restart_syscall : registers->orig_rax;
     registers->rip -= SYSCALL_BYTES;
@@ -109,20 +100,11 @@ bool system_call_set_thread_pointer(pid_t tid)
 
 void thread_undo_interruption(pid_t tid)
 {
-    // Those that signal(7) lists as failing after a stop, and that have done nothing by then.
-    static const uint16_t waits[] = {
-        SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_rt_sigtimedwait, SYS_semop,
-        SYS_semtimedop, SYS_accept,      SYS_accept4,      SYS_recvfrom,        SYS_recvmsg,
-        SYS_recvmmsg,   SYS_sendto,      SYS_sendmsg,      SYS_sendmmsg,        SYS_read,
-        SYS_readv,      SYS_write,       SYS_writev,       SYS_io_getevents,    SYS_io_uring_enter,
-    };
-    struct user_regs_struct registers;
-    if (ptrace(PTRACE_GETREGS, tid, NULL, &registers) != 0 || -registers.rax != EINTR)
+    struct call_site site;
+    if (!call_site_read(tid, &site) || site.result != -EINTR || !blocking_call_find(site.number))
         return;
-    registers.rax = -(uint64_t)RESTART_UNLESS_HANDLED;
-    for (size_t i = 0; i < COUNT_OF(waits); i++)
-        if (registers.orig_rax == waits[i])
-            ptrace(PTRACE_SETREGS, tid, NULL, &registers);
+    site.result = -RESTART_UNLESS_HANDLED;
+    call_site_write(tid, &site, false);
 }
 
 bool thread_get_place(pid_t tid, struct thread_place *place)

@@ -32,23 +32,30 @@ static bool is_wait(uint64_t number)
     return false;
 }
 
+struct registers registers_convert(const struct user_regs_struct *all)
+{
+    if (all->cs != NARROW_CODE_SEGMENT)
+        return (struct registers){{all->rax, all->rdx, all->rcx, all->rbx, all->rsi, all->rdi,
+                                   all->rbp, all->rsp, all->r8, all->r9, all->r10, all->r11,
+                                   all->r12, all->r13, all->r14, all->r15, all->rip},
+                                  8};
+    struct registers narrow = {
+        {all->rax, all->rcx, all->rdx, all->rbx, all->rsp, all->rbp, all->rsi, all->rdi, all->rip},
+        4};
+    for (size_t i = 0; i < CFI_REGISTER_COUNT; i++)
+        narrow.values[i] &= UINT32_MAX;
+    return narrow;
+}
+
 bool registers_read(uint32_t tid, struct thread_registers *registers)
 {
     struct user_regs_struct all;
     if (ptrace(PTRACE_GETREGS, tid, NULL, &all) != 0)
         return false;
     *registers = (struct thread_registers){.is_in_call = (int32_t)all.orig_rax >= 0};
-    if (all.cs == NARROW_CODE_SEGMENT) {
-        registers->user = (struct registers){
-            {all.rax, all.rcx, all.rdx, all.rbx, all.rsp, all.rbp, all.rsi, all.rdi, all.rip}, 4};
-        for (size_t i = 0; i < CFI_REGISTER_COUNT; i++)
-            registers->user.values[i] &= UINT32_MAX;
+    registers->user = registers_convert(&all);
+    if (all.cs == NARROW_CODE_SEGMENT)
         return true;
-    }
-    registers->user = (struct registers){{all.rax, all.rdx, all.rcx, all.rbx, all.rsi, all.rdi,
-                                          all.rbp, all.rsp, all.r8, all.r9, all.r10, all.r11,
-                                          all.r12, all.r13, all.r14, all.r15, all.rip},
-                                         8};
     registers->thread_pointer = all.fs_base;
     registers->is_in_wait = is_wait(all.orig_rax);
     return true;
