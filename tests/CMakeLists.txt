@@ -1,4 +1,4 @@
-# Each test file is one CTest test: `ctest -L unit`, `-L e2e` and `-L web` run each kind.
+# `ctest -L unit`, `-L e2e` and `-L web` run each kind. Each file of the first two is one CTest test.
 
 require_library(cmocka cmocka.h libcmocka-dev)
 # The system's Python comes first: the tests also profile it.
@@ -47,12 +47,11 @@ endforeach()
 
 if(DOGFISH_VIEWER)
     require_program(NODE node nodejs)
-    file(GLOB web_tests CONFIGURE_DEPENDS web/*.test.js)
-    foreach(script IN LISTS web_tests)
-        cmake_path(GET script STEM name)
-        add_test(NAME web.${name} COMMAND ${NODE} ${script})
-        set_tests_properties(web.${name} PROPERTIES
-            LABELS web TIMEOUT 300 COST 20 ENVIRONMENT "DOGFISH=$<TARGET_FILE:dogfish>")
+    # Each share starts Playwright and Chromium once.
+    foreach(share 1 2)
+        add_test(NAME web.${share} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/web/run.js ${share} 2)
+        set_tests_properties(web.${share} PROPERTIES
+            LABELS web TIMEOUT 900 COST 200 ENVIRONMENT "DOGFISH=$<TARGET_FILE:dogfish>")
     endforeach()
 endif()
 

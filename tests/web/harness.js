@@ -4,7 +4,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -38,12 +38,18 @@ export const newFolder = () => mkdtempSync(join(scratch, "f"));
 export const programSource = (name) => project(`tests/programs/${name}`);
 
 // Nothing of the caller's, least of all an editor or a debuginfod server, may reach the tests.
-const environment = { PATH: process.env.PATH, HOME: scratch, LC_ALL: "C.UTF-8" };
+// Nor may the presets that one test saves reach the next.
+const environment = (folder) => ({
+  PATH: process.env.PATH,
+  HOME: scratch,
+  XDG_CONFIG_HOME: join(scratch, "settings", basename(folder)),
+  LC_ALL: "C.UTF-8",
+});
 
 export function dogfish(folder, ...words) {
   return execFileSync(DOGFISH, words, {
     cwd: folder,
-    env: environment,
+    env: environment(folder),
     encoding: "utf8",
     stdio: "pipe",
   });
@@ -113,7 +119,7 @@ export async function watchCanvasText(page) {
 export async function openViewer(test, folder, { words = [], search = "", ...options } = {}) {
   const server = spawn(DOGFISH, ["view", "--no-browser", ...words], {
     cwd: folder,
-    env: environment,
+    env: environment(folder),
     stdio: ["ignore", "pipe", "inherit"],
   });
   const ended = once(server, "exit");
