@@ -2,6 +2,7 @@
 #include "base/formula.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/array.h"

@@ -1,5 +1,6 @@
 #include "query/ratios.h"
 
+#include <math.h>
 #include <strings.h>
 
 #include "base/array.h"

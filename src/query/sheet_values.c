@@ -1,4 +1,6 @@
 // The spreadsheet's columns, why some have no values, and the values of a row.
+#include <math.h>
+
 #include "query/sheet_state.h"
 
 #define OF_MACHINE "it is counted for the whole machine only"

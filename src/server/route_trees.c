@@ -1,5 +1,7 @@
 // The routes that browse call trees as tables. The page holds which paths are open, and is sent
 // only the rows that it shows.
+#include <math.h>
+
 #include "base/text.h"
 #include "server/routes.h"
 #include "server/row_json.h"

@@ -1,5 +1,6 @@
 #include "views/ratio_columns.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/array.h"

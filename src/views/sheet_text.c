@@ -1,5 +1,6 @@
 #include "views/sheet_text.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #define TEXT memory_copy_string

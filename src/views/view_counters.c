@@ -1,4 +1,6 @@
 // The counter spreadsheet as a table: its totals, and then its rows, a page at a time.
+#include <math.h>
+
 #include "views/sheet_text.h"
 #include "views/view.h"
 

@@ -1,4 +1,6 @@
 // Formulas: what they compute, where their errors point, and how names are bound.
+#include <math.h>
+
 #include "model/formula_set.h"
 #include "unit.h"
 

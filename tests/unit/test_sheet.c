@@ -1,4 +1,6 @@
 // The counter spreadsheet, on readings that a processor with counters might have given.
+#include <math.h>
+
 #include "store_fixture.h"
 
 #define INTERVAL_NS UINT64_C(100000000)
