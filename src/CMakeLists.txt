@@ -38,8 +38,8 @@ add_room(advice binary query)
 add_room(formats advice capture query)
 add_room(views advice query formats m)
 if(DOGFISH_VIEWER)
-    require_library(microhttpd microhttpd.h libmicrohttpd-dev)
-    add_room(server capture views dep::microhttpd)
+    require_header(microhttpd.h libmicrohttpd-dev) # the library is loaded at run time
+    add_room(server capture views ${CMAKE_DL_LIBS})
     add_dependencies(server web)
     set_source_files_properties(server/assets.c PROPERTIES
         COMPILE_DEFINITIONS DOGFISH_ASSETS="${WEB_FOLDER}" OBJECT_DEPENDS "${WEB_ASSETS}")

@@ -2,7 +2,6 @@
 #include "server/server.h"
 
 #include <errno.h>
-#include <microhttpd.h>
 
 #include "base/array.h"
 #include "base/file.h"
@@ -10,6 +9,7 @@
 #include "server/assets.h"
 #include "server/browser.h"
 #include "server/guard.h"
+#include "server/http_library.h"
 #include "server/routes.h"
 
 enum {
@@ -86,7 +86,7 @@ static void answer_route(struct server *server, struct MHD_Connection *connectio
     const struct route *route = routes_find(name);
     const char *allowed = route && route->changes_state ? "POST" : "GET";
     AUTO_ARRAY struct parameter *parameters = NULL;
-    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &parameters);
+    http.get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &parameters);
     struct error *error;
     if (!route)
         refuse(reply, MHD_HTTP_NOT_FOUND, error_new("there is no route '%s'", name));
@@ -118,7 +118,7 @@ static void answer_asset(const char *name, const char *method, struct reply *rep
 
 static const char *header(struct MHD_Connection *connection, const char *name)
 {
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    return http.lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
 static bool has_body(struct MHD_Connection *connection)
@@ -130,7 +130,7 @@ static bool has_body(struct MHD_Connection *connection)
 static bool holds_ticket(struct server *server, struct MHD_Connection *connection, const char *path)
 {
     const struct sockaddr *peer =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+        http.get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     return guard_skip_secret(server->guard.ticket, path) &&
            guard_is_ticket_holder(&server->guard, (const struct sockaddr_in *)peer, server->port);
 }
@@ -174,20 +174,20 @@ static enum MHD_Result handle(void *server, struct MHD_Connection *connection, c
     answer(server, connection, path, method, &reply);
     AUTO_FREE char *location = reply.location;
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(reply.body.size, reply.body.data, MHD_RESPMEM_MUST_FREE);
+        http.create_response_from_buffer(reply.body.size, reply.body.data, MHD_RESPMEM_MUST_FREE);
     if (!response) {
         buffer_deinit(&reply.body);
         return MHD_NO;
     }
-    MHD_add_response_header(response, "Content-Type", reply.type);
-    MHD_add_response_header(response, "Cache-Control",
-                            reply.is_lasting ? "private, max-age=86400" : "no-store");
+    http.add_response_header(response, "Content-Type", reply.type);
+    http.add_response_header(response, "Cache-Control",
+                             reply.is_lasting ? "private, max-age=86400" : "no-store");
     if (location)
-        MHD_add_response_header(response, "Location", location);
+        http.add_response_header(response, "Location", location);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
-        MHD_add_response_header(response, headers[i][0], headers[i][1]);
-    enum MHD_Result result = MHD_queue_response(connection, reply.status, response);
-    MHD_destroy_response(response);
+        http.add_response_header(response, headers[i][0], headers[i][1]);
+    enum MHD_Result result = http.queue_response(connection, reply.status, response);
+    http.destroy_response(response);
     return result;
 }
 
@@ -213,10 +213,11 @@ struct error *server_start(const struct server_options *options, struct server *
     AUTO_FREE struct server *server = ALLOCATE(struct server, 1);
     AUTO_CLOSE int descriptor = -1;
     server->port = options->port;
+    TRY(http_library_load());
     TRY(guard_init(&server->guard, spawn_desktop_user()));
     TRY(listen_on_loopback(&server->port, &descriptor));
     workspace_init(&server->workspace, options);
-    server->daemon = MHD_start_daemon(
+    server->daemon = http.start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL,
         handle, server, MHD_OPTION_LISTEN_SOCKET, descriptor, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MOST_REQUEST_BYTES,
@@ -257,7 +258,7 @@ struct error *server_open_browser(struct server *server)
 
 void server_stop(struct server *server)
 {
-    MHD_stop_daemon(server->daemon);
+    http.stop_daemon(server->daemon);
     workspace_deinit(&server->workspace);
     free(server->url);
     free(server);
