@@ -20,7 +20,7 @@ import zlib
 from pathlib import Path
 
 from stacks import Chains, Stack, describe, weight
-from toolchain import new_folder, require
+from toolchain import expanded_libc_debug, new_folder, require
 
 CHAIN = "main;outer;middle;leaf"  # of chain.c
 WORKER_CHAIN = "main;serve;leaf"  # of worker.c
@@ -163,6 +163,7 @@ class TestCase(unittest.TestCase):
     engines = ["auto"]
     engine = "auto"
     records = True  # False where the tests only read files
+    _recorded = {}
 
     def run(self, result=None):
         for self.engine in self._engines_in_share(os.environ.get("DOGFISH_TEST_SHARE")):
@@ -253,10 +254,21 @@ class TestCase(unittest.TestCase):
         record = [self.binary, "record", "--engine", self.engine, "-o", self.output]
         return self.start(*prefix, *record, *arguments, **options)
 
+    def record_once(self, *command):
+        """For tests that only read: each gets a copy of the first one's recording."""
+        key = (self.engine, *command)
+        if key not in self._recorded:
+            self._recorded[key] = self.record(*command).path.read_bytes()
+        self.output.write_bytes(self._recorded[key])
+        return Recording(self, self.output)
+
     def finish_recorder(self, recorder, status=0, stdin=None):
         return Recording(self, self.output, self.finish(recorder, status, stdin))
 
     def record(self, *command, flags=(), status=0, stdin=None, **options):
+        # Other users and namespaces cannot reach the copy, and so they test the system's file.
+        if not self.account and "prefix" not in options and (folder := expanded_libc_debug()):
+            flags = (*flags, "--debug-dir", folder)
         recorder = self.start_recorder(*flags, "--", *command, **options)
         return self.finish_recorder(recorder, status, stdin)
 
@@ -280,9 +292,16 @@ class TestCase(unittest.TestCase):
     def wait_for_samples(self, recorder):
         """Waits until a running recorder has written samples, and so is attached."""
 
+        seen_size = 0
+
         def has_samples():
+            nonlocal seen_size
             if recorder.poll() is not None:
                 self.fail(f"the recorder ended early: {self.finish(recorder, None)}")
+            size = self.output.stat().st_size if self.output.exists() else 0
+            if size == seen_size:
+                return False
+            seen_size = size
             result = self.dogfish("info", self.output, "--format", "json", status=None)
             return result.returncode == 0 and json.loads(result.stdout)["samples"] > 0
 

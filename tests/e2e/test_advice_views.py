@@ -12,7 +12,7 @@ from toolchain import build, line_of
 class Surfaces(AdviceCase):
     def setUp(self):
         super().setUp()
-        self.recording = self.record(build("arithmetic.c", "-lm"), 30000, "divide_by_same")
+        self.recording = self.record_once(build("arithmetic.c", "-lm"), 30000, "divide_by_same")
 
     def test_all_forms_agree(self):
         rows = self.recording.rows("advice")

@@ -32,7 +32,7 @@ def line(function, number):
 
 class Costs(harness.TestCase):
     def test_hot_line_and_its_loop(self):
-        recording = self.record(build(SOURCE))
+        recording = self.record_once(build(SOURCE))
         work = listing(recording, "work")
         self.assertEqual(work["total"], recording.row("heavy", "work")["total"])
         hot = hottest(work["lines"])
@@ -58,7 +58,7 @@ class Costs(harness.TestCase):
         self.assertIn("just after the slow instruction", text)
 
     def test_inlined_code_is_traced_to_each_call_site(self):
-        recording = self.record(build(SOURCE))
+        recording = self.record_once(build(SOURCE))
         work = listing(recording, "work")
         for number in (FIRST, SECOND):
             row = line(work, number)
@@ -79,7 +79,7 @@ class Costs(harness.TestCase):
         self.assertIn("(caller's code)", text)
 
     def test_source_assembly_and_both_syntaxes(self):
-        recording = self.record(build(SOURCE))
+        recording = self.record_once(build(SOURCE))
         source = recording.read("annotate", "work", "--source")
         intel = recording.read("annotate", "work", "--asm")
         att = recording.read("annotate", "work", "--asm", "--syntax", "att")
@@ -149,7 +149,7 @@ class Costs(harness.TestCase):
         self.assertEqual(listing(recording, "two:work")["module"], "two")
 
     def test_mistakes_are_explained(self):
-        path = self.record(build(SOURCE)).path
+        path = self.record_once(build(SOURCE)).path
         for status, part, arguments in (
             (1, "Did you mean 'work'", [path, "wrok"]),
             (2, "FUNCTION", []),

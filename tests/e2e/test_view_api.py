@@ -36,7 +36,7 @@ def flatten(rows):
 class Queries(harness.TestCase):
     def setUp(self):
         super().setUp()
-        self.recording = self.record(build("showcase.c"))
+        self.recording = self.record_once(build("showcase.c"))
         self.viewer = Viewer(self, "--no-browser")
 
     def test_every_shape_agrees_with_the_report(self):

@@ -1,6 +1,7 @@
 """Builds the programs of tests/programs, and inspects and reworks ELF files with binutils."""
 
 import atexit
+import contextlib
 import functools
 import hashlib
 import os
@@ -21,6 +22,8 @@ FRAME_POINTERS = ("-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer")
 _SCRATCH = Path(tempfile.mkdtemp(prefix="dogfish-test-"))
 _SCRATCH.chmod(0o755)
 atexit.register(shutil.rmtree, _SCRATCH, ignore_errors=True)
+# What the test files of one run share.
+_SHELF = os.environ.get("DOGFISH_TEST_PROGRAMS")
 
 
 def new_folder():
@@ -50,10 +53,9 @@ def tool(name, *arguments, cwd=None):
 def _compile(output, *command):
     """Runs a compiler, unless another test file has left its result in $DOGFISH_TEST_PROGRAMS."""
     words = repr([output.name, *map(str, command)])
-    shelf = os.environ.get("DOGFISH_TEST_PROGRAMS")
     # What a test has written may differ under the same name.
-    is_shared = shelf and str(_SCRATCH) not in words
-    kept = Path(shelf, hashlib.sha256(words.encode()).hexdigest()) if is_shared else None
+    is_shared = _SHELF and str(_SCRATCH) not in words
+    kept = Path(_SHELF, hashlib.sha256(words.encode()).hexdigest()) if is_shared else None
     if kept and kept.exists():
         shutil.copy(kept, output)
         return
@@ -109,6 +111,29 @@ def symbols(path):
 
 def build_id(path):
     return re.search(r"Build ID: (\w+)", tool("readelf", "--notes", path))[1]
+
+
+@functools.cache
+def expanded_libc_debug():
+    """A folder for --debug-dir that saves each recording the inflating of libc's debug file.
+
+    None where there is no such file, or no $DOGFISH_TEST_PROGRAMS to keep the copy in.
+    """
+    if not _SHELF:
+        return None
+    folder = Path(_SHELF, "debug")
+    if not folder.exists():
+        identifier = build_id(tool("gcc", "-print-file-name=libc.so.6").strip())
+        name = Path(".build-id", identifier[:2], f"{identifier[2:]}.debug")
+        packed = "/usr/lib/debug" / name
+        if not packed.exists():
+            return None
+        draft = Path(tempfile.mkdtemp(dir=_SHELF))
+        (draft / name).parent.mkdir(parents=True)
+        tool("objcopy", "--decompress-debug-sections", packed, draft / name)
+        with contextlib.suppress(OSError):  # Another test file was quicker.
+            draft.rename(folder)
+    return folder
 
 
 def split_debug(program, folder):
