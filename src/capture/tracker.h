@@ -25,7 +25,7 @@ struct track {
     uint16_t wait_inside; // see model/markers.h
     uint64_t peeked_ns;   // when that stack was read from outside, or 0
     // What stands in for a stack that was not seen, where waits are sampled.
-    node_id sample_node; // the last sample's
+    node_id sample_node; // that of the last sample or call
     node_id brief_node;  // that of the last brief wait
     uint16_t brief_inside;
     bool has_stand_in; // `wait_node` is one of those

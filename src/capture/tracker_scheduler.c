@@ -216,7 +216,10 @@ void tracker_place_wait(struct tracker *tracker, struct track *track, const stru
         track->wait.row.kind = WAIT_ASLEEP;
     if (!is_blocked(track) || (event->time_ns < track->wait.row.time_ns && !track->is_presumed))
         return;
+    if (event->body.change.departure == DEPART_STOPPED)
+        track->wait.row.kind = WAIT_STOPPED;
     track->wait_node = node;
+    track->sample_node = track->sample_node ? track->sample_node : node;
     track->wait_inside = inside_of(event->body.change.call_number, true);
     track->peeked_ns = 0;
     tracker->lacks_registers |=

@@ -49,7 +49,7 @@ static void begin_call(struct tracker *tracker, struct track *track, const struc
     tracker_abandon(tracker, track, track->last_ns);
     tracker_open(tracker, track, &track->call, event->time_ns, (uint16_t)event->body.call.number);
     track->call.row.stack = tracker_stack(tracker, node);
-    track->call_node = node;
+    track->call_node = track->sample_node = node;
     memcpy(track->arguments, event->body.call.arguments, sizeof track->arguments);
     track->lacks_path = keep_arguments(tracker, track, event->paths);
 }

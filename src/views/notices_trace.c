@@ -141,7 +141,7 @@ static void note_stackless(const struct analysis *analysis, struct notice **noti
         notices_add(notices, "sampled-waits",
                     memory_format("The stacks of waits are sampled. %s (%s of all wall time) was "
                                   "in waits that no sample hit, and is estimated: it stands under "
-                                  "the thread's last brief wait, or its last time sample.",
+                                  "the thread's last brief wait, or its last known stack.",
                                   quantity_duration(run->stand_in_ns).text,
                                   quantity_share(run->stand_in_ns, analysis_whole(analysis)).text),
                     NULL);

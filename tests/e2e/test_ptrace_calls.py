@@ -132,6 +132,15 @@ class Traces(Unprivileged):
             self.assertGreater(weight(found), least_ms * MS, describe(stacks))
             self.assertTrue(all(s.frames[0] == "_start" for s in found), describe(found))
 
+    def test_forks_execs_and_job_control_leave_no_holes(self):
+        replaced = build("exec_from_thread.c", "-DDEFAULT_SPIN_US=1000")
+        script = f"{replaced} /bin/sleep 0.3 & sleep 0.1; kill -STOP $!; sleep 0.1; kill -CONT $!; wait"
+        for flags in (WALL, SYSTEM):
+            recording = self.record("sh", "-c", script, flags=flags)
+            self.assert_lives_are_tiled(recording)
+            self.assertEqual(sum(wait["name"] == "birth" for wait in events(recording, "wait")), 4)
+            self.assertGreater(by_leaf(recording)["[stopped]"], 0)
+
     def test_our_stops_are_not_the_programs_waits(self):
         recording = self.record(build("call_flood.c"), 1000, flags=SYSTEM, stdin="\n\n")
         self.assertEqual(recording.row("syscalls", "getppid")["count"], 1000)

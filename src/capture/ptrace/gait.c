@@ -113,11 +113,14 @@ static bool copy_stack(const struct walker *walker, struct registers registers, 
     return true;
 }
 
-static void tell_stack(const struct walker *walker, const struct call_site *site, int call_number)
+static void tell_stack(const struct walker *walker, const struct call_site *site, int call_number,
+                       enum tracer_departure departure)
 {
     struct event event;
-    if (copy_stack(walker, call_site_registers(site), call_number, &event))
-        ptracer_queue(walker->tracer, &event);
+    if (!copy_stack(walker, call_site_registers(site), call_number, &event))
+        return;
+    event.body.change.departure = departure;
+    ptracer_queue(walker->tracer, &event);
 }
 
 static bool is_at(const struct blocked_place *place, const struct call_site *site)
@@ -236,7 +239,7 @@ void gait_arrive(struct gait *gait, const struct walker *walker, const struct st
         gait->sleeps++;
         gait->lacks_registers = false;
         if (!gait->resumes_call)
-            tell_stack(walker, site, number);
+            tell_stack(walker, site, number, DEPART_ASLEEP);
     } else {
         catch_up(gait, walker, times, clock_now_ns(), false);
     }
@@ -258,7 +261,7 @@ void gait_depart(struct gait *gait, const struct walker *walker, const struct st
     gait->place = (struct blocked_place){0};
     struct call_site site;
     if (call_site_read((pid_t)walker->thread->tid, &site))
-        tell_stack(walker, &site, site.number);
+        tell_stack(walker, &site, site.number, DEPART_STOPPED);
 }
 
 void gait_end(struct gait *gait, const struct walker *walker)

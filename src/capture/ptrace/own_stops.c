@@ -87,8 +87,19 @@ static struct switches *find_thread(struct own_stops *stops, const struct event 
     return thread;
 }
 
+// The thread that calls exec may have had another id until then.
+static void pass_process(const struct own_stops *stops, uint32_t pid)
+{
+    size_t cursor = 0;
+    for (struct switches *thread; (thread = map_next_pointer(&stops->threads, &cursor));)
+        if (thread->kept[0].pid == pid)
+            pass_all(stops, thread);
+}
+
 void own_stops_add(struct own_stops *stops, const struct event *event, bool is_tracers)
 {
+    if (event->kind == EVENT_EXEC)
+        pass_process(stops, event->pid);
     struct switches *thread = find_thread(stops, event);
     if (!thread) {
         stops->handler(stops->context, event);

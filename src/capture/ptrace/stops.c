@@ -137,6 +137,9 @@ static bool handle(struct ptracer *tracer, const siginfo_t *report)
     if (report->si_code != CLD_TRAPPED)
         return bury(tracer, tid);
     struct stop stop = classify(report->si_status);
+    // The kernel refuses all requests for a thread whose id has changed, until this has been taken.
+    if (stop.kind == STOP_EXEC)
+        waitid(P_PID, tid, &(siginfo_t){0}, LOOK_FLAGS & ~(WNOWAIT | WEXITED));
     struct traced_thread *thread = ptracer_find(tracer, tid);
     thread = thread ? thread : adopt(tracer, tid);
     stop.was_asked = thread->interrupted_ns;
