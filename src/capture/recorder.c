@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "capture/kernel_reader.h"
+#include "capture/ptrace/ptracer.h"
 #include "capture/recorder_state.h"
 #include "store/peak_cache.h"
 
@@ -117,17 +118,8 @@ static struct error *release(struct recorder *recorder)
     return recorder->options.launch ? launch_release(recorder->options.launch) : NULL;
 }
 
-static struct error *begin(struct recorder *recorder)
+static struct error *start_target(struct recorder *recorder)
 {
-    if (!procfs_is_ours())
-        return error_advise(
-            error_new("/proc does not show the processes of this PID namespace"),
-            "Mount its own: `mount -t proc proc /proc`, or `unshare --mount-proc`.");
-    TRY(open_parts(recorder));
-    recorder->profile.run.started_unix_ns = clock_read_ns(CLOCK_REALTIME);
-    TRY(store_write_profile(recorder->writer, &recorder->profile));
-    if (recorder->flight.window)
-        TRY(flight_save_output(&recorder->flight, &recorder->profile));
     if (recorder->options.preset->counts_calls)
         TRY(counter_prepare(&recorder->options.target, recorder->options.launch,
                             &recorder->options.counting, &recorder->collector.tasks,
@@ -142,7 +134,38 @@ static struct error *begin(struct recorder *recorder)
     recorder->profile.run.misses_new_marks =
         recorder->options.target.kind == RUN_MACHINE && !mark_pump_hears_all(recorder->marks.pump);
     recorder_count_machine_times(recorder);
-    TRY(release(recorder));
+    return release(recorder);
+}
+
+static void start_target_on_tracer(UNUSED struct ptracer *tracer, void *context)
+{
+    struct recorder *recorder = context;
+    recorder->error = start_target(recorder);
+}
+
+// A command whose calls are counted is held from its exec to its release, and only its tracer can.
+static struct error *start_target_as_traced(struct recorder *recorder)
+{
+    if (!ptracer_current() || !recorder->options.launch || !recorder->options.preset->counts_calls)
+        return start_target(recorder);
+    ptracer_call(ptracer_current(), start_target_on_tracer, recorder);
+    struct error *error = recorder->error;
+    recorder->error = NULL;
+    return error;
+}
+
+static struct error *begin(struct recorder *recorder)
+{
+    if (!procfs_is_ours())
+        return error_advise(
+            error_new("/proc does not show the processes of this PID namespace"),
+            "Mount its own: `mount -t proc proc /proc`, or `unshare --mount-proc`.");
+    TRY(open_parts(recorder));
+    recorder->profile.run.started_unix_ns = clock_read_ns(CLOCK_REALTIME);
+    TRY(store_write_profile(recorder->writer, &recorder->profile));
+    if (recorder->flight.window)
+        TRY(flight_save_output(&recorder->flight, &recorder->profile));
+    TRY(start_target_as_traced(recorder));
     if (!recorder->is_sampling && !starts_later(&recorder->options))
         recorder_start_sampling(recorder);
     struct repeater *repeater = recorder->options.repeater;

@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "capture/ptrace/ptracer.h"
 #include "capture/recorder_state.h"
 
 uint64_t recorder_now_ns(const struct recorder *recorder)
@@ -125,6 +126,7 @@ struct engine_totals recorder_update_facts(struct recorder *recorder)
 {
     struct run *run = &recorder->profile.run;
     struct engine_totals totals = recorder->engine->type->totals(recorder->engine);
+    ptracer_report_exemptions(ptracer_current(), run);
     run->lost = totals.lost;
     run->throttles = totals.throttles;
     run->throttled_ns = totals.throttled_ns;

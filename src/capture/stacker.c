@@ -59,16 +59,17 @@ static bool has_no_user_stack(const struct task *task, const struct sample_event
 static void handle_short_copy(struct run *run, const struct task *task,
                               const struct sample_event *sample, uint64_t missing_address)
 {
+    uint32_t count = 1 + sample->repeats;
     uint64_t sp = stack_capture_start(&sample->user);
     uint64_t needed = missing_address + sample->user.registers.word_size - sp;
     run->dropped_copy += sample->is_copy_dropped;
     if (sample->is_copy_dropped || !sample->user_stack_limit)
         return;
     if (needed > sample->user_stack_limit || needed < sample->user.memory.size) {
-        run->too_deep++;
+        run->too_deep += count;
         return;
     }
-    run->unmapped_stack++;
+    run->unmapped_stack += count;
     procfs_map_pages(task->tid, sp + sample->user.memory.size, needed - sample->user.memory.size);
 }
 
@@ -78,6 +79,7 @@ static node_id add_user_frames(struct stacker *stacker, struct task *task,
     struct program *program = task->program;
     struct unwound_stack *unwound = &stacker->unwound;
     struct run *run = &stacker->builder.profile->run;
+    uint32_t count = 1 + sample->repeats;
     do
         unwind_stack(&program->space, &sample->user, unwound);
     while (unwound->end == UNWIND_UNMAPPED && tasks_repair_mappings(stacker->tasks, program));
@@ -90,22 +92,22 @@ static node_id add_user_frames(struct stacker *stacker, struct task *task,
     if (run->stack_depth && arrlenu(unwound->frames) > run->stack_depth) {
         program->is_loading = false;
         arrsetlen(unwound->frames, run->stack_depth);
-        run->over_depth++;
+        run->over_depth += count;
         node = stacker_truncated(stacker);
     } else if (unwound->end == UNWIND_REACHED_ROOT) {
         program->is_loading = false;
-        run->unverified += unwound->is_unverified;
+        run->unverified += unwound->is_unverified ? count : 0;
     } else if (is_in_kernel && has_no_user_stack(task, sample)) {
         return 0;
     } else {
         program->is_loading = false;
         if (unwound->end == UNWIND_LEFT_COPY)
             handle_short_copy(run, task, sample, unwound->missing_address);
-        run->other_stack += unwound->end == UNWIND_OTHER_STACK;
-        run->mid_jump += unwound->end == UNWIND_MID_JUMP;
+        run->other_stack += unwound->end == UNWIND_OTHER_STACK ? count : 0;
+        run->mid_jump += unwound->end == UNWIND_MID_JUMP ? count : 0;
         node = stacker_truncated(stacker);
     }
-    run->samples_32_bit += sample->user.registers.word_size == 4;
+    run->samples_32_bit += sample->user.registers.word_size == 4 ? count : 0;
     if (!arrlenu(unwound->frames)) {
         uint64_t pc =
             sample->user.registers.values[architecture_roles(sample->user.registers.word_size).pc];

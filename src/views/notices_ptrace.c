@@ -2,32 +2,43 @@
 #include "base/quantity.h"
 #include "views/notices.h"
 
+#define TEXT memory_copy_string
+
 enum { NOTABLE_KERNEL_PART = 20 };
 
-static const struct exemption {
-    const char *id;
-    size_t offset; // of the names, in struct run
-    const char *before;
-    const char *after;
-    const char *remedy;
-} exemptions[] = {
-    {"let-go-privileged", offsetof(struct run, let_go_privileged), "There are no samples of ",
-     ", or of its children: ptrace would have cost it its setuid, setgid or file capabilities, so "
-     "it ran untraced.",
-     "Run dogfish with sudo to record it."},
-    {"lost-privileges", offsetof(struct run, lost_privileges), "Under ptrace, ",
-     " ran without any setuid, setgid or file capabilities that it has, and could not be let go "
-     "in time: it is unreadable, 32-bit, or a script's interpreter.",
-     "If it needs them, run dogfish with sudo."},
-    {"let-go-debugger", offsetof(struct run, let_go_debuggers),
-     "There are no samples of the programs started by ",
-     ": it traces them itself, and a process can have only one tracer.",
-     "Record them without it, or allow perf events: see `dogfish doctor`."},
-    {"let-go-sanitizer", offsetof(struct run, let_go_sanitized), "There are no samples of ",
-     " from its leak check on: LeakSanitizer needs ptrace for itself, so dogfish let go. Watching "
-     "for that slowed its system calls.",
-     "ASAN_OPTIONS=detect_leaks=0 avoids both, as does a build without the sanitizer."},
-};
+static void note_exemptions(const struct run *run, struct notice **notices)
+{
+    // Beside the perf engine, it is only what ptrace adds that is missing.
+    const char *missing = run_stops_threads(run) ? "samples" : "system calls or stacks of waits";
+    if (run->let_go_privileged)
+        notices_add(notices, "let-go-privileged",
+                    memory_format("There are no %s of %s, or of its children: ptrace would have "
+                                  "cost it its setuid, setgid or file capabilities, so it ran "
+                                  "untraced.",
+                                  missing, run->let_go_privileged),
+                    TEXT("Run dogfish with sudo to record it."));
+    if (run->lost_privileges)
+        notices_add(notices, "lost-privileges",
+                    memory_format("Under ptrace, %s ran without any setuid, setgid or file "
+                                  "capabilities that it has. It could not be let go in time, as it "
+                                  "is unreadable, 32-bit, or a script's interpreter.",
+                                  run->lost_privileges),
+                    TEXT("If it needs them, run dogfish with sudo."));
+    if (run->let_go_debuggers)
+        notices_add(notices, "let-go-debugger",
+                    memory_format("There are no %s of the programs that %s started: it may trace "
+                                  "them itself, and a process can have only one tracer.",
+                                  missing, run->let_go_debuggers),
+                    TEXT("Record them without it, or with a better engine: see `dogfish doctor`."));
+    if (run->let_go_sanitized)
+        notices_add(notices, "let-go-sanitizer",
+                    memory_format("There are no %s of %s from its leak check on: LeakSanitizer "
+                                  "needs ptrace for itself, so dogfish let go. Watching for that "
+                                  "slowed its system calls.",
+                                  missing, run->let_go_sanitized),
+                    TEXT("ASAN_OPTIONS=detect_leaks=0 avoids both, as does a build without the "
+                         "sanitizer."));
+}
 
 static void note_kernel_time(const struct analysis *analysis, struct notice **notices)
 {
@@ -47,12 +58,6 @@ static void note_kernel_time(const struct analysis *analysis, struct notice **no
 
 void notices_add_ptrace(const struct analysis *analysis, struct notice **notices)
 {
-    const char *run = (const char *)&analysis->index->profile->run;
-    for (const struct exemption *row = exemptions; row < exemptions + COUNT_OF(exemptions); row++) {
-        const char *names = *(char *const *)(run + row->offset);
-        if (names)
-            notices_add(notices, row->id, memory_format("%s%s%s", row->before, names, row->after),
-                        memory_copy_string(row->remedy));
-    }
+    note_exemptions(&analysis->index->profile->run, notices);
     note_kernel_time(analysis, notices);
 }

@@ -20,7 +20,7 @@ import zlib
 from pathlib import Path
 
 from stacks import Chains, Stack, describe, weight
-from toolchain import expanded_libc_debug, new_folder, require
+from toolchain import build, expanded_libc_debug, new_folder, require
 
 CHAIN = "main;outer;middle;leaf"  # of chain.c
 WORKER_CHAIN = "main;serve;leaf"  # of worker.c
@@ -184,7 +184,7 @@ class TestCase(unittest.TestCase):
         return f"{super().__str__()} [{self.engine}]"
 
     def setUp(self):
-        if self.records and not IS_ROOT and PARANOID > 2:
+        if self.records and self.engine != "ptrace" and not IS_ROOT and PARANOID > 2:
             self.skipTest(f"perf events are refused at perf_event_paranoid={PARANOID}")
         if self.engine == "bpf" and not has_bpf():
             self.skipTest("the bpf engine needs root, and a build and a kernel with BPF")
@@ -201,7 +201,7 @@ class TestCase(unittest.TestCase):
 
     def drop_privileges(self):
         """From here on, the test starts everything as an ordinary user."""
-        if PARANOID != 2:
+        if PARANOID != 2 and self.engine != "ptrace":
             self.skipTest(f"needs perf_event_paranoid=2, not {PARANOID}")
         if self.engine == "bpf":
             self.engine = "auto"  # which must then fall back
@@ -252,6 +252,8 @@ class TestCase(unittest.TestCase):
 
     def start_recorder(self, *arguments, prefix=(), **options):
         record = [self.binary, "record", "--engine", self.engine, "-o", self.output]
+        if self.engine == "ptrace":  # as users meet it: chosen because perf events are refused
+            record = [build("deny_perf_events.c"), self.binary, "record", "-o", self.output]
         return self.start(*prefix, *record, *arguments, **options)
 
     def record_once(self, *command):
@@ -349,3 +351,7 @@ class Brief(TestCase):
 
 class EveryEngine(TestCase):
     engines = ALL_ENGINES
+
+
+class AlsoLockedDown(TestCase):
+    engines = [*ALL_ENGINES, "ptrace"]

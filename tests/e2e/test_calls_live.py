@@ -164,5 +164,18 @@ class Live(TestCase):
             self.assertNotIn("uncounted-programs", recording.notices)
 
 
+class LockedDown(Estimates):
+    """Counting borrows the threads of the ptrace engine."""
+
+    engines = ["ptrace"]
+    test_threads_under_signals = None
+    test_attaching = Live.test_attaching_counts_exactly_and_leaves_the_code_as_it_was
+    test_a_library_that_is_loaded_later = Live.test_a_library_that_is_loaded_later_and_again
+
+    def setUp(self):
+        super().setUp()
+        self.drop_privileges()
+
+
 if __name__ == "__main__":
     unittest.main()

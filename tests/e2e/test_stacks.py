@@ -5,7 +5,7 @@ import struct
 import unittest
 from pathlib import Path
 
-from harness import CHAIN, Brief, EveryEngine, needs_root
+from harness import CHAIN, AlsoLockedDown, Brief, EveryEngine, needs_root
 from stacks import describe, weight, weight_in
 from toolchain import (
     FRAME_POINTERS,
@@ -29,7 +29,7 @@ def assembly():
     return build("assembly_driver.c", PROGRAMS / "assembly.S")
 
 
-class Builds(Brief, EveryEngine):
+class Builds(Brief, AlsoLockedDown):
     def check(self, *flags, compiler="gcc"):
         require_flags(*flags, compiler=compiler)
         self.assert_chains(self.record(build_brief("chain.c", *flags, compiler=compiler)), CHAIN)
@@ -104,7 +104,7 @@ class Builds(Brief, EveryEngine):
         self.assertEqual({stack.user[0] for stack in loading if not stack.truncated}, {"_start"})
 
 
-class UnwindData(Brief, EveryEngine):
+class UnwindData(Brief, AlsoLockedDown):
     def test_only_in_debug_frame(self):
         for compiler in ("gcc", "clang"):
             with self.subTest(compiler):
@@ -153,7 +153,7 @@ class UnwindData(Brief, EveryEngine):
         self.assertIn("truncated", recording.notices)
 
 
-class Frames(Brief, EveryEngine):
+class Frames(Brief, AlsoLockedDown):
     def test_every_step_of_prologue_and_epilogue(self):
         program = build_brief("assembly_driver.c", PROGRAMS / "assembly.S", *FRAME_POINTERS)
         self.assert_chains(self.record(program, "prologue"), "main;outer;slow_prologue")
@@ -222,7 +222,7 @@ class Frames(Brief, EveryEngine):
             self.assertNotIn("main", stack.frames)
 
 
-class Libraries(EveryEngine):
+class Libraries(AlsoLockedDown):
     def test_vdso(self):
         recording = self.record(build("vdso.c"))
         self.assert_chains(recording, "main;read_clock;?;...")
@@ -246,7 +246,7 @@ class Libraries(EveryEngine):
         self.assertEqual(weight_in(recording.stacks, "labs@plt"), 0)
 
 
-class Signals(EveryEngine):
+class Signals(AlsoLockedDown):
     CHAIN = "main;interrupted;?;handler;leaf"
 
     def test_handler(self):
@@ -276,7 +276,7 @@ class Signals(EveryEngine):
         self.assert_chains(recording, "main;outer;faults_at_entry;?;handler;leaf")
 
 
-class Depth(EveryEngine):
+class Depth(AlsoLockedDown):
     def test_recursion_900_deep(self):
         recording = self.record(build("recursion.c"), 900)
         self.assert_chains(recording, f"main;{'descend;' * 900}leaf")
@@ -293,7 +293,7 @@ class Depth(EveryEngine):
     def test_stack_beyond_64_kib_is_whole_or_else_marked_and_keeps_its_leaf(self):
         recording = self.record(build("recursion.c", "-DPADDING=1000"), 200)
         self.assert_chains(recording, f"main;{'descend;' * 200}leaf", may_truncate=self.engine == "perf")
-        if self.engine == "bpf":
+        if self.engine != "perf":
             return
         deep = [stack for stack in recording.stacks if "leaf" in stack.frames]
         for stack in deep:
@@ -304,8 +304,8 @@ class Depth(EveryEngine):
         self.assertIn("truncated", recording.notices)
 
     def test_stack_of_many_megabytes_is_whole_once_its_code_is_known(self):
-        if self.engine != "bpf":
-            self.skipTest("only the bpf engine unwinds in place")
+        if self.engine == "perf":
+            self.skipTest("the perf engine copies 64 KiB")
         recording = self.record(build("recursion.c", "-DPADDING=20000"), 300)
         self.assert_chains(recording, f"main;{'descend;' * 300}leaf", share=0.6, may_truncate=True)
         self.assertLess(recording.info["truncated"], 0.4 * recording.info["samples"])
@@ -325,6 +325,8 @@ class Depth(EveryEngine):
         self.check_untouched_pages()
 
     def test_untouched_pages_that_cannot_be_read_are_named_as_the_cause(self):
+        if self.engine == "ptrace":
+            self.skipTest("its copy does not stop at such pages")
         self.drop_privileges()
         recording = self.record(build("sparse_stack.c", "-fno-stack-clash-protection"), "closed")
         self.assertGreater(recording.info["unmapped_stack"], 0.9 * recording.info["samples"])
@@ -371,7 +373,7 @@ class Kernel(EveryEngine):
         self.assertGreater(weight(own), 0.8 * weight(faults), describe(faults))
 
 
-class Weights(EveryEngine):
+class Weights(AlsoLockedDown):
     def test_callers_get_their_shares(self):
         recording = self.record(build("shares.c"))
         self.assert_chains(recording, "main;large;leaf", "main;small;leaf")

@@ -106,11 +106,6 @@ class Unprivileged(TestCase):
         self.assertRegex(self.finish(recorder, status=125).stderr, "sudo|sysctl")
         self.assertFalse(self.output.exists())
 
-    def test_refused_perf_events(self):
-        recording = self.record("touch", "ran", prefix=[build("deny_perf_events.c")], status=125)
-        self.assertRegex(recording.result.stderr, "seccomp|sysctl")
-        self.assertFalse((self.folder / "ran").exists())
-
 
 if __name__ == "__main__":
     unittest.main()

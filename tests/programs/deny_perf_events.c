@@ -1,4 +1,5 @@
 // Runs COMMAND with perf_event_open failing with EPERM, as Docker's default seccomp profile does.
+// -DALSO=SYS_NAME refuses a second call.
 #include "spin.h"
 
 #include <errno.h>
@@ -9,10 +10,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifndef ALSO
+#define ALSO SYS_perf_event_open
+#endif
+
 int main(int argc, char **argv)
 {
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ALSO, 1, 0),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),

@@ -1,6 +1,9 @@
+#include "base/clock.h"
 #include "base/file.h"
 #include "capture/calls/code_memory.h"
 #include "capture/calls/counter_state.h"
+
+#define REVISIT_INTERVAL_NS (50 * NS_PER_MS)
 
 static bool has_mapping(const struct address_space *space, const struct mapping *ours)
 {
@@ -143,11 +146,23 @@ static struct counter_member **list_members(const struct counter *counter)
     return members;
 }
 
+// The ptrace engine has no event for a library that is unloaded and loaded again in the same place.
+static bool is_revisit_due(struct counter *counter)
+{
+    if (!counter->options->libraries || !run_stops_threads(&counter->tasks->profile->run) ||
+        clock_now_ns() < counter->revisit_ns)
+        return false;
+    counter->revisit_ns = clock_now_ns() + REVISIT_INTERVAL_NS;
+    return true;
+}
+
 void counter_follow_members(struct counter *counter)
 {
+    bool revisits = is_revisit_due(counter);
     AUTO_ARRAY struct counter_member **members = list_members(counter);
     array_each (each, members) {
         struct counter_member *member = *each;
+        member->version = revisits ? 0 : member->version;
         if (member->memory >= 0 && !code_memory_lives(member->memory))
             close_memory(counter, member);
         if (member->memory < 0 && !counter_is_named(counter, member->pid) &&

@@ -24,7 +24,8 @@ struct counter {
     struct tasks *tasks;
     struct tracee *command; // an array: the launched one, while it is held
     uint64_t released_ns;
-    uint64_t exec_count; // since then
+    uint64_t revisit_ns; // when members are next looked at, though no event says that they changed
+    uint64_t exec_count; // since the release
     uint64_t patched_exec_count;
     struct module_tally **modules;
     struct map refused; // by rule source: modules that cannot be patched in any process

@@ -10,6 +10,7 @@
 #include "base/map.h"
 #include "capture/procfs.h"
 #include "capture/ptrace/access.h"
+#include "capture/ptrace/ptracer.h"
 
 #define STOPPING_PATIENCE_NS NS_PER_SECOND
 #define WORKING_PATIENCE_NS (30 * NS_PER_SECOND)
@@ -112,15 +113,24 @@ struct error *hold_check_filter(const struct tracee *tracee)
     return error_new("its seccomp filter might end it for the system calls that patching takes");
 }
 
-// In a thread of its own, at whose end the kernel lets go of all that died or never stopped.
+static void run_on_tracer(UNUSED struct ptracer *tracer, void *hold)
+{
+    run(hold);
+}
+
+// In a thread of its own, at whose end the kernel lets go of all that died or never stopped. The
+// ptrace engine's tracer sees to those itself.
 struct error *hold_process(uint32_t pid, enum hold_kind kind, hold_work *work, void *context)
 {
     struct hold hold = {pid, kind, work, context};
     pthread_t thread;
-    int number = pthread_create(&thread, NULL, run, &hold);
-    if (number)
+    int number;
+    if (ptracer_current())
+        ptracer_call(ptracer_current(), run_on_tracer, &hold);
+    else if ((number = pthread_create(&thread, NULL, run, &hold)))
         return error_from_errno(number, "no thread could be started to hold it");
-    pthread_join(thread, NULL);
+    else
+        pthread_join(thread, NULL);
     arrfree(hold.threads);
     map_deinit(&hold.seen);
     return hold.error;

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "capture/calls/code_memory.h"
 #include "capture/ptrace/access.h"
+#include "capture/ptrace/ptracer.h"
 
 enum {
     STOP_NEVER = 0,
@@ -26,6 +27,11 @@ enum {
 bool tracee_seize(pid_t tid, struct tracee *tracee)
 {
     *tracee = (struct tracee){tid, .memory = -1};
+    if (ptracer_current() &&
+        procfs_status_number((uint32_t)tid, "TracerPid:", 10) == (uint64_t)gettid()) {
+        tracee->lender = ptracer_current();
+        return tracee->is_held = true;
+    }
     long options = PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD;
     return tracee->is_held = ptrace(PTRACE_SEIZE, tid, NULL, options) == 0;
 }
@@ -56,6 +62,18 @@ struct error *tracee_seize_command(struct launch *launch, const char *purpose,
 void tracee_interrupt(const struct tracee *tracee)
 {
     ptrace(PTRACE_INTERRUPT, tracee->tid, NULL, NULL);
+    struct traced_thread *thread =
+        tracee->lender ? ptracer_find(tracee->lender, (uint32_t)tracee->tid) : NULL;
+    if (thread)
+        ptracer_interrupt(tracee->lender, thread);
+}
+
+// Has the lender deal with a stop or an end, as if it had found it by itself.
+static void hand_back(struct tracee *tracee)
+{
+    ptracer_attend(tracee->lender, (uint32_t)tracee->tid);
+    tracee->is_in_call = false;
+    tracee->is_held &= ptracer_find(tracee->lender, (uint32_t)tracee->tid) != NULL;
 }
 
 // Why it has stopped: a signal on its way in, or more than that can be.
@@ -65,7 +83,9 @@ static int next_stop(struct tracee *tracee)
     int flags = WEXITED | WSTOPPED | WNOWAIT | __WALL | (tracee->deadline_ns ? WNOHANG : 0);
     for (unsigned looks = 0; tracee->is_held; looks++) {
         siginfo_t info = {0};
-        if (waitid(P_PID, (id_t)tracee->tid, &info, flags) != 0)
+        int result = waitid(P_PID, (id_t)tracee->tid, &info, flags);
+        tracee->is_in_call = info.si_code == CLD_TRAPPED && info.si_status == STOP_IN_CALL;
+        if (result != 0)
             tracee->is_held = errno == EINTR;
         else if (info.si_code == CLD_TRAPPED)
             return info.si_status;
@@ -76,6 +96,8 @@ static int next_stop(struct tracee *tracee)
         else
             nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS / 10}, NULL);
     }
+    if (tracee->lender)
+        hand_back(tracee);
     return STOP_NEVER;
 }
 
@@ -85,13 +107,18 @@ static bool await(struct tracee *tracee, enum __ptrace_request request, int want
     for (int stop; (stop = next_stop(tracee)) != STOP_NEVER;) {
         if (stop == wanted)
             return true;
-        if (stop >= NSIG && stop != STOP_INTERRUPTED) {
+        bool is_lenders =
+            tracee->lender && request == PTRACE_CONT && stop >> 8 != PTRACE_EVENT_STOP;
+        if (stop >= NSIG && stop != STOP_INTERRUPTED && !is_lenders) {
             tracee_release(tracee);
             break;
         }
         if (wanted == STOP_INTERRUPTED) // any other stop uses up the request for that one
             tracee_interrupt(tracee);
-        ptrace(request, tracee->tid, NULL, stop < NSIG ? (long)stop : 0L);
+        if (is_lenders)
+            hand_back(tracee);
+        else
+            ptrace(request, tracee->tid, NULL, stop < NSIG ? (long)stop : 0L);
     }
     errno = EINTR;
     return false;
@@ -124,7 +151,13 @@ static bool step(struct tracee *tracee)
 
 bool tracee_await_exec(struct tracee *tracee)
 {
-    return await(tracee, PTRACE_CONT, STOP_AT_EXEC) && step(tracee) && tracee_open_memory(tracee);
+    if (!await(tracee, PTRACE_CONT, STOP_AT_EXEC))
+        return false;
+    if (!tracee->lender)
+        return step(tracee) && tracee_open_memory(tracee);
+    tracee_interrupt(tracee);
+    hand_back(tracee);
+    return await(tracee, PTRACE_CONT, STOP_INTERRUPTED) && tracee_open_memory(tracee);
 }
 
 // glibc's loader can size thread-local storage only when it has seen every library.
@@ -190,8 +223,13 @@ bool tracee_write(const struct tracee *tracee, uint64_t address, struct bytes by
 
 void tracee_release(struct tracee *tracee)
 {
-    if (tracee->is_held)
+    if (tracee->is_held && !tracee->lender) {
         ptrace(PTRACE_DETACH, tracee->tid, NULL, NULL);
+    } else if (tracee->is_held && tracee->is_in_call) {
+        // The kernel restarts the thread's own call only on its way from a stop of this kind.
+        tracee_interrupt(tracee);
+        ptrace(PTRACE_CONT, tracee->tid, NULL, NULL);
+    }
     tracee->is_held = false;
     file_close(&tracee->memory);
 }

@@ -1,6 +1,6 @@
 // One thread that is stopped with ptrace, and made to work for us. Every step leaves it able to run
 // on, since that is what it does if the recorder is killed. Only the thread that has seized it may
-// call.
+// call. While the ptrace engine runs that is its tracer, from which threads are borrowed.
 #pragma once
 
 #include "base/error.h"
@@ -10,9 +10,11 @@
 struct tracee {
     pid_t tid;
     bool is_held;
-    uint64_t deadline_ns;  // when to give up waiting for it; 0 for never
-    int memory;            // of its process; -1 until it has been opened
-    uint64_t stub_address; // 0 until tracee_place_stub() has succeeded
+    bool is_in_call;        // it is stopped at the start or the end of a system call
+    struct ptracer *lender; // or NULL
+    uint64_t deadline_ns;   // when to give up waiting for it; 0 for never
+    int memory;             // of its process; -1 until it has been opened
+    uint64_t stub_address;  // 0 until tracee_place_stub() has succeeded
 };
 
 // These three return false with errno set.

@@ -127,6 +127,9 @@ bool lookout_look(struct ptracer *tracer, struct traced_thread *thread)
     if (lookout_read_times(tracer, thread)) {
         lookout_warm(tracer, thread);
         lookout_read_state(tracer, thread);
+        // A library whose calls are counted must be found before a sample falls in it.
+        if (tracer->plan.request->preset->counts_calls && !thread->process->code_read_ns)
+            mappings_update(tracer, thread, 0);
         CALL_HOOK(tracer, has_run, thread);
         return true;
     }

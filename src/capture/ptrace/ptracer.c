@@ -213,6 +213,7 @@ static void destroy(struct ptracer *tracer)
     pthread_cond_destroy(&tracer->work_done);
     event_queue_deinit(&tracer->queue);
     event_queue_deinit(&tracer->drained);
+    exemptions_deinit(&tracer->exemptions);
     map_deinit(&tracer->threads);
     map_deinit(&tracer->processes);
     arrfree(tracer->awaited);
@@ -240,6 +241,7 @@ struct error *ptracer_start(const struct ptracer_plan *plan, struct ptracer **tr
                                 .deadline_ns = UINT64_MAX,
                                 .sweep_ns = UINT64_MAX};
     pthread_mutex_init(&created->lock, NULL);
+    exemptions_init(&created->exemptions);
     pthread_cond_init(&created->work_done, NULL);
     pace_init(&created->sampler.pace, plan->request->frequency_hz, count_own_cpus());
     // If it came to us ignored, the kernel would not send it.

@@ -76,6 +76,8 @@ void ptracer_call(struct ptracer *tracer, void (*work)(struct ptracer *tracer, v
 // Returns once the signals that have reached the target are delivered, as the recorder is about to
 // be suspended. Takes NULL.
 void ptracer_settle(struct ptracer *tracer);
+// Names the programs that were let go (exemptions.h). Takes NULL.
+void ptracer_report_exemptions(struct ptracer *tracer, struct run *run);
 // The one that runs now, or NULL.
 struct ptracer *ptracer_current(void);
 

@@ -46,6 +46,7 @@ struct ptracer {
     struct map processes; // by pid
     uint32_t *awaited;    // tids that are expected to stop
     struct sampler sampler;
+    struct exemptions exemptions;
     struct buffer stack_copy;
     struct buffer outer_copy;
     bool is_sampling;
@@ -66,6 +67,16 @@ struct error *attach_to_target(struct ptracer *tracer);
 void stops_hear(struct ptracer *tracer, uint32_t tid);
 // Handles every report that there is.
 void stops_sweep(struct ptracer *tracer);
+
+// parting.c
+// `parent` is NULL for one that was there before.
+void parting_see_process(struct ptracer *tracer, struct traced_process *process,
+                         const struct traced_process *parent);
+// While the thread that has made it is still stopped.
+void parting_see_child(struct ptracer *tracer, uint32_t tid);
+// Whether the thread is to be let go now.
+bool parting_see_stop(struct ptracer *tracer, struct traced_thread *thread,
+                      const struct stop *stop);
 
 // sampler.c
 void sampler_switch(struct ptracer *tracer, bool is_on);

@@ -126,8 +126,19 @@ static void resume(const struct traced_thread *thread, const struct stop *stop)
     if (stop->kind == STOP_GROUP)
         ptrace(PTRACE_LISTEN, thread->tid, NULL, NULL);
     else
-        ptrace(thread->traces_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, NULL,
-               (long)stop->signal);
+        ptrace(thread->traces_calls || thread->process->exemption == EXEMPT_SANITIZED
+                   ? PTRACE_SYSCALL
+                   : PTRACE_CONT,
+               thread->tid, NULL, (long)stop->signal);
+}
+
+// To the recorder, it ends here.
+static void let_go(struct ptracer *tracer, struct traced_thread *thread, const struct stop *stop)
+{
+    // One that was killed meanwhile still has its end to report.
+    if (ptrace(PTRACE_DETACH, thread->tid, NULL,
+               stop->kind == STOP_SIGNAL ? (long)stop->signal : 0L) == 0)
+        see_end(tracer, thread);
 }
 
 // False if the report is still there.
@@ -144,14 +155,19 @@ static bool handle(struct ptracer *tracer, const siginfo_t *report)
     thread = thread ? thread : adopt(tracer, tid);
     stop.was_asked = thread->interrupted_ns;
     CALL_HOOK(tracer, arrived, thread, &stop);
-    if (stop.kind == STOP_CLONING)
+    if (stop.kind == STOP_CLONING) {
         see_clone(tracer, thread);
-    else if (stop.kind == STOP_EXEC)
+        parting_see_child(tracer, read_event_tid(thread));
+    } else if (stop.kind == STOP_EXEC) {
         thread = see_exec(tracer, thread);
+    }
     sampler_see_stop(tracer, thread, &stop);
     thread->interrupted_ns = 0;
     CALL_HOOK(tracer, stopped, thread, &stop);
-    resume(thread, &stop);
+    if (parting_see_stop(tracer, thread, &stop))
+        let_go(tracer, thread, &stop);
+    else
+        resume(thread, &stop);
     return true;
 }
 

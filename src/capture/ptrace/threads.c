@@ -30,6 +30,7 @@ static struct traced_process *add_process(struct ptracer *tracer, uint32_t pid,
         array_each (range, parent->code)
             arrput(process->code, *range);
     map_put_pointer(&tracer->processes, pid, process);
+    parting_see_process(tracer, process, parent);
     return process;
 }
 
@@ -52,6 +53,9 @@ struct traced_thread *threads_add(struct ptracer *tracer, uint32_t pid, uint32_t
         ptracer_announce(tracer, &event);
     }
     CALL_HOOK(tracer, began, thread, parent);
+    // Its system calls can be watched only from a stop on.
+    if (!parent && process->exemption == EXEMPT_SANITIZED)
+        ptracer_interrupt(tracer, thread);
     return thread;
 }
 

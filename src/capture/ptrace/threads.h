@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/event.h"
+#include "capture/ptrace/exemptions.h"
 
 struct ptracer;
 
@@ -17,6 +18,8 @@ struct code_range {
 struct traced_process {
     uint32_t pid;
     size_t thread_count;
+    enum exemption exemption;
+    bool is_parting;         // each thread is let go at its next stop
     int memory;              // /proc/PID/mem, or -1 until it is needed
     uint64_t stack_top;      // of its first stack; 0 until it is needed
     uint64_t stack_floor;    // as far as that can grow
