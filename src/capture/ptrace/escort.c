@@ -15,6 +15,7 @@ struct charge {
     struct mender mender;
     struct gait gait;
     bool is_in_listed_call;
+    bool is_stopped;
     enum call_news news; // of the present stop
     struct call_site site;
 };
@@ -60,6 +61,7 @@ static void arrived(void *context, struct ptracer *tracer, struct traced_thread 
                     struct stop *stop)
 {
     struct charge *charge = thread->extra;
+    charge->is_stopped = true;
     charge->mender.sees_all = lists_calls(context, tracer);
     charge->news = mender_arrive(&charge->mender, thread, stop, &charge->pulse, &charge->site);
     thread->thread_pointer = charge->site.thread_pointer;
@@ -79,6 +81,7 @@ static void stopped(void *context, struct ptracer *tracer, struct traced_thread 
                     struct stop *stop)
 {
     struct charge *charge = thread->extra;
+    charge->is_stopped = false;
     bool lists = lists_calls(context, tracer);
     if (lists && stop->kind == STOP_CALL && charge->news == CALL_BEGINS) {
         call_trace_begin(tracer, thread, &charge->site);
@@ -136,7 +139,8 @@ static void switched(void *context, struct ptracer *tracer, bool is_sampling)
         charge->is_in_listed_call = false;
         if (!is_sampling && escort->follows_waits)
             gait_end(&charge->gait, &walker);
-        if (!is_sampling)
+        // A command is switched on in the stop of its exec.
+        if (!is_sampling || charge->is_stopped)
             continue;
         look(escort, tracer, thread, 0);
         // Only a stop can turn the listing on.

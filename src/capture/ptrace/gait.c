@@ -252,6 +252,8 @@ void gait_arrive(struct gait *gait, const struct walker *walker, const struct st
 
 void gait_depart(struct gait *gait, const struct walker *walker, const struct stop *stop)
 {
+    if (!gait->is_begun)
+        begin(gait, walker, false);
     gait->told_ns = gait->still_ns = clock_now_ns();
     gait->was_stopped = true;
     if (stop->kind != STOP_GROUP)
