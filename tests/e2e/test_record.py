@@ -206,11 +206,6 @@ class ExitStatus(TestCase):
     def test_wrong_usage_of_other_commands(self):
         self.assertIn("--no-such-flag", self.dogfish("report", "--no-such-flag", status=2).stderr)
 
-    def test_refused_perf_events(self):
-        recording = self.record("touch", "ran", prefix=[build("deny_perf_events.c")], status=125)
-        self.assertRegex(recording.result.stderr, "seccomp|sysctl")
-        self.assertEqual(list(self.folder.iterdir()), [])
-
 
 class OutputFile(TestCase):
     def test_is_private(self):

@@ -116,8 +116,13 @@ export async function watchCanvasText(page) {
 }
 
 /** Opens the viewer of a folder. The test fails on any error in the page, or request beyond it. */
-export async function openViewer(test, folder, { words = [], search = "", ...options } = {}) {
-  const server = spawn(DOGFISH, ["view", "--no-browser", ...words], {
+export async function openViewer(
+  test,
+  folder,
+  { words = [], search = "", prefix = [], ...options } = {},
+) {
+  const [program, ...rest] = [...prefix, DOGFISH, "view", "--no-browser", ...words];
+  const server = spawn(program, rest, {
     cwd: folder,
     env: environment(folder),
     stdio: ["ignore", "pipe", "inherit"],

@@ -19,6 +19,15 @@ test("a command is recorded, opened, and listed afterwards", RECORDS, async (t) 
   await sees(".card.menu .cut", ["program-2.dogfish", "program.dogfish"]);
 });
 
+test("Start works where perf events are forbidden, and the engine is named", async (t) => {
+  const prefix = [build(programSource("deny_perf_events.c"))];
+  const { page, button, sees } = await openViewer(t, newFolder(), { prefix });
+  await page.getByLabel("Command line").fill(build(programSource("chain.c")));
+  await button("Start").click();
+  await sees(".table-row .name", /^leaf/);
+  await sees(".headline .muted", /ptrace engine$/);
+});
+
 test("a running process shows its hottest functions live, until Stop", RECORDS, async (t) => {
   const program = build(programSource("worker.c"));
   const worker = spawn(program);
