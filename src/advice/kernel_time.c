@@ -64,6 +64,23 @@ static void point_into_trace(struct review *review, double kernel, struct advice
     advice->command = memory_format("report --view %s", is_of_faults ? "faults" : "syscalls");
 }
 
+// Where the kernel's time counts for its callers, that of system calls lies in their wrappers.
+static void infer_cause(struct review *review, double kernel, struct advice *advice)
+{
+    double gates = 0;
+    array_each (charge, review->whole_run->charges.list)
+        gates += (double)charge->gate;
+    advice->evidence =
+        memory_format("The functions that make system calls have %s of the CPU time.",
+                      whole_share(review, gates).text);
+    advice->is_likely = gates < kernel / 2;
+    advice->fix = memory_copy_string(
+        advice->is_likely ? "Most of it is likely page faults: touch less fresh memory, reuse it, "
+                            "or ask for huge pages with madvise(MADV_HUGEPAGE)."
+                          : "Make fewer system calls. `--preset system` has each with its stack.");
+    advice->command = advice->is_likely ? NULL : whole_command(review, "system");
+}
+
 void check_kernel_time(struct review *review)
 {
     const struct whole_run *whole = review->whole_run;
@@ -93,9 +110,7 @@ void check_kernel_time(struct review *review)
     if (whole_is_system_trace(review)) {
         point_into_trace(review, kernel, &advice);
     } else if (whole->in_callers) {
-        advice.fix = memory_copy_string("Take a system trace, with `--preset system`: it has every "
-                                        "system call with its stack. The rest is page faults.");
-        advice.command = whole_command(review, "system");
+        infer_cause(review, kernel, &advice);
     } else {
         advice.fix = memory_format("%sTake a system trace, as root, with `--preset system`: it "
                                    "has every system call and page fault with its stack.",

@@ -113,8 +113,12 @@ struct error *engine_open(const struct engine_type *type, const struct engine_re
         return open_type(&preload_engine_type, request, run, engine);
     struct error *refusal = perf_check_allowed();
     run->lacks_perf_events = refusal != NULL;
-    if (refusal && (find_need_of_perf(request) || request->preset->reads_counters ||
-                    (type && !type->needs_no_perf_events)))
+    const char *need =
+        request->preset->reads_counters ? "read counters" : find_need_of_perf(request);
+    if (refusal && need)
+        memory_replace_string(&refusal->cause,
+                              memory_format("cannot %s: %s", need, refusal->cause));
+    if (refusal && (need || (type && !type->needs_no_perf_events)))
         return refusal;
     struct error *error =
         type ? open_type(type, request, run, engine) : open_best(request, run, engine);

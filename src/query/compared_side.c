@@ -33,6 +33,13 @@ static double find_span_size(const struct analysis *analysis)
     return sum > 0 ? squares / sum : 0;
 }
 
+// The samples that one stop of the ptrace engine gives are all the same, so they are one draw.
+static double samples_per_draw(const struct profile *profile)
+{
+    uint64_t stops = profile->run.sampled_stops;
+    return stops ? fmax(1, (double)profile_sample_count(profile) / (double)stops) : 1;
+}
+
 // In weights; 0 where every event was counted.
 static double find_sample_size(const struct analysis *analysis)
 {
@@ -46,11 +53,12 @@ static double find_sample_size(const struct analysis *analysis)
         return 0;
     if (counting && counting->basis == COUNTING_SUMMED)
         return metric_period_of_sums(series_of(analysis));
+    const struct profile *profile = analysis->index->profile;
     if (series_of(analysis)->type == SERIES_WALL)
-        return (double)analysis->index->profile->series[0].period_ns;
+        return (double)profile->series[0].period_ns * samples_per_draw(profile);
     bool is_sampled =
         counting ? counting->basis == COUNTING_SAMPLED : !series_has_spans(series_of(analysis));
-    return is_sampled ? (double)analysis_sample_weight(analysis) : 0;
+    return is_sampled ? (double)analysis_sample_weight(analysis) * samples_per_draw(profile) : 0;
 }
 
 // What a processor counts varies as time does, except for the instructions that it is given.

@@ -71,7 +71,9 @@ class Choice(LockedDown):
     def test_kernel_time_counts_for_its_callers(self):
         recording = self.record(build_brief("kernel_time.c"))
         self.assertIn("system call", recording.notices["kernel-in-callers"])
-        self.assertNotIn("may not sample", recording.read("report"))
+        report = recording.read("report")
+        self.assertNotIn("may not sample", report)
+        self.assertNotIn("page faults:", report)
 
     def test_inside_a_container(self):
         prefix = unshare("--user", "--map-root-user", "--pid", "--mount", "--fork", "--mount-proc")
@@ -157,7 +159,8 @@ class OtherTracers(LockedDown):
         recording = self.record(*command)
         self.assertGreater(weight_in(recording.stacks, "leaf"), 10)
         self.assertIn("checks_leaks", recording.notices["let-go-sanitizer"])
-        self.record(*command, "leak", status=23)
+        static = build("checks_leaks.c", "-fsanitize=address", "-static-libasan")
+        self.record(*command[:2], static, "leak", status=23)
         (log,) = self.folder.glob("leaks.*")
         self.assertIn("123 byte(s)", log.read_text())
 

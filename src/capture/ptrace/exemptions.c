@@ -23,8 +23,8 @@ enum { LONGEST_NAMES = 60, MOST_AUXILIARY_VALUES = 64, MOST_VARIABLE_BYTES = 1 <
 static const char *const debuggers[] = {"gdb",    "gdb-multiarch", "*-gdb", "gdbserver", "strace",
                                         "ltrace", "lldb-server*",  "rr",    "dlv",       "dogfish"};
 // Among the dynamic symbols and libraries of a program, or in its LD_PRELOAD.
-static const char *const sanitizer_marks[] = {"__asan_init", "__lsan_init", "libasan.so",
-                                              "liblsan.so", "libclang_rt.asan"};
+static const char *const sanitizer_marks[] = {"__asan_init", "__lsan_init", "__lsan_is_turned_off",
+                                              "libasan.so",  "liblsan.so",  "libclang_rt.asan"};
 
 void exemptions_init(struct exemptions *exemptions)
 {
