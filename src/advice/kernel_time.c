@@ -112,7 +112,7 @@ void check_kernel_time(struct review *review)
     } else if (whole->in_callers) {
         infer_cause(review, kernel, &advice);
     } else {
-        advice.fix = memory_format("%sTake a system trace, as root, with `--preset system`: it "
+        advice.fix = memory_format("%sTake a system trace with `--preset system`: it "
                                    "has every system call and page fault with its stack.",
                                    first_step(heaviest));
         advice.command = whole_command(review, "system");

@@ -119,7 +119,7 @@ static void advise_on_samples(struct review *review, const struct charge *lock)
                           is_likely ? "likely " : "", whole_name(review, review->time, lock->payer),
                           whole_share(review, weight).text),
         .evidence = memory_copy_string("Time asleep comes on top of that, and may be far more. A "
-                                       "wall trace, as root, has every wait with its stack."),
+                                       "wall trace has every wait with its stack."),
         .fix = describe_fix(review, lock),
         .is_likely = is_likely,
     };

@@ -167,7 +167,7 @@ static void check_samples(struct review *review, const struct charge *charge, do
             whole->in_callers
                 ? memory_copy_string("A system trace has the count and the sizes.")
                 : memory_format("%.0f%% of that is just the way into the kernel and back. A "
-                                "system trace, as root, has the count and the sizes.",
+                                "system trace has the count and the sizes.",
                                 100 * (double)charge->gate / weight),
         .command = whole_trace_command(review),
         .is_likely = !size,
