@@ -73,12 +73,13 @@ static void infer_cause(struct review *review, double kernel, struct advice *adv
     advice->evidence =
         memory_format("The functions that make system calls have %s of the CPU time.",
                       whole_share(review, gates).text);
-    advice->is_likely = gates < kernel / 2;
+    // Some programs make their calls from code that has no such name.
     advice->fix = memory_copy_string(
-        advice->is_likely ? "Most of it is likely page faults: touch less fresh memory, reuse it, "
-                            "or ask for huge pages with madvise(MADV_HUGEPAGE)."
-                          : "Make fewer system calls. `--preset system` has each with its stack.");
-    advice->command = advice->is_likely ? NULL : whole_command(review, "system");
+        gates < kernel / 2
+            ? "Unless `--preset system` shows many system calls, it is page faults: touch less "
+              "fresh memory, reuse it, or ask for huge pages with madvise(MADV_HUGEPAGE)."
+            : "Make fewer system calls. `--preset system` has each with its stack.");
+    advice->command = whole_command(review, "system");
 }
 
 void check_kernel_time(struct review *review)

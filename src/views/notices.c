@@ -306,7 +306,7 @@ struct notice *notices_make(const struct analysis *analysis)
         note_pauses,          note_waiting,
         note_losses,          notices_add_counted,
         notices_add_sums,     notices_add_heap,
-        notices_add_stacks,   notices_add_ptrace,
+        notices_add_ptrace,   notices_add_stacks,
         note_unsampled_time,  note_few_samples,
         notices_add_wall,     notices_add_zones,
         notices_add_unnamed,  notices_add_calls,

@@ -19,11 +19,12 @@ static void note_exemptions(const struct run *run, struct notice **notices)
                     TEXT("Run dogfish with sudo to record it."));
     if (run->lost_privileges)
         notices_add(notices, "lost-privileges",
-                    memory_format("Under ptrace, %s ran without any setuid, setgid or file "
-                                  "capabilities that it has. It could not be let go in time, as it "
-                                  "is unreadable, 32-bit, or a script's interpreter.",
+                    memory_format("Under ptrace, %s could not be inspected: it runs as another "
+                                  "user, or is unreadable, 32-bit or a script's interpreter. It "
+                                  "may lack stacks and names, and ran without any setuid, setgid "
+                                  "or file capabilities that it has.",
                                   run->lost_privileges),
-                    TEXT("If it needs them, run dogfish with sudo."));
+                    TEXT("Run dogfish with sudo, and a container with `--cap-add SYS_PTRACE`."));
     if (run->let_go_debuggers)
         notices_add(notices, "let-go-debugger",
                     memory_format("There are no %s of the programs that %s started: it may trace "

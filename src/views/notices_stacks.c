@@ -23,6 +23,9 @@ static struct cause other_cause(const struct profile *profile, uint64_t count)
 {
     if (profile->is_only_names)
         return (struct cause){count, "the file lacks their outer frames"};
+    if (profile->run.lost_privileges)
+        return (struct cause){count,
+                              "the memory could not be read, or the code had no unwind data"};
     return (struct cause){count, "the code had no unwind data, or its memory could not be read",
                           profile->foreign_format
                               ? "Unwinding needs the very files that were recorded: give "

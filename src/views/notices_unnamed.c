@@ -43,6 +43,9 @@ char *notices_debug_remedy(const struct profile *profile, const struct module *m
             module->path);
     if (module->kind == MODULE_KERNEL)
         return memory_copy_string("The kernel hides its symbols from this user: record with sudo.");
+    if (module->kind == MODULE_ANONYMOUS && profile->run.lost_privileges)
+        return memory_format("It may be that of %s, which could not be inspected.",
+                             profile->run.lost_privileges);
     if (module->kind == MODULE_ANONYMOUS && !profile->foreign_format && !profile->heaps)
         return memory_copy_string(
             "That code was generated at run time. Have its runtime write a jitdump or a perf map, "

@@ -73,7 +73,7 @@ class Choice(LockedDown):
         self.assertIn("system call", recording.notices["kernel-in-callers"])
         report = recording.read("report")
         self.assertNotIn("may not sample", report)
-        self.assertNotIn("page faults:", report)
+        self.assertNotIn("it is page faults", report)
 
     def test_inside_a_container(self):
         prefix = unshare("--user", "--map-root-user", "--pid", "--mount", "--fork", "--mount-proc")

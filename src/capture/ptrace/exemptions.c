@@ -185,12 +185,11 @@ static enum exemption judge_privileges(uint32_t pid)
 {
     AUTO_FREE char *executable = memory_format("/proc/%u/exe", pid);
     struct stat file;
-    bool is_readable = stat(executable, &file) == 0;
-    if ((is_readable ? !was_denied_privileges(pid, executable, &file) : errno != EACCES) ||
+    if (stat(executable, &file) != 0)
+        return errno == EACCES ? EXEMPT_TOO_LATE : EXEMPT_NOT;
+    if (!was_denied_privileges(pid, executable, &file) ||
         procfs_status_number(pid, "NoNewPrivs:", 10))
         return EXEMPT_NOT;
-    if (!is_readable)
-        return EXEMPT_TOO_LATE;
     AUTO_CLOSE int memory = code_memory_open(pid);
     uint64_t path_address = memory >= 0 ? find_exec_path(pid, memory, &file) : 0;
     return path_address && exemption_plant_exec(pid, memory, path_address) ? EXEMPT_PRIVILEGED
