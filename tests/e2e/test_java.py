@@ -163,6 +163,8 @@ class Attached(Java):
 
     @needs_root
     def test_a_container_that_cannot_load_the_agent(self):
+        if Path(require("java")).resolve().is_relative_to("/tmp"):
+            self.skipTest("the container's own /tmp would hide the JDK")
         script = 'mount -t tmpfs -o noexec none /tmp && cp -r demo /tmp && cd /tmp && exec "$@"'
         prefix = [*unshare("--mount", "--pid", "--fork", "--mount-proc"), "sh", "-c", script, "sh"]
         outer = self.start_jvm("-XX:+PreserveFramePointer", "-XX:-UsePerfData", prefix=prefix)
