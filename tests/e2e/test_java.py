@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 import harness
-from harness import EveryEngine, TestCase, let_work, needs_root, read_line, unshare, unused_uid
+from harness import TestCase, let_work, needs_root, read_line, unshare, unused_uid
 from stacks import describe, weight
 from toolchain import PROGRAMS, build, line_of, new_folder, require, tool
 
@@ -90,7 +90,9 @@ class Java(TestCase):
         self.assert_right_callers(recording)
 
 
-class Launched(Java, EveryEngine):
+class Launched(Java):
+    engines = ["bpf", "perf", "ptrace"]
+
     def test_methods_native_code_and_kernel_in_one_stack(self):
         if self.engine != "bpf":
             self.drop_privileges()
@@ -101,7 +103,9 @@ class Launched(Java, EveryEngine):
         java = [*JAVA, "-Dawait=true", f"-Dlibrary={library}", "demo.Solver", "mixed,calls,native", 100]
         recording = self.record("sh", "-c", '"$@"; exit $?', "sh", *java, flags=RATE, status=7)
 
-        self.assertLessEqual(MIXED | set(CALLERS) | {INTERPRETED}, names(recording))
+        # On a busy machine ptrace stops a thread once in a time slice, and may miss small methods.
+        expected = MIXED if self.engine == "ptrace" else MIXED | set(CALLERS)
+        self.assertLessEqual(expected | {INTERPRETED}, names(recording))
         self.assert_complete(recording)
         native = [s for s in recording.stacks if "demo.Solver.spin;Java_demo_Solver_spin;native_leaf" in ";".join(s.frames)]
         self.assertGreater(weight(native), 10, describe(recording.stacks))
