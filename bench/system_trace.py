@@ -82,7 +82,7 @@ def stopped_calls(bench: Bench) -> Iterator[Figure]:
         for _ in range(8)
     ]
     slowdown, spread = interval(slowdowns)
-    yield Figure("slowdown of `tar | gzip | wc` by its wall trace", f"{slowdown:.1%} ± {spread:.1%}", "10%", slowdown < 0.1)
+    yield Figure("slowdown of a pipeline of tar, gzip and wc by its wall trace", f"{slowdown:.1%} ± {spread:.1%}", "10%", slowdown < 0.1)
 
 
 BENCHMARKS = [system_calls, stopped_calls]

@@ -119,11 +119,12 @@ static void advise_on_samples(struct review *review, const struct charge *lock)
                           is_likely ? "likely " : "", whole_name(review, review->time, lock->payer),
                           whole_share(review, weight).text),
         .evidence = memory_copy_string("Time asleep comes on top of that, and may be far more. A "
-                                       "wall trace has every wait with its stack."),
+                                       "wall trace has the waits with their stacks."),
         .fix = describe_fix(review, lock),
         .is_likely = is_likely,
     };
-    if (run_traces_kernel(&review->profile->run) &&
+    const struct run *run = &review->profile->run;
+    if ((run_traces_kernel(run) || run_samples_waits(run)) &&
         profile_find_series(review->profile, SERIES_WAITS))
         memory_replace_string(&advice.evidence, NULL);
     else

@@ -37,6 +37,13 @@ static stack_id stack_of_wait(struct tracker *tracker, const struct track *track
                         marker_address(state, track->wait_inside));
 }
 
+static bool is_cut(const struct profile *profile, node_id node)
+{
+    while (profile->nodes[node].parent)
+        node = profile->nodes[node].parent;
+    return profile->nodes[node].frame == FRAME_TRUNCATED;
+}
+
 // A brief wait is seen only by chance, in proportion to its length. So those that were seen speak
 // for the others, as samples do for the time between them.
 static void find_stand_in(struct tracker *tracker, struct track *track, uint64_t duration_ns)
@@ -50,7 +57,9 @@ static void find_stand_in(struct tracker *tracker, struct track *track, uint64_t
         track->wait_node = stand_in;
         track->wait_inside = track->brief_inside;
         track->has_stand_in = true;
-    } else if (!lacks_stack && is_brief && track->wait_inside != MARKER_IN_FAULT) {
+    } else if (!lacks_stack && is_brief && track->wait_inside != MARKER_IN_FAULT &&
+               (!track->brief_node || !is_cut(tracker->profile, track->wait_node) ||
+                is_cut(tracker->profile, track->brief_node))) {
         track->brief_node = track->wait_node;
         track->brief_inside = track->wait_inside;
     }
@@ -212,7 +221,8 @@ void tracker_switch_out(struct tracker *tracker, struct track *track, const stru
 void tracker_place_wait(struct tracker *tracker, struct track *track, const struct event *event,
                         node_id node)
 {
-    if (track->is_presumed && !is_blocked(track))
+    // It may have been in a stop of ours when its state was read.
+    if (track->is_presumed && track->wait.row.kind != WAIT_UNINTERRUPTIBLE)
         track->wait.row.kind = WAIT_ASLEEP;
     if (!is_blocked(track) || (event->time_ns < track->wait.row.time_ns && !track->is_presumed))
         return;

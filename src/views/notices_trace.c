@@ -61,13 +61,13 @@ static void note_stopped_calls(const struct profile *profile, struct notice **no
             least_ns = MINIMUM(least_ns, calls->duration_ns[row]);
     if (least_ns == UINT64_MAX)
         return;
-    notices_add(
-        notices, "stopped-calls",
-        memory_format("ptrace stopped each call twice. One stop is in its duration, so the "
-                      "quickest call shows %s; the other counts as user code. On a busy machine "
-                      "stops take far longer, and add waits for a CPU. Counts are exact.",
-                      quantity_duration(least_ns).text),
-        NULL);
+    notices_add(notices, "stopped-calls",
+                memory_format(
+                    "ptrace stopped each call twice, so counts are exact, but code that makes many "
+                    "seems slower than it is. One stop is in its duration: the quickest call shows "
+                    "%s. On a busy machine stops take far longer, and add waits for a CPU.",
+                    quantity_duration(least_ns).text),
+                NULL);
 }
 
 static void note_unseen_switches(const struct profile *profile, struct notice **notices)

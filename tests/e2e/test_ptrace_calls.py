@@ -165,7 +165,8 @@ class FilledInTraces(Traces):
     engine_name = "perf+ptrace"
 
     def test_where_ptrace_is_refused_perf_goes_on(self):
-        recording = self.record("true", flags=SYSTEM, prefix=[require("strace"), "-f", "-o", os.devnull], env=self.environment | {"ASAN_OPTIONS": "detect_leaks=0"})
+        self.environment["ASAN_OPTIONS"] = "detect_leaks=0"  # which needs ptrace too
+        recording = self.record("true", flags=SYSTEM, prefix=[require("strace"), "-f", "-o", os.devnull])
         self.assertEqual(recording.info["engine"], "perf")
         self.assertIn("ptrace would have added system calls", recording.notices["no-fill-in"])
 

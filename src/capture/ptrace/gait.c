@@ -162,6 +162,7 @@ static void see_blocked(struct gait *gait, const struct walker *walker, struct b
     bool has_stack = copy_stack(walker, registers, number, &event);
     uint64_t now_ns = clock_now_ns();
     struct thread_times after = pulse_read(walker->thread);
+    bool is_suspended = !gait->is_begun && procfs_thread_state(walker->thread->tid) == 't';
     if (gait->is_begun)
         catch_up(gait, walker, after, now_ns, true);
     else
@@ -172,6 +173,7 @@ static void see_blocked(struct gait *gait, const struct walker *walker, struct b
     if (!has_stack || after.turns != before.turns)
         return;
     event.time_ns = now_ns;
+    event.body.change.departure = is_suspended ? DEPART_STOPPED : DEPART_ASLEEP;
     event.is_sketchy = gait->lacks_registers = !has_resumed;
     ptracer_queue(walker->tracer, &event);
 }
