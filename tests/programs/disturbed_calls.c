@@ -229,6 +229,12 @@ FRAME void transfers(void)
     CHECK(tcsetattr(ends[1], TCSANOW, &raw) == 0);
     SENDS_ALL(terminal, write, ends[1], data, SIZE);
 
+    for (int i = 0; i < 20; i++) {
+        int folder = open("/usr/bin", O_RDONLY);
+        CHECK(CALL(getdents64, folder, copy, SIZE) > 0);
+        CHECK(CALL(getdents64, folder, copy, SIZE) == 0 && close(folder) == 0);
+    }
+
     int zero = open("/dev/zero", O_RDONLY), random = open("/dev/urandom", O_RDONLY);
     for (int i = 0; i < 5; i++) {
         CHECK(CALL(getrandom, copy, SIZE) == SIZE && CALL(read, random, copy, SIZE) == SIZE);

@@ -35,6 +35,7 @@ static const struct blocking_call calls[] = {
     {SYS_accept, TIMEOUT_OF_RECEIVING, 0, EAGAIN},
     {SYS_accept4, TIMEOUT_OF_RECEIVING, 0, EAGAIN},
     {SYS_connect, TIMEOUT_OF_SENDING, 0, EINPROGRESS},
+    {SYS_getdents64, .data = DATA_BUFFER},
     {SYS_getrandom, .data = DATA_RANDOM},
     {SYS_epoll_wait, TIMEOUT_MILLISECONDS, 3},
     {SYS_epoll_pwait, TIMEOUT_MILLISECONDS, 3},
@@ -134,7 +135,7 @@ enum file_kind blocking_call_file(const struct blocking_call *call, const struct
                                   uint32_t tid)
 {
     if (!blocking_call_is_of_socket(call))
-        return call->data == DATA_RANDOM ? FILE_ENDLESS : FILE_OTHER;
+        return call->data == DATA_RANDOM || call->data == DATA_BUFFER ? FILE_ENDLESS : FILE_OTHER;
     int descriptor = (int)site->arguments[call->argument];
     AUTO_FREE char *path = memory_format("/proc/%u/fd/%d", tid, descriptor);
     struct stat status;

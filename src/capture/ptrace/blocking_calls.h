@@ -55,7 +55,7 @@ uint64_t blocking_call_timeout_ns(const struct blocking_call *call, const struct
 enum file_kind {
     FILE_OTHER, // also a pipe, socket or terminal that never blocks
     FILE_PIPE_OR_TERMINAL,
-    FILE_ENDLESS, // such as /dev/zero
+    FILE_ENDLESS, // it gives what it has at once, as /dev/zero and folders do
     FILE_TCP,
     FILE_LOCAL_STREAM,
     FILE_LOCAL_PACKETS,

@@ -127,7 +127,7 @@ static enum call_news mend_wait(struct visit *visit)
     const struct blocking_call *call = visit->call;
     struct call_site *site = visit->site;
     enum file_kind file = blocking_call_file(call, site, visit->thread->tid);
-    if (blocking_call_is_of_socket(call) && file < FILE_TCP)
+    if (file == FILE_ENDLESS || (blocking_call_is_of_socket(call) && file < FILE_TCP))
         return CALL_RETURNS;
     if (is_real(visit))
         return finish(visit, call->number == SYS_io_pgetevents ? site->result : -EINTR);
