@@ -27,7 +27,8 @@ bool notice_is_of_stacks(const struct notice *notice)
         "query",          "no-match",       "truncated",   "unverified",
         "short-waits",    "unsampled-time", "few-samples", "no-names",
         "no-lines",       "mostly-waited",  "zone-edges",  "no-stacks",
-        "frame-pointers", "branch-stacks",  "jit-doubt",   "kernel-in-callers"};
+        "frame-pointers", "branch-stacks",  "jit-doubt",   "kernel-in-callers",
+        "lowered-rate"};
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         if (strcmp(notice->id, ids[i]) == 0)
             return true;

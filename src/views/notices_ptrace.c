@@ -57,8 +57,35 @@ static void note_kernel_time(const struct analysis *analysis, struct notice **no
                 NULL);
 }
 
+static void note_rate(const struct analysis *analysis, struct notice **notices)
+{
+    const struct profile *profile = analysis->index->profile;
+    const struct run *run = &profile->run;
+    enum series_type type = analysis->filter.series->type;
+    uint64_t samples = profile_sample_count(profile);
+    // Chance alone makes a few stops count twice.
+    if (!run->sampled_stops || (type != SERIES_SAMPLES && type != SERIES_WALL) ||
+        run->sampled_stops + samples / 5 >= samples)
+        return;
+    bool is_lowered = run->slowed_ns > run->recorded_ns / 10;
+    notices_add(
+        notices, "lowered-rate",
+        memory_format("%s from %s Hz to about %s Hz. Times still add up, as each stop counts for "
+                      "more, but the %s rest on only %s.",
+                      is_lowered ? "To keep the slowdown small, dogfish lowered the rate"
+                                 : "Threads were hard to catch running, so the rate fell",
+                      quantity_count(run->frequency_hz).text,
+                      quantity_count(run->frequency_hz * run->sampled_stops / samples).text,
+                      quantity_of(samples, "sample").text,
+                      quantity_of(run->sampled_stops, "stop").text),
+        memory_copy_string(is_lowered ? "Record for longer, or accept more slowdown with a higher "
+                                        "-F. Deep stacks and a busy machine make stops dearer."
+                                      : "Record for longer, or leave the recorder a free core."));
+}
+
 void notices_add_ptrace(const struct analysis *analysis, struct notice **notices)
 {
     note_exemptions(&analysis->index->profile->run, notices);
     note_kernel_time(analysis, notices);
+    note_rate(analysis, notices);
 }

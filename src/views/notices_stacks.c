@@ -43,6 +43,8 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
     AUTO_FREE char *depth =
         profile->heaps
             ? memory_copy_string("the stack is deeper than the 16,384 frames that are kept")
+        : run_stops_threads(run)
+            ? memory_copy_string("a coroutine's stack was deeper than any that had been met")
             : memory_format("the stack is deeper than the %llu KiB that %s%s",
                             (unsigned long long)(run->stack_copy_bytes + 512) / 1024,
                             run_traces_kernel(run) ? "are copied when code is first met"
@@ -55,7 +57,8 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
                          run->foreign_copies;
     struct cause causes[] = {
         {run->too_deep, depth,
-         profile->heaps ? "--focus on a function below the cut still adds up."
+         profile->heaps           ? "--focus on a function below the cut still adds up."
+         : run_stops_threads(run) ? "Record for longer: dogfish copies more from then on."
          : run->stack_copy_bytes < FULL_STACK_COPY
              ? profile->foreign_format ? "Have perf copy more: `--call-graph dwarf,65528`."
                                        : "Locked memory was short: raise `ulimit -l`."

@@ -15,9 +15,10 @@
 
 enum {
     ALWAYS_HOT_THREADS = 16,
+    MANY_HOT_THREADS = 64,
     FIRST_PATIENCE = 8, // looks
     MOST_PATIENCE = 2048,
-    SUSPECTS_PER_TICK = 64,
+    SPACING_PER_SUSPECT_NS = 4000,
     AUDIT_PAUSE_FACTOR = 50,
     // Counted from the state, which follows the name.
     STAT_MINOR_FAULTS = 7,
@@ -34,6 +35,12 @@ void lookout_warm(struct ptracer *tracer, struct traced_thread *thread)
     thread->hot_place = arrlenu(tracer->sampler.hot);
     thread->patience = MINIMUM(MAXIMUM(4 * thread->patience, FIRST_PATIENCE), MOST_PATIENCE);
     thread->process->cold_count--;
+}
+
+void lookout_welcome(struct ptracer *tracer, struct traced_thread *thread)
+{
+    if (arrlenu(tracer->sampler.hot) < MANY_HOT_THREADS)
+        lookout_warm(tracer, thread);
 }
 
 void lookout_drop(struct ptracer *tracer, struct traced_thread *thread)
@@ -81,7 +88,7 @@ bool lookout_read_times(struct ptracer *tracer, struct traced_thread *thread)
     thread->process->unseen_ns -= (int64_t)used_ns;
     if (tracer->is_sampling) {
         thread->used_ns += used_ns;
-        thread->owed_ns += (int64_t)used_ns;
+        pace_charge(&tracer->sampler.pace, &thread->credit, used_ns);
         tracer->cpu_ns += used_ns;
     }
     return used_ns || seen->turns != before.turns;
@@ -174,6 +181,19 @@ static void name_suspects(struct ptracer *tracer)
     map_deinit(&suspected);
 }
 
+// Its birth alone does not make a thread worth watching.
+static void question(struct ptracer *tracer, struct traced_thread *thread)
+{
+    bool is_new = !thread->seen.turns;
+    if (!lookout_read_times(tracer, thread))
+        return;
+    if (!is_new || thread->seen.cpu_ns >= NOTABLE_UNSEEN_NS) {
+        lookout_warm(tracer, thread);
+        lookout_read_state(tracer, thread);
+    }
+    CALL_HOOK(tracer, has_run, thread);
+}
+
 void lookout_audit(struct ptracer *tracer, uint64_t now_ns)
 {
     struct sampler *sampler = &tracer->sampler;
@@ -184,11 +204,10 @@ void lookout_audit(struct ptracer *tracer, uint64_t now_ns)
         uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
         sampler->audit_ns = now_ns + MAXIMUM(AUDIT_INTERVAL_NS, AUDIT_PAUSE_FACTOR * cost_ns);
     }
-    for (int i = 0; i < SUSPECTS_PER_TICK && arrlenu(sampler->suspects); i++) {
+    size_t most = (size_t)(sampler->pace.spacing_ns / SPACING_PER_SUSPECT_NS);
+    for (size_t i = 0; i <= most && arrlenu(sampler->suspects); i++) {
         struct traced_thread *thread = ptracer_find(tracer, arrpop(sampler->suspects));
-        if (!thread || thread->hot_place || !lookout_look(tracer, thread))
-            continue;
-        // So that the next tick takes it for one that has run.
-        thread->seen.turns--;
+        if (thread && !thread->hot_place)
+            question(tracer, thread);
     }
 }

@@ -26,6 +26,7 @@ struct map_query {
 };
 
 #define MAP_QUERY _IOWR('f', 17, struct map_query)
+enum { MANY_THREADS = 500, REST_FACTOR = 100 };
 enum { QUERY_EXECUTABLE = 0x04, QUERY_THIS_OR_NEXT = 0x10 };
 
 static const struct code_range *find_range(const struct traced_process *process, uint64_t address)
@@ -81,19 +82,30 @@ static void see_mapping(void *context, const struct event *event)
         ptracer_announce(listing->tracer, event);
 }
 
-void mappings_update(struct ptracer *tracer, struct traced_thread *thread, uint64_t pc)
+static void read_code(struct ptracer *tracer, const struct traced_thread *thread)
 {
     struct traced_process *process = thread->process;
-    uint64_t now_ns = clock_now_ns();
-    if (tracer->plan.is_silent ||
-        (now_ns - process->code_read_ns < LONGEST_TRUST_NS && find_range(process, pc)))
-        return;
-    process->code_read_ns = now_ns;
-    if (is_all_known(tracer, thread))
-        return;
     struct listing listing = {tracer, process};
     if (!procfs_thread_mappings(process->pid, thread->tid, see_mapping, &listing))
         return;
     arrfree(process->code);
     process->code = listing.code;
+}
+
+void mappings_update(struct ptracer *tracer, struct traced_thread *thread, uint64_t pc)
+{
+    struct traced_process *process = thread->process;
+    uint64_t now_ns = clock_now_ns();
+    bool is_trusted =
+        now_ns - process->code_read_ns < LONGEST_TRUST_NS || now_ns < process->code_rest_ns;
+    if (tracer->plan.is_silent || (is_trusted && find_range(process, pc)))
+        return;
+    uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (!is_all_known(tracer, thread))
+        read_code(tracer, thread);
+    uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    process->code_read_ns = now_ns;
+    // Each thread's stack is two mappings, and the kernel goes through them all.
+    bool is_dear = process->thread_count > MANY_THREADS;
+    process->code_rest_ns = is_dear ? now_ns + MINIMUM(REST_FACTOR * cost_ns, LONGEST_TRUST_NS) : 0;
 }

@@ -9,8 +9,10 @@
 #define DEFAULT_SHARE 0.05
 #define LARGEST_SHARE 0.5
 #define LONGEST_INTERVAL_NS 1e8
+#define LONGEST_MEMORY_NS 1e8 // so that a low rate recovers soon
+#define NOTABLE_IDLE_SHARE 0.2
 
-enum { MEAN_LENGTH = 32, REPAYMENT_STOPS = 16, OVERDUE_TICKS = 8 };
+enum { MEAN_LENGTH = 32, REPAYMENT_STOPS = 32, OVERDUE_TICKS = 8, MOST_TICKS = 32 };
 
 // In [0, 1).
 static double draw(struct pace *pace)
@@ -24,6 +26,12 @@ static void add_to_mean(double *mean, double value)
     *mean += (value - *mean) / MEAN_LENGTH;
 }
 
+static void add_to_cost(const struct pace *pace, double *mean_ns, uint64_t cost_ns)
+{
+    double novelty = fmin(fmax(1.0 / MEAN_LENGTH, pace->spacing_ns / LONGEST_MEMORY_NS), 0.5);
+    *mean_ns += ((double)cost_ns - *mean_ns) * novelty;
+}
+
 // Who asks for a higher rate accepts its cost.
 void pace_init(struct pace *pace, uint32_t frequency_hz, uint64_t cpu_count)
 {
@@ -31,6 +39,7 @@ void pace_init(struct pace *pace, uint32_t frequency_hz, uint64_t cpu_count)
     *pace = (struct pace){NS_PER_SECOND / frequency_hz, fmin(share, LARGEST_SHARE),
                           fmin(share * fmax((double)cpu_count, 1), LARGEST_SHARE), clock_now_ns()};
     pace->spacing_ns = (double)pace->period_ns;
+    pace->common.ticks = 1;
 }
 
 static double interval_ns(const struct pace *pace)
@@ -45,38 +54,69 @@ void pace_start(struct pace *pace, uint64_t now_ns)
     pace->due_ns = now_ns + (uint64_t)(interval_ns(pace) * draw(pace));
 }
 
-// Even ticks would keep step with a program that works by the clock.
+// In intervals. Even ticks would keep step with a program that works by the clock. And a thread
+// that wakes may have to wait for the tracer, so that its work starts just after a tick: then only
+// gaps without memory are fair to that start. They cost some precision.
+static double draw_gap(struct pace *pace)
+{
+    return pace->idle_share > NOTABLE_IDLE_SHARE ? fmin(-log(1 - draw(pace)), OVERDUE_TICKS)
+                                                 : 0.5 + draw(pace);
+}
+
 uint64_t pace_tick(struct pace *pace, uint64_t now_ns)
 {
     uint64_t passed_ns = now_ns - pace->ticked_ns;
-    add_to_mean(&pace->work_ns, (double)pace->unbilled_ns);
+    add_to_cost(pace, &pace->work_ns, pace->unbilled_ns);
+    add_to_mean(&pace->idle_share, !pace->has_caught);
+    pace->has_caught = false;
     double mean_ns = interval_ns(pace);
     // The recorder may have been suspended.
-    add_to_mean(&pace->spacing_ns, fmin((double)passed_ns, OVERDUE_TICKS * mean_ns));
+    uint64_t late_ns = now_ns - pace->due_ns;
+    add_to_mean(&pace->lateness_ns, fmin((double)late_ns, OVERDUE_TICKS * mean_ns));
+    double planned_ns = fmax(mean_ns - pace->lateness_ns, mean_ns / 2);
+    pace->spacing_ns = planned_ns + pace->lateness_ns;
     pace->unbilled_ns = 0;
     pace->ticked_ns = now_ns;
-    uint64_t from_ns = (double)(now_ns - pace->due_ns) < mean_ns / 4 ? pace->due_ns : now_ns;
-    pace->due_ns = from_ns + (uint64_t)(mean_ns * (0.5 + draw(pace)));
+    pace->due_ns = now_ns + (uint64_t)(planned_ns * draw_gap(pace));
     return mean_ns > (double)pace->period_ns ? passed_ns : 0;
 }
 
 void pace_add_stall(struct pace *pace, uint64_t stall_ns)
 {
-    add_to_mean(&pace->stall_ns, (double)stall_ns);
+    add_to_cost(pace, &pace->stall_ns, stall_ns);
+}
+
+void pace_charge(struct pace *pace, struct credit *credit, uint64_t cpu_ns)
+{
+    credit->owed_ns += (int64_t)cpu_ns;
+    credit->since_ns += cpu_ns;
+    pace->common.since_ns += cpu_ns;
+}
+
+static void add_catch(const struct pace *pace, struct credit *credit)
+{
+    add_to_mean(&credit->ticks, fmin((double)credit->since_ns / pace->spacing_ns, MOST_TICKS));
+    credit->since_ns = 0;
 }
 
 // To give each stop the CPU time since the one before would favour what comes late in a burst of
 // work. So all weigh about the same, and a debt is paid off slowly, unless it is too large for
 // chance.
-uint32_t pace_weigh(struct pace *pace, int64_t *owed_ns)
+uint32_t pace_weigh(struct pace *pace, struct credit *credit)
 {
-    double debt_ns = (double)*owed_ns - pace->spacing_ns;
+    if (credit->ticks == 0)
+        credit->ticks = pace->common.ticks;
+    double usual_ns = credit->ticks * pace->spacing_ns;
+    pace->has_caught = true;
+    add_catch(pace, credit);
+    add_catch(pace, &pace->common);
+    double debt_ns = (double)credit->owed_ns - usual_ns;
     double chance_ns = copysign(fmin(fabs(debt_ns), OVERDUE_TICKS * pace->spacing_ns), debt_ns);
-    double weight_ns = pace->spacing_ns + chance_ns / REPAYMENT_STOPS + (debt_ns - chance_ns) / 2;
+    double weight_ns = usual_ns + chance_ns / REPAYMENT_STOPS + (debt_ns - chance_ns) / 2;
     double periods = weight_ns / (double)pace->period_ns;
     // Near 1, rounding by chance would only add noise, and the debt keeps the sum right.
     uint32_t count = fabs(periods - 1) < 0.1 ? 1 : (uint32_t)fmax(0, periods + draw(pace));
-    *owed_ns -= (int64_t)(count * pace->period_ns);
+    credit->owed_ns -= (int64_t)(count * pace->period_ns);
     return count;
 }
 

@@ -76,6 +76,8 @@ struct engine_totals ptracer_totals(struct ptracer *tracer)
 // Sleeps until something happens or `limit_ns` comes, and does what is due.
 static void turn(struct ptracer *tracer, uint64_t limit_ns)
 {
+    if (tracer->is_sampling)
+        visits_plan(tracer);
     uint64_t tick_ns = tracer->is_sampling ? tracer->sampler.pace.due_ns : UINT64_MAX;
     uint64_t now_ns = clock_now_ns();
     uint64_t end_ns =
@@ -217,18 +219,10 @@ static void destroy(struct ptracer *tracer)
     map_deinit(&tracer->threads);
     map_deinit(&tracer->processes);
     arrfree(tracer->awaited);
-    arrfree(tracer->sampler.hot);
-    arrfree(tracer->sampler.probed);
-    arrfree(tracer->sampler.suspects);
+    sampler_deinit(&tracer->sampler);
     buffer_deinit(&tracer->stack_copy);
     buffer_deinit(&tracer->outer_copy);
     free(tracer);
-}
-
-static uint64_t count_own_cpus(void)
-{
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (uint64_t)CPU_COUNT(&cpus) : CPU_SETSIZE;
 }
 
 struct error *ptracer_start(const struct ptracer_plan *plan, struct ptracer **tracer)
@@ -243,7 +237,7 @@ struct error *ptracer_start(const struct ptracer_plan *plan, struct ptracer **tr
     pthread_mutex_init(&created->lock, NULL);
     exemptions_init(&created->exemptions);
     pthread_cond_init(&created->work_done, NULL);
-    pace_init(&created->sampler.pace, plan->request->frequency_hz, count_own_cpus());
+    sampler_init(&created->sampler, plan->request->frequency_hz);
     // If it came to us ignored, the kernel would not send it.
     signal(SIGCHLD, SIG_DFL);
     int number = pthread_create(&created->thread, NULL, run, created);

@@ -18,6 +18,20 @@ enum {
     LONGEST_DELAY_NS = 100000     // beyond this, a late stop tells of the machine's load
 };
 
+void sampler_init(struct sampler *sampler, uint32_t frequency_hz)
+{
+    bool is_known = sched_getaffinity(0, sizeof sampler->own_cpus, &sampler->own_cpus) == 0;
+    pace_init(&sampler->pace, frequency_hz,
+              is_known ? (uint64_t)CPU_COUNT(&sampler->own_cpus) : CPU_SETSIZE);
+}
+
+void sampler_deinit(struct sampler *sampler)
+{
+    arrfree(sampler->hot);
+    arrfree(sampler->probed);
+    arrfree(sampler->suspects);
+}
+
 void sampler_switch(struct ptracer *tracer, bool is_on)
 {
     size_t cursor = 0;
@@ -31,6 +45,7 @@ void sampler_switch(struct ptracer *tracer, bool is_on)
         if (thread->seen.state == 'R')
             lookout_warm(tracer, thread);
     }
+    visits_end(&tracer->sampler);
     tracer->is_sampling = is_on;
     tracer->is_awaiting_exec = false;
     pace_start(&tracer->sampler.pace, clock_now_ns());
@@ -45,6 +60,9 @@ static void probe(struct ptracer *tracer, struct traced_thread *thread, bool is_
         return;
     thread->is_probe_prompt = is_prompt;
     thread->rival_ns = thread->seen.cpu == (uint32_t)sched_getcpu() ? tracer->woke_ns : 0;
+    if (!thread->rival_ns && visits_are_for(&tracer->sampler, thread) &&
+        !pace_is_overdue(&tracer->sampler.pace, thread->credit.owed_ns / CALL_RELUCTANCE))
+        return;
     ptracer_interrupt(tracer, thread);
     thread->is_probed = thread->interrupted_ns;
     arrput(tracer->sampler.probed, thread->tid);
@@ -71,6 +89,7 @@ void sampler_tick(struct ptracer *tracer)
     bool takes_samples = !tracer->plan.is_silent && !ptracer_is_backed_up(tracer);
     bool is_prompt = tracer->woke_ns - sampler->pace.due_ns < PROMPT_NS;
     tracer->slowed_ns += pace_tick(&sampler->pace, clock_now_ns());
+    sampler->has_planned = false;
     array_clear(sampler->probed);
     // Backwards, as one that goes cold leaves its place to the last.
     for (size_t i = arrlenu(sampler->hot); i-- > 0;) {
@@ -104,13 +123,14 @@ static bool is_better_than_none(const struct pace *pace, const struct traced_thr
                                 const struct thread_registers *registers)
 {
     return !registers->is_in_wait &&
-           pace_is_overdue(pace, thread->owed_ns / (registers->is_in_call ? CALL_RELUCTANCE : 1));
+           pace_is_overdue(pace,
+                           thread->credit.owed_ns / (registers->is_in_call ? CALL_RELUCTANCE : 1));
 }
 
 static void take_sample(struct ptracer *tracer, struct traced_thread *thread,
                         const struct thread_registers *registers)
 {
-    uint32_t count = pace_weigh(&tracer->sampler.pace, &thread->owed_ns);
+    uint32_t count = pace_weigh(&tracer->sampler.pace, &thread->credit);
     if (!count)
         return;
     struct event event = ptracer_event(thread, EVENT_SAMPLE);
@@ -129,8 +149,9 @@ void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread, cons
     struct pace *pace = &tracer->sampler.pace;
     bool is_probed = thread->is_probed;
     thread->is_probed = false;
+    if (thread->stopped_ns)
+        lookout_warm(tracer, thread);
     thread->stopped_ns = stop->time_ns;
-    lookout_warm(tracer, thread);
     if (!is_probed || stop->kind == STOP_GROUP)
         return;
     uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -147,6 +168,8 @@ void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread, cons
     uint64_t delay_ns =
         stop->time_ns - (thread->rival_ns ? thread->rival_ns : thread->interrupted_ns);
     pace->unbilled_ns += work_ns;
-    if (is_hit)
-        pace_add_stall(pace, MINIMUM(delay_ns, LONGEST_DELAY_NS) + work_ns);
+    if (!is_hit)
+        return;
+    pace_add_stall(pace, MINIMUM(delay_ns, LONGEST_DELAY_NS) + work_ns + tracer->sampler.move_ns);
+    visits_see_hit(thread, registers.is_in_call);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 
 #include "base/map.h"
 #include "capture/event_queue.h"
@@ -21,6 +22,10 @@ struct sampler {
     uint32_t *probed;           // tids, of this tick
     uint32_t *suspects;         // tids of cold threads, one of which has run
     uint64_t audit_ns;          // when cold threads are next checked on
+    cpu_set_t own_cpus;         // those that the recorder may use
+    bool has_planned;           // where to await the next tick
+    bool is_visiting;
+    uint64_t move_ns; // what it cost to get there
 };
 
 struct ptracer {
@@ -79,13 +84,26 @@ bool parting_see_stop(struct ptracer *tracer, struct traced_thread *thread,
                       const struct stop *stop);
 
 // sampler.c
+void sampler_init(struct sampler *sampler, uint32_t frequency_hz);
+void sampler_deinit(struct sampler *sampler);
 void sampler_switch(struct ptracer *tracer, bool is_on);
 void sampler_tick(struct ptracer *tracer);
 void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread,
                       const struct stop *stop);
 
+// visits.c
+// For a stop at which the thread was caught running.
+void visits_see_hit(struct traced_thread *thread, bool is_in_call);
+// Whether a thread is better not stopped from another CPU.
+bool visits_are_for(const struct sampler *sampler, const struct traced_thread *thread);
+// Before each sleep while sampling. May move the tracer to another CPU.
+void visits_plan(struct ptracer *tracer);
+void visits_end(struct sampler *sampler);
+
 // lookout.c: reads how threads fare, and leaves alone those that have long been idle.
 void lookout_warm(struct ptracer *tracer, struct traced_thread *thread);
+// Warms a new thread, unless many are hot.
+void lookout_welcome(struct ptracer *tracer, struct traced_thread *thread);
 void lookout_drop(struct ptracer *tracer, struct traced_thread *thread);
 // Renews the times in `thread->seen`, and accounts for them. Returns whether it has run.
 bool lookout_read_times(struct ptracer *tracer, struct traced_thread *thread);

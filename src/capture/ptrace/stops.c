@@ -221,11 +221,22 @@ static void attend_awaited(struct ptracer *tracer, bool asks)
     arrsetlen(tracer->awaited, kept);
 }
 
+static void attend_busy(struct ptracer *tracer)
+{
+    for (size_t i = 0; i < FEW_THREADS && i < arrlenu(tracer->sampler.hot); i++) {
+        const struct traced_thread *thread = tracer->sampler.hot[i];
+        if (thread->seen.turns && !thread->idle_looks)
+            ptracer_attend(tracer, thread->tid);
+    }
+}
+
 // Among many threads, the likely ones are asked at once, and the sweep may wait.
 void stops_hear(struct ptracer *tracer, uint32_t tid)
 {
     if (tid)
         ptracer_attend(tracer, tid);
     attend_awaited(tracer, tracer->sweep_pause_ns);
+    if (tracer->sweep_pause_ns)
+        attend_busy(tracer);
     tracer->sweep_ns = MINIMUM(tracer->sweep_ns, clock_now_ns() + tracer->sweep_pause_ns);
 }

@@ -45,7 +45,7 @@ struct traced_thread *threads_add(struct ptracer *tracer, uint32_t pid, uint32_t
     process->thread_count++;
     process->cold_count++;
     map_put_pointer(&tracer->threads, tid, thread);
-    lookout_warm(tracer, thread);
+    lookout_welcome(tracer, thread);
     if (parent) {
         struct event event = ptracer_event(thread, EVENT_FORK);
         event.parent.pid = parent->process->pid;

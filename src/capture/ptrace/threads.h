@@ -3,6 +3,7 @@
 
 #include "capture/event.h"
 #include "capture/ptrace/exemptions.h"
+#include "capture/ptrace/pace.h"
 
 struct ptracer;
 
@@ -26,6 +27,7 @@ struct traced_process {
     int maps;                // /proc/PID/maps, or -1 until it is needed
     struct code_range *code; // an array: what the recorder has been told, in order
     uint64_t code_read_ns;   // 0 if that may have changed since
+    uint64_t code_rest_ns;   // until then it is too dear to read again on a mere suspicion
 
     size_t cold_count;     // threads that the sampler does not look at
     uint64_t clock_ns;     // its CPU time, when that was last read
@@ -68,7 +70,10 @@ struct traced_thread {
     uint32_t idle_looks; // in a row
     uint32_t patience;   // how many of those it takes to go cold
     uint64_t used_ns;    // of CPU, while sampling
-    int64_t owed_ns;     // the part of it that no sample stands for yet
+    struct credit credit;
+    uint64_t call_history; // a bit for each stop from another CPU: whether it was in a system call
+    uint32_t visits_left;  // see visits.c
+    uint32_t stay;         // how many it was last given
 };
 
 // `parent` may be NULL.
