@@ -17,8 +17,8 @@ import { selectionOf } from "../state/selection";
 import { Failure, Loading } from "../ui/Message";
 import { Notices } from "../ui/Notices";
 import { Palette, PaletteContext } from "../ui/palette";
-import { keepFocus } from "../ui/Popover";
 import { SearchBox } from "../ui/SearchBox";
+import { Tabs } from "../ui/Tabs";
 import { type Compared, askCompared, filePairs, sizeValues } from "./address";
 import { DiffFlame } from "./DiffFlame";
 import { CountTables, ZoneTables } from "./ExtraTables";
@@ -53,33 +53,15 @@ function tabsOf({ subject, facts }: Props): [Tab, ...Tab[]] {
   return series ? [series, "changes", ...rest] : ["changes", ...rest];
 }
 
-function Tabs({ tabs, current }: { tabs: Tab[]; current: Tab }): JSX.Element {
-  const show = (tab?: Tab): void => {
-    if (tab) go({ view: tab });
-  };
-  useKeys({
-    view(event) {
-      show(tabs[Number(event.key) - 1]);
-    },
-  });
+function ViewTabs({ tabs, current }: { tabs: Tab[]; current: Tab }): JSX.Element {
   return (
-    <div class="tabs" role="tablist" aria-label="View">
-      {tabs.map((tab, index) => (
-        <button
-          key={tab}
-          type="button"
-          role="tab"
-          aria-selected={tab === current}
-          title={`${TABS[tab][1]} (${index + 1})`}
-          onMouseDown={keepFocus}
-          onClick={() => {
-            show(tab);
-          }}
-        >
-          {TABS[tab][0]}
-        </button>
-      ))}
-    </div>
+    <Tabs
+      tabs={tabs.map((name) => ({ name, title: TABS[name][0], help: TABS[name][1] }))}
+      current={current}
+      onShow={({ name }) => {
+        go({ view: name });
+      }}
+    />
   );
 }
 
@@ -151,7 +133,7 @@ function OpenComparison(props: Props): JSX.Element {
         <Notices notices={diff?.notices.filter((notice) => notice.id !== "query") ?? []} />
       </div>
       <div class="toolbar">
-        <Tabs tabs={tabs} current={tab} />
+        <ViewTabs tabs={tabs} current={tab} />
         <Choosers {...props} ofLast={ofLast} diff={diff} />
       </div>
       <Chips address={address} overview={overview} isByName />

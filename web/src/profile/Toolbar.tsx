@@ -1,4 +1,4 @@
-import { type ComponentChildren, Fragment, type JSX } from "preact";
+import { type ComponentChildren, type JSX } from "preact";
 import { showsAdvice } from "../advice/AdvicePanel";
 import type { Overview, Totals } from "../api/types";
 import { LAYOUT_TAB, showLayout, showsLayout } from "../layout/address";
@@ -11,48 +11,24 @@ import { VIEWS, type View, expand, showView, viewOf } from "../state/selection";
 import { count, share } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { Menu, MenuItem } from "../ui/Menu";
-import { Dropdown, keepFocus } from "../ui/Popover";
+import { Dropdown } from "../ui/Popover";
 import { SearchBox } from "../ui/SearchBox";
+import { Tabs } from "../ui/Tabs";
 import { CpuMenu } from "./CpuMenu";
 import { HeapMenu } from "./HeapMenu";
 import { RunMenu } from "./RunMenu";
 import { TaskMenu } from "./TaskMenu";
 
-function Tabs({ address }: { address: Address }): JSX.Element {
+function ViewTabs({ address }: { address: Address }): JSX.Element {
   const open = showsLayout(address) ? LAYOUT_TAB : (pageOf(address) ?? viewOf(address));
   const current = address.get("code") === undefined ? open : undefined;
   const tabs = [...pages(), ...VIEWS, ...(hasLayouts() ? [LAYOUT_TAB] : [])];
-  const show = (tab: Page | View | typeof LAYOUT_TAB | undefined): void => {
+  const show = (tab: Page | View | typeof LAYOUT_TAB): void => {
     if (tab === LAYOUT_TAB) showLayout();
-    else if (tab && "kinds" in tab) showView(tab);
-    else if (tab) go({ view: tab.name, code: undefined, at: undefined });
+    else if ("kinds" in tab) showView(tab);
+    else go({ view: tab.name, code: undefined, at: undefined });
   };
-  useKeys({
-    view(event) {
-      show(tabs[Number(event.key) - 1]);
-    },
-  });
-  return (
-    <div class="tabs" role="tablist" aria-label="View">
-      {tabs.map((tab, index) => (
-        <Fragment key={tab.name}>
-          {index > 0 && index === pages().length && <hr />}
-          <button
-            type="button"
-            role="tab"
-            aria-selected={tab === current}
-            title={index < 9 ? `${tab.help} (${index + 1})` : tab.help}
-            onMouseDown={keepFocus}
-            onClick={() => {
-              show(tab);
-            }}
-          >
-            {tab.title}
-          </button>
-        </Fragment>
-      ))}
-    </div>
-  );
+  return <Tabs tabs={tabs} current={current?.name} divider={pages().length} onShow={show} />;
 }
 
 export function MetricMenu({
@@ -135,7 +111,7 @@ export function Toolbar(props: {
   useKeys({ sidebar: switchSidebar });
   return (
     <div class="toolbar">
-      <Tabs address={address} />
+      <ViewTabs address={address} />
       <div class="choosers">
         {isLive && <RunMenu address={address} overview={props.overview} />}
         {isLive && <HeapMenu address={address} overview={props.overview} />}
