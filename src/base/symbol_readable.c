@@ -210,3 +210,11 @@ char *symbol_make_readable(const char *name)
     }
     return buffer_take_text(&speller.text);
 }
+
+bool symbol_holds(const char *name, const char *text)
+{
+    if (strcasestr(name, text))
+        return true;
+    AUTO_FREE char *readable = symbol_make_readable(name);
+    return strcasestr(readable, text);
+}

@@ -7,6 +7,8 @@
 // A C++ name without default template arguments, the standard library's inline namespaces and ABI
 // tags, and with `std::string` and its kin. Other names stay as they are. For free().
 char *symbol_make_readable(const char *name);
+// Whether the name or its readable form holds `text`, in any case.
+bool symbol_holds(const char *name, const char *text);
 
 // Appends a printable name in at most `width` columns. Template arguments give way first
 // (`std::vector<…>::push_back`), then parameters, then outer scopes, then the middle.

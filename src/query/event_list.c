@@ -1,5 +1,6 @@
 #include "query/event_list.h"
 
+#include "base/symbol_text.h"
 #include "model/syscalls.h"
 #include "query/event_text.h"
 
@@ -44,7 +45,7 @@ static struct search search_make(const struct profile_index *index, const char *
 
 static uint8_t try_text(const struct search *search, const char *text)
 {
-    return text && strcasestr(text, search->text) ? MATCHES : DIFFERS;
+    return text && symbol_holds(text, search->text) ? MATCHES : DIFFERS;
 }
 
 static uint8_t try_details(struct search *search, struct event_place place)

@@ -1,5 +1,7 @@
 #include "server/diff_request.h"
 
+#include "base/symbol_text.h"
+
 struct error *diff_open(const struct request *request, bool wants_fresh,
                         const struct recording ***result)
 {
@@ -43,7 +45,7 @@ void diff_question_deinit(struct diff_question *question)
 static bool is_match(const struct request *request, const struct matched_function *function)
 {
     const char *search = request_word(request, "search");
-    return search && strcasestr(function->name, search);
+    return search && symbol_holds(function->name, search);
 }
 
 void diff_question_narrow(struct diff_question *question, const struct request *request)

@@ -1,6 +1,7 @@
 #include "server/request.h"
 
 #include "base/suggest.h"
+#include "base/symbol_text.h"
 
 const char *request_text(const struct request *request, const char *name)
 {
@@ -64,7 +65,7 @@ bool *request_matches(const struct request *request)
         return NULL;
     bool *matches = ALLOCATE(bool, request->index->by_function.count);
     for (function_id id = 0; id < request->index->by_function.count; id++)
-        matches[id] = strcasestr(request->index->function_names[id], search) != NULL;
+        matches[id] = symbol_holds(request->index->function_names[id], search);
     return matches;
 }
 

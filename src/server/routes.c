@@ -1,6 +1,7 @@
 #include "server/routes.h"
 
 #include "server/diff_request.h"
+#include "server/short_names.h"
 
 #define TREE_PARAMETERS " tree open path search "
 #define SIZE_PARAMETERS " sizes element-bytes "
@@ -147,9 +148,12 @@ struct error *routes_answer(const struct route *route, struct workspace *workspa
     struct json json = {out};
     if (!route->gives_file)
         json_open(&json, NULL, '{');
+    size_t start = out->size;
     pthread_mutex_lock(lock);
     struct error *error = prepare_and_handle(route, (struct request){workspace, parameters, &json});
     pthread_mutex_unlock(lock);
+    if (!route->gives_file && !error)
+        short_names_add(&json, start);
     if (!route->gives_file)
         json_close(&json, '}');
     return error;

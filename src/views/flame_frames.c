@@ -71,6 +71,15 @@ static void add_label(struct picture *picture, const char *name, double x, unsig
     buffer_append_string(&picture->body, "</text>");
 }
 
+static void add_short_name(struct picture *picture, const char *name)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    symbol_append_fitted(&text, name, NAME_COLUMNS);
+    buffer_append_string(&picture->body, " data-short=\"");
+    markup_append_text(&picture->body, buffer_text(&text));
+    buffer_append_string(&picture->body, "\"");
+}
+
 static void add_frame(struct picture *picture, const struct merged_row *row, const char *name)
 {
     const struct merged_node *node = &picture->tree.nodes[row->node];
@@ -81,14 +90,18 @@ static void add_frame(struct picture *picture, const struct merged_row *row, con
     unsigned colour = node->kind == MERGED_FUNCTION
                           ? flame_colours_choose(&picture->colours, node->function)
                           : FLAME_GREY;
-    buffer_format(&picture->body, "<g class=\"c%u\" data-box=\"%u %" PRIu64 " %" PRIu64 "\">",
-                  colour, row->depth, row->start, node->cost.total);
     AUTO_BUFFER struct buffer printable = {0};
     text_append_printable(&printable, name);
+    AUTO_FREE char *readable = symbol_make_readable(buffer_text(&printable));
+    buffer_format(&picture->body, "<g class=\"c%u\" data-box=\"%u %" PRIu64 " %" PRIu64 "\"",
+                  colour, row->depth, row->start, node->cost.total);
+    if (strcmp(readable, buffer_text(&printable)) != 0)
+        add_short_name(picture, readable);
+    buffer_append_string(&picture->body, ">");
     add_tooltip(picture, node, buffer_text(&printable));
     buffer_format(&picture->body, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\"/>", x, y,
                   width - MINIMUM(width / 4, 1.0), BOX_HEIGHT - 1);
-    add_label(picture, buffer_text(&printable), x, y, width);
+    add_label(picture, readable, x, y, width);
     buffer_append_string(&picture->body, "</g>\n");
 }
 

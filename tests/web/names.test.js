@@ -6,8 +6,10 @@ import { test } from "node:test";
 import {
   RECORDS,
   build,
+  dogfish,
   eventually,
   newFolder,
+  openFile,
   openViewer,
   record,
   watchCanvasText,
@@ -27,13 +29,13 @@ FRAME void run() { Table<Box<Needle, Box<Needle, long>>>() << 1; NO_TAIL_CALL();
 int main() { a_namespace_whose_name_is_longer_than_any_column_of_a_small_window_has_room_for::run(); }
 `;
 
-function recordSource() {
+function recordSource(text) {
   const source = join(newFolder(), "names.cpp");
-  writeFileSync(source, SOURCE);
+  writeFileSync(source, text);
   return record(build(source));
 }
 
-const folder = RECORDS.skip || recordSource();
+const folder = RECORDS.skip || recordSource(SOURCE);
 const viewport = { width: 1024, height: 700 };
 
 /** Whether the last letter of an element's text is drawn where it can be seen. */
@@ -74,4 +76,53 @@ test("a box of the flame graph keeps the last part too", RECORDS, async (t) => {
   const labels = await watchCanvasText(page);
   await press("4");
   await eventually(async () => assert.ok((await labels()).includes("…::operator<<")));
+});
+
+const LIBRARY_SOURCE = `
+#include "spin.h"
+#include <string>
+#include <vector>
+template <typename Type> FRAME void sift() { SPIN_US(100000); }
+int main() { sift<std::vector<std::string>>(); NO_TAIL_CALL(); }
+`;
+const SHORT = "sift<std::vector<std::string>>";
+const libraryFolder = RECORDS.skip || recordSource(LIBRARY_SOURCE);
+
+async function checkSpellings({ page, sees, press }) {
+  const first = page.locator(".table-row .name").first();
+  await sees(".table-row .name", new RegExp(`^${SHORT}$`, "m"));
+  assert.match(await first.getAttribute("title"), /basic_string<char, std::char_traits/);
+  for (const text of ["vector<std::string>", "char_traits"]) {
+    await page.getByRole("searchbox").fill(text);
+    await sees(".toolbar output", /^1 found/);
+    await page.getByRole("searchbox").fill("no such name");
+    await sees(".toolbar output", /^none/);
+  }
+  await page.getByRole("searchbox").fill("");
+  await page.getByRole("button", { name: "Full names" }).click();
+  await sees(".table-row .name", /^sift<std::vector<std::__cxx11::basic_string<char, std::char_t/m);
+  await press("F");
+  await sees(".table-row .name", new RegExp(`^${SHORT}$`, "m"));
+}
+
+test("the library's names are short until full ones are asked for", RECORDS, async (t) => {
+  await checkSpellings(await openViewer(t, libraryFolder, { search: "?view=heavy" }));
+});
+
+function exported(format) {
+  const path = join(newFolder(), `out.${format}`);
+  dogfish(libraryFolder, "export", "--format", format, "-o", path);
+  return path;
+}
+
+test("the exports shorten them too", RECORDS, async (t) => {
+  await checkSpellings(await openFile(t, exported("html"), { hash: "#view=heavy" }));
+  const { page, sees } = await openFile(t, exported("svg"));
+  await sees(".frames text", new RegExp(`^${SHORT}$`, "m"));
+  await page.getByText(SHORT).hover();
+  await sees(".tooltip", /char_traits/);
+  await page.getByRole("searchbox").fill("<std::string>");
+  await sees("output", /^1 found/);
+  await page.getByRole("button", { name: "Full names" }).click();
+  await sees(".frames text", /^sift<std::vector<std::__cxx11::basic_string</m);
 });

@@ -19,6 +19,7 @@ import { useKeys } from "./state/keys";
 import { Help } from "./ui/Help";
 import { IconButton } from "./ui/Icon";
 import { Failure, Loading } from "./ui/Message";
+import { FullNamesContext, NamesSwitch, wantsFullNames } from "./ui/spelling";
 import { DarkContext, useTheme } from "./ui/theme";
 import { Toasts, showError } from "./ui/Toasts";
 
@@ -95,21 +96,24 @@ export function App(): JSX.Element {
         {server && subject && <SideMenus subject={subject} server={server} />}
         <span class="gap" />
         {server && hasBar && <RecordBar server={server} recorder={recorder} />}
+        <NamesSwitch address={address} />
         <IconButton icon="theme" label="Light or dark (T)" onClick={switchTheme} />
         <IconButton icon="help" label="Help (?)" onClick={openHelp} />
       </header>
-      <main>
-        {error && <Failure error={error} />}
-        {server && (
-          <Page
-            address={address}
-            server={server}
-            recorder={recorder}
-            refreshServer={refreshServer}
-          />
-        )}
-        {!server && !error && <Loading what="Connecting" />}
-      </main>
+      <FullNamesContext.Provider value={wantsFullNames(address)}>
+        <main>
+          {error && <Failure error={error} />}
+          {server && (
+            <Page
+              address={address}
+              server={server}
+              recorder={recorder}
+              refreshServer={refreshServer}
+            />
+          )}
+          {!server && !error && <Loading what="Connecting" />}
+        </main>
+      </FullNamesContext.Provider>
       {showsHelp && (
         <Help
           onClose={() => {

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "base/markup.h"
+#include "server/short_names.h"
 
 void snapshot_init(struct snapshot *snapshot, const struct analysis *analysis,
                    const struct export_options *options)
@@ -97,10 +98,12 @@ void part_begin_answer(struct part *part, const struct question *question)
 {
     write_question(part, question);
     json_open(&part->json, "answer", '{');
+    part->answer_start = part->text.size;
 }
 
 void part_end_answer(struct part *part)
 {
+    short_names_add(&part->json, part->answer_start);
     json_close(&part->json, '}');
     json_close(&part->json, '}');
 }

@@ -27,6 +27,7 @@ struct question {
 struct part {
     struct buffer text;
     struct json json;
+    size_t answer_start; // in the text, of the answer that is being written
 };
 
 // It must not move.

@@ -1,4 +1,5 @@
 // Calls the JSON API. The page's own address holds the token, so every path is relative.
+import { learnNames } from "../ui/names";
 import type { Getters, Posters } from "./types";
 
 export type Pair = readonly [name: string, value: string];
@@ -60,7 +61,9 @@ async function request(method: string, route: string, search: string): Promise<R
 
 async function call<T>(method: string, route: string, search: string): Promise<T> {
   if (standIn) return (await standIn(route, search)) as T;
-  return (await (await request(method, route, search)).json()) as T;
+  const answer = (await (await request(method, route, search)).json()) as T;
+  learnNames(answer);
+  return answer;
 }
 
 export async function getFile(route: "export", search: string): Promise<Blob> {

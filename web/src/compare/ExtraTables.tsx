@@ -7,6 +7,7 @@ import { classes, count } from "../ui/format";
 import { Segments } from "../ui/Menu";
 import { Message } from "../ui/Message";
 import { useViewport } from "../ui/viewport";
+import { holdsText } from "../ui/names";
 import { type Compared, askCompared } from "./address";
 import { changeOf } from "./change";
 import { type ChangeRow, Name, changeColumns, gistColumn } from "./columns";
@@ -56,7 +57,7 @@ function Figures({ list, ...props }: Props & { list: keyof typeof LISTS }): JSX.
   const viewport = useViewport();
   const isShort = list === "frames";
   const rows = (answer.data?.[list] ?? [])
-    .filter(({ name }) => isShort || name.toLowerCase().includes(searchOf(address)))
+    .filter(({ name }) => isShort || holdsText(name, searchOf(address)))
     .map((change) => ({
       change,
       unit: change.unit,

@@ -1,7 +1,7 @@
 // The answer of a comparison: in words, and the totals with their intervals.
 import type { JSX } from "preact";
 import type { Diff, DiffSubject, NamedChange } from "../api/diff_types";
-import { folded } from "../ui/names";
+import { folded, spelled } from "../ui/names";
 import {
   MEANINGS,
   bounds,
@@ -65,7 +65,7 @@ export function Outcome({ diff, hasSizes }: { diff: Diff; hasSizes: boolean }): 
       <p class="words">
         {diff.headline.map((part, index) =>
           index % 2 ? (
-            <b title={part}>{folded(part, (text) => text.length <= NAME_LENGTH)}</b>
+            <b title={part}>{folded(spelled(part), (text) => text.length <= NAME_LENGTH)}</b>
           ) : (
             typeset(part)
           ),

@@ -43,12 +43,16 @@ export function askCompared({ subject, address }: Compared, values: Values = {})
 
 /** Functions are numbered anew, so of the address only the named parameters stay. */
 export function compare(subject: Subject, kept: readonly string[] = QUERY): void {
-  const pairs = [...filePairs(subject), ...currentAddress().only(["theme", ...kept])];
+  const pairs = [...filePairs(subject), ...currentAddress().only(["theme", "names", ...kept])];
   go(new Address(pairs).with(sizeValues(subject)));
 }
 
 export function openRecording(file: string, changes: Changes = {}): void {
-  go(new Address([["file", file], ...currentAddress().only(["theme", ...QUERY])]).with(changes));
+  go(
+    new Address([["file", file], ...currentAddress().only(["theme", "names", ...QUERY])]).with(
+      changes,
+    ),
+  );
 }
 
 /** Goes to a function in one of the recordings; without `side`, in the last that has it. */

@@ -1,12 +1,13 @@
 // What every flame graph shares: the canvas, the pointer, the keys that move and zoom, the tooltip.
 import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Func } from "../api/types";
 import type { Answer } from "../api/use_answer";
 import { Whereabouts } from "../profile/Sidebar";
 import { useKeys } from "../state/keys";
 import { Failure, Loading } from "../ui/Message";
 import { folded } from "../ui/names";
+import { FullNamesContext } from "../ui/spelling";
 import type { Point } from "../ui/Popover";
 import { Tooltip } from "../ui/Tooltip";
 import { type Viewport, prepareCanvas, scrollToRow } from "../ui/viewport";
@@ -69,10 +70,11 @@ export function FlameCanvas(props: Props): JSX.Element {
   const { top, width, height } = viewport;
   const { data, error, status } = props.answer;
   const canvas = useRef<HTMLCanvasElement>(null);
+  const hasFullNames = useContext(FullNamesContext);
   useLayoutEffect(() => {
     const context = prepareCanvas(canvas.current, width, height);
-    if (context) drawFlame(context, { ...look, levels, top, width, height });
-  }, [look, levels, top, width, height]);
+    if (context) drawFlame(context, { ...look, levels, hasFullNames, top, width, height });
+  }, [look, levels, hasFullNames, top, width, height]);
   useLayoutEffect(() => {
     if (selected) scrollToRow(viewport, selected.level, BOX_HEIGHT);
   }, [selected && pathOf(selected)]);

@@ -1,4 +1,4 @@
-import { folded, lastPart } from "../ui/names";
+import { folded, lastPart, spelled } from "../ui/names";
 import { themeValue } from "../ui/theme";
 import { BOX_HEIGHT, type Box } from "./layout";
 
@@ -14,6 +14,7 @@ export interface Look {
 
 export interface Scene extends Look {
   levels: Box[][];
+  hasFullNames: boolean;
   top: number;
   width: number;
   height: number;
@@ -68,7 +69,11 @@ function drawBox(context: CanvasRenderingContext2D, box: Box, scene: Scene, ink:
     context.fillText(note, x + PADDING + room - noteWidth, y + BOX_HEIGHT / 2);
     room -= noteWidth + 2 * PADDING;
   }
-  const label = fitted(context, box.target?.name ?? scene.topLabel, room);
+  const label = fitted(
+    context,
+    spelled(box.target?.name ?? scene.topLabel, scene.hasFullNames),
+    room,
+  );
   context.fillText(label, x + PADDING, y + BOX_HEIGHT / 2);
 }
 

@@ -12,7 +12,8 @@ import { briefWeight, classes, count, place, share, weight } from "../ui/format"
 import { Icon } from "../ui/Icon";
 import { moveFocus } from "../ui/Menu";
 import { Failure } from "../ui/Message";
-import { folded } from "../ui/names";
+import { folded, spelled } from "../ui/names";
+import { wantsFullNames } from "../ui/spelling";
 import { PaletteContext } from "../ui/palette";
 import { below, keepFocus } from "../ui/Popover";
 import { ShareRow } from "../ui/Share";
@@ -116,7 +117,9 @@ function Selected({ answer, address }: { answer: Neighbours; address: Address })
     <>
       <header>
         <h2 class={classes("name", { kernel: target.kernel })} title={target.name}>
-          {folded(target.name, (text) => text.length <= LONGEST_TITLE)}
+          {wantsFullNames(address)
+            ? target.name
+            : folded(spelled(target.name), (text) => text.length <= LONGEST_TITLE)}
         </h2>
         <Whereabouts target={target} />
         <Figures cost={target} scale={answer} />

@@ -11,6 +11,7 @@ import { Help } from "../ui/Help";
 import { IconButton } from "../ui/Icon";
 import { Prose } from "../ui/Message";
 import { Dropdown } from "../ui/Popover";
+import { FullNamesContext, NamesSwitch, wantsFullNames } from "../ui/spelling";
 import { DarkContext, useTheme } from "../ui/theme";
 import { Toasts } from "../ui/Toasts";
 import { answer } from "./answer";
@@ -95,12 +96,15 @@ export function SnapshotApp({ manifest }: { manifest: Manifest }): JSX.Element {
         <Dropdown label="About" value="About this export">
           {() => <About manifest={manifest} />}
         </Dropdown>
+        <NamesSwitch address={address} />
         <IconButton icon="theme" label="Light or dark (T)" onClick={switchTheme} />
         <IconButton icon="help" label="Help (?)" onClick={switchHelp} />
       </header>
-      <main>
-        <Profile file={manifest.file} address={address} onPreset={() => undefined} />
-      </main>
+      <FullNamesContext.Provider value={wantsFullNames(address)}>
+        <main>
+          <Profile file={manifest.file} address={address} onPreset={() => undefined} />
+        </main>
+      </FullNamesContext.Provider>
       {showsHelp && <Help onClose={switchHelp} />}
       <Toasts />
     </DarkContext.Provider>

@@ -1,5 +1,6 @@
 // A snapshot's merged call tree, opened one branch at a time as src/query/tree.c does.
 import type { Cost, Func, Notice, Ratio, Row, Scale } from "../api/types";
+import { holdsText } from "../ui/names";
 
 export type Summed = Func & Cost;
 
@@ -233,8 +234,7 @@ export function descend(top: Top, path: readonly number[]): Branch[] {
 /** Whether a function's name holds the text; undefined without one. */
 export function matcherOf(tree: CallTree, search?: string): ((id: number) => boolean) | undefined {
   if (!search) return undefined;
-  const text = search.toLowerCase();
-  const found = tree.answer.functions.filter(({ name }) => name.toLowerCase().includes(text));
+  const found = tree.answer.functions.filter(({ name }) => holdsText(name, search));
   const ids = new Set(found.map(({ id }) => id));
   return (id) => ids.has(id);
 }

@@ -1,5 +1,6 @@
 // The answers that a snapshot holds. Each part of them is unpacked when it is first needed.
 import { ApiError, LeftOut } from "../api/client";
+import { learnNames } from "../ui/names";
 import { LIVE_REMEDY } from "./manifest";
 
 interface Entry {
@@ -32,8 +33,10 @@ async function unpack(base64: string): Promise<void> {
     const text = atob(base64);
     const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    for (const entry of (await new Response(stream).json()) as Entry[])
+    for (const entry of (await new Response(stream).json()) as Entry[]) {
+      learnNames(entry.answer);
       entries.set(keyOf(entry.route, entry.parameters), entry);
+    }
   } catch {
     throw new ApiError(
       "this file is damaged, or the browser is too old for it",

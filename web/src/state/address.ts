@@ -113,5 +113,5 @@ export function useAddress(): Address {
 
 /** Leaves all that belongs to one recording behind. */
 export function goToPage(changes: Changes): void {
-  go(new Address(current.only(["theme"])).with(changes));
+  go(new Address(current.only(["theme", "names"])).with(changes));
 }

@@ -16,6 +16,7 @@ export const KEYS = {
     sidebar: [["i"], "Show or hide the side panel"],
     recordings: [["o"], "Open another recording"],
     compare: [["C"], "Compare with another recording"],
+    fullNames: [["F"], "Short or full C++ names"],
     theme: [["T"], "Light or dark"],
     leave: [["Escape"], "Leave the code, a zoom or a search"],
   },
@@ -80,7 +81,7 @@ const BINDINGS = Object.assign({}, ...Object.values(KEYS)) as Record<Command, Bi
 export const OFFLINE_COMMANDS: readonly Command[] = [
   ...(["help", "view", "search", "metric", "advice", "sidebar", "theme", "leave"] as const),
   ...(Object.keys(KEYS["Tables and flame graphs"]) as Command[]),
-  ...(["hotSpot", "panes"] as const),
+  ...(["fullNames", "hotSpot", "panes"] as const),
 ];
 
 const SYMBOLS: Record<string, string> = {

@@ -1,4 +1,4 @@
-// What the script adds to the picture: a search box, a button and a tooltip.
+// What the script adds to the picture: a search box, buttons and a tooltip.
 import { type Frame, MARGIN, SVG } from "./frames";
 
 const HTML = "http://www.w3.org/1999/xhtml";
@@ -20,6 +20,7 @@ const STYLE = `
 .controls :is(input,button){box-sizing:border-box;height:26px;padding:0 9px;font:inherit;
   border:1px solid var(--line);border-radius:6px;background:var(--raised);color:inherit}
 .controls button{cursor:pointer}
+.controls [aria-pressed=true]{border-color:var(--accent);color:var(--accent)}
 .controls input{width:190px}
 .controls :focus-visible{outline:2px solid var(--accent);outline-offset:-1px}
 .tooltip{position:absolute;max-width:460px;padding:7px 10px;border:1px solid var(--line);
@@ -41,6 +42,7 @@ export interface Controls {
   search: HTMLInputElement;
   found: HTMLOutputElement;
   reset: HTMLButtonElement;
+  fullNames: HTMLButtonElement;
   tooltip: HTMLElement;
 }
 
@@ -54,6 +56,7 @@ export function addControls(picture: SVGSVGElement): Controls {
   return {
     reset: add(bar, "button", { textContent: "Reset zoom", title: "Escape", hidden: true }),
     found: add(bar, "output", { title: "The share of all stacks that hold any of them" }),
+    fullNames: add(bar, "button", { textContent: "Full names", ariaPressed: "false" }),
     search: add(bar, "input", {
       type: "search",
       placeholder: "Search functions (/)",

@@ -4,12 +4,13 @@ import { addControls, showTooltip } from "./controls";
 import { type Frame, layOut, mark, readFrames } from "./frames";
 
 function animate(picture: SVGSVGElement, frames: readonly Frame[], top: Frame): void {
-  const { search, found, reset, tooltip } = addControls(picture);
+  const { search, found, reset, fullNames, tooltip } = addControls(picture);
   const byElement = new Map(frames.map((frame) => [frame.element as Element, frame]));
   const frameOf = ({ target }: Event): Frame | undefined =>
     target instanceof Element ? byElement.get(target.parentElement ?? target) : undefined;
   const { width: leastWidth, height: leastHeight } = picture.viewBox.baseVal;
   let zoomed = top;
+  fullNames.hidden = frames.every(({ name, short }) => name === short);
 
   // It fills a wider window, and is scaled down to fit a narrower one.
   const draw = (): void => {
@@ -19,7 +20,7 @@ function animate(picture: SVGSVGElement, frames: readonly Frame[], top: Frame): 
     const height = Math.max(leastHeight, Math.floor((innerHeight * width) / shownWidth));
     picture.setAttribute("height", String((height * shownWidth) / width));
     picture.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    layOut(frames, zoomed, width);
+    layOut(frames, zoomed, width, fullNames.ariaPressed === "true");
   };
   const zoomTo = (frame: Frame): void => {
     zoomed = frame;
@@ -43,6 +44,10 @@ function animate(picture: SVGSVGElement, frames: readonly Frame[], top: Frame): 
   });
   picture.addEventListener("mouseleave", (event) => {
     showTooltip(picture, tooltip, event);
+  });
+  fullNames.addEventListener("click", () => {
+    fullNames.ariaPressed = String(fullNames.ariaPressed !== "true");
+    draw();
   });
   search.addEventListener("input", find);
   addEventListener("keydown", (event) => {

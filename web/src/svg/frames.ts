@@ -1,5 +1,5 @@
 // The frames of an exported flame graph, as src/views/flame_svg.c draws them.
-import { folded, lastPart } from "../ui/names";
+import { folded, holdsText, lastPart } from "../ui/names";
 
 // In pixels.
 export const MARGIN = 12;
@@ -12,6 +12,8 @@ export const SVG = "http://www.w3.org/2000/svg";
 export interface Frame {
   element: SVGGElement;
   name: string;
+  /** Without default template arguments and the like. */
+  short: string;
   /** Where it is, its total and its self cost, in words. */
   facts: string[];
   depth: number;
@@ -28,7 +30,7 @@ export function readFrames(picture: Element): Frame[] {
     const [name = "", ...facts] = title?.textContent.split("\n") ?? [];
     title?.remove();
     element.ariaLabel = name;
-    return { element, name, facts, depth, start, total };
+    return { element, name, short: element.dataset.short ?? name, facts, depth, start, total };
   });
 }
 
@@ -40,7 +42,7 @@ function fitted(name: string, room: number): string {
   return [scoped, `…::${last}`, last].find(fits) ?? clipped;
 }
 
-function place({ element, name }: Frame, x: number, width: number): void {
+function place(element: Element, name: string, x: number, width: number): void {
   const box = element.querySelector("rect");
   box?.setAttribute("x", x.toFixed(2));
   box?.setAttribute("width", (width - Math.min(width / 4, 1)).toFixed(2));
@@ -59,7 +61,12 @@ const holds = (outer: Frame, inner: Frame): boolean =>
   inner.start < outer.start + outer.total;
 
 /** Gives the whole width to one frame and its callers, and hides all but those and its calls. */
-export function layOut(frames: readonly Frame[], zoomed: Frame, pictureWidth: number): void {
+export function layOut(
+  frames: readonly Frame[],
+  zoomed: Frame,
+  pictureWidth: number,
+  hasFullNames: boolean,
+): void {
   const width = pictureWidth - 2 * MARGIN;
   const scale = width / zoomed.total;
   for (const frame of frames) {
@@ -67,8 +74,15 @@ export function layOut(frames: readonly Frame[], zoomed: Frame, pictureWidth: nu
     const isAncestor = !isInside && holds(frame, zoomed);
     frame.element.classList.toggle("ancestor", isAncestor);
     frame.element.classList.toggle("hidden", !isInside && !isAncestor);
-    if (isAncestor) place(frame, MARGIN, width);
-    if (isInside) place(frame, MARGIN + (frame.start - zoomed.start) * scale, frame.total * scale);
+    const name = hasFullNames ? frame.name : frame.short;
+    if (isAncestor) place(frame.element, name, MARGIN, width);
+    if (isInside)
+      place(
+        frame.element,
+        name,
+        MARGIN + (frame.start - zoomed.start) * scale,
+        frame.total * scale,
+      );
   }
 }
 
@@ -76,8 +90,8 @@ export function layOut(frames: readonly Frame[], zoomed: Frame, pictureWidth: nu
 export function mark(frames: readonly Frame[], text: string): { names: number; total: number } {
   const names = new Set<string>();
   let [total, end] = [0, 0];
-  for (const { element, name, depth, start, total: weight } of frames) {
-    const matches = !!text && depth > 0 && name.toLowerCase().includes(text.toLowerCase());
+  for (const { element, name, short, depth, start, total: weight } of frames) {
+    const matches = !!text && depth > 0 && holdsText(name, text, short);
     element.classList.toggle("faded", !!text && !matches);
     if (!matches) continue;
     names.add(name);

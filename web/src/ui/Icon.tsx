@@ -17,6 +17,7 @@ const PATHS = {
   edit: "m2.5 13.5.7-3.2 7.6-7.6 2.5 2.5-7.6 7.6Z",
   file: "M3.5 2h6l3 3v9h-9Zm2.5 9V9m2 2V6.5m2 4.5V8",
   swap: "M2.5 5.5h11L10.5 2.5m3 8h-11l3 3",
+  names: "M3.5 5 1 8l2.5 3m9-6L15 8l-2.5 3M5.7 5h4.6M8 5v6.3",
   more: "M3.5 8h.1M8 8h.1m4.4 0h.1",
 };
 
@@ -33,6 +34,8 @@ export function Icon({ name }: { name: IconName }): JSX.Element {
 export function IconButton(props: {
   icon: IconName;
   label: string;
+  /** For a switch. */
+  isPressed?: boolean;
   onClick: (event: TargetedMouseEvent<HTMLButtonElement>) => void;
 }): JSX.Element {
   return (
@@ -41,6 +44,7 @@ export function IconButton(props: {
       class="plain"
       title={props.label}
       aria-label={props.label}
+      aria-pressed={props.isPressed}
       onClick={props.onClick}
     >
       <Icon name={props.icon} />

@@ -1,5 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
-import { folded, scopeEnd } from "./names";
+import { useContext } from "preact/hooks";
+import { folded, scopeEnd, spelled } from "./names";
+import { FullNamesContext } from "./spelling";
 
 const USUAL_LENGTH = 36;
 
@@ -9,14 +11,21 @@ function rangeOf(text: string, search: string): [number, number] {
   return start < 0 ? [text.indexOf("…"), text.indexOf("…") + 1] : [start, start + search.length];
 }
 
-/** A function's name, folded to about `length` letters. If it is cut too, its scopes go first. */
+/**
+ * A function's name, short and folded to about `length` letters unless full names are on. If it is
+ * cut too, its scopes go first.
+ */
 export function ShortName(props: {
   name: string;
   length?: number;
   /** A part of the whole name, to be marked. */
   marked?: string;
 }): JSX.Element {
-  const text = folded(props.name, (form) => form.length <= (props.length ?? USUAL_LENGTH));
+  const isFull = useContext(FullNamesContext);
+  const text = folded(
+    spelled(props.name, isFull),
+    (form) => isFull || form.length <= (props.length ?? USUAL_LENGTH),
+  );
   const range = props.marked ? rangeOf(text, props.marked) : [];
   const part = (from: number, to: number): ComponentChildren => {
     const [start, end] = range.map((at) => Math.max(from, Math.min(to, at)));

@@ -3,6 +3,24 @@
 
 const MOST_LEVELS_KEPT = 2;
 
+const shortNames = new Map<string, string>();
+
+/** Keeps the short spellings that an answer has for the names in it. */
+export function learnNames(answer: unknown): void {
+  const { short_names: pairs = {} } = (answer ?? {}) as { short_names?: Record<string, string> };
+  for (const [name, short] of Object.entries(pairs)) shortNames.set(name, short);
+}
+
+/** A name of any answer so far, without default template arguments and the like. */
+export function spelled(name: string, isFull = false): string {
+  return isFull ? name : (shortNames.get(name) ?? name);
+}
+
+/** Whether either spelling holds the text, in any case. */
+export function holdsText(name: string, text: string, short = spelled(name)): boolean {
+  return [name, short].some((form) => form.toLowerCase().includes(text.toLowerCase()));
+}
+
 // A word or one other character. Brackets that open and close nothing are part of a longer token.
 const TOKEN = /operator(?:<=>|<<|>>|->|<|>|\(\))|\w+|::|->|\(anonymous namespace\)|./gs;
 
@@ -53,5 +71,5 @@ export function lastPart(name: string): string {
 
 /** The name with all its arguments folded. */
 export function briefest(name: string): string {
-  return folded(name, () => false);
+  return folded(spelled(name), () => false);
 }
