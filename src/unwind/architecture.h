@@ -45,6 +45,8 @@ bool architecture_rule_of_hotspot(code_reader *read, void *context, uint64_t pc,
 
 // Whether a call ends just before `address`, as one does before every real return address.
 bool architecture_follows_call(const struct image *image, uint64_t address);
+// The function that the code at a return address hands the result straight on to, or 0.
+uint64_t architecture_taker_of_result(const struct image *image, uint64_t address);
 // Whether a thread at `address` was just created, so that its stack is still empty.
 bool architecture_is_new_thread(const struct image *image, uint64_t address,
                                 const struct registers *registers);

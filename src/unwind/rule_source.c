@@ -58,10 +58,22 @@ bool rule_source_row(struct rule_source *source, uint64_t address, struct cfi_en
     return find_entry(source, address, entry) && cfi_row_at(entry, address, row);
 }
 
+// musl has no unwind data, and what calls main or a thread's function has no symbol and never
+// returns. It is known by passing the result to exit or pthread_exit.
+static bool is_start_of_musl(struct rule_source *source, uint64_t pc)
+{
+    if (!strstr(source->module->path, "ld-musl-") && !strstr(source->module->path, "musl/libc.so"))
+        return false;
+    uint64_t taker = architecture_taker_of_result(source->image, pc);
+    const struct symbol *symbol = taker ? symbols_find(&source->symbols, taker) : NULL;
+    return symbol && symbol->address == taker &&
+           (strcmp(symbol->name, "exit") == 0 || strstr(symbol->name, "pthread_exit"));
+}
+
 static struct unwind_rule infer_rule(struct rule_source *source, uint64_t pc, uint64_t address)
 {
     const struct image *image = source->image;
-    if (pc - image->entry < entry_routine_size(image))
+    if (pc - image->entry < entry_routine_size(image) || is_start_of_musl(source, pc))
         return (struct unwind_rule){.kind = UNWIND_ROOT};
     const struct image_section *stubs = stubs_section_at(image, address);
     if (stubs)

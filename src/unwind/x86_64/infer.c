@@ -252,3 +252,21 @@ struct unwind_rule architecture_infer_rule(const struct image *image, uint64_t f
         rule = explore(image, (struct path){.address = function_start}, address);
     return rule;
 }
+
+uint64_t architecture_taker_of_result(const struct image *image, uint64_t address)
+{
+    struct decoded move, call;
+    if (image->word_size != 8 || !decode_x86(image_at(image, address), address, 8, &move))
+        return 0;
+    const ZydisDecodedOperand *to = &move.operands[0], *from = &move.operands[1];
+    bool is_handed_on =
+        (move.zydis.mnemonic == ZYDIS_MNEMONIC_MOV ||
+         move.zydis.mnemonic == ZYDIS_MNEMONIC_MOVSXD) &&
+        (is_register(to, ZYDIS_REGISTER_RDI) || is_register(to, ZYDIS_REGISTER_EDI)) &&
+        (is_register(from, ZYDIS_REGISTER_RAX) || is_register(from, ZYDIS_REGISTER_EAX));
+    address += move.summary.size;
+    return is_handed_on && decode_x86(image_at(image, address), address, 8, &call) &&
+                   call.summary.flow == FLOW_CALL
+               ? call.summary.target
+               : 0;
+}
