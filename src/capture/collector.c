@@ -39,6 +39,7 @@ void collector_deinit(struct collector *collector)
     catalog_deinit(&collector->catalog);
     stacker_deinit(&collector->stacker);
     access_observer_deinit(&collector->observer);
+    abroad_deinit(&collector->abroad);
     arrfree(collector->held);
 }
 
@@ -123,6 +124,15 @@ static void add_work(struct collector *collector, const struct event *event)
         tracker_add(&collector->tracker, event, task, node);
 }
 
+static void look_abroad(struct collector *collector, const struct event *event)
+{
+    const struct program *program = map_get_pointer(&collector->tasks.programs, event->pid);
+    const struct mapping *mapping =
+        program ? address_space_find(&program->space, event->map.start) : NULL;
+    if (mapping)
+        abroad_see_image(&collector->abroad, event->pid, mapping->source->image);
+}
+
 static void add_news(struct collector *collector, const struct event *event)
 {
     struct tracker *tracker = &collector->tracker;
@@ -133,6 +143,8 @@ static void add_news(struct collector *collector, const struct event *event)
     if (event->kind == EVENT_EXEC)
         counter_see_exec(collector->counter, event);
     tasks_apply(&collector->tasks, event);
+    if (event->kind == EVENT_MAP && !event->map.is_data)
+        look_abroad(collector, event);
     if (event->kind == EVENT_FORK)
         roots_inherit(&collector->catalog.roots, event);
     if (is_tracked)

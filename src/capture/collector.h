@@ -3,6 +3,7 @@
 
 #include "capture/accesses/observer.h"
 #include "capture/calls/counter.h"
+#include "capture/marks/abroad.h"
 #include "capture/tracker.h"
 
 // The first half of a pair (struct sample_event).
@@ -22,6 +23,7 @@ struct collector {
     struct stacker stacker;
     struct tracker tracker;
     struct access_observer observer;
+    struct abroad abroad;
     struct counter *counter; // owned; NULL unless calls are counted
     struct held_stack *held; // an array, by CPU
     uint64_t origin_ns;      // the time that the recording counts from

@@ -95,6 +95,7 @@ const struct run_field run_fields[] = {
     CHANGING(lost_marks, RUN_NUMBER),
     CHANGING(marks_held_ns, RUN_NUMBER),
     CHANGING(misses_new_marks, RUN_FLAG),
+    CHANGING(misses_marks_abroad, RUN_FLAG),
     CHANGING(dropped_pauses, RUN_NUMBER),
     CHANGING(let_go_privileged, RUN_TEXT),
     CHANGING(lost_privileges, RUN_TEXT),

@@ -120,7 +120,8 @@ struct run {
     uint64_t marks_held_ns;  // threads waited this long in all for room for marks, inside zones
     uint64_t
         misses_new_marks; // of the whole machine: programs that had not marked yet were not found
-    uint64_t dropped_pauses;  // those before the stretch that a flight recorder kept
+    uint64_t misses_marks_abroad; // of a program in other namespaces: all, or the first
+    uint64_t dropped_pauses;      // those before the stretch that a flight recorder kept
     uint64_t uncounted_execs; // programs that were started by exec, and whose calls are not counted
     uint64_t unreached_forks; // processes in which the estimates of calls could not be steered
 

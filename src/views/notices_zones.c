@@ -25,6 +25,12 @@ static void note_losses(const struct profile *profile, struct notice **notices)
                     TEXT("Programs that had made no mark before recording began have no zones "
                          "here: another recorder of the whole machine was listening for them."),
                     TEXT("Run one `dogfish record -a` at a time."));
+    if (profile->run.misses_marks_abroad)
+        notices_add(
+            notices, "marks-abroad",
+            TEXT("A program uses dogfish.h in another PID or network namespace, and dogfish "
+                 "reached it late or not at all. Its first zones, or all, may be missing."),
+            TEXT("Run dogfish inside those namespaces, or attach to the program as root."));
     if (profile->run.marks_held_ns)
         notices_add(notices, "marks-held",
                     memory_format("Threads waited %s in all for the recorder to take their marks. "

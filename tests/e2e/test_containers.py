@@ -1,6 +1,7 @@
 """A target in other namespaces is named from its own root, and dogfish works inside them too."""
 
 import functools
+import json
 import os
 import shutil
 import signal
@@ -157,6 +158,94 @@ class Roots(ContainerCase):
         recording = self.finish_recorder(recorder)
         self.assertIn(INSIDE, self.source_of(recording))
         self.assertIn(OUTSIDE, self.source_of(recording, "host_leaf"))
+
+
+# As Docker makes it: a cgroup, and an overlay for a root, with nothing of the host's left in it.
+DOCKER = """echo $$ >"$3/cgroup.procs" && cd "$1" && mount -t tmpfs layers . && cd "$1" && mkdir upper work root &&
+mount -t overlay overlay -o "lowerdir=$0,upperdir=upper,workdir=work" root && cd root && mkdir old &&
+"$2" . old && exec /app"""
+ALL_NAMESPACES = (*NAMESPACES, "--net", "--ipc")
+
+
+def step(process, line):
+    process.stdin.write(f"{line}\n")
+    process.stdin.flush()
+    return read_line(process)
+
+
+@needs_root
+class LikeDocker(ContainerCase):
+    engines = ALL_ENGINES
+
+    def test_a_cgroup_with_musl_on_an_overlay(self):
+        if "overlay" not in Path("/proc/filesystems").read_text():
+            self.skipTest("the kernel has no overlayfs")
+        tree, loader = new_folder(), "/lib/ld-musl-x86_64.so.1"
+        shutil.copy(build("contained.c", compiler="musl-gcc", name="app"), tree)
+        shutil.copy(loader, inside(tree, loader))
+        inside(tree, SOURCE).write_text(SOURCE.read_text().replace(OUTSIDE, INSIDE))
+        cgroup = self.new_cgroup()
+        *prefix, _, tree, folder, pivot = self.container(tree, ALL_NAMESPACES)
+        container = self.start_worker(*prefix, DOCKER, tree, folder, pivot, cgroup)
+        recorder = self.start_recorder("-a", "--cgroup", cgroup)
+        self.let_be_seen(recorder, find_app(container.pid))
+        self.finish(container)
+        recorder.send_signal(signal.SIGINT)
+        recording = self.finish_recorder(recorder)
+        self.assert_named_from_inside(recording)
+        self.assertEqual([stack for stack in recording.stacks if "leaf" in stack.frames and stack.truncated], [])
+
+
+@needs_root
+class ZonesAndCalls(TestCase):
+    engines = ["perf"]
+
+    def start_in(self, namespaces, *command):
+        return (*unshare(*namespaces, "--mount-proc"), *command)
+
+    def zone_count(self, recording):
+        return sum(row["count"] for row in recording.rows("zones") if row["name"] == "descend")
+
+    def has_zones(self):
+        report = self.dogfish("report", self.output, "--view", "zones", "--format", "json", status=None)
+        return report.returncode == 0 and json.loads(report.stdout)["rows"]
+
+    def marked(self):
+        return self.start_in(ALL_NAMESPACES, build("marked.c", f"-I{INCLUDE}"), "stepwise")
+
+    def test_attaching_to_a_container_that_has_marked(self):
+        container = self.start_worker(*self.marked())
+        step(container, "z")
+        (program,) = children(container.pid)
+        recorder = self.start_recorder("-p", program)
+        wait_until(lambda: step(container, "z") and self.has_zones(), "the first zone")
+        recorder.send_signal(signal.SIGINT)
+        recording = self.finish_recorder(recorder)
+        self.assertGreater(self.zone_count(recording), 0)
+        self.assertNotIn("marks-abroad", recording.notices)
+
+    def test_a_launched_program_is_reached_and_what_it_marked_before_is_said_to_be_missing(self):
+        recorder = self.start_recorder("--", "sh", "-c", 'echo; read go; exec "$@"', "sh", *self.marked())
+        read_line(recorder)
+        recorder.send_signal(signal.SIGSTOP)
+        step(recorder, "")
+        step(recorder, "z")
+        recorder.send_signal(signal.SIGCONT)
+        wait_until(lambda: step(recorder, "z") and self.has_zones(), "the first zone")
+        recording = self.finish_recorder(recorder)
+        self.assertGreater(self.zone_count(recording), 0)
+        self.assertIn("marks-abroad", recording.notices)
+
+    def test_calls_are_counted_exactly(self):
+        container = self.start(*self.start_in(ALL_NAMESPACES, build("known_calls.c"), "requests", 10))
+        step(container, "")
+        (program,) = children(container.pid)
+        recorder = self.start_recorder("--preset", "calls", "-p", program)
+        wait_until(lambda: self.output.exists() and b"ENTR" in self.output.read_bytes(), "the patches")
+        step(container, "")
+        self.dogfish("ctl", "finish", "--pid", recorder.pid)
+        rows = {row["name"]: (row["calls"], row["exact"]) for row in self.finish_recorder(recorder).rows("calls")}
+        self.assertEqual(rows["twice"], (10, True))
 
 
 @needs_root

@@ -30,9 +30,13 @@ uint64_t mark_delivery_run(struct mark_delivery *delivery, bool is_thorough)
 {
     struct profile *profile = delivery->collector->profile;
     struct store_writer *writer = delivery->collector->tasks.writer;
+    array_each (pid, delivery->collector->abroad.pids)
+        mark_pump_reach(delivery->pump, *pid);
+    array_clear(delivery->collector->abroad.pids);
     struct mark_news news = mark_pump_take(delivery->pump, is_thorough);
     delivery->mark_count = news.mark_count;
     profile->run.lost_marks = news.lost;
+    profile->run.misses_marks_abroad = news.has_missed;
     profile->run.marks_held_ns = news.held_ns;
     array_each (name, news.yield.names)
         arrput(profile->zones.names, *name);

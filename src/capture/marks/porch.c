@@ -1,6 +1,9 @@
 #include "capture/marks/porch.h"
 
 #include <dogfish/shared.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
@@ -11,10 +14,22 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/marks/abroad.h"
 #include "capture/procfs.h"
 
 enum { MOST_ANCESTORS = 64 };
 
+// One process that is to find the porch.
+struct visit {
+    struct porch *porch;
+    uint32_t pid;
+    bool has_doorbell;
+    bool is_rung;
+    bool is_awaited;  // there is a socket where it looks by itself
+    bool was_awaited; // before this visit
+};
+
+// In the network namespace of the calling thread.
 static bool listen_for(struct porch *porch, uint32_t key)
 {
     struct sockaddr_un address = {AF_UNIX};
@@ -36,7 +51,7 @@ static bool listen_for(struct porch *porch, uint32_t key)
 // means another segment here: so its maker is checked too.
 static void ring_doorbell(void *context, const struct event *event)
 {
-    const struct porch *porch = context;
+    struct visit *visit = context;
     struct shmid_ds status;
     if (!text_starts_with(event->text, "/SYSV00000000") ||
         shmctl((int)event->map.inode, IPC_STAT, &status) != 0 ||
@@ -45,8 +60,88 @@ static void ring_doorbell(void *context, const struct event *event)
     volatile uint32_t *doorbell = shmat((int)event->map.inode, NULL, 0);
     if (doorbell == (void *)-1)
         return;
-    *doorbell = porch->key;
+    *doorbell = visit->porch->key;
     shmdt((const void *)doorbell);
+    visit->is_rung = true;
+}
+
+// An event_handler, for what may be a doorbell.
+static void spot_doorbell(void *context, const struct event *event)
+{
+    struct visit *visit = context;
+    visit->has_doorbell |= text_starts_with(event->text, "/SYSV00000000") &&
+                           event->map.size == (uint64_t)getpagesize();
+}
+
+static bool enter(uint32_t pid, const char *kind)
+{
+    AUTO_FREE char *path = memory_format("/proc/%u/ns/%s", pid, kind);
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return !abroad_has_other(pid, kind) || setns(descriptor, 0) == 0;
+}
+
+// Sets `*is_old` if it listened there already.
+static bool listen_abroad(struct porch *porch, uint32_t key, bool *is_old)
+{
+    struct stat network = {0};
+    stat("/proc/thread-self/ns/net", &network);
+    uint64_t place = map_pair((uint32_t)network.st_ino, key);
+    *is_old = map_get(&porch->outposts, place);
+    if (!*is_old && listen_for(porch, key))
+        map_put(&porch->outposts, place, true);
+    return map_get(&porch->outposts, place);
+}
+
+// On a thread of its own, which it leaves in the namespaces of the process. The socket comes before
+// the doorbell, as a program makes its doorbell before it looks for sockets.
+static void *pay_visit(void *context)
+{
+    struct visit *visit = context;
+    struct porch *porch = visit->porch;
+    if (!enter(visit->pid, "net"))
+        return NULL;
+    bool is_old;
+    if (abroad_has_other(visit->pid, "net"))
+        listen_abroad(porch, porch->key, &is_old);
+    visit->is_awaited = listen_abroad(porch, DOGFISH_LAST_KEY_, &visit->was_awaited) ||
+                        listen_abroad(porch, procfs_innermost_pid(visit->pid), &visit->was_awaited);
+    procfs_mappings(visit->pid, spot_doorbell, visit);
+    if (visit->has_doorbell && enter(visit->pid, "ipc"))
+        procfs_mappings(visit->pid, ring_doorbell, visit);
+    return NULL;
+}
+
+static void go_abroad(struct visit *visit)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, pay_visit, visit) == 0)
+        pthread_join(thread, NULL);
+}
+
+void porch_reach(struct porch *porch, uint32_t pid)
+{
+    struct visit visit = {porch, pid};
+    if (porch->hears_all && !abroad_has_other(pid, "net"))
+        return;
+    go_abroad(&visit);
+    // One that is gone by now may have marked too.
+    bool may_have_marked = visit.has_doorbell || !procfs_pid_namespace(pid);
+    porch->has_missed |= !visit.is_awaited || (may_have_marked && !visit.was_awaited);
+}
+
+// Under -a, only the namespaces of programs that have marked are entered.
+static void call_running(struct porch *porch, uint32_t pid)
+{
+    struct visit visit = {porch, pid};
+    if (!abroad_has_other(pid, "net") && !abroad_has_other(pid, "ipc") &&
+        (porch->hears_all || !abroad_has_other(pid, "pid"))) {
+        procfs_mappings(pid, ring_doorbell, &visit);
+        return;
+    }
+    procfs_mappings(pid, spot_doorbell, &visit);
+    if (visit.has_doorbell || porch->target->kind == RUN_ATTACHED)
+        go_abroad(&visit);
+    porch->has_missed |= visit.has_doorbell && !visit.is_rung;
 }
 
 void porch_open(struct porch *porch, const struct target *target)
@@ -62,7 +157,7 @@ void porch_open(struct porch *porch, const struct target *target)
     array_each (pid, pids) {
         map_put(&porch->invited, *pid, true);
         if (porch->listeners && target->kind != RUN_LAUNCHED)
-            procfs_mappings(*pid, ring_doorbell, porch);
+            call_running(porch, *pid);
     }
 }
 
@@ -72,6 +167,7 @@ void porch_close(struct porch *porch)
         file_close(listener);
     arrfree(porch->listeners);
     map_deinit(&porch->invited);
+    map_deinit(&porch->outposts);
 }
 
 // The children that an attached process already had are no part of the target.

@@ -11,11 +11,16 @@ struct porch {
     uint32_t key;   // of the first
     bool hears_all; // it has the key that every program tries
     uint64_t opened_boot_ns;
-    struct map invited; // pids
+    struct map invited;  // pids
+    struct map outposts; // the keys that it listens for, by network namespace
+    bool has_missed;     // marks of a program in other namespaces
 };
 
 // Borrows the target. Rings the doorbells of its processes.
 void porch_open(struct porch *porch, const struct target *target);
+// Listens where a process in other namespaces will look, and rings its doorbell in case it has
+// looked already. `listeners` may grow.
+void porch_reach(struct porch *porch, uint32_t pid);
 void porch_close(struct porch *porch);
 // The next waiting connection from a process of the target, with its pid; or else -1.
 int porch_admit(const struct porch *porch, int listener, uint32_t *pid);

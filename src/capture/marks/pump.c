@@ -20,12 +20,12 @@ enum {
 
 struct mark_pump {
     pthread_t thread;
-    struct porch porch;
     struct pollfd *waits; // `wake`, then the porch's listeners
     int wake;
     uint32_t taken_request;
 
     pthread_mutex_t lock; // guards what follows
+    struct porch porch;
     struct mark_rings rings;
     bool is_on;
     bool is_stopped;
@@ -53,6 +53,8 @@ static long run_round(struct mark_pump *pump)
     for (size_t i = 1; i < arrlenu(pump->waits); i++)
         if (pump->waits[i].revents)
             let_in(pump, pump->waits[i].fd);
+    for (size_t i = arrlenu(pump->waits) - 1; i < arrlenu(pump->porch.listeners); i++)
+        arrput(pump->waits, ((struct pollfd){pump->porch.listeners[i], POLLIN}));
     if (!rings->shared)
         return 0;
     if (arrlenu(rings->yield.parcels) >= MOST_WAITING_PARCELS)
@@ -100,8 +102,6 @@ struct mark_pump *mark_pump_start(const struct target *target, uint64_t origin_n
     pthread_mutex_init(&pump->lock, NULL);
     porch_open(&pump->porch, target);
     arrput(pump->waits, ((struct pollfd){pump->wake, POLLIN}));
-    array_each (listener, pump->porch.listeners)
-        arrput(pump->waits, ((struct pollfd){*listener, POLLIN}));
     if (pump->wake < 0 || !pump->porch.listeners ||
         pthread_create(&pump->thread, NULL, run, pump)) {
         destroy(pump);
@@ -128,6 +128,16 @@ bool mark_pump_hears_all(const struct mark_pump *pump)
     return pump && pump->porch.hears_all;
 }
 
+void mark_pump_reach(struct mark_pump *pump, uint32_t pid)
+{
+    if (!pump)
+        return;
+    pthread_mutex_lock(&pump->lock);
+    porch_reach(&pump->porch, pid);
+    pthread_mutex_unlock(&pump->lock);
+    eventfd_write(pump->wake, 1);
+}
+
 void mark_pump_set_on(struct mark_pump *pump, bool is_on)
 {
     if (!pump)
@@ -151,6 +161,7 @@ struct mark_news mark_pump_take(struct mark_pump *pump, bool is_thorough)
         mark_rings_yield_all(rings);
     }
     struct mark_news news = {rings->yield, rings->mark_count, pump->refused + rings->damaged};
+    news.has_missed = pump->porch.has_missed;
     rings->yield = (struct mark_yield){0};
     if (rings->shared) {
         news.lost += __atomic_load_n(&rings->shared->lost, __ATOMIC_RELAXED);

@@ -15,7 +15,7 @@ import { type Look, drawFlame } from "./draw";
 import { BOX_HEIGHT, type Box, boxAt, boxBeside, pathOf } from "./layout";
 
 const WIDTH_STEP = 200;
-const LONGEST_TOOLTIP = 160;
+const LONGEST_TOOLTIP = 600;
 
 /** It is rounded up, so that resizing the window seldom asks again. */
 export function askedWidth(viewport: Viewport): number {
