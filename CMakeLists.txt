@@ -6,6 +6,7 @@ option(DOGFISH_VIEWER "Build `dogfish view` (needs npm and libmicrohttpd)" ON)
 option(DOGFISH_TESTS "Build the tests and the benchmarks' tools" ON)
 option(DOGFISH_WERROR "Treat warnings as errors" OFF)
 option(DOGFISH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(DOGFISH_UBSAN_MESSAGES "Have that build describe undefined behaviour, not only locate it" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -22,6 +23,8 @@ include_directories(src include)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(CheckLinkerFlag)
+check_linker_flag(C -fuse-ld=lld HAS_LLD)
 
 # Profiled as a user's program would be, so never built with sanitizers.
 add_subdirectory(examples)
@@ -35,8 +38,12 @@ if(DOGFISH_SANITIZE)
     # Warnings are left to the usual build, as those that follow data flow are often false here.
     add_compile_options(-Og -g1 -w -fno-pie)
     add_link_options(-no-pie "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
-    include(CheckLinkerFlag)
-    check_linker_flag(C -fuse-ld=lld HAS_LLD)
+    # UBSan's messages are megabytes of data, which every process would set up and scan for leaks.
+    if(NOT DOGFISH_UBSAN_MESSAGES)
+        add_compile_options(-fsanitize-undefined-trap-on-error)
+    endif()
+    add_library(sanitizer_options OBJECT cmake/sanitizer_options.c)
+    link_libraries($<TARGET_OBJECTS:sanitizer_options>)
     add_link_options($<$<BOOL:${HAS_LLD}>:-fuse-ld=lld>)
 endif()
 

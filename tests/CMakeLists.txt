@@ -14,6 +14,7 @@ list(FILTER unit_support EXCLUDE REGEX "/test_[^/]*$")
 
 add_library(unit_support STATIC ${unit_support})
 target_link_libraries(unit_support PUBLIC capture views dep::cmocka)
+target_link_options(unit_support INTERFACE $<$<BOOL:${HAS_LLD}>:-fuse-ld=lld>)
 
 foreach(source IN LISTS unit_tests)
     cmake_path(GET source STEM name)

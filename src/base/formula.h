@@ -3,7 +3,6 @@
 // nothing of what a name means; model/formula_set.h binds them. Any thread may call.
 #pragma once
 
-#include <math.h>
 #include <stdint.h>
 
 #include "base/error.h"
