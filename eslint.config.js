@@ -3,7 +3,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default typescript.config(
-  { ignores: ["build*/"] },
+  { ignores: ["build*/", "toolchains/"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {

@@ -4,6 +4,7 @@
 #include "advice/whole_run.h"
 #include "base/array.h"
 #include "base/symbol_text.h"
+#include "query/interpreters.h"
 
 static void advice_deinit(struct advice *advice)
 {
@@ -149,6 +150,7 @@ void review_init(struct review *review, const struct analysis *analysis, struct 
             arrput(query->mining, *step);
     *review = (struct review){analysis->index, analysis->index->profile, query, .asked = analysis};
     review->short_names = ALLOCATE(char *, analysis->index->by_function.count);
+    review->is_interpreter = interpreters_find_modules(analysis->index);
     choose_time(review);
 }
 
@@ -164,6 +166,7 @@ void review_deinit(struct review *review, struct query *query)
     for (function_id id = 0; id < review->index->by_function.count; id++)
         free(review->short_names[id]);
     free(review->short_names);
+    free(review->is_interpreter);
     arrfree(query->mining);
 }
 

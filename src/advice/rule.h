@@ -23,6 +23,7 @@ struct review {
     const struct advice_rule *rule; // that is running
     struct analysis **analyses;
     char **short_names;        // by function; each is made when first asked for
+    bool *is_interpreter;      // by module
     struct hot_code *hot_code; // made when first asked for
     struct whole_run *whole_run;
 };

@@ -138,6 +138,7 @@ static struct candidate *list_candidates(const struct review *review)
     struct candidate *list = NULL;
     for (function_id function = 0; function < arrlenu(names->functions); function++)
         if (sums[function].self && module_is_users(index_module_of(index, function)) &&
+            !review->is_interpreter[index->profile->names.functions[function].module] &&
             !index_is_stub(index, function))
             arrput(list, sums[function]);
     array_sort(list, compare_candidates);

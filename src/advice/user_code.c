@@ -45,7 +45,7 @@ bool review_is_users(const struct review *review, function_id function)
     const struct function *row = &names->functions[function];
     const char *name = names_text(names, row->name);
     if (!module_is_users(index_module_of(review->index, function)) ||
-        index_is_stub(review->index, function))
+        review->is_interpreter[row->module] || index_is_stub(review->index, function))
         return false;
     if (row->file)
         return !is_system_file(names_text(names, row->file));

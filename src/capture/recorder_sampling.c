@@ -154,6 +154,7 @@ struct window_moment recorder_moment(struct recorder *recorder)
 void recorder_tend_generated(struct recorder *recorder, bool is_last)
 {
     languages_tend(&recorder->collector.languages, is_last);
+    recorder->collector.jit.is_ending |= is_last;
     jit_tend(&recorder->collector.jit);
     languages_clean(&recorder->collector.languages);
 }

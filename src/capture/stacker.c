@@ -192,7 +192,7 @@ static node_id recall_user_frames(struct stacker *stacker, struct task *task,
     if (stacker->known.count >= MOST_KNOWN_STACKS)
         map_deinit(&stacker->known);
     bool is_cut = *over_depth != earlier_count;
-    if (stacker->unwound.end == UNWIND_REACHED_ROOT &&
+    if (stacker->unwound.end == UNWIND_REACHED_ROOT && !stacker->unwound.is_unverified &&
         (is_cut || arrlenu(stacker->unwound.frames) > 1))
         map_put(&stacker->known, key, map_pair(is_cut, node));
     return node;

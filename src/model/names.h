@@ -9,6 +9,7 @@ enum function_flag {
     FUNCTION_HAS_LINES = 1, // debug info describes it
     FUNCTION_UNNAMED = 2,   // its name was made from its address
     FUNCTION_DOUBTFUL = 4,  // generated code that is one of several, which its name lists
+    FUNCTION_OF_SCRIPT = 8, // of JavaScript or Python
 };
 
 // Inlined and out-of-line copies are the same function.

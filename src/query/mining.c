@@ -1,6 +1,7 @@
 #include "query/mining.h"
 
 #include "base/array.h"
+#include "query/interpreters.h"
 
 // Gives each stack the new row of its old leaf.
 static void move_leaves(const struct call_table *calls, const call_id *moved,
@@ -25,6 +26,19 @@ static void remove_calls(const struct call_table *calls, const bool *is_chosen, 
         site_id site = calls->site[call];
         bool is_removed = is_chosen[site] && (!keeps_entries || is_chosen[calls->site[parent]]);
         moved[call] = is_removed ? moved[parent] : call_table_add(result, moved[parent], site);
+    }
+}
+
+// What it does outside any script, as at its start, has no better place than its own.
+static void charge_interpreter(const struct profile_index *index, const struct call_table *calls,
+                               const bool *is_chosen, call_id *moved, struct call_table *result)
+{
+    AUTO_FREE bool *is_scripted = interpreters_find_scripted(index, calls);
+    for (call_id call = 1; call < calls->count; call++) {
+        call_id parent = moved[calls->parent[call]];
+        site_id site = calls->site[call];
+        moved[call] =
+            is_chosen[site] && is_scripted[call] ? parent : call_table_add(result, parent, site);
     }
 }
 
@@ -115,6 +129,10 @@ static struct error *choose_functions(const struct profile_index *index,
         return index_match_functions(index, step->subject, flags);
     if (step->kind == MINING_CHARGE_LIBRARY || step->kind == MINING_FLATTEN_LIBRARY)
         return index_match_library(index, step->subject, flags);
+    if (step->kind == MINING_CHARGE_INTERPRETER) {
+        *flags = interpreters_choose(index);
+        return NULL;
+    }
     *flags = ALLOCATE(bool, index->by_function.count);
     for (function_id id = FIRST_STORED_FUNCTION; id < index->by_function.count; id++)
         (*flags)[id] = !(index->profile->names.functions[id].flags & FUNCTION_HAS_LINES);
@@ -141,6 +159,8 @@ struct error *mining_apply(const struct profile_index *index, const struct minin
         collapse_recursion(&index->by_function, calls, moved, result);
     else if (step->kind == MINING_FOCUS)
         focus(calls, is_chosen, moved, result);
+    else if (step->kind == MINING_CHARGE_INTERPRETER)
+        charge_interpreter(index, calls, is_chosen, moved, result);
     else
         remove_calls(calls, is_chosen, step->kind == MINING_FLATTEN_LIBRARY, moved, result);
     move_leaves(calls, moved, result);

@@ -118,6 +118,7 @@ STEP_OPTION(add_charge_library, MINING_CHARGE_LIBRARY)
 STEP_OPTION(add_flatten_library, MINING_FLATTEN_LIBRARY)
 STEP_OPTION(add_focus, MINING_FOCUS)
 STEP_OPTION(add_charge_no_debug, MINING_CHARGE_NO_DEBUG)
+STEP_OPTION(add_charge_interpreter, MINING_CHARGE_INTERPRETER)
 STEP_OPTION(add_collapse_recursion, MINING_COLLAPSE_RECURSION)
 
 const struct option_row query_options[] = {
@@ -143,6 +144,9 @@ const struct option_row query_options[] = {
     {"flatten-library", 0, "LIB", "show only a library's entry points", add_flatten_library},
     {"focus", 0, "SYMBOL", "only the stacks through a function, which becomes the root", add_focus},
     {"charge-no-debug", 0, NULL, "charge all code without debug info", add_charge_no_debug},
+    {"charge-interpreter", 0, NULL,
+     "charge the interpreter of Python or Node.js to the functions that it runs",
+     add_charge_interpreter},
     {"collapse-recursion", 0, NULL, "show a function once in a stack", add_collapse_recursion},
     {"formula", 0, "NAME=EXPR", "a further column, as in 'cpi = cycles / instructions'; repeatable",
      add_formula},
@@ -199,6 +203,7 @@ char *query_describe(const struct query *query)
         [MINING_FOCUS] = {"focus on ", ""},
         [MINING_CHARGE_NO_DEBUG] = {"code without debug info charged to its callers", ""},
         [MINING_COLLAPSE_RECURSION] = {"recursion collapsed", ""},
+        [MINING_CHARGE_INTERPRETER] = {"the interpreter charged to the functions that it runs", ""},
     };
     AUTO_BUFFER struct buffer text = {0};
     if (query->run)

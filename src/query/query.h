@@ -11,6 +11,7 @@ enum mining_kind {
     MINING_FOCUS,
     MINING_CHARGE_NO_DEBUG,
     MINING_COLLAPSE_RECURSION,
+    MINING_CHARGE_INTERPRETER,
 };
 
 struct mining_step {

@@ -30,6 +30,7 @@ struct query_option *query_list_options(const struct query *query)
         [MINING_FOCUS] = "focus",
         [MINING_CHARGE_NO_DEBUG] = "charge-no-debug",
         [MINING_COLLAPSE_RECURSION] = "collapse-recursion",
+        [MINING_CHARGE_INTERPRETER] = "charge-interpreter",
     };
     struct query_option *options = NULL;
     if (query->heap)

@@ -92,25 +92,37 @@ static bool may_include(const struct stat *source, const struct image *binary)
     return owner == 0 || owner == source->st_uid || source->st_mode & S_IROTH;
 }
 
-static void add_source(struct archive *archive, const struct module_names *module, string_id file,
-                       struct names *names)
+bool archive_read_source(const struct module_names *module, string_id file,
+                         const struct names *names, struct source *source)
 {
     const struct image *binary = module->image;
     const char *path = names_text(names, source_names_path(module->files, file));
     struct stat status;
     AUTO_CLOSE int descriptor = root_set_open_regular(binary ? binary->roots : NULL, path, &status);
-    if (descriptor < 0 || status.st_size > MAX_SOURCE_BYTES || !may_include(&status, binary) ||
-        archive->source_bytes + (uint64_t)status.st_size > MAX_TOTAL_SOURCE_BYTES)
-        return;
+    if (descriptor < 0 || status.st_size > MAX_SOURCE_BYTES || !may_include(&status, binary))
+        return false;
     size_t size = (size_t)status.st_size;
-    struct source source = {.file = file, .text = ALLOCATE(char, size + 1), .size = size};
-    if (!size || file_read_fully(descriptor, source.text, size) != (ssize_t)size) {
+    *source = (struct source){.file = file, .text = ALLOCATE(char, size + 1), .size = size};
+    if (!size || file_read_fully(descriptor, source->text, size) != (ssize_t)size) {
+        free(source->text);
+        return false;
+    }
+    source->is_newer_than_build =
+        binary && clock_timespec_ns(status.st_mtim) > clock_timespec_ns(binary->status.st_mtim);
+    return true;
+}
+
+static void add_source(struct archive *archive, const struct module_names *module, string_id file,
+                       struct names *names)
+{
+    struct source source;
+    if (!archive_read_source(module, file, names, &source))
+        return;
+    if (archive->source_bytes + source.size > MAX_TOTAL_SOURCE_BYTES) {
         free(source.text);
         return;
     }
-    source.is_newer_than_build =
-        binary && clock_timespec_ns(status.st_mtim) > clock_timespec_ns(binary->status.st_mtim);
-    archive->source_bytes += size;
+    archive->source_bytes += source.size;
     arrput(names->sources, source);
 }
 

@@ -19,6 +19,9 @@ void archive_code(struct archive *archive, struct module_names *module, uint64_t
 // Fills in the lines and labels of `code`, in place of any that it has. An address gets its label
 // only in the first code of the module that refers to it.
 void archive_describe(struct module_names *module, struct code *code, struct names *names);
+// False for a file that cannot be read, is too large, or is not the binary's owner's to see.
+bool archive_read_source(const struct module_names *module, string_id file,
+                         const struct names *names, struct source *source);
 // The files that `location` and its inlined callers lie in, unless they are there already.
 void archive_sources(struct archive *archive, const struct module_names *module,
                      location_id location, struct names *names);

@@ -5,16 +5,18 @@
 #include "base/array.h"
 #include "symbolize/demangle.h"
 #include "symbolize/java_names.h"
+#include "symbolize/script_lines.h"
 
 enum { GRANULE_BYTES = 16, MOST_LAYERS = (1 << (64 - GENERATED_ADDRESS_BITS)) - 1 };
 
 struct generated {
-    struct generated_piece **pieces; // an array
-    struct map layer_counts;         // by granule of runtime addresses
-    struct map top_pieces;           // by the same, where a piece without bytes was the last
-    struct map first_lines;          // by name and file: plus 1. For the thread that names
-    struct map root_numbers;         // by set of roots. The same
-    struct source_names *files;      // borrowed. The same
+    struct generated_piece **pieces;  // an array
+    struct map layer_counts;          // by granule of runtime addresses
+    struct map top_pieces;            // by the same, where a piece without bytes was the last
+    struct map first_lines;           // by name and file: plus 1. For the thread that names
+    struct map root_numbers;          // by set of roots. The same
+    struct source_names *files;       // borrowed. The same
+    struct script_lines script_lines; // the same
 
     pthread_mutex_t lock; // guards what follows
     struct map by_address;
@@ -31,6 +33,7 @@ void generated_piece_deinit(struct generated_piece *piece)
 {
     free(piece->name);
     free(piece->bytes);
+    script_name_deinit(&piece->script);
     arrfree(piece->lines);
     array_each (method, piece->methods)
         free(method->name);
@@ -52,15 +55,30 @@ void generated_destroy(struct generated *generated)
     map_deinit(&generated->top_pieces);
     map_deinit(&generated->first_lines);
     map_deinit(&generated->root_numbers);
+    script_lines_deinit(&generated->script_lines);
     map_deinit(&generated->by_address);
     pthread_mutex_destroy(&generated->lock);
     free(generated);
+}
+
+static void read_script_name(struct generated_piece *piece)
+{
+    piece->script = script_name_read(piece->name);
+    if (piece->script.name)
+        memory_replace_string(&piece->name, memory_copy_string(piece->script.name));
+    if (!piece->script.file)
+        return;
+    array_each (file, piece->files)
+        memory_replace_string(file, script_path(*file));
+    arrput(piece->files, memory_copy_string(piece->script.file));
 }
 
 struct generated_piece *generated_add(struct generated *generated, struct generated_piece piece)
 {
     struct generated_piece *added = ALLOCATE(struct generated_piece, 1);
     *added = piece;
+    if (!piece.is_doubtful)
+        read_script_name(added);
     arrput(generated->pieces, added);
     return added;
 }
@@ -183,11 +201,28 @@ static function_id add_function(struct generated *generated, const struct genera
     return names_intern_function(names, function);
 }
 
+// Its name tells where it is defined, so it is one function with and without lines.
+static function_id add_script_function(struct generated *generated,
+                                       const struct generated_piece *piece,
+                                       const struct module_names *sources, module_id module,
+                                       struct names *names)
+{
+    const struct script_name *script = &piece->script;
+    struct function function = {
+        intern_string(&names->strings, script->name), .module = module,
+        .file = name_file(generated, piece, arrlenu(piece->files) - 1, names), .line = script->line,
+        .flags = FUNCTION_HAS_LINES | FUNCTION_OF_SCRIPT};
+    if (script->python_name && sources)
+        function.line = script_lines_find(&generated->script_lines, sources, function.file,
+                                          script->python_name, names);
+    return names_intern_function(names, function);
+}
+
 // What comes before the first line is the prologue, and counts for that line.
 static location_id locate(struct generated *generated, const struct generated_piece *piece,
                           function_id function, uint64_t offset, struct names *names)
 {
-    struct location location = {function};
+    struct location location = {function, names->functions[function].file};
     if (piece->lines) {
         size_t count = array_count_up_to(piece->lines, offset, offset);
         if (piece->methods)
@@ -226,18 +261,20 @@ location_id generated_locate(struct generated *generated, struct generated_reque
         return 0;
     generated->files = request.files;
     uint64_t offset = frame.address % (UINT64_C(1) << GENERATED_ADDRESS_BITS) - piece->start;
-    function_id function = add_function(generated, piece, frame.module, names);
+    // The file that chose the paths stands in for a binary.
+    struct image binary = {.status = piece->told_by, .roots = piece->roots};
+    struct module_names owner = {.image = &binary, .files = request.files};
+    const struct module_names *sources = piece->may_have_source ? &owner : NULL;
+    function_id function = piece->script.file
+                               ? add_script_function(generated, piece, sources, frame.module, names)
+                               : add_function(generated, piece, frame.module, names);
     location_id location = locate(generated, piece, function, offset, names);
     if (request.keeps_code && piece->bytes && !piece->is_archived) {
         keep_code(generated, piece, function, (struct frame){frame.address - offset, frame.module},
                   names);
         piece->is_archived = true;
     }
-    // The file that chose the paths stands in for a binary.
-    struct image binary = {.status = piece->told_by, .roots = piece->roots};
-    if (request.keeps_source && piece->may_have_source)
-        archive_sources(request.archive,
-                        &(struct module_names){.image = &binary, .files = request.files}, location,
-                        names);
+    if (request.keeps_source && sources)
+        archive_sources(request.archive, sources, location, names);
     return location;
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "symbolize/archive.h"
+#include "symbolize/script_names.h"
 
 #define GENERATED_MODULE "[jit]"
 
@@ -42,6 +43,7 @@ struct generated_piece {
 
     uint64_t layer; // for this module: one more than the high bits, once all of it is placed
     bool is_archived;
+    struct script_name script; // its file, if it has one, is also the last of `files`
 };
 
 struct generated;

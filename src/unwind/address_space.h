@@ -16,6 +16,9 @@ struct generated_rules {
     // False where nothing is, so that the frame pointer is followed unverified.
     bool (*find)(struct generated_rules *rules, uint64_t pc, bool is_return_address,
                  struct unwind_rule *rule);
+    // Its rules hold for as long as the mapping, so the kernel may be taught them. It marks those
+    // that may skip a caller as inferred.
+    bool is_lasting;
 };
 
 struct address_space {

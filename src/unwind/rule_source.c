@@ -1,6 +1,7 @@
 #include "unwind/rule_source.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "binary/debug_file.h"
 #include "binary/entry_routine.h"
 #include "unwind/architecture.h"
@@ -78,8 +79,14 @@ static struct unwind_rule infer_rule(struct rule_source *source, uint64_t pc, ui
     const struct image_section *stubs = stubs_section_at(image, address);
     if (stubs)
         return architecture_rule_of_stub(image, stubs, address);
-    // The cold part of a function has a symbol, but is entered with the frame already built.
     const struct symbol *symbol = symbols_find(&source->symbols, address);
+    // V8's built-in code has a frame pointer at each call, and often no plain way to its return.
+    if (pc != address && symbol && text_starts_with(symbol->name, "Builtins_")) {
+        struct unwind_rule rule = UNWIND_FRAME_POINTER_RULE;
+        rule.is_inferred = true;
+        return rule;
+    }
+    // The cold part of a function has a symbol, but is entered with the frame already built.
     bool is_whole = symbol && !symbol->is_size_guessed && !strstr(symbol->name, ".cold");
     return architecture_infer_rule(image, is_whole ? symbol->address : 0, pc);
 }

@@ -172,6 +172,15 @@ static struct unwind_rule find_generated_rule(const struct walk *walk,
     return rule;
 }
 
+// False unless the runtime has one that holds for as long as the mapping.
+static bool find_lasting_rule(const struct walk *walk, const struct address_space *space,
+                              struct unwind_rule *rule)
+{
+    struct generated_rules *known = space->generated;
+    return known && known->is_lasting &&
+           known->find(known, walk->state.pc, walk->is_return_address, rule);
+}
+
 static enum unwind_end explain_failed_step(const struct walk *walk,
                                            const struct unwound_stack *result)
 {
@@ -198,12 +207,10 @@ static bool follow_walked(struct walk *walk, const struct stack_capture *capture
     return true;
 }
 
-// Generated code must be checked against the stack each time, so nothing is said of it.
 static void teach(const struct walk *walk, const struct stack_capture *capture,
-                  const struct rule_source *source, struct unwind_rule rule)
+                  struct unwind_rule rule)
 {
-    if (capture->table && walk->machine.word_size == 8 && rule.kind != UNWIND_ALL_REGISTERS &&
-        source->module->kind != MODULE_ANONYMOUS)
+    if (capture->table && walk->machine.word_size == 8 && rule.kind != UNWIND_ALL_REGISTERS)
         rule_table_put(capture->table,
                        rule_table_key(capture->space, walk->state.pc, walk->is_return_address),
                        rule);
@@ -231,7 +238,12 @@ static enum unwind_end walk_frames(struct walk *walk, const struct address_space
             !architecture_follows_call(source->image, pc))
             return UNWIND_STUCK;
         arrput(result->frames, ((struct unwound_frame){source, pc - was_called}));
-        teach(walk, capture, source, rule);
+        // Other generated code must be checked against the stack each time.
+        bool is_generated = source->module->kind == MODULE_ANONYMOUS;
+        bool is_lasting = !is_generated || find_lasting_rule(walk, space, &rule);
+        if (is_lasting)
+            teach(walk, capture, rule);
+        result->is_unverified |= is_generated && is_lasting && rule.is_inferred;
 
         if (rule.kind == UNWIND_ROOT || rule.kind == UNWIND_PLANTED_ROOT)
             return UNWIND_REACHED_ROOT;
@@ -246,7 +258,7 @@ static enum unwind_end walk_frames(struct walk *walk, const struct address_space
             walk->tracks_all = true;
             return UNWIND_STUCK;
         }
-        if (source->module->kind == MODULE_ANONYMOUS)
+        if (!is_lasting)
             rule = find_generated_rule(walk, space, result);
         is_certain = !rule.is_inferred;
         result->missing_address = 0;

@@ -193,11 +193,12 @@ static void note_gaps(struct listing *listing, const struct pass *pass)
                                   module->kind == MODULE_KERNEL ? "kernel" : "this"),
                     NULL);
     else if (lineless)
-        notices_add(&listing->notices, "more-source",
-                    memory_format("%s of this function's cost is in code that the compiler gave no "
-                                  "line.",
-                                  quantity_share(lineless, total).text),
-                    NULL);
+        notices_add(
+            &listing->notices, "more-source",
+            memory_format("%s of this function's cost is in code that %s gave no line.",
+                          quantity_share(lineless, total).text,
+                          module->kind == MODULE_ANONYMOUS ? "its runtime" : "the compiler"),
+            NULL);
 }
 
 // The recording's own notice is of all its samples, but a listing's shares are of the function's.

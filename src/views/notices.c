@@ -28,7 +28,7 @@ bool notice_is_of_stacks(const struct notice *notice)
         "short-waits",    "unsampled-time", "few-samples", "no-names",
         "no-lines",       "mostly-waited",  "zone-edges",  "no-stacks",
         "frame-pointers", "branch-stacks",  "jit-doubt",   "kernel-in-callers",
-        "lowered-rate"};
+        "lowered-rate",   "interpreter"};
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         if (strcmp(notice->id, ids[i]) == 0)
             return true;

@@ -1,6 +1,8 @@
 // Says which options dogfish gave to language runtimes, and what their functions lack.
 #include "base/array.h"
+#include "base/quantity.h"
 #include "model/runtime_facts.h"
+#include "query/interpreters.h"
 #include "views/notices.h"
 
 // In both texts, {runtime} stands for the name with its version, and {detail} for the fact's.
@@ -10,7 +12,36 @@ static const struct wording {
     const char *id;
     const char *message;
     const char *remedy;
+    bool needs_weight; // only if much time is in the runtime, under no function of a script
 } wordings[] = {
+    {"Python", RUNTIME_FACT_SET, "runtime-options",
+     "dogfish ran {runtime} with {detail}, which names its functions. It also slows their calls, "
+     "and deep recursion may raise RecursionError.",
+     "`--no-runtime-options` leaves it alone."},
+    {"Python", "old", "python-native",
+     "{runtime} shows only the interpreter's native functions, and none of Python's.",
+     "Run the program with Python 3.12 or later.", true},
+    {"Python", "unset", "python-native",
+     "{runtime} ran without perf trampolines, so it shows only the interpreter's native functions.",
+     "Have dogfish launch it, or start it with PYTHONPERFSUPPORT=1 or `-X perf`.", true},
+    {"Python", "ignored", "python-native",
+     "{runtime} ignored PYTHONPERFSUPPORT, so it shows only the interpreter's native functions.",
+     "With -I or -E, give it `-X perf`. If it is embedded, call "
+     "`sys.activate_stack_trampoline(\"perf\")`.",
+     true},
+    {"Node.js", "unset", "node-unnamed",
+     "{runtime} ran without the options that name JavaScript functions.",
+     "Have dogfish launch it, or start it with "
+     "`NODE_OPTIONS='--perf-basic-prof --interpreted-frames-native-stack'`.",
+     true},
+    {"Node.js", "read-only", "node-unnamed",
+     "JavaScript functions have no names: for those, {runtime} must be able to write to its "
+     "working folder.",
+     "Run dogfish from another folder.", true},
+    {"Node.js", "astray", "node-astray",
+     "{runtime} was started in a folder that it cannot write to. With dogfish's options, it then "
+     "logs to its standard output or aborts.",
+     "Start it in another folder, or give `--no-runtime-options`."},
     {NULL, RUNTIME_FACT_SET, "runtime-options", "dogfish ran {runtime} with {detail}.",
      "`--no-runtime-options` leaves it alone."},
     {"Java", "no-frame-pointers", "java-frame-pointers",
@@ -60,14 +91,44 @@ static const struct wording *find_wording(const struct runtime_fact *fact)
     return NULL;
 }
 
+static bool has_weight(const struct analysis *analysis, const struct runtime_facts *facts,
+                       const struct runtime_fact *subject)
+{
+    enum { FEWEST_SAMPLES = 5 };
+    array_each (fact, facts->all) {
+        if (strcmp(fact->id, RUNTIME_FACT_FOUND) != 0 ||
+            strcmp(fact->runtime, subject->runtime) != 0 ||
+            strcmp(fact->version, subject->version) != 0)
+            continue;
+        uint64_t weight = interpreters_weigh_unscripted(analysis, fact->detail);
+        if (interpreters_are_hot(analysis, weight) &&
+            weight >= FEWEST_SAMPLES * analysis_sample_weight(analysis))
+            return true;
+    }
+    return false;
+}
+
+static void note_interpreter(const struct analysis *analysis, struct notice **notices)
+{
+    uint64_t weight = interpreters_weigh(analysis);
+    if (interpreters_are_hot(analysis, weight))
+        notices_add(
+            notices, "interpreter",
+            memory_format("%s is in the interpreter itself, on behalf of scripts.",
+                          quantity_share(weight, analysis->total).text),
+            memory_copy_string("`--charge-interpreter` gives that to their functions in any "
+                               "view, and so does Shift+I in the viewer."));
+}
+
 void notices_add_runtimes(const struct analysis *analysis, struct notice **notices)
 {
     CLEANUP(runtime_facts_deinit)
     struct runtime_facts facts = runtime_facts_read(&analysis->index->profile->run);
     array_each (fact, facts.all) {
         const struct wording *wording = find_wording(fact);
-        if (wording)
+        if (wording && (!wording->needs_weight || has_weight(analysis, &facts, fact)))
             notices_add(notices, wording->id, fill_in(wording->message, fact),
                         wording->remedy ? fill_in(wording->remedy, fact) : NULL);
     }
+    note_interpreter(analysis, notices);
 }

@@ -1,6 +1,7 @@
 #include "base/array.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "query/interpreters.h"
 #include "query/wrappers.h"
 #include "views/notices.h"
 
@@ -115,11 +116,12 @@ void notices_add_unnamed(const struct analysis *analysis, struct notice **notice
     AUTO_FREE uint64_t *weights = analysis_self_costs(analysis, &index->by_function);
     AUTO_FREE uint64_t *unnamed = ALLOCATE(uint64_t, count);
     AUTO_FREE uint64_t *lineless = ALLOCATE(uint64_t, count);
+    AUTO_FREE bool *is_runtime = interpreters_find_modules(index);
     uint64_t only_lineless = 0; // no notice of names covers it, and debug info would cure it
     for (function_id id = FIRST_STORED_FUNCTION; id < index->by_function.count; id++) {
         const struct function *function = &index->profile->names.functions[id];
         // What the C and C++ libraries allocate is looked into from their callers.
-        if (index_is_marker(index, id) ||
+        if (index_is_marker(index, id) || is_runtime[function->module] ||
             (analysis->heap && wrappers_is_runtime(index_module_of(index, id))))
             continue;
         bool is_unnamed = function->flags & FUNCTION_UNNAMED;

@@ -1,5 +1,6 @@
 // The views whose rows nest: heavy, tree and branches.
 #include "base/array.h"
+#include "query/interpreters.h"
 #include "query/outline.h"
 #include "views/call_columns.h"
 #include "views/function_rows.h"
@@ -121,12 +122,34 @@ struct error *view_heavy(const struct view_request *request, struct table *table
 }
 
 // Callers alone say nothing about where the time went.
-struct error *view_hottest(const struct view_request *request, struct table *table)
+static struct error *list_hottest(const struct view_request *request, struct table *table)
 {
     TRY(list_heavy(request, limits_of(request, 0).lightest + 1, table));
     // In a summary that has the spreadsheet's totals, formulas are about those.
     bool has_sheet = request->analysis->index->profile->readings.events;
     return has_sheet ? NULL : ratio_columns_add(request, table);
+}
+
+// An interpreter's own functions would head the list, and hide which scripts were slow.
+struct error *view_hottest(const struct view_request *request, struct table *table)
+{
+    const struct analysis *plain = request->analysis;
+    if (plain->query->mining || !interpreters_are_hot(plain, interpreters_weigh(plain)))
+        return list_hottest(request, table);
+    struct query query = *plain->query;
+    AUTO_ARRAY struct mining_step *steps = NULL;
+    arrput(steps, (struct mining_step){MINING_CHARGE_INTERPRETER});
+    query.mining = steps;
+    CLEANUP(analysis_deinit) struct analysis charged = {0};
+    TRY(analysis_init(&charged, plain->index, &query));
+    struct view_request changed = *request;
+    changed.analysis = &charged;
+    TRY(list_hottest(&changed, table));
+    memory_replace_string(
+        &table->caption,
+        memory_format("%s, with the interpreter charged to the functions that it runs:",
+                      plain->metric.title));
+    return NULL;
 }
 
 struct error *view_branches(const struct view_request *request, struct table *table)

@@ -180,6 +180,16 @@ static void note_flaws(struct jit *jit, const struct jit_process *process, struc
     jit->has_ended_cut |= is_cut && process->is_released;
 }
 
+static void complete_dump(struct jit_home *home, struct jit_log *dump)
+{
+    bool is_stale = false;
+    CLEANUP(jit_log_deinit) struct jit_log map = {jit_home_open_map(home, -1, &is_stale)};
+    if (map.descriptor < 0 || is_stale)
+        return;
+    perf_map_read(&map, clock_now_ns());
+    jitdump_add_tail(dump, &map, clock_now_ns());
+}
+
 static void tend_process(struct jit *jit, struct jit_process *process)
 {
     look_for_map(process);
@@ -191,6 +201,8 @@ static void tend_process(struct jit *jit, struct jit_process *process)
             log, (struct jit_clocks){jit->first_anchor, stamps_read(jit->first_anchor.stamp != 0)});
     else if (!log->is_dump && log->descriptor >= 0)
         perf_map_read(log, clock_now_ns());
+    if (log->is_dump && log->is_cut && !log->has_tail && (process->is_released || jit->is_ending))
+        complete_dump(&process->home, log);
     jit_sites_match(&process->sites, &jit->output, process->lineage);
     jit_lineage_shorten(process->lineage);
     note_flaws(jit, process, &jit->output.builder->profile->run);

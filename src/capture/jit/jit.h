@@ -19,6 +19,7 @@ struct jit {
     struct map births_ns;           // the same
     struct map root_sets;           // by root
     struct anchor first_anchor;     // once a jitdump has been found
+    bool is_ending;                 // its owner sets this before the last jit_tend()
     bool has_ended_cut;             // a program that is gone left its file within a record
 };
 

@@ -173,7 +173,7 @@ void jitdump_read(struct jit_log *log, struct jit_clocks clocks)
 {
     AUTO_BUFFER struct buffer storage = {0};
     struct stat status;
-    if (log->is_damaged || fstat(log->descriptor, &status) != 0 ||
+    if (log->is_damaged || log->has_tail || fstat(log->descriptor, &status) != 0 ||
         (!log->offset && !read_header(log, &storage)))
         return;
     uint64_t old_offset = log->offset;

@@ -21,6 +21,7 @@ struct jit_log {
     // Of a jitdump.
     bool has_cycles;          // its stamps are those of the cycle counter
     bool lacks_stamps;        // some could not be put on our clock
+    bool has_tail;            // a perf map has completed it: nothing more is read
     bool is_from_v8;          // which departs from the format
     struct map pending_lines; // offsets of debug records, by the address of the code
     struct map by_index;      // numbers of codes, by the runtime's own
@@ -39,6 +40,9 @@ struct jit_clocks {
 // Each adds what is new to the history.
 void jitdump_read(struct jit_log *log, struct jit_clocks clocks);
 void perf_map_read(struct jit_log *log, uint64_t now_ns);
+// For a dump that will not be read again, and lacks what was in the runtime's buffer: adds the
+// codes that a map of the same process lists after the dump's last.
+void jitdump_add_tail(struct jit_log *dump, const struct jit_log *map, uint64_t now_ns);
 // Passes over what a map holds now, which an earlier process wrote.
 void perf_map_skip(struct jit_log *log);
 // Adds the bytes and lines of a code, where the file has them, to a piece with its name and size.

@@ -28,8 +28,9 @@ struct language_process {
     // If the process was gone when it was found, this is a guess: that it was like dogfish.
     struct jit_home home;
     bool was_gone;
-    char *version; // "3.12.1", or NULL
-    char *module;  // the path of the runtime's file, as the process sees it
+    uint64_t found_boot_ns; // on CLOCK_BOOTTIME
+    char *version;          // "3.12.1", or NULL
+    char *module;           // the path of the runtime's file, as the process sees it
     // What it has of ours in its environment, or NULL: as when it was attached to, or a wrapper
     // has replaced the variable.
     const struct language_setting *setting;

@@ -4,12 +4,15 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 
 extern const struct language language_java;
+extern const struct language language_node;
 extern const struct language language_python;
 
 static const struct language *const table[] = {
     &language_java,
+    &language_node,
     &language_python,
 };
 
@@ -76,6 +79,7 @@ static void add_process(struct languages *languages, struct language_process kno
         .command = languages->command,
         .program = known.program,
         .may_be_asked = languages->may_ask,
+        .found_boot_ns = clock_read_ns(CLOCK_BOOTTIME),
         .is_fork = known.is_fork,
     };
     process->was_gone = !jit_home_open(&process->home, pid);
@@ -157,12 +161,14 @@ void languages_tend(struct languages *languages, bool is_last)
     }
 }
 
-void languages_clean(struct languages *languages)
+// After an exec, the next program may write to the same files.
+static void clean(struct languages *languages, bool is_last)
 {
     size_t kept = 0;
     array_each (each, languages->processes) {
         struct language_process *process = *each;
-        if (!process->is_released) {
+        if (!process->is_released ||
+            (!is_last && procfs_is_older_than(process->home.pid, process->found_boot_ns))) {
             languages->processes[kept++] = process;
             continue;
         }
@@ -176,9 +182,14 @@ void languages_clean(struct languages *languages)
     arrsetlen(languages->processes, kept);
 }
 
+void languages_clean(struct languages *languages)
+{
+    clean(languages, false);
+}
+
 void languages_deinit(struct languages *languages)
 {
-    languages_clean(languages);
+    clean(languages, true);
     arrfree(languages->processes);
     array_each (setting, languages->settings)
         free(setting->added);

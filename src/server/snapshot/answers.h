@@ -12,7 +12,7 @@
 #define FOLLOWS_FOCUS FOLLOWS_EVENTS "kind heap focus "
 #define FOLLOWS_STACKS                                                                        \
     FOLLOWS_FOCUS "charge charge-library flatten-library charge-no-debug collapse-recursion " \
-                  "formula "
+                  "charge-interpreter formula "
 
 enum { MOST_OWN_PARAMETERS = 4 };
 

@@ -37,6 +37,7 @@ export const KEYS = {
     chargeLibrary: [["l"], "Charge its library to callers"],
     flattenLibrary: [["L"], "Flatten its library"],
     chargeNoDebug: [["d"], "Charge code without debug info"],
+    chargeInterpreter: [["I"], "Charge the interpreter to scripts"],
     collapseRecursion: [["r"], "Collapse recursion"],
     unmine: [["Backspace"], "Remove the last chip"],
   },

@@ -41,6 +41,11 @@ export const OPERATORS = {
     command: ["Charge code without debug info", ""],
     chip: "Code without debug info charged",
   },
+  chargeInterpreter: {
+    parameter: "charge-interpreter",
+    command: ["Charge the interpreter to scripts", ""],
+    chip: "Interpreter charged",
+  },
   collapseRecursion: {
     parameter: "collapse-recursion",
     command: ["Collapse recursion", ""],

@@ -8,7 +8,16 @@ import { Prose } from "./Message";
 import { keepFocus } from "./Popover";
 
 // These offer more detail, and cast no doubt on a number.
-const MILD = ["no-names", "no-lines", "paused", "no-code", "no-source", "short-name"];
+const MILD = [
+  "no-names",
+  "no-lines",
+  "paused",
+  "no-code",
+  "no-source",
+  "short-name",
+  "runtime-options",
+  "interpreter",
+];
 
 export function Notices({ notices }: { notices: readonly Notice[] }): JSX.Element | null {
   const [showsRemedies, setShowsRemedies] = useState(false);
