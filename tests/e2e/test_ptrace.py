@@ -121,6 +121,11 @@ class Following(Locked):
         script = 'until grep -q "TracerPid:.0$" /proc/$$/status; do sleep 0.05; done; exit 7'
         self.record("sh", "-c", script, flags=("--duration", "0.1"), status=7)
 
+    def test_time_before_the_delay_is_left_out(self):
+        recording = self.record(build("phases.c"), flags=("--delay", "1.2"), status=7)
+        self.assertGreater(weight_in(recording.stacks, "late"), 0)
+        self.assert_near(recording.info["samples"] / 1000, recording.info["cpu_ns"] / 1e9)
+
     def test_repeated_runs(self):
         recording = self.record(build_brief("chain.c"), flags=("--repeat", 2))
         self.assertEqual(len(recording.rows("runs")), 2)
@@ -145,6 +150,19 @@ class Signals(Locked):
         wait_until(lambda: status_of(worker.pid, "State") == "T", "the process to stay stopped")
         worker.send_signal(signal.SIGCONT)
         self.assertIn("finished", self.finish(worker).stdout)
+
+    def test_suspending_the_job_stops_both_until_it_continues(self):
+        # In a session of its own, a group is orphaned and ignores SIGTSTP.
+        recorder = self.start_recorder(
+            "--", build("worker.c"), start_new_session=False, process_group=0
+        )
+        worker = int(read_line(recorder))
+        recorder.send_signal(signal.SIGTSTP)
+        wait_until(lambda: status_of(recorder.pid, "State") == "T", "the recorder to stop")
+        wait_until(lambda: status_of(worker, "State") in "tT", "the command to stop")
+        os.killpg(recorder.pid, signal.SIGCONT)
+        let_work(worker, 0.05)
+        self.assertIn("finished", self.finish_recorder(recorder).result.stdout)
 
     def test_no_signal_is_lost_when_the_recorder_is_killed(self):
         program = build("job_control.c")

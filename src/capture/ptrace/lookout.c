@@ -11,6 +11,8 @@
 #include "capture/ptrace/state.h"
 
 #define AUDIT_INTERVAL_NS (5 * NS_PER_MS)
+#define LONGEST_SEARCH_NS (2 * NS_PER_MS) // at a time
+#define LONGEST_DEFERRAL_NS NS_PER_SECOND
 #define NOTABLE_UNSEEN_NS ((int64_t)NS_PER_MS / 2)
 
 enum {
@@ -18,7 +20,7 @@ enum {
     MANY_HOT_THREADS = 64,
     FIRST_PATIENCE = 8, // looks
     MOST_PATIENCE = 2048,
-    SPACING_PER_SUSPECT_NS = 4000,
+    FEWEST_QUESTIONS = 16,
     AUDIT_PAUSE_FACTOR = 50,
     // Counted from the state, which follows the name.
     STAT_MINOR_FAULTS = 7,
@@ -39,8 +41,14 @@ void lookout_warm(struct ptracer *tracer, struct traced_thread *thread)
 
 void lookout_welcome(struct ptracer *tracer, struct traced_thread *thread)
 {
-    if (arrlenu(tracer->sampler.hot) < MANY_HOT_THREADS)
+    struct sampler *sampler = &tracer->sampler;
+    if (arrlenu(sampler->hot) < MANY_HOT_THREADS)
         lookout_warm(tracer, thread);
+    // Each birth leaves time to explain, so a wave of them gets one search, at its end.
+    uint64_t later_ns =
+        MINIMUM(tracer->woke_ns + AUDIT_INTERVAL_NS, sampler->audited_ns + LONGEST_DEFERRAL_NS);
+    if (tracer->threads.count > MANY_HOT_THREADS)
+        sampler->audit_ns = MAXIMUM(sampler->audit_ns, later_ns);
 }
 
 void lookout_drop(struct ptracer *tracer, struct traced_thread *thread)
@@ -202,10 +210,13 @@ void lookout_audit(struct ptracer *tracer, uint64_t now_ns)
         uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
         name_suspects(tracer);
         uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+        sampler->audited_ns = now_ns;
         sampler->audit_ns = now_ns + MAXIMUM(AUDIT_INTERVAL_NS, AUDIT_PAUSE_FACTOR * cost_ns);
     }
-    size_t most = (size_t)(sampler->pace.spacing_ns / SPACING_PER_SUSPECT_NS);
-    for (size_t i = 0; i <= most && arrlenu(sampler->suspects); i++) {
+    // It ends before the next tick, but always gets somewhere.
+    uint64_t end_ns = MINIMUM(sampler->pace.due_ns, now_ns + LONGEST_SEARCH_NS);
+    for (int i = 0; arrlenu(sampler->suspects) && (i < FEWEST_QUESTIONS || clock_now_ns() < end_ns);
+         i++) {
         struct traced_thread *thread = ptracer_find(tracer, arrpop(sampler->suspects));
         if (thread && !thread->hot_place)
             question(tracer, thread);

@@ -26,7 +26,7 @@ struct map_query {
 };
 
 #define MAP_QUERY _IOWR('f', 17, struct map_query)
-enum { MANY_THREADS = 500, REST_FACTOR = 100 };
+enum { MANY_THREADS = 500, REST_FACTOR = 200 };
 enum { QUERY_EXECUTABLE = 0x04, QUERY_THIS_OR_NEXT = 0x10 };
 
 static const struct code_range *find_range(const struct traced_process *process, uint64_t address)
@@ -107,5 +107,5 @@ void mappings_update(struct ptracer *tracer, struct traced_thread *thread, uint6
     process->code_read_ns = now_ns;
     // Each thread's stack is two mappings, and the kernel goes through them all.
     bool is_dear = process->thread_count > MANY_THREADS;
-    process->code_rest_ns = is_dear ? now_ns + MINIMUM(REST_FACTOR * cost_ns, LONGEST_TRUST_NS) : 0;
+    process->code_rest_ns = is_dear ? now_ns + REST_FACTOR * cost_ns : 0;
 }

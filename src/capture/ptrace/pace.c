@@ -12,7 +12,13 @@
 #define LONGEST_MEMORY_NS 1e8 // so that a low rate recovers soon
 #define NOTABLE_IDLE_SHARE 0.2
 
-enum { MEAN_LENGTH = 32, REPAYMENT_STOPS = 32, OVERDUE_TICKS = 8, MOST_TICKS = 32 };
+enum {
+    MEAN_LENGTH = 32,
+    REPAYMENT_STOPS = 32,
+    CATCH_UP_STOPS = 8,
+    OVERDUE_TICKS = 8,
+    MOST_TICKS = 32
+};
 
 // In [0, 1).
 static double draw(struct pace *pace)
@@ -112,7 +118,8 @@ uint32_t pace_weigh(struct pace *pace, struct credit *credit)
     add_catch(pace, &pace->common);
     double debt_ns = (double)credit->owed_ns - usual_ns;
     double chance_ns = copysign(fmin(fabs(debt_ns), OVERDUE_TICKS * pace->spacing_ns), debt_ns);
-    double weight_ns = usual_ns + chance_ns / REPAYMENT_STOPS + (debt_ns - chance_ns) / 2;
+    double weight_ns =
+        usual_ns + chance_ns / REPAYMENT_STOPS + (debt_ns - chance_ns) / CATCH_UP_STOPS;
     double periods = weight_ns / (double)pace->period_ns;
     // Near 1, rounding by chance would only add noise, and the debt keeps the sum right.
     uint32_t count = fabs(periods - 1) < 0.1 ? 1 : (uint32_t)fmax(0, periods + draw(pace));

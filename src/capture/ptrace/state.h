@@ -22,8 +22,9 @@ struct sampler {
     uint32_t *probed;           // tids, of this tick
     uint32_t *suspects;         // tids of cold threads, one of which has run
     uint64_t audit_ns;          // when cold threads are next checked on
-    cpu_set_t own_cpus;         // those that the recorder may use
-    bool has_planned;           // where to await the next tick
+    uint64_t audited_ns;
+    cpu_set_t own_cpus; // those that the recorder may use
+    bool has_planned;   // where to await the next tick
     bool is_visiting;
     uint64_t move_ns; // what it cost to get there
 };
