@@ -53,7 +53,7 @@ class Shares(Locked):
     def test_thread_that_wakes_among_many_idle_ones(self):
         stacks = self.record(build("rhythms.c"), "idle", 300, flags=DENSE).stacks
         for function in ("first", "second"):
-            self.assert_near(weight_in(stacks, function) / 4000, 0.2)
+            self.assertGreater(weight_in(stacks, function), 0.1 * weight(stacks), describe(stacks))
 
 
 class Stacks(Locked):

@@ -9,7 +9,7 @@ struct thread_registers {
     struct registers user;
     uint64_t thread_pointer;
     bool is_in_call;
-    bool is_in_wait; // in a call that does nothing else
+    bool is_in_wait; // in a call where threads lose their CPU, far more than they use it
 };
 
 struct registers registers_convert(const struct user_regs_struct *all);

@@ -94,7 +94,8 @@ void sampler_tick(struct ptracer *tracer)
     // Backwards, as one that goes cold leaves its place to the last.
     for (size_t i = arrlenu(sampler->hot); i-- > 0;) {
         struct traced_thread *thread = sampler->hot[i];
-        if (lookout_look(tracer, thread) && takes_samples)
+        // What was seen before a probe must last until its stop.
+        if (!thread->is_probed && lookout_look(tracer, thread) && takes_samples)
             probe(tracer, thread, is_prompt);
     }
     sampler->pace.unbilled_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;

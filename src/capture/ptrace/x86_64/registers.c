@@ -7,24 +7,19 @@
 
 enum { NARROW_CODE_SEGMENT = 0x23, WIDE_CODE_SEGMENT = 0x33, FRAME_ALIGNMENT = 16 };
 
+// Reading its CPU time makes the scheduler notice that a thread has had its turn.
 static bool is_wait(uint64_t number)
 {
     static const uint16_t waits[] = {
-        SYS_sched_yield,
-        SYS_nanosleep,
-        SYS_clock_nanosleep,
-        SYS_restart_syscall,
-        SYS_pause,
-        SYS_futex,
-        SYS_poll,
-        SYS_ppoll,
-        SYS_select,
-        SYS_pselect6,
-        SYS_epoll_wait,
-        SYS_epoll_pwait,
-        SYS_epoll_pwait2,
-        SYS_rt_sigsuspend,
-        SYS_rt_sigtimedwait,
+        SYS_clock_gettime,   SYS_getrusage,
+        SYS_times,           SYS_sched_yield,
+        SYS_nanosleep,       SYS_clock_nanosleep,
+        SYS_restart_syscall, SYS_pause,
+        SYS_futex,           SYS_poll,
+        SYS_ppoll,           SYS_select,
+        SYS_pselect6,        SYS_epoll_wait,
+        SYS_epoll_pwait,     SYS_epoll_pwait2,
+        SYS_rt_sigsuspend,   SYS_rt_sigtimedwait,
     };
     for (size_t i = 0; i < COUNT_OF(waits); i++)
         if (number == waits[i])
