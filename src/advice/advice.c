@@ -183,6 +183,24 @@ struct advice *advice_make(const struct analysis *analysis)
     return review.list;
 }
 
+static void weigh_unexamined(const struct review *review, struct advice_reach *reach)
+{
+    const struct profile_index *index = review->index;
+    AUTO_FREE bool *is_interpreter = interpreters_choose(index);
+    reach->time = review->time->total;
+    for (site_id site = 0; site < arrlenu(index->site_frames); site++) {
+        uint64_t weight = review->time->site_self[site];
+        location_id location = review->profile->names.frame_locations[index->site_frames[site]];
+        if (!weight || review_can_edit(review, location))
+            continue;
+        function_id function = index->by_function.of_site[site];
+        if (is_interpreter[function] || index_module_of(index, function)->kind == MODULE_ANONYMOUS)
+            reach->in_managed_code += weight;
+        else
+            reach->in_foreign_code += weight;
+    }
+}
+
 struct advice_reach advice_find_reach(const struct analysis *analysis)
 {
     struct query query;
@@ -191,17 +209,8 @@ struct advice_reach advice_find_reach(const struct analysis *analysis)
     struct advice_reach reach = {.sees_branches =
                                      profile_find_counted(review.profile, "branch-misses"),
                                  .was_crowded = whole_was_crowded(&review.profile->run)};
-    if (review.time) {
-        reach.time = review.time->total;
-        for (site_id site = 0; site < arrlenu(review.index->site_frames); site++) {
-            uint64_t weight = review.time->site_self[site];
-            if (weight &&
-                !review_can_edit(
-                    &review,
-                    review.profile->names.frame_locations[review.index->site_frames[site]]))
-                reach.in_foreign_code += weight;
-        }
-    }
+    if (review.time)
+        weigh_unexamined(&review, &reach);
     review_deinit(&review, &query);
     return reach;
 }

@@ -43,7 +43,8 @@ void advice_free(struct advice **list);
 // What the rules could look at, so that their silence is not taken for more than it is.
 struct advice_reach {
     uint64_t time;            // as a weight; 0 where nothing says which code took it
-    uint64_t in_foreign_code; // the part of that in code that the user cannot edit
+    uint64_t in_managed_code; // the part of that in generated code and in interpreters
+    uint64_t in_foreign_code; // the part in other code that the user cannot edit
     bool was_crowded;         // its threads spent long waiting for a CPU
     bool sees_branches;       // their misses were counted or simulated
 };

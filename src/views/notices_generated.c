@@ -58,13 +58,21 @@ static void note_interpreter(const struct analysis *analysis, struct notice **no
         id++;
     if (id >= index->by_function.count)
         return;
-    AUTO_FREE uint64_t *weights = analysis_self_costs(analysis, &index->by_function);
-    if (weights[id] > analysis->total / 20)
+    AUTO_FREE struct cost *costs = analysis_costs(analysis, &index->by_function);
+    struct cost cost = costs[id];
+    if (cost.self > analysis->total / 20)
         notices_add(notices, "java-interpreted",
                     memory_format("%s is in Java methods that the JVM had not compiled yet. They "
-                                  "all go by the name " JAVA_INTERPRETER ".",
-                                  quantity_share(weights[id], analysis->total).text),
+                                  "all go by the name " JAVA_INTERPRETER ", as callers too.",
+                                  quantity_share(cost.self, analysis->total).text),
                     memory_copy_string("Record a longer run, or leave out its start."));
+    else if (cost.total > cost.self)
+        notices_add(notices, "java-interpreted",
+                    memory_format("%s has callers that are hidden: Java methods that the JVM had "
+                                  "not compiled all go by the name " JAVA_INTERPRETER ".",
+                                  quantity_share(cost.total - cost.self, analysis->total).text),
+                    memory_copy_string("`java -Xcomp` compiles and so names them, but starts far "
+                                       "more slowly and optimises differently."));
 }
 
 void notices_add_generated(const struct analysis *analysis, struct notice **notices)

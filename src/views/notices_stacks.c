@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/quantity.h"
 #include "views/notices.h"
+#include "views/notices_runtimes.h"
 
 enum { FULL_STACK_COPY = 65000 };
 
@@ -26,6 +27,9 @@ static struct cause other_cause(const struct profile *profile, uint64_t count)
     if (profile->run.lost_privileges)
         return (struct cause){count,
                               "the memory could not be read, or the code had no unwind data"};
+    const char *remedy = notices_runtime_remedy(&profile->run, RUNTIME_LACKS_CALLERS);
+    if (remedy)
+        return (struct cause){count, "the code had neither frame pointers nor unwind data", remedy};
     return (struct cause){count, "the code had no unwind data, or its memory could not be read",
                           profile->foreign_format
                               ? "Unwinding needs the very files that were recorded: give "

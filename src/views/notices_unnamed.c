@@ -4,6 +4,7 @@
 #include "query/interpreters.h"
 #include "query/wrappers.h"
 #include "views/notices.h"
+#include "views/notices_runtimes.h"
 
 enum { HOT_PERCENT = 5, MIN_SAMPLES = 5 };
 
@@ -23,6 +24,14 @@ static struct shortfall add_up(const uint64_t *by_module, size_t count)
     }
     shortfall.is_spread = by_module[shortfall.worst] < shortfall.weight;
     return shortfall;
+}
+
+static const char *generated_code_remedy(const struct run *run)
+{
+    const char *remedy = notices_runtime_remedy(run, RUNTIME_LACKS_NAMES);
+    return remedy ? remedy
+                  : "That code was generated at run time. Have its runtime write a jitdump or a "
+                    "perf map, and record until it exits.";
 }
 
 char *notices_debug_remedy(const struct profile *profile, const struct module *module)
@@ -48,9 +57,7 @@ char *notices_debug_remedy(const struct profile *profile, const struct module *m
         return memory_format("It may be that of %s, which could not be inspected.",
                              profile->run.lost_privileges);
     if (module->kind == MODULE_ANONYMOUS && !profile->foreign_format && !profile->heaps)
-        return memory_copy_string(
-            "That code was generated at run time. Have its runtime write a jitdump or a perf map, "
-            "as `node --perf-prof` does, and record until it exits.");
+        return memory_copy_string(generated_code_remedy(&profile->run));
     if (module->kind == MODULE_ANONYMOUS)
         return memory_copy_string("That code was generated at run time, and has no symbols.");
     if (module->kind == MODULE_DESCRIBED)

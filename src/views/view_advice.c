@@ -43,9 +43,20 @@ static void note_ignored_mining(const struct query *query, struct table *table)
     }
 }
 
-static void note_reach(const struct analysis *analysis, struct table *table)
+static void note_managed_code(struct advice_reach reach, struct table *table)
 {
-    struct advice_reach reach = advice_find_reach(analysis);
+    if (reach.in_managed_code > reach.time / 10)
+        notices_add(&table->notices, "advice-managed",
+                    memory_format("%s of the samples are in interpreted or generated code, such as "
+                                  "Java, JavaScript or Python. That was not examined: advice on "
+                                  "code is only for what was compiled ahead of time.",
+                                  quantity_share(reach.in_managed_code, reach.time).text),
+                    NULL);
+}
+
+static void note_reach(const struct analysis *analysis, struct advice_reach reach,
+                       struct table *table)
+{
     if (reach.was_crowded)
         notices_add(&table->notices, "advice-crowded",
                     memory_copy_string("The program had to queue for a CPU, which hides idle "
@@ -70,7 +81,7 @@ static void note_reach(const struct analysis *analysis, struct table *table)
                         "programs. Advice is about how your code calls them, and not about theirs.",
                         quantity_share(reach.in_foreign_code, reach.time).text),
                     NULL);
-    } else if (!reach.sees_branches) {
+    } else if (!reach.sees_branches && reach.in_managed_code <= reach.time / 2) {
         notices_add(&table->notices, "advice-no-misses",
                     memory_copy_string(
                         "Branches were not judged, as their misses are not in this recording."),
@@ -90,7 +101,9 @@ struct error *view_advice(const struct view_request *request, struct table *tabl
     advice_rows_begin(table, ADVICE_WITH_EVIDENCE);
     add_rows(analysis, list, chosen, request->limit, table);
     note_ignored_mining(analysis->query, table);
-    note_reach(analysis, table);
+    struct advice_reach reach = advice_find_reach(analysis);
+    note_managed_code(reach, table);
+    note_reach(analysis, reach, table);
     table->explains_no_rows = true;
     table->caption =
         table_row_count(table)
@@ -98,6 +111,9 @@ struct error *view_advice(const struct view_request *request, struct table *tabl
                                  "not add up.")
         : analysis->index->profile->is_only_names
             ? memory_copy_string("There is no advice, but most rules need more than this file has.")
+        : reach.in_managed_code > reach.time / 2
+            ? memory_copy_string("There is no advice, but most of the time is in code that the "
+                                 "rules cannot examine.")
             : memory_format("There is no advice%s: no rule found a fix that could save %.0f%% or "
                             "more. The time may still be needless; `--view tree` shows where it "
                             "goes.",

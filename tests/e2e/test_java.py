@@ -115,6 +115,7 @@ class Launched(Java):
         self.assertRegex(listing, rf"{line_of('Solver.java', 'mix')} .*6364136223846793005L")
         self.assertIn("imul", listing)
         self.assertIn("JDK_JAVA_OPTIONS=-XX:+PreserveFramePointer", recording.notices["runtime-options"])
+        self.assertIn("callers", recording.notices["java-interpreted"])
         self.assertFalse({"java-unnamed", "java-inlining", "java-frame-pointers"} & set(recording.notices))
 
 
@@ -155,6 +156,7 @@ class Attached(Java):
         self.assertGreater(weight(own), 10, describe(recording.stacks))
         self.assertTrue(all(stack.truncated for stack in own), describe(own))
         self.assertIn("-XX:+PreserveFramePointer", recording.notices["java-frame-pointers"])
+        self.assertNotIn("-fasynchronous-unwind-tables", recording.notices["truncated"])
         self.assertIn("java-inlining", recording.notices)
         self.assertFalse(Path(f"/tmp/.attach_pid{jvm.pid}").exists())
         self.stop_quiet_jvm(jvm)

@@ -165,6 +165,10 @@ class NodeOnEveryEngine(Node):
         row = recording.row("heavy", "leaf")
         self.assertEqual((row["file"], row["line"]), (str(self.script), line_of("scripts/work.js", "hot")))
         self.assertIn("sum += Math.sqrt(i)", recording.read("annotate", "leaf"))
+        self.assertIn("inlined", recording.notices["node-inlining"])
+        advice = recording.read("report", "--view", "advice")
+        self.assertIn("was not examined", advice)
+        self.assertNotIn("100.0% of the samples are in the kernel", advice)
         self.assertNotRegex(recording.read("export", "--format", "folded"), r";(JS|LazyCompile|Function):\W")
 
 
@@ -202,6 +206,16 @@ class NodeOptions(Node):
         recording = self.record(self.node, self.script, "plain", cwd=closed)
         self.assertRegex(recording.result.stdout, r"\A\d+ \n\Z")
         self.assertIn("working folder", recording.notices["node-unnamed"])
+
+        script = f"cd '{closed}' && '{self.node}' '{self.script}' plain; exit 0"
+        first, text = next(iter(self.record("sh", "-c", script).notices.items()))
+        self.assertEqual(first, "node-astray")
+        self.assertIn("output may have changed", text)
+
+    def test_refraining(self):
+        notices = self.record(self.node, self.script, "plain", flags=["--no-runtime-options"]).notices
+        self.assertIn("Record without `--no-runtime-options`", notices["node-unnamed"])
+        self.assertNotIn("jitdump", notices["no-names"])
 
 
 if __name__ == "__main__":

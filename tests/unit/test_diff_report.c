@@ -27,6 +27,10 @@ TEST(a_function_is_not_blamed_for_what_samples_do_not_show)
     assert_contains(diff_fixture_write(&diff, "summary", "json"), "so most of that is in waiting");
     assert_contains(diff.text, "only +200 ms of the change of +1.00 s in CPU time, as the kernel");
     assert_contains(diff.text, "of the change in sampled CPU time is in solve");
+
+    diff.comparison.sides[1].queued_share = 0.8;
+    assert_contains(diff_fixture_write(&diff, "summary", "json"), "on a busy machine by +7.20 s.");
+    assert_null(strstr(diff.text, "most of that is in waiting"));
 }
 
 TEST(a_broken_run_passes_no_gate)

@@ -69,6 +69,12 @@ TEST(a_dump_may_come_a_byte_at_a_time)
     assert_int_equal(piece.lines[1].offset, 2);
     assert_int_equal(piece.lines[1].line, 6);
     assert_string_equal(piece.files[piece.lines[1].file], "a.js");
+
+    CLEANUP(generated_piece_deinit)
+    struct generated_piece baseline = {memory_copy_string("JS:^f a.js:5:1"), .size = moved->size};
+    jitdump_describe(&log, moved, &baseline);
+    assert_non_null(baseline.bytes);
+    assert_int_equal(arrlenu(baseline.lines), 0);
 }
 
 TEST(a_path_that_v8_has_garbled_is_taken_from_the_name)

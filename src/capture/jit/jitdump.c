@@ -213,6 +213,14 @@ static char *recover_path(const char *name, struct reader entries, uint64_t coun
     return NULL;
 }
 
+// V8 gives its baseline code, which has a ^ before its name, the line table of the bytecode. Those
+// offsets say nothing of the machine code.
+static bool has_false_lines(const struct jit_log *log, const char *name)
+{
+    const char *colon = strchr(name, ':');
+    return log->is_from_v8 && colon && colon[1] == '^';
+}
+
 static void add_lines(const struct jit_log *log, struct reader body, struct generated_piece *piece)
 {
     static const char as_before[] = "\xff";
@@ -244,7 +252,7 @@ void jitdump_describe(const struct jit_log *log, const struct jit_code *code,
     if (code->lines_offset &&
         fetch_record(log, code->lines_offset, RECORD_HEADER_BYTES, &storage).type != RECORD_LINES)
         jit_scopes_read(fetch_body(log, code->lines_offset, &storage), piece);
-    else if (code->lines_offset)
+    else if (code->lines_offset && !has_false_lines(log, piece->name))
         add_lines(log, fetch_body(log, code->lines_offset, &storage), piece);
     if (!code->load_offset || code->size > GENERATED_MOST_KEPT_BYTES)
         return;

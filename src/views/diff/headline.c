@@ -83,6 +83,14 @@ static void say_function(struct speech *speech, const struct compared_function *
     buffer_append_string(&speech->text, ")");
 }
 
+// The change in the time for which other work kept the program from a CPU.
+static double queued_difference(const struct comparison *comparison)
+{
+    const struct change *elapsed = &comparison->elapsed.change;
+    return arrlast(comparison->sides).queued_share * elapsed->after -
+           comparison->sides->queued_share * elapsed->before;
+}
+
 // Functions share out the metric's total, which may be a small part of the change that was told.
 // This names what else there is, and returns whether there is anything.
 static bool say_rest(struct speech *speech)
@@ -95,7 +103,13 @@ static bool say_rest(struct speech *speech)
     double cpu = compared_difference(&comparison->cpu);
     double sampled = compared_difference(&comparison->total);
     bool waits = finding_is_sure(comparison->elapsed.finding) && cpu / elapsed < 0.5;
-    if (waits)
+    double queued = queued_difference(comparison);
+    if (waits && (cpu + queued) / elapsed >= 0.5)
+        buffer_format(&speech->text,
+                      " CPU time changed by %s, and the wait for a CPU on a busy machine by %s.",
+                      diff_signed_amount(METRIC_NS, cpu).text,
+                      diff_signed_amount(METRIC_NS, queued).text);
+    else if (waits)
         buffer_format(
             &speech->text,
             " CPU time changed by %s, so most of that is in waiting, or in how much runs at once.",
