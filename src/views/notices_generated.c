@@ -71,8 +71,7 @@ static void note_interpreter(const struct analysis *analysis, struct notice **no
                     memory_format("%s has callers that are hidden: Java methods that the JVM had "
                                   "not compiled all go by the name " JAVA_INTERPRETER ".",
                                   quantity_share(cost.total - cost.self, analysis->total).text),
-                    memory_copy_string("`java -Xcomp` compiles and so names them, but starts far "
-                                       "more slowly and optimises differently."));
+                    NULL);
 }
 
 void notices_add_generated(const struct analysis *analysis, struct notice **notices)
