@@ -357,7 +357,7 @@ size_t tasks_count_live_programs(const struct tasks *tasks)
     struct map live = {0};
     size_t cursor = 0;
     for (const struct task *task; (task = map_next_pointer(&tasks->by_tid, &cursor));)
-        if (!task->exited_ns && procfs_process_of(task->tid))
+        if (!task->exited_ns && procfs_process_of(task->tid) == task->program->pid)
             map_put(&live, task->program->pid, true);
     size_t count = live.count;
     map_deinit(&live);

@@ -68,11 +68,14 @@ static void note_pairing(const struct profile *profile, struct notice **notices)
                          "its time counts as in no zone."),
                     NULL);
     if (zones->unmatched_ends)
-        notices_add(notices, "unmatched-ends",
-                    memory_format("%s ended whose start was not seen. Such zones are left out.",
-                                  quantity_of(zones->unmatched_ends, "zone").text),
-                    TEXT("A forked child ends the zones that its parent began. Otherwise look for "
-                         "a DOGFISH_END without its DOGFISH_BEGIN on the same thread."));
+        notices_add(
+            notices, "unmatched-ends",
+            memory_format("%s ended whose start was not seen. Such zones are left out.",
+                          quantity_of(zones->unmatched_ends, "zone").text),
+            TEXT(run->misses_marks_abroad
+                     ? "That is to be expected where dogfish reached a program late."
+                     : "A forked child ends the zones that its parent began. Otherwise look for "
+                       "a DOGFISH_END without its DOGFISH_BEGIN on the same thread."));
 }
 
 struct zone_sum {

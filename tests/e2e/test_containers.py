@@ -235,6 +235,9 @@ class ZonesAndCalls(TestCase):
         recording = self.finish_recorder(recorder)
         self.assertGreater(self.zone_count(recording), 0)
         self.assertIn("marks-abroad", recording.notices)
+        # The program's own number for its thread is 1, which here is another's.
+        self.assertNotIn("left-running", recording.notices)
+        self.assertNotIn(1, [row["tid"] for row in recording.rows("threads")])
 
     def test_calls_are_counted_exactly(self):
         container = self.start(*self.start_in(ALL_NAMESPACES, build("known_calls.c"), "requests", 10))

@@ -211,6 +211,16 @@ TEST(a_spike_off_the_cpu_is_not_blamed_on_code)
                     "off the CPU for 50 ns, against 0 ms in a typical frame. For 5 ns of that");
 }
 
+TEST(a_late_start_explains_an_unmatched_end)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "main 200");
+    zone_fixture_add(&fixture, "1 end early");
+    fixture.profile.run.misses_marks_abroad = true;
+    assert_ok(fixture_query(&fixture, ""));
+    fixture_expect_notices(&fixture, "marks-abroad unmatched-ends", "reached a program late");
+}
+
 TEST(notices_tell_what_bends_the_times)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -246,6 +256,7 @@ int main(void)
         cmocka_unit_test(a_zone_that_the_spike_lacks_is_listed),
         cmocka_unit_test(a_spike_off_the_cpu_is_not_blamed_on_code),
         cmocka_unit_test(notices_tell_what_bends_the_times),
+        cmocka_unit_test(a_late_start_explains_an_unmatched_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

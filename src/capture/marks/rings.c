@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/marks/signature.h"
+#include "capture/procfs.h"
 
 _Static_assert(offsetof(struct dogfish_shared_, request) == 4096 &&
                    offsetof(struct dogfish_shared_, names) == 8192 &&
@@ -99,6 +100,19 @@ static void yield_parcel(struct mark_rings *rings, struct mark_reader *reader)
     reader->parcel.batch = (struct mark_batch){0};
 }
 
+// A thread in another PID namespace knows only the tid that it has there. One that has ended by now
+// keeps that. The newest is the likeliest.
+static void translate_tid(struct mark_reader *reader)
+{
+    AUTO_ARRAY uint32_t *tids = reader->is_foreign ? procfs_threads(reader->parcel.pid) : NULL;
+    for (size_t i = arrlenu(tids); reader->is_foreign && i-- > 0;) {
+        if (procfs_innermost_pid(tids[i]) != reader->parcel.tid)
+            continue;
+        reader->parcel.tid = tids[i];
+        reader->is_foreign = false;
+    }
+}
+
 static void adopt_new(struct mark_rings *rings)
 {
     for (uint32_t word = 0; word < COUNT_OF(rings->adopted); word++) {
@@ -112,6 +126,7 @@ static void adopt_new(struct mark_rings *rings)
             arrput(rings->readers,
                    ((struct mark_reader){
                        {ring->pid, ring->tid, ++rings->adoption_count}, number, ring->is_foreign}));
+            translate_tid(&arrlast(rings->readers));
             yield_parcel(rings, &arrlast(rings->readers));
         }
     }
