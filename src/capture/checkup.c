@@ -142,11 +142,16 @@ static bool check_ptrace(const char *name, bool launches, const char *gain, stru
     return !error;
 }
 
-static const char *remedy_of(const struct check *checks, const char *name)
+// For free(). The check is left pointing to the verdict.
+static char *take_remedy(struct check *checks, const char *name)
 {
-    array_each (check, checks)
-        if (strcmp(check->name, name) == 0)
-            return check->remedy;
+    array_each (check, checks) {
+        if (strcmp(check->name, name) != 0)
+            continue;
+        char *remedy = check->remedy;
+        check->remedy = remedy ? TEXT("See `recording` above.") : NULL;
+        return remedy;
+    }
     return NULL;
 }
 
@@ -163,13 +168,13 @@ static void check_recording(struct check **checks)
         engine = NULL;
     check_ptrace("ptrace attach", false, "so can this user's running processes, with -p", checks);
 
-    const char *remedy = remedy_of(*checks, "perf events");
-    remedy = remedy ? remedy : remedy_of(*checks, "bpf engine");
+    char *remedy = take_remedy(*checks, "perf events");
+    remedy = remedy ? remedy : take_remedy(*checks, "bpf engine");
     struct check verdict = {"recording", engine ? CHECK_WORKS : CHECK_FAILS};
     verdict.detail = engine ? memory_format("the %s engine would run%s", engine,
                                             remedy ? ". For a better one:" : ", the best there is")
                             : TEXT("no engine can run, so only a malloc trace works");
-    verdict.remedy = remedy ? TEXT(remedy) : NULL;
+    verdict.remedy = remedy;
     arrins(*checks, 0, verdict);
 }
 

@@ -141,8 +141,8 @@ static void note_waiting(const struct analysis *analysis, struct notice **notice
         [WAIT_UNKNOWN] =
             "Whether it was blocked or waited for a free CPU is not known, as happens "
             "with short-lived processes. `--preset wall` measures both, and shows where.",
-        [WAIT_BLOCKED] =
-            "It was asleep or blocked: `--preset wall` shows in which sleeps, locks and I/O.",
+        [WAIT_BLOCKED] = ("It was asleep or blocked, or stopped, as by Ctrl-Z: `--preset wall` "
+                          "shows in which sleeps, locks and I/O."),
         [WAIT_QUEUED] = ("Other work, its affinity or a CPU quota kept it from running. The shares "
                          "still hold; to time it, give it a free core."),
     };

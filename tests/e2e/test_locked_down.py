@@ -48,6 +48,19 @@ class Choice(LockedDown):
             self.assertIn(f"Recorded by the {engine} engine", said)
         self.assertEqual(engine, "ptrace")
 
+    def test_doctor_gives_a_remedy_once(self):
+        rows = json.loads(self.run_under([without()], "doctor", "--format", "json").stdout)["rows"]
+        self.assertEqual([row["name"] for row in rows if row["remedy"] == rows[0]["remedy"]], ["recording"])
+
+    def test_a_process_that_is_not_dumpable(self):
+        target = self.start(build("undumpable.c"))
+        target.stdout.readline()
+        for prefix in ([], [without()]):
+            said = self.run_under(prefix, "record", "-o", self.output, "-p", target.pid, status=125).stderr
+            self.assertRegex(said, f"(?s)process {target.pid} .*shut debuggers out.*(sudo|SYS_PTRACE)")
+        self.assertEqual(list(self.folder.iterdir()), [])
+        self.finish(target)
+
     def test_what_takes_perf_events_is_refused(self):
         for flags in (("-a", "--uid", unused_uid()), ("-e", "page-faults"), ("--preset", "counters"), ("--engine", "perf")):
             target = () if "-a" in flags else ("--", "touch", "ran")

@@ -91,7 +91,7 @@ class Summary(TestCase):
         result = self.dogfish("--", "sleep", "0.5")
         self.assertIn("waiting", result.stderr.splitlines()[0])
         (path,) = self.folder.glob("*.dogfish")
-        self.assertIn("asleep or blocked", Recording(self, path).notices["mostly-waited"])
+        self.assertIn("asleep or blocked, or stopped", Recording(self, path).notices["mostly-waited"])
 
     def crowd_one_core(self):
         """Keeps a core busy, and returns the prefix that runs a command on it."""

@@ -99,9 +99,10 @@ static struct error *attach_to(struct meter *meter, struct task_id thread, bool 
         meter,
         (struct site_place){.pid = (int)thread.tid, .inherits = true, .starts_at_exec = at_exec});
     if (number == EACCES || number == EPERM)
-        return error_advise(
-            error_new("process %u belongs to another user, or has changed its user", thread.pid),
-            "Run dogfish with sudo.");
+        return error_advise(error_new("process %u belongs to another user, has changed its user, "
+                                      "or has shut debuggers out",
+                                      thread.pid),
+                            "Run dogfish with sudo.");
     return number ? perf_explain_refusal(number) : NULL;
 }
 

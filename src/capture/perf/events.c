@@ -177,10 +177,10 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
                 (has_faults || plan->request->events || plan->request->preset->reads_counters))
                 number = keep_counts_apart((int)*tid, &set->task_fault_events);
             if ((number == EACCES || number == EPERM) && target->kind == RUN_ATTACHED)
-                return error_advise(
-                    error_new("process %u belongs to another user, or has changed its user",
-                              procfs_process_of(*tid)),
-                    "Run dogfish with sudo.");
+                return error_advise(error_new("process %u belongs to another user, has changed its "
+                                              "user, or has shut debuggers out",
+                                              procfs_process_of(*tid)),
+                                    "Run dogfish with sudo.");
             if (number && number != ESRCH)
                 return perf_explain_refusal(number);
             if (!number)
