@@ -32,6 +32,8 @@ void tracker_init(struct tracker *tracker, struct stacker *stacker, const struct
     }
     if (tracker_is_in_use(tracker))
         stacker_mark(stacker, 0, MARKER_UNSAMPLED);
+    if (tracker_is_in_use(tracker) && engine->samples_waits)
+        stacker_mark(stacker, 0, MARKER_TRACING);
 }
 
 void tracker_deinit(struct tracker *tracker)

@@ -58,12 +58,13 @@ static void supply_stacks(struct profile *profile, struct series *series, stack_
     }
 }
 
-static stack_id find_unsampled(const struct profile *profile)
+static stack_id find_lone_marker(const struct profile *profile, uint64_t marker)
 {
     for (stack_id stack = 1; stack < arrlenu(profile->stacks); stack++) {
-        struct frame leaf = profile->frames[profile->nodes[profile->stacks[stack]].frame];
-        if (profile->modules[leaf.module].kind == MODULE_MARKERS &&
-            leaf.address == MARKER_UNSAMPLED)
+        struct node node = profile->nodes[profile->stacks[stack]];
+        struct frame leaf = profile->frames[node.frame];
+        if (!node.parent && profile->modules[leaf.module].kind == MODULE_MARKERS &&
+            leaf.address == marker)
             return stack;
     }
     return 0;
@@ -83,7 +84,9 @@ void spans_prepare(struct profile *profile)
     if (!profile_find_series(profile, SERIES_RUNS))
         return;
     struct series wall = {memory_copy_string(series_type_name(SERIES_WALL)), SERIES_WALL};
-    wall_derive(profile, find_unsampled(profile), &wall);
+    struct wall_fillers fillers = {find_lone_marker(profile, MARKER_UNSAMPLED),
+                                   find_lone_marker(profile, MARKER_TRACING)};
+    wall_derive(profile, fillers, &wall);
     sort_by_time(&wall);
     supply_stacks(profile, &wall, &unknown);
     arrput(profile->series, wall);

@@ -8,6 +8,11 @@
 // its SERIES_WALL. Call it once, before index_init().
 void spans_prepare(struct profile *profile);
 
-// For spans.c: fills `wall` with the waits, and with the samples stretched over the runs. What no
-// sample speaks for gets the stack `unsampled`.
-void wall_derive(const struct profile *profile, stack_id unsampled, struct series *wall);
+// The stacks for the time in runs that no sample speaks for.
+struct wall_fillers {
+    stack_id unsampled;
+    stack_id held; // in the stops of ptrace; 0 if the recording has none
+};
+
+// For spans.c: fills `wall` with the waits, and with the samples stretched over the runs.
+void wall_derive(const struct profile *profile, struct wall_fillers fillers, struct series *wall);

@@ -102,15 +102,20 @@ uint64_t split_paused_ns(const struct profile *profile, const struct query *quer
 static struct error *add_tracing(const struct profile *profile, const struct query *query,
                                  struct split *split)
 {
-    const struct series *samples = &profile->series[0];
+    // A thread uses no CPU in most of a stop of ptrace, so only wall time has all of it.
+    const struct series *wall =
+        run_samples_waits(&profile->run) ? profile_find_series(profile, SERIES_WALL) : NULL;
+    const struct series *samples = wall ? wall : &profile->series[0];
     CLEANUP(filter_deinit) struct sample_filter filter;
     TRY(filter_init(&filter, profile, samples, query));
+    if (wall)
+        filter_weigh_by_time(&filter);
     for (size_t row = filter.first; row < filter.end; row++) {
         const struct frame *leaf =
             &profile->frames[profile->nodes[profile->stacks[samples->stack[row]]].frame];
         if (leaf->address == MARKER_TRACING &&
             profile->modules[leaf->module].kind == MODULE_MARKERS)
-            split->tracing_ns += filter_weight(&filter, row) * samples->period_ns;
+            split->tracing_ns += filter_weight(&filter, row) * (wall ? 1 : samples->period_ns);
     }
     return NULL;
 }

@@ -14,6 +14,9 @@ struct line {
     size_t next;               // the first that has not been used up
     uint64_t length_ns;        // so far
     uint64_t run_end_ns;       // of the latest run, in the recording's time
+    // Of what the stretches leave bare and is not yet cut: all, and the part in ptrace's stops.
+    uint64_t bare_ns;
+    uint64_t held_ns;
 };
 
 // Each stretch starts as an instant.
@@ -38,15 +41,39 @@ static void place_samples(const struct series *runs, const struct series *sample
     }
 }
 
-static uint64_t part_of(uint64_t whole, size_t parts, size_t count)
+static uint64_t part_of(uint64_t whole, uint64_t parts, uint64_t count)
 {
     return (uint64_t)((unsigned __int128)whole * parts / count);
+}
+
+// Time that gives no samples must not be blamed on the code that does: that in a kernel which may
+// not be sampled, and that in the stops of ptrace.
+static uint64_t longest_stretch_ns(const struct profile *profile)
+{
+    return run_misses_kernel(&profile->run) || run_samples_waits(&profile->run)
+               ? profile->series[0].period_ns
+               : UINT64_MAX;
+}
+
+// Under ptrace, runs take in its stops. Those are what a thread's CPU time leaves over.
+static uint64_t find_held_ns(const struct profile *profile, thread_id thread,
+                             const struct line *line)
+{
+    uint64_t cpu_ns = profile->threads[thread].cpu_ns;
+    // That engine's samples add up to it.
+    if (!cpu_ns && run_stops_threads(&profile->run))
+        cpu_ns = arrlenu(line->stretches) * profile->series[0].period_ns;
+    return cpu_ns && run_samples_waits(&profile->run)
+               ? line->length_ns - MINIMUM(line->length_ns, cpu_ns)
+               : 0;
 }
 
 static void stretch_samples(struct line *line, uint64_t longest_ns)
 {
     size_t count = arrlenu(line->stretches);
-    uint64_t covered_ns = (uint64_t)MINIMUM((unsigned __int128)count * longest_ns, line->length_ns);
+    uint64_t covered_ns =
+        (uint64_t)MINIMUM((unsigned __int128)count * longest_ns, line->length_ns - line->held_ns);
+    line->bare_ns = line->length_ns - covered_ns;
     uint64_t end_ns = 0;
     for (size_t i = 0; i < count; i++) {
         struct stretch *stretch = &line->stretches[i];
@@ -60,7 +87,28 @@ static void stretch_samples(struct line *line, uint64_t longest_ns)
     line->length_ns = 0;
 }
 
-static void cut_run(struct span_row run, struct line *line, stack_id unsampled, struct series *wall)
+static void add_piece(struct span_row *piece, stack_id stack, uint64_t duration_ns,
+                      struct series *wall)
+{
+    piece->stack = stack;
+    piece->duration_ns = duration_ns;
+    if (duration_ns)
+        series_add_span(wall, piece);
+    piece->time_ns += duration_ns;
+}
+
+// Only the sum of the stops is known, so each bare piece gets its share of them.
+static uint64_t take_held_ns(struct line *line, uint64_t bare_ns)
+{
+    uint64_t held_ns = bare_ns < line->bare_ns ? part_of(line->held_ns, bare_ns, line->bare_ns)
+                                               : MINIMUM(line->held_ns, bare_ns);
+    line->bare_ns -= MINIMUM(line->bare_ns, bare_ns);
+    line->held_ns -= held_ns;
+    return held_ns;
+}
+
+static void cut_run(struct span_row run, struct line *line, struct wall_fillers fillers,
+                    struct series *wall)
 {
     struct span_row piece = {run.time_ns, .thread = run.thread, .cpu = run.cpu,
                              .kind = WAIT_STATE_COUNT};
@@ -73,16 +121,16 @@ static void cut_run(struct span_row run, struct line *line, stack_id unsampled, 
             continue;
         }
         bool is_sampled = next.start_ns <= line->length_ns;
-        piece.stack = is_sampled ? next.stack : unsampled;
-        piece.duration_ns =
+        uint64_t size_ns =
             MINIMUM(end_ns, is_sampled ? next.end_ns : next.start_ns) - line->length_ns;
-        series_add_span(wall, &piece);
-        piece.time_ns += piece.duration_ns;
-        line->length_ns += piece.duration_ns;
+        uint64_t held_ns = is_sampled ? 0 : take_held_ns(line, size_ns);
+        add_piece(&piece, fillers.held ? fillers.held : fillers.unsampled, held_ns, wall);
+        add_piece(&piece, is_sampled ? next.stack : fillers.unsampled, size_ns - held_ns, wall);
+        line->length_ns += size_ns;
     }
 }
 
-void wall_derive(const struct profile *profile, stack_id unsampled, struct series *wall)
+void wall_derive(const struct profile *profile, struct wall_fillers fillers, struct series *wall)
 {
     const struct series *samples = &profile->series[0];
     const struct series *runs = profile_find_series(profile, SERIES_RUNS);
@@ -90,12 +138,12 @@ void wall_derive(const struct profile *profile, stack_id unsampled, struct serie
     size_t thread_count = arrlenu(profile->threads);
     AUTO_FREE struct line *lines = ALLOCATE(struct line, thread_count);
     place_samples(runs, samples, lines);
-    // Time in a kernel that gives no samples must not be blamed on the code that does.
-    for (size_t i = 0; i < thread_count; i++)
-        stretch_samples(&lines[i],
-                        run_misses_kernel(&profile->run) ? samples->period_ns : UINT64_MAX);
+    for (thread_id i = 0; i < thread_count; i++) {
+        lines[i].held_ns = find_held_ns(profile, i, &lines[i]);
+        stretch_samples(&lines[i], longest_stretch_ns(profile));
+    }
     for (size_t row = 0; row < series_count(runs); row++)
-        cut_run(series_row(runs, row), &lines[runs->thread[row]], unsampled, wall);
+        cut_run(series_row(runs, row), &lines[runs->thread[row]], fillers, wall);
     for (size_t row = 0; row < series_count(waits); row++) {
         struct span_row wait = series_row(waits, row);
         wait.kind %= SPAN_UNFINISHED;

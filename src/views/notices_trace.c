@@ -34,16 +34,17 @@ static void note_blindness(const struct profile *profile, struct notice **notice
                   has_faults && !has_calls ? "system calls, " : "",
                   has_calls && !has_faults ? "page faults, " : "",
                   has_calls || has_faults ? "interrupts, page-outs, " : "");
-    buffer_append_string(&text, run_stops_threads(run)
-                                    ? " Nor does it see each switch: the time running, blocked and "
-                                      "waiting for a CPU is measured, but brief runs and waits "
-                                      "are merged, so their counts are too low."
-                                    : " So time blocked includes the wait for a CPU after it.");
+    buffer_append_string(
+        &text,
+        run_stops_threads(run)
+            ? " It merges brief runs and waits: their times are measured, their counts too low."
+            : " So time blocked includes the wait for a CPU after it.");
     if (has_faults)
         buffer_append_string(&text, " Faults that the kernel made are missing, and the kinds of "
                                     "the others are told from their mapping alone.");
     notices_add(notices, "no-kernel-trace", buffer_take_text(&text),
-                memory_copy_string(events_kernel_remedy(run)));
+                memory_copy_string(run_stops_threads(run) ? "For a better engine: `dogfish doctor`."
+                                                          : events_kernel_remedy(run)));
     if (run->no_fill_in)
         notices_add(notices, "no-fill-in",
                     memory_format("ptrace would have added %sthe stacks of brief waits, but %s.",
@@ -61,13 +62,13 @@ static void note_stopped_calls(const struct profile *profile, struct notice **no
             least_ns = MINIMUM(least_ns, calls->duration_ns[row]);
     if (least_ns == UINT64_MAX)
         return;
-    notices_add(notices, "stopped-calls",
-                memory_format(
-                    "ptrace stopped each call twice, so counts are exact, but code that makes many "
-                    "seems slower than it is. One stop is in its duration: the quickest call shows "
-                    "%s. On a busy machine stops take far longer, and add waits for a CPU.",
-                    quantity_duration(least_ns).text),
-                NULL);
+    notices_add(
+        notices, "stopped-calls",
+        memory_format("ptrace stopped each call twice: counts are exact, but the program ran "
+                      "slower, by [tracing by dogfish] and, on a busy machine, by waits for a CPU. "
+                      "One stop is in its duration: the quickest call shows %s.",
+                      quantity_duration(least_ns).text),
+        NULL);
 }
 
 static void note_unseen_switches(const struct profile *profile, struct notice **notices)
@@ -124,8 +125,8 @@ void notices_add_trace(const struct analysis *analysis, struct notice **notices)
     note_limit(&profile->run, notices);
     if (!profile_find_series(profile, SERIES_RUNS))
         return;
-    note_blindness(profile, notices);
     note_stopped_calls(profile, notices);
+    note_blindness(profile, notices);
     note_unseen_switches(profile, notices);
     note_untimed_faults(profile, notices);
     note_cut_calls(profile, notices);
@@ -137,15 +138,23 @@ static void note_stackless(const struct analysis *analysis, struct notice **noti
     const struct run *run = &index->profile->run;
     // Every trace of this kind has a few.
     uint64_t least_ns = run_samples_waits(run) ? analysis_whole(analysis) / 1000 : 0;
-    if (run->stand_in_ns > least_ns)
-        notices_add(notices, "sampled-waits",
-                    memory_format("The stacks of waits are sampled. %s (%s of all wall time) was "
-                                  "in waits that no sample hit, and is estimated: it stands under "
-                                  "the thread's last brief wait, or its last known stack.",
-                                  quantity_duration(run->stand_in_ns).text,
-                                  quantity_share(run->stand_in_ns, analysis_whole(analysis)).text),
-                    NULL);
-    if (index->stackless_count && index->stackless_ns >= least_ns)
+    bool has_stand_ins = run->stand_in_ns > least_ns;
+    bool has_stackless = index->stackless_count && index->stackless_ns >= least_ns;
+    bool is_aside =
+        has_stand_ins && has_stackless && index->stackless_ns < analysis_whole(analysis) / 20;
+    AUTO_FREE char *aside = memory_format(" [truncated] holds %s besides (%s).",
+                                          quantity_of(index->stackless_count, "wait").text,
+                                          quantity_duration(index->stackless_ns).text);
+    if (has_stand_ins)
+        notices_add(
+            notices, "sampled-waits",
+            memory_format("No sample hit %s of waits (%s of all wall time), so their stack is "
+                          "estimated: the thread's last brief wait, or last known stack.%s",
+                          quantity_duration(run->stand_in_ns).text,
+                          quantity_share(run->stand_in_ns, analysis_whole(analysis)).text,
+                          is_aside ? aside : ""),
+            NULL);
+    if (has_stackless && !is_aside)
         notices_add(
             notices, "short-waits",
             memory_format("This engine gets the stack only of a wait %s, so "

@@ -106,7 +106,12 @@ static char *describe_split(const struct profile *profile, const struct split *s
                   quantity_share(split->parts_ns[SPLIT_BLOCKED], life_ns).text,
                   quantity_share(split->parts_ns[SPLIT_READY], life_ns).text);
     buffer_append_string(&text, sees_queue ? "." : " after losing it.");
-    if (split->tracing_ns)
+    if (split->tracing_ns && run_samples_waits(&profile->run))
+        buffer_format(
+            &text,
+            " About %s of the time on a CPU was in the stops of ptrace: see [tracing by dogfish].",
+            quantity_duration(split->tracing_ns).text);
+    else if (split->tracing_ns)
         buffer_format(&text, " Tracing itself took about %s, which counts as user code.",
                       quantity_duration(split->tracing_ns).text);
     else if (run_samples_waits(&profile->run))

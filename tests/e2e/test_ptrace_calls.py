@@ -146,6 +146,20 @@ class Traces(Unprivileged):
         self.assertEqual(recording.row("syscalls", "getppid")["count"], 1000)
         self.assertLess(sum(wait["name"] == "asleep" for wait in events(recording, "wait")), 50)
 
+    def test_our_stops_are_not_the_time_of_other_code(self):
+        recording = self.record(build("calls_and_work.c"), flags=SYSTEM)
+        work_ns = int(recording.result.stdout) * 1000
+        for metric in ("wall-ns", "cpu-ns"):
+            leaves = by_leaf(recording, "--metric", metric)
+            self.assertLess(leaves["work"], 1.5 * work_ns + 10 * MS, leaves)
+            self.assertGreater(leaves["work"], 0, leaves)
+        self.assertGreater(by_leaf(recording)["[tracing by dogfish]"], 0)
+        if self.engine_name == "ptrace":
+            self.assertGreater(weight(recording.folded("--metric", "cpu-ns", "--focus", "make_calls")), 0)
+        ids = list(recording.notices)
+        self.assertLess(ids.index("stopped-calls"), ids.index("no-kernel-trace"))
+        self.assert_lives_are_tiled(recording)
+
     def test_waits_briefer_than_a_period_are_estimated(self):
         recording = self.record(build("brief_waits.c"), flags=WALL)
         leaves = by_leaf(recording)

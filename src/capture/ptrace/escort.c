@@ -1,6 +1,7 @@
 #include "capture/ptrace/escort.h"
 
 #include "base/clock.h"
+#include "capture/ptrace/call_time.h"
 #include "capture/ptrace/call_trace.h"
 #include "capture/ptrace/gait.h"
 
@@ -14,6 +15,7 @@ struct charge {
     struct pulse pulse;
     struct mender mender;
     struct gait gait;
+    struct call_time call_time;
     bool is_in_listed_call;
     bool is_stopped;
     enum call_news news; // of the present stop
@@ -35,6 +37,11 @@ static bool follows_waits(const struct escort *escort, const struct ptracer *tra
 static bool lists_calls(const struct escort *escort, const struct ptracer *tracer)
 {
     return escort->lists_calls && ptracer_is_sampling(tracer);
+}
+
+static bool samples_calls(const struct escort *escort, const struct ptracer *tracer)
+{
+    return escort->tells_switches && lists_calls(escort, tracer);
 }
 
 static void began(void *context, struct ptracer *tracer, struct traced_thread *thread,
@@ -60,6 +67,7 @@ static void ended(void *context, struct ptracer *tracer, struct traced_thread *t
 static void arrived(void *context, struct ptracer *tracer, struct traced_thread *thread,
                     struct stop *stop)
 {
+    struct escort *escort = context;
     struct charge *charge = thread->extra;
     charge->is_stopped = true;
     charge->mender.sees_all = lists_calls(context, tracer);
@@ -68,6 +76,11 @@ static void arrived(void *context, struct ptracer *tracer, struct traced_thread 
     struct walker walker = walker_of(tracer, thread);
     if (follows_waits(context, tracer))
         gait_arrive(&charge->gait, &walker, stop, charge->news, &charge->site);
+    if (samples_calls(escort, tracer))
+        call_time_arrive(&charge->call_time, tracer, thread, stop, charge->is_in_listed_call,
+                         &escort->stop_cost_ns);
+    if (samples_calls(escort, tracer) && stop->kind == STOP_CALL)
+        call_time_sample(&charge->call_time, tracer, thread);
     // sigreturn leaves no number behind.
     bool has_returned =
         charge->news == CALL_RETURNS || (charge->news == CALL_NONE && stop->kind == STOP_CALL);
@@ -137,6 +150,7 @@ static void switched(void *context, struct ptracer *tracer, bool is_sampling)
         struct charge *charge = thread->extra;
         struct walker walker = walker_of(tracer, thread);
         charge->is_in_listed_call = false;
+        charge->call_time = (struct call_time){0};
         if (!is_sampling && escort->follows_waits)
             gait_end(&charge->gait, &walker);
         // A command is switched on in the stop of its exec.

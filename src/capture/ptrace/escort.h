@@ -10,6 +10,7 @@ struct escort {
     bool follows_waits;
     bool tells_switches;
     bool wants_registers;
+    uint64_t stop_cost_ns; // see call_time.h
     uint64_t next_round_ns;
 };
 

@@ -1,7 +1,8 @@
 // A thread's runs and waits, without an event for each switch. Whenever the thread is off its CPU,
 // the kernel's counts say exactly how long it has run and how long it has waited for a CPU, and the
 // rest of the time it was blocked. So between two such moments the amounts are measured, and only
-// their order is assumed. The tracer's own stops count as running. Only the tracer may call.
+// their order is assumed. The tracer's own stops are part of the runs, and query/wall.c tells them
+// from the thread's CPU time. Only the tracer may call.
 #pragma once
 
 #include "capture/procfs.h"
