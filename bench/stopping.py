@@ -1,54 +1,65 @@
-"""The slowdown that the ptrace engine's stops cause, beside the perf engine."""
+"""The slowdown that the ptrace engine's stops cause. Runs are short and in pairs, as the machine's speed drifts."""
 
-from typing import Iterator
+import math
+import statistics
+import time
+from typing import Callable, Iterator
 
-from measure import Bench, Command, Figure, interval
+from measure import Bench, Command, Figure
 from time_profile import compiler_input
 
-ENGINES = ["ptrace", "perf"]
 MOST_SLOWDOWN = 10
+FEWEST_PAIRS = 9
 
 
-def recorded(bench: Bench, engine: str, target: Command) -> Command:
-    return [bench.dogfish, "record", "--engine", engine, "-o", f"{engine}.dogfish", "--", *target]
+def record(bench: Bench, target: Command, engine: str = "ptrace", preset: str = "time") -> str:
+    flags = ["--engine", engine, "--preset", preset, "-o", f"{engine}.dogfish"]
+    return bench.run(bench.dogfish, "record", *flags, "--", *target).output
 
 
-def describe(bench: Bench, what: str, slowdowns: dict[str, list[float]]) -> Figure:
-    (ours, spread), (peer, _) = (interval(slowdowns[engine]) for engine in ENGINES)
+def repeat(pair: Callable[[], float], seconds: float) -> list[float]:
+    end = time.monotonic() + seconds
+    slowdowns: list[float] = []
+    while len(slowdowns) < FEWEST_PAIRS or time.monotonic() < end:
+        slowdowns.append(pair())
+    return sorted(slowdowns)
+
+
+def describe(bench: Bench, what: str, slowdowns: list[float], peer: str = "") -> Figure:
+    """The median, with its 95% interval from the ranks."""
+    median, count = statistics.median(slowdowns), len(slowdowns)
+    rank = max(0, round(count / 2 - 0.98 * math.sqrt(count)) - 1)
     info = bench.info("ptrace.dogfish")
     return Figure(
         f"slowdown of {what}, ptrace engine",
-        f"{ours:.1f} ± {spread:.1f}% at {info['sampled_stops'] / info['cpu_ns'] * 1e9:,.0f} stops a"
-        f" CPU second; perf engine {peer:.1f}%",
+        f"{median:.1f}% ({slowdowns[rank]:.1f} to {slowdowns[-1 - rank]:.1f}, {count} pairs) at"
+        f" {info['sampled_stops'] / info['cpu_ns'] * 1e9:,.0f} stops a CPU second{peer}",
         f"under {MOST_SLOWDOWN}%",
-        ours < MOST_SLOWDOWN,
+        median < MOST_SLOWDOWN,
     )
 
 
 def stopped_loop(bench: Bench) -> Iterator[Figure]:
-    target: Command = [bench.tool("stolen_time"), 1]
-    slowdowns: dict[str, list[float]] = {engine: [] for engine in ENGINES}
-    for _ in range(10):
-        plain = float(bench.run(*target).output)
-        for engine in ENGINES:
-            slowdowns[engine].append(float(bench.run(*recorded(bench, engine, target)).output) - plain)
-    yield describe(bench, "a loop", slowdowns)
+    target: Command = [bench.tool("stolen_time"), 0.2]
+
+    def pairs(engine: str) -> list[float]:
+        return repeat(lambda: float(record(bench, target, engine)) - float(bench.run(*target).output), 4)
+
+    yield describe(bench, "a loop", pairs("ptrace"), f"; perf engine {statistics.median(pairs('perf')):.1f}%")
 
 
 def stopped_programs(bench: Bench) -> Iterator[Figure]:
-    targets: dict[str, Command] = {
-        "cc1": compiler_input(bench),
-        "dd, which makes only system calls": ["dd", "if=/dev/zero", "of=/dev/null", "count=3000000"],
-    }
-    for name, target in targets.items():
-        slowdowns: dict[str, list[float]] = {engine: [] for engine in ENGINES}
-        for _ in range(10):
-            plain = bench.run(*target).seconds
-            for engine in ENGINES:
-                bench.run(*recorded(bench, engine, target))
-                seconds = bench.info(f"{engine}.dogfish")["command_ns"] / 1e9
-                slowdowns[engine].append(100 * (seconds / plain - 1))
-        yield describe(bench, name, slowdowns)
+    def slowdown(target: Command, preset: str = "time") -> float:
+        plain = bench.run(*target).seconds
+        record(bench, target, preset=preset)
+        return 100 * (float(bench.info("ptrace.dogfish")["command_ns"]) / 1e9 / plain - 1)
+
+    cc1 = [*compiler_input(bench), "-O0"]
+    dd = ["dd", "if=/dev/zero", "of=/dev/null", "count=600000"]
+    yield describe(bench, "cc1", repeat(lambda: slowdown(cc1), 20))
+    yield describe(bench, "dd, which makes only system calls", repeat(lambda: slowdown(dd), 12))
+    pipeline = ["sh", "-c", "tar -cf - -C /usr include | head -c 12000000 | gzip -1 | wc -c"]
+    yield describe(bench, "a wall trace of tar, gzip and wc", repeat(lambda: slowdown(pipeline, "wall"), 12))
 
 
 BENCHMARKS = [stopped_loop, stopped_programs]

@@ -73,16 +73,5 @@ def stopped_calls(bench: Bench) -> Iterator[Figure]:
         means["dogfish"] < means["strace -k"],
     )
 
-    # Timed from within, so that the recorder's start and end are left out.
-    script = "s=$(date +%s%N); tar -cf - -C /usr include | gzip -1 | wc -c >/dev/null; echo $(($(date +%s%N) - s))"
-    slowdowns = [
-        float(bench.run(*ours, "--preset", "wall", "--", "sh", "-c", script).output)
-        / float(bench.run("sh", "-c", script).output)
-        - 1
-        for _ in range(8)
-    ]
-    slowdown, spread = interval(slowdowns)
-    yield Figure("slowdown of a pipeline of tar, gzip and wc by its wall trace", f"{slowdown:.1%} ± {spread:.1%}", "10%", slowdown < 0.1)
-
 
 BENCHMARKS = [system_calls, stopped_calls]

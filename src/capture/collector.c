@@ -103,6 +103,17 @@ static void add_counted(struct collector *collector, const struct event *event, 
         add_sample(collector, event, task, node, is_in_kernel);
 }
 
+static node_id find_node(struct collector *collector, struct task *task,
+                         const struct sample_event *sample, bool is_in_kernel)
+{
+    if (sample->deep == DEEP_AS_BEFORE && task->deep_node)
+        return task->deep_node;
+    node_id node = stacker_add(&collector->stacker, task, sample, is_in_kernel);
+    if (sample->deep == DEEP_COPIED)
+        task->deep_node = node;
+    return node;
+}
+
 static void add_work(struct collector *collector, const struct event *event)
 {
     bool is_in_kernel = event->kind == EVENT_SAMPLE
@@ -116,7 +127,7 @@ static void add_work(struct collector *collector, const struct event *event)
         return;
     }
     node_id node = event->kind <= EVENT_SWITCH_OUT
-                       ? stacker_add(&collector->stacker, task, &event->sample, is_in_kernel)
+                       ? find_node(collector, task, &event->sample, is_in_kernel)
                        : 0;
     for (uint32_t i = 0; event->kind == EVENT_SAMPLE && i <= event->sample.repeats; i++)
         add_sample(collector, event, task, node, is_in_kernel);

@@ -48,6 +48,8 @@ struct sample_event {
     bool is_kernel_stack_cut;
     bool is_in_tracer; // the kernel's frames end where they call the engine's own code
     bool is_in_system_call;
+    // Of a stack that is too deep to copy each time. The thread's last copy stands for the others.
+    enum { DEEP_NOT, DEEP_COPIED, DEEP_AS_BEFORE } deep;
 };
 
 struct map_event {

@@ -31,6 +31,7 @@ struct task {
     thread_id row;
     uint64_t exited_ns; // 0 while it lives
 
+    node_id deep_node; // of its last sample that was DEEP_COPIED
     uint64_t sampled_ns;
     uint64_t before_exec_ns; // sampled in the programs that it ran before
     uint64_t measured_ns;

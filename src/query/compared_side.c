@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "query/draws.h"
 
 static const struct series *series_of(const struct analysis *analysis)
 {
@@ -33,13 +34,6 @@ static double find_span_size(const struct analysis *analysis)
     return sum > 0 ? squares / sum : 0;
 }
 
-// The samples that one stop of the ptrace engine gives are all the same, so they are one draw.
-static double samples_per_draw(const struct profile *profile)
-{
-    uint64_t stops = profile->run.sampled_stops;
-    return stops ? fmax(1, (double)profile_sample_count(profile) / (double)stops) : 1;
-}
-
 // In weights; 0 where every event was counted.
 static double find_sample_size(const struct analysis *analysis)
 {
@@ -55,10 +49,10 @@ static double find_sample_size(const struct analysis *analysis)
         return metric_period_of_sums(series_of(analysis));
     const struct profile *profile = analysis->index->profile;
     if (series_of(analysis)->type == SERIES_WALL)
-        return (double)profile->series[0].period_ns * samples_per_draw(profile);
+        return (double)profile->series[0].period_ns * draws_size(analysis);
     bool is_sampled =
         counting ? counting->basis == COUNTING_SAMPLED : !series_has_spans(series_of(analysis));
-    return is_sampled ? (double)analysis_sample_weight(analysis) * samples_per_draw(profile) : 0;
+    return is_sampled ? (double)analysis_sample_weight(analysis) * draws_size(analysis) : 0;
 }
 
 // What a processor counts varies as time does, except for the instructions that it is given.

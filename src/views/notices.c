@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/quantity.h"
+#include "query/draws.h"
 #include "query/split.h"
 #include "views/headline.h"
 
@@ -143,8 +144,8 @@ static void note_waiting(const struct analysis *analysis, struct notice **notice
             "with short-lived processes. `--preset wall` measures both, and shows where.",
         [WAIT_BLOCKED] = ("It was asleep or blocked, or stopped, as by Ctrl-Z: `--preset wall` "
                           "shows in which sleeps, locks and I/O."),
-        [WAIT_QUEUED] = ("Other work, its affinity or a CPU quota kept it from running. The shares "
-                         "still hold; to time it, give it a free core."),
+        [WAIT_QUEUED] = ("Other work, its affinity or a CPU quota kept it from running. To time "
+                         "it, give it a free core."),
     };
     const struct profile *profile = analysis->index->profile;
     if (headline_waited_ns(profile) && analysis->filter.series->type == SERIES_SAMPLES)
@@ -248,8 +249,12 @@ static void note_unsampled_time(const struct analysis *analysis, struct notice *
         buffer_append_string(&text, " This user may not sample the kernel.");
     bool misses_threads = !run->per_cpu_timers && (double)(gap_ns - kernel_ns) > noise_ns;
     if (run_stops_threads(run))
-        buffer_append_string(&text, " It was spent where no thread could be stopped: in brief "
-                                    "threads, in exits, or in processes that were let go.");
+        buffer_append_string(
+            &text,
+            run->slowed_ns > run->recorded_ns / 2 || run->queued_ns > run->cpu_ns / 2
+                ? " Stops were far apart, and what a thread uses after its last one has no samples."
+                : " It was spent where no thread could be stopped: in brief "
+                  "threads, in exits, or in processes that were let go.");
     else if (run->per_cpu_timers)
         buffer_append_string(&text, " The timer could not fire: interrupts were off, or the "
                                     "hypervisor had taken the CPU.");
@@ -281,13 +286,26 @@ static char *advise_on_few_samples(const struct analysis *analysis, uint64_t cou
     return buffer_take_text(&text);
 }
 
+static char *describe_few_draws(uint64_t count, uint64_t draws)
+{
+    if (draws == count)
+        return quantity_describe_few_samples(count);
+    return memory_format("The %s are worth only %s, so a share may be off by %.0f points.",
+                         quantity_of(count, "sample").text,
+                         quantity_of(draws, "independent stop").text,
+                         100 / sqrt((double)MAXIMUM(draws, 1U)));
+}
+
 static void note_few_samples(const struct analysis *analysis, struct notice **notices)
 {
     uint64_t count = analysis->total / MAXIMUM(analysis->metric.per_event, 1U);
-    if (analysis->filter.series->type != SERIES_SAMPLES || count >= FEW_SAMPLES ||
-        (!count && analysis_whole(analysis)) || has_never_started(analysis->index->profile))
+    if (analysis->filter.series->type != SERIES_SAMPLES || (!count && analysis_whole(analysis)) ||
+        has_never_started(analysis->index->profile))
         return;
-    notices_add(notices, "few-samples", quantity_describe_few_samples(count),
+    uint64_t draws = (uint64_t)llround((double)count / draws_size(analysis));
+    if (draws >= FEW_SAMPLES)
+        return;
+    notices_add(notices, "few-samples", describe_few_draws(count, draws),
                 advise_on_few_samples(analysis, count));
 }
 

@@ -4,7 +4,7 @@
 
 #define TEXT memory_copy_string
 
-enum { NOTABLE_KERNEL_PART = 20 };
+enum { NOTABLE_KERNEL_PART = 20, NOTABLE_QUEUED_PART = 4 };
 
 static void note_exemptions(const struct run *run, struct notice **notices)
 {
@@ -70,8 +70,7 @@ static void note_rate(const struct analysis *analysis, struct notice **notices)
     bool is_lowered = run->slowed_ns > run->recorded_ns / 10;
     notices_add(
         notices, "lowered-rate",
-        memory_format("%s from %s Hz to about %s Hz. Times still add up, as each stop counts for "
-                      "more, but the %s rest on only %s.",
+        memory_format("%s from %s Hz to about %s Hz. Each stop counts for more: the %s rest on %s.",
                       is_lowered ? "To keep the slowdown small, dogfish lowered the rate"
                                  : "Threads were hard to catch running, so the rate fell",
                       quantity_count(run->frequency_hz).text,
@@ -83,9 +82,27 @@ static void note_rate(const struct analysis *analysis, struct notice **notices)
                                       : "Record for longer, or leave the recorder a free core."));
 }
 
+// A thread that is seldom caught running is sampled where it was preempted.
+static void note_crowding(const struct analysis *analysis, struct notice **notices)
+{
+    const struct run *run = &analysis->index->profile->run;
+    enum series_type type = analysis->filter.series->type;
+    if (!run_stops_threads(run) || (type != SERIES_SAMPLES && type != SERIES_WALL) ||
+        run->queued_ns <= run->cpu_ns / NOTABLE_QUEUED_PART)
+        return;
+    notices_add(
+        notices, "crowded",
+        memory_format("Threads waited %s for a CPU. Without a free core, stops tend to land "
+                      "where a thread lost its CPU, so shares may be off by more than "
+                      "chance, above all those of system calls.",
+                      quantity_duration(run->queued_ns).text),
+        TEXT("Leave the recorder a free core, or use a better engine: see `dogfish doctor`."));
+}
+
 void notices_add_ptrace(const struct analysis *analysis, struct notice **notices)
 {
     note_exemptions(&analysis->index->profile->run, notices);
     note_kernel_time(analysis, notices);
     note_rate(analysis, notices);
+    note_crowding(analysis, notices);
 }

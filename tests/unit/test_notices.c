@@ -145,6 +145,27 @@ TEST(few_samples_suggest_a_higher_rate)
     expect_of_stacks("", "few-samples", "0 samples");
 }
 
+TEST(the_margin_of_stops_counts_their_weights)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, sound);
+    // Two stops of 250 samples, and 500 of one.
+    for (size_t row = 0; row < 500; row++)
+        fixture.profile.series[0].time_ns[row] = row / 250;
+    fixture.profile.run.sampled_stops = 502;
+    expect_only(&fixture, "", "lowered-rate few-samples",
+                "worth only 8 independent stops, so a share may be off by 35 points");
+}
+
+TEST(stops_on_a_crowded_machine_are_doubted)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, sound);
+    fixture.profile.run.engine = memory_copy_string("ptrace");
+    fixture.profile.run.cpu_ns = fixture.profile.run.queued_ns = 1000000000;
+    expect_only(&fixture, "", "crowded", "off by more than chance");
+}
+
 TEST(few_samples_of_many_are_blamed_on_the_query)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -214,6 +235,8 @@ int main(void)
         cmocka_unit_test(unseen_kernel_time_is_stated),
         cmocka_unit_test(truncation_names_its_cause),
         cmocka_unit_test(few_samples_suggest_a_higher_rate),
+        cmocka_unit_test(the_margin_of_stops_counts_their_weights),
+        cmocka_unit_test(stops_on_a_crowded_machine_are_doubted),
         cmocka_unit_test(few_samples_of_many_are_blamed_on_the_query),
         cmocka_unit_test(few_samples_of_a_long_run_are_blamed_on_unsampled_time),
         cmocka_unit_test(a_range_says_how_much_of_it_was_paused),

@@ -72,6 +72,13 @@ static uint64_t find_top(const struct traced_thread *thread, uint64_t sp)
     return word == block ? block : 0;
 }
 
+size_t capture_measure_stack(const struct ptracer *tracer, const struct traced_thread *thread,
+                             uint64_t sp)
+{
+    uint64_t top = find_top(thread, sp);
+    return top ? top - sp : tracer->window_bytes;
+}
+
 // Returns the size of the copy.
 static size_t copy_stack(struct ptracer *tracer, struct traced_thread *thread, uint64_t sp,
                          struct buffer *copy)

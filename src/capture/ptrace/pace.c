@@ -5,11 +5,13 @@
 #include "base/clock.h"
 #include "capture/engine.h"
 
-// Of the 10% that the target may lose, the rest goes to wake-ups, caches and unwinding.
-#define DEFAULT_SHARE 0.05
+// Of the 10% that the target may lose, the rest goes to what cannot be measured: its own time in
+// the kernel for a stop, and caches.
+#define DEFAULT_SHARE 0.04
 #define LARGEST_SHARE 0.5
 #define LONGEST_INTERVAL_NS 1e8
-#define LONGEST_MEMORY_NS 1e8 // so that a low rate recovers soon
+#define LONGEST_MEMORY_NS 2e7 // so that a low rate recovers soon
+#define LONGEST_LOAN_NS (100 * NS_PER_MS)
 #define NOTABLE_IDLE_SHARE 0.2
 
 enum {
@@ -75,16 +77,18 @@ uint64_t pace_tick(struct pace *pace, uint64_t now_ns)
     add_to_cost(pace, &pace->work_ns, pace->unbilled_ns);
     add_to_mean(&pace->idle_share, !pace->has_caught);
     pace->has_caught = false;
-    double mean_ns = interval_ns(pace);
-    // The recorder may have been suspended.
-    uint64_t late_ns = now_ns - pace->due_ns;
-    add_to_mean(&pace->lateness_ns, fmin((double)late_ns, OVERDUE_TICKS * mean_ns));
-    double planned_ns = fmax(mean_ns - pace->lateness_ns, mean_ns / 2);
-    pace->spacing_ns = planned_ns + pace->lateness_ns;
+    pace->spacing_ns = interval_ns(pace);
     pace->unbilled_ns = 0;
     pace->ticked_ns = now_ns;
-    pace->due_ns = now_ns + (uint64_t)(planned_ns * draw_gap(pace));
-    return mean_ns > (double)pace->period_ns ? passed_ns : 0;
+    // The schedule does not slip, or whatever makes ticks late would get too few of them. But the
+    // recorder may have been suspended.
+    if ((double)(now_ns - pace->due_ns) > LONGEST_INTERVAL_NS)
+        pace->due_ns = now_ns;
+    uint64_t first = pace->tick_count + 1;
+    for (; pace->due_ns <= now_ns; pace->tick_count++)
+        pace->due_ns += (uint64_t)(pace->spacing_ns * draw_gap(pace));
+    pace->missed = pace->tick_count - first;
+    return pace->spacing_ns > (double)pace->period_ns ? passed_ns : 0;
 }
 
 void pace_add_stall(struct pace *pace, uint64_t stall_ns)
@@ -125,6 +129,34 @@ uint32_t pace_weigh(struct pace *pace, struct credit *credit)
     uint32_t count = fabs(periods - 1) < 0.1 ? 1 : (uint32_t)fmax(0, periods + draw(pace));
     credit->owed_ns -= (int64_t)(count * pace->period_ns);
     return count;
+}
+
+uint32_t pace_claim(struct pace *pace, struct credit *credit, double ticks)
+{
+    uint64_t claimed_ns = (uint64_t)fmin(ticks * pace->spacing_ns, (double)credit->since_ns);
+    uint32_t count = (uint32_t)((double)claimed_ns / (double)pace->period_ns + draw(pace));
+    credit->since_ns -= claimed_ns;
+    pace->common.since_ns -= MINIMUM(claimed_ns, pace->common.since_ns);
+    credit->owed_ns -= (int64_t)(count * pace->period_ns);
+    return count;
+}
+
+// A stack that has come to rest at a new depth is worth a loan, as its copy may do for long.
+bool pace_allows_copy(struct ration *ration, uint64_t cpu_ns, uint64_t sp)
+{
+    bool has_settled = sp == ration->seen_sp && sp != ration->copied_sp;
+    ration->seen_sp = sp;
+    if (cpu_ns + (has_settled ? LONGEST_LOAN_NS : 0) < ration->due_ns)
+        return false;
+    ration->copied_sp = sp;
+    return true;
+}
+
+void pace_add_copy(const struct pace *pace, struct ration *ration, uint64_t cpu_ns,
+                   uint64_t cost_ns)
+{
+    double rest_ns = fmin((double)cost_ns / pace->stall_share, LONGEST_INTERVAL_NS);
+    ration->due_ns = MAXIMUM(ration->due_ns, cpu_ns) + (uint64_t)rest_ns;
 }
 
 bool pace_is_overdue(const struct pace *pace, int64_t owed_ns)

@@ -11,11 +11,12 @@
 
 enum {
     CALL_RELUCTANCE = 8,
-    PROMPT_NS = 60000,            // a tick that is later has waited for a CPU
-    LONGEST_HANDOVER_NS = 250000, // beyond this, it is unclear when a wait began
-    SWITCH_NS = 40000,            // from a thread's losing its CPU until the tracer reads the clock
-    LONGEST_SPIN_NS = 60000,      // to sleep and be woken takes about as long
-    LONGEST_DELAY_NS = 100000     // beyond this, a late stop tells of the machine's load
+    SWITCH_NS = 40000,         // from a thread's losing its CPU until the tracer reads the clock
+    LONGEST_SPIN_NS = 60000,   // to sleep and be woken takes about as long
+    LONGEST_DELAY_NS = 100000, // beyond this, a late stop or start tells of the machine's load
+    LONG_WAY_NS = 100000,      // of CPU time: more than it takes just to get to a stop
+    MIGRATION_NS = 100000,     // to fill the caches of another CPU
+    DEEP_STACK_BYTES = 256 << 10,
 };
 
 void sampler_init(struct sampler *sampler, uint32_t frequency_hz)
@@ -37,6 +38,8 @@ void sampler_switch(struct ptracer *tracer, bool is_on)
     size_t cursor = 0;
     for (struct traced_thread *thread; (thread = ptracer_next(tracer, &cursor));) {
         thread->is_probed = false;
+        thread->mark.time_ns = 0;
+        thread->ration = (struct ration){0};
         if (lookout_read_times(tracer, thread) || thread->hot_place)
             lookout_read_state(tracer, thread);
         // The recorder reads names and mappings for itself when sampling comes on.
@@ -52,19 +55,20 @@ void sampler_switch(struct ptracer *tracer, bool is_on)
     CALL_HOOK(tracer, switched, is_on);
 }
 
-static void probe(struct ptracer *tracer, struct traced_thread *thread, bool is_prompt)
+static void probe(struct ptracer *tracer, struct traced_thread *thread)
 {
     // One that has only just been resumed is still where it stopped.
     if (thread->seen.state != 'R' || thread->interrupted_ns ||
         thread->stopped_ns >= tracer->woke_ns)
         return;
-    thread->is_probe_prompt = is_prompt;
     thread->rival_ns = thread->seen.cpu == (uint32_t)sched_getcpu() ? tracer->woke_ns : 0;
     if (!thread->rival_ns && visits_are_for(&tracer->sampler, thread) &&
         !pace_is_overdue(&tracer->sampler.pace, thread->credit.owed_ns / CALL_RELUCTANCE))
         return;
     ptracer_interrupt(tracer, thread);
     thread->is_probed = thread->interrupted_ns;
+    thread->probe_tick = tracer->sampler.pace.tick_count;
+    thread->missed_ticks = thread->rival_ns ? tracer->sampler.pace.missed : 0;
     arrput(tracer->sampler.probed, thread->tid);
 }
 
@@ -87,7 +91,6 @@ void sampler_tick(struct ptracer *tracer)
     struct sampler *sampler = &tracer->sampler;
     uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     bool takes_samples = !tracer->plan.is_silent && !ptracer_is_backed_up(tracer);
-    bool is_prompt = tracer->woke_ns - sampler->pace.due_ns < PROMPT_NS;
     tracer->slowed_ns += pace_tick(&sampler->pace, clock_now_ns());
     sampler->has_planned = false;
     array_clear(sampler->probed);
@@ -96,7 +99,7 @@ void sampler_tick(struct ptracer *tracer)
         struct traced_thread *thread = sampler->hot[i];
         // What was seen before a probe must last until its stop.
         if (!thread->is_probed && lookout_look(tracer, thread) && takes_samples)
-            probe(tracer, thread, is_prompt);
+            probe(tracer, thread);
     }
     sampler->pace.unbilled_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
     await_probed(tracer);
@@ -104,18 +107,27 @@ void sampler_tick(struct ptracer *tracer)
 }
 
 // Whether it ran when the tick came. The tracer itself may have taken its CPU, and then its wait
-// began no earlier. That tells nothing of a system call unless the timer did it: a late tracer gets
-// its turn in calls. Nor does it of a wait, as a thread that has just been woken can look the same.
+// began no earlier. That tells nothing of a call that waits: a thread that has just been woken can
+// look the same.
 static bool was_running(const struct traced_thread *thread, const struct thread_sight *before,
                         const struct thread_registers *registers, uint64_t now_ns)
 {
     if (thread->seen.turns == before->turns)
         return true;
-    uint64_t since_ns = now_ns - thread->rival_ns;
-    if (!thread->rival_ns || thread->seen.queued_ns - before->queued_ns > since_ns + SWITCH_NS)
-        return false;
-    return !registers->is_in_call ||
-           (thread->is_probe_prompt && since_ns < LONGEST_HANDOVER_NS && !registers->is_in_wait);
+    return thread->rival_ns && !registers->is_in_wait &&
+           thread->seen.queued_ns - before->queued_ns <= now_ns - thread->rival_ns + SWITCH_NS;
+}
+
+// A thread stops only as it leaves the kernel, so the ticks that it ran through until then belong
+// to this stop.
+static double count_ticks_on_the_way(const struct pace *pace, const struct traced_thread *thread,
+                                     const struct thread_sight *before, uint64_t now_ns)
+{
+    uint64_t used_ns = thread->seen.cpu_ns - before->cpu_ns;
+    double running = (double)used_ns / (double)(now_ns - thread->interrupted_ns + 1);
+    return used_ns > LONG_WAY_NS
+               ? (double)(pace->tick_count - thread->probe_tick) * MINIMUM(running, 1.0)
+               : 0;
 }
 
 // On a crowded machine, a thread may seldom be caught running. Where it was preempted is the next
@@ -128,21 +140,49 @@ static bool is_better_than_none(const struct pace *pace, const struct traced_thr
                            thread->credit.owed_ns / (registers->is_in_call ? CALL_RELUCTANCE : 1));
 }
 
-static void take_sample(struct ptracer *tracer, struct traced_thread *thread,
-                        const struct thread_registers *registers)
+// Returns the time that a deep stack took.
+static uint64_t take_sample(struct ptracer *tracer, struct traced_thread *thread,
+                            const struct thread_registers *registers, uint32_t count)
 {
-    uint32_t count = pace_weigh(&tracer->sampler.pace, &thread->credit);
-    if (!count)
-        return;
+    struct pace *pace = &tracer->sampler.pace;
     struct event event = ptracer_event(thread, EVENT_SAMPLE);
     event.sample = (struct sample_event){.user.registers = registers->user,
                                          .repeats = count - 1,
                                          .is_in_system_call = registers->is_in_call};
     thread->thread_pointer = registers->thread_pointer;
+    uint64_t sp = stack_capture_start(&event.sample.user);
+    if (capture_measure_stack(tracer, thread, sp) > DEEP_STACK_BYTES)
+        event.sample.deep =
+            pace_allows_copy(&thread->ration, thread->used_ns, sp) ? DEEP_COPIED : DEEP_AS_BEFORE;
+    if (event.sample.deep == DEEP_AS_BEFORE) {
+        tracer->slowed_ns += count * pace->period_ns;
+        ptracer_queue(tracer, &event);
+        return 0;
+    }
+    uint64_t start_ns = event.sample.deep ? clock_read_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
     ptracer_capture_stack(tracer, thread, &event);
     event.time_ns = clock_now_ns();
     ptracer_queue(tracer, &event);
     tracer->sampled_stops++;
+    if (!event.sample.deep)
+        return 0;
+    uint64_t cost_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    pace_add_copy(pace, &thread->ration, thread->used_ns, cost_ns);
+    return cost_ns;
+}
+
+// What its last stop cost. If nothing but the tracer has taken its CPU since, that is all the time
+// in which it did not run. Else the way back is taken to be as long as the way there.
+static uint64_t measure_stall(const struct traced_thread *thread, uint64_t now_ns)
+{
+    const struct stop_mark *mark = &thread->mark;
+    const struct thread_sight *seen = &thread->seen;
+    uint64_t busy_ns = seen->cpu_ns - mark->seen.cpu_ns + mark->copy_ns;
+    uint64_t lost_ns = now_ns - mark->time_ns - MINIMUM(busy_ns, now_ns - mark->time_ns);
+    bool is_undisturbed = seen->turns - mark->seen.turns <= (thread->rival_ns ? 2U : 1U) &&
+                          lost_ns < mark->stall_ns + 2 * (uint64_t)LONGEST_DELAY_NS;
+    return (is_undisturbed ? lost_ns : mark->stall_ns) +
+           (seen->cpu != mark->seen.cpu ? MIGRATION_NS : 0);
 }
 
 void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread, const struct stop *stop)
@@ -153,6 +193,8 @@ void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread, cons
     if (thread->stopped_ns)
         lookout_warm(tracer, thread);
     thread->stopped_ns = stop->time_ns;
+    if (stop->kind == STOP_EXEC)
+        thread->ration = (struct ration){0};
     if (!is_probed || stop->kind == STOP_GROUP)
         return;
     uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -163,14 +205,22 @@ void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread, cons
         return;
     lookout_read_times(tracer, thread);
     bool is_hit = was_running(thread, &before, &registers, stop->time_ns);
+    double ticks = is_hit ? (double)thread->missed_ticks : 0;
+    if (is_hit || !registers.is_in_wait)
+        ticks += count_ticks_on_the_way(pace, thread, &before, stop->time_ns);
+    uint32_t count = pace_claim(pace, &thread->credit, ticks);
     if (is_hit || is_better_than_none(pace, thread, &registers))
-        take_sample(tracer, thread, &registers);
-    uint64_t work_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+        count += pace_weigh(pace, &thread->credit);
+    uint64_t copy_ns = count ? take_sample(tracer, thread, &registers, count) : 0;
+    uint64_t work_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns - copy_ns;
+    pace->unbilled_ns += work_ns;
+    if (thread->mark.time_ns)
+        pace_add_stall(pace, measure_stall(thread, stop->time_ns));
     uint64_t delay_ns =
         stop->time_ns - (thread->rival_ns ? thread->rival_ns : thread->interrupted_ns);
-    pace->unbilled_ns += work_ns;
-    if (!is_hit)
-        return;
-    pace_add_stall(pace, MINIMUM(delay_ns, LONGEST_DELAY_NS) + work_ns + tracer->sampler.move_ns);
-    visits_see_hit(thread, registers.is_in_call);
+    thread->mark = (struct stop_mark){
+        thread->seen, is_hit ? stop->time_ns : 0,
+        MINIMUM(2 * delay_ns, LONGEST_DELAY_NS) + work_ns + tracer->sampler.move_ns, copy_ns};
+    if (is_hit)
+        visits_see_hit(thread, registers.is_in_call);
 }

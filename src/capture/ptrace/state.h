@@ -92,6 +92,11 @@ void sampler_tick(struct ptracer *tracer);
 void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread,
                       const struct stop *stop);
 
+// capture.c
+// How much of the stack a capture would copy, at most.
+size_t capture_measure_stack(const struct ptracer *tracer, const struct traced_thread *thread,
+                             uint64_t sp);
+
 // visits.c
 // For a stop at which the thread was caught running.
 void visits_see_hit(struct traced_thread *thread, bool is_in_call);

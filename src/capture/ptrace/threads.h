@@ -48,6 +48,14 @@ struct thread_sight {
     char name[THREAD_NAME_BYTES];
 };
 
+// A thread at its last stop for a sample. Only the next one shows what that has cost it.
+struct stop_mark {
+    struct thread_sight seen;
+    uint64_t time_ns;  // 0 unless it was caught running
+    uint64_t stall_ns; // as far as the tracer saw it
+    uint64_t copy_ns;  // for a deep stack, which has a ration of its own
+};
+
 struct traced_thread {
     uint32_t tid;
     struct traced_process *process;
@@ -62,15 +70,18 @@ struct traced_thread {
     // The rest is the sampler's.
     int schedstat; // descriptors, or -1
     int stat;
-    bool is_probed; // the stop that is to come is for a sample
-    bool is_probe_prompt;
-    uint64_t stopped_ns; // when it last did
+    bool is_probed;        // the stop that is to come is for a sample
+    uint64_t probe_tick;   // the number of the tick that asked for it
+    uint64_t missed_ticks; // just before that, while the thread kept the tracer from its CPU
+    uint64_t stopped_ns;   // when it last did
+    struct stop_mark mark;
     uint64_t rival_ns;   // when the tracer took the CPU that the probed thread was on, or 0
     size_t hot_place;    // 1 + its index among those that are looked at, or 0
     uint32_t idle_looks; // in a row
     uint32_t patience;   // how many of those it takes to go cold
     uint64_t used_ns;    // of CPU, while sampling
     struct credit credit;
+    struct ration ration;
     uint64_t call_history; // a bit for each stop from another CPU: whether it was in a system call
     uint32_t visits_left;  // see visits.c
     uint32_t stay;         // how many it was last given
