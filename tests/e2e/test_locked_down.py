@@ -76,6 +76,7 @@ class Choice(LockedDown):
         self.assertEqual((values["cpu-migrations"], values["cycles"]), (None, None))
 
     def test_ptrace_is_forbidden_too(self):
+        self.environment["LSAN_OPTIONS"] = "detect_leaks=0"  # which needs ptrace too
         said = self.run_under([without("ptrace")], "--", "touch", "ran", status=125).stderr
         self.assertRegex(said, "(?s)forbids perf events.*forbids ptrace.*seccomp")
         self.assertEqual(list(self.folder.iterdir()), [])
@@ -137,6 +138,7 @@ class Sysctls(LockedDown):
         self.assertRegex(rows["ptrace attach"], "^limited: Yama.*`sudo sysctl kernel.yama.ptrace_scope=0`")
 
     def test_yama_refuses_to_attach(self):
+        self.environment["LSAN_OPTIONS"] = "detect_leaks=0"  # which needs ptrace too
         # Within the namespace, so that it is not a stranger's.
         script = 'sleep 60 & "$0" record -p $!; status=$?; kill $!; exit $status'
         for scope, remedy in ((1, "`dogfish -- COMMAND`"), (2, "ptrace_scope=0`"), (3, "restart")):

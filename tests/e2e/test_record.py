@@ -296,10 +296,10 @@ class InheritedState(TestCase):
 
     SHOW_SIGNALS = ("grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status")
 
-    def assert_unchanged(self, *command, **options):
+    def assert_unchanged(self, *command, flags=(), **options):
         alone = self.finish(self.start(*command, **options)).stdout
         self.assertNotEqual(alone, "")
-        self.assertEqual(self.record(*command, **options).result.stdout, alone)
+        self.assertEqual(self.record(*command, flags=flags, **options).result.stdout, alone)
 
     def test_standard_streams(self):
         result = self.record("sh", "-c", "cat; echo complaint >&2", stdin="one\ntwo").result
@@ -311,7 +311,14 @@ class InheritedState(TestCase):
 
     def test_environment(self):
         self.environment["ODD"] = "a=b\nc"
-        self.assert_unchanged("env")
+        self.assert_unchanged("env", flags=["--no-runtime-options"])
+
+    def test_environment_gains_only_the_options_of_runtimes(self):
+        alone = self.finish(self.start("env")).stdout.splitlines()
+        recorded = self.record("env").result.stdout.splitlines()
+        self.assertEqual(recorded[: len(alone)], alone)
+        added = {line.partition("=")[0] for line in recorded[len(alone) :]}
+        self.assertEqual(added, {"JDK_JAVA_OPTIONS", "NODE_OPTIONS", "PYTHONPERFSUPPORT"})
 
     def test_default_signal_state(self):
         self.assert_unchanged(*self.SHOW_SIGNALS)
