@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/input.h"
+#include "query/python_calls.h"
 #include "views/listing.h"
 
 struct settings {
@@ -130,6 +131,24 @@ static void drop_notices_of_names(struct notice **notices)
     }
 }
 
+// As in the summary: all that a Python function does itself, it does in the interpreter.
+static struct error *charge_python(struct input *input, const struct ranked *functions)
+{
+    if (input->query.mining)
+        return NULL;
+    AUTO_FREE uint32_t *trampolines = python_count_trampolines(input->analysis.index);
+    array_each (function, functions)
+        if (!trampolines[function->key])
+            return NULL;
+    notices_free(&input->notices);
+    analysis_deinit(&input->analysis);
+    input->analysis = (struct analysis){0};
+    arrput(input->query.mining, (struct mining_step){MINING_CHARGE_INTERPRETER});
+    TRY(analysis_init(&input->analysis, &input->recording.index, &input->query));
+    input->notices = notices_make(&input->analysis);
+    return NULL;
+}
+
 static struct error *annotate(struct settings *settings, char **arguments)
 {
     AUTO_ARRAY char **words = NULL;
@@ -145,6 +164,7 @@ static struct error *annotate(struct settings *settings, char **arguments)
     TRY(input_open(&settings->input, count == 2 ? words[0] : NULL));
     AUTO_ARRAY struct ranked *functions = NULL;
     TRY(find_functions(&settings->input.analysis, words[count - 1], &functions));
+    TRY(charge_python(&settings->input, functions));
     drop_notices_of_names(&settings->input.notices);
     notices_add_symbols(&settings->input.analysis, words[count - 1], &settings->input.notices);
     if (settings->wants_json) {

@@ -69,13 +69,24 @@ static void write_zones(const struct zones *zones, struct json *json)
     json_close(json, '}');
 }
 
-// Heaviest first. `weights` is by module.
-static void write_libraries(const struct profile *profile, const uint64_t *weights, bool lists_all,
-                            struct json *json)
+// By module, for free(). The list is the legend too, so it needs those that only call others.
+static bool *find_visible_libraries(const struct analysis *analysis)
+{
+    enum { LEAST_PARTS = 100 };
+    AUTO_FREE struct cost *costs = analysis_costs(analysis, &analysis->index->by_module);
+    bool *is_visible = ALLOCATE(bool, analysis->index->by_module.count);
+    for (module_id id = 0; id < analysis->index->by_module.count; id++)
+        is_visible[id] = costs[id].total > analysis->total / LEAST_PARTS;
+    return is_visible;
+}
+
+// Heaviest first. Both are by module. Of those without weight, it lists the visible, or else all.
+static void write_libraries(const struct profile *profile, const uint64_t *weights,
+                            const bool *is_visible, struct json *json)
 {
     AUTO_ARRAY struct ranked *ranking = NULL;
     for (module_id id = 0; id < arrlenu(profile->modules); id++)
-        if (weights[id] || (lists_all && id))
+        if (weights[id] || (id && (!is_visible || is_visible[id])))
             arrput(ranking, ((struct ranked){id, weights[id]}));
     table_rank(&(struct table){0}, ranking, 0);
     json_open(json, "libraries", '[');
@@ -106,7 +117,7 @@ struct error *route_overview(const struct request *request)
     write_heaps(profile, json);
     write_zones(&profile->zones, json);
     AUTO_FREE uint64_t *samples = module_weights_make(request->index);
-    write_libraries(profile, samples, true, json);
+    write_libraries(profile, samples, NULL, json);
     json_open(json, "pauses", '[');
     array_each (pause, profile->pauses) {
         json_open(json, NULL, '{');
@@ -156,7 +167,8 @@ struct error *route_totals(const struct request *request)
             arrput(wanted, *notice);
     render_notices_json(wanted, request->json);
     AUTO_FREE uint64_t *weights = analysis_self_costs(analysis, &request->index->by_module);
-    write_libraries(request->index->profile, weights, false, request->json);
+    AUTO_FREE bool *is_visible = find_visible_libraries(analysis);
+    write_libraries(request->index->profile, weights, is_visible, request->json);
     AUTO_FREE bool *matches = request_matches(request);
     if (matches)
         write_matches(request, matches);

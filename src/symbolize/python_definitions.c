@@ -125,3 +125,21 @@ bool python_list_definitions(struct bytes source, python_definition_handler *han
     } while (skip_statement(&scanner));
     return false;
 }
+
+uint32_t python_measure_definition(struct bytes source)
+{
+    struct scanner scanner = {source.data, source.data + source.size, 1};
+    size_t indent = skip_blanks(&scanner);
+    uint32_t count = 1;
+    for (bool is_code = true; skip_statement(&scanner);) {
+        if (is_code)
+            count = scanner.line - (scanner.next > source.data && scanner.next[-1] == '\n');
+        size_t next_indent = skip_blanks(&scanner);
+        if (scanner.next == scanner.end)
+            break;
+        is_code = !strchr("#\r\n", *scanner.next);
+        if (is_code && next_indent <= indent)
+            break;
+    }
+    return count;
+}

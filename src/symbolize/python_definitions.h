@@ -12,3 +12,5 @@ typedef void python_definition_handler(void *context, const char *name, uint32_t
 // Returns false if it met what it does not understand, so that some are missing.
 bool python_list_definitions(struct bytes source, python_definition_handler *handler,
                              void *context);
+// The number of lines of the definition that `source` begins with.
+uint32_t python_measure_definition(struct bytes source);

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/quantity.h"
 #include "base/suggest.h"
+#include "query/python_calls.h"
 
 enum { LEAST_CALLEE_PERCENT = 10, LEAST_LOOP_PERCENT = 75, FEW_SAMPLES = 100 };
 
@@ -201,6 +202,23 @@ static void note_gaps(struct listing *listing, const struct pass *pass)
             NULL);
 }
 
+static void note_python(struct listing *listing, const struct pass *pass)
+{
+    notices_add(&listing->notices, "python-lines",
+                memory_format("Python does not tell which line runs, so %s.",
+                              pass->lined.cost.total
+                                  ? "the cost of the whole function stands at its first line"
+                                  : "no line has a cost"),
+                NULL);
+    if (listing->lines)
+        return;
+    const struct names *names = &listing->analysis->index->profile->names;
+    notices_add(&listing->notices, "no-source",
+                memory_format("It is defined in %s, but no `def` of that name was found there.",
+                              names_text(names, names->functions[listing->function].file)),
+                NULL);
+}
+
 // The recording's own notice is of all its samples, but a listing's shares are of the function's.
 static void note_few_samples(struct listing *listing)
 {
@@ -236,7 +254,7 @@ static void note_recursion(struct listing *listing, const call_id *calls)
 void listing_init(struct listing *listing, const struct analysis *analysis, function_id function,
                   const struct listing_options *options)
 {
-    *listing = (struct listing){analysis, function};
+    *listing = (struct listing){analysis, function, python_is_function(analysis->index, function)};
     const struct profile_index *index = analysis->index;
     AUTO_FREE uint64_t *weights = ALLOCATE(uint64_t, arrlenu(index->site_frames));
     for (site_id site = 0; site < arrlenu(index->site_frames); site++)
@@ -257,6 +275,10 @@ void listing_init(struct listing *listing, const struct analysis *analysis, func
         rank_callees(&line->tally);
     link_lines_to_loops(listing);
     listing_add_advice(listing, options->advice);
+    if (listing->is_python) {
+        note_python(listing, &pass);
+        return;
+    }
     note_gaps(listing, &pass);
     note_few_samples(listing);
     note_recursion(listing, calls);

@@ -73,6 +73,7 @@ struct listing_file {
 struct listing {
     const struct analysis *analysis;
     function_id function;
+    bool is_python; // its cost is not known by line
     struct listing_tally tally;
     struct listing_block *blocks;
     struct listing_instruction *instructions; // without long runs of a host's own code
@@ -121,4 +122,6 @@ void listing_write_json(const struct listing *listing, struct json *json);
 uint32_t *listing_add_code(struct listing *listing, const uint64_t *weights, enum syntax syntax);
 // Returns, by site, its line.
 uint32_t *listing_add_source(struct listing *listing, const struct listing_options *options);
+// The first and last line of each definition of a Python function, as an array of pairs.
+uint64_t *listing_find_definitions(const struct listing *listing, char **lines);
 void listing_add_advice(struct listing *listing, const struct advice *list);

@@ -12,17 +12,21 @@ static int compare_keys(const void *left, const void *right)
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-// Adds a line's key: its file's index, then its number.
-static void want_line(struct listing *listing, string_id name, uint32_t number, uint64_t **keys)
+static uint32_t want_file(struct listing *listing, string_id name)
 {
-    if (!name || !number)
-        return;
     uint32_t file = 0;
     while (file < arrlenu(listing->files) && listing->files[file].name != name)
         file++;
     if (file == arrlenu(listing->files))
         arrput(listing->files, (struct listing_file){name});
-    arrput(*keys, map_pair(file, number));
+    return file;
+}
+
+// Adds a line's key: its file's index, then its number.
+static void want_line(struct listing *listing, string_id name, uint32_t number, uint64_t **keys)
+{
+    if (name && number)
+        arrput(*keys, map_pair(want_file(listing, name), number));
 }
 
 static uint64_t *list_wanted(struct listing *listing)
@@ -95,15 +99,39 @@ static struct source_text load_file(const struct listing *listing, string_id nam
                        index_module_of(index, listing->function));
 }
 
+// Adds whole definitions. Returns the row that stands for the function, if there is only one.
+static uint32_t add_definitions(struct listing *listing, const struct listing_options *options)
+{
+    const struct function *function =
+        &listing->analysis->index->profile->names.functions[listing->function];
+    struct source_text source = load_file(listing, function->file, options);
+    AUTO_ARRAY uint64_t *definitions = listing_find_definitions(listing, source.lines);
+    if (!definitions) {
+        source_text_deinit(&source);
+        return 0;
+    }
+    arrput(listing->files, ((struct listing_file){function->file, source}));
+    array_each (range, definitions) {
+        size_t first = arrlenu(listing->lines);
+        add_context(listing, 0, *range >> 32, (uint32_t)*range);
+        listing->lines[first].has_code = true;
+    }
+    return arrlenu(definitions) == 1;
+}
+
 uint32_t *listing_add_source(struct listing *listing, const struct listing_options *options)
 {
     const struct profile_index *index = listing->analysis->index;
-    AUTO_ARRAY uint64_t *keys = list_wanted(listing);
-    array_each (file, listing->files)
-        file->source = load_file(listing, file->name, options);
     struct map rows = {0};
-    add_lines(listing, keys, &rows);
-    warn_of_short_files(listing);
+    if (listing->is_python && add_definitions(listing, options))
+        map_put(&rows, map_pair(listing->files->name, 0), 1);
+    if (!listing->lines) {
+        AUTO_ARRAY uint64_t *keys = list_wanted(listing);
+        array_each (file, listing->files)
+            file->source = load_file(listing, file->name, options);
+        add_lines(listing, keys, &rows);
+        warn_of_short_files(listing);
+    }
     uint32_t *of_site = ALLOCATE(uint32_t, arrlenu(index->site_frames));
     for (site_id site = 0; site < arrlenu(index->site_frames); site++) {
         if (index->by_function.of_site[site] != listing->function)

@@ -40,7 +40,8 @@ static void write_source(struct page *page)
 {
     const struct listing *listing = page->listing;
     struct page_rows rows = PAGE_ROWS(listing->lines);
-    page_write_hottest(page, rows, add_line_name);
+    if (!listing->is_python)
+        page_write_hottest(page, rows, add_line_name);
     const struct listing_line *last = NULL;
     array_each (line, listing->lines) {
         if ((!line->text && !line->tally.cost.total) ||
@@ -111,6 +112,7 @@ static void write_headline(const struct page *page)
 void listing_write_text(const struct listing *listing, struct listing_layout layout,
                         struct terminal terminal, FILE *out)
 {
+    layout.shows_cold_code |= listing->is_python;
     struct page page = {listing, layout, terminal, out};
     write_headline(&page);
     if (table_row_count(&listing->advice)) {

@@ -25,11 +25,11 @@ void notices_add(struct notice **notices, const char *id, char *message, char *r
 bool notice_is_of_stacks(const struct notice *notice)
 {
     static const char *const ids[] = {
-        "query",          "no-match",       "truncated",   "unverified",
-        "short-waits",    "unsampled-time", "few-samples", "no-names",
-        "no-lines",       "mostly-waited",  "zone-edges",  "no-stacks",
-        "frame-pointers", "branch-stacks",  "jit-doubt",   "kernel-in-callers",
-        "lowered-rate",   "interpreter"};
+        "query",          "no-match",       "truncated",       "unverified",
+        "short-waits",    "unsampled-time", "few-samples",     "no-names",
+        "no-lines",       "mostly-waited",  "zone-edges",      "no-stacks",
+        "frame-pointers", "branch-stacks",  "jit-doubt",       "kernel-in-callers",
+        "lowered-rate",   "interpreter",    "python-namesakes"};
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         if (strcmp(notice->id, ids[i]) == 0)
             return true;

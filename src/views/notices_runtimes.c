@@ -5,7 +5,7 @@
 #include "base/quantity.h"
 #include "model/runtime_facts.h"
 #include "query/interpreters.h"
-#include "views/notices.h"
+#include "views/notices_python.h"
 
 // In both texts, {runtime} stands for the name with its version, and {detail} for the fact's.
 static const struct wording {
@@ -20,9 +20,9 @@ static const struct wording {
     bool comes_first;
 } wordings[] = {
     {"Python", RUNTIME_FACT_SET, "runtime-options",
-     "dogfish ran {runtime} with {detail}, which names its functions. It also slows their calls, "
-     "and deep recursion may raise RecursionError.",
-     "`--no-runtime-options` leaves it alone."},
+     "dogfish ran {runtime} with {detail}, which names its functions. Calls get dearer, so "
+     "functions that make many look larger than they are.",
+     "Deep recursion may also raise RecursionError. `--no-runtime-options` leaves it alone."},
     {"Python", "old", "python-native",
      "{runtime} shows only the interpreter's native functions, and none of Python's.",
      "Run the program with Python 3.12 or later.", true},
@@ -190,6 +190,7 @@ void notices_add_runtimes(const struct analysis *analysis, struct notice **notic
 {
     CLEANUP(runtime_facts_deinit)
     struct runtime_facts facts = runtime_facts_read(&analysis->index->profile->run);
+    notices_add_python(analysis, &facts, notices);
     array_each (fact, facts.all) {
         const struct wording *wording = find_wording(fact);
         if (wording && (!wording->needs_weight || has_weight(analysis, &facts, fact)))

@@ -3,12 +3,12 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/quantity.h"
 #include "base/symbol_text.h"
 #include "base/text.h"
 #include "views/guides.h"
 #include "views/render.h"
+#include "views/short_paths.h"
 
 enum {
     GAP = 2,
@@ -28,6 +28,7 @@ struct layout {
     size_t max_indent;
     size_t folded_width; // that names need without their template arguments
     bool has_files;
+    struct short_paths paths;
     unsigned marks;                // that were written
     struct intern_table footnotes; // empty if notes stand in their rows
 };
@@ -38,12 +39,43 @@ static bool is_text(const struct column *column)
            column->type == COLUMN_PLACE || column->type == COLUMN_BAR;
 }
 
+static const char *name_of(const struct table *table, const struct row_head *row)
+{
+    column_each (column, table)
+        if (column->type == COLUMN_NAME && CELL(const char *, row, column))
+            return CELL(const char *, row, column);
+    return "";
+}
+
+static void gather_paths(struct layout *layout)
+{
+    column_each (column, layout->table) {
+        for (size_t i = 0; column->type == COLUMN_PLACE && i < table_row_count(layout->table);
+             i++) {
+            const struct row_head *row = table_row(layout->table, i);
+            const char *file = CELL(struct place, row, column).file;
+            if (file)
+                short_paths_add(&layout->paths, name_of(layout->table, row), file);
+        }
+    }
+}
+
+// With as much of its path as is to be shown.
+static struct place place_of(const struct layout *layout, const struct row_head *row,
+                             const struct column *column)
+{
+    struct place place = CELL(struct place, row, column);
+    if (place.file)
+        place.file = short_paths_find(&layout->paths, name_of(layout->table, row), place.file);
+    return place;
+}
+
 // Only the file's name is cut: a part of a line number would pass for another.
 static void format_place(struct place place, size_t room, struct buffer *text)
 {
     AUTO_BUFFER struct buffer name = {0};
     AUTO_BUFFER struct buffer rest = {0};
-    text_append_printable(&name, place.file ? file_base_name(place.file) : place.module);
+    text_append_printable(&name, place.file ? place.file : place.module);
     if (place.file && place.line)
         buffer_format(&rest, ":%" PRIu64, place.line);
     size_t line_size = rest.size;
@@ -137,7 +169,7 @@ static const char *format_cell(const struct layout *layout, const struct row_hea
     if (!row)
         text_append_printable(text, title_of(layout, column));
     else if (column->type == COLUMN_PLACE)
-        format_place(CELL(struct place, row, column), SIZE_MAX, text);
+        format_place(place_of(layout, row, column), SIZE_MAX, text);
     else if (column->type == COLUMN_NOTE && footnote_of(layout, row, column))
         buffer_format(text, "(%" PRIu32 ")", footnote_of(layout, row, column));
     else if (column->type == COLUMN_FLAG)
@@ -323,7 +355,7 @@ static void write_row(struct layout *layout, size_t number, FILE *out)
         if (row && column->type == COLUMN_NAME)
             format_name(layout, number - 1, content, room, &cell);
         else if (row && column->type == COLUMN_PLACE)
-            format_place(CELL(struct place, row, column), room, &cell);
+            format_place(place_of(layout, row, column), room, &cell);
         else if (column->type == COLUMN_SYMBOL)
             symbol_append_fitted(&cell, content, room);
         else
@@ -352,6 +384,7 @@ void render_table_text(const struct table *table, struct terminal terminal, FILE
     terminal.width = terminal.has_full_names ? 0 : terminal.width;
     struct layout layout = {table, terminal, .guides = guides_make(table),
                             .max_indent = terminal.width ? terminal.width / 4 : WIDEST_PADDING / 2};
+    gather_paths(&layout);
     measure(&layout);
     move_notes_below(&layout);
     drop_spare_columns(&layout);
@@ -360,6 +393,7 @@ void render_table_text(const struct table *table, struct terminal terminal, FILE
         write_row(&layout, number, out);
     write_footnotes(&layout, out);
     render_legend(layout.marks, terminal, out);
+    short_paths_deinit(&layout.paths);
     intern_deinit(&layout.footnotes);
     arrfree(layout.columns);
     arrfree(layout.widths);

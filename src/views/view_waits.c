@@ -1,6 +1,7 @@
 // The view of what threads waited for, and where in the program.
 #include "model/markers.h"
 #include "query/event_text.h"
+#include "query/interpreters.h"
 #include "views/function_rows.h"
 
 struct wait_row {
@@ -28,6 +29,22 @@ static bool is_wait(const struct analysis *analysis, call_id call)
     frame_id frame = index->site_frames[analysis->calls->site[call]];
     return index_is_marker(index, analysis_function(analysis, call)) &&
            marker_is_wait(index->profile->frames[frame].address);
+}
+
+// A wait in a runtime, or in a module of Python's own, is that of the script that called it.
+static call_id find_caller(const struct analysis *analysis, const bool *is_runtime, call_id wait)
+{
+    const struct profile_index *index = analysis->index;
+    call_id blamed = event_blame(index, analysis->calls, wait);
+    module_id module = index->by_module.of_site[analysis->calls->site[blamed]];
+    const char *path = index->profile->modules[module].path;
+    if (!is_runtime[module] && !(path && strstr(path, "/lib-dynload/")))
+        return blamed;
+    for (call_id call = blamed; call; call = analysis->calls->parent[call])
+        if (index->profile->names.functions[analysis_function(analysis, call)].flags &
+            FUNCTION_OF_SCRIPT)
+            return call;
+    return blamed;
 }
 
 static struct wait_row make_row(const struct analysis *analysis, call_id marker, call_id caller)
@@ -58,13 +75,14 @@ struct error *view_waits(const struct view_request *request, struct table *table
     table->columns = wait_columns;
     table->row_size = sizeof(struct wait_row);
     CLEANUP(map_deinit) struct map places = {0}; // by marker and line
+    AUTO_FREE bool *is_runtime = interpreters_find_modules(index);
     AUTO_ARRAY struct wait_row *rows = NULL;
     AUTO_ARRAY struct ranked *ranking = NULL;
     for (call_id call = 1; call < analysis->calls->count; call++) {
         function_id marker = analysis_function(analysis, call);
         if (!analysis_self(analysis, call) || !is_wait(analysis, call))
             continue;
-        call_id caller = event_blame(index, analysis->calls, call);
+        call_id caller = find_caller(analysis, is_runtime, call);
         uint64_t key = map_pair(marker, index->by_line.of_site[analysis->calls->site[caller]]);
         if (!map_get(&places, key)) {
             arrput(ranking, ((struct ranked){(uint32_t)arrlenu(rows)}));

@@ -87,7 +87,10 @@ class PythonOnEveryEngine(Python):
         for name, text in [("leaf", "def leaf(seconds):"), ("Shape.area", "    def area(seconds):")]:
             (row,) = recording.rows("branches", "--function", name)
             self.assertEqual((row["file"], lines[row["line"] - 1]), (str(self.script), text))
-        self.assertIn("while time.process_time() < end", recording.read("annotate", "leaf"))
+        listing = recording.read("annotate", "leaf")
+        self.assertRegex(listing, r"(?s)100.0% +\d+  def leaf.*number \*= 3\n\n.*does not tell which line runs")
+        self.assertNotRegex(listing, r" 0\.0% in its own|jitdump|class Shape")
+        self.assertFalse({"python-recursion", "python-namesakes"} & set(recording.notices))
 
         self.assertRegex(recording.read("report"), r"interpreter charged.*\n\n.*\n.* leaf +work.py\n")
         self.assertNotEqual(recording.rows("heavy")[0]["name"], "leaf")
@@ -118,6 +121,22 @@ class PythonOptions(Python):
         self.remove_map_later(pid)
         self.assertTrue(Path(f"/tmp/perf-{pid}.map").exists())
         self.assertNotIn("runtime-options", recording.notices)
+
+    def test_namesakes_a_wait_and_a_failure(self):
+        for name in "ab":
+            (self.folder / name).mkdir()
+            (self.folder / name / "util.py").write_text("import time\ndef nap():\n    time.sleep(0.05)\n")
+        self.script.write_text(
+            "import a.util, b.util\nf = lambda: a.util.nap()\ng = lambda: b.util.nap()\nf(), g(), exit(3)\n"
+        )
+        recording = self.record(find_python(True), self.script, flags=["--preset", "wall"], status=3)
+        self.assertIn("<lambda> (work.py)", recording.notices["python-namesakes"])
+        self.assertIn("--no-runtime-options", recording.notices["python-recursion"])
+        both = recording.read("annotate", "nap")
+        for name in "ab":
+            self.assertRegex(recording.read("report", "--view", "waits"), rf" nap +{name}/util.py\n")
+            self.assertIn(f"nap ({name}/util.py:2 in", both)
+        self.assertNotIn("/a/util.py", recording.read("annotate", "b/util.py:nap"))
 
     def test_one_that_ignores_its_environment(self):
         notices = self.record(find_python(True), "-I", self.script, "plain").notices

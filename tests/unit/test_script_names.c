@@ -62,6 +62,12 @@ TEST(definitions_are_found)
     assert_string_equal(buffer_text(&text),
                         "<module>:1 A:4 A.f:7 A.f.<locals>.g:10 A.h:11 A.i:13 j:15 ");
     assert_false(python_list_definitions(BYTES("x = 'open\ndef f(): pass\n"), list, &text));
+
+    // They end with their last statement.
+    assert_int_equal(python_measure_definition(BYTES("def f(): pass")), 1);
+    assert_int_equal(python_measure_definition(BYTES("def f(\n):\n  x\n\n# c\n  y\n\n# d\nz\n")),
+                     6);
+    assert_int_equal(python_measure_definition(BYTES(" def f():\n  \'\'\'\na\n\'\'\'\n @g\n")), 4);
 }
 
 TEST(mutations_do_no_harm)
@@ -79,6 +85,7 @@ TEST(mutations_do_no_harm)
         AUTO_BUFFER struct buffer text = {0};
         python_list_definitions((struct bytes){changed, size}, list, &text);
         assert_contains(buffer_text(&text), "<module>:1 ");
+        assert_in_range(python_measure_definition((struct bytes){changed, size}), 1, size + 1);
     }
 }
 

@@ -115,32 +115,40 @@ function Browser({ code, address }: { code: Code; address: Address }): JSX.Eleme
         </div>
         <Figures cost={listing} scale={code} />
         <span class="gap" />
-        <span class="muted">Hot spots</span>
-        <IconButton icon="up" label="Hotter spot (N)" onClick={jump(-1)} />
-        <IconButton icon="down" label="Next hot spot (n)" onClick={jump(1)} />
-        <Segments
-          label="Panes"
-          choices={[
-            ["source", "Source"],
-            ["assembly", "Assembly"],
-            ["both", "Both"],
-          ]}
-          value={panes}
-          onChange={(value) => {
-            go({ panes: value });
-          }}
-        />
-        <Segments
-          label="Syntax"
-          choices={[
-            ["intel", "Intel"],
-            ["att", "AT&T"],
-          ]}
-          value={syntax}
-          onChange={(value) => {
-            go({ syntax: value });
-          }}
-        />
+        {(assembly.length > 0 || hotSpots(source).length > 1) && (
+          <>
+            <span class="muted">Hot spots</span>
+            <IconButton icon="up" label="Hotter spot (N)" onClick={jump(-1)} />
+            <IconButton icon="down" label="Next hot spot (n)" onClick={jump(1)} />
+          </>
+        )}
+        {assembly.length > 0 && (
+          <>
+            <Segments
+              label="Panes"
+              choices={[
+                ["source", "Source"],
+                ["assembly", "Assembly"],
+                ["both", "Both"],
+              ]}
+              value={panes}
+              onChange={(value) => {
+                go({ panes: value });
+              }}
+            />
+            <Segments
+              label="Syntax"
+              choices={[
+                ["intel", "Intel"],
+                ["att", "AT&T"],
+              ]}
+              value={syntax}
+              onChange={(value) => {
+                go({ syntax: value });
+              }}
+            />
+          </>
+        )}
         {listing.instructions.some((instruction) => instruction.field) && (
           <button
             type="button"

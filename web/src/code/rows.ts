@@ -130,7 +130,10 @@ export function choose(listing: Listing, at: string | undefined, prefers: Choice
   const instruction = at?.startsWith("a") ? instructions[Number(at.slice(1))] : undefined;
   if (line) return withLine(line);
   if (instruction) return withInstruction(instruction);
-  return prefers === "source" ? withLine(hottest(lines)) : withInstruction(hottest(instructions));
+  const withCode = lines.filter((row) => row.has_code);
+  return prefers === "source"
+    ? withLine(hottest(withCode))
+    : withInstruction(hottest(instructions));
 }
 
 const MOST_HOT_SPOTS = 50;

@@ -21,7 +21,7 @@ import { type Address, goToPage, withFixedQuery } from "../state/address";
 import { FrameContext, askFrame, withFrameAsRange } from "../state/frame";
 import { askBlocks } from "../state/heap";
 import { type Page, pageOf, pages } from "../state/pages";
-import { FILTERS, MINING, ask, removeFromQuery } from "../state/query";
+import { FILTERS, MINING, OPERATORS, ask, mine, removeFromQuery } from "../state/query";
 import { isMallocTrace, setRecording } from "../state/recording";
 import { selectionOf, viewOf } from "../state/selection";
 import { askEvents } from "../state/trace";
@@ -45,6 +45,15 @@ interface Props {
   address: Address;
   overview: Overview;
 }
+
+const NOTICE_ACTIONS = {
+  interpreter: {
+    label: "Charge it to their functions",
+    run(): void {
+      mine(OPERATORS.chargeInterpreter);
+    },
+  },
+};
 
 function componentOf(page: Page): (props: Props) => JSX.Element {
   const summary = isMallocTrace() ? HeapSummary : Summary;
@@ -183,7 +192,10 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
         )}
         <Strip address={ranged} overview={overview} page={page} />
         {/* The chips say what the notice of the query would. */}
-        <Notices notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []} />
+        <Notices
+          notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []}
+          actions={isLive ? NOTICE_ACTIONS : {}}
+        />
         {!pages().length && toolbar}
         <Chips
           address={withFixedQuery(address)}

@@ -17,12 +17,29 @@ const MILD = [
   "short-name",
   "runtime-options",
   "interpreter",
+  "python-lines",
 ];
+// These begin with the share that they affect, and are mild where that is under 1%.
+const BY_SHARE = ["unverified"];
+// With more notices than this, the mild ones share a line until they are opened.
+const MOST_LINES = 3;
 
-export function Notices({ notices }: { notices: readonly Notice[] }): JSX.Element | null {
+function isMild({ id, message }: Notice): boolean {
+  return MILD.includes(id) || (BY_SHARE.includes(id) && /^<?\s?0\.\d+%/.test(message));
+}
+
+interface Props {
+  notices: readonly Notice[];
+  /** By the id of a notice: a button that does what its remedy says. */
+  actions?: Record<string, { label: string; run: () => void } | undefined>;
+}
+
+export function Notices({ notices, actions = {} }: Props): JSX.Element | null {
   const [showsRemedies, setShowsRemedies] = useState(false);
   if (!notices.length) return null;
-  const isMild = (notice: Notice): boolean => MILD.includes(notice.id);
+  const minor = notices.filter((notice) => isMild(notice) && !actions[notice.id]);
+  const folds = notices.length > MOST_LINES && minor.length > 1;
+  const folded = folds && !showsRemedies ? minor : [];
   return (
     <div
       class={classes("notices", { mild: notices.every(isMild) })}
@@ -30,21 +47,45 @@ export function Notices({ notices }: { notices: readonly Notice[] }): JSX.Elemen
       aria-label="Notices"
     >
       <ul>
-        {notices.map((notice) => (
-          <li key={notice.message} data-notice={notice.id}>
-            <Icon name={isMild(notice) ? "info" : "warning"} />
-            <div>
-              <Prose text={notice.message} />
-              {showsRemedies && notice.remedy && (
-                <p class="remedy">
-                  <Prose text={notice.remedy} />
-                </p>
-              )}
+        {notices
+          .filter((notice) => !folded.includes(notice))
+          .map((notice) => (
+            <li key={notice.message} data-notice={notice.id}>
+              <Icon name={isMild(notice) ? "info" : "warning"} />
+              <div>
+                <Prose text={notice.message} />
+                {actions[notice.id] && (
+                  <button
+                    type="button"
+                    class="link action"
+                    onMouseDown={keepFocus}
+                    onClick={actions[notice.id]?.run}
+                  >
+                    {actions[notice.id]?.label}
+                  </button>
+                )}
+                {showsRemedies && notice.remedy && (
+                  <p class="remedy">
+                    <Prose text={notice.remedy} />
+                  </p>
+                )}
+              </div>
+            </li>
+          ))}
+        {folded.length > 0 && (
+          <li>
+            <Icon name="info" />
+            <div class="cut">
+              {folded.map((notice) => (
+                <span key={notice.message} data-notice={notice.id}>
+                  <Prose text={`${notice.message} `} />
+                </span>
+              ))}
             </div>
           </li>
-        ))}
+        )}
       </ul>
-      {notices.some((notice) => notice.remedy) && (
+      {(folds || notices.some((notice) => notice.remedy)) && (
         <button
           type="button"
           class="link"
@@ -54,7 +95,7 @@ export function Notices({ notices }: { notices: readonly Notice[] }): JSX.Elemen
             setShowsRemedies(!showsRemedies);
           }}
         >
-          {showsRemedies ? "Less" : "What to do"}
+          {showsRemedies ? "Less" : folds ? "More" : "What to do"}
         </button>
       )}
     </div>
