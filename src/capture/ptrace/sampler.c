@@ -11,11 +11,13 @@
 
 enum {
     CALL_RELUCTANCE = 8,
-    SWITCH_NS = 40000,         // from a thread's losing its CPU until the tracer reads the clock
-    LONGEST_SPIN_NS = 60000,   // to sleep and be woken takes about as long
-    LONGEST_DELAY_NS = 100000, // beyond this, a late stop or start tells of the machine's load
-    LONG_WAY_NS = 100000,      // of CPU time: more than it takes just to get to a stop
-    MIGRATION_NS = 100000,     // to fill the caches of another CPU
+    SWITCH_NS = 40000,          // from a thread's losing its CPU until the tracer reads the clock
+    LONGEST_SPIN_NS = 60000,    // to sleep and be woken takes about as long
+    LONGEST_DELAY_NS = 100000,  // beyond this, a late stop tells of the machine's load
+    LONGEST_QUEUE_NS = 300000,  // the same for the waits between two stops
+    LONGEST_STALL_NS = 1000000, // a hypervisor can be this slow to wake a CPU
+    LONG_WAY_NS = 100000,       // of CPU time: more than it takes just to get to a stop
+    MIGRATION_NS = 100000,      // to fill the caches of another CPU
     DEEP_STACK_BYTES = 256 << 10,
 };
 
@@ -173,15 +175,16 @@ static uint64_t take_sample(struct ptracer *tracer, struct traced_thread *thread
 
 // What its last stop cost. If nothing but the tracer has taken its CPU since, that is all the time
 // in which it did not run. Else the way back is taken to be as long as the way there.
-static uint64_t measure_stall(const struct traced_thread *thread, uint64_t now_ns)
+static uint64_t measure_stall(const struct traced_thread *thread, bool is_hit, uint64_t now_ns)
 {
     const struct stop_mark *mark = &thread->mark;
     const struct thread_sight *seen = &thread->seen;
     uint64_t busy_ns = seen->cpu_ns - mark->seen.cpu_ns + mark->copy_ns;
     uint64_t lost_ns = now_ns - mark->time_ns - MINIMUM(busy_ns, now_ns - mark->time_ns);
-    bool is_undisturbed = seen->turns - mark->seen.turns <= (thread->rival_ns ? 2U : 1U) &&
-                          lost_ns < mark->stall_ns + 2 * (uint64_t)LONGEST_DELAY_NS;
-    return (is_undisturbed ? lost_ns : mark->stall_ns) +
+    bool is_undisturbed = is_hit &&
+                          seen->turns - mark->seen.turns <= (thread->rival_ns ? 2U : 1U) &&
+                          seen->queued_ns - mark->seen.queued_ns < LONGEST_QUEUE_NS;
+    return (is_undisturbed ? MINIMUM(lost_ns, (uint64_t)LONGEST_STALL_NS) : mark->stall_ns) +
            (seen->cpu != mark->seen.cpu ? MIGRATION_NS : 0);
 }
 
@@ -215,7 +218,7 @@ void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread, cons
     uint64_t work_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns - copy_ns;
     pace->unbilled_ns += work_ns;
     if (thread->mark.time_ns)
-        pace_add_stall(pace, measure_stall(thread, stop->time_ns));
+        pace_add_stall(pace, measure_stall(thread, is_hit, stop->time_ns));
     uint64_t delay_ns =
         stop->time_ns - (thread->rival_ns ? thread->rival_ns : thread->interrupted_ns);
     thread->mark = (struct stop_mark){
