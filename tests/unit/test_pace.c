@@ -65,7 +65,7 @@ TEST(dear_stops_lower_the_rate_only_while_they_last)
 {
     struct simulation simulation = begin();
     assert_in_range(run(&simulation, 1000, 400000), 950, 1050);
-    assert_in_range(simulation.stops, 70, 130);
+    assert_in_range(simulation.stops, 55, 105);
     assert_in_range(run(&simulation, 300, 10000), 270, 330);
     assert_in_range(simulation.stops, 200, 320);
 }
@@ -81,7 +81,7 @@ TEST(a_deep_stack_is_copied_as_its_cost_allows)
         pace_add_copy(&simulation.pace, &ration, ms * NS_PER_MS, 2 * NS_PER_MS);
         copies++;
     }
-    assert_in_range(copies, 15, 25);
+    assert_in_range(copies, 12, 20);
 }
 
 TEST(a_stack_that_settles_at_a_new_depth_is_copied_early)

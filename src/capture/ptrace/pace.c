@@ -7,7 +7,7 @@
 
 // Of the 10% that the target may lose, the rest goes to what cannot be measured: its own time in
 // the kernel for a stop, and caches.
-#define DEFAULT_SHARE 0.04
+#define DEFAULT_SHARE 0.03
 #define LARGEST_SHARE 0.5
 #define LONGEST_INTERVAL_NS 1e8
 #define LONGEST_MEMORY_NS 2e7 // so that a low rate recovers soon
