@@ -57,6 +57,12 @@ void json_number(struct json *json, const char *key, uint64_t value)
     json->out->size = (size_t)(end - json->out->data);
 }
 
+void json_signed(struct json *json, const char *key, int64_t value)
+{
+    begin_value(json, key);
+    buffer_format(json->out, "%lld", (long long)value);
+}
+
 void json_real(struct json *json, const char *key, double value)
 {
     begin_value(json, key);

@@ -15,6 +15,7 @@ void json_close(struct json *json, char bracket);
 // A NULL `text` is null.
 void json_text(struct json *json, const char *key, const char *text);
 void json_number(struct json *json, const char *key, uint64_t value);
+void json_signed(struct json *json, const char *key, int64_t value);
 // One that is not finite is null.
 void json_real(struct json *json, const char *key, double value);
 // Several elements of the list that is open.

@@ -32,6 +32,7 @@ struct engine_request {
     const struct sampled_event *events; // an array
     char *const *debug_folders;
     struct engine_spares *spares; // or NULL
+    uint32_t local_ranks;         // recorders of one job that share this machine; 0 if it is alone
 };
 
 // Events replace the time samples, unless the preset builds on those.

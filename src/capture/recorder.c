@@ -43,6 +43,22 @@ static struct error *open_writer(struct recorder *recorder)
     return namer_start(recorder->writer, &options->naming, &recorder->namer);
 }
 
+static void note_text(char **fact, const char *text)
+{
+    if (text)
+        memory_replace_string(fact, memory_copy_string(text));
+}
+
+static void note_desk(const struct desk_facts *desk, struct run *run)
+{
+    note_text(&run->desk_id, desk->desk_id);
+    note_text(&run->host_label, desk->host_label);
+    note_text(&run->job_id, desk->job_id);
+    note_text(&run->job_hosts, desk->job_hosts);
+    run->desk_offset_ns = desk->desk_offset_ns;
+    run->desk_error_ns = desk->desk_error_ns;
+}
+
 static struct error *open_parts(struct recorder *recorder)
 {
     const struct record_options *options = &recorder->options;
@@ -63,6 +79,7 @@ static struct error *open_parts(struct recorder *recorder)
     run->frequency_hz = options->frequency_hz;
     run->counts_calls = options->preset->counts_calls;
     run->counts_callers = options->counting.by_caller;
+    note_desk(&options->desk, run);
 
     struct sampling_rate rate = {options->period, options->frequency_hz,
                                  options->frequency_hz != ENGINE_DEFAULT_HZ};

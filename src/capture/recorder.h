@@ -9,7 +9,18 @@
 #include "capture/launch.h"
 #include "symbolize/symbolizer.h"
 
+struct placement;
 struct repeater;
+
+// What the machine that records over ssh tells a host. As in struct run; zero for none.
+struct desk_facts {
+    const char *desk_id;
+    const char *host_label;
+    const char *job_id;
+    const char *job_hosts;
+    int64_t desk_offset_ns;
+    uint64_t desk_error_ns;
+};
 
 // Everything in it is borrowed for as long as the recorder lives.
 struct record_options {
@@ -32,12 +43,14 @@ struct record_options {
     uint64_t spike_ns;     // and save it after a frame that takes longer; 0 for never
     uint64_t repeat_count; // 0 for a recording of one run
     uint64_t warmup_count;
-    bool ignores_failure; // a run counts whatever its exit status
-    bool leaves_runtimes; // without the options of capture/languages
-    bool simulates;       // with capture/simulation.h, in place of a recorder
-    uint32_t cache_bytes; // of the simulated last level; 0 for the default
-    char **debug_folders; // an array, which `naming` borrows
-    char **formulas;      // an array
+    bool ignores_failure;              // a run counts whatever its exit status
+    bool leaves_runtimes;              // without the options of capture/languages
+    bool simulates;                    // with capture/simulation.h, in place of a recorder
+    uint32_t cache_bytes;              // of the simulated last level; 0 for the default
+    char **debug_folders;              // an array, which `naming` borrows
+    char **formulas;                   // an array
+    const struct placement *placement; // in a parallel job; else NULL
+    struct desk_facts desk;
     struct interval_options reading;
     struct symbolize_options naming;
     struct counter_options counting;

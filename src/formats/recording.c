@@ -108,6 +108,7 @@ struct error *recording_open(const char *path, const struct open_options *option
     struct run *run = &recording->profile.run;
     if (recording->profile.readings.events && !run->peak_bytes_per_second)
         run->peak_bytes_per_second = peak_cache_find(run);
+    cluster_prepare(&recording->profile);
     zones_prepare(&recording->profile);
     spans_prepare(&recording->profile);
     operator_new_strip(&recording->profile);

@@ -17,6 +17,7 @@ typedef uint32_t detail_id;
 typedef uint16_t mark_name_id;
 typedef uint32_t origin_id;
 typedef uint32_t heap_id; // has no placeholder row
+typedef uint32_t host_id; // nor has this
 
 // Frame 0 stands at the root of a stack that did not reach its real root.
 enum { FRAME_TRUNCATED = 0 };

@@ -31,6 +31,7 @@ void profile_deinit(struct profile *profile)
     arrfree(profile->stacks);
     arrfree(profile->pauses);
     arrfree(profile->repeats);
+    cluster_deinit(&profile->cluster);
     arrfree(profile->call_entries);
     arrfree(profile->call_counts);
     arrfree(profile->renames);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "model/accesses.h"
 #include "model/calls.h"
+#include "model/cluster.h"
 #include "model/heap.h"
 #include "model/names.h"
 #include "model/readings.h"
@@ -64,6 +65,9 @@ struct process {
     uint64_t ended_ns;     // 0 if it outlived the recording
     bool has_outlived_run; // one of several: it is then taken to have ended with that
     bool has_execed;
+    bool has_rank;
+    uint32_t rank; // below CLUSTER_MAX_RANKS
+    host_id host;  // a pid, like a tid, means something only together with this
 };
 
 struct thread {
@@ -111,6 +115,7 @@ struct profile {
     // Set by the reader.
     struct repeat *repeats; // no placeholder row; NULL unless it was made with --repeat
     struct left_out_run left_out;
+    struct cluster cluster;
     uint64_t last_heap_event_ns;
     uint64_t file_bytes;
     char *damage; // why it stopped before the end of the file, or NULL

@@ -22,6 +22,11 @@ const struct run_field run_fields[] = {
     FIXED(cpu_model, RUN_TEXT),
     FIXED(version, RUN_TEXT),
     FIXED(boot_id, RUN_TEXT),
+    FIXED(host_label, RUN_TEXT),
+    CHANGING(launcher, RUN_TEXT),
+    CHANGING(job_id, RUN_TEXT),
+    FIXED(job_hosts, RUN_TEXT),
+    FIXED(desk_id, RUN_TEXT),
     FIXED(no_kernel_code, RUN_TEXT),
     FIXED(no_cpu_timers, RUN_TEXT),
     FIXED(no_fill_in, RUN_TEXT),
@@ -30,6 +35,15 @@ const struct run_field run_fields[] = {
     FIXED(simulated_caches, RUN_TEXT),
     FIXED(target, RUN_NUMBER),
     FIXED(started_unix_ns, RUN_NUMBER),
+    FIXED(knows_clock_error, RUN_FLAG),
+    FIXED(clock_error_ns, RUN_NUMBER),
+    FIXED(started_monotonic_ns, RUN_NUMBER),
+    FIXED(time_offset_ns, RUN_SIGNED),
+    FIXED(desk_offset_ns, RUN_SIGNED),
+    FIXED(desk_error_ns, RUN_NUMBER),
+    FIXED(has_rank, RUN_FLAG),
+    FIXED(rank, RUN_NUMBER),
+    CHANGING(job_size, RUN_NUMBER),
     FIXED(cpu_count, RUN_NUMBER),
     FIXED(usable_cpus, RUN_NUMBER),
     FIXED(core_count, RUN_NUMBER),
@@ -156,6 +170,7 @@ void run_add(struct run *sum, const struct run *more, bool is_first)
     }
     if (is_first)
         return;
+    sum->job_size = MAXIMUM(before.job_size, more->job_size);
     sum->ending = ending_exit_status(before.ending) ? before.ending : more->ending;
     sum->is_whole_run = before.is_whole_run && more->is_whole_run;
     sum->complete = before.complete && more->complete;

@@ -22,8 +22,8 @@ static inline int ending_exit_status(struct ending ending)
     return (int)(ending.signal ? 128 + ending.signal : ending.status);
 }
 
-// Numbers and flags are all uint64_t, so that one table can store and show them. Strings are owned,
-// and NULL where unknown.
+// Numbers and flags are all of 64 bits, so that one table can store and show them. Strings are
+// owned, and NULL where unknown.
 struct run {
     char *title;   // a short name for the target
     char *command; // or a description of what was attached to
@@ -34,6 +34,11 @@ struct run {
     char *cpu_model;
     char *version; // of the recorder
     char *boot_id;
+    char *host_label;     // the host as the user named it
+    char *launcher;       // of the parallel job: "Open MPI", "Slurm"
+    char *job_id;         // what all recordings of one job share, or of one `record` with hosts
+    char *job_hosts;      // a line with the label of each host that was to be recorded with it
+    char *desk_id;        // the boot id of the machine that `desk_offset_ns` is against
     char *no_kernel_code; // why the kernel's machine code could not be read, in whole sentences
     char *no_cpu_timers;  // why there were none, and the remedy; NULL if it is just privilege
     char *no_fill_in;     // why ptrace could not add to the perf engine's trace
@@ -52,6 +57,15 @@ struct run {
     char *let_go_sanitized;  // that were not sampled from their leak check on
     uint64_t target;
     uint64_t started_unix_ns;
+    uint64_t knows_clock_error;    // the kernel held its wall clock to be synchronised
+    uint64_t clock_error_ns;       // and to be off by no more than this
+    uint64_t started_monotonic_ns; // the same moment, as the recorder saw it; 0 where unknown
+    int64_t time_offset_ns;        // what its time namespace adds to CLOCK_MONOTONIC
+    int64_t desk_offset_ns;        // the desk's CLOCK_MONOTONIC less the recorder's
+    uint64_t desk_error_ns;        // either way
+    uint64_t has_rank;             // all of its processes are of `rank`
+    uint64_t rank;
+    uint64_t job_size; // in ranks; 0 where unknown
     uint64_t cpu_count;
     uint64_t usable_cpus; // by the target's affinity and its cgroup's quota; 0 where unknown
     // Of the machine; 0 where unknown. A level's size is that of its largest single cache.
@@ -138,7 +152,7 @@ struct run {
     uint64_t complete;     // the recorder finished
 };
 
-enum run_field_type { RUN_TEXT, RUN_NUMBER, RUN_FLAG };
+enum run_field_type { RUN_TEXT, RUN_NUMBER, RUN_SIGNED, RUN_FLAG };
 
 struct run_field {
     const char *key; // in the recording and in JSON

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/suggest.h"
 #include "model/syscalls.h"
+#include "query/cluster_filter.h"
 
 // No type has more kinds.
 enum { KIND_LIMIT = 2 * SYSCALL_LIMIT };
@@ -180,6 +181,7 @@ struct error *filter_init(struct sample_filter *filter, const struct profile *pr
         filter->cpus[*cpu] = true;
     TRY(choose_run(profile, query, filter->threads));
     TRY(narrow_kinds(filter, profile, query));
+    TRY(cluster_filter_narrow(profile, query, filter->threads));
     TRY(narrow(profile, query->processes, true, filter->threads));
     return narrow(profile, query->threads, false, filter->threads);
 }

@@ -5,6 +5,7 @@
 #include "base/formula.h"
 #include "base/parse.h"
 #include "base/quantity.h"
+#include "query/cluster_filter.h"
 #include "query/zone_cover.h"
 
 static struct error *set_metric(void *query, const char *value)
@@ -40,6 +41,16 @@ static struct error *add_process(void *query, const char *value)
 static struct error *add_thread(void *query, const char *value)
 {
     return add_choices(&((struct query *)query)->threads, value);
+}
+
+static struct error *add_hosts(void *query, const char *value)
+{
+    return cluster_filter_parse_hosts(value, &((struct query *)query)->hosts);
+}
+
+static struct error *add_ranks(void *query, const char *value)
+{
+    return cluster_filter_parse_ranks(value, &((struct query *)query)->ranks);
 }
 
 static struct error *add_kinds(void *query, const char *value)
@@ -130,6 +141,8 @@ const struct option_row query_options[] = {
     {"heap", 0, "NAME", "in a malloc trace: malloc (the default), mappings, or a pool", set_heap},
     {"process", 0, "PID|NAME", "only this process; repeatable", add_process},
     {"thread", 0, "TID|NAME", "only this thread; repeatable", add_thread},
+    {"host", 0, "LIST", "only these hosts, such as db1,node[01-04]", add_hosts},
+    {"rank", 0, "LIST", "only these ranks of a parallel job, such as 0,4-7", add_ranks},
     {"cpu", 0, "LIST", "only these CPUs, such as 0,2-3", add_cpus},
     {"kind", 0, "NAME", "only events of this kind: read, zero-fill, ready, calloc...; repeatable",
      add_kinds},
@@ -163,6 +176,8 @@ void query_deinit(struct query *query)
     array_free_strings(&query->zones);
     array_free_strings(&query->formulas);
     zone_cover_destroy(query->cover);
+    array_free_strings(&query->hosts);
+    arrfree(query->ranks);
     arrfree(query->cpus);
     array_each (step, query->mining)
         free(step->subject);
@@ -173,7 +188,7 @@ void query_deinit(struct query *query)
 bool query_has_filters(const struct query *query)
 {
     return query->processes || query->threads || query->cpus || query->kinds || query->from_ns ||
-           query->has_end || query->cover || query->run;
+           query->has_end || query->cover || query->run || query->hosts || query->ranks;
 }
 
 bool query_has_same_mining(const struct query *a, const struct query *b)
@@ -208,6 +223,10 @@ char *query_describe(const struct query *query)
     AUTO_BUFFER struct buffer text = {0};
     if (query->run)
         buffer_format(&text, ", run %u", (unsigned)query->run);
+    describe_choices(&text, "host", query->hosts);
+    AUTO_FREE char *ranks = cluster_filter_spell_ranks(query->ranks);
+    if (*ranks)
+        buffer_format(&text, ", rank%s %s", strpbrk(ranks, ",-") ? "s" : "", ranks);
     describe_choices(&text, "process", query->processes);
     describe_choices(&text, "thread", query->threads);
     describe_choices(&text, "kind", query->kinds);

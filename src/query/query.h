@@ -19,15 +19,22 @@ struct mining_step {
     char *subject; // a symbol or library; NULL where the kind takes none
 };
 
+struct rank_range {
+    uint32_t first;
+    uint32_t last;
+};
+
 // Owns all that it points at. The lists are arrays (base/array.h).
 struct query {
     char *metric;
     char *heap;       // of a malloc trace; NULL for malloc's
     char **processes; // pids or names
     char **threads;
-    uint32_t *cpus;
-    char **kinds; // as series_kind_name() has them
-    uint64_t run; // of a repeated recording, from 1; 0 for all. It needs no binding
+    char **hosts; // names, or patterns of them (query/cluster_filter.h)
+    struct rank_range *ranks;
+    uint32_t *cpus; // as each host numbers them
+    char **kinds;   // as series_kind_name() has them
+    uint64_t run;   // of a repeated recording, from 1; 0 for all. It needs no binding
     uint64_t from_ns;
     uint64_t to_ns;
     bool has_end;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/array.h"
-#include "query/query.h"
+#include "query/cluster_filter.h"
 
 // Takes over `value`.
 static void add(struct query_option **options, const char *name, char *value)
@@ -35,6 +35,9 @@ struct query_option *query_list_options(const struct query *query)
     struct query_option *options = NULL;
     if (query->heap)
         add(&options, "heap", memory_copy_string(query->heap));
+    add_each(&options, "host", query->hosts);
+    if (query->ranks)
+        add(&options, "rank", cluster_filter_spell_ranks(query->ranks));
     add_each(&options, "process", query->processes);
     add_each(&options, "thread", query->threads);
     array_each (cpu, query->cpus)

@@ -10,7 +10,8 @@
 
 enum {
     STORE_VERSION = 1,
-    STORE_PARTS_VERSION = 2, // of a file of several runs, which an older reader would mix up
+    STORE_PARTS_VERSION = 2,  // of a file of several runs, which an older reader would mix up
+    STORE_MERGED_VERSION = 3, // of several recordings, whose pids an older reader would mix up
     STORE_MAGIC_BYTES = 8,
     STORE_MAX_CHUNK_BYTES = 16 << 20,
     STORE_MAX_CHUNK_ROWS = 65536,
@@ -71,6 +72,7 @@ struct chunk_type {
     bool (*decode)(struct row_decoder *decoder);
     bool is_bulky; // a program waits while it is compressed
     enum chunk_age age;
+    size_t optional_columns; // the last, which older files lack; they are then empty
 };
 
 // In the order of writing: a table refers only to those before it.

@@ -155,6 +155,8 @@ static void encode_process(struct row_encoder *encoder, size_t row)
     buffer_varint(encoder->columns, row);
     buffer_varint(encoder->columns, encoder->profile->processes[row].pid);
     store_encode_text(encoder->columns, encoder->profile->processes[row].name);
+    const struct process *process = &encoder->profile->processes[row];
+    buffer_varint(&encoder->columns[1], process->has_rank ? process->rank + 1 : 0);
 }
 
 static bool decode_process(struct row_decoder *decoder)
@@ -163,11 +165,15 @@ static bool decode_process(struct row_decoder *decoder)
     process_id id = reader_index(decoder->columns, arrlenu(profile->processes) + 1);
     uint32_t pid = reader_index(decoder->columns, (size_t)UINT32_MAX + 1);
     struct bytes name = reader_sized(decoder->columns);
+    struct reader *ranks = &decoder->columns[1];
+    uint32_t rank = ranks->left ? reader_index(ranks, CLUSTER_MAX_RANKS + 1) : 0;
     if (!row_decoder_ok(decoder) || id == 0)
         return false;
     if (id == arrlenu(profile->processes))
         arrput(profile->processes, (struct process){0});
     profile->processes[id].pid = pid;
+    profile->processes[id].has_rank = rank;
+    profile->processes[id].rank = rank ? rank - 1 : 0;
     memory_replace_string(&profile->processes[id].name, store_copy_text(name));
     return true;
 }
@@ -279,8 +285,8 @@ const struct chunk_type profile_chunks[PROFILE_CHUNK_COUNT] = {
                      .age = CHUNK_LASTS_UNTIL_RENEWAL},
     [CHUNK_STACKS] = {"STAK", 1, 1, count_stacks, encode_stack, decode_stack,
                       .age = CHUNK_LASTS_UNTIL_RENEWAL},
-    [CHUNK_PROCESSES] = {"PROC", 1, 1, count_processes, encode_process, decode_process,
-                         .age = CHUNK_LASTS_UNTIL_RENEWAL},
+    [CHUNK_PROCESSES] = {"PROC", 2, 1, count_processes, encode_process, decode_process,
+                         .age = CHUNK_LASTS_UNTIL_RENEWAL, .optional_columns = 1},
     [CHUNK_THREADS] = {"THRD", 1, 1, count_threads, encode_thread, decode_thread,
                        .age = CHUNK_LASTS_UNTIL_RENEWAL},
     [CHUNK_SERIES] = {"SERI", 1, 0, count_series, encode_series, decode_series},

@@ -73,9 +73,11 @@ static enum outcome decode_rows(struct store_reader *reader, const struct chunk_
     decoder->previous = decoder->previous_value = decoder->highest = 0;
     decoder->group = reader_index(&payload, UINT32_MAX);
     uint32_t rows = reader_index(&payload, STORE_MAX_CHUNK_ROWS + 1);
-    for (size_t i = 0; i < STORE_MAX_COLUMNS; i++)
-        decoder->columns[i] =
-            reader_of(i < type->column_count ? reader_sized(&payload) : (struct bytes){0});
+    for (size_t i = 0; i < STORE_MAX_COLUMNS; i++) {
+        bool is_there = i + type->optional_columns < type->column_count ||
+                        (i < type->column_count && payload.left);
+        decoder->columns[i] = reader_of(is_there ? reader_sized(&payload) : (struct bytes){0});
+    }
     if (payload.failed)
         return CHUNK_DAMAGED;
     reader->rows += rows;

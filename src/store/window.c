@@ -128,6 +128,8 @@ static void describe_stretch(const struct profile *whole, const struct slice *fi
     }
     uint64_t start_ns = run->dropped_ns = first->start_ns;
     run->started_unix_ns += start_ns;
+    run->started_monotonic_ns += run->started_monotonic_ns ? start_ns : 0;
+    run->job_size = whole->run.job_size;
     run->elapsed_ns = whole->run.elapsed_ns - MINIMUM(whole->run.elapsed_ns, start_ns);
     run->recorded_ns = MINIMUM(run->recorded_ns, run->elapsed_ns);
     run->is_whole_run &= !start_ns;

@@ -286,6 +286,8 @@ static void write_run_json(const struct run *run, struct json *json)
                       run->target < COUNT_OF(targets) ? targets[run->target] : NULL);
         else if (field->type == RUN_TEXT)
             json_text(json, field->key, *run_text(run, field));
+        else if (field->type == RUN_SIGNED)
+            json_signed(json, field->key, (int64_t)*run_number(run, field));
         else if (field->type == RUN_FLAG)
             json_flag(json, field->key, *run_number(run, field));
         else

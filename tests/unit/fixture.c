@@ -128,6 +128,7 @@ void fixture_deinit(struct fixture *fixture)
 struct error *fixture_query(struct fixture *fixture, const char *options)
 {
     if (!fixture->index.profile) {
+        cluster_prepare(&fixture->profile);
         spans_prepare(&fixture->profile);
         zones_prepare(&fixture->profile);
         operator_new_strip(&fixture->profile);
