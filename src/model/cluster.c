@@ -165,9 +165,12 @@ static enum clock_basis find_worst_basis(const struct cluster *cluster)
 
 bool cluster_bound_clocks(const struct cluster *cluster, uint64_t *uncertainty_ns)
 {
-    *uncertainty_ns = 0;
-    array_each (host, cluster->hosts)
-        *uncertainty_ns = MAXIMUM(*uncertainty_ns, host->uncertainty_ns);
+    uint64_t worst_ns = 0, next_ns = 0;
+    array_each (host, cluster->hosts) {
+        next_ns = MAXIMUM(next_ns, MINIMUM(worst_ns, host->uncertainty_ns));
+        worst_ns = MAXIMUM(worst_ns, host->uncertainty_ns);
+    }
+    *uncertainty_ns = worst_ns + next_ns;
     return find_worst_basis(cluster) != CLOCK_UNBOUNDED;
 }
 

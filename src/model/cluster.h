@@ -6,7 +6,7 @@
 
 enum { CLUSTER_MAX_RANKS = 1 << 20, CLUSTER_MAX_MEMBERS = 100000 };
 
-// What ties a host's times to those of the first host, from the best to the worst.
+// What ties a host's times to those of the others, from the best to the worst.
 enum clock_basis {
     CLOCK_SHARED,       // the same kernel, so it is exact
     CLOCK_MEASURED,     // over ssh
@@ -18,7 +18,7 @@ struct host {
     char *name; // as the user named it, or else its own. No two are alike
     enum clock_basis basis;
     int64_t offset_ns;       // its wall clock less that of the first host, by that basis
-    uint64_t uncertainty_ns; // either way, against the first host; 0 if CLOCK_UNBOUNDED
+    uint64_t uncertainty_ns; // either way, against the desk or UTC; 0 if that is unknown
     // Events number the CPUs through all hosts: its CPU n is `first_cpu` + n.
     uint32_t first_cpu;
 };

@@ -39,6 +39,7 @@ struct run {
     char *job_id;         // what all recordings of one job share, or of one `record` with hosts
     char *job_hosts;      // a line with the label of each host that was to be recorded with it
     char *desk_id;        // the boot id of the machine that `desk_offset_ns` is against
+    char *left_out_files; // by a merge: a line "NAME: WHY" for each
     char *no_kernel_code; // why the kernel's machine code could not be read, in whole sentences
     char *no_cpu_timers;  // why there were none, and the remedy; NULL if it is just privilege
     char *no_fill_in;     // why ptrace could not add to the perf engine's trace
@@ -66,6 +67,10 @@ struct run {
     uint64_t has_rank;             // all of its processes are of `rank`
     uint64_t rank;
     uint64_t job_size; // in ranks; 0 where unknown
+    // The ranks on its host, each with a recorder; 0 where unknown.
+    uint64_t local_ranks;
+    uint64_t other_jobs;     // ran besides `job_id`; their processes have no ranks
+    uint64_t unwatched_cpus; // got no ring, for want of locked memory
     uint64_t cpu_count;
     uint64_t usable_cpus; // by the target's affinity and its cgroup's quota; 0 where unknown
     // Of the machine; 0 where unknown. A level's size is that of its largest single cache.

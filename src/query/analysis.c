@@ -32,8 +32,8 @@ static uint64_t *sum_by_stack(const struct analysis *analysis)
     uint64_t *sums = ALLOCATE(uint64_t, stack_count);
     const stack_id *stacks = filter->series->stack;
     size_t first = filter->first, end = filter->end, all = arrlenu(stacks);
-    if (filter->is_timed || filter->is_weighted || filter->derived || query->processes ||
-        query->threads || query->cpus || query->kinds || query->cover || end - first < all / 2) {
+    if (filter->is_timed || filter->is_weighted || filter->derived || query_picks_tasks(query) ||
+        query->cpus || query->kinds || query->cover || end - first < all / 2) {
         for (size_t row = first; row < end; row++)
             sums[stacks[row]] += filter_weight(filter, row);
         return sums;

@@ -185,6 +185,11 @@ void query_deinit(struct query *query)
     *query = (struct query){0};
 }
 
+bool query_picks_tasks(const struct query *query)
+{
+    return query->hosts || query->ranks || query->processes || query->threads;
+}
+
 bool query_has_filters(const struct query *query)
 {
     return query->processes || query->threads || query->cpus || query->kinds || query->from_ns ||

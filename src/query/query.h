@@ -60,6 +60,8 @@ void query_free_options(struct query_option **options);
 
 void query_deinit(struct query *query);
 bool query_has_filters(const struct query *query);
+// Whether it names hosts, ranks, processes or threads.
+bool query_picks_tasks(const struct query *query);
 bool query_has_same_mining(const struct query *a, const struct query *b);
 // In words, for free(): "thread 12, from 1.00 s, libm charged to its callers". Empty for none.
 char *query_describe(const struct query *query);

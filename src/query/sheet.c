@@ -218,7 +218,7 @@ struct error *sheet_init(struct sheet *sheet, const struct profile *profile,
         profile,
         .total.cpu = READING_NO_CPU,
         .has_lanes = layout.by & BY_LANE,
-        .is_narrowed = query->threads || query->processes || query->cpus || query->cover,
+        .is_narrowed = query_picks_tasks(query) || query->cpus || query->cover,
     };
     TRY(check_request(profile, query, layout.by));
     TRY(sheet_make_columns(sheet, query));

@@ -210,6 +210,8 @@ static struct query for_all_time(const struct query *query, bool keeps_kinds)
 {
     return (struct query){.processes = query->processes,
                           .threads = query->threads,
+                          .hosts = query->hosts,
+                          .ranks = query->ranks,
                           .cpus = query->cpus,
                           .run = query->run,
                           .kinds = keeps_kinds ? query->kinds : NULL};
