@@ -59,7 +59,7 @@ static void list_ranks(struct profile *profile, const struct cluster_member *mem
 {
     const struct run *run = &member->run;
     struct rank whole = {(uint32_t)run->rank, member->host,   0,
-                         member->start_ns,    member->end_ns, run->complete != 0};
+                         member->start_ns,    member->end_ns, run->complete && !member->is_damaged};
     bool is_one_rank = run->has_rank && run->rank < CLUSTER_MAX_RANKS;
     if (is_one_rank && member->first_process == member->end_process)
         arrput(profile->cluster.ranks, whole);
@@ -113,6 +113,7 @@ void cluster_prepare(struct profile *profile)
     struct cluster *cluster = &profile->cluster;
     if (!cluster->hosts)
         arrput(cluster->hosts, (struct host){memory_copy_string(cluster_name_host(&profile->run))});
+    profile->lacks_cpus |= !cluster_tells_cpus(cluster);
     arrfree(cluster->ranks);
     struct extent *extents = NULL;
     array_each (member, cluster->members)
@@ -140,6 +141,11 @@ void cluster_deinit(struct cluster *cluster)
         run_deinit(&member->run);
     }
     arrfree(cluster->members);
+}
+
+bool cluster_tells_cpus(const struct cluster *cluster)
+{
+    return arrlenu(cluster->hosts) < 2 || arrlast(cluster->hosts).first_cpu;
 }
 
 host_id cluster_host_of_cpu(const struct cluster *cluster, uint32_t cpu)

@@ -53,6 +53,8 @@ void cluster_deinit(struct cluster *cluster);
 const char *cluster_name_host(const struct run *run);
 // NULL if it is not there.
 const struct rank *cluster_find_rank(const struct cluster *cluster, uint32_t number);
+// False if the hosts have more CPUs than events can number.
+bool cluster_tells_cpus(const struct cluster *cluster);
 // The host of a CPU as events number it.
 host_id cluster_host_of_cpu(const struct cluster *cluster, uint32_t cpu);
 // How far the times of any two hosts may be off from each other. Returns false if that is unknown.

@@ -144,10 +144,16 @@ void series_set_count(struct series *series, size_t count)
     arrsetlen(series->detail, count);
 }
 
-void series_deinit(struct series *series)
+void series_reserve(struct series *series, size_t count)
 {
-    free(series->name);
-    free(series->spelling);
+    arrsetcap(series->time_ns, count);
+    arrsetcap(series->stack, count);
+    arrsetcap(series->thread, count);
+    arrsetcap(series->cpu, count);
+}
+
+void series_drop_rows(struct series *series)
+{
     arrfree(series->time_ns);
     arrfree(series->stack);
     arrfree(series->thread);
@@ -157,4 +163,11 @@ void series_deinit(struct series *series)
     arrfree(series->value);
     arrfree(series->peer);
     arrfree(series->detail);
+}
+
+void series_deinit(struct series *series)
+{
+    free(series->name);
+    free(series->spelling);
+    series_drop_rows(series);
 }

@@ -158,6 +158,10 @@ struct span_row series_row(const struct series *series, size_t row);
 size_t series_count_before(const struct series *series, uint64_t time_ns);
 // It may only shrink.
 void series_set_count(struct series *series, size_t count);
+// Makes room for so many samples in all.
+void series_reserve(struct series *series, size_t count);
+// Frees its rows.
+void series_drop_rows(struct series *series);
 void series_deinit(struct series *series);
 
 struct kind_name {
