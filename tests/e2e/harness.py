@@ -196,6 +196,7 @@ class TestCase(unittest.TestCase):
             "PATH": os.environ["PATH"],
             "HOME": str(self.folder),
             "LC_ALL": "C.UTF-8",
+            "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=/dev/null",  # and so no Avahi
             **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
         }
 
