@@ -161,6 +161,7 @@ TEST(stops_on_a_crowded_machine_are_doubted)
 {
     AUTO_FIXTURE struct fixture fixture;
     fixture_init(&fixture, sound);
+    free(fixture.profile.run.engine);
     fixture.profile.run.engine = memory_copy_string("ptrace");
     fixture.profile.run.cpu_ns = fixture.profile.run.queued_ns = 1000000000;
     expect_only(&fixture, "", "crowded", "off by more than chance");
