@@ -24,7 +24,8 @@ static struct level descend(struct level above, call_id call, function_id functi
     level.entry = above.entry ? above.entry : function;
     level.traits |= role.traits;
     // A team's runtime lies above all that its threads do, also before they reach the user's code.
-    bool yields = !above.purpose || (above.purpose == PURPOSE_IDLE && role.traits & TRAIT_OPENMP);
+    bool yields = !above.purpose || (above.purpose == PURPOSE_IDLE &&
+                                     (role.traits & TRAIT_OPENMP || role.purpose == PURPOSE_MPI));
     if (role.purpose && (yields || role.purpose == PURPOSE_TRACING)) {
         level.purpose = role.purpose;
         level.function = function;

@@ -39,9 +39,10 @@ char *advice_describe_gain(const struct advice *advice, const struct analysis *a
         return memory_copy_string("What that could gain takes a time profile to say.");
     const struct run *run = &analysis->index->profile->run;
     bool is_whole = is_whole_recording(analysis->query);
-    bool is_speed = advice->basis == ADVICE_OF_ELAPSED_TIME ||
-                    (advice->basis == ADVICE_OF_CPU_TIME && run->cpu_ns && run->is_whole_run &&
-                     fabs(busy_cores(run) - 1) <= SERIAL_TOLERANCE);
+    bool is_speed =
+        advice->basis == ADVICE_OF_ELAPSED_TIME ||
+        (advice->basis == ADVICE_OF_CPU_TIME && run->cpu_ns && run->is_whole_run &&
+         !analysis->index->profile->cluster.ranks && fabs(busy_cores(run) - 1) <= SERIAL_TOLERANCE);
     double factor = 1 / (1 - fmin(advice->saving, MOST_SAVING_AS_FACTOR));
     if (is_whole && is_speed && advice->saving <= MOST_SAVING_AS_FACTOR && factor >= LEAST_FACTOR)
         return memory_format("At best the run gets %.1fx faster.", factor);

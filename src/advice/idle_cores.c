@@ -168,7 +168,7 @@ void check_idle_cores(struct review *review)
     const struct run *run = &review->profile->run;
     double least_ns = LEAST_SERIAL_NS * (double)whole->runs;
     if (!review->time || !whole->ns_per_unit || whole->cores < 2 || whole->elapsed_ns < least_ns ||
-        has_better_advice(review) || whole_was_crowded(run))
+        review->profile->cluster.ranks || has_better_advice(review) || whole_was_crowded(run))
         return;
     struct serial_search search = {review};
     serial_time_init(&search.serial, review);

@@ -97,7 +97,8 @@ static struct worker *find_workers(struct review *review, const struct task *tas
             continue;
         const struct charge *charge = charges_of_row(charges, row);
         function_id task = task_of(time, tasks, time->calls->leaf[samples->stack[row]]);
-        if (!task || (charge && charge->purpose == PURPOSE_IDLE))
+        if (!task ||
+            (charge && (charge->purpose == PURPOSE_IDLE || charge->purpose == PURPOSE_MPI)))
             continue;
         thread_id thread = samples->thread[row];
         uint64_t *number = map_slot(&numbers, map_pair(task, thread));
@@ -194,9 +195,10 @@ static void advise(struct review *review, const struct task *task)
                           whole_name(review, review->time, call),
                           quantity_duration((uint64_t)(task->busiest * period_ns)).text,
                           quantity_duration((uint64_t)(task->lightest * period_ns)).text),
-        .evidence = memory_format("With even shares it would end %s sooner. Time spent spinning "
-                                  "for the others is not counted as work.",
-                                  quantity_duration((uint64_t)(task->lost * period_ns)).text),
+        .evidence = memory_format(
+            "With even shares it would end %s sooner. Time spent spinning "
+            "for the others is not counted as work.",
+            quantity_duration((uint64_t)(task->lost * period_ns) / whole->ranks).text),
         .fix = memory_copy_string(task->is_openmp
                                       ? "Deal the rounds out as threads come free, with "
                                         "schedule(dynamic) or schedule(guided)."

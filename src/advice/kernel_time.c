@@ -24,7 +24,7 @@ static const struct charge *find_heaviest(const struct charges *charges)
     const struct charge *best = NULL;
     array_each (charge, charges->list)
         if (charge->kernel && charge->purpose != PURPOSE_TRACING &&
-            (!best || charge->kernel > best->kernel))
+            charge->purpose != PURPOSE_MPI && (!best || charge->kernel > best->kernel))
             best = charge;
     return best;
 }
@@ -69,7 +69,7 @@ static void infer_cause(struct review *review, double kernel, struct advice *adv
 {
     double gates = 0;
     array_each (charge, review->whole_run->charges.list)
-        gates += (double)charge->gate;
+        gates += charge->purpose == PURPOSE_MPI ? 0 : (double)charge->gate;
     advice->evidence =
         memory_format("The functions that make system calls have %s of the CPU time.",
                       whole_share(review, gates).text);
@@ -88,6 +88,10 @@ void check_kernel_time(struct review *review)
     if (!review->time)
         return;
     double kernel = sampled_in_kernel(review) + whole->hidden + whole->in_callers;
+    // MPI polls through the kernel while it waits, and fewer calls would not end the wait sooner.
+    struct charge mpi = charges_sum(&whole->charges, PURPOSE_MPI);
+    double polling = whole_kernel_of(whole, &mpi) + whole_hidden_behind(review, mpi.gate);
+    kernel -= polling;
     double rest = kernel - whole->explained;
     if (rest < LEAST_SHARE * (double)review->total || rest < kernel / 2 ||
         !whole_matters(review, rest) ||
@@ -96,14 +100,14 @@ void check_kernel_time(struct review *review)
     // The way into the kernel and back is sampled in the function that makes the call.
     double gates = 0;
     array_each (charge, whole->charges.list)
-        gates += whole->in_callers ? 0 : (double)charge->gate;
+        gates += whole->in_callers || charge->purpose == PURPOSE_MPI ? 0 : (double)charge->gate;
     AUTO_FREE char *way_in =
         memory_format(" (%s with the way in and back)", whole_share(review, kernel + gates).text);
     struct advice advice = {
-        .finding = memory_format("The kernel takes %s of the CPU time%s%s.",
-                                 whole_share(review, kernel).text,
-                                 gates * 100 >= (double)review->total ? way_in : "",
-                                 whole->hidden ? ", and this user may not sample it" : ""),
+        .finding = memory_format(
+            "%s kernel takes %s of the CPU time%s%s.", polling > 0 ? "Outside MPI, the" : "The",
+            whole_share(review, kernel).text, gates * 100 >= (double)review->total ? way_in : "",
+            whole->hidden ? ", and this user may not sample it" : ""),
     };
     const struct charge *heaviest = find_heaviest(&whole->charges);
     if (heaviest)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "model/markers.h"
 #include "model/syscalls.h"
+#include "query/mpi_name.h"
 #include "query/wrappers.h"
 
 // Patterns stand between bars, and are for names without leading underscores. The first row that
@@ -117,6 +118,8 @@ static struct role work_out(const struct review *review, const struct intern_tab
     const char *whole = names_text(names, names->functions[function].name);
     if (module->kind == MODULE_MARKERS)
         return of_marker(whole);
+    if (module_is_mpi(module) || *mpi_name_of(index, function).text)
+        return (struct role){PURPOSE_MPI};
     if (review_is_users(review, function) && strcmp(whole, "_start") != 0)
         return (struct role){PURPOSE_NONE, TRAIT_USERS};
     whole += strspn(whole, "_");
@@ -126,7 +129,7 @@ static struct role work_out(const struct review *review, const struct intern_tab
         return (struct role){role.purpose, role.traits | TRAIT_KERNEL};
     }
     struct role role = look_up(library_rows, COUNT_OF(library_rows), name);
-    if (fits("libgomp[.-]*|libomp[.-]*|libiomp5*", module_name(module)))
+    if (module_is_openmp(module))
         return of_openmp(role, name);
     // The vDSO answers these, so they are seldom system calls.
     if (!role.purpose && wrappers_is_runtime(module) &&

@@ -13,6 +13,7 @@ enum purpose {
     PURPOSE_UNLOCK,
     PURPOSE_IDLE, // to wait for the rest of a team, which may be done by spinning
     PURPOSE_DEAL, // to hand a team its work
+    PURPOSE_MPI,  // all that its library does, which is mostly to poll
     PURPOSE_READ,
     PURPOSE_WRITE,
     PURPOSE_SYSTEM_CALL, // any other

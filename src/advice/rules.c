@@ -23,7 +23,7 @@ const struct advice_rule advice_rules[] = {
     {"indirect-access", "Indirect access", check_indirect_access},
     {"contended-atomic", "Contended atomic", check_contended_atomic},
 
-    // From the whole recording. The last three pass over what the others have explained.
+    // From the whole recording. Later ones pass over what the others have explained.
     {"short-lived-threads", "Short-lived threads", check_short_lived_threads},
     {"allocation-churn", "Allocation churn", check_allocation_churn},
     {"small-io", "Small reads or writes", check_small_io},
@@ -31,6 +31,7 @@ const struct advice_rule advice_rules[] = {
     {"tiny-hot-call", "Tiny function", check_tiny_hot_call},
     {"kernel-time", "Time in the kernel", check_kernel_time},
     {"imbalance", "Uneven threads", check_imbalance},
+    {"rank-imbalance", "Uneven ranks", check_rank_imbalance},
     {"idle-cores", "Idle cores", check_idle_cores},
 };
 

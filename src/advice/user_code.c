@@ -1,55 +1,11 @@
 #include "advice/user_code.h"
 
 #include "base/array.h"
-#include "base/text.h"
-
-static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (text_starts_with(text, prefixes[i]))
-            return true;
-    return false;
-}
-
-bool is_system_file(const char *path)
-{
-    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/usr/local/include/",
-                                          "/rustc/", "/rust/deps/"};
-    // Of a compiler, wherever that is installed, and of the crates that Cargo fetches.
-    static const char *const parts[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/",
-                                        "/.cargo/registry/"};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strstr(path, parts[i]))
-            return true;
-    return starts_with_any(path, folders, COUNT_OF(folders));
-}
-
-bool module_is_users(const struct module *module)
-{
-    static const char *const folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib/",
-                                          "/lib64/",  "/bin/",     "/sbin/"};
-    static const char *const runtimes[] = {
-        "libc.so",    "libm.so",   "libmvec.so",   "libstdc++.so", "libc++.so", "libgcc_s.",
-        "libgomp.so", "libomp.so", "libgfortran.", "ld-linux",     "ld-musl",   "libdogfish-"};
-    return (module->kind == MODULE_FILE || module->kind == MODULE_DESCRIBED) &&
-           !starts_with_any(module->path, folders, COUNT_OF(folders)) &&
-           !starts_with_any(module_name(module), runtimes, COUNT_OF(runtimes));
-}
 
 bool review_is_users(const struct review *review, function_id function)
 {
-    // What tells a runtime's function where it is linked in and has no debug info.
-    static const char *const reserved[] = {"__",    "_int_",  "_IO_",   "_gfortran",
-                                           "std::", "core::", "alloc::"};
-    const struct names *names = &review->profile->names;
-    const struct function *row = &names->functions[function];
-    const char *name = names_text(names, row->name);
-    if (!module_is_users(index_module_of(review->index, function)) ||
-        review->is_interpreter[row->module] || index_is_stub(review->index, function))
-        return false;
-    if (row->file)
-        return !is_system_file(names_text(names, row->file));
-    return !starts_with_any(name, reserved, COUNT_OF(reserved));
+    return !review->is_interpreter[review->profile->names.functions[function].module] &&
+           function_is_users(review->index, function);
 }
 
 // The innermost level that the user can edit, or 0.

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "advice/hot_code.h"
+#include "query/ownership.h"
 
-// A header or source of the system, a compiler or a package manager.
-bool is_system_file(const char *path);
-// Not the kernel, and no library of the system or of a language.
-bool module_is_users(const struct module *module);
 // Not the kernel, a stub, a system library or a function from a system header.
 bool review_is_users(const struct review *review, function_id function);
 // Whether any level of an inline chain is.

@@ -14,6 +14,18 @@ static double find_elapsed_ns(const struct review *review)
     return (double)MINIMUM(end_ns - MINIMUM(end_ns, range.from_ns), run->recorded_ns);
 }
 
+static size_t count_ranks(const struct review *review)
+{
+    const struct profile *profile = review->profile;
+    CLEANUP(map_deinit) struct map ranks = {0};
+    for (thread_id id = 1; profile->cluster.ranks && id < arrlenu(profile->threads); id++) {
+        const struct process *process = &profile->processes[profile->threads[id].process];
+        if (process->has_rank && review->asked->filter.threads[id])
+            map_put(&ranks, process->rank, 1);
+    }
+    return MAXIMUM(ranks.count, 1U);
+}
+
 // An OpenMP lock jumps on to a function without a name, which looks like any other wait.
 void whole_charge(struct review *review, const struct analysis *analysis, struct charges *charges)
 {
@@ -62,6 +74,7 @@ void whole_run_begin(struct review *review)
     whole->roles = purpose_find_roles(review);
     whole->elapsed_ns = find_elapsed_ns(review);
     whole->runs = review->query->run ? 1 : repeats_count(review->profile);
+    whole->ranks = count_ranks(review);
     whole->cores = run->usable_cpus ? run->usable_cpus : run->cpu_count;
     if (review->time)
         weigh_time(review, whole);
@@ -80,7 +93,7 @@ void whole_weigh_elapsed(struct review *review, double saved_ns, struct advice *
 {
     double elapsed_ns = review->whole_run->elapsed_ns;
     advice->basis = ADVICE_OF_ELAPSED_TIME;
-    advice->saving = elapsed_ns ? saved_ns / elapsed_ns : 0;
+    advice->saving = elapsed_ns ? saved_ns / (double)review->whole_run->ranks / elapsed_ns : 0;
 }
 
 struct quantity whole_share(struct review *review, double weight)
@@ -146,7 +159,9 @@ char *whole_command(const struct review *review, const char *preset)
 {
     const struct run *run = &review->profile->run;
     // Another tool's command line is not quoted, and may be that of the tool itself.
-    if (!run->command || review->profile->foreign_format || run->target == RUN_MACHINE)
+    // That of a rank lacks its launcher.
+    if (!run->command || review->profile->foreign_format || run->target == RUN_MACHINE ||
+        run->has_rank || review->profile->cluster.members)
         return NULL;
     if (run->target == RUN_LAUNCHED)
         return memory_format("--preset %s -- %s", preset, run->command);

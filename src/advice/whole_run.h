@@ -14,6 +14,7 @@ struct whole_run {
     double explained;   // of the kernel's time, by the advice so far
     double elapsed_ns;  // of the query's range
     size_t runs;        // that it is of
+    size_t ranks;       // that the filters admit; at least 1
     uint64_t cores;     // that the program may use
     double sample;      // what one weighs
     double ns_per_unit; // 0 where weights are no time
@@ -25,7 +26,8 @@ void whole_run_begin(struct review *review);
 void whole_charge(struct review *review, const struct analysis *analysis, struct charges *charges);
 void whole_run_free(struct whole_run *whole);
 
-// Sets the basis and the saving of advice that could at most shorten the run by `saved_ns`.
+// Sets the basis and the saving of advice that could at most shorten the run by `saved_ns`. That
+// is a sum over all ranks, which run side by side.
 void whole_weigh_elapsed(struct review *review, double saved_ns, struct advice *advice);
 struct quantity whole_share(struct review *review, double weight);
 // Whether there is enough of it to speak of.
@@ -76,4 +78,5 @@ void check_small_io(struct review *review);
 void check_tiny_hot_call(struct review *review);
 void check_kernel_time(struct review *review);
 void check_imbalance(struct review *review);
+void check_rank_imbalance(struct review *review);
 void check_idle_cores(struct review *review);

@@ -1,5 +1,7 @@
 #include "views/view.h"
 
+#include "views/rank_views.h"
+
 const struct view views[] = {
     {"summary", "how the run went, and its hottest functions", view_summary, 10, .is_summary = true,
      .advises = true},
@@ -23,6 +25,13 @@ const struct view views[] = {
     {"processes", "time in each process", view_processes, 30},
     {"threads", "time in each thread", view_threads, 30},
     {"cpus", "time on each CPU core that was used", view_cpus, 0},
+    {"ranks", "each MPI rank's compute, MPI, I/O and OpenMP waiting; the straggler", view_ranks,
+     32},
+    {"rank-time", "that split over time, in up to --limit steps", view_rank_time, 25},
+    {"rank-lines", "that split for each line of your code", view_rank_lines, 30,
+     .takes_function = true},
+    {"rank-functions", "the min, mean and max of each function over the ranks", view_rank_functions,
+     30},
     {"time", "in a trace: user code, system calls, faults, interrupts, waiting", view_time, 0,
      .ignores_stacks = true, .takes_all_kinds = true},
     {"waits", "what threads waited for, and on which line", view_waits, 30},

@@ -2,6 +2,7 @@
 #include "base/quantity.h"
 #include "query/split.h"
 #include "views/advice_rows.h"
+#include "views/rank_views.h"
 #include "views/zone_rows.h"
 
 enum { SUMMARY_ROWS = 5 };
@@ -182,6 +183,7 @@ struct error *view_summary(const struct view_request *request, struct table *tab
 {
     view_runs_summarize(request, table);
     TRY((request->analysis->heap ? view_heap_summary : summarize_time)(request, table));
+    view_ranks_summarize(request, table);
     zone_rows_summarize(request, table);
     TRY(view_counters_summarize(request, table));
     advice_rows_summarize(request, table);

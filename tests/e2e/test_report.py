@@ -43,6 +43,9 @@ ZONE_VIEWS = ["zones", "frames", "spike", "values"]
 # See test_calls.py.
 CALL_VIEWS = ["calls", "flat"]
 
+# See unit/test_ranks.c.
+RANK_VIEWS = ["ranks", "rank-time", "rank-lines", "rank-functions"]
+
 COLOUR = re.compile(r"\x1b\[\d+m")
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -81,6 +84,7 @@ class Views(StoredRecording):
     def test_every_view_is_tested(self):
         listing = self.dogfish("report", "--help").stdout.split("Views:\n")[1].split("\n\n")[0]
         elsewhere = [*TRACE_VIEWS, *HEAP_VIEWS, *ZONE_VIEWS, *CALL_VIEWS, "counters", "advice", "layout", "runs"]
+        elsewhere += RANK_VIEWS
         self.assertCountEqual(re.findall(r"^  (\S+)", listing, re.MULTILINE), [*VIEW_KEYS, *elsewhere])
 
     def test_views_of_allocations_say_how_to_record_them(self):

@@ -180,7 +180,8 @@ TEST(every_view_takes_profiles_with_next_to_nothing)
         for (size_t i = 0; i < diff_view_count * diff_format_count; i++) {
             const struct diff_view *view = &diff_views[i / diff_format_count];
             if (view->build == diff_zones || view->build == diff_frames ||
-                view->build == diff_calls || view->build == diff_counters)
+                view->build == diff_calls || view->build == diff_counters ||
+                view->build == diff_strong_scaling || view->build == diff_weak_scaling)
                 continue;
             diff.request.sizes = view->build == diff_growth || seed % 2 ? sizes : NULL;
             const char *text =

@@ -1,5 +1,6 @@
 // What each query means, by example. test_query_model.c checks the same on random stacks.
 #include "fixture.h"
+#include "views/rank_views.h"
 
 #define ALL ((struct view_request){0})
 
@@ -124,7 +125,8 @@ TEST(a_profile_without_samples_has_empty_views)
     assert_string_equal(fixture_folded(&fixture, "--charge-no-debug --collapse-recursion"), "");
     for (size_t i = 0; i < view_count; i++) {
         if (views[i].takes_function || views[i].ignores_stacks || views[i].build == view_waits ||
-            views[i].build == view_runs)
+            views[i].build == view_runs || views[i].build == view_ranks ||
+            views[i].build == view_rank_functions)
             continue;
         assert_ok(fixture_view(&fixture, views[i].name, ALL));
         assert_int_equal(table_row_count(&fixture.table), 0);

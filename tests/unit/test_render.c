@@ -37,6 +37,10 @@ static void make_awkward_profile(struct fixture *fixture)
     zone_fixture_add(fixture, "0 frame -, 1 begin \033[2J関数\xff, 9 frame -, 20 frame -,"
                               "21 value \033[2J is=-1e300, 1900000000 frame -");
     add_awkward_readings(&fixture->profile.readings);
+    for (process_id id = 1; id < arrlenu(fixture->profile.processes); id++) {
+        fixture->profile.processes[id].has_rank = true;
+        fixture->profile.processes[id].rank = id;
+    }
     fixture->profile.run.counts_calls = fixture->profile.run.counts_callers = true;
     for (frame_id frame = 1; frame < arrlenu(fixture->profile.frames); frame++) {
         arrput(fixture->profile.call_entries, ((struct call_entry){frame, frame % 3}));

@@ -164,7 +164,7 @@ void diff_write_markdown(const struct diff_report *report, struct terminal termi
 {
     const struct diff_request *request = report->request;
     AUTO_BUFFER struct buffer text = {0};
-    AUTO_FREE char *headline = diff_headline(request, append_name);
+    AUTO_FREE char *headline = diff_report_headline(report, append_name);
     AUTO_FREE char *verdict = diff_verdict(request);
     append_title(&text, request);
     buffer_format(&text, "%s\n", headline);
@@ -172,7 +172,7 @@ void diff_write_markdown(const struct diff_report *report, struct terminal termi
     AUTO_ARRAY const struct table **tables = diff_list_tables(report->table);
     array_each (table, tables) {
         AUTO_FREE char *cut = diff_describe_cut(*table);
-        append_paragraph(&text, (*table)->caption);
+        append_paragraph(&text, diff_report_caption(report, *table));
         if (table_row_count(*table)) {
             buffer_append_string(&text, "\n");
             append_table(&text, *table, terminal.has_full_names);

@@ -44,6 +44,8 @@ const struct diff_view diff_views[] = {
     {"trend", "the course of each function over all recordings", diff_trend, 30},
     {"growth", "with --sizes: the law and the exponent of each function", diff_growth, 30},
     {"points", "each function in each recording, per element too", diff_points, 5},
+    {"scaling", "speed-up and efficiency as ranks or threads grow", diff_strong_scaling, 15, true},
+    {"weak-scaling", "the same, where the problem grows with them", diff_weak_scaling, 15, true},
 };
 
 const size_t diff_view_count = COUNT_OF(diff_views);
@@ -60,6 +62,17 @@ const struct table **diff_list_tables(const struct table *table)
         if (!section->comes_first)
             arrput(tables, section); // NOLINT(bugprone-sizeof-expression)
     return tables;
+}
+
+char *diff_report_headline(const struct diff_report *report, name_writer *write_name)
+{
+    return report->view->has_headline ? memory_copy_string(report->table->sections->caption)
+                                      : diff_headline(report->request, write_name);
+}
+
+const char *diff_report_caption(const struct diff_report *report, const struct table *table)
+{
+    return report->view->has_headline && table == report->table->sections ? NULL : table->caption;
 }
 
 char *diff_describe_cut(const struct table *table)
@@ -87,7 +100,7 @@ static void write_coloured(const char *text, enum colour colour, size_t indent,
 static void write_text(const struct diff_report *report, struct terminal terminal, FILE *out)
 {
     const struct diff_request *request = report->request;
-    AUTO_FREE char *headline = diff_headline(request, write_short_name);
+    AUTO_FREE char *headline = diff_report_headline(report, write_short_name);
     render_paragraph(headline, 0, 0, terminal, out);
     AUTO_FREE char *verdict = diff_verdict(request);
     if (verdict) {
@@ -102,7 +115,7 @@ static void write_text(const struct diff_report *report, struct terminal termina
     }
     AUTO_ARRAY const struct table **tables = diff_list_tables(report->table);
     array_each (table, tables) {
-        if ((*table)->caption) {
+        if (diff_report_caption(report, *table)) {
             fputs("\n", out);
             render_paragraph((*table)->caption, 0, 0, terminal, out);
         }
@@ -117,10 +130,11 @@ static void write_text(const struct diff_report *report, struct terminal termina
     render_notices_text(report->notices, terminal, out);
 }
 
-static void write_json_facts(const struct diff_request *request, struct json *json)
+static void write_json_facts(const struct diff_report *report, struct json *json)
 {
+    const struct diff_request *request = report->request;
     const struct comparison *comparison = request->comparison;
-    AUTO_FREE char *headline = diff_headline(request, buffer_append_string);
+    AUTO_FREE char *headline = diff_report_headline(report, buffer_append_string);
     json_text(json, "headline", headline);
     json_text(json, "metric", comparison->sides->analysis->metric.name);
     json_text(json, "unit", metric_unit_name(comparison->unit));
@@ -161,7 +175,7 @@ static void write_json(const struct diff_report *report, UNUSED struct terminal 
     struct json json = {&text};
     json_open(&json, NULL, '{');
     json_text(&json, "view", report->view->name);
-    write_json_facts(report->request, &json);
+    write_json_facts(report, &json);
     render_notices_json(report->notices, &json);
     json_number(&json, "omitted", report->table->omitted);
     render_rows_json(report->table, "rows", &json, out);

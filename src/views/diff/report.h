@@ -33,13 +33,15 @@ struct diff_view {
     const char *help;
     diff_builder *build;
     size_t text_limit; // rows for people, unless asked otherwise
+    bool has_headline; // its first section's caption is the answer, in place of diff_headline()
 };
 
 extern const struct diff_view diff_views[];
 extern const size_t diff_view_count;
 
 diff_builder diff_overall, diff_functions, diff_inclusive, diff_zones, diff_frames, diff_calls,
-    diff_counters, diff_trend, diff_recordings, diff_growth, diff_per_element, diff_points;
+    diff_counters, diff_trend, diff_recordings, diff_growth, diff_per_element, diff_points,
+    diff_strong_scaling, diff_weak_scaling;
 // Adds zones, frames, calls and counters as sections, where there are any.
 void diff_add_extras(const struct diff_request *request, struct table *table);
 
@@ -73,6 +75,10 @@ struct diff_format {
 extern const struct diff_format diff_formats[];
 extern const size_t diff_format_count;
 
+// The answer of the report's view, for free().
+char *diff_report_headline(const struct diff_report *report, name_writer *write_name);
+// NULL if the table has none, or that is the headline.
+const char *diff_report_caption(const struct diff_report *report, const struct table *table);
 void diff_write_markdown(const struct diff_report *report, struct terminal terminal, FILE *out);
 // The tables that people see, in order, as an array.
 const struct table **diff_list_tables(const struct table *table);

@@ -1,0 +1,95 @@
+#include "advice/balance_words.h"
+
+#include <math.h>
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/quantity.h"
+#include "base/symbol_text.h"
+
+enum { WIDEST_NAME = 60 };
+
+static struct quantity time_of(const struct rank_tally *tally, double weight)
+{
+    return quantity_duration(
+        (uint64_t)llround(weight * (double)tally->analysis->metric.ns_per_unit));
+}
+
+static struct quantity factor_of(double ratio)
+{
+    return quantity_print(ratio < 1.5 ? "%.2fx" : "%.1fx", ratio);
+}
+
+char *balance_describe(const struct rank_tally *tally, const struct balance *balance)
+{
+    if (balance->verdict == BALANCE_UNJUDGED)
+        return NULL;
+    const struct cluster *cluster = &tally->analysis->index->profile->cluster;
+    const struct tallied_rank *straggler = balance->straggler;
+    double most = balance_compute(straggler);
+    struct quantity workers = quantity_of(balance->worker_count, "rank");
+    if (balance->verdict == BALANCE_EVEN)
+        return memory_format("%s compute evenly in sum: %s on average, and %s at most.",
+                             workers.text, time_of(tally, balance->mean).text,
+                             time_of(tally, most).text);
+    if (balance->verdict == BALANCE_NOISE)
+        return memory_format("%s compute for %s on average, and %s at most, which is within the "
+                             "noise of so few samples.",
+                             workers.text, time_of(tally, balance->mean).text,
+                             time_of(tally, most).text);
+    bool has_hosts = arrlenu(cluster->hosts) > 1;
+    return memory_format(
+        "Rank %u%s%s is the straggler: it computes for %s, %s the mean of %s.", straggler->number,
+        has_hosts ? " on " : "", has_hosts ? cluster->hosts[straggler->host].name : "",
+        time_of(tally, most).text, factor_of(most / balance->mean).text, workers.text);
+}
+
+static void say_place(const struct rank_tally *tally, const struct balance *balance,
+                      struct buffer *text)
+{
+    const struct profile_index *index = tally->analysis->index;
+    const struct location *line = &index->lines[index->by_line.of_site[balance->site]];
+    buffer_format(text, " %.0f%% of its excess is in ", 100 * balance->function_share);
+    symbol_append_short(text, index->function_names[line->function], WIDEST_NAME);
+    if (line->file && line->line)
+        buffer_format(text, ", most at %s:%u",
+                      file_base_name(names_text(&index->profile->names, line->file)), line->line);
+    buffer_append_string(text, ".");
+}
+
+char *balance_describe_evidence(const struct rank_tally *tally, const struct balance *balance)
+{
+    const struct host *hosts = tally->analysis->index->profile->cluster.hosts;
+    AUTO_BUFFER struct buffer text = {0};
+    if (balance->verdict == BALANCE_UNEVEN)
+        say_place(tally, balance, &text);
+    if (balance->others_in_mpi >= 0.01)
+        buffer_format(&text, " The others spend %.0f%% of their %s in MPI.",
+                      100 * balance->others_in_mpi,
+                      tally->analysis->filter.is_timed ? "time" : "CPU time");
+    if (balance->slow_host_ranks)
+        buffer_format(
+            &text, " All %s on %s lag, at %s the rest: that host is slower, or has more work.",
+            quantity_of(balance->slow_host_ranks, "rank").text,
+            hosts[balance->straggler->host].name, factor_of(balance->slow_host_ratio).text);
+    if (balance->master)
+        buffer_format(&text, " Rank %u hardly computes, so it is taken for a master and left out.",
+                      balance->master->number);
+    if (balance->crowded_ranks)
+        buffer_format(&text,
+                      " On %s, %s share %s, so they also wait for each other's turns, and balance "
+                      "gains less.",
+                      hosts[balance->crowded_host].name,
+                      quantity_of(balance->crowded_ranks, "rank").text,
+                      quantity_of(balance->crowded_cpus, "CPU").text);
+    return memory_copy_string(text.size ? buffer_text(&text) + 1 : "");
+}
+
+char *balance_describe_gain(const struct balance *balance)
+{
+    if (balance->saved_ns < 0.01 * balance->elapsed_ns || !balance->saved_ns)
+        return memory_copy_string("Even shares would save under 1% of the elapsed time.");
+    return memory_format("Even shares would save at most %s of %s.",
+                         quantity_duration((uint64_t)balance->saved_ns).text,
+                         quantity_duration((uint64_t)balance->elapsed_ns).text);
+}
