@@ -1,6 +1,6 @@
 # Tools for bench/run.
 
-foreach(tool advice generate generate_trace queries)
+foreach(tool advice generate generate_ranks generate_trace queries)
     add_executable(bench_${tool} ${tool}.c)
     target_link_libraries(bench_${tool} PRIVATE views)
 endforeach()

@@ -20,18 +20,29 @@ void priority_push(struct priority_item **queue, uint64_t key, uint64_t value)
     items[hole] = item;
 }
 
-struct priority_item priority_pop(struct priority_item *queue)
+// Puts `item` in the place of the first.
+static void sink(struct priority_item *queue, struct priority_item item)
 {
-    struct priority_item first = queue[0];
-    struct priority_item last = arrpop(queue);
     size_t count = arrlenu(queue);
     size_t hole = 0;
     for (size_t child = 1; child < count; hole = child, child = 2 * child + 1) {
         child += child + 1 < count && precedes(queue[child + 1], queue[child]);
-        if (!precedes(queue[child], last))
+        if (!precedes(queue[child], item))
             break;
         queue[hole] = queue[child];
     }
-    queue[hole] = last;
+    queue[hole] = item;
+}
+
+struct priority_item priority_pop(struct priority_item *queue)
+{
+    struct priority_item first = queue[0];
+    struct priority_item last = arrpop(queue);
+    sink(queue, last);
     return first;
+}
+
+void priority_delay_first(struct priority_item *queue, uint64_t key)
+{
+    sink(queue, (struct priority_item){key, queue->value});
 }

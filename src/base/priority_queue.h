@@ -12,3 +12,5 @@ struct priority_item {
 void priority_push(struct priority_item **queue, uint64_t key, uint64_t value);
 // The queue must not be empty.
 struct priority_item priority_pop(struct priority_item *queue);
+// The same as to pop it, and push it with this key.
+void priority_delay_first(struct priority_item *queue, uint64_t key);

@@ -7,9 +7,9 @@
 #include "cli/console.h"
 
 static const struct command *const commands[] = {
-    &record_command,  &report_command,  &annotate_command, &view_command,      &diff_command,
-    &compare_command, &export_command,  &info_command,     &stat_command,      &events_command,
-    &ctl_command,     &presets_command, &doctor_command,   &bandwidth_command,
+    &record_command,  &report_command, &annotate_command, &view_command,   &diff_command,
+    &compare_command, &merge_command,  &export_command,   &info_command,   &stat_command,
+    &events_command,  &ctl_command,    &presets_command,  &doctor_command, &bandwidth_command,
 };
 
 static void write_help(void)

@@ -33,7 +33,7 @@ struct error *outcome_write(const char *path, bool wants_summary)
 {
     struct stat status;
     struct terminal terminal = console_terminal(stderr);
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
         AUTO_FREE char *text = memory_format(
             "There is no summary, as it is read back from the recording, and that went to %s. "
             "Give -o a file to get one.",

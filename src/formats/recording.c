@@ -9,6 +9,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "formats/foreign.h"
+#include "formats/set.h"
+#include "model/merge/merger.h"
 #include "query/operator_new.h"
 #include "query/spans.h"
 #include "store/peak_cache.h"
@@ -30,10 +32,14 @@ struct recording_file *recording_list(void)
     struct recording_file *files = NULL;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct stat status;
-        if (stat(found.gl_pathv[i], &status) == 0 && S_ISREG(status.st_mode))
-            arrput(files, ((struct recording_file){memory_copy_string(found.gl_pathv[i]),
-                                                   (uint64_t)status.st_size,
-                                                   clock_timespec_ns(status.st_mtim)}));
+        if (stat(found.gl_pathv[i], &status) != 0)
+            continue;
+        struct recording_file file = {NULL, (uint64_t)status.st_size,
+                                      clock_timespec_ns(status.st_mtim)};
+        if (S_ISREG(status.st_mode) || set_measure(found.gl_pathv[i], &file)) {
+            file.name = memory_copy_string(found.gl_pathv[i]);
+            arrput(files, file);
+        }
     }
     globfree(&found);
     array_sort(files, compare_files);
@@ -67,6 +73,11 @@ bool recording_is_local(const struct recording *recording)
 static struct error *read_profile(const char *path, const struct open_options *options,
                                   struct profile *profile)
 {
+    if (set_is_folder(path)) {
+        TRY(set_read(&path, 1, options->progress, profile));
+        merger_apply_heap_events(profile);
+        return NULL;
+    }
     AUTO_CLOSE int descriptor = strcmp(path, "-") == 0
                                     ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                     : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);

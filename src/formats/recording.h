@@ -25,8 +25,8 @@ struct recording {
     struct profile_index index;
 };
 
-// Without a `path`, opens the newest *.dogfish in this folder; "-" is standard input. The files of
-// other tools (foreign.h) open too. Close it after an error too.
+// Without a `path`, opens the newest *.dogfish in this folder; "-" is standard input. A folder
+// (set.h) and the files of other tools (foreign.h) open too. Close it after an error too.
 struct error *recording_open(const char *path, const struct open_options *options,
                              struct recording *recording);
 void recording_close(struct recording *recording);
@@ -39,6 +39,6 @@ struct recording_file {
     uint64_t modified_unix_ns;
 };
 
-// The *.dogfish files in this folder, as an array, newest first.
+// The *.dogfish files and sets in this folder, as an array, newest first.
 struct recording_file *recording_list(void);
 void recording_list_free(struct recording_file **files);

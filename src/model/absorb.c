@@ -13,14 +13,23 @@ void absorber_deinit(struct absorber *absorber)
     stack_builder_deinit(&absorber->stacks);
     intern_deinit(&absorber->module_keys);
     intern_deinit(&absorber->mark_keys);
+    intern_deinit(&absorber->paths);
+    map_deinit(&absorber->first_modules);
     map_deinit(&absorber->call_entries);
     map_deinit(&absorber->codes);
     map_deinit(&absorber->sources);
 }
 
-// By the part's stacks, for free().
-static stack_id *add_stacks(struct absorber *absorber, const struct profile *part,
-                            const frame_id *frames)
+void translation_deinit(struct translation *to)
+{
+    frame_rows_deinit(&to->rows);
+    free(to->stacks);
+    free(to->thread_moves_ns);
+    free(to->cpu_moves);
+}
+
+stack_id *absorb_stacks(struct absorber *absorber, const struct profile *part,
+                        const frame_id *frames)
 {
     AUTO_FREE node_id *nodes = ALLOCATE(node_id, arrlenu(part->nodes));
     for (node_id id = 1; id < arrlenu(part->nodes); id++)
@@ -32,8 +41,7 @@ static stack_id *add_stacks(struct absorber *absorber, const struct profile *par
     return stacks;
 }
 
-static void add_tasks(struct profile *profile, const struct profile *part,
-                      const struct translation *to)
+void absorb_tasks(struct profile *profile, const struct profile *part, const struct translation *to)
 {
     for (process_id id = 1; id < arrlenu(part->processes); id++) {
         struct process process = part->processes[id];
@@ -110,6 +118,13 @@ static void add_accesses(struct access_table *table, const struct access_table *
     }
 }
 
+void absorb_tables(struct absorber *absorber, const struct profile *part,
+                   const struct frame_rows *rows)
+{
+    add_calls(absorber, part, rows->frames);
+    add_accesses(&absorber->profile->accesses, &part->accesses, rows->modules);
+}
+
 static struct error *check(const struct absorber *absorber, const struct profile *part,
                            uint64_t length_ns)
 {
@@ -142,15 +157,13 @@ struct error *profile_absorb(struct absorber *absorber, const struct profile *pa
     end_survivors(profile, to.start_ns, absorber->first_process);
     absorber->first_process = to.earlier_processes + 1;
     profile_absorb_names(absorber, part, &to.rows);
-    to.stacks = add_stacks(absorber, part, to.rows.frames);
-    add_tasks(profile, part, &to);
+    to.stacks = absorb_stacks(absorber, part, to.rows.frames);
+    absorb_tasks(profile, part, &to);
     absorb_events(absorber, part, &to);
-    add_calls(absorber, part, to.rows.frames);
-    add_accesses(&profile->accesses, &part->accesses, to.rows.modules);
+    absorb_tables(absorber, part, &to.rows);
     array_each (pause, part->pauses)
         arrput(profile->pauses, *pause);
-    frame_rows_deinit(&to.rows);
-    free(to.stacks);
+    translation_deinit(&to);
 
     run_add(&profile->run, &part->run, !absorber->part_count++);
     profile->run.elapsed_ns = place->end_ns;

@@ -17,6 +17,10 @@ struct absorber {
     struct map call_entries; // 1 + the row, by frame and state
     struct map codes;        // a set, by access_key()
     struct map sources;      // a set, by file
+    // Then a function is one in all builds at a path, and no part shares its generated code.
+    bool is_across_hosts;
+    struct intern_table paths;
+    struct map first_modules; // by those and kind
     size_t part_count;
     process_id first_process; // of the last part
 };

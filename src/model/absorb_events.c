@@ -89,18 +89,22 @@ static bool has_room_for_marks(const struct absorber *absorber, const struct zon
     return count <= MARK_MAX_NAMES;
 }
 
+struct error *absorb_check_traces(const struct absorber *absorber, const struct profile *part)
+{
+    if (absorber->part_count && !has_same_heaps(absorber->profile, part))
+        return error_new("their heaps are too many, or were not traced alike");
+    return !absorber->part_count || has_room_for_marks(absorber, &part->zones)
+               ? NULL
+               : error_new("together they have too many names of zones");
+}
+
 struct error *absorb_check_events(const struct absorber *absorber, const struct profile *part)
 {
     const struct profile *profile = absorber->profile;
-    if (!absorber->part_count)
-        return NULL;
-    if (!has_same_series(profile, part) || !has_same_readings(&profile->readings, &part->readings))
+    if (absorber->part_count && (!has_same_series(profile, part) ||
+                                 !has_same_readings(&profile->readings, &part->readings)))
         return error_new("they hold different events, or were sampled at different rates");
-    if (!has_same_heaps(profile, part))
-        return error_new("their heaps are too many, or were not traced alike");
-    return has_room_for_marks(absorber, &part->zones)
-               ? NULL
-               : error_new("together they have too many names of zones");
+    return absorb_check_traces(absorber, part);
 }
 
 static char *copy_optional(const char *text)
@@ -108,19 +112,22 @@ static char *copy_optional(const char *text)
     return text ? memory_copy_string(text) : NULL;
 }
 
-static void copy_definitions(struct profile *profile, const struct profile *part)
+void absorb_define_series(struct profile *profile, const struct series *series)
 {
-    array_each (series, part->series)
-        arrput(profile->series, ((struct series){memory_copy_string(series->name), series->type,
-                                                 series->period_ns, .counting = series->counting,
-                                                 .spelling = copy_optional(series->spelling)}));
-    array_each (event, part->readings.events) {
+    arrput(profile->series, ((struct series){memory_copy_string(series->name), series->type,
+                                             series->period_ns, .counting = series->counting,
+                                             .spelling = copy_optional(series->spelling)}));
+}
+
+void absorb_define_readings(struct readings *sum, const struct readings *part)
+{
+    array_each (event, part->events) {
         struct read_event copy = *event;
         copy.name = copy_optional(copy.name);
         copy.unit = copy_optional(copy.unit);
         copy.help = copy_optional(copy.help);
         copy.reason = copy_optional(copy.reason);
-        arrput(profile->readings.events, copy);
+        arrput(sum->events, copy);
     }
 }
 
@@ -130,7 +137,7 @@ static uint64_t add_known(uint64_t a, uint64_t b)
     return a && b ? a + b : 0;
 }
 
-static void add_counting(struct series *sum, const struct series *part)
+void absorb_counting(struct series *sum, const struct series *part)
 {
     const struct counting *more = &part->counting;
     bool is_known = (sum->counting.total || !sum->weight) && (more->total || !part->weight);
@@ -142,12 +149,13 @@ static void add_counting(struct series *sum, const struct series *part)
     sum->counting.running_ns = add_known(sum->counting.running_ns, more->running_ns);
 }
 
-static void add_rows(struct series *sum, const struct series *part, const struct translation *to,
-                     const detail_id *details)
+void absorb_rows(struct series *sum, const struct series *part, const struct translation *to,
+                 const detail_id *details)
 {
     for (size_t i = 0; i < series_count(part); i++) {
         struct span_row row = series_row(part, i);
-        row.time_ns += to->start_ns;
+        row.time_ns = absorb_time(to, row.thread, row.time_ns);
+        row.cpu = absorb_cpu(to, row.cpu);
         row.stack = to->stacks[row.stack];
         row.thread = absorb_shift(row.thread, to->earlier_threads);
         row.peer = absorb_shift(row.peer, to->earlier_threads);
@@ -161,22 +169,28 @@ static void add_rows(struct series *sum, const struct series *part, const struct
     }
 }
 
-static void add_series(struct profile *profile, const struct profile *part,
-                       const struct translation *to)
+detail_id *absorb_details(struct profile *profile, const struct profile *part)
 {
-    AUTO_FREE detail_id *details = ALLOCATE(detail_id, intern_count(&part->details));
+    detail_id *details = ALLOCATE(detail_id, intern_count(&part->details));
     for (detail_id id = 1; id < intern_count(&part->details); id++) {
         struct bytes detail = intern_get(&part->details, id);
         details[id] = intern_bytes(&profile->details, detail.data, detail.size);
     }
+    return details;
+}
+
+static void add_series(struct profile *profile, const struct profile *part,
+                       const struct translation *to)
+{
+    AUTO_FREE detail_id *details = absorb_details(profile, part);
     for (size_t i = 0; i < arrlenu(part->series); i++)
-        add_rows(&profile->series[i], &part->series[i], to, details);
+        absorb_rows(&profile->series[i], &part->series[i], to, details);
 }
 
 // The processes of earlier parts have ended, so the peak is the highest of any one part.
-static void add_blocks(struct heap *sum, const struct heap *part, const struct translation *to,
-                       uint32_t earlier_origins)
+static void add_blocks(struct heap *sum, const struct heap *part, const struct translation *to)
 {
+    uint32_t earlier_origins = to->earlier_origins;
     for (size_t row = 0; row < heap_block_count(part); row++) {
         packed_add(&sum->time_ns, packed_get(&part->time_ns, row) + to->start_ns);
         packed_add(&sum->origin, packed_get(&part->origin, row) + earlier_origins);
@@ -199,34 +213,39 @@ static void add_blocks(struct heap *sum, const struct heap *part, const struct t
     }
 }
 
-static void add_heaps(struct profile *profile, const struct profile *part,
-                      const struct translation *to)
+void absorb_origins(struct profile *profile, const struct profile *part, struct translation *to)
 {
-    uint32_t earlier_origins = (uint32_t)arrlenu(profile->origins) - 1;
+    to->earlier_origins = (uint32_t)arrlenu(profile->origins) - 1;
     AUTO_FREE heap_id *heaps = ALLOCATE(heap_id, arrlenu(part->heaps));
-    array_each (heap, profile->heaps)
-        heap->live_bytes = 0;
     for (size_t i = 0; i < arrlenu(part->heaps); i++) {
         const struct heap *heap = &part->heaps[i];
         heaps[i] = (heap_id)find_heap(profile, part, i);
         if (heaps[i] == arrlenu(profile->heaps))
             arrput(profile->heaps,
                    ((struct heap){memory_copy_string(heap->name), heap->sample_bytes}));
-        add_blocks(&profile->heaps[heaps[i]], heap, to, earlier_origins);
     }
     for (origin_id id = 1; id < arrlenu(part->origins); id++) {
         struct origin origin = part->origins[id];
         origin.stack = to->stacks[origin.stack];
         origin.thread = absorb_shift(origin.thread, to->earlier_threads);
         origin.heap = heaps[origin.heap];
+        origin.cpu = absorb_cpu(to, origin.cpu);
         arrput(profile->origins, origin);
     }
+}
+
+static void add_heaps(struct profile *profile, const struct profile *part, struct translation *to)
+{
+    array_each (heap, profile->heaps)
+        heap->live_bytes = 0;
+    absorb_origins(profile, part, to);
+    for (size_t i = 0; i < arrlenu(part->heaps); i++)
+        add_blocks(&profile->heaps[find_heap(profile, part, i)], &part->heaps[i], to);
     if (part->last_heap_event_ns)
         profile->last_heap_event_ns = part->last_heap_event_ns + to->start_ns;
 }
 
-static void add_marks(struct absorber *absorber, const struct zones *part,
-                      const struct translation *to)
+void absorb_marks(struct absorber *absorber, const struct zones *part, const struct translation *to)
 {
     struct zones *zones = &absorber->profile->zones;
     AUTO_FREE mark_name_id *names = ALLOCATE(mark_name_id, arrlenu(part->names));
@@ -240,7 +259,7 @@ static void add_marks(struct absorber *absorber, const struct zones *part,
     }
     struct mark_walk walk = {&part->marks};
     for (struct raw_mark mark; mark_walk_next(&walk, &mark);) {
-        mark.time_ns += to->start_ns;
+        mark.time_ns = absorb_time(to, mark.thread, mark.time_ns);
         mark.thread = absorb_shift(mark.thread, to->earlier_threads);
         mark.name = names[mark.name];
         mark_log_add(&zones->marks, &mark);
@@ -260,16 +279,18 @@ static void add_readings(struct readings *sum, const struct readings *part,
     }
 }
 
-void absorb_events(struct absorber *absorber, const struct profile *part,
-                   const struct translation *to)
+void absorb_events(struct absorber *absorber, const struct profile *part, struct translation *to)
 {
     struct profile *profile = absorber->profile;
     if (!absorber->part_count)
-        copy_definitions(profile, part);
-    for (size_t i = 0; absorber->part_count && i < arrlenu(part->series); i++)
-        add_counting(&profile->series[i], &part->series[i]);
+        absorb_define_readings(&profile->readings, &part->readings);
+    for (size_t i = 0; i < arrlenu(part->series); i++)
+        if (absorber->part_count)
+            absorb_counting(&profile->series[i], &part->series[i]);
+        else
+            absorb_define_series(profile, &part->series[i]);
     add_series(profile, part, to);
     add_heaps(profile, part, to);
-    add_marks(absorber, &part->zones, to);
+    absorb_marks(absorber, &part->zones, to);
     add_readings(&profile->readings, &part->readings, to);
 }

@@ -5,6 +5,7 @@
 // By a part's own row, the row that it has become.
 struct name_rows {
     const module_id *modules;
+    const module_id *owners; // by module: that of its functions
     string_id *strings;
     location_id *locations;
 };
@@ -17,6 +18,8 @@ static module_id add_module(struct absorber *absorber, struct module module)
     buffer_sized(&key, module.build_id.bytes, module.build_id.size);
     buffer_varint(&key, module.build_id.size ? 0 : module.size);
     buffer_varint(&key, module.build_id.size ? 0 : module.modified_unix_ns);
+    if (absorber->is_across_hosts && module.kind == MODULE_ANONYMOUS)
+        buffer_varint(&key, arrlenu(absorber->profile->modules));
     buffer_append_string(&key, module.path);
     module_id id = intern_bytes(&absorber->module_keys, key.data, key.size);
     if (id == arrlenu(absorber->profile->modules)) {
@@ -24,6 +27,21 @@ static module_id add_module(struct absorber *absorber, struct module module)
         arrput(absorber->profile->modules, module);
     }
     return id;
+}
+
+// By the part's module, for free(). Each boot of a kernel is a module, and so is each build.
+static module_id *find_owners(struct absorber *absorber, const struct profile *part,
+                              const module_id *modules)
+{
+    module_id *owners = ALLOCATE(module_id, arrlenu(part->modules));
+    for (module_id id = 1; id < arrlenu(part->modules); id++) {
+        uint32_t path = intern_string(&absorber->paths, part->modules[id].path);
+        uint64_t *first =
+            map_slot(&absorber->first_modules, map_pair(path, part->modules[id].kind));
+        *first = *first ? *first : modules[id];
+        owners[id] = absorber->is_across_hosts ? (module_id)*first : modules[id];
+    }
+    return owners;
 }
 
 static struct frame_rows add_frames(struct absorber *absorber, const struct profile *part)
@@ -55,7 +73,7 @@ static void add_locations(struct names *names, const struct names *part, struct 
         struct function function = part->functions[id];
         function.name = rows.strings[function.name];
         function.signature = rows.strings[function.signature];
-        function.module = rows.modules[function.module];
+        function.module = rows.owners[function.module];
         function.file = rows.strings[function.file];
         functions[id] = names_intern_function(names, function);
     }
@@ -127,7 +145,8 @@ void profile_absorb_names(struct absorber *absorber, const struct profile *part,
     *rows = add_frames(absorber, part);
     AUTO_FREE string_id *strings = ALLOCATE(string_id, intern_count(&part->names.strings));
     AUTO_FREE location_id *locations = ALLOCATE(location_id, arrlenu(part->names.locations));
-    struct name_rows name_rows = {rows->modules, strings, locations};
+    AUTO_FREE module_id *owners = find_owners(absorber, part, rows->modules);
+    struct name_rows name_rows = {rows->modules, owners, strings, locations};
     add_locations(names, &part->names, name_rows);
     for (frame_id id = 1; id < arrlenu(part->names.frame_locations); id++) {
         frame_id frame = rows->frames[id];

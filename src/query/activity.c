@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "model/members.h"
 
 uint64_t *activity_count_by_thread(const struct profile *profile,
                                    const struct sample_filter *filter)
@@ -13,17 +14,21 @@ uint64_t *activity_count_by_thread(const struct profile *profile,
     return counts;
 }
 
-static uint32_t id_of(const struct profile *profile, thread_id thread, bool by_process)
+// Its low half is the pid or the tid.
+static uint64_t key_of(const struct profile *profile, thread_id id, bool by_process)
 {
-    return by_process ? profile->processes[profile->threads[thread].process].pid
-                      : profile->threads[thread].tid;
+    const struct thread *thread = &profile->threads[id];
+    return members_task_key(profile, thread->process,
+                            by_process ? profile->processes[thread->process].pid : thread->tid);
 }
 
 static int compare_groups(const void *left, const void *right)
 {
     const struct task_group *a = left;
     const struct task_group *b = right;
-    return a->samples != b->samples ? COMPARE(b->samples, a->samples) : COMPARE(a->id, b->id);
+    return a->samples != b->samples
+               ? COMPARE(b->samples, a->samples)
+               : COMPARE(map_pair(a->id, a->heaviest), map_pair(b->id, b->heaviest));
 }
 
 struct task_groups task_groups_make(const struct profile *profile, const uint64_t *counts,
@@ -33,22 +38,23 @@ struct task_groups task_groups_make(const struct profile *profile, const uint64_
     struct task_groups result = {.of_thread = ALLOCATE(uint32_t, thread_count)};
     struct map rows = {0};
     for (thread_id thread = 1; thread < thread_count; thread++) {
-        uint32_t id = id_of(profile, thread, by_process);
+        uint64_t key = key_of(profile, thread, by_process);
         if (!counts[thread])
             continue;
-        if (!map_get(&rows, id)) {
-            arrput(result.groups, ((struct task_group){id, thread}));
-            map_put(&rows, id, arrlenu(result.groups));
+        if (!map_get(&rows, key)) {
+            arrput(result.groups, ((struct task_group){(uint32_t)key, thread}));
+            map_put(&rows, key, arrlenu(result.groups));
         }
-        struct task_group *group = &result.groups[map_get(&rows, id) - 1];
+        struct task_group *group = &result.groups[map_get(&rows, key) - 1];
         group->samples += counts[thread];
         group->heaviest = counts[thread] > counts[group->heaviest] ? thread : group->heaviest;
     }
     array_sort(result.groups, compare_groups);
     array_each (group, result.groups)
-        map_put(&rows, group->id, (uint64_t)(group - result.groups) + 1);
+        map_put(&rows, key_of(profile, group->heaviest, by_process),
+                (uint64_t)(group - result.groups) + 1);
     for (thread_id thread = 1; thread < thread_count; thread++)
-        result.of_thread[thread] = (uint32_t)map_get(&rows, id_of(profile, thread, by_process));
+        result.of_thread[thread] = (uint32_t)map_get(&rows, key_of(profile, thread, by_process));
     map_deinit(&rows);
     return result;
 }

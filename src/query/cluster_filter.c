@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/buffer.h"
+#include "base/parse.h"
 #include "base/suggest.h"
 
 static bool take_number(const char **text, uint32_t *number)
@@ -124,6 +125,25 @@ struct error *cluster_filter_choose_hosts(const struct profile *profile, const s
     memset(*hosts, !query->hosts, count);
     array_each (pattern, query->hosts)
         TRY(mark_hosts(&profile->cluster, *pattern, *hosts));
+    return NULL;
+}
+
+struct error *cluster_filter_choose_cpus(const struct profile *profile, const struct query *query,
+                                         bool *cpus)
+{
+    AUTO_FREE bool *is_chosen = NULL;
+    TRY(cluster_filter_choose_hosts(profile, query, &is_chosen));
+    const struct host *hosts = profile->cluster.hosts;
+    size_t count = profile->lacks_cpus ? 0 : arrlenu(hosts);
+    for (size_t host = 0; host < MAXIMUM(count, 1U); host++) {
+        uint32_t first = count ? hosts[host].first_cpu : 0;
+        uint32_t end = host + 1 < count ? hosts[host + 1].first_cpu : PARSE_MAX_CPU + 1;
+        bool passes = !count || is_chosen[host];
+        memset(cpus + first, passes && !query->cpus, end - first);
+        array_each (cpu, query->cpus)
+            if (first + *cpu < end)
+                cpus[first + *cpu] = passes;
+    }
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/suggest.h"
+#include "model/members.h"
 #include "query/event_list.h"
 #include "query/event_text.h"
 #include "query/order.h"
@@ -21,6 +22,7 @@ struct named {
 static uint64_t key_of(const struct profile *profile, struct event_place place, enum key key)
 {
     const struct series *series = place.series;
+    const struct thread *thread = &profile->threads[series->thread[place.row]];
     switch (key) {
     case BY_TIME:
         return series->time_ns[place.row];
@@ -33,9 +35,9 @@ static uint64_t key_of(const struct profile *profile, struct event_place place, 
             return map_pair(series->type, (uint32_t)(series - profile->series));
         return map_pair(series->type, series_has_spans(series) ? series->kind[place.row] : 0);
     case BY_THREAD:
-        return profile->threads[series->thread[place.row]].tid;
+        return members_task_key(profile, thread->process, thread->tid);
     case BY_PROCESS:
-        return profile->processes[profile->threads[series->thread[place.row]].process].pid;
+        return members_task_key(profile, thread->process, profile->processes[thread->process].pid);
     case BY_CPU:
         return series->cpu[place.row];
     default:

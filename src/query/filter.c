@@ -115,6 +115,9 @@ struct error *filter_require_cpus(const struct profile *profile)
                             profile->is_only_names ? "" : " without --simulate");
     if (!profile->lacks_cpus)
         return NULL;
+    if (profile->cluster.members)
+        return error_advise(error_new("the hosts have too many CPUs to tell them apart"),
+                            "Open the recordings of fewer hosts.");
     return error_advise(error_new("the samples do not say which CPU they were taken on"),
                         "Record with `perf record --sample-cpu`, or with `dogfish record`.");
 }
@@ -176,9 +179,7 @@ struct error *filter_init(struct sample_filter *filter, const struct profile *pr
                            quantity_duration(query->from_ns).text);
     if (query->cpus)
         TRY(filter_require_cpus(profile));
-    memset(filter->cpus, !query->cpus, PARSE_MAX_CPU + 1);
-    array_each (cpu, query->cpus)
-        filter->cpus[*cpu] = true;
+    TRY(cluster_filter_choose_cpus(profile, query, filter->cpus));
     TRY(choose_run(profile, query, filter->threads));
     TRY(narrow_kinds(filter, profile, query));
     TRY(cluster_filter_narrow(profile, query, filter->threads));

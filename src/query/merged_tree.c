@@ -1,5 +1,7 @@
 #include "query/merged_tree.h"
 
+#include "model/members.h"
+
 static bool has_roots(const struct merged_tree *tree)
 {
     return tree->style.shows_processes || tree->style.shows_threads;
@@ -39,9 +41,9 @@ static uint32_t find_call(struct merged_tree *tree, uint32_t parent, call_id cal
 }
 
 static uint32_t find_task(struct merged_tree *tree, uint32_t parent, enum merged_kind kind,
-                          const char *name, uint32_t id)
+                          const char *name, uint32_t id, const char *place)
 {
-    AUTO_FREE char *text = memory_format("%s-%u", name ? name : "", id);
+    AUTO_FREE char *text = memory_format("%s-%u%s", name ? name : "", id, place);
     return find_child(tree, (struct merged_node){parent, make_label(tree, text, false), kind});
 }
 
@@ -53,10 +55,12 @@ static uint32_t find_root(struct merged_tree *tree, thread_id id)
     const struct profile *profile = tree->analysis->index->profile;
     const struct thread *thread = &profile->threads[id];
     const struct process *process = &profile->processes[thread->process];
+    struct quantity place = members_place(profile, process);
     if (tree->style.shows_processes)
-        *root = find_task(tree, *root, MERGED_PROCESS, process->name, process->pid);
+        *root = find_task(tree, *root, MERGED_PROCESS, process->name, process->pid, place.text);
     if (tree->style.shows_threads)
-        *root = find_task(tree, *root, MERGED_THREAD, thread->name, thread->tid);
+        *root = find_task(tree, *root, MERGED_THREAD, thread->name, thread->tid,
+                          tree->style.shows_processes ? "" : place.text);
     return *root;
 }
 

@@ -39,8 +39,8 @@ static struct error *check_request(const struct profile *profile, const struct q
                             "Make one with `dogfish record --preset counters`.");
     if (query->kinds)
         return error_usage("counters have no --kind");
-    bool needs_threads =
-        query->threads || query->processes || query->cover || by & (BY_THREAD | BY_PROCESS);
+    bool needs_threads = query->threads || query->processes || query->ranks || query->cover ||
+                         by & (BY_THREAD | BY_PROCESS);
     if (profile->run.reads_per_cpu && needs_threads)
         return error_advise(
             error_new("the counters were read per CPU, so they cannot tell threads, processes or "

@@ -1,6 +1,8 @@
 #include "query/split.h"
 
 #include "model/markers.h"
+#include "model/members.h"
+#include "query/cluster_filter.h"
 #include "query/events.h"
 
 static const enum series_type layers[] = {
@@ -74,6 +76,22 @@ static struct error *add_waits(const struct profile *profile, const struct query
     return NULL;
 }
 
+// Of the hosts that pass.
+static uint64_t count_cpus(const struct profile *profile, const struct query *query)
+{
+    size_t most = query->cpus ? arrlenu(query->cpus) : SIZE_MAX;
+    if (!profile->cluster.members)
+        return MINIMUM(profile->run.cpu_count, most);
+    AUTO_FREE bool *is_uncounted = NULL;
+    error_free(cluster_filter_choose_hosts(profile, query, &is_uncounted));
+    uint64_t count = 0;
+    array_each (member, profile->cluster.members) {
+        count += is_uncounted[member->host] ? MINIMUM(member->run.cpu_count, most) : 0;
+        is_uncounted[member->host] = false;
+    }
+    return count;
+}
+
 static uint64_t overlap_ns(struct pause pause, struct time_range range)
 {
     uint64_t start_ns = MAXIMUM(pause.start_ns, range.from_ns);
@@ -139,7 +157,7 @@ struct error *split_make(const struct profile *profile, const struct query *quer
     uint64_t range_ns =
         overlap_ns((struct pause){0, profile->run.elapsed_ns}, filter_range(profile, query));
     uint64_t paused_ns = split_paused_ns(profile, query);
-    uint64_t cpus = MINIMUM(profile->run.cpu_count, query->cpus ? arrlenu(query->cpus) : SIZE_MAX);
+    uint64_t cpus = count_cpus(profile, query);
     split->capacity_ns =
         MAXIMUM(split->running_ns, (range_ns - MINIMUM(range_ns, paused_ns)) * cpus);
     return NULL;

@@ -1,6 +1,7 @@
 #include "query/timeline.h"
 
 #include "base/parse.h"
+#include "model/members.h"
 #include "query/order.h"
 
 static size_t owner_count(const struct timeline *timeline)
@@ -23,11 +24,13 @@ static struct lane *find_lane(struct timeline *timeline, struct map *by_id, uint
     if (*slot == TIMELINE_NO_LANE) {
         thread_id thread = timeline->by_cpu ? 0 : owner;
         uint32_t id = thread ? timeline->profile->threads[thread].tid : owner;
-        if (!map_get(by_id, id)) {
+        uint64_t key =
+            members_task_key(timeline->profile, timeline->profile->threads[thread].process, id);
+        if (!map_get(by_id, key)) {
             arrput(timeline->lanes, ((struct lane){id, .start_ns = UINT64_MAX}));
-            map_put(by_id, id, arrlenu(timeline->lanes));
+            map_put(by_id, key, arrlenu(timeline->lanes));
         }
-        *slot = (uint32_t)map_get(by_id, id) - 1;
+        *slot = (uint32_t)map_get(by_id, key) - 1;
         timeline->lanes[*slot].thread = MAXIMUM(timeline->lanes[*slot].thread, thread);
     }
     struct lane *lane = &timeline->lanes[*slot];
@@ -79,6 +82,12 @@ static void sort_lanes(struct timeline *timeline, bool busiest_first)
         keys[i] = busiest_first ? ~lane->running_ns : map_pair(pid, lane->id);
     }
     AUTO_FREE uint32_t *order = order_identity(count);
+    order_by_keys(keys, order, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = busiest_first
+                      ? 0
+                      : members_task_key(
+                            profile, profile->threads[timeline->lanes[order[i]].thread].process, 0);
     order_by_keys(keys, order, count);
     AUTO_FREE uint32_t *places = ALLOCATE(uint32_t, count);
     AUTO_ARRAY struct lane *unsorted = timeline->lanes;

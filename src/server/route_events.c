@@ -10,7 +10,7 @@ enum { USUAL_EVENTS = 100, MOST_EVENTS = 1000, USUAL_STACKS = 10, MOST_STACKS = 
 static void write_events(const struct request *request, const event_id *events, size_t count)
 {
     CLEANUP(table_deinit) struct table table = {0};
-    event_rows_begin(&table);
+    event_rows_begin(&table, request->index->profile);
     event_rows_add(&table, request->index, events, count);
     render_rows_json(&table, "rows", request->json, NULL);
 }

@@ -4,6 +4,7 @@
 #include "store/call_chunks.h"
 #include "store/counted_chunks.h"
 #include "store/event_chunks.h"
+#include "store/fact_chunks.h"
 #include "store/heap_chunks.h"
 #include "store/mark_chunks.h"
 #include "store/reading_chunks.h"
@@ -16,33 +17,12 @@ static size_t count_run(UNUSED const struct row_encoder *encoder)
 
 static void encode_run(struct row_encoder *encoder, size_t row)
 {
-    const struct run_field *field = &run_fields[row];
-    const struct run *run = &encoder->profile->run;
-    bool is_text = field->type == RUN_TEXT;
-    store_encode_text(encoder->columns, field->key);
-    store_encode_text(encoder->columns, is_text ? *run_text(run, field) : NULL);
-    buffer_varint(encoder->columns, is_text ? 0 : *run_number(run, field));
+    fact_encode(encoder->columns, &encoder->profile->run, &run_fields[row]);
 }
 
 static bool decode_run(struct row_decoder *decoder)
 {
-    struct bytes key = reader_sized(decoder->columns);
-    struct bytes text = reader_sized(decoder->columns);
-    uint64_t number = reader_varint(decoder->columns);
-    if (!row_decoder_ok(decoder))
-        return false;
-    struct run *run = &decoder->profile->run;
-    for (const struct run_field *field = run_fields; field < run_fields + run_field_count;
-         field++) {
-        if (!key.size || strlen(field->key) != key.size ||
-            memcmp(field->key, key.data, key.size) != 0)
-            continue;
-        if (field->type == RUN_TEXT)
-            memory_replace_string(run_text(run, field), text.size ? store_copy_text(text) : NULL);
-        else
-            *run_number(run, field) = number;
-    }
-    return true;
+    return fact_decode(decoder->columns, &decoder->profile->run, &decoder->previous);
 }
 
 static size_t count_modules(const struct row_encoder *encoder)

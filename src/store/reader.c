@@ -7,7 +7,9 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "store/cluster_chunks.h"
 #include "store/parts.h"
+#include "store/sample_blocks.h"
 
 // Chunks compress without bound, so a small file could otherwise ask for any amount of memory.
 #define MAX_ROWS UINT64_C(500000000)
@@ -20,6 +22,8 @@ struct store_reader {
     ZSTD_DCtx *decompressor;
     struct profile *profile;
     struct part_reader *parts; // NULL for a file of one run, whose rows go straight to `profile`
+    bool is_merged;
+    struct sample_batch blocks;
     struct buffer stored;
     struct buffer raw;
     struct row_decoder decoder;
@@ -35,7 +39,7 @@ bool store_recognizes(struct bytes head)
     return head.size >= STORE_MAGIC_BYTES && memcmp(head.data, STORE_MAGIC, STORE_MAGIC_BYTES) == 0;
 }
 
-static struct error *check_header(struct bytes head, const char *path, bool *has_parts)
+static struct error *check_header(struct bytes head, const char *path, uint32_t *version)
 {
     struct store_file_header header;
     if (head.size < sizeof header || !store_recognizes(head))
@@ -43,17 +47,20 @@ static struct error *check_header(struct bytes head, const char *path, bool *has
             error_new("%s is %s", path, head.size ? "not a dogfish recording" : "empty"),
             "Make one with `dogfish record -- COMMAND`.");
     memcpy(&header, head.data, sizeof header);
-    *has_parts = header.version == STORE_PARTS_VERSION;
-    if (header.version != STORE_VERSION && !*has_parts)
+    *version = header.version;
+    if (header.version < STORE_VERSION || header.version > STORE_MERGED_VERSION)
         return error_advise(error_new("%s has format version %" PRIu32
                                       ", and this dogfish reads up to %d",
-                                      path, header.version, STORE_PARTS_VERSION),
+                                      path, header.version, STORE_MERGED_VERSION),
                             "Open it with a newer dogfish.");
     return NULL;
 }
 
-static const struct chunk_type *find_type(const struct store_chunk_header *header)
+static const struct chunk_type *find_type(const struct store_chunk_header *header, bool is_merged)
 {
+    for (size_t i = 0; is_merged && i < CLUSTER_CHUNK_COUNT; i++)
+        if (memcmp(cluster_chunks[i].tag, header->tag, sizeof header->tag) == 0)
+            return &cluster_chunks[i];
     for (size_t i = 0; i < PROFILE_CHUNK_COUNT + NAMES_CHUNK_COUNT; i++) {
         const struct chunk_type *type =
             i < PROFILE_CHUNK_COUNT ? &profile_chunks[i] : &names_chunks[i - PROFILE_CHUNK_COUNT];
@@ -100,6 +107,20 @@ static enum outcome follow_part_mark(struct store_reader *reader, struct bytes s
     return CHUNK_READ;
 }
 
+// Takes the chunk that is in `stored`.
+static enum outcome add_block(struct store_reader *reader, size_t size)
+{
+    reader->stored.size = size;
+    size_t rows = sample_batch_add(&reader->blocks, &reader->stored, reader->profile->file_bytes);
+    reader->rows += rows;
+    if (!rows || reader->rows > MAX_ROWS)
+        return rows ? TOO_LARGE : CHUNK_DAMAGED;
+    return !sample_batch_is_full(&reader->blocks) ||
+                   sample_batch_decode(&reader->blocks, reader->profile)
+               ? CHUNK_READ
+               : CHUNK_DAMAGED;
+}
+
 static enum outcome read_exactly(struct store_source source, void *data, size_t size,
                                  enum outcome if_nothing)
 {
@@ -124,7 +145,9 @@ static enum outcome read_chunk(struct store_reader *reader)
     if (store_checksum(&header, data) != header.checksum)
         return CHUNK_DAMAGED;
 
-    const struct chunk_type *type = find_type(&header);
+    const struct chunk_type *type = find_type(&header, reader->is_merged);
+    if (type && !sample_batch_decode(&reader->blocks, reader->profile))
+        return CHUNK_DAMAGED;
     if (type && header.stored_size < header.raw_size) {
         uint8_t *raw = buffer_reserve(&reader->raw, header.raw_size);
         if (ZSTD_decompressDCtx(reader->decompressor, raw, header.raw_size, data,
@@ -134,6 +157,8 @@ static enum outcome read_chunk(struct store_reader *reader)
     }
     if (type)
         outcome = decode_rows(reader, type, (struct bytes){data, header.raw_size});
+    else if (reader->is_merged && memcmp(header.tag, SAMPLE_BLOCK_TAG, sizeof header.tag) == 0)
+        outcome = add_block(reader, header.stored_size);
     else if (reader->parts && memcmp(header.tag, STORE_PART_TAG, sizeof header.tag) == 0)
         outcome = follow_part_mark(reader, (struct bytes){data, header.stored_size});
     if (outcome == CHUNK_READ)
@@ -175,13 +200,14 @@ static struct error *create(struct store_source source, const char *path, struct
     if (size < 0)
         return error_advise(error_from_errno(errno, "cannot read %s", path),
                             "Give the path of a .dogfish file.");
-    bool has_parts = false;
-    TRY(check_header((struct bytes){head, (size_t)size}, path, &has_parts));
+    uint32_t version = 0;
+    TRY(check_header((struct bytes){head, (size_t)size}, path, &version));
     ZSTD_DCtx *decompressor = memory_require(ZSTD_createDCtx());
     profile->file_bytes = sizeof(struct store_file_header);
     *reader = ALLOCATE(struct store_reader, 1);
     **reader = (struct store_reader){source, decompressor, profile, .decoder.profile = profile};
-    if (has_parts) {
+    (*reader)->is_merged = version == STORE_MERGED_VERSION;
+    if (version == STORE_PARTS_VERSION) {
         (*reader)->parts = ALLOCATE(struct part_reader, 1);
         part_reader_init((*reader)->parts, profile);
         (*reader)->decoder.profile = &(*reader)->parts->part;
@@ -209,6 +235,7 @@ void store_reader_destroy(struct store_reader *reader)
     if (!reader)
         return;
     ZSTD_freeDCtx(reader->decompressor);
+    sample_batch_deinit(&reader->blocks);
     buffer_deinit(&reader->stored);
     buffer_deinit(&reader->raw);
     arrfree(reader->decoder.node_depths);
@@ -227,10 +254,15 @@ struct error *store_read_from(struct store_source source, const char *path, stru
     enum outcome outcome = CHUNK_READ;
     while (outcome == CHUNK_READ)
         outcome = read_chunk(reader);
+    if (outcome != TOO_LARGE && outcome != READ_FAILED &&
+        !sample_batch_decode(&reader->blocks, profile))
+        outcome = CHUNK_DAMAGED;
     if (reader->parts)
         part_reader_finish(reader->parts);
     renames_apply(profile);
     error = conclude(outcome, path, profile);
+    if (reader->is_merged)
+        cluster_chunks_finish(profile);
     store_reader_destroy(reader);
     return error;
 }

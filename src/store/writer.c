@@ -206,6 +206,25 @@ struct error *store_write_profile(struct store_writer *writer, struct profile *p
     return check(writer);
 }
 
+void store_write_table(struct store_writer *writer, const struct chunk_type *type,
+                       const struct profile *profile)
+{
+    size_t written = 0;
+    write_table(writer, &writer->profile_lane, type, (struct row_encoder){.profile = profile}, NULL,
+                &written);
+}
+
+struct error *store_write_payload(struct store_writer *writer, const char *tag,
+                                  struct bytes payload)
+{
+    struct store_chunk_header header = {"", (uint32_t)payload.size, (uint32_t)payload.size};
+    memcpy(header.tag, tag, sizeof header.tag);
+    header.checksum = store_checksum(&header, payload.data);
+    append(writer, &header, sizeof header);
+    append(writer, payload.data, payload.size);
+    return check(writer);
+}
+
 struct error *store_write_marks(struct store_writer *writer, thread_id thread,
                                 struct mark_batch *batch)
 {
@@ -272,6 +291,14 @@ struct error *store_writer_create(int descriptor, const char *path, struct store
 {
     *writer = NULL;
     TRY(write_header(descriptor, path, STORE_VERSION));
+    return create(descriptor, path, writer);
+}
+
+struct error *store_writer_create_merged(int descriptor, const char *path,
+                                         struct store_writer **writer)
+{
+    *writer = NULL;
+    TRY(write_header(descriptor, path, STORE_MERGED_VERSION));
     return create(descriptor, path, writer);
 }
 

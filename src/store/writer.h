@@ -18,6 +18,9 @@ struct error *store_begin_parts(int descriptor, const char *path);
 struct error *store_writer_create_part(int descriptor, const char *path, enum part_mark mark,
                                        struct store_writer **writer);
 struct error *store_end_part(int descriptor, const char *path);
+// The same for a merged file, which merged_file.h fills.
+struct error *store_writer_create_merged(int descriptor, const char *path,
+                                         struct store_writer **writer);
 // From now on, chunks go to the window, which it borrows, and no longer to the file.
 void store_writer_divert(struct store_writer *writer, struct store_window *window);
 // Empties that window at `time_ns`, for a profile that profile_renew() has emptied.
@@ -36,6 +39,12 @@ void store_touch_counting(struct store_writer *writer, size_t event);
 struct error *store_write_profile(struct store_writer *writer, struct profile *profile);
 // Finished ones. A failure is left for the next call to report.
 void store_write_chunks(struct store_writer *writer, struct bytes chunks);
+// All rows of a table. The same.
+void store_write_table(struct store_writer *writer, const struct chunk_type *type,
+                       const struct profile *profile);
+// A chunk that is not compressed any further.
+struct error *store_write_payload(struct store_writer *writer, const char *tag,
+                                  struct bytes payload);
 // Writes the batch, which it leaves empty. Its thread and its names must have been written.
 struct error *store_write_marks(struct store_writer *writer, thread_id thread,
                                 struct mark_batch *batch);

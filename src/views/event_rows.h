@@ -4,6 +4,6 @@
 #include "query/events.h"
 #include "views/table.h"
 
-void event_rows_begin(struct table *table);
+void event_rows_begin(struct table *table, const struct profile *profile);
 void event_rows_add(struct table *table, const struct profile_index *index, const event_id *events,
                     size_t count);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "views/cluster_words.h"
 #include "views/counted.h"
 #include "views/run_words.h"
 
@@ -97,7 +98,9 @@ static void describe_run(const struct profile_index *index, struct buffer *text)
 {
     const struct profile *profile = index->profile;
     const struct run *run = &profile->run;
-    const char *title = run->title ? run->title : UNTITLED;
+    struct quantity extent = cluster_words_extent(profile, " (");
+    AUTO_FREE char *title = memory_format("%s%s%s", run->title ? run->title : UNTITLED, extent.text,
+                                          *extent.text ? ")" : "");
     struct quantity span = quantity_duration(run->recorded_ns);
     uint64_t cpu_ns = headline_cpu_ns(profile);
     if (run->elapsed_ns && !run->recorded_ns) {
@@ -125,7 +128,8 @@ static void describe_run(const struct profile_index *index, struct buffer *text)
         buffer_format(text, "%s ran %s and", title, span.text);
     else
         buffer_format(text, "In the %s recorded, %s", span.text,
-                      run->target == RUN_MACHINE && run->command ? run->command : title);
+                      run->target == RUN_MACHINE && run->command && !*extent.text ? run->command
+                                                                                  : title);
     double cores = run->recorded_ns ? (double)cpu_ns / (double)run->recorded_ns : 0;
     buffer_format(text, " used %s%s of CPU (%.*f of %s).", run->cpu_ns || !cpu_ns ? "" : "about ",
                   quantity_duration(cpu_ns).text, cores < 0.095 ? 2 : 1, cores,

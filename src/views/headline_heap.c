@@ -2,6 +2,7 @@
 // where they would else pass for clean.
 #include "base/map.h"
 #include "base/quantity.h"
+#include "model/members.h"
 #include "views/estimates.h"
 #include "views/headline.h"
 #include "views/run_words.h"
@@ -12,7 +13,7 @@ static size_t count_allocating_pids(const struct profile *profile)
 {
     CLEANUP(map_deinit) struct map pids = {0};
     for (process_id id = 1; id < arrlenu(profile->heaps->process_bytes); id++)
-        map_put(&pids, profile->processes[id].pid, 1);
+        map_put(&pids, members_task_key(profile, id, profile->processes[id].pid), 1);
     return pids.count;
 }
 

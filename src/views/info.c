@@ -6,10 +6,11 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "query/events.h"
+#include "views/cluster_words.h"
 #include "views/counted.h"
 #include "views/headline.h"
 
-enum { LABEL_WIDTH = 11 };
+enum { LABEL_WIDTH = 11, MOST_HOSTS = 16 };
 
 struct page {
     struct terminal terminal;
@@ -56,8 +57,27 @@ static void write_hardware(struct page page, const struct run *run)
                    quantity_bytes(run->peak_bytes_per_second).text);
 }
 
-static void write_setting(struct page page, const struct run *run)
+static void write_job(struct page page, const struct profile *profile)
 {
+    const struct run *run = &profile->run;
+    if (profile->cluster.ranks)
+        write_fact(page, "job", "%s%s%s%s%s", cluster_words_extent(profile, "").text,
+                   run->launcher ? ", under " : "", run->launcher ? run->launcher : "",
+                   run->job_id ? ", id " : "", run->job_id ? run->job_id : "");
+    if (profile->cluster.members)
+        write_fact(page, "merged", "%s, aligned by time; the figures below are of all together",
+                   quantity_of(arrlenu(profile->cluster.members), "recording").text);
+    CLEANUP(array_free_strings) char **hosts = cluster_words_describe_hosts(profile);
+    for (size_t i = 0; i < MINIMUM(arrlenu(hosts), MOST_HOSTS); i++)
+        write_fact(page, "host", "%s", hosts[i]);
+    if (arrlenu(hosts) > MOST_HOSTS)
+        write_fact(page, "", "and %s more; `--format json` lists all",
+                   quantity_count(arrlenu(hosts) - MOST_HOSTS).text);
+}
+
+static void write_setting(struct page page, const struct profile *profile)
+{
+    const struct run *run = &profile->run;
     char date[64] = "";
     struct tm parts;
     time_t started = (time_t)(run->started_unix_ns / NS_PER_SECOND);
@@ -68,7 +88,10 @@ static void write_setting(struct page page, const struct run *run)
     if (run->started_unix_ns)
         write_fact(page, "started", "%s%s%s", date, run->version ? ", by dogfish " : "",
                    run->version ? run->version : "");
-    if (run->cpu_count)
+    write_job(page, profile);
+    if (arrlenu(profile->cluster.hosts) > 1)
+        return;
+    if (run->cpu_count && !profile->cluster.ranks)
         write_fact(page, "machine", "%s: %s, %s of %s", known(run->host), known(run->kernel),
                    quantity_of(run->cpu_count, "core").text, known(run->cpu_model));
     write_hardware(page, run);
@@ -238,7 +261,7 @@ void info_write_text(const struct recording *recording, const struct notice *not
     struct page page = {terminal, out};
     write_fact(page, "file", "%s (%s, %s)", recording->path,
                quantity_bytes(profile->file_bytes).text, run->complete ? "complete" : "incomplete");
-    write_setting(page, run);
+    write_setting(page, profile);
     if (profile->repeats)
         write_fact(page, "runs", "%s, after %s to warm up%s; the figures below are their sums",
                    quantity_count(repeats_count(profile)).text,
@@ -308,6 +331,7 @@ void info_write_json(const struct recording *recording, const struct notice *not
     json_number(json, "sampled_ns", headline_sampled_ns(profile));
     json_number(json, "sample_bytes", profile->heaps ? profile->heaps->sample_bytes : 0);
     write_run_json(&profile->run, json);
+    cluster_words_write_json(profile, json);
     json_number(json, "runs", repeats_count(profile));
     json_number(json, "zones", profile->zones.spans.count);
     json_number(json, "frames", arrlenu(profile->zones.laps));

@@ -31,7 +31,7 @@ static int compare_blocks(const void *left, const void *right)
 }
 
 static void choose_blocks(struct listing *listing, const struct module_code *module,
-                          const uint64_t *weights)
+                          module_id shown, const uint64_t *weights)
 {
     const struct profile_index *index = listing->analysis->index;
     const struct names *names = module->names;
@@ -39,7 +39,9 @@ static void choose_blocks(struct listing *listing, const struct module_code *mod
     for (site_id site = SITE_NO_CALLER + 1; site < arrlenu(index->site_frames); site++) {
         frame_id frame = index->site_frames[site];
         const struct code *code =
-            weights[site] ? module_code_find(module, index->profile->frames[frame].address) : NULL;
+            weights[site] && index->profile->frames[frame].module == shown
+                ? module_code_find(module, index->profile->frames[frame].address)
+                : NULL;
         if (!code)
             continue;
         if (!map_get(&rows, code->address)) {
@@ -174,24 +176,40 @@ static void add_block(struct listing *listing, const struct module_code *module,
     }
 }
 
+// In merged recordings, a function can lie in several builds or boots. This is the heaviest.
+static module_id choose_module(const struct listing *listing, const uint64_t *weights)
+{
+    const struct profile_index *index = listing->analysis->index;
+    const struct profile *profile = index->profile;
+    module_id best = profile->names.functions[listing->function].module;
+    AUTO_FREE uint64_t *sums = ALLOCATE(uint64_t, arrlenu(profile->modules));
+    for (site_id site = 0; profile->cluster.members && site < arrlenu(index->site_frames); site++) {
+        module_id module = profile->frames[index->site_frames[site]].module;
+        sums[module] += weights[site];
+        best = sums[module] > sums[best] ? module : best;
+    }
+    return best;
+}
+
 uint32_t *listing_add_code(struct listing *listing, const uint64_t *weights, enum syntax syntax)
 {
     const struct profile_index *index = listing->analysis->index;
     const struct names *names = &index->profile->names;
     CLEANUP(module_code_deinit) struct module_code module;
-    module_code_init(&module, names, names->functions[listing->function].module);
-    choose_blocks(listing, &module, weights);
+    module_id shown = choose_module(listing, weights);
+    module_code_init(&module, names, shown);
+    choose_blocks(listing, &module, shown, weights);
     uint32_t *of_site = ALLOCATE(uint32_t, arrlenu(index->site_frames));
     for (uint32_t block = 0; block < arrlenu(listing->blocks); block++) {
         size_t first = arrlenu(listing->instructions);
         add_block(listing, &module, block, syntax);
         size_t count = arrlenu(listing->instructions) - first;
         for (site_id site = 0; count && site < arrlenu(index->site_frames); site++) {
-            if (!weights[site])
+            struct frame frame = index->profile->frames[index->site_frames[site]];
+            if (!weights[site] || frame.module != shown)
                 continue;
-            uint64_t address = index->profile->frames[index->site_frames[site]].address;
             uint32_t row = row_at(listing->instructions + first, count,
-                                  address - listing->blocks[block].code->address);
+                                  frame.address - listing->blocks[block].code->address);
             of_site[site] = row ? (uint32_t)first + row : of_site[site];
         }
     }

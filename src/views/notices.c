@@ -8,6 +8,7 @@
 #include "base/quantity.h"
 #include "query/draws.h"
 #include "query/split.h"
+#include "views/cluster_words.h"
 #include "views/headline.h"
 
 enum { FEW_SAMPLES = 100, HIGHEST_HZ = 20000 };
@@ -47,7 +48,7 @@ static void note_file(const struct analysis *analysis, struct notice **notices)
     if (profile->damage)
         notices_add(notices, "damaged", TEXT(profile->damage),
                     TEXT("Copy it again from where it was made, or record again."));
-    else if (!profile->run.complete)
+    else if (!profile->run.complete && !profile->cluster.members)
         notices_add(notices, "incomplete",
                     memory_format("The recording is incomplete: it ends after %s. Its recorder was "
                                   "killed, ran out of space, or is still running.%s",
@@ -57,6 +58,7 @@ static void note_file(const struct analysis *analysis, struct notice **notices)
                                         "missing, however long they had lasted."
                                       : ""),
                     NULL);
+    cluster_words_add_notices(profile, notices);
     if (profile->run.left_running)
         notices_add(
             notices, "left-running",
@@ -106,13 +108,21 @@ static void note_pauses(const struct analysis *analysis, struct notice **notices
     const struct profile *profile = analysis->index->profile;
     const struct run *run = &profile->run;
     uint64_t paused_ns = run->elapsed_ns - MINIMUM(run->elapsed_ns, run->recorded_ns);
+    bool is_notable = arrlenu(profile->pauses) ? paused_ns > 0 : paused_ns >= NOTABLE_PAUSE_NS;
     if (has_never_started(profile))
         notices_add(notices, "never-started",
                     TEXT(profile->heaps ? "Tracing was never started, so there are no allocations."
                                         : "Sampling was never started, so there are no samples."),
                     TEXT("After --paused, start it with `dogfish ctl start`. A --delay must be "
                          "shorter than the run."));
-    else if (arrlenu(profile->pauses) ? paused_ns > 0 : paused_ns >= NOTABLE_PAUSE_NS)
+    else if (profile->cluster.members && is_notable)
+        notices_add(notices, "paused",
+                    memory_format("For %s of %s, none of the recordings was under way, and that "
+                                  "time is left out.",
+                                  quantity_duration(paused_ns).text,
+                                  quantity_duration(run->elapsed_ns).text),
+                    describe_paused_range(analysis));
+    else if (is_notable)
         notices_add(
             notices, "paused",
             memory_format(

@@ -1,6 +1,7 @@
 // The notices that only a malloc trace has.
 #include "base/buffer.h"
 #include "base/quantity.h"
+#include "model/members.h"
 #include "query/heap_basis.h"
 #include "query/heap_sites.h"
 #include "views/notices.h"
@@ -134,8 +135,12 @@ static enum fate fate_of(const struct profile *profile, process_id id)
         return FATE_UNKNOWN;
     if (process->has_execed)
         return FATE_EXECED;
-    return profile->run.ending.signal && process->pid == profile->processes[1].pid ? FATE_SIGNALLED
-                                                                                   : FATE_EXITED;
+    const struct cluster_member *member = profile->cluster.members;
+    member = member ? member + members_find(&profile->cluster, id) : NULL;
+    const struct run *run = member ? &member->run : &profile->run;
+    process_id first = member ? MINIMUM(member->first_process, id) : 1;
+    return run->ending.signal && process->pid == profile->processes[first].pid ? FATE_SIGNALLED
+                                                                               : FATE_EXITED;
 }
 
 static void note_cut_lives(const struct analysis *analysis, struct notice **notices)

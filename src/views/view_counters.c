@@ -1,7 +1,9 @@
 // The counter spreadsheet as a table: its totals, and then its rows, a page at a time.
 #include <math.h>
 
+#include "model/members.h"
 #include "views/sheet_text.h"
+#include "views/site_columns.h"
 #include "views/view.h"
 
 enum { PAGE_ROWS = 4096 };
@@ -18,6 +20,7 @@ struct counter_row {
     double seconds;
     const char *until;
     struct sheet_owner owner;
+    struct site_cells site;
     const char *who;
     const char *scaled;
     const char *estimated;
@@ -156,6 +159,9 @@ static void make_columns(const struct sheet *sheet, unsigned by, struct table *t
     ADD("estimated", NULL, COLUMN_TEXT, estimated);
     arrput(table->own_columns, (struct column){0});
     table->columns = table->own_columns;
+    if (by & (BY_CPU | BY_THREAD | BY_PROCESS))
+        site_columns_add(table, sheet->profile, by & BY_CPU ? SITE_OF_CPUS : SITE_OF_TASKS,
+                         offsetof(struct counter_row, site));
 }
 
 // The names of the columns that have a mark, with a space between two.
@@ -192,6 +198,11 @@ static void add_row(const struct counter_pages *pages, const struct sheet_row *s
     row->end_ns = source->end_ns;
     row->seconds = (double)source->duration_ns / 1e9;
     row->owner = sheet_owner_of(sheet, source, pages->by);
+    row->site = site_of_thread(sheet->profile, source->thread);
+    if (row->owner.cpu != UINT64_MAX) {
+        row->site = site_of_cpu(sheet->profile, source->cpu);
+        row->owner.cpu = members_local_cpu(sheet->profile, source->cpu);
+    }
     row->scaled = list_marked(sheet, values, FORMULA_SCALED, table);
     row->estimated = list_marked(sheet, values, FORMULA_ESTIMATED, table);
     struct cell *cell = row->cells;

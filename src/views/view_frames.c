@@ -1,6 +1,7 @@
 // The view of a program's frames: how long they took, and which stand out.
 #include "base/clock.h"
 #include "base/quantity.h"
+#include "model/members.h"
 #include "views/zone_rows.h"
 
 struct set_row {
@@ -32,9 +33,11 @@ static const struct column set_columns[] = {
     {0},
 };
 
-static const char *label_process(const struct process *process, struct table *table)
+static const char *label_process(const struct profile *profile, const struct process *process,
+                                 struct table *table)
 {
-    AUTO_FREE char *label = memory_format("%s (%u)", process->name, process->pid);
+    AUTO_FREE char *label = memory_format("%s (%u)%s", process->name, process->pid,
+                                          members_place(profile, process).text);
     return table_keep(table, label);
 }
 
@@ -52,7 +55,8 @@ void zone_rows_list_lap_sets(const struct analysis *analysis, const struct lap_s
                               set->spread,
                               set->spike_count,
                               table_keep(table, rate)};
-        row.label = arrlenu(sets) > 1 ? label_process(process, table) : NULL;
+        row.label =
+            arrlenu(sets) > 1 ? label_process(analysis->index->profile, process, table) : NULL;
         table_add(table, &row);
     }
 }
@@ -113,7 +117,7 @@ static void list_laps(const struct view_request *request, const struct lap_set *
         if (growth.excess_ns && table->is_for_people)
             row.excess = table_keep(table, quantity_duration(growth.excess_ns).text);
         if (arrlenu(sets) > 1 && table->is_for_people)
-            row.label = label_process(&profile->processes[process], table);
+            row.label = label_process(profile, &profile->processes[process], table);
         table_add(table, &row);
     }
 }

@@ -1,6 +1,7 @@
 // The view of how each thread was scheduled.
 #include "query/event_text.h"
 #include "query/tally.h"
+#include "views/site_columns.h"
 #include "views/view.h"
 
 struct scheduler_row {
@@ -12,6 +13,7 @@ struct scheduler_row {
     struct thread_tally tally;
     const char *priority;
     const char *reasons;
+    struct site_cells site;
 };
 
 #define FIELD(key, title, type, member) COLUMN(key, title, type, struct scheduler_row, member)
@@ -72,6 +74,7 @@ struct error *view_scheduler(const struct view_request *request, struct table *t
     TRY(tally_threads(profile, request->analysis->query, &tallies));
     table->columns = scheduler_columns;
     table->row_size = sizeof(struct scheduler_row);
+    site_columns_add(table, profile, SITE_OF_TASKS, offsetof(struct scheduler_row, site));
     table->caption = memory_copy_string(
         "A run is one stay on a CPU. A ready thread could have run, but had no CPU.");
     AUTO_ARRAY struct ranked *ranking = NULL;
@@ -92,7 +95,8 @@ struct error *view_scheduler(const struct view_request *request, struct table *t
                                                  thread->tid,
                                                  *tally,
                                                  describe_priority(tally, table),
-                                                 describe_reasons(tally, table)});
+                                                 describe_reasons(tally, table),
+                                                 site_of_thread(profile, ranked->key)});
     }
     return NULL;
 }

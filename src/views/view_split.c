@@ -82,8 +82,8 @@ static void add_machine(const struct analysis *analysis, const struct split *spl
     const struct run *run = &analysis->index->profile->run;
     const struct query *query = analysis->query;
     uint64_t rest_ns = split->capacity_ns - split->running_ns;
-    bool is_whole = !query->cpus && !query->from_ns && !query->has_end && !query->cover &&
-                    !query->run && run->complete;
+    bool is_whole = !query->cpus && !query->hosts && !query->from_ns && !query->has_end &&
+                    !query->cover && !query->run && run->complete;
     if (is_whole && run->idle_ns && run->recorded_ns >= run->elapsed_ns / 100 * 99) {
         uint64_t idle_ns = MINIMUM(run->idle_ns, rest_ns);
         add_part(table, split, "idle", "CPUs idle (± 10 ms)", OF_CPUS, idle_ns);

@@ -1,6 +1,8 @@
 // The views of who ran and where: processes, threads and CPUs.
 #include "base/array.h"
 #include "base/parse.h"
+#include "model/members.h"
+#include "views/site_columns.h"
 #include "views/view.h"
 
 struct task_row {
@@ -14,6 +16,7 @@ struct task_row {
     uint64_t cpu_ns;
     bool is_estimate;
     const char *basis; // the same in a word
+    struct site_cells site;
 };
 
 #define FIELD(key, title, type, member) COLUMN(key, title, type, struct task_row, member)
@@ -93,6 +96,7 @@ static struct task_row *sum_threads(const struct analysis *analysis, bool by_pro
         row->process = process->name;
         row->pid = process->pid;
         row->tid = thread->tid;
+        row->site = site_of_thread(profile, id);
         row->threads++;
         row->weight += weights[id];
         row->cpu_ns += is_measured ? thread->cpu_ns : times_ns[id];
@@ -110,6 +114,7 @@ static void list_tasks(const struct view_request *request, bool by_process, stru
     bool lacks_samples = profile->heaps || !profile_find_clock(profile);
     table->columns = columns[lacks_samples][by_process];
     table->row_size = sizeof(struct task_row);
+    site_columns_add(table, profile, SITE_OF_TASKS, offsetof(struct task_row, site));
     if (profile->run.merges_threads)
         table->caption = memory_copy_string("The threads of a process are counted as one.");
     if (request->analysis->filter.is_timed)
@@ -146,6 +151,7 @@ struct cpu_row {
     struct row_head head;
     uint64_t cpu;
     uint64_t weight;
+    struct site_cells site;
 };
 
 static const struct column cpu_columns[] = {
@@ -158,9 +164,11 @@ static const struct column cpu_columns[] = {
 
 struct error *view_cpus(const struct view_request *request, struct table *table)
 {
-    TRY(filter_require_cpus(request->analysis->index->profile));
+    const struct profile *profile = request->analysis->index->profile;
+    TRY(filter_require_cpus(profile));
     table->columns = cpu_columns;
     table->row_size = sizeof(struct cpu_row);
+    site_columns_add(table, profile, SITE_OF_CPUS, offsetof(struct cpu_row, site));
     AUTO_FREE uint64_t *weights = analysis_by_cpu(request->analysis);
     AUTO_ARRAY struct ranked *ranking = NULL;
     for (uint32_t cpu = 0; cpu <= PARSE_MAX_CPU; cpu++)
@@ -174,6 +182,8 @@ struct error *view_cpus(const struct view_request *request, struct table *table)
             "A waiting thread is on no CPU, so shares are of the time spent running.");
     table_rank(table, ranking, request->limit);
     array_each (ranked, ranking)
-        table_add(table, &(struct cpu_row){.cpu = ranked->key, .weight = ranked->first});
+        table_add(table, &(struct cpu_row){.cpu = members_local_cpu(profile, ranked->key),
+                                           ranked->first,
+                                           site_of_cpu(profile, ranked->key)});
     return NULL;
 }

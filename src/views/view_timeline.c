@@ -1,7 +1,9 @@
 // The timeline as text: a strip of characters for each thread or CPU.
 #include "base/quantity.h"
+#include "model/members.h"
 #include "query/split.h"
 #include "query/timeline.h"
+#include "views/site_columns.h"
 #include "views/view.h"
 
 enum { USUAL_CELLS = 64, FEWEST_CELLS = 16, MOST_CELLS = 200, ROOM_FOR_LABELS = 42 };
@@ -15,6 +17,7 @@ struct strip_row {
     uint64_t cell_ns;
     const char *strip;
     const char *percents;
+    struct site_cells site;
 };
 
 #define FIELD(key, title, type, member) COLUMN(key, title, type, struct strip_row, member)
@@ -162,6 +165,8 @@ struct error *view_timeline(const struct view_request *request, struct table *ta
                      : is_of_zones(profile) ? zone_columns
                                             : thread_columns;
     table->row_size = sizeof(struct strip_row);
+    site_columns_add(table, profile, timeline.by_cpu ? SITE_OF_CPUS : SITE_OF_TASKS,
+                     offsetof(struct strip_row, site));
     table->caption = describe_strips(&timeline, window, marks);
     AUTO_ARRAY struct ranked *ranking = NULL;
     for (uint32_t lane = 0; lane < arrlenu(timeline.lanes); lane++)
@@ -174,11 +179,14 @@ struct error *view_timeline(const struct view_request *request, struct table *ta
     array_sort(ranking, compare_keys);
     array_each (ranked, ranking) {
         const struct lane *lane = &timeline.lanes[ranked->key];
-        struct strip_row row = {.id = lane->id,
+        struct strip_row row = {.id = timeline.by_cpu ? members_local_cpu(profile, lane->id)
+                                                      : lane->id,
                                 profile->threads[lane->thread].name,
                                 ranked->first,
                                 window.from_ns,
-                                window.cell_ns};
+                                window.cell_ns,
+                                .site = timeline.by_cpu ? site_of_cpu(profile, lane->id)
+                                                        : site_of_thread(profile, lane->thread)};
         draw_strip(&timeline, ranked->key, window, marks, &row, table);
         table_add(table, &row);
     }

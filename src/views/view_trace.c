@@ -1,6 +1,8 @@
 // The view of every event. It makes its rows a page at a time, as they are written.
+#include "model/members.h"
 #include "query/event_text.h"
 #include "views/event_rows.h"
+#include "views/site_columns.h"
 #include "views/view.h"
 
 enum { PAGE_ROWS = 4096 };
@@ -21,6 +23,7 @@ struct event_row {
     const char *function;
     const char *lasted; // the duration for people
     bool is_unfinished;
+    struct site_cells site;
 };
 
 #define FIELD(key, title, type, member) COLUMN(key, title, type, struct event_row, member)
@@ -44,10 +47,11 @@ static const struct column event_columns[] = {
     {0},
 };
 
-void event_rows_begin(struct table *table)
+void event_rows_begin(struct table *table, const struct profile *profile)
 {
     table->columns = event_columns;
     table->row_size = sizeof(struct event_row);
+    site_columns_add(table, profile, SITE_OF_TASKS, offsetof(struct event_row, site));
 }
 
 static const char *take_text(struct table *table, struct buffer *text)
@@ -71,7 +75,7 @@ void event_rows_add(struct table *table, const struct profile_index *index, cons
             .id = events[i],
             span.time_ns,
             span.duration_ns,
-            profile->lacks_cpus ? CELL_UNKNOWN : span.cpu,
+            profile->lacks_cpus ? CELL_UNKNOWN : members_local_cpu(profile, span.cpu),
             profile->processes[thread->process].pid,
             thread->tid,
             thread->name,
@@ -81,7 +85,8 @@ void event_rows_add(struct table *table, const struct profile_index *index, cons
                 ? place.series->name
                 : table_keep(table, event_name(place.series->type, span.kind).text),
             .function = event_function(index, span.stack),
-            .is_unfinished = span.kind & SPAN_UNFINISHED};
+            .is_unfinished = span.kind & SPAN_UNFINISHED,
+            .site = site_of_thread(profile, span.thread)};
         event_append_details(profile, place, &text);
         row.details = take_text(table, &text);
         event_append_result(place, &text);
@@ -125,7 +130,7 @@ struct error *view_trace(const struct view_request *request, struct table *table
     struct trace_pages *trace = ALLOCATE(struct trace_pages, 1);
     *trace = (struct trace_pages){{fill_page, free_pages}, request->analysis->index};
     table->pages = &trace->pages;
-    event_rows_begin(table);
+    event_rows_begin(table, request->analysis->index->profile);
     struct event_choice choice = request->events;
     choice.focus = request->analysis->query->mining ? request->analysis->calls : NULL;
     TRY(event_list_make(trace->index, request->analysis->query, &choice, &trace->events));

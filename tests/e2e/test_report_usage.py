@@ -132,7 +132,7 @@ class Files(UsageCase):
                 with self.subTest(name=name, command=reader[0]):
                     self.assert_refused(1, part, *reader, name)
         self.assert_refused(1, "No such file", "report", "missing")
-        self.assert_refused(1, "Is a directory", "report", self.folder)
+        self.assert_refused(1, "without *.dogfish files", "report", self.folder)
 
     def test_what_comes_before_a_cut_or_damage_is_shown(self):
         sound = VERSION_1.read_bytes()

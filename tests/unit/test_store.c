@@ -157,7 +157,7 @@ TEST(other_files_are_refused_with_the_reason)
     expect_refusal((struct bytes){0}, "test.dogfish is empty");
     for (size_t size = 1; size < HEADER_BYTES; size++)
         expect_refusal((struct bytes){file.data, size}, "not a dogfish recording");
-    file.data[offsetof(struct store_file_header, version)] = STORE_PARTS_VERSION + 1;
+    file.data[offsetof(struct store_file_header, version)] = STORE_MERGED_VERSION + 1;
     expect_refusal(buffer_bytes(&file), "format version");
     expect_refusal(buffer_bytes(&file), "newer dogfish");
     file.data[1]++;

@@ -6,6 +6,7 @@
 #include "formats/exports/flame_chart.h"
 #include "formats/exports/stretches.h"
 #include "formats/trace_event/dialect.h"
+#include "model/members.h"
 
 static const char *module_of_node(const struct excerpt *excerpt, uint32_t node)
 {
@@ -151,7 +152,7 @@ static void write_samples(struct lanes *lanes, struct excerpt *excerpt, thread_i
         json_text(json, "name", analysis->metric.name);
         json_number(json, "tid", lanes->firsts[thread].tid);
         if (excerpt->has_times && !excerpt->profile->lacks_cpus)
-            json_number(json, "cpu", series->cpu[*row]);
+            json_number(json, "cpu", members_local_cpu(excerpt->profile, series->cpu[*row]));
         json_microseconds(json, "ts", MAXIMUM(series->time_ns[*row], excerpt->from_ns));
         json_number(json, "sf", merged_tree_node_of_row(&excerpt->tree, *row));
         json_number(json, "weight", analysis_weight(analysis, *row));

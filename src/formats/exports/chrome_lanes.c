@@ -1,6 +1,7 @@
 #include "formats/exports/chrome_lanes.h"
 
 #include "formats/trace_event/dialect.h"
+#include "model/members.h"
 
 // Above any pid of Linux, so that the real one stays legible in the last digits.
 enum { ID_STEP = 10000000 };
@@ -106,8 +107,10 @@ struct lane lanes_add(struct lanes *lanes, thread_id id, const char *title)
     uint32_t *pid = &lanes->pids[thread->process];
     struct lane lane = {*pid ? *pid : claim_id(&lanes->pid_pool, process->pid),
                         claim_id(&lanes->tid_pool, thread->tid)};
+    AUTO_FREE char *placed =
+        memory_format("%s%s", process->name, members_place(lanes->profile, process).text);
     if (!*pid)
-        describe(lanes, lane, process_events, id ? process->name : "dogfish", process->pid, 0);
+        describe(lanes, lane, process_events, id ? placed : "dogfish", process->pid, 0);
     *pid = lane.pid;
     bool is_first = !lanes->firsts[id].tid;
     if (is_first)

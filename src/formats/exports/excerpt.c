@@ -1,5 +1,6 @@
 #include "formats/exports/excerpt.h"
 
+#include "model/members.h"
 #include "query/event_text.h"
 #include "query/order.h"
 
@@ -195,7 +196,7 @@ static struct interval describe_event(struct track_walk *walk, event_id id)
     event_append_result(place, &walk->result);
     if (is_run)
         buffer_format(&walk->result, "%s, on CPU %u", event_name(SERIES_RUNS, span.kind).text,
-                      span.cpu);
+                      members_local_cpu(walk->excerpt->profile, span.cpu));
     call_id call = event_blame(analysis->index, analysis->calls,
                                interval.stack ? analysis->calls->leaf[interval.stack] : 0);
     if (call)

@@ -5,6 +5,7 @@
 #include "formats/exports/firefox_meta.h"
 #include "formats/exports/firefox_tables.h"
 #include "formats/exports/stretches.h"
+#include "model/members.h"
 
 enum { LONG_SPAN_NS = 2000000 };
 enum { PHASE_INSTANT, PHASE_INTERVAL };
@@ -179,10 +180,13 @@ static void write_thread(struct firefox *writer, size_t place, struct map *tid_u
     const struct thread *thread = &profile->threads[writer->threads[place]];
     struct json *json = &writer->file.json;
     AUTO_FREE char *tid = spell_id(tid_uses, thread->tid);
+    const struct process *process = &profile->processes[thread->process];
+    AUTO_FREE char *placed =
+        memory_format("%s%s", process->name, members_place(profile, process).text);
     json_file_break(&writer->file);
     json_open(json, NULL, '{');
     json_name(json, "name", thread->name);
-    json_name(json, "processName", profile->processes[thread->process].name);
+    json_name(json, "processName", placed);
     json_text(json, "processType", "default");
     json_text(json, "pid", writer->pids[thread->process]);
     json_text(json, "tid", tid);

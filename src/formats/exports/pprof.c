@@ -6,6 +6,7 @@
 #include "formats/exports/thread_stacks.h"
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
+#include "model/members.h"
 
 enum { FLUSH_BYTES = 1 << 16 };
 
@@ -219,6 +220,13 @@ static void describe_thread(struct writer *writer, thread_id id, struct buffer *
     put_label(writer, labels, "pid", PPROF_LABEL_NUMBER, process->pid);
     put_label(writer, labels, "thread", PPROF_LABEL_TEXT, add_string(writer, thread->name));
     put_label(writer, labels, "tid", PPROF_LABEL_NUMBER, thread->tid);
+    const char *host = members_host_name(profile, process->host);
+    if (host)
+        put_label(writer, labels, "host", PPROF_LABEL_TEXT, add_string(writer, host));
+    // As text, since pprof takes the number 0 for none.
+    if (process->has_rank)
+        put_label(writer, labels, "rank", PPROF_LABEL_TEXT,
+                  add_string(writer, quantity_print("%u", process->rank).text));
 }
 
 static void put_samples(struct writer *writer, FILE *out)

@@ -2,6 +2,7 @@
 #include "formats/exports/excerpt.h"
 #include "formats/exports/export.h"
 #include "formats/exports/json_file.h"
+#include "model/members.h"
 
 struct speedscope {
     struct json_file file;
@@ -69,8 +70,9 @@ static void open_profile(struct speedscope *writer, thread_id id, const char *ty
     const struct thread *thread = &writer->excerpt->profile->threads[id];
     const struct process *process = &writer->excerpt->profile->processes[thread->process];
     bool is_alike = strcmp(thread->name, process->name) == 0;
-    AUTO_FREE char *name = memory_format("%s%s%s (%u)%s", process->name, is_alike ? "" : ": ",
-                                         is_alike ? "" : thread->name, thread->tid, suffix);
+    AUTO_FREE char *name = memory_format(
+        "%s%s%s (%u)%s%s", process->name, is_alike ? "" : ": ", is_alike ? "" : thread->name,
+        thread->tid, members_place(writer->excerpt->profile, process).text, suffix);
     json_file_break(&writer->file);
     json_open(&writer->file.json, NULL, '{');
     json_text(&writer->file.json, "type", type);

@@ -1,5 +1,7 @@
 #include "formats/exports/thread_stacks.h"
 
+#include "model/members.h"
+
 static int compare_stacks(const void *left, const void *right)
 {
     const struct thread_stack *a = left;
@@ -34,10 +36,12 @@ char **thread_stacks_roots(const struct profile *profile, thread_id id,
 {
     const struct thread *thread = &profile->threads[id];
     const struct process *process = &profile->processes[thread->process];
+    struct quantity place = members_place(profile, process);
     char **names = NULL;
     if (options->shows_processes)
-        arrput(names, memory_format("%s-%u", process->name, process->pid));
+        arrput(names, memory_format("%s-%u%s", process->name, process->pid, place.text));
     if (options->shows_threads)
-        arrput(names, memory_format("%s-%u", thread->name, thread->tid));
+        arrput(names, memory_format("%s-%u%s", thread->name, thread->tid,
+                                    options->shows_processes ? "" : place.text));
     return names;
 }

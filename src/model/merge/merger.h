@@ -1,0 +1,26 @@
+// Merges recordings by time into one profile: the ranks of a job, or several hosts. Names, frames
+// and stacks are folded as each comes, and its events wait until all clocks are known. Time and
+// memory grow with the events. One thread at a time.
+#pragma once
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "model/profile.h"
+
+struct merger;
+
+// Borrows the profile, which must be empty.
+struct merger *merger_create(struct profile *profile);
+void merger_destroy(struct merger *merger);
+
+// Takes over a profile as it was just read, and leaves it zeroed, after an error too. Of those with
+// the same `folder`, only the job with the most recordings is kept; 0 is for one that must be.
+struct error *merger_add(struct merger *merger, struct profile *part, const char *name,
+                         unsigned folder);
+// Notes a file that could not be used.
+void merger_leave_out(struct merger *merger, const char *name, const char *reason);
+// Fails if they make no sense together. At least one must have been added. The events of a malloc
+// trace are left in `heap_events`, as for a writer.
+struct error *merger_finish(struct merger *merger, struct progress *progress);
+// Enters those in the heaps, as a reader would.
+void merger_apply_heap_events(struct profile *profile);
