@@ -87,7 +87,7 @@ static void list_ranks(struct profile *profile, const struct cluster_member *mem
 // Leaves one row for each number.
 static void join_ranks(struct rank **ranks, uint64_t elapsed_ns)
 {
-    qsort(*ranks, arrlenu(*ranks), sizeof **ranks, compare_ranks);
+    array_sort(*ranks, compare_ranks);
     size_t count = 0;
     for (size_t i = 0; i < arrlenu(*ranks); i++) {
         struct rank row = (*ranks)[i];

@@ -228,7 +228,8 @@ bool sample_batch_decode(struct sample_batch *batch, struct profile *profile)
     batch->count = 0;
     for (const struct sample_block *block = batch->blocks; block < batch->blocks + count; block++) {
         size_t first = block->first_row;
-        if (block->is_sound && (!first || series->time_ns[first - 1] <= series->time_ns[first]))
+        if (has_series && block->is_sound &&
+            (!first || series->time_ns[first - 1] <= series->time_ns[first]))
             continue;
         if (has_series)
             series_set_count(series, first);

@@ -9,7 +9,7 @@ static void add_ranks(struct job_fixture *job, part_maker *make, uint64_t seed, 
     for (unsigned rank = first; rank < end; rank++) {
         struct fixture part;
         make(&part, seed * RANKS + rank);
-        job_fixture_place(&part, rank, rank % 2, (rank * 37 + seed) % 50);
+        job_fixture_place(&part, rank, rank % 2, (UINT64_C(37) * rank + seed) % 50);
         job_fixture_add(job, &part, 0);
     }
 }
