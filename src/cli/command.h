@@ -31,7 +31,7 @@ struct command {
 
 extern const struct command record_command, report_command, annotate_command, view_command,
     diff_command, compare_command, export_command, info_command, stat_command, events_command,
-    ctl_command, doctor_command, presets_command, bandwidth_command, merge_command;
+    ctl_command, doctor_command, presets_command, bandwidth_command, merge_command, hosts_command;
 
 // `dogfish -- COMMAND`: records, then prints the summary.
 int record_and_summarize(char **arguments);

@@ -4,6 +4,10 @@
 #include "base/progress.h"
 #include "views/render.h"
 
+// A recording must never become descriptor 2, and receive our messages. The stand-ins close on
+// exec, so a launched command finds them closed as we did.
+void console_fill_descriptors(void);
+
 // Honours $NO_COLOR and $COLUMNS.
 struct terminal console_terminal(FILE *stream);
 // Whether standard error is a terminal that we are in the foreground of, and can draw on.

@@ -1,7 +1,7 @@
 #include "base/array.h"
-#include "capture/checkup.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "remote/checkup.h"
 
 enum { RESULT_WIDTH = 9, NAME_WIDTH = 15, DETAIL_COLUMN = RESULT_WIDTH + NAME_WIDTH };
 
@@ -53,6 +53,7 @@ static int run(char **arguments)
     if (error)
         return console_finish(error);
     CLEANUP(checkup_free) struct check *checks = checkup_run();
+    checkup_add_remote(&checks);
     (wants_json ? write_json : write_text)(checks);
     int status = console_finish(NULL);
     array_each (check, checks)

@@ -1,15 +1,13 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
 
 static const struct command *const commands[] = {
-    &record_command,  &report_command, &annotate_command, &view_command,   &diff_command,
-    &compare_command, &merge_command,  &export_command,   &info_command,   &stat_command,
-    &events_command,  &ctl_command,    &presets_command,  &doctor_command, &bandwidth_command,
+    &record_command, &report_command,  &annotate_command, &view_command,
+    &diff_command,   &compare_command, &merge_command,    &export_command,
+    &info_command,   &stat_command,    &events_command,   &ctl_command,
+    &hosts_command,  &presets_command, &doctor_command,   &bandwidth_command,
 };
 
 static void write_help(void)
@@ -44,21 +42,9 @@ static struct error *find_command(const char *name, const struct command **comma
                              buffer_text(&remedy));
 }
 
-// A recording must never become descriptor 2, and receive our messages. The stand-ins close on
-// exec, so a launched command finds them closed as we did.
-static void fill_standard_descriptors(void)
-{
-    int descriptor;
-    do
-        descriptor = open("/dev/null", O_RDWR | O_CLOEXEC);
-    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
-    if (descriptor >= 0)
-        close(descriptor);
-}
-
 int main(int count, char **arguments)
 {
-    fill_standard_descriptors();
+    console_fill_descriptors();
     const char *first = count > 1 ? arguments[1] : "help";
     bool wants_help = !strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h");
     if (wants_help && count <= 2) {

@@ -44,6 +44,8 @@ const environment = (folder) => ({
   HOME: scratch,
   XDG_CONFIG_HOME: join(scratch, "settings", basename(folder)),
   LC_ALL: "C.UTF-8",
+  // Only a desk of tests/e2e/hosts.py has a bus, and so an Avahi, that a test may ask.
+  DBUS_SYSTEM_BUS_ADDRESS: process.env.DOGFISH_TEST_BUS ?? "unix:path=/dev/null",
 });
 
 export function dogfish(folder, ...words) {

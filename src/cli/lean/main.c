@@ -1,0 +1,23 @@
+// dogfish-recorder: what a host needs of dogfish in order to be recorded.
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/console.h"
+
+static const struct command *const commands[] = {&record_command, &ctl_command};
+
+int main(int count, char **arguments)
+{
+    console_fill_descriptors();
+    const char *first = count > 1 ? arguments[1] : "";
+    if (strcmp(first, "--version") == 0) {
+        puts("dogfish " DOGFISH_VERSION);
+        return console_finish(NULL);
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(first, commands[i]->name) == 0)
+            return commands[i]->run(arguments + 2);
+    return console_finish(
+        error_advise(error_usage("dogfish-recorder has only the subcommands record and ctl"),
+                     "Copy the recording to a machine that has dogfish, and read it there."));
+}

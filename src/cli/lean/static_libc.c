@@ -1,0 +1,50 @@
+// Replaces those functions of a static glibc that would load the host's shared libraries, which
+// works only if the host has the very same glibc.
+#include <dlfcn.h>
+#include <errno.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+// The linker's --wrap sends the calls here.
+__typeof__(dlopen) open_no_library __asm__("__wrap_dlopen");
+__typeof__(getpwuid_r) find_user_by_id __asm__("__wrap_getpwuid_r");
+__typeof__(getpwnam) find_user_by_name __asm__("__wrap_getpwnam");
+
+// Each caller can do without its library.
+void *open_no_library(UNUSED const char *file, UNUSED int mode)
+{
+    return NULL;
+}
+
+// By `name`, or by `uid` if that is NULL.
+static int find_user(const char *name, uid_t uid, struct passwd *entry, char *space, size_t size,
+                     struct passwd **user)
+{
+    *user = NULL;
+    FILE *file = fopen("/etc/passwd", "re");
+    if (!file)
+        return errno;
+    int number;
+    do
+        number = fgetpwent_r(file, entry, space, size, user);
+    while (!number && (name ? strcmp(entry->pw_name, name) != 0 : entry->pw_uid != uid));
+    fclose(file);
+    return number == ENOENT ? 0 : number;
+}
+
+int find_user_by_id(uid_t uid, struct passwd *entry, char *space, size_t size, struct passwd **user)
+{
+    return find_user(NULL, uid, entry, space, size, user);
+}
+
+struct passwd *find_user_by_name(const char *name)
+{
+    static struct passwd entry;
+    static char space[4096];
+    struct passwd *user;
+    find_user(name, 0, &entry, space, sizeof space, &user);
+    return user;
+}
