@@ -76,8 +76,7 @@ struct error *flight_save_output(struct flight *flight, const struct profile *pr
     return store_window_save(flight->window, profile, output->descriptor, output->path);
 }
 
-// "game.dogfish" gives "game-save-1.dogfish", or the next that is free.
-static int open_copy(const char *original, char **path)
+int flight_open_copy(const char *original, char **path)
 {
     size_t length = strlen(original) - (text_ends_with(original, SUFFIX) ? strlen(SUFFIX) : 0);
     int descriptor = -1;
@@ -92,7 +91,7 @@ static int open_copy(const char *original, char **path)
 char *flight_save_copy(struct flight *flight, struct profile *profile, bool is_for_spike)
 {
     char *path = NULL;
-    AUTO_CLOSE int descriptor = open_copy(flight->output->path, &path);
+    AUTO_CLOSE int descriptor = flight_open_copy(flight->output->path, &path);
     uint64_t was_complete = profile->run.complete;
     profile->run.complete = true;
     struct error *error = descriptor < 0

@@ -55,7 +55,8 @@ static const struct option_row *find_option(const struct command *command, const
 }
 
 // Takes "--name value", "--name=value", "-l value" or "-lvalue" from `*arguments`.
-static struct error *take_option(const struct command *command, char ***arguments, void *settings)
+static struct error *take_option(const struct command *command, char ***arguments,
+                                 option_visitor *visit, void *context)
 {
     const char *word = *(*arguments)++;
     size_t size = word[1] == '-' ? strcspn(word, "=") : 2;
@@ -75,12 +76,19 @@ static struct error *take_option(const struct command *command, char ***argument
             return error_usage("%s needs a value: %s", name, row->argument);
         value = *(*arguments)++;
     }
-    struct error *error = row->apply((char *)settings + group->offset, value);
+    struct error *error = visit(context, group, row, value);
     if (error)
         memory_replace_string(&error->cause, memory_format("%s: %s", name, error->cause));
-    else if (group->note)
-        group->note(settings, row);
     return error;
+}
+
+struct error *command_apply(void *settings, const struct option_group *group,
+                            const struct option_row *row, const char *value)
+{
+    TRY(row->apply((char *)settings + group->offset, value));
+    if (group->note)
+        group->note(settings, row);
+    return NULL;
 }
 
 static struct error *point_to_help(const struct command *command, struct error *error)
@@ -92,6 +100,12 @@ static struct error *point_to_help(const struct command *command, struct error *
 
 struct error *command_parse(const struct command *command, char **arguments, void *settings,
                             char ***words)
+{
+    return command_scan(command, arguments, command_apply, settings, words);
+}
+
+struct error *command_scan(const struct command *command, char **arguments, option_visitor *visit,
+                           void *context, char ***words)
 {
     for (bool has_options = true; *arguments;) {
         const char *word = *arguments;
@@ -105,7 +119,7 @@ struct error *command_parse(const struct command *command, char **arguments, voi
             command_write_help(command);
             exit(console_finish(NULL));
         } else {
-            TRY(point_to_help(command, take_option(command, &arguments, settings)));
+            TRY(point_to_help(command, take_option(command, &arguments, visit, context)));
         }
     }
     arrput(*words, NULL);

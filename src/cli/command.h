@@ -43,6 +43,13 @@ void presets_write_list(void);
 // NULL. For --help, prints it and exits.
 struct error *command_parse(const struct command *command, char **arguments, void *settings,
                             char ***words);
+// The same, with `visit` in the place of applying an option.
+typedef struct error *option_visitor(void *context, const struct option_group *group,
+                                     const struct option_row *row, const char *value);
+struct error *command_scan(const struct command *command, char **arguments, option_visitor *visit,
+                           void *context, char ***words);
+// The visitor that applies it.
+option_visitor command_apply;
 // For a command that takes at most one word; `word` becomes NULL if there is none. If `word` itself
 // is NULL, the command takes none.
 struct error *command_parse_one(const struct command *command, char **arguments, void *settings,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/console.h"
+#include "cli/serve_desk.h"
 #include "cli/signals.h"
 #include "cli/status_line.h"
 
@@ -13,8 +14,10 @@ bool follow_recorder(struct recorder *recorder, struct launch *launch, const cha
     struct status_line line = {.is_shared = launch != NULL, .label = label};
     uint64_t deadline_ns = UINT64_MAX;
     unsigned told_saves = 0;
+    serve_desk_post(recorder_status(recorder));
     while (clock_now_ns() < deadline_ns && recorder_step(recorder)) {
         struct recorder_status status = recorder_status(recorder);
+        serve_desk_post(status);
         if (status.save_count != told_saves) {
             told_saves = status.save_count;
             status_line_hide(&line);

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/serve_desk.h"
 
 static const struct command *const commands[] = {
     &record_command, &report_command,  &annotate_command, &view_command,
@@ -55,6 +56,8 @@ int main(int count, char **arguments)
         puts("dogfish " DOGFISH_VERSION);
         return console_finish(NULL);
     }
+    if (strcmp(first, BOOTSTRAP_FLAG) == 0)
+        return serve_desk(arguments + 2);
     if (first[0] == '-' && !wants_help)
         return record_and_summarize(arguments + 1);
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/input.h"
+#include "cli/serve_desk.h"
 #include "cli/signals.h"
 #include "cli/status_line.h"
 #include "views/headline.h"
@@ -31,6 +32,10 @@ static void write_saved(const char *path, const struct run *run, uint64_t file_b
 
 struct error *outcome_write(const char *path, bool wants_summary)
 {
+    if (served_desk) {
+        served_desk->post->is_recorded = true;
+        return NULL;
+    }
     struct stat status;
     struct terminal terminal = console_terminal(stderr);
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {

@@ -4,6 +4,7 @@
 #include "cli/follow.h"
 #include "cli/outcome.h"
 #include "cli/record_options.h"
+#include "cli/record_remote.h"
 #include "cli/repeat.h"
 #include "cli/signals.h"
 #include "cli/simulate.h"
@@ -45,6 +46,8 @@ static int record_target(struct record_settings *settings, bool wants_summary)
 
 static int record(char **arguments, bool wants_summary)
 {
+    if (record_remote_is_wanted(arguments))
+        return record_remote(arguments, wants_summary);
     CLEANUP(record_settings_deinit) struct record_settings settings = {0};
     struct error *error = record_settings_parse(arguments, &settings);
     if (!error && settings.options.repeat_count)
@@ -93,6 +96,7 @@ const struct command record_command = {
                 "  dogfish record --simulate -- ./solver small.dat\n"
                 "  dogfish record --paused -- ./game\n"
                 "  dogfish record -p \"$(pgrep nginx)\" --duration 10\n"
+                "  dogfish record --host me@server -p 1234 --duration 10\n"
                 "  sudo dogfish record -a --cgroup system.slice/postgresql.service\n",
     .run = run,
 };

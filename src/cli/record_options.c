@@ -6,7 +6,11 @@
 #include "base/suggest.h"
 #include "capture/output.h"
 #include "cli/command.h"
+#include "cli/serve_desk.h"
 #include "cli/target_options.h"
+#include "remote/ssh.h"
+
+enum { MOST_HOSTS = 256 };
 
 static struct record_options *options_of(void *settings)
 {
@@ -35,11 +39,27 @@ static struct error *drop_knob(void *settings, const char *value)
     return NULL;
 }
 
+static struct error *add_host(void *settings, const char *value)
+{
+    char ***hosts = &((struct record_settings *)settings)->hosts;
+    TRY(ssh_check_host(value));
+    array_each (host, *hosts)
+        if (strcmp(*host, value) == 0)
+            return error_usage("%s is given twice", value);
+    if (arrlenu(*hosts) == MOST_HOSTS)
+        return error_advise(error_usage("there are more than %d hosts", MOST_HOSTS),
+                            "Start `dogfish record` under mpirun or srun instead.");
+    arrput(*hosts, (char *)value);
+    return NULL;
+}
+
 const struct option_row record_other_options[] = {
     {"output", 'o', "FILE", "the recording (default: a new NAME.dogfish)", set_output},
     {"preset", 0, "NAME|FILE", "what to record: one of the presets below, or an INI file",
      set_preset},
     {"without", 0, "KEY", "ignore what the preset says for this option; repeatable", drop_knob},
+    {"host", 0, "[USER@]HOST", "record there, through ssh; repeatable, and then -o is a folder",
+     add_host},
     {0},
 };
 
@@ -48,7 +68,7 @@ void record_note_knob(void *settings, const struct option_row *row)
     knob_set_add(&((struct record_settings *)settings)->flags, (const struct knob *)row);
 }
 
-static struct error *check_output(const struct record_options *options)
+struct error *record_check_output(const struct record_options *options)
 {
     const char *path = options->output_path;
     const char *taken = NULL;
@@ -62,26 +82,35 @@ static struct error *check_output(const struct record_options *options)
                  : NULL;
 }
 
+struct record_settings record_settings_defaults(void)
+{
+    return (struct record_settings){.options = knob_defaults(),
+                                    .preset_name = preset_kinds[0].kind};
+}
+
 struct error *record_settings_parse(char **arguments, struct record_settings *settings)
 {
-    *settings =
-        (struct record_settings){.options = knob_defaults(), .preset_name = preset_kinds[0].kind};
+    *settings = record_settings_defaults();
     TRY(command_parse(&record_command, arguments, settings, &settings->command));
     struct target *target = &settings->options.target;
-    TRY(preset_open(settings->preset_name, &settings->preset));
+    if (served_desk)
+        serve_desk_complete(settings);
+    else
+        TRY(preset_open(settings->preset_name, &settings->preset));
     TRY(preset_file_apply(&settings->preset, settings->flags, settings->dropped,
                           &settings->options));
     TRY(target_options_settle(settings->command, "record", target));
     if (settings->options.preset->counts_calls && target->kind == RUN_MACHINE)
         return error_advise(error_usage("calls cannot be counted in the whole machine"),
                             "Give `-- COMMAND` or `-p PID`.");
-    return check_output(&settings->options);
+    return record_check_output(&settings->options);
 }
 
 void record_settings_deinit(struct record_settings *settings)
 {
     arrfree(settings->options.target.pids);
     arrfree(settings->command);
+    arrfree(settings->hosts);
     knob_release(&settings->options);
     preset_file_deinit(&settings->preset);
 }

@@ -12,12 +12,18 @@ struct record_settings {
     knob_set dropped;        // and those that it takes out of the preset
     const char *preset_name; // or path
     struct preset_file preset;
+    char **hosts; // an array of borrowed strings
 };
 
 extern const struct option_row record_other_options[];
 
 // The `note` of the group of knobs.
 void record_note_knob(void *settings, const struct option_row *row);
+
+// Before any option is applied.
+struct record_settings record_settings_defaults(void);
+// Whether the recording would mix into a standard stream.
+struct error *record_check_output(const struct record_options *options);
 
 // Deinit the settings after an error too.
 struct error *record_settings_parse(char **arguments, struct record_settings *settings);

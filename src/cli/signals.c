@@ -1,9 +1,11 @@
 #include "cli/signals.h"
 
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "capture/ptrace/ptracer.h"
+#include "cli/serve_desk.h"
 
 static const int handled[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,           SIGUSR1,
                               SIGUSR2, SIGTSTP, SIGCHLD, PTRACER_END_SIGNAL};
@@ -37,13 +39,23 @@ enum signal_event signals_wait(const struct launch *launch, unsigned timeout_ms)
     int number = sigtimedwait(&awaited, &info, &timeout);
     if (number < 0 || number == SIGCHLD || number == PTRACER_END_SIGNAL)
         return SIGNAL_NONE;
-    // The terminal signals the whole process group, and so does a command that signals its own.
-    bool is_for_us_alone = info.si_code != SI_KERNEL && launch && info.si_pid != launch->pid;
+    // The terminal signals the whole process group, and so do a desk's agent and a command that
+    // signals its own.
+    bool is_for_all = info.si_code == SI_KERNEL || (served_desk && info.si_pid == getppid());
+    bool is_for_us_alone = !is_for_all && launch && info.si_pid != launch->pid;
     if (is_for_us_alone && !launch->has_ended)
         kill(launch->pid, number);
     if (number == SIGUSR1 || number == SIGUSR2 || (launch && number == SIGQUIT))
         return SIGNAL_NONE;
     return number == SIGTSTP ? SIGNAL_SUSPEND : SIGNAL_END;
+}
+
+int signals_open_descriptor(void)
+{
+    sigset_t awaited = taken;
+    sigdelset(&awaited, SIGCHLD);
+    sigdelset(&awaited, PTRACER_END_SIGNAL);
+    return signalfd(-1, &awaited, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
 void signals_suspend(void)

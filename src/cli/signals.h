@@ -18,5 +18,7 @@ enum signal_event {
 void signals_take_over(void);
 // Waits up to `timeout_ms`, or until a child ends. `launch` may be NULL.
 enum signal_event signals_wait(const struct launch *launch, unsigned timeout_ms);
+// In the place of that: a signalfd for them, which does not block. -1 with errno set.
+int signals_open_descriptor(void);
 // Returns when the job is continued.
 void signals_suspend(void);

@@ -51,8 +51,9 @@ static void note_file(const struct analysis *analysis, struct notice **notices)
     else if (!profile->run.complete && !profile->cluster.members)
         notices_add(notices, "incomplete",
                     memory_format("The recording is incomplete: it ends after %s. Its recorder was "
-                                  "killed, ran out of space, or is still running.%s",
+                                  "killed, ran out of space, %sor is still running.%s",
                                   quantity_duration(profile->run.elapsed_ns).text,
+                                  profile->run.desk_id ? "lost its link, " : "",
                                   profile_find_series(profile, SERIES_RUNS)
                                       ? " The runs, waits and calls that were under way then are "
                                         "missing, however long they had lasted."

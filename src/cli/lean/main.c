@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/serve_desk.h"
 
 static const struct command *const commands[] = {&record_command, &ctl_command};
 
@@ -14,6 +15,8 @@ int main(int count, char **arguments)
         puts("dogfish " DOGFISH_VERSION);
         return console_finish(NULL);
     }
+    if (strcmp(first, BOOTSTRAP_FLAG) == 0)
+        return serve_desk(arguments + 2);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(first, commands[i]->name) == 0)
             return commands[i]->run(arguments + 2);
