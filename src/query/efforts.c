@@ -16,8 +16,8 @@ struct state {
 
 static struct state turn_to(struct state state, enum effort effort, uint16_t mpi_call)
 {
-    state.of =
-        (struct stack_effort){(uint8_t)effort, effort == EFFORT_COMPUTE && state.is_cut, mpi_call};
+    bool is_rest = effort == EFFORT_COMPUTE || effort == EFFORT_OTHER;
+    state.of = (struct stack_effort){(uint8_t)effort, is_rest && state.is_cut, mpi_call};
     state.is_in_openmp = false;
     return state;
 }

@@ -24,7 +24,7 @@ enum {
 
 struct stack_effort {
     uint8_t effort;
-    // Compute whose stack is cut, or OpenMP waiting that rests on no function's name.
+    // Compute or other time whose stack is cut, or OpenMP waiting that rests on no function's name.
     bool is_unsure;
     uint16_t mpi_call; // the outermost; also of I/O that goes through MPI
 };

@@ -133,10 +133,15 @@ call_id *rank_tally_find_payers(const struct rank_tally *tally)
     const struct analysis *analysis = tally->analysis;
     const struct call_table *calls = analysis->calls;
     call_id *payers = ALLOCATE(call_id, calls->count);
-    for (call_id call = 1; call < calls->count; call++)
-        payers[call] = tally->efforts.is_users[analysis_function(analysis, call)]
-                           ? call
-                           : payers[calls->parent[call]];
+    const bool *is_users = tally->efforts.is_users;
+    for (call_id call = 1; call < calls->count; call++) {
+        function_id function = analysis_function(analysis, call);
+        enum module_kind kind = index_module_of(analysis->index, function)->kind;
+        call_id above = payers[calls->parent[call]];
+        bool is_paid_for = above && (is_users[analysis_function(analysis, above)] ||
+                                     kind == MODULE_KERNEL || kind == MODULE_MARKERS);
+        payers[call] = is_paid_for && !is_users[function] ? above : call;
+    }
     return payers;
 }
 

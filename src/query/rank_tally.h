@@ -53,16 +53,15 @@ static inline uint64_t rank_tally_weight(const struct rank_tally *tally, size_t 
 }
 
 // By call of the analysis, for free(): the innermost call in the user's code that leads to it, or
-// 0.
+// else the innermost outside the kernel.
 call_id *rank_tally_find_payers(const struct rank_tally *tally);
 
-// The site that answers for a stack: that of its payer, or else its innermost.
+// The site that answers for a stack: that of its payer.
 static inline site_id rank_tally_site(const struct rank_tally *tally, const call_id *payers,
                                       stack_id stack)
 {
     const struct call_table *calls = tally->analysis->calls;
-    call_id leaf = calls->leaf[stack];
-    return calls->site[payers[leaf] ? payers[leaf] : leaf];
+    return calls->site[payers[calls->leaf[stack]]];
 }
 
 struct line_split {

@@ -96,6 +96,8 @@ void effort_cells_note(const struct rank_tally *tally, struct notice **notices)
     } doubts[] = {
         {"split-cut", tally->unsure.of[EFFORT_COMPUTE],
          "counts as compute, but has cut stacks, whose missing callers may be MPI or I/O"},
+        {"split-cut-waits", tally->unsure.of[EFFORT_OTHER],
+         "counts as other, but has cut stacks or none, and may be waiting in MPI, I/O or OpenMP"},
         {"split-unknown-call", tally->unknown_mpi,
          "is in an MPI library, on stacks that do not show the call. It may hold MPI-IO"},
         {"split-openmp", tally->unsure.of[EFFORT_OPENMP],

@@ -96,6 +96,7 @@ TEST(each_stack_has_its_effort)
         {"main;libmpi.so.40!PMPI_Reduce;libevent.so!event_base_loop", "mpi MPI_Reduce"},
         {"[truncated];mca_btl_vader.so!poll", "mpi [unknown MPI call]"},
         {"[truncated];libc.so.6!sched_yield", "compute unsure"},
+        {"[truncated];[markers]![blocked]", "other unsure"},
         {"libc.so.6!start_thread;libpmix.so.2!run;libc.so.6!epoll_wait",
          "mpi [MPI progress thread]"},
         {"libc.so.6!start_thread;libpmix.so.2!run;[markers]![blocked]",
@@ -150,6 +151,13 @@ TEST(the_views_obey_the_query_and_leave_out_the_launcher)
     assert_string_equal(
         trace_rows(&fixture, "rank-time", (struct view_request){.limit = 2}, "from_ns compute mpi"),
         "100000000,100,100\n300000000,0,200\n");
+}
+
+TEST(without_code_of_the_users_a_line_is_the_last_outside_the_kernel)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "libc.so.6!start_thread;libc.so.6!read;[kernel]!copy 5");
+    assert_string_equal(rows_of(&fixture, "", "rank-lines", "io name"), "5,read\n");
 }
 
 TEST(a_wait_is_shared_out_among_the_steps_that_it_touches)
@@ -322,6 +330,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_stack_has_its_effort),
         cmocka_unit_test(the_views_obey_the_query_and_leave_out_the_launcher),
+        cmocka_unit_test(without_code_of_the_users_a_line_is_the_last_outside_the_kernel),
         cmocka_unit_test(a_wait_is_shared_out_among_the_steps_that_it_touches),
         cmocka_unit_test(the_straggler_is_the_rank_that_computes_most),
         cmocka_unit_test(noise_and_masters_make_no_straggler),
