@@ -172,9 +172,15 @@ void review_deinit(struct review *review, struct query *query)
 
 struct advice *advice_make(const struct analysis *analysis)
 {
+    return advice_make_given(analysis, NULL);
+}
+
+struct advice *advice_make_given(const struct analysis *analysis, const struct balance *balance)
+{
     struct query query;
     struct review review;
     review_init(&review, analysis, &query);
+    review.balance = balance;
     whole_run_begin(&review);
     for (review.rule = advice_rules; review.rule < advice_rules + advice_rule_count; review.rule++)
         review.rule->check(&review);

@@ -20,6 +20,7 @@ struct advice_place {
 };
 
 struct advice_rule;
+struct balance;
 
 // It owns its texts. Each is whole sentences, in which names from the program may stand.
 struct advice {
@@ -38,6 +39,8 @@ struct advice {
 // An array, the largest gain first. It follows the filters and the focus of `analysis`, but
 // neither its metric nor its other data mining.
 struct advice *advice_make(const struct analysis *analysis);
+// The same, for less work where the balance of the analysis's ranks is known. That may be NULL.
+struct advice *advice_make_given(const struct analysis *analysis, const struct balance *balance);
 void advice_free(struct advice **list);
 
 // What the rules could look at, so that their silence is not taken for more than it is.

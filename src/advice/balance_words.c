@@ -20,8 +20,9 @@ static struct quantity factor_of(double ratio)
     return quantity_print(ratio < 1.5 ? "%.2fx" : "%.1fx", ratio);
 }
 
-char *balance_describe(const struct rank_tally *tally, const struct balance *balance)
+char *balance_describe(const struct balance *balance)
 {
+    const struct rank_tally *tally = balance->tally;
     if (balance->verdict == BALANCE_UNJUDGED)
         return NULL;
     const struct cluster *cluster = &tally->analysis->index->profile->cluster;
@@ -52,13 +53,14 @@ static void say_place(const struct rank_tally *tally, const struct balance *bala
     buffer_format(text, " %.0f%% of its excess is in ", 100 * balance->function_share);
     symbol_append_short(text, index->function_names[line->function], WIDEST_NAME);
     if (line->file && line->line)
-        buffer_format(text, ", most at %s:%u",
+        buffer_format(text, ", with the most at %s:%u",
                       file_base_name(names_text(&index->profile->names, line->file)), line->line);
     buffer_append_string(text, ".");
 }
 
-char *balance_describe_evidence(const struct rank_tally *tally, const struct balance *balance)
+char *balance_describe_evidence(const struct balance *balance)
 {
+    const struct rank_tally *tally = balance->tally;
     const struct host *hosts = tally->analysis->index->profile->cluster.hosts;
     AUTO_BUFFER struct buffer text = {0};
     if (balance->verdict == BALANCE_UNEVEN)
@@ -89,7 +91,8 @@ char *balance_describe_gain(const struct balance *balance)
 {
     if (balance->saved_ns < 0.01 * balance->elapsed_ns || !balance->saved_ns)
         return memory_copy_string("Even shares would save under 1% of the elapsed time.");
-    return memory_format("Even shares would save at most %s of %s.",
+    return memory_format("Even shares would save at most %s of %s%s.",
                          quantity_duration((uint64_t)balance->saved_ns).text,
-                         quantity_duration((uint64_t)balance->elapsed_ns).text);
+                         quantity_duration((uint64_t)balance->elapsed_ns).text,
+                         balance->stretch > 1.1 ? ", on a machine as busy as this was" : "");
 }

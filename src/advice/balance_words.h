@@ -4,8 +4,8 @@
 #include "query/balance.h"
 
 // The verdict in one sentence; NULL if there is none.
-char *balance_describe(const struct rank_tally *tally, const struct balance *balance);
+char *balance_describe(const struct balance *balance);
 // Where the excess is, what the others do meanwhile, and what was allowed for; may be empty.
-char *balance_describe_evidence(const struct rank_tally *tally, const struct balance *balance);
+char *balance_describe_evidence(const struct balance *balance);
 // For BALANCE_UNEVEN.
 char *balance_describe_gain(const struct balance *balance);

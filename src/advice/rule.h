@@ -20,6 +20,7 @@ struct review {
     struct advice *list;
 
     const struct analysis *asked;
+    const struct balance *balance;  // of `asked`, or NULL
     const struct advice_rule *rule; // that is running
     struct analysis **analyses;
     char **short_names;        // by function; each is made when first asked for

@@ -160,7 +160,8 @@ struct error *diff_report_print(struct diff_settings *settings, const char *cons
                                    decision ? &decision->stop : NULL,
                                    settings->has_limit ? settings->limit : usual_limit,
                                    is_for_people,
-                                   is_for_people && !settings->has_limit};
+                                   is_for_people && !settings->has_limit,
+                                   diff_views[settings->view].is_scaling};
     *has_regressed = request.gate && gate.outcome == GATE_FAILED;
     TRY(write_report(settings, &request));
     if (request.gate && gate.flaw == GATE_BROKEN_RUN)

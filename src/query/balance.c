@@ -8,6 +8,7 @@
 #define MASTER_SHARE 0.1
 // Of the difference between two means, the part that must lie between the ranks on either side.
 #define HOST_GAP 0.6
+#define MOST_QUEUED 0.99
 enum { LEAST_WORKER_SAMPLES = 20 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `rank` is being declared
@@ -177,17 +178,21 @@ static void weigh_gain(const struct rank_tally *tally, struct balance *balance)
                         lead - leads / (double)balance->worker_count);
     double ns_per_unit = (double)analysis->metric.ns_per_unit;
     double runs = analysis->query->run ? 1 : (double)repeats_count(profile);
+    // Work that had to queue for a CPU took longer than its CPU time.
+    balance->stretch = fmax(1, fmin(1 / (1 - fmin(repeats_queued_share(profile), MOST_QUEUED)),
+                                    balance->elapsed_ns / (lead * runs * ns_per_unit)));
     double cpus = find_crowd(tally, balance);
     double least_ns =
         balance->crowded_ranks ? (double)tally->all.of[EFFORT_COMPUTE] * ns_per_unit / cpus : 0;
-    balance->saved_ns = fmax(0, fmin(saved * runs * ns_per_unit, balance->elapsed_ns - least_ns));
+    balance->saved_ns = fmax(
+        0, fmin(saved * runs * ns_per_unit * balance->stretch, balance->elapsed_ns - least_ns));
 }
 
 struct balance balance_judge(const struct rank_tally *tally)
 {
     const struct analysis *analysis = tally->analysis;
     enum series_type type = analysis->filter.series->type;
-    struct balance balance = {BALANCE_UNJUDGED};
+    struct balance balance = {tally, BALANCE_UNJUDGED};
     if (arrlenu(tally->ranks) < 2 || !analysis->metric.ns_per_unit ||
         (type != SERIES_SAMPLES && type != SERIES_COUNTED && type != SERIES_WALL))
         return balance;

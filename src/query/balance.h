@@ -13,6 +13,7 @@ enum balance_verdict {
 };
 
 struct balance {
+    const struct rank_tally *tally;
     enum balance_verdict verdict;
     const struct tallied_rank *master; // one that only waits, and is left out; or NULL
     size_t worker_count;
@@ -32,6 +33,7 @@ struct balance {
     uint32_t crowded_cpus;
     double elapsed_ns; // of the query's range
     double saved_ns;   // of that, at best, by even shares
+    double stretch;    // of CPU time into elapsed time, by other work on the machine; at least 1
 };
 
 struct balance balance_judge(const struct rank_tally *tally);

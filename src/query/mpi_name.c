@@ -26,6 +26,9 @@ struct mpi_name mpi_name_of(const struct profile_index *index, function_id funct
 {
     const struct names *names = &index->profile->names;
     const char *name = names_text(names, names->functions[function].name);
+    // Open MPI's call jumps to this, and so leaves no frame.
+    if (strcmp(name, "ompi_mpi_finalize") == 0)
+        return (struct mpi_name){"MPI_Finalize"};
     // Open MPI's Fortran bindings are aliases of functions such as ompi_send_f.
     bool is_binding = text_starts_with(name, "ompi_") &&
                       (text_ends_with(name, "_f") || text_ends_with(name, "_f08"));

@@ -9,5 +9,6 @@ enum advice_detail { ADVICE_BRIEF, ADVICE_WITH_EVIDENCE };
 void advice_rows_begin(struct table *table, enum advice_detail detail);
 void advice_rows_add(struct table *table, const struct analysis *analysis,
                      const struct advice *advice);
-// Adds the best pieces to a summary, if there are any.
-void advice_rows_summarize(const struct view_request *request, struct table *table);
+// Adds the best pieces to a summary, if there are any. `balance` is as for advice_make_given().
+void advice_rows_summarize(const struct view_request *request, const struct balance *balance,
+                           struct table *table);

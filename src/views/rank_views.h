@@ -1,10 +1,12 @@
 // The views across the ranks of a parallel job.
 #pragma once
 
+#include "query/balance.h"
 #include "views/view.h"
 
 view_builder view_ranks, view_rank_time, view_rank_lines, view_rank_functions;
-// Adds the ranks and their balance to a summary, if the recording has any.
-void view_ranks_summarize(const struct view_request *request, struct table *table);
+// Adds the ranks and their balance to a summary.
+void view_ranks_summarize(const struct view_request *request, const struct balance *balance,
+                          struct table *table);
 // Fails, saying how to record them, if it has none.
 struct error *view_require_ranks(const struct profile *profile);

@@ -121,9 +121,10 @@ struct error *view_advice(const struct view_request *request, struct table *tabl
     return NULL;
 }
 
-void advice_rows_summarize(const struct view_request *request, struct table *table)
+void advice_rows_summarize(const struct view_request *request, const struct balance *balance,
+                           struct table *table)
 {
-    CLEANUP(advice_free) struct advice *list = advice_make(request->analysis);
+    CLEANUP(advice_free) struct advice *list = advice_make_given(request->analysis, balance);
     struct table *section = table_add_section(table, "advice", false);
     advice_rows_begin(section, ADVICE_BRIEF);
     add_rows(request->analysis, list, NULL, request->is_brief ? SUMMARY_PIECES : request->limit,

@@ -72,9 +72,6 @@ struct error *view_rank_time(const struct view_request *request, struct table *t
     list_steps(&tally, range, request->limit ? MINIMUM(request->limit, MOST_STEPS) : USUAL_STEPS,
                table);
     effort_cells_note(&tally, &table->notices);
-    char *clocks = cluster_describe_clocks(&profile->cluster);
-    if (clocks)
-        notices_add(&table->notices, "split-clocks", clocks, NULL);
     return NULL;
 }
 

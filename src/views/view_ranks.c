@@ -76,10 +76,10 @@ struct error *view_require_ranks(const struct profile *profile)
 }
 
 // For free(); it may be empty.
-static char *describe(const struct rank_tally *tally, const struct balance *balance)
+static char *describe(const struct balance *balance)
 {
-    AUTO_FREE char *verdict = balance_describe(tally, balance);
-    AUTO_FREE char *evidence = balance_describe_evidence(tally, balance);
+    AUTO_FREE char *verdict = balance_describe(balance);
+    AUTO_FREE char *evidence = balance_describe_evidence(balance);
     AUTO_FREE char *gain =
         balance->verdict == BALANCE_UNEVEN ? balance_describe_gain(balance) : NULL;
     const char *parts[] = {verdict, evidence, gain};
@@ -90,14 +90,14 @@ static char *describe(const struct rank_tally *tally, const struct balance *bala
     return buffer_take_text(&text);
 }
 
-static void add_balance(const struct rank_tally *tally, const struct balance *balance,
-                        struct table *section)
+static void add_balance(const struct balance *balance, struct table *section)
 {
+    const struct rank_tally *tally = balance->tally;
     const struct profile_index *index = tally->analysis->index;
     section->columns = balance_columns;
     section->row_size = sizeof(struct balance_row);
     section->is_record = true;
-    AUTO_FREE char *message = describe(tally, balance);
+    AUTO_FREE char *message = describe(balance);
     struct balance_row row = {
         .verdict = balance_verdict_name(balance->verdict),
         .message = table_keep(section, message),
@@ -123,9 +123,9 @@ static void add_balance(const struct rank_tally *tally, const struct balance *ba
     table_add(section, &row);
 }
 
-static void list_ranks(const struct rank_tally *tally, const struct balance *balance, size_t limit,
-                       struct table *table)
+static void list_ranks(const struct balance *balance, size_t limit, struct table *table)
 {
+    const struct rank_tally *tally = balance->tally;
     const struct cluster *cluster = &tally->analysis->index->profile->cluster;
     effort_cells_begin(table, tally, rank_columns, role_columns, sizeof(struct rank_row));
     bool is_cut = limit && arrlenu(tally->ranks) > limit;
@@ -147,37 +147,35 @@ static void list_ranks(const struct rank_tally *tally, const struct balance *bal
                                      : rank == balance->master ? "master"
                                                                : NULL});
     }
-    AUTO_FREE char *message = describe(tally, balance);
+    AUTO_FREE char *message = describe(balance);
     AUTO_FREE char *legend = effort_cells_legend(tally);
     table->caption = memory_format("%s%s%s (%s):", message, *message ? " " : "",
                                    is_cut ? "The ranks that compute most" : "By rank", legend);
 }
 
-// The rows go into the table itself, or else into a section of it.
-static void add_ranks(const struct analysis *analysis, size_t limit, bool is_section,
-                      struct table *table)
+static void add_verdict(const struct balance *balance, struct table *table)
 {
-    CLEANUP(rank_tally_deinit) struct rank_tally tally;
-    rank_tally_init(&tally, analysis);
-    struct balance balance = balance_judge(&tally);
-    list_ranks(&tally, &balance, limit,
-               is_section ? table_add_section(table, "ranks", true) : table);
-    add_balance(&tally, &balance, table_add_section(table, "balance", false));
-    effort_cells_note(&tally, &table->notices);
+    add_balance(balance, table_add_section(table, "balance", false));
+    effort_cells_note(balance->tally, &table->notices);
 }
 
 struct error *view_ranks(const struct view_request *request, struct table *table)
 {
     TRY(view_require_ranks(request->analysis->index->profile));
-    add_ranks(request->analysis, request->limit, false, table);
+    CLEANUP(rank_tally_deinit) struct rank_tally tally;
+    rank_tally_init(&tally, request->analysis);
+    struct balance balance = balance_judge(&tally);
+    list_ranks(&balance, request->limit, table);
+    add_verdict(&balance, table);
     return NULL;
 }
 
-void view_ranks_summarize(const struct view_request *request, struct table *table)
+void view_ranks_summarize(const struct view_request *request, const struct balance *balance,
+                          struct table *table)
 {
-    if (!request->analysis->index->profile->cluster.ranks || request->analysis->heap)
-        return;
-    add_ranks(request->analysis, request->is_brief ? SUMMARY_RANKS : request->limit, true, table);
+    list_ranks(balance, request->is_brief ? SUMMARY_RANKS : request->limit,
+               table_add_section(table, "ranks", true));
+    add_verdict(balance, table);
     if (!table->caption && table_row_count(table))
         table->caption = memory_copy_string("All ranks together, by function:");
 }

@@ -183,9 +183,16 @@ struct error *view_summary(const struct view_request *request, struct table *tab
 {
     view_runs_summarize(request, table);
     TRY((request->analysis->heap ? view_heap_summary : summarize_time)(request, table));
-    view_ranks_summarize(request, table);
+    CLEANUP(rank_tally_deinit) struct rank_tally tally = {0};
+    struct balance balance;
+    bool has_ranks = request->analysis->index->profile->cluster.ranks && !request->analysis->heap;
+    if (has_ranks) {
+        rank_tally_init(&tally, request->analysis);
+        balance = balance_judge(&tally);
+        view_ranks_summarize(request, &balance, table);
+    }
     zone_rows_summarize(request, table);
     TRY(view_counters_summarize(request, table));
-    advice_rows_summarize(request, table);
+    advice_rows_summarize(request, has_ranks ? &balance : NULL, table);
     return NULL;
 }

@@ -87,6 +87,7 @@ TEST(each_stack_has_its_effort)
         {"main;libmpi_mpifh.so.40!MPI_WAITALL", "mpi MPI_Waitall"},
         {"main;libmpi_mpifh.so.40!ompi_recv_f", "mpi MPI_Recv"},
         {"main;libmpi_usempif08.so.40!mpi_bcast_f08_", "mpi MPI_Bcast"},
+        {"main;libmpi.so.40!ompi_mpi_finalize", "mpi MPI_Finalize"},
         {"main;MPI_Send@plt", "mpi MPI_Send"},
         {"main;mpi_setup_", "compute"},
         {"main;MPI_SETUP", "compute"},
@@ -176,16 +177,21 @@ TEST(the_straggler_is_the_rank_that_computes_most)
     AUTO_FIXTURE struct fixture fixture;
     INIT_JOB(&fixture, "0011", 100, 100, 500, 100);
     const char *words = verdict_of(&fixture, "", "uneven");
-    assert_contains(words,
-                    "Rank 2 on node1 is the straggler: it computes for 600 ms, 2.0x the mean "
-                    "of 4 ranks. 100% of its excess is in solve, most at app.c:31. The others "
-                    "spend 67% of their CPU time in MPI. Even shares would save at most 300 "
-                    "ms of 600 ms.");
+    assert_contains(
+        words, "Rank 2 on node1 is the straggler: it computes for 600 ms, 2.0x the mean "
+               "of 4 ranks. 100% of its excess is in solve, with the most at app.c:31. The others "
+               "spend 67% of their CPU time in MPI. Even shares would save at most 300 "
+               "ms of 600 ms.");
     CLEANUP(advice_free) struct advice *list = advice_make(&fixture.analysis);
     assert_int_equal(arrlenu(list), 1);
     assert_string_equal(list->rule->id, "rank-imbalance");
     assert_int_equal(fixture.profile.names.locations[list->place.location].line, 31);
     assert_int_equal(lround(100 * list->saving), 50);
+    assert_ok(fixture_view(&fixture, "summary", (struct view_request){0}));
+    assert_string_equal(fixture.table.sections->key, "ranks");
+    assert_string_equal(
+        *(const char *const *)table_cell(&arrlast(fixture.table.sections), 0, "rule"),
+        "rank-imbalance");
     verdict_of(&fixture, "--host=node0", "even");
 }
 
@@ -223,6 +229,16 @@ TEST(shared_cpus_bound_the_gain)
     const char *words = verdict_of(&fixture, "", "uneven");
     assert_contains(words, "4 ranks share 2 CPUs");
     assert_contains(words, "at most 100 ms of 700 ms");
+}
+
+TEST(on_a_busy_machine_the_excess_takes_longer_than_its_cpu_time)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    INIT_JOB(&fixture, "0000", 100, 100, 500, 100);
+    struct run *run = &fixture.profile.run;
+    run->queued_ns = run->cpu_ns = run->elapsed_ns;
+    run->recorded_ns = run->elapsed_ns *= 2;
+    assert_contains(verdict_of(&fixture, "", "uneven"), "at most 600 ms of 1.20 s, on a machine");
 }
 
 TEST(polling_is_not_blamed_on_the_user)
@@ -336,6 +352,7 @@ int main(void)
         cmocka_unit_test(noise_and_masters_make_no_straggler),
         cmocka_unit_test(a_slow_host_is_told_from_a_ramp),
         cmocka_unit_test(shared_cpus_bound_the_gain),
+        cmocka_unit_test(on_a_busy_machine_the_excess_takes_longer_than_its_cpu_time),
         cmocka_unit_test(polling_is_not_blamed_on_the_user),
         cmocka_unit_test(the_spread_agrees_with_a_query_of_each_rank),
         cmocka_unit_test(scaling_is_against_the_smallest_run),

@@ -86,7 +86,7 @@ static void note_circumstance(const struct diff_request *request, const struct c
 {
     const struct comparison *comparison = request->comparison;
     if ((row->is_of_time && !comparison->is_timed) ||
-        (row->may_be_meant && (request->sizes || comparison->is_paired)))
+        (row->may_be_meant && (request->sizes || request->is_scaling || comparison->is_paired)))
         return;
     const char *first = row->read(profile_of(request, 0));
     for (size_t side = 1; first && side < arrlenu(comparison->sides); side++) {
@@ -119,7 +119,7 @@ static void note_failures(const struct diff_request *request, struct notice **no
 static void note_shift(const struct diff_request *request, struct notice **notices)
 {
     const struct comparison *comparison = request->comparison;
-    if (!comparison->shifts_alike || request->sizes)
+    if (!comparison->shifts_alike || request->sizes || request->is_scaling)
         return;
     if (comparison->is_paired)
         notices_add(notices, "shifts-alike",
@@ -149,13 +149,15 @@ static void note_load(const struct diff_request *request, struct notice **notice
         worst = side->queued_share > worst->queued_share ? side : worst;
     if (worst->queued_share < NOTABLE_LOAD || !shows_times(request->comparison))
         return;
-    notices_add(notices, "busy-machine",
-                memory_format(
-                    "The machine was busy: %s waited for a CPU for %.0f%% of its time. %s",
-                    request->labels[worst - sides], 100 * worst->queued_share,
-                    request->comparison->is_paired ? "That makes elapsed times and zones noisy."
-                                                   : "The intervals of times are widened for it."),
-                TEXT("To time a program, give it a free core."));
+    notices_add(
+        notices, "busy-machine",
+        memory_format("The machine was busy: %s waited for a CPU for %.0f%% of its time. %s",
+                      request->labels[worst - sides], 100 * worst->queued_share,
+                      request->is_scaling ? "That bends the ratios of elapsed times."
+                      : request->comparison->is_paired
+                          ? "That makes elapsed times and zones noisy."
+                          : "The intervals of times are widened for it."),
+        TEXT("To time a program, give it a free core."));
 }
 
 static void note_basis(const struct diff_request *request, struct notice **notices)
@@ -295,7 +297,8 @@ struct notice *diff_notices(const struct diff_request *request)
         note_circumstance(request, &circumstances[i], &notices);
     note_shift(request, &notices);
     note_load(request, &notices);
-    note_basis(request, &notices);
+    if (!request->is_scaling)
+        note_basis(request, &notices);
     note_sums(request, &notices);
     note_range(request, &notices);
     note_inlining(request, &notices);

@@ -66,13 +66,13 @@ const struct table **diff_list_tables(const struct table *table)
 
 char *diff_report_headline(const struct diff_report *report, name_writer *write_name)
 {
-    return report->view->has_headline ? memory_copy_string(report->table->sections->caption)
-                                      : diff_headline(report->request, write_name);
+    return report->view->is_scaling ? memory_copy_string(report->table->sections->caption)
+                                    : diff_headline(report->request, write_name);
 }
 
 const char *diff_report_caption(const struct diff_report *report, const struct table *table)
 {
-    return report->view->has_headline && table == report->table->sections ? NULL : table->caption;
+    return report->view->is_scaling && table == report->table->sections ? NULL : table->caption;
 }
 
 char *diff_describe_cut(const struct table *table)

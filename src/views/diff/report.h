@@ -23,7 +23,8 @@ struct diff_request {
     const struct diff_stop *stop; // or NULL
     size_t limit;                 // of rows; 0 for all
     bool is_for_people;
-    bool is_brief; // leave out rows that are slight and did not surely change
+    bool is_brief;   // leave out rows that are slight and did not surely change
+    bool is_scaling; // the runs are meant to differ, and only sampling bounds their ratios
 };
 
 typedef struct error *diff_builder(const struct diff_request *request, struct table *table);
@@ -33,7 +34,7 @@ struct diff_view {
     const char *help;
     diff_builder *build;
     size_t text_limit; // rows for people, unless asked otherwise
-    bool has_headline; // its first section's caption is the answer, in place of diff_headline()
+    bool is_scaling;   // its first section's caption is the answer, in place of diff_headline()
 };
 
 extern const struct diff_view diff_views[];

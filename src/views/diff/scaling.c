@@ -100,8 +100,10 @@ static char *describe(const struct diff_request *request, const struct scaling *
         buffer_append_string(&text, ". That assumes strong scaling: the same problem in every run. "
                                     "If it grew with the runs, use `--view weak-scaling`.");
     const struct analysis *first = request->comparison->sides->analysis;
-    buffer_format(&text, " Times of code are the %s of the mean %s.",
-                  first->filter.is_timed ? "time" : "CPU time", worker);
+    buffer_format(
+        &text,
+        " Times of code are the %s of the mean %s, and 'noise' is only that of sampling them.",
+        first->filter.is_timed ? "time" : "CPU time", worker);
     array_each (run, scaling->runs) {
         if (!run->is_crowded)
             continue;
