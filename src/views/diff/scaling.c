@@ -16,6 +16,8 @@ struct scaling_row {
     uint64_t base_ns;
     uint64_t time_ns;
     struct scaling_point point;
+    const char *base;
+    const char *time;
     const char *speedup;
     const char *efficiency;
     const char *margin;
@@ -32,11 +34,13 @@ static const struct column columns[] = {
     FIELD("scaling", NULL, COLUMN_TEXT, law),
     FIELD("worker", NULL, COLUMN_TEXT, worker),
     FIELD("size", "size", COLUMN_COUNT, size),
-    FIELD("base_ns", "base", COLUMN_DURATION, base_ns),
-    FIELD("time_ns", "time", COLUMN_DURATION, time_ns),
+    FIELD("base_ns", NULL, COLUMN_DURATION, base_ns),
+    FIELD("time_ns", NULL, COLUMN_DURATION, time_ns),
     FIELD("speedup", NULL, COLUMN_REAL, point.speedup),
     FIELD("efficiency", NULL, COLUMN_REAL, point.efficiency),
     FIELD("margin", NULL, COLUMN_REAL, point.margin),
+    FIELD(NULL, "base", COLUMN_FIGURE, base),
+    FIELD(NULL, "time", COLUMN_FIGURE, time),
     FIELD(NULL, "speed-up", COLUMN_FIGURE, speedup),
     FIELD(NULL, "efficiency", COLUMN_FIGURE, efficiency),
     FIELD(NULL, "noise", COLUMN_FIGURE, margin),
@@ -57,6 +61,11 @@ static const char *keep_figure(struct table *table, const char *lead, double val
                : table_keep(table, quantity_print("%s%.*f%s", lead, decimals, value, unit).text);
 }
 
+static const char *keep_time(struct table *table, double time_ns)
+{
+    return table_keep(table, quantity_duration((uint64_t)llround(time_ns)).text);
+}
+
 static void add_rows(const struct diff_request *request, const struct scaling *scaling,
                      const struct scaled *row, struct table *table)
 {
@@ -75,6 +84,8 @@ static void add_rows(const struct diff_request *request, const struct scaling *s
                              (uint64_t)llround(row->times_ns[scaling->smallest]),
                              (uint64_t)llround(row->times_ns[side]),
                              point,
+                             keep_time(table, row->times_ns[scaling->smallest]),
+                             keep_time(table, row->times_ns[side]),
                              keep_figure(table, "", point.speedup, 2, "×"),
                              keep_figure(table, "", 100 * point.efficiency, 0, "%"),
                              keep_figure(table, "±", 100 * point.margin, 0, "%")});
