@@ -67,7 +67,7 @@ char *bootstrap_second_script(const struct lean_copy *recorder)
                          recorder->hash, recorder->checksum, recorder->bytes.size, second_script);
 }
 
-// POSIX's cksum, which every host has: a CRC of the bytes, and then of their count.
+// POSIX's cksum: a CRC of the bytes, and then of their count.
 static uint32_t sum_as_cksum(struct bytes bytes)
 {
     uint32_t table[256], sum = 0;
