@@ -1,3 +1,5 @@
+#include <limits.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -45,6 +47,27 @@ static struct error *check_place(const char *output, const char *input)
     return NULL;
 }
 
+static char unfinished_path[PATH_MAX];
+
+static void remove_unfinished(int number)
+{
+    unlink(unfinished_path);
+    raise(number);
+}
+
+// `path` may be NULL. Once the file is kept, nothing has that name.
+static void remove_if_interrupted(const char *path)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    snprintf(unfinished_path, sizeof unfinished_path, "%s", path ? path : "");
+    const struct sigaction removal = {.sa_handler = remove_unfinished, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &removal, NULL);
+    }
+}
+
 static void write_outcome(const struct profile *profile, uint64_t events, const char *path,
                           const struct notice *notices)
 {
@@ -79,12 +102,9 @@ static struct error *merge(char **arguments)
                             "Write it as `dogfish merge -o all.dogfish FILE...`.");
     for (size_t i = 0; i < count; i++)
         TRY(check_place(settings.output_path, words[i]));
-    // So that a wrong path is told at once, and Ctrl-C while reading leaves nothing behind.
     CLEANUP(output_close) struct output output;
     TRY(output_open(settings.output_path, NULL, &output));
-    bool is_file = output.provisional_path;
-    if (is_file)
-        output_close(&output);
+    remove_if_interrupted(output.provisional_path);
 
     struct progress *progress = console_start_progress();
     CLEANUP(profile_deinit) struct profile profile;
@@ -98,7 +118,6 @@ static struct error *merge(char **arguments)
     CLEANUP(notices_free) struct notice *notices = NULL;
     cluster_words_add_notices(&profile, &notices);
 
-    TRY(is_file ? output_open(settings.output_path, NULL, &output) : NULL);
     TRY(store_write_merged(output.descriptor, output.path, &profile, progress));
     TRY(output_keep(&output));
     console_end_progress();
