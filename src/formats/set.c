@@ -13,6 +13,21 @@
 struct set_file {
     char *path;
     unsigned folder; // from 1; 0 if it was named itself
+    uint32_t job;    // what those of one job in one folder share; 0 if it could not be used
+    bool is_of_other_job;
+};
+
+struct job_votes {
+    size_t members;
+    uint64_t newest_unix_ns;
+};
+
+struct set_reader {
+    struct set_file *files; // an array
+    bool is_one_folder;
+    struct progress *progress;
+    struct intern_table jobs;
+    struct job_votes *votes; // an array by those
 };
 
 bool set_is_folder(const char *path)
@@ -78,12 +93,30 @@ static struct error *read_file(const char *path, struct profile *part)
     return input_take_error(&input);
 }
 
-static struct error *add_file(struct merger *merger, struct set_file source, const char *name)
+static uint32_t count_vote(struct set_reader *reader, unsigned folder, const struct profile *part)
 {
+    AUTO_FREE char *key = memory_format("%u %s", folder, part->run.job_id ? part->run.job_id : "");
+    uint32_t job = intern_string(&reader->jobs, key);
+    while (arrlenu(reader->votes) <= job)
+        arrput(reader->votes, (struct job_votes){0});
+    struct job_votes *votes = &reader->votes[job];
+    votes->members += MAXIMUM(arrlenu(part->cluster.members), 1U);
+    votes->newest_unix_ns = MAXIMUM(votes->newest_unix_ns, part->run.started_unix_ns);
+    return job;
+}
+
+static struct error *add_file(struct set_reader *reader, struct merger *merger,
+                              struct set_file *file, const char *name)
+{
+    if (file->is_of_other_job)
+        return error_new("%s is of another job", name);
     CLEANUP(profile_deinit) struct profile part;
     profile_init(&part);
-    TRY(read_file(source.path, &part));
-    return merger_add(merger, &part, name, source.folder);
+    TRY(read_file(file->path, &part));
+    TRY(merger_check(&part, name));
+    file->job = count_vote(reader, file->folder, &part);
+    merger_add(merger, &part, name);
+    return NULL;
 }
 
 // The cause without the file's name, if it starts with that.
@@ -97,22 +130,22 @@ static void leave_out(struct merger *merger, const char *path, const char *name,
     merger_leave_out(merger, name, reason);
 }
 
-static struct error *add_sources(struct merger *merger, const struct set_file *sources,
-                                 bool is_one_folder, struct progress *progress)
+static struct error *add_files(struct set_reader *reader, struct merger *merger)
 {
     struct error *first_error = NULL;
     bool has_any = false;
-    array_each (source, sources) {
-        progress_update(progress, "Reading", (uint64_t)(source - sources), arrlenu(sources));
-        const char *name = is_one_folder ? file_base_name(source->path) : source->path;
-        struct error *error = add_file(merger, *source, name);
+    array_each (file, reader->files) {
+        progress_update(reader->progress, "Reading", (uint64_t)(file - reader->files),
+                        arrlenu(reader->files));
+        const char *name = reader->is_one_folder ? file_base_name(file->path) : file->path;
+        struct error *error = add_file(reader, merger, file, name);
         has_any |= !error;
-        if (error && !source->folder) {
+        if (error && !file->folder) {
             error_free(first_error);
             return error;
         }
         if (error)
-            leave_out(merger, source->path, name, error);
+            leave_out(merger, file->path, name, error);
         if (first_error)
             error_free(error);
         else
@@ -124,41 +157,74 @@ static struct error *add_sources(struct merger *merger, const struct set_file *s
     return NULL;
 }
 
-static void free_sources(struct set_file **sources)
+static bool outvotes(struct job_votes a, struct job_votes b)
 {
-    array_each (source, *sources)
-        free(source->path);
-    arrfree(*sources);
+    return a.members != b.members ? a.members > b.members : a.newest_unix_ns > b.newest_unix_ns;
 }
 
-static struct error *list_sources(const char *path, unsigned number, struct set_file **sources)
+// A folder is of the job with the most recordings. Returns whether any has files of another.
+static bool mark_other_jobs(struct set_reader *reader)
+{
+    CLEANUP(map_deinit) struct map winners = {0}; // by folder
+    array_each (file, reader->files)
+        if (file->job && reader->votes &&
+            outvotes(reader->votes[file->job], reader->votes[map_get(&winners, file->folder)]))
+            map_put(&winners, file->folder, file->job);
+    bool has_any = false;
+    array_each (file, reader->files) {
+        file->is_of_other_job =
+            file->folder && file->job && file->job != map_get(&winners, file->folder);
+        has_any |= file->is_of_other_job;
+    }
+    return has_any;
+}
+
+static void reader_deinit(struct set_reader *reader)
+{
+    array_each (file, reader->files)
+        free(file->path);
+    arrfree(reader->files);
+    intern_deinit(&reader->jobs);
+    arrfree(reader->votes);
+}
+
+static struct error *list_files(const char *path, unsigned number, struct set_file **files)
 {
     if (!set_is_folder(path)) {
-        arrput(*sources, (struct set_file){memory_copy_string(path)});
+        arrput(*files, (struct set_file){memory_copy_string(path)});
         return NULL;
     }
     if (access(path, R_OK | X_OK) != 0)
         return error_advise(error_from_errno(errno, "cannot read the folder %s", path),
                             "Only its owner can read a recording: use sudo, or chown it.");
-    AUTO_ARRAY char **files = set_list(path);
-    if (!files)
+    AUTO_ARRAY char **members = set_list(path);
+    if (!members)
         return error_advise(error_new("%s is a folder without *.dogfish files", path),
                             "Give the path of a .dogfish file, or of a folder of them.");
-    array_each (file, files)
-        arrput(*sources, ((struct set_file){*file, number}));
+    array_each (member, members)
+        arrput(*files, ((struct set_file){*member, number}));
     return NULL;
 }
 
 struct error *set_read(const char *const *paths, size_t count, struct progress *progress,
                        struct profile *profile)
 {
-    CLEANUP(free_sources) struct set_file *sources = NULL;
+    CLEANUP(reader_deinit) struct set_reader reader = {.progress = progress};
     for (size_t i = 0; i < count; i++)
-        TRY(list_sources(paths[i], (unsigned)i + 1, &sources));
-    if (!sources || arrlenu(sources) > CLUSTER_MAX_MEMBERS)
+        TRY(list_files(paths[i], (unsigned)i + 1, &reader.files));
+    if (!reader.files || arrlenu(reader.files) > CLUSTER_MAX_MEMBERS)
         return error_new("from 1 to %d recordings can be merged", CLUSTER_MAX_MEMBERS);
+    reader.is_one_folder = count == 1 && reader.files->folder;
     struct merger *merger = merger_create(profile);
-    struct error *error = add_sources(merger, sources, count == 1 && sources->folder, progress);
+    struct error *error = add_files(&reader, merger);
+    // Another job's builds and sources are in the profile by now, so it is begun anew.
+    if (!error && mark_other_jobs(&reader)) {
+        merger_destroy(merger);
+        profile_deinit(profile);
+        profile_init(profile);
+        merger = merger_create(profile);
+        error = add_files(&reader, merger);
+    }
     error = error ? error : merger_finish(merger, progress);
     merger_destroy(merger);
     return error;

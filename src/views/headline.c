@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "model/members.h"
 #include "views/cluster_words.h"
 #include "views/counted.h"
 #include "views/run_words.h"
@@ -27,6 +28,16 @@ uint64_t headline_cpu_ns(const struct profile *profile)
     return profile->run.cpu_ns ? profile->run.cpu_ns : headline_sampled_ns(profile);
 }
 
+uint64_t headline_mean_cpu_ns(const struct profile *profile)
+{
+    double all_ns = 0;
+    array_each (member, profile->cluster.members)
+        all_ns += (double)member->run.recorded_ns;
+    double side_by_side = all_ns / (double)MAXIMUM(profile->run.recorded_ns, 1U);
+    uint64_t cpu_ns = headline_cpu_ns(profile);
+    return side_by_side > 1 ? (uint64_t)((double)cpu_ns / side_by_side) : cpu_ns;
+}
+
 static bool knows_cpu_time(const struct profile *profile)
 {
     return profile->run.cpu_ns || profile_samples_time(profile);
@@ -35,7 +46,7 @@ static bool knows_cpu_time(const struct profile *profile)
 uint64_t headline_waited_ns(const struct profile *profile)
 {
     const struct run *run = &profile->run;
-    uint64_t cpu_ns = headline_cpu_ns(profile);
+    uint64_t cpu_ns = headline_mean_cpu_ns(profile);
     if (!knows_cpu_time(profile) || run->target == RUN_MACHINE || cpu_ns >= run->recorded_ns / 2)
         return 0;
     return run->recorded_ns - cpu_ns >= NOTABLE_WAIT_NS ? run->recorded_ns - cpu_ns : 0;

@@ -162,9 +162,10 @@ static void note_waiting(const struct analysis *analysis, struct notice **notice
     if (headline_waited_ns(profile) && analysis->filter.series->type == SERIES_SAMPLES)
         notices_add(
             notices, "mostly-waited",
-            memory_format("A time profile shows only the %s of the %s that was spent on a CPU.",
-                          quantity_share(headline_cpu_ns(profile), profile->run.recorded_ns).text,
-                          profile->run.is_whole_run ? "run" : "recorded time"),
+            memory_format(
+                "A time profile shows only the %s of the %s that was spent on a CPU.",
+                quantity_share(headline_mean_cpu_ns(profile), profile->run.recorded_ns).text,
+                profile->run.is_whole_run ? "run" : "recorded time"),
             TEXT(profile_find_series(profile, SERIES_RUNS)
                      ? "`--metric wall-ns` shows the rest."
                      : remedies[headline_wait_kind(profile)]));

@@ -32,6 +32,14 @@ void site_columns_add(struct table *table, const struct profile *profile, enum s
     table->columns = table->own_columns = columns;
 }
 
+size_t site_columns_width(const struct profile *profile)
+{
+    size_t host = 0;
+    for (host_id id = 0; members_have_hosts(profile) && id < arrlenu(profile->cluster.hosts); id++)
+        host = MAXIMUM(host, MAXIMUM(strlen(profile->cluster.hosts[id].name), strlen("host")) + 2);
+    return host + (profile->cluster.ranks ? strlen("  rank") : 0);
+}
+
 struct site_cells site_of_thread(const struct profile *profile, thread_id thread)
 {
     const struct process *process = &profile->processes[profile->threads[thread].process];

@@ -117,10 +117,9 @@ static struct window choose_window(const struct view_request *request)
 {
     struct time_range range =
         filter_range(request->analysis->index->profile, request->analysis->query);
+    size_t room = ROOM_FOR_LABELS + site_columns_width(request->analysis->index->profile);
     size_t cells =
-        request->width
-            ? MAXIMUM(request->width, (size_t)ROOM_FOR_LABELS + FEWEST_CELLS) - ROOM_FOR_LABELS
-            : USUAL_CELLS;
+        request->width ? MAXIMUM(request->width, room + FEWEST_CELLS) - room : USUAL_CELLS;
     cells = MINIMUM(cells, (size_t)MOST_CELLS);
     uint64_t from_ns = MINIMUM(range.from_ns, FILTER_NEVER_NS);
     uint64_t to_ns = events_end_ns(request->analysis->index->profile);

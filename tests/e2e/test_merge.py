@@ -65,6 +65,12 @@ class Files(harness.TestCase):
         notice = harness.Recording(self, self.folder / "all.dogfish").notices["left-out-files"]
         self.assertRegex(notice, "2 files .*empty.dogfish: it is empty; runs.dogfish: it holds repeated runs")
 
+    def test_nothing_of_another_job_gets_in(self):
+        job = harness.Recording(self, shutil.copy(RECORDINGS / "version-3.dogfish", self.set / "job.dogfish"))
+        both = harness.Recording(self, self.set)
+        self.assertIn("a.dogfish: it is of another job", both.notices["left-out-files"])
+        self.assertEqual([both.info[key] for key in ("samples", "modules")], [1200, job.info["modules"]])
+
     def test_a_set_can_be_the_newest_recording(self):
         self.assertEqual(json.loads(self.dogfish("info", "--format", "json").stdout)["samples"], 370)
 

@@ -29,10 +29,11 @@ void job_fixture_place(struct fixture *part, unsigned rank, unsigned host, uint6
         module->build_id = build_id_of((struct bytes){(const uint8_t *)&rank, sizeof rank});
 }
 
-void job_fixture_add(struct job_fixture *job, struct fixture *part, unsigned folder)
+void job_fixture_add(struct job_fixture *job, struct fixture *part)
 {
     AUTO_FREE char *name = memory_format("%u", job->count++);
-    assert_ok(merger_add(job->merger, &part->profile, name, folder));
+    assert_ok(merger_check(&part->profile, name));
+    merger_add(job->merger, &part->profile, name);
     fixture_deinit(part);
 }
 

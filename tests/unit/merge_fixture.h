@@ -23,7 +23,7 @@ void job_fixture_deinit(struct job_fixture *job);
 // builds of its own, as a fixture numbers addresses as it meets them.
 void job_fixture_place(struct fixture *part, unsigned rank, unsigned host, uint64_t start_ns);
 // Takes over the part, and names it by its number: "0", "1"...
-void job_fixture_add(struct job_fixture *job, struct fixture *part, unsigned folder);
+void job_fixture_add(struct job_fixture *job, struct fixture *part);
 // Afterwards `whole` takes queries.
 struct error *job_fixture_finish(struct job_fixture *job);
 // In place of that: the merged file.

@@ -9,7 +9,7 @@ static const char stacks[] = "main;solve 120\nmain;pack 30 thread=2 cpu=1\n";
 typedef void fact_changer(struct profile *profile, unsigned rank);
 
 // Ranks 0 and 1 are on node0, and 2 is on node1. Each starts 1 ms after the one before.
-static struct error *merge_three(struct job_fixture *job, fact_changer *change, unsigned folder)
+static struct error *merge_three(struct job_fixture *job, fact_changer *change)
 {
     job_fixture_init(job);
     for (unsigned rank = 0; rank < 3; rank++) {
@@ -20,7 +20,7 @@ static struct error *merge_three(struct job_fixture *job, fact_changer *change, 
         part.profile.run.job_size = 3;
         if (change)
             change(&part.profile, rank);
-        job_fixture_add(job, &part, folder);
+        job_fixture_add(job, &part);
     }
     TRY(job_fixture_finish(job));
     return fixture_query(&job->whole, "");
@@ -30,7 +30,7 @@ static void check_clocks(fact_changer *change, uint64_t second_ns, uint64_t thir
                          const char *words)
 {
     AUTO_JOB struct job_fixture job;
-    assert_ok(merge_three(&job, change, 0));
+    assert_ok(merge_three(&job, change));
     const struct rank *ranks = job.whole.profile.cluster.ranks;
     assert_int_equal(ranks[1].start_ns - ranks[0].start_ns, second_ns);
     assert_int_equal(ranks[2].start_ns - ranks[0].start_ns, third_ns);
@@ -76,7 +76,7 @@ static uint64_t total_of(struct job_fixture *job, const char *query)
 TEST(filters_choose_hosts_ranks_and_their_tasks)
 {
     AUTO_JOB struct job_fixture job;
-    assert_ok(merge_three(&job, NULL, 0));
+    assert_ok(merge_three(&job, NULL));
     assert_int_equal(total_of(&job, "--host=node0"), 300);
     assert_int_equal(total_of(&job, "--host=node[1-7,9]"), 150);
     assert_int_equal(total_of(&job, "--host=node1,node0 --rank=0,2-99"), 300);
@@ -91,7 +91,7 @@ TEST(filters_choose_hosts_ranks_and_their_tasks)
 TEST(equal_ids_stay_apart)
 {
     AUTO_JOB struct job_fixture job;
-    assert_ok(merge_three(&job, NULL, 0));
+    assert_ok(merge_three(&job, NULL));
     struct view_request all = {0};
     assert_string_equal(trace_rows(&job.whole, "processes", all, "rank host pid"),
                         "0,node0,101\n1,node0,101\n2,node1,101\n");
@@ -110,14 +110,16 @@ TEST(equal_ids_stay_apart)
 static void check_notice(fact_changer *change, const char *ids, const char *words, uint64_t total)
 {
     AUTO_JOB struct job_fixture job;
-    assert_ok(merge_three(&job, change, 1));
+    assert_ok(merge_three(&job, change));
     fixture_expect_notices(&job.whole, ids, words);
     assert_int_equal(total_of(&job, ""), total);
 }
 
-static void make_foreign(struct profile *profile, unsigned rank)
+static void skip_rank(struct profile *profile, unsigned rank)
 {
-    profile->run.job_id = memory_copy_string(rank ? "new" : "old");
+    profile->run.rank = UINT64_C(2) * rank;
+    profile->run.job_size = 7;
+    profile->run.job_hosts = memory_copy_string("node0\nnode1\nnode2\n");
 }
 
 static void cut_short(struct profile *profile, unsigned rank)
@@ -139,17 +141,30 @@ static void build_again(struct profile *profile, unsigned rank)
 
 TEST(what_is_missing_or_differs_is_said)
 {
-    check_notice(make_foreign, "missing-ranks left-out-files clocks", "0: it is of another job",
-                 300);
+    check_notice(skip_rank, "missing-ranks missing-hosts clocks", "Ranks 1,3,5-6 of", 450);
     check_notice(cut_short, "incomplete clocks", "damaged: 1.", 450);
     check_notice(sample_faster, "thinned clocks", "others: 2.", 375);
     check_notice(build_again, "mixed-cpus mixed-builds clocks", "slow (0), fast (1)", 450);
 }
 
+static void run_another_program(struct profile *profile, unsigned rank)
+{
+    memory_replace_string(&profile->run.title, memory_copy_string(rank ? "server" : "client"));
+    profile->run.cpu_ns /= 3;
+}
+
+TEST(the_headline_is_of_all_programs_and_of_the_mean_wait)
+{
+    AUTO_JOB struct job_fixture job;
+    assert_ok(merge_three(&job, run_another_program));
+    AUTO_FREE char *headline = headline_make(&job.whole.index);
+    assert_contains(headline, "client + server (3 ranks on 2 hosts) was mostly");
+}
+
 TEST(a_function_is_one_in_all_builds)
 {
     AUTO_JOB struct job_fixture job;
-    assert_ok(merge_three(&job, build_again, 0));
+    assert_ok(merge_three(&job, build_again));
     assert_string_equal(trace_rows(&job.whole, "heavy", (struct view_request){.depth = 1}, "name"),
                         "solve\npack\nmain\n");
 }
@@ -157,7 +172,7 @@ TEST(a_function_is_one_in_all_builds)
 static void check_refusal(fact_changer *change, const char *words)
 {
     AUTO_JOB struct job_fixture job;
-    assert_error(merge_three(&job, change, 0), words);
+    assert_error(merge_three(&job, change), words);
 }
 
 static void repeat_rank(struct profile *profile, unsigned rank)
@@ -198,7 +213,7 @@ TEST(the_peak_is_of_all_at_one_time)
         struct fixture part;
         heap_fixture_init(&part, "10 malloc 64 stack=main\n20 free 0 stack=main\n");
         job_fixture_place(&part, rank, 0, starts_ns[rank]);
-        job_fixture_add(&job, &part, 0);
+        job_fixture_add(&job, &part);
     }
     assert_ok(job_fixture_finish(&job));
     assert_int_equal(job.whole.profile.heaps->peak_bytes, 128);
@@ -231,7 +246,7 @@ TEST(readings_are_shared_out_among_common_intervals)
         fixture_init(&part, stacks);
         add_readings(&part.profile);
         job_fixture_place(&part, rank, 0, UINT64_C(30) * rank);
-        job_fixture_add(&job, &part, 0);
+        job_fixture_add(&job, &part);
     }
     AUTO_BUFFER struct buffer file = job_fixture_write(&job);
     AUTO_FIXTURE struct fixture read = {0};
@@ -255,6 +270,7 @@ int main(void)
         cmocka_unit_test(filters_choose_hosts_ranks_and_their_tasks),
         cmocka_unit_test(equal_ids_stay_apart),
         cmocka_unit_test(what_is_missing_or_differs_is_said),
+        cmocka_unit_test(the_headline_is_of_all_programs_and_of_the_mean_wait),
         cmocka_unit_test(a_function_is_one_in_all_builds),
         cmocka_unit_test(mixes_without_meaning_are_refused),
         cmocka_unit_test(the_peak_is_of_all_at_one_time),

@@ -10,7 +10,7 @@ static void add_ranks(struct job_fixture *job, part_maker *make, uint64_t seed, 
         struct fixture part;
         make(&part, seed * RANKS + rank);
         job_fixture_place(&part, rank, rank % 2, (UINT64_C(37) * rank + seed) % 50);
-        job_fixture_add(job, &part, 0);
+        job_fixture_add(job, &part);
     }
 }
 
@@ -38,7 +38,7 @@ static struct buffer write_in_two_steps(part_maker *make, uint64_t seed)
     assert_ok(load(buffer_bytes(&file), &merged.profile));
     AUTO_JOB struct job_fixture all;
     job_fixture_init(&all);
-    job_fixture_add(&all, &merged, 0);
+    job_fixture_add(&all, &merged);
     add_ranks(&all, make, seed, RANKS - 1, RANKS);
     return job_fixture_write(&all);
 }
@@ -113,7 +113,7 @@ TEST(blocks_of_samples_come_back_whole)
     make_many(&part, 2 * STORE_MAX_CHUNK_ROWS + 77);
     make_many(&same, 2 * STORE_MAX_CHUNK_ROWS + 77);
     job_fixture_place(&part, 0, 0, 0);
-    job_fixture_add(&job, &part, 0);
+    job_fixture_add(&job, &part);
     AUTO_BUFFER struct buffer file = job_fixture_write(&job);
     AUTO_PROFILE struct profile read;
     assert_ok(load(buffer_bytes(&file), &read));

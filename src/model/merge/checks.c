@@ -1,7 +1,7 @@
 // Refuses what has no meaning when it is merged.
 #include "model/merge/state.h"
 
-struct error *merge_check_part(const struct profile *part, const char *name)
+struct error *merger_check(const struct profile *part, const char *name)
 {
     if (!part->series)
         return error_advise(error_new("%s is cut off or damaged before its first event", name),

@@ -1,6 +1,8 @@
 // The facts of recordings that ran side by side.
 #include "model/merge/state.h"
 
+enum { MOST_TITLES = 3 };
+
 enum rule {
     HIGHEST,
     LOWEST,
@@ -114,6 +116,24 @@ static void add_runs(struct run *run, const struct cluster *cluster)
     memory_replace_string(&run->desk_id, NULL);
 }
 
+// "client + server". No one command then stands for all.
+static void join_titles(struct run *run, const struct cluster *cluster)
+{
+    CLEANUP(intern_deinit) struct intern_table seen = {0};
+    AUTO_BUFFER struct buffer title = {0};
+    size_t count = 0;
+    array_each (member, cluster->members) {
+        const char *own = member->run.title;
+        if (own && intern_string(&seen, own) > count && count++ <= MOST_TITLES)
+            buffer_format(&title, "%s%s", count > 1 ? " + " : "",
+                          count > MOST_TITLES ? "more" : own);
+    }
+    if (count < 2)
+        return;
+    memory_replace_string(&run->title, buffer_take_text(&title));
+    memory_replace_string(&run->command, NULL);
+}
+
 // A sum of CPU time that lacks a member would pass for that of all.
 static bool knows_cpu_time(const struct merger *merger)
 {
@@ -172,6 +192,7 @@ void merge_facts(struct merger *merger)
 {
     struct profile *profile = merger->absorber.profile;
     add_runs(&profile->run, &profile->cluster);
+    join_titles(&profile->run, &profile->cluster);
     if (!knows_cpu_time(merger))
         profile->run.cpu_ns = profile->run.kernel_ns = 0;
     find_pauses(merger, profile);

@@ -103,18 +103,12 @@ static void fold_names(struct absorber *absorber, struct merge_part *part)
     arrfree(own->stacks);
 }
 
-struct error *merger_add(struct merger *merger, struct profile *part, const char *name,
-                         unsigned folder)
+void merger_add(struct merger *merger, struct profile *part, const char *name)
 {
     struct merge_part *added = ALLOCATE(struct merge_part, 1);
-    *added = (struct merge_part){memory_copy_string(name), folder, *part};
+    *added = (struct merge_part){memory_copy_string(name), *part};
     *part = (struct profile){0};
     struct profile *own = &added->profile;
-    struct error *error = merge_check_part(own, name);
-    if (error) {
-        destroy_part(added);
-        return error;
-    }
     cluster_prepare(own);
     if (!own->cluster.members)
         make_member(own, name);
@@ -124,47 +118,6 @@ struct error *merger_add(struct merger *merger, struct profile *part, const char
     fold_names(&merger->absorber, added);
     merge_stage_samples(added);
     arrput(merger->parts, added);
-    return NULL;
-}
-
-struct job_votes {
-    size_t members;
-    uint64_t newest_unix_ns;
-};
-
-static bool outvotes(struct job_votes a, struct job_votes b)
-{
-    return a.members != b.members ? a.members > b.members : a.newest_unix_ns > b.newest_unix_ns;
-}
-
-static void leave_out_other_jobs(struct merger *merger)
-{
-    size_t count = arrlenu(merger->parts);
-    CLEANUP(intern_deinit) struct intern_table keys = {0};
-    CLEANUP(map_deinit) struct map winners = {0}; // by folder
-    AUTO_FREE uint32_t *jobs = ALLOCATE(uint32_t, count);
-    AUTO_FREE struct job_votes *votes = ALLOCATE(struct job_votes, count + 1);
-    for (size_t i = 0; i < count; i++) {
-        const struct merge_part *part = merger->parts[i];
-        const struct run *run = &part->profile.run;
-        AUTO_FREE char *key = memory_format("%u %s", part->folder, run->job_id ? run->job_id : "");
-        struct job_votes *job = &votes[jobs[i] = intern_string(&keys, key)];
-        job->members += arrlenu(part->profile.cluster.members);
-        job->newest_unix_ns = MAXIMUM(job->newest_unix_ns, run->started_unix_ns);
-        if (outvotes(*job, votes[map_get(&winners, part->folder)]))
-            map_put(&winners, part->folder, jobs[i]);
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct merge_part *part = merger->parts[i];
-        if (!part->folder || map_get(&winners, part->folder) == jobs[i]) {
-            merger->parts[kept++] = part;
-            continue;
-        }
-        merger_leave_out(merger, part->name, "it is of another job");
-        destroy_part(part);
-    }
-    arrsetlen(merger->parts, kept);
 }
 
 static void add_members(struct profile *profile, struct merge_part *part)
@@ -285,7 +238,6 @@ static struct error *add_events(struct merger *merger, struct merge_part *part)
 struct error *merger_finish(struct merger *merger, struct progress *progress)
 {
     struct profile *profile = merger->absorber.profile;
-    leave_out_other_jobs(merger);
     array_each (part, merger->parts) {
         TRY(merge_check_kind(merger->parts[0], *part));
         add_members(profile, *part);

@@ -13,10 +13,10 @@ struct merger;
 struct merger *merger_create(struct profile *profile);
 void merger_destroy(struct merger *merger);
 
-// Takes over a profile as it was just read, and leaves it zeroed, after an error too. Of those with
-// the same `folder`, only the job with the most recordings is kept; 0 is for one that must be.
-struct error *merger_add(struct merger *merger, struct profile *part, const char *name,
-                         unsigned folder);
+// Whether a profile, as it was just read, can be merged with anything.
+struct error *merger_check(const struct profile *part, const char *name);
+// Takes over one that can, and leaves it zeroed.
+void merger_add(struct merger *merger, struct profile *part, const char *name);
 // Notes a file that could not be used.
 void merger_leave_out(struct merger *merger, const char *name, const char *reason);
 // Fails if they make no sense together. At least one must have been added. The events of a malloc

@@ -21,7 +21,6 @@ struct sample_stream {
 // One file. It has several members if it was merged before.
 struct merge_part {
     char *name;
-    unsigned folder;
     struct profile profile;        // without names, stacks and samples
     struct sample_stream *streams; // an array
     uint32_t *cpu_counts;          // by its host: one more than the highest number in its events
@@ -43,8 +42,6 @@ void merge_samples(struct merger *merger, struct progress *progress);
 
 // checks.c
 
-// Whether it can be merged with anything.
-struct error *merge_check_part(const struct profile *part, const char *name);
 // Whether it holds the same kinds of events as the first.
 struct error *merge_check_kind(const struct merge_part *first, const struct merge_part *part);
 // Whether any rank or process is there twice.
