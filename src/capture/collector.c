@@ -17,6 +17,7 @@ void collector_init(struct collector *collector, struct profile *profile,
                 &collector->catalog.roots},
         .stacker = {&collector->tasks, .builder.profile = profile},
     };
+    rank_labels_init(&collector->tasks.ranks, request->target, &profile->run);
     catalog_init(&collector->catalog, profile, request->debug_folders);
     collector->jit.output.module = collector->catalog.generated;
     profile_add_series(profile, engine->period_ns ? "cpu-clock" : "", engine->period_ns);

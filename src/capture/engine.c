@@ -6,6 +6,7 @@
 #include "capture/bpf/programs.h"
 #include "capture/perf/access.h"
 #include "capture/perf/engine.h"
+#include "capture/perf/ring.h"
 #include "capture/perf/task_filter.h"
 #include "capture/ptrace/engine.h"
 #include "capture/ptrace/fill_in.h"
@@ -122,6 +123,13 @@ struct error *engine_open(const struct engine_type *type, const struct engine_re
         return refusal;
     struct error *error =
         type ? open_type(type, request, run, engine) : open_best(request, run, engine);
+    // A job is too dear to lose for want of locked memory.
+    if (error && !type && !need && request->local_ranks && rings_lacked_memory(error)) {
+        error_free(error);
+        error_free(refusal);
+        run->unwatched_cpus = run->cpu_count;
+        return open_type(&ptrace_engine_type, request, run, engine);
+    }
     if (error && refusal && !type)
         return join_refusals(refusal, error);
     if (!error && !refusal && !type)

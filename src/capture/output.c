@@ -13,12 +13,18 @@
 
 enum { MAX_STEM_BYTES = 100 };
 
-static void open_new(const char *title, struct output *output)
+char *output_stem(const char *title)
 {
-    AUTO_FREE char *stem = memory_format("%.*s", MAX_STEM_BYTES, *title ? title : "profile");
+    char *stem = memory_format("%.*s", MAX_STEM_BYTES, *title ? title : "profile");
     for (char *next = stem; *next; next++)
         if (!isalnum((unsigned char)*next) && (next == stem || !strchr("._+-", *next)))
             *next = '_';
+    return stem;
+}
+
+static void open_new(const char *title, struct output *output)
+{
+    AUTO_FREE char *stem = output_stem(title);
     for (unsigned number = 1; output->descriptor < 0 && (number == 1 || errno == EEXIST);
          number++) {
         memory_replace_string(&output->path, number == 1

@@ -10,6 +10,8 @@ struct output {
     char *provisional_path; // removed unless the output is kept; NULL for a pipe or /dev/null
 };
 
+// A file name without its suffix, for free().
+char *output_stem(const char *title);
 // Without a `path`, picks a new name in this folder from `title`.
 struct error *output_open(const char *path, const char *title, struct output *output);
 // Whether a recording at `path` would go where `descriptor` writes.

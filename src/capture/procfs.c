@@ -30,6 +30,18 @@ char *procfs_name(uint32_t tid)
     return name;
 }
 
+struct buffer procfs_words(uint32_t pid, const char *file)
+{
+    enum { BLOCK_BYTES = 16 << 10 };
+    AUTO_FREE char *path = memory_format("/proc/%u/%s", pid, file);
+    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    struct buffer words = {0};
+    char block[BLOCK_BYTES];
+    for (ssize_t count; (count = file_read_fully(descriptor, block, sizeof block)) > 0;)
+        buffer_append(&words, block, (size_t)count);
+    return words;
+}
+
 bool procfs_is_cut_name(const char *name, const char *file)
 {
     enum { KERNEL_NAME_LENGTH = 15 };

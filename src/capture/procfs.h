@@ -23,6 +23,8 @@ bool procfs_is_ours(void);
 uint32_t *procfs_threads(uint32_t pid);
 // For free(); NULL if the thread is gone.
 char *procfs_name(uint32_t tid);
+// Its "environ" or "cmdline": words that each end in a NUL. The caller owns the buffer.
+struct buffer procfs_words(uint32_t pid, const char *file);
 // The kernel cuts names short. Whether `name` is what it leaves of an executable's file name.
 bool procfs_is_cut_name(const char *name, const char *file);
 // The process that a thread belongs to, or 0.

@@ -1,6 +1,8 @@
 #include "capture/recorder.h"
 
 #include "base/clock.h"
+#include "capture/clocks.h"
+#include "capture/job/placement.h"
 #include "capture/kernel_reader.h"
 #include "capture/ptrace/ptracer.h"
 #include "capture/recorder_state.h"
@@ -70,6 +72,7 @@ static struct error *open_parts(struct recorder *recorder)
     error_free(error);
     target_describe(&options->target, options->launch ? options->launch->command : NULL, run);
     machine_describe(run);
+    placement_describe_rank(options->placement, run);
     run->peak_bytes_per_second = peak_cache_find(run);
     run->preset = memory_copy_string(options->preset->name);
     run->formulas = recorder_join_formulas(options);
@@ -85,16 +88,17 @@ static struct error *open_parts(struct recorder *recorder)
                                  options->frequency_hz != ENGINE_DEFAULT_HZ};
     if (!options->preset->reads_counters)
         TRY(sampled_events_plan(options->events, rate, sampling_machine_here(), &recorder->events));
-    recorder->request =
-        (struct engine_request){&options->target,
-                                options->preset,
-                                options->frequency_hz,
-                                .starts_at_exec = options->launch && !starts_later(options),
-                                .launch = options->launch,
-                                .sample_bytes = options->sample_bytes,
-                                .events = recorder->events,
-                                .debug_folders = options->naming.debug_folders,
-                                .spares = options->repeater ? &options->repeater->spares : NULL};
+    recorder->request = (struct engine_request){
+        &options->target,
+        options->preset,
+        options->frequency_hz,
+        .starts_at_exec = options->launch && !starts_later(options),
+        .launch = options->launch,
+        .sample_bytes = options->sample_bytes,
+        .events = recorder->events,
+        .debug_folders = options->naming.debug_folders,
+        .local_ranks = run->local_ranks > 1 ? (uint32_t)run->local_ranks : 0,
+        .spares = options->repeater ? &options->repeater->spares : NULL};
     TRY(engine_open(options->engine, &recorder->request, run, &recorder->engine));
     if (options->preset->reads_counters)
         TRY(intervals_open(&(struct interval_request){&options->target, options->reading,
@@ -141,7 +145,11 @@ static struct error *start_target(struct recorder *recorder)
         TRY(counter_prepare(&recorder->options.target, recorder->options.launch,
                             &recorder->options.counting, &recorder->collector.tasks,
                             &recorder->collector.counter));
-    recorder->collector.origin_ns = recorder->clock_ns = recorder->flushed_ns = clock_now_ns();
+    // The file has had a start since before the wait for that.
+    clocks_note_start(&recorder->profile.run);
+    store_touch_start(recorder->writer);
+    recorder->collector.origin_ns = recorder->clock_ns = recorder->flushed_ns =
+        recorder->profile.run.started_monotonic_ns;
     recorder->collector.tracker.origin_ns = recorder->collector.jit.output.origin_ns =
         recorder->clock_ns;
     recorder->marks = (struct mark_delivery){
@@ -178,7 +186,7 @@ static struct error *begin(struct recorder *recorder)
             error_new("/proc does not show the processes of this PID namespace"),
             "Mount its own: `mount -t proc proc /proc`, or `unshare --mount-proc`.");
     TRY(open_parts(recorder));
-    recorder->profile.run.started_unix_ns = clock_read_ns(CLOCK_REALTIME);
+    clocks_note_start(&recorder->profile.run);
     TRY(store_write_profile(recorder->writer, &recorder->profile));
     if (recorder->flight.window)
         TRY(flight_save_output(&recorder->flight, &recorder->profile));

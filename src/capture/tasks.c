@@ -5,16 +5,29 @@
 #include "capture/memory_map.h"
 #include "capture/procfs.h"
 
+static void retry_label(struct tasks *tasks, struct program *program)
+{
+    if (rank_labels_retry(&tasks->ranks, program->pid, &program->label) && program->row) {
+        rank_label_apply(program->label, &tasks->profile->processes[program->row]);
+        store_touch_process(tasks->writer, program->row);
+    }
+}
+
 thread_id tasks_row(struct tasks *tasks, struct task *task)
 {
     struct profile *profile = tasks->profile;
     struct program *program = task->program;
+    // The stand-in for a task that is gone has only a row.
+    if (!program)
+        return task->row;
+    retry_label(tasks, program);
     if (task->row)
         return task->row;
     if (!program->row) {
         program->row = (process_id)arrlenu(profile->processes);
         arrput(profile->processes,
                ((struct process){program->pid, memory_copy_string(program->name)}));
+        rank_label_apply(program->label, &arrlast(profile->processes));
     }
     task->row = (thread_id)arrlenu(profile->threads);
     arrput(profile->threads,
@@ -111,6 +124,15 @@ static struct program *add_program(struct tasks *tasks, uint32_t pid, const char
     return program;
 }
 
+// One that no fork has made. It takes the place of any that its pid ran before.
+static struct program *begin_program(struct tasks *tasks, uint32_t pid, const char *name,
+                                     struct rank_label before)
+{
+    struct program *program = add_program(tasks, pid, name);
+    program->label = rank_labels_begin(&tasks->ranks, pid, before);
+    return program;
+}
+
 static void complete_name(struct tasks *tasks, struct program *program, const struct module *module)
 {
     if (arrlenu(program->space.mappings) || !procfs_is_cut_name(program->name, module_name(module)))
@@ -177,7 +199,7 @@ struct task *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
     if (program)
         return read_task(tasks, program, tid);
     AUTO_FREE char *name = procfs_name(pid);
-    program = add_program(tasks, pid, name ? name : "[unknown]");
+    program = begin_program(tasks, pid, name ? name : "[unknown]", (struct rank_label){0});
     task = read_task(tasks, program, tid);
     procfs_mappings(pid, fill_hole, tasks);
     return task;
@@ -188,7 +210,9 @@ static void apply_fork(struct tasks *tasks, const struct event *event)
     struct task *parent = tasks_find(tasks, event->parent.pid, event->parent.tid);
     struct program *program = parent->program;
     if (event->pid != event->parent.pid) {
+        retry_label(tasks, program);
         program = add_program(tasks, event->pid, program->name);
+        program->label = rank_label_inherit(parent->program->label);
         program->space = address_space_copy(&parent->program->space);
         program->memory = memory_map_fork(&parent->program->memory);
         program->checked_gaps = parent->program->checked_gaps;
@@ -217,12 +241,15 @@ static void apply_exec(struct tasks *tasks, const struct event *event)
         if (!(task = map_next_pointer(&tasks->by_tid, &cursor)))
             break;
     struct task before = {0};
+    struct rank_label label = {0};
     if (task && is_alive_in(task, old)) {
         before = *task;
+        label = old->label;
         forget_partial_time(tasks, task);
         remove_task(tasks, task);
     }
-    task = add_task(tasks, add_program(tasks, event->pid, event->text), event->pid, event->text);
+    task = add_task(tasks, begin_program(tasks, event->pid, event->text, label), event->pid,
+                    event->text);
     task->program->is_loading = true;
     task->before_exec_ns = before.before_exec_ns + before.sampled_ns;
     task->measured_ns = before.measured_ns;
@@ -319,7 +346,7 @@ void tasks_synchronize(struct tasks *tasks, const uint32_t *pids)
             continue;
         struct program *program = map_get_pointer(&tasks->programs, *pid);
         if (!program || !is_known_as(tasks, program, name))
-            program = add_program(tasks, *pid, name);
+            program = begin_program(tasks, *pid, name, (struct rank_label){0});
         array_each (tid, tids) {
             read_task(tasks, program, *tid);
             map_put(&present, *tid, true);

@@ -4,6 +4,7 @@
 
 #include "capture/catalog.h"
 #include "capture/jit/jit.h"
+#include "capture/job/labels.h"
 #include "capture/languages/languages.h"
 #include "capture/procfs.h"
 #include "capture/span_union.h"
@@ -19,6 +20,7 @@ struct program {
     struct language_process **runtimes; // an array
     size_t task_count;
     process_id row;
+    struct rank_label label;
     bool is_loading;       // it has called exec, and not reached user space since
     uint64_t checked_gaps; // how many gaps there had been when /proc was last asked
 };
@@ -45,12 +47,13 @@ struct task {
 };
 
 struct tasks {
-    struct profile *profile; // set these six, and zero the rest
+    struct profile *profile; // set these seven, and zero the rest
     struct store_writer *writer;
     struct catalog *catalog;
     struct jit *jit;
     struct languages *languages;
     bool keeps_data;
+    struct rank_labels ranks;
 
     struct map programs; // by pid
     struct map by_tid;

@@ -4,6 +4,7 @@
 #include "cli/follow.h"
 #include "cli/outcome.h"
 #include "cli/record_options.h"
+#include "cli/record_rank.h"
 #include "cli/record_remote.h"
 #include "cli/repeat.h"
 #include "cli/signals.h"
@@ -19,7 +20,8 @@ static struct error *make_recording(struct record_options options, bool wants_su
     follow_recorder(recorder, options.launch, NULL);
     struct error *error = recorder_finish(recorder, follow_start_finishing(&finishing));
     follow_end_finishing(&finishing);
-    bool is_told = !error && !wants_summary && !options.last_ns && outcome_write_unread(recorder);
+    bool is_told = options.placement ||
+                   (!error && !wants_summary && !options.last_ns && outcome_write_unread(recorder));
     AUTO_FREE char *path = memory_copy_string(recorder_status(recorder).path);
     recorder_destroy(recorder);
     if (error)
@@ -44,20 +46,28 @@ static int record_target(struct record_settings *settings, bool wants_summary)
     return status;
 }
 
+static int record_by_settings(struct record_settings *settings, bool wants_summary)
+{
+    if (settings->options.repeat_count)
+        return repeat_record(&settings->options, settings->command, wants_summary);
+    if (settings->options.simulates)
+        return simulate_record(&settings->options, settings->command, wants_summary);
+    return record_target(settings, wants_summary);
+}
+
 static int record(char **arguments, bool wants_summary)
 {
     if (record_remote_is_wanted(arguments))
         return record_remote(arguments, wants_summary);
     CLEANUP(record_settings_deinit) struct record_settings settings = {0};
+    struct record_rank rank = {0};
     struct error *error = record_settings_parse(arguments, &settings);
-    if (!error && settings.options.repeat_count)
-        return repeat_record(&settings.options, settings.command, wants_summary);
-    if (!error && settings.options.simulates)
-        return simulate_record(&settings.options, settings.command, wants_summary);
-    if (!error)
-        return record_target(&settings, wants_summary);
-    console_report(error);
-    return EXIT_OWN_FAILURE;
+    error = error ? error : record_rank_join(&settings, &rank);
+    int status = error ? EXIT_OWN_FAILURE : record_by_settings(&settings, wants_summary);
+    if (error)
+        console_report(error);
+    record_rank_leave(&rank, status);
+    return status;
 }
 
 int record_and_summarize(char **arguments)
@@ -94,6 +104,7 @@ const struct command record_command = {
                 "  dogfish record --preset calls --calls-in libm -- ./solver\n"
                 "  dogfish record --repeat 10 -o before.dogfish -- ./solver input.dat\n"
                 "  dogfish record --simulate -- ./solver small.dat\n"
+                "  mpirun -n 8 dogfish record -o run -- ./solver\n"
                 "  dogfish record --paused -- ./game\n"
                 "  dogfish record -p \"$(pgrep nginx)\" --duration 10\n"
                 "  dogfish record --host me@server -p 1234 --duration 10\n"

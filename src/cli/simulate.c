@@ -2,9 +2,10 @@
 
 #include <errno.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/clocks.h"
+#include "capture/job/placement.h"
 #include "capture/machine.h"
 #include "capture/output.h"
 #include "cli/console.h"
@@ -28,7 +29,7 @@ struct error *simulate_prepare(const struct target *target, char *const *command
     machine_describe(run);
     run->engine = memory_copy_string("callgrind");
     run->version = memory_copy_string(DOGFISH_VERSION);
-    run->started_unix_ns = clock_read_ns(CLOCK_REALTIME);
+    clocks_note_start(run);
     return NULL;
 }
 
@@ -158,6 +159,7 @@ static struct error *save(struct simulated_run *simulated, const struct record_o
     profile_init(&profile);
     profile.run = simulated->run;
     simulated->run = (struct run){0};
+    placement_describe_rank(options->placement, &profile.run);
     profile.run.formulas = recorder_join_formulas(options);
     AUTO_ARRAY struct graph_metric *metrics = choose_metrics(&simulated->graph, options->events);
     graph_import(&simulated->graph, metrics, &options->naming, console_start_progress(), &profile);
@@ -184,7 +186,7 @@ static struct error *make_recording(const struct record_options *options, char *
     error = error ? error : save(simulated, options, &output);
     AUTO_FREE char *path = memory_copy_string(output.path);
     output_close(&output);
-    return error ? error : outcome_write(path, wants_summary);
+    return error || options->placement ? error : outcome_write(path, wants_summary);
 }
 
 int simulate_record(const struct record_options *options, char *const *command, bool wants_summary)

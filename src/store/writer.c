@@ -158,6 +158,14 @@ void store_touch_process(struct store_writer *writer, process_id process)
     touch(writer, CHUNK_PROCESSES, process);
 }
 
+void store_touch_start(struct store_writer *writer)
+{
+    for (size_t i = 0; i < run_field_count; i++)
+        if (run_fields[i].offset == offsetof(struct run, started_unix_ns) ||
+            run_fields[i].offset == offsetof(struct run, started_monotonic_ns))
+            touch(writer, CHUNK_RUN, i);
+}
+
 void store_touch_thread(struct store_writer *writer, thread_id thread)
 {
     touch(writer, CHUNK_THREADS, thread);

@@ -30,6 +30,8 @@ void store_writer_destroy(struct store_writer *writer);
 // Has a row that changed after it was written go out again.
 void store_touch_process(struct store_writer *writer, process_id process);
 void store_touch_thread(struct store_writer *writer, thread_id thread);
+// The two facts that say when the recording began.
+void store_touch_start(struct store_writer *writer);
 // `event` counts from the first counted series.
 void store_touch_counting(struct store_writer *writer, size_t event);
 

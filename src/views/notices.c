@@ -342,7 +342,8 @@ struct notice *notices_make(const struct analysis *analysis)
         notices_add_wall,     notices_add_zones,
         notices_add_unnamed,  notices_add_calls,
         notices_add_readings, notices_add_generated,
-        notices_add_runtimes, note_remarks,
+        notices_add_runtimes, notices_add_rank_recorders,
+        note_remarks,
     };
     struct notice *notices = NULL;
     for (size_t i = 0; i < COUNT_OF(finders); i++)

@@ -32,6 +32,8 @@ char *notices_debug_remedy(const struct profile *profile, const struct module *m
 void notices_add_query(const struct analysis *analysis, struct notice **notices);
 // About runs of a repetition that failed, or are missing.
 void notices_add_runs(const struct analysis *analysis, struct notice **notices);
+// About what the recorders of ranks had to do without.
+void notices_add_rank_recorders(const struct analysis *analysis, struct notice **notices);
 // About a call graph that stands in for stacks.
 void notices_add_sums(const struct analysis *analysis, struct notice **notices);
 // About what the ptrace engine sees differently, and whom it let go.

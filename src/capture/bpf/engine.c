@@ -4,6 +4,7 @@
 #include "capture/bpf/programs.h"
 #include "capture/bpf/records.h"
 #include "capture/bpf/ring.h"
+#include "capture/clocks.h"
 #include "capture/perf/engine.h"
 
 struct bpf_engine {
@@ -17,6 +18,7 @@ struct bpf_engine {
     bool is_on;
     uint32_t reported_lost;
     uint64_t last_record_ns;
+    uint64_t clock_offset_ns; // from the kernel's stamps to our clock, modulo 2^64
 
     // While draining.
     event_handler *handler;
@@ -44,6 +46,7 @@ static void close_engine(struct engine *engine)
 static struct error *start(struct bpf_engine *bpf, const struct engine_request *request,
                            struct run *run)
 {
+    bpf->clock_offset_ns = (uint64_t)clocks_namespace_offset_ns();
     TRY(programs_open(request, &bpf->programs));
     TRY(record_ring_open(&bpf->ring, programs_ring(&bpf->programs), bpf->programs.ring_bytes));
     struct event_programs programs = programs_for_events(&bpf->programs);
@@ -118,11 +121,15 @@ static void hand_over_before(struct bpf_engine *bpf, uint64_t time_ns)
             record_decoder_add_piece(&bpf->decoder, (const struct tracer_piece *)record.data);
             continue;
         }
-        if (head->time_ns >= time_ns)
+        uint64_t record_ns = head->time_ns + bpf->clock_offset_ns;
+        if (record_ns >= time_ns)
             return;
-        report_loss(bpf, head->lost, head->time_ns);
+        report_loss(bpf, head->lost, record_ns);
         struct event event;
         record_decoder_read(&bpf->decoder, record, &event);
+        event.time_ns = record_ns;
+        if (event.kind == EVENT_INTERRUPT)
+            event.body.interrupt.start_ns += bpf->clock_offset_ns;
         bpf->handler(bpf->context, &event);
     }
 }

@@ -69,15 +69,22 @@ static bool is_needed(const struct hook *hook, const struct engine_request *requ
 // It must outlast the recorder's longest pause, such as for reading a large library's unwind data.
 static size_t wanted_ring_bytes(const struct engine_request *request)
 {
-    enum { SMALLEST = 16 << 20, LARGEST = 512 << 20, BYTES_FOR_EACH_HZ = 2048 };
+    enum {
+        SMALLEST = 16 << 20,
+        SMALLEST_OF_RANK = 8 << 20,
+        LARGEST = 512 << 20,
+        BYTES_FOR_EACH_HZ = 2048
+    };
     AUTO_ARRAY uint32_t *cpus = machine_cpus();
     uint64_t for_each_cpu = (uint64_t)request->frequency_hz * BYTES_FOR_EACH_HZ +
                             (engine_expects_bursts(request)      ? 60 << 20
                              : request->preset->traces_scheduler ? 12 << 20
                                                                  : 0);
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    size_t size = SMALLEST;
-    while (size < for_each_cpu * arrlenu(cpus) && size < LARGEST && size * 2 <= memory / 16)
+    uint32_t ranks = MAXIMUM(request->local_ranks, 1U);
+    size_t size = ranks > 1 ? SMALLEST_OF_RANK : SMALLEST;
+    while (size < for_each_cpu * MAXIMUM(arrlenu(cpus) / ranks, 1U) && size < LARGEST &&
+           size * 2 <= memory / 16 / ranks)
         size *= 2;
     return size;
 }

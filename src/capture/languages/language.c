@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/procfs.h"
 
 // The times of files lag by up to a tick of the kernel's clock.
 #define FILE_TIME_SLACK_NS (10 * NS_PER_MS)
@@ -26,13 +27,7 @@ void language_note_setting(const struct language_process *process)
 
 char *language_find_word(uint32_t pid, const char *file, const char *prefix, bool *is_gone)
 {
-    enum { BLOCK_BYTES = 16 << 10 };
-    AUTO_FREE char *path = memory_format("/proc/%u/%s", pid, file);
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    AUTO_BUFFER struct buffer words = {0};
-    char block[BLOCK_BYTES];
-    for (ssize_t count; (count = file_read_fully(descriptor, block, sizeof block)) > 0;)
-        buffer_append(&words, block, (size_t)count);
+    AUTO_BUFFER struct buffer words = procfs_words(pid, file);
     *is_gone = !words.size;
     const char *text = buffer_text(&words);
     for (const char *word = text; word < text + words.size; word += strlen(word) + 1)

@@ -1,5 +1,6 @@
 #include "capture/perf/engine.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -33,10 +34,15 @@ static struct perf_engine *state_of(struct engine *engine)
     return CONTAINER_OF(engine, struct perf_engine, engine);
 }
 
-static size_t wanted_ring_bytes(uint32_t frequency_hz, size_t cpu_count)
+static uint64_t most_ring_memory(void)
 {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t allowed = MINIMUM(memory / 32, UINT64_C(1) << 30) / MAXIMUM(cpu_count, 1U);
+    return MINIMUM(memory / 32, UINT64_C(1) << 30);
+}
+
+static size_t wanted_ring_bytes(uint32_t frequency_hz, size_t cpu_count)
+{
+    uint64_t allowed = most_ring_memory() / MAXIMUM(cpu_count, 1U);
     uint64_t needed = (uint64_t)LARGEST_STACK_COPY * frequency_hz * RING_MS / 1000;
     size_t size = (size_t)SAMPLES_IN_SMALLEST_RING << 16;
     while (size < needed && size * 2 <= allowed)
@@ -58,11 +64,17 @@ static struct error *choose_timers(struct perf_engine *perf, struct event_plan *
 {
     const struct target *target = plan->request->target;
     bool samples_time = engine_samples_time(plan->request);
+    // Each rank's timer would interrupt all the others.
+    bool shares_cpus = plan->request->local_ranks && !plan->request->preset->traces_system;
+    if (shares_cpus && plan->abilities.has_cpu_wide_events && target->kind != RUN_MACHINE)
+        run->no_cpu_timers =
+            memory_copy_string("Ranks that share a host have a timer for each "
+                               "thread. `dogfish -- mpirun ...` has no such limit.");
     if (plan->programs) {
         if (!plan->abilities.has_cpu_wide_events)
             return perf_explain_machine_refusal();
     } else if (target->kind != RUN_MACHINE) {
-        if ((plan->abilities.has_cpu_wide_events || !DOGFISH_BPF) && samples_time)
+        if ((plan->abilities.has_cpu_wide_events || !DOGFISH_BPF) && samples_time && !shares_cpus)
             note_no_filter(task_filter_open(target, plan->request->spares, &perf->filter), run);
     } else if (!plan->abilities.has_cpu_wide_events) {
         return perf_explain_machine_refusal();
@@ -70,7 +82,8 @@ static struct error *choose_timers(struct perf_engine *perf, struct event_plan *
         TRY(task_filter_open(target, plan->request->spares, &perf->filter));
     }
     plan->filter = plan->programs ? plan->programs->filter : perf->filter;
-    plan->has_cpu_timers = (plan->filter && samples_time) || target->kind == RUN_MACHINE;
+    plan->has_cpu_timers =
+        (plan->filter && samples_time && !shares_cpus) || target->kind == RUN_MACHINE;
     // A timer that runs on while the target sleeps would keep step with anything that wakes each
     // millisecond, and always or never hit it. Slightly off, it sweeps across every phase.
     plan->period_ns = samples_time ? NS_PER_SECOND / plan->request->frequency_hz : 0;
@@ -93,15 +106,38 @@ static uint32_t expected_stack_copies(const struct engine_request *request, bool
     return has_programs ? MAXIMUM(count, (uint32_t)STACKLESS_HZ) : count;
 }
 
+// Ranks that share a host each take a part of its memory, and spend it where they are bound.
+static struct error *open_rings(const struct engine_request *request, uint32_t records_a_second,
+                                bool has_stack_rings, struct run *run, struct ring **rings)
+{
+    AUTO_ARRAY uint32_t *cpus = machine_cpus();
+    uint32_t ranks = request->local_ranks;
+    cpu_set_t bound;
+    bool is_bound = ranks && request->launch && sched_getaffinity(0, sizeof bound, &bound) == 0;
+    AUTO_ARRAY uint32_t *home = NULL;
+    AUTO_ARRAY uint32_t *away = NULL;
+    array_each (cpu, cpus) {
+        uint32_t **list = !is_bound || CPU_ISSET(*cpu, &bound) ? &home : &away;
+        arrput(*list, *cpu);
+    }
+    struct ring_sizes sizes = {wanted_ring_bytes(records_a_second, arrlenu(home))};
+    if (ranks) {
+        uint64_t budget = MINIMUM(ring_plan_share_here(ranks), most_ring_memory() / ranks);
+        sizes = ring_plan_fit(sizes.home_bytes, arrlenu(home), arrlenu(away),
+                              budget / (1 + has_stack_rings));
+    }
+    TRY(rings_open(&(struct ring_request){home, away, sizes, has_stack_rings}, rings));
+    run->unwatched_cpus = sizes.away_bytes ? 0 : arrlenu(away);
+    return NULL;
+}
+
 static struct error *start(struct perf_engine *perf, const struct engine_request *request,
                            const struct event_programs *programs, struct run *run)
 {
-    AUTO_ARRAY uint32_t *cpus = machine_cpus();
     bool has_stack_rings =
         !programs && (request->preset->traces_system || samplers_need_stack_rings(request));
     uint32_t records_a_second = expected_stack_copies(request, programs);
-    TRY(rings_open(cpus, wanted_ring_bytes(records_a_second, arrlenu(cpus)), has_stack_rings,
-                   &perf->rings));
+    TRY(open_rings(request, records_a_second, has_stack_rings, run, &perf->rings));
     size_t ring_bytes = perf->rings[0].size;
     struct event_plan plan = {
         .request = request,
@@ -117,14 +153,15 @@ static struct error *start(struct perf_engine *perf, const struct engine_request
     TRY(event_set_open(&plan, &perf->events));
 
     perf->engine.period_ns = plan.period_ns;
-    run->cpu_count = arrlenu(perf->rings) / (1 + has_stack_rings);
+    size_t watched_cpus = arrlenu(perf->rings) / (1 + has_stack_rings);
+    run->cpu_count = watched_cpus + run->unwatched_cpus;
     run->sees_kernel = plan.abilities.sees_kernel;
     run->per_cpu_timers = plan.has_cpu_timers;
     run->stack_copy_bytes = plan.stack_copy_bytes;
     run->ring_bytes = ring_bytes;
     struct record_layout layout = {
         .sources = &perf->events.sources,
-        .cpu_count = (uint32_t)run->cpu_count,
+        .cpu_count = (uint32_t)watched_cpus,
         .max_kernel_frames = (uint32_t)file_read_number("/proc/sys/kernel/perf_event_max_stack",
                                                         PERF_MAX_STACK_DEPTH),
     };

@@ -169,8 +169,11 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
     for (int attempt = 1;; attempt++) {
         AUTO_ARRAY uint32_t *tids = list_threads(target);
         array_each (tid, tids) {
+            size_t first = arrlenu(set->task_events);
             int number = open_on_cpus(plan, &attributes, timer, (int)*tid, 0, &set->sources,
                                       &set->task_events);
+            if (!number && plan->programs && attributes.sample_period)
+                number = set_program(set->task_events, first, plan->programs->timer);
             if (!number && has_faults)
                 number = open_fault_events(plan, true, (int)*tid, 0, set);
             if (!number &&

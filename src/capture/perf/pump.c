@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/priority_queue.h"
+#include "capture/clocks.h"
 #include "capture/event_queue.h"
 #include "capture/latency.h"
 
@@ -19,6 +20,7 @@ struct pump {
     pthread_t thread;
     struct pollfd *waits; // `stop`, then the rings
     int stop;
+    uint64_t clock_offset_ns; // from the kernel's stamps to our clock, modulo 2^64
     struct record_layout layout;
     const struct task_filter *filter;
     struct event_queue taken;
@@ -62,6 +64,7 @@ static void count(struct pump *pump, struct ring *ring, struct bytes record, uin
 
 static void queue_event(struct pump *pump, struct ring *ring, struct event *event)
 {
+    event->time_ns += pump->clock_offset_ns;
     if (event->kind == EVENT_GAP)
         event->gap.since_ns = ring->last_event_ns ? ring->last_event_ns : event->time_ns;
     ring->last_event_ns = event->time_ns;
@@ -87,7 +90,7 @@ static void take(struct pump *pump, struct ring *ring, struct bytes record)
 // was on.
 static void run_round(struct pump *pump)
 {
-    uint64_t horizon_ns = clock_now_ns();
+    uint64_t horizon_ns = clock_now_ns() - pump->clock_offset_ns;
     uint64_t time_ns;
     for (size_t i = 0; i < arrlenu(pump->rings); i++) {
         ring_refresh(&pump->rings[i]);
@@ -142,6 +145,7 @@ struct error *pump_start(struct ring *rings, struct record_layout layout,
     *created = (struct pump){.layout = layout, .filter = filter, .rings = rings};
     pthread_mutex_init(&created->lock, NULL);
     created->stop = eventfd(0, EFD_CLOEXEC);
+    created->clock_offset_ns = (uint64_t)clocks_namespace_offset_ns();
     int number = created->stop < 0 ? errno : 0;
     arrput(created->waits, ((struct pollfd){created->stop, POLLIN}));
     array_each (ring, rings)

@@ -6,9 +6,12 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "capture/perf/access.h"
 
-enum { PAGE_BYTES = 4096, SMALLEST_RING_BYTES = 8192, LARGEST_RECORD_BYTES = 65536 + 64 };
+enum { LARGEST_RECORD_BYTES = 65536 + 64 };
+
+static const char no_memory[] = "cannot lock memory for the sample buffers";
 
 // Returns 0 or an errno; `is_memory` tells whether mapping was what failed.
 static int open_all(const uint32_t *cpus, size_t size, bool is_for_stacks, struct ring **rings,
@@ -25,8 +28,8 @@ static int open_all(const uint32_t *cpus, size_t size, bool is_for_stacks, struc
             continue;
         if (ring.descriptor < 0)
             return errno;
-        ring.control =
-            mmap(NULL, PAGE_BYTES + size, PROT_READ | PROT_WRITE, MAP_SHARED, ring.descriptor, 0);
+        ring.control = mmap(NULL, RING_PAGE_BYTES + size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                            ring.descriptor, 0);
         *is_memory = ring.control == MAP_FAILED;
         if (*is_memory) {
             file_close(&ring.descriptor);
@@ -37,31 +40,44 @@ static int open_all(const uint32_t *cpus, size_t size, bool is_for_stacks, struc
     return *rings ? 0 : ENODEV;
 }
 
-struct error *rings_open(const uint32_t *cpus, size_t wanted_bytes, bool has_stack_rings,
-                         struct ring **rings)
+static int open_both(const struct ring_request *request, struct ring_sizes sizes,
+                     bool is_for_stacks, struct ring **rings, bool *is_memory)
 {
-    for (size_t size = wanted_bytes;; size /= 2) {
+    int number = open_all(request->home_cpus, sizes.home_bytes, is_for_stacks, rings, is_memory);
+    return number || !sizes.away_bytes
+               ? number
+               : open_all(request->away_cpus, sizes.away_bytes, is_for_stacks, rings, is_memory);
+}
+
+struct error *rings_open(const struct ring_request *request, struct ring **rings)
+{
+    for (size_t size = request->sizes.home_bytes;; size /= 2) {
+        struct ring_sizes sizes = {size, MINIMUM(size, request->sizes.away_bytes)};
         bool is_memory = false;
-        int number = open_all(cpus, size, false, rings, &is_memory);
-        if (!number && has_stack_rings)
-            number = open_all(cpus, size, true, rings, &is_memory);
+        int number = open_both(request, sizes, false, rings, &is_memory);
+        if (!number && request->has_stack_rings)
+            number = open_both(request, sizes, true, rings, &is_memory);
         if (!number)
             return NULL;
         rings_close(rings);
         if (!is_memory)
             return perf_explain_refusal(number);
         if (size <= SMALLEST_RING_BYTES)
-            return error_advise(
-                error_from_errno(number, "cannot lock memory for the sample buffers"),
-                "End your other recorders, which share the allowance, or raise "
-                "`ulimit -l`.");
+            return error_advise(error_from_errno(number, "%s", no_memory),
+                                "End your other recorders, which share the allowance, or raise "
+                                "`ulimit -l`.");
     }
+}
+
+bool rings_lacked_memory(const struct error *error)
+{
+    return text_starts_with(error->cause, no_memory);
 }
 
 void rings_close(struct ring **rings)
 {
     array_each (ring, *rings) {
-        munmap(ring->control, PAGE_BYTES + ring->size);
+        munmap(ring->control, RING_PAGE_BYTES + ring->size);
         file_close(&ring->descriptor);
     }
     arrfree(*rings);
@@ -93,7 +109,7 @@ void ring_refresh(struct ring *ring)
 // Records are multiples of 8 bytes, so no header or time stamp wraps around.
 static const uint8_t *data_at(const struct ring *ring, uint64_t position)
 {
-    return (const uint8_t *)ring->control + PAGE_BYTES + (position & (ring->size - 1));
+    return (const uint8_t *)ring->control + RING_PAGE_BYTES + (position & (ring->size - 1));
 }
 
 bool ring_peek_time(const struct ring *ring, uint64_t *time_ns)

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "capture/perf/records.h"
+#include "capture/perf/ring_plan.h"
 
 struct ring {
     uint32_t cpu;
@@ -22,9 +23,18 @@ struct ring {
     uint64_t last_event_ns;
 };
 
-// Opens the largest rings of at most `wanted_bytes` that locked memory allows, as an array.
-struct error *rings_open(const uint32_t *cpus, size_t wanted_bytes, bool has_stack_rings,
-                         struct ring **rings);
+struct ring_request {
+    uint32_t *home_cpus; // these two are arrays
+    uint32_t *away_cpus;
+    struct ring_sizes sizes;
+    bool has_stack_rings;
+};
+
+// Opens the largest rings of at most those sizes that locked memory allows, as an array. The first
+// is of a home CPU.
+struct error *rings_open(const struct ring_request *request, struct ring **rings);
+// Whether that failed as not even the smallest fit.
+bool rings_lacked_memory(const struct error *error);
 void rings_close(struct ring **rings);
 // Opens an event on the ring's CPU that writes to it, adds it to the array `descriptors`, and gives
 // its id to the last of the sources. Returns 0 or an errno.

@@ -106,6 +106,7 @@ static void bind_engine(struct engine *engine, struct collector *collector)
     preload->code_base =
         (struct code_base){&collector->stacker, &preload->segment.shared->recorder.rules};
     code_base_init(&preload->code_base);
+    preload->programs.ranks = &collector->tasks.ranks;
     preload->programs.ledger = &preload->ledger;
     preload->programs.code_base = &preload->code_base;
     programs_init(&preload->programs);

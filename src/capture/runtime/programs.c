@@ -115,6 +115,9 @@ struct traced_program *programs_find(struct traced_programs *programs,
     char *name = complete_name(&program->code, identity->name);
     arrput(profile->processes,
            ((struct process){program->code.pid ? program->code.pid : identity->pid, name}));
+    program->label = rank_labels_begin(programs->ranks, program->code.pid,
+                                       parent ? parent->label : (struct rank_label){0});
+    rank_label_apply(program->label, &arrlast(profile->processes));
     if (identity->has_own_malloc)
         reach_add_line(&profile->run.own_allocator, name);
     return program;
@@ -202,6 +205,7 @@ void programs_renew(struct traced_programs *programs, const struct profile *old)
         program->row = (process_id)arrlenu(profile->processes);
         arrput(profile->processes,
                ((struct process){process->pid, memory_copy_string(process->name)}));
+        rank_label_apply(program->label, &arrlast(profile->processes));
         books_deinit(&program->books);
         map_deinit(&program->code.origins);
         map_deinit(&program->threads);

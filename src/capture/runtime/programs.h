@@ -1,6 +1,7 @@
 // The programs of a malloc trace, from their first word to their exit or exec, and their threads.
 #pragma once
 
+#include "capture/job/labels.h"
 #include "capture/runtime/code.h"
 #include "capture/runtime/ledger.h"
 
@@ -9,6 +10,7 @@ struct traced_program {
     uint32_t own_pid; // in its namespace
     int descriptor;   // a pidfd, or -1
     process_id row;
+    struct rank_label label;
     thread_id first_thread;
     struct map threads; // rows, by tid
     struct traced_code code;
@@ -18,11 +20,12 @@ struct traced_program {
     enum origin_kind ending; // 0 until it is known to have ended
 };
 
-// Set the first three, and zero the rest.
+// Set the first four, and zero the rest.
 struct traced_programs {
     struct ledger *ledger;
     struct code_base *code_base;
     const struct target *target;
+    struct rank_labels *ranks;
     struct traced_program **all; // an array
     struct map by_number;
     struct map by_pid;
