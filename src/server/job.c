@@ -20,6 +20,7 @@ struct job {
     char *title;
     char *name;
     bool ends_command;
+    bool is_remote;
     int output; // a file and no pipe, so that the command can outlive this process
     enum job_state state;
     bool is_stopped;
@@ -70,8 +71,12 @@ struct error *job_start(const struct job_request *request, struct job **job)
     TRY(start_recorder(request, file.path, descriptor, &pid));
     error_free(output_keep(&file));
     *job = ALLOCATE(struct job, 1);
-    **job = (struct job){pid, memory_copy_string(request->title), memory_copy_string(file.path),
-                         request->ends_command, descriptor};
+    **job = (struct job){pid,
+                         memory_copy_string(request->title),
+                         memory_copy_string(file.path),
+                         request->ends_command,
+                         request->is_remote,
+                         descriptor};
     descriptor = -1;
     live_init(&(*job)->live);
     return NULL;
@@ -133,7 +138,10 @@ void job_stop(struct job *job)
         usleep(RETRY_MS * 1000);
     }
     job->is_stopped = true;
-    if (job->ends_command)
+    // Not the group: its ssh must live to bring the rest. A signal also gives up a login.
+    if (job->is_remote && (job->ends_command || job->state == JOB_STARTING))
+        kill(job->pid, SIGTERM);
+    else if (job->ends_command)
         kill(-job->pid, SIGTERM);
 }
 

@@ -12,6 +12,7 @@ struct job_request {
     char *const *arguments; // of `record`, without -o: an array
     const char *folder;     // to run in, or NULL
     bool ends_command;      // at job_stop()
+    bool is_remote;
 };
 
 struct job;

@@ -2,12 +2,13 @@
 #include "base/file.h"
 #include "base/words.h"
 #include "capture/procfs.h"
+#include "remote/ssh.h"
 #include "server/routes.h"
 
 static void add_options(const struct request *request, char ***arguments)
 {
     static const char *const names[] = {"preset", "frequency", "duration", "sample-bytes",
-                                        "pid",    "uid",       "cgroup"};
+                                        "pid",    "uid",       "cgroup",   "host"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (request_word(request, names[i]))
             arrput(*arguments, memory_format("--%s=%s", names[i], request_word(request, names[i])));
@@ -52,6 +53,11 @@ static struct error *check_start(const struct request *request, const char *fold
             request_flag(request, "all") !=
         1)
         return error_usage("start needs one of `command`, `pid` and `all`");
+    const char *host = request_word(request, "host");
+    if (host && (folder || request_flag(request, "keep")))
+        return error_usage("start takes neither `folder` nor `keep` with `host`");
+    if (host)
+        return ssh_check_host(host);
     if (folder && (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode)))
         return error_advise(error_usage("%s is not a folder", folder),
                             "Correct it, or leave it empty for the viewer's own.");
@@ -66,12 +72,14 @@ struct error *route_start(const struct request *request)
     add_options(request, &arguments);
     const char *command = request_word(request, "command");
     const char *pid = request_word(request, "pid");
+    const char *host = request_word(request, "host");
     AUTO_FREE char *title = command ? add_command(command, &arguments)
+                            : host  ? memory_copy_string(file_base_name(host))
                             : pid   ? procfs_name((uint32_t)strtoul(pid, NULL, 10))
                                     : memory_copy_string("machine");
     struct job *job;
     TRY(job_start(&(struct job_request){title ? title : "process", arguments, folder,
-                                        command && !request_flag(request, "keep")},
+                                        command && !request_flag(request, "keep"), host != NULL},
                   &job));
     job_destroy(request->workspace->job);
     request->workspace->job = job;

@@ -10,8 +10,12 @@ static const struct route routes[] = {
     {"state", route_state, NEEDS_NOTHING, ""},
     {"recordings", route_recordings, NEEDS_NOTHING, ""},
     {"processes", route_processes, NEEDS_NOTHING, ""},
+    {"configured-hosts", route_configured_hosts, NEEDS_NOTHING, ""},
+    {"announced-hosts", route_announced_hosts, NEEDS_NOTHING, "", .waits = true},
+    {"host-processes", route_host_processes, NEEDS_NOTHING, " host ", .changes_state = true,
+     .waits = true},
     {"start", route_start, NEEDS_NOTHING,
-     " command folder keep pid all uid cgroup preset frequency duration sample-bytes ",
+     " host command folder keep pid all uid cgroup preset frequency duration sample-bytes ",
      .changes_state = true},
     {"stop", route_stop, NEEDS_NOTHING, "", .changes_state = true},
     {"live", route_live, NEEDS_NOTHING, ""},
@@ -149,9 +153,11 @@ struct error *routes_answer(const struct route *route, struct workspace *workspa
     if (!route->gives_file)
         json_open(&json, NULL, '{');
     size_t start = out->size;
-    pthread_mutex_lock(lock);
+    if (!route->waits)
+        pthread_mutex_lock(lock);
     struct error *error = prepare_and_handle(route, (struct request){workspace, parameters, &json});
-    pthread_mutex_unlock(lock);
+    if (!route->waits)
+        pthread_mutex_unlock(lock);
     if (!route->gives_file && !error)
         short_names_add(&json, start);
     if (!route->gives_file)

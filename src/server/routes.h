@@ -22,7 +22,8 @@ struct route {
     bool changes_state;     // so it takes POST
     bool gives_file;        // and no JSON: it appends to the buffer of `json`
     bool compares;          // it takes `compare` for `file`, and its analysis is a comparison
-    bool wants_fresh;       // reads the file again if it has changed
+    bool waits;       // for the network, so it gets no lock and must leave the workspace alone
+    bool wants_fresh; // reads the file again if it has changed
 };
 
 // NULL if there is none.
@@ -35,6 +36,7 @@ struct error *routes_answer(const struct route *route, struct workspace *workspa
 void route_write_presets(struct json *json);
 
 route_handler route_state, route_recordings, route_processes, route_start, route_stop, route_live;
+route_handler route_configured_hosts, route_announced_hosts, route_host_processes;
 route_handler route_knobs, route_preset, route_preset_draft, route_preset_save, route_event_search;
 route_handler route_overview, route_totals, route_report;
 route_handler route_tasks, route_activity;

@@ -53,7 +53,7 @@ def start_avahi(machine: Machine, *services: str):
 
     def is_ready() -> bool:
         text = log.read_text(errors="replace")
-        return "startup complete" in text and text.count("successfully established") == len(services)
+        return "startup complete" in text and text.count("successfully established") >= len(services)
 
     return lambda: wait_until(is_ready, f"Avahi on {machine.name}")
 

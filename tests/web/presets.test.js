@@ -33,7 +33,7 @@ test("a preset is checked as it is typed, saved, and recorded with", RECORDS, as
   assert.match(dogfish(folder, "presets", "shallow"), /events = cpu-clock\n[^]*; by hand/);
 
   await button("dogfish").click();
-  await sees(".dropdown", ["<b>Shallow</b>"]);
+  await sees("footer .dropdown", ["<b>Shallow</b>"]);
   await page.getByLabel("Command line").fill(build(programSource("chain.c")));
   await button("Start").click();
   await sees("main", /of cpu-clock.* stacks truncated/);

@@ -8,7 +8,7 @@ import { RECORDS, build, newFolder, openViewer, programSource, record } from "./
 test("a command is recorded, opened, and listed afterwards", RECORDS, async (t) => {
   const { page, button, sees } = await openViewer(t, newFolder());
   await sees(".card.menu", /None in this folder yet/);
-  await sees(".dropdown", ["Time profile"]);
+  await sees("footer .dropdown", ["Time profile"]);
   assert.ok(await button("Start").isDisabled());
   await page.getByLabel("Command line").fill(build(programSource("chain.c")));
   await button("Start").click();

@@ -309,6 +309,11 @@ export interface Process {
   cpu_ns: number;
 }
 
+export interface AnnouncedHosts {
+  rows: { name: string; target: string; dogfish: boolean }[];
+  unresolved: number;
+}
+
 export interface Job {
   state: "starting" | "recording" | "paused" | "finishing" | "done" | "failed";
   title: string;
@@ -335,6 +340,8 @@ export interface Getters extends DiffGetters {
   state: ServerState;
   recordings: Recordings;
   processes: { rows: Process[] };
+  "configured-hosts": { rows: string[] };
+  "announced-hosts": AnnouncedHosts;
   live: Live;
   knobs: Knobs;
   preset: PresetFile;
@@ -373,6 +380,7 @@ export interface Getters extends DiffGetters {
 export interface Posters {
   start: Job;
   stop: Job;
+  "host-processes": { rows: Process[] };
   "preset-save": PresetFile;
   edit: { path: string; url: string | null; in_terminal: boolean };
 }

@@ -1,9 +1,10 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type ApiError, asApiError, get } from "../api/client";
+import { type ApiError, asApiError, get, parameters, post } from "../api/client";
 import type { Process } from "../api/types";
 import { count, sentence } from "../ui/format";
 import { moveFocus } from "../ui/Menu";
+import { Prose } from "../ui/Message";
 
 const FIRST_REFRESH_MS = 300;
 const REFRESH_MS = 2000;
@@ -12,13 +13,19 @@ const MOST_SHOWN = 200;
 /** `load` is the share of one core that it used since the last look. */
 type Running = Process & { load?: number };
 
-function useProcesses(): { rows?: Running[]; error?: ApiError } {
-  const [seen, setSeen] = useState<{
-    rows?: Running[];
-    error?: ApiError;
-    atMs?: number;
-    looks: number;
-  }>({ looks: 0 });
+interface Listing {
+  rows?: Running[];
+  error?: ApiError;
+}
+
+interface Props {
+  host: string;
+  chosen?: Process;
+  onChoose: (process: Process) => void;
+}
+
+function useProcesses(): Listing {
+  const [seen, setSeen] = useState<Listing & { atMs?: number; looks: number }>({ looks: 0 });
   useEffect(() => {
     const look = async (): Promise<void> => {
       const { rows } = await get("processes");
@@ -48,11 +55,10 @@ function useProcesses(): { rows?: Running[]; error?: ApiError } {
   return seen;
 }
 
-export function ProcessList(props: {
-  chosen?: Process;
-  onChoose: (process: Process) => void;
-}): JSX.Element {
-  const { rows, error } = useProcesses();
+function ProcessList(
+  props: Props & Listing & { figure: (row: Running) => string; children?: ComponentChildren },
+): JSX.Element {
+  const { rows, error } = props;
   const [search, setSearch] = useState("");
   const wanted = search.trim().toLowerCase();
   const found = rows?.filter((row) =>
@@ -60,20 +66,23 @@ export function ProcessList(props: {
   );
   return (
     <div class="processes" onKeyDown={moveFocus}>
-      <input
-        type="search"
-        aria-label="Search processes"
-        placeholder="Search by name, command line or pid"
-        value={search}
-        onInput={(event) => {
-          setSearch(event.currentTarget.value);
-        }}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || found?.[0]?.pid === props.chosen?.pid) return;
-          event.preventDefault();
-          if (found?.[0]) props.onChoose(found[0]);
-        }}
-      />
+      <div class="search-row">
+        <input
+          type="search"
+          aria-label="Search processes"
+          placeholder="Search by name, command line or pid"
+          value={search}
+          onInput={(event) => {
+            setSearch(event.currentTarget.value);
+          }}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || found?.[0]?.pid === props.chosen?.pid) return;
+            event.preventDefault();
+            if (found?.[0]) props.onChoose(found[0]);
+          }}
+        />
+        {props.children}
+      </div>
       <div class="list" role="listbox" aria-label="Processes">
         {found?.slice(0, MOST_SHOWN).map((row) => (
           <button
@@ -88,15 +97,58 @@ export function ProcessList(props: {
             <span class="number muted">{row.pid}</span>
             <b class="cut">{row.name}</b>
             <span class="cut muted">{row.command}</span>
-            <span class="number">{row.load ? `${(100 * row.load).toFixed(0)}% CPU` : ""}</span>
+            <span class="number">{props.figure(row)}</span>
           </button>
         ))}
         {found && found.length > MOST_SHOWN && (
           <p>{count(found.length - MOST_SHOWN)} more: search to find them.</p>
         )}
         {found?.length === 0 && <p>No process that you may profile matches.</p>}
-        {error && <p>{sentence(error.message)}</p>}
+        {props.host && !rows && !error && <p role="status">Asking {props.host}…</p>}
+        {error && (
+          <p role="alert">
+            {sentence(error.message)} <Prose text={error.remedy ?? ""} />
+          </p>
+        )}
       </div>
     </div>
+  );
+}
+
+export function LocalProcesses(props: Props): JSX.Element {
+  const listing = useProcesses();
+  const figure = (row: Running): string => (row.load ? `${(100 * row.load).toFixed(0)}% CPU` : "");
+  return <ProcessList {...props} {...listing} figure={figure} />;
+}
+
+/** Each look is a login, so there is one to begin with and then only on request. */
+export function HostProcesses(props: Props): JSX.Element {
+  const [listing, setListing] = useState<Listing | undefined>(undefined);
+  const { host } = props;
+  useEffect(() => {
+    if (listing) return;
+    void post("host-processes", parameters([], { host })).then(
+      ({ rows }) => {
+        setListing({ rows: rows.sort((a, b) => b.cpu_ns - a.cpu_ns || b.pid - a.pid) });
+      },
+      (error: unknown) => {
+        setListing({ error: asApiError(error) });
+      },
+    );
+  }, [host, listing]);
+  const figure = (row: Running): string =>
+    row.cpu_ns ? `${count(row.cpu_ns / 1e9)} s of CPU` : "";
+  return (
+    <ProcessList {...props} {...listing} figure={figure}>
+      <button
+        type="button"
+        disabled={!listing}
+        onClick={() => {
+          setListing(undefined);
+        }}
+      >
+        Refresh
+      </button>
+    </ProcessList>
   );
 }

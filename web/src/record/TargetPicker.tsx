@@ -4,7 +4,8 @@ import type { ServerState } from "../api/types";
 import { valueIn } from "../presets/draft";
 import { Segments } from "../ui/Menu";
 import { Prose } from "../ui/Message";
-import { ProcessList } from "./ProcessList";
+import { HostMenu } from "./HostMenu";
+import { HostProcesses, LocalProcesses } from "./ProcessList";
 import { type Plan, type Recorder, chosenPreset } from "./recorder";
 
 export interface RecordProps {
@@ -38,14 +39,26 @@ function Field(props: {
 }
 
 function CommandFields({ server, recorder }: RecordProps): JSX.Element {
+  const line = (
+    <Field
+      recorder={recorder}
+      name="command"
+      label="Command line"
+      placeholder="./solver input.dat"
+    />
+  );
+  if (recorder.plan.host)
+    return (
+      <>
+        {line}
+        <p class="muted">
+          <Prose text="It starts in your home folder there, and Stop ends it. For another folder: `cd work && ./solver`" />
+        </p>
+      </>
+    );
   return (
     <>
-      <Field
-        recorder={recorder}
-        name="command"
-        label="Command line"
-        placeholder="./solver input.dat"
-      />
+      {line}
       <Field recorder={recorder} name="folder" label="Run in" placeholder={server.folder ?? ""} />
       <label class="check">
         <input
@@ -62,11 +75,13 @@ function CommandFields({ server, recorder }: RecordProps): JSX.Element {
 }
 
 function MachineFields({ server, recorder }: RecordProps): JSX.Element {
+  const { host } = recorder.plan;
   return (
     <>
       <p class="muted">
-        Every process on this machine, and the kernel.{" "}
-        {!server.root && (
+        Every process on {host || "this machine"}, and the kernel.{" "}
+        {host && "That needs privilege there, as root has."}
+        {!host && !server.root && (
           <Prose text="That needs privilege: start the viewer with `sudo -E dogfish view`." />
         )}
       </p>
@@ -85,22 +100,31 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
   const tracesMalloc = !!preset?.traces_malloc;
   const given = (key: string): string => valueIn(preset?.entries ?? [], key);
   const picker = useRef<HTMLDivElement>(null);
-  useEffect(() => picker.current?.querySelector("input")?.focus(), [plan.target]);
+  const Processes = plan.host ? HostProcesses : LocalProcesses;
+  useEffect(() => picker.current?.querySelector("input")?.focus(), [plan.target, plan.host]);
   return (
     <div class="target-picker" ref={picker}>
-      <Segments<Plan["target"]>
-        label="Target"
-        choices={[
-          ["command", "A command"],
-          ["process", "A running process"],
-          ["everything", "Everything"],
-        ]}
-        disabled={refused}
-        value={plan.target}
-        onChange={(target) => {
-          change({ target });
-        }}
-      />
+      <div class="where">
+        <Segments<Plan["target"]>
+          label="Target"
+          choices={[
+            ["command", "A command"],
+            ["process", "A running process"],
+            ["everything", "Everything"],
+          ]}
+          disabled={refused}
+          value={plan.target}
+          onChange={(target) => {
+            change({ target });
+          }}
+        />
+        <HostMenu
+          host={plan.host}
+          onChoose={(host) => {
+            change({ host, process: undefined });
+          }}
+        />
+      </div>
       {refused.length > 0 && (
         <p class="muted">
           {tracesMalloc
@@ -113,7 +137,9 @@ export function TargetPicker({ server, recorder }: RecordProps): JSX.Element {
       {plan.target === "command" && <CommandFields server={server} recorder={recorder} />}
       {plan.target === "everything" && <MachineFields server={server} recorder={recorder} />}
       {plan.target === "process" && (
-        <ProcessList
+        <Processes
+          key={plan.host}
+          host={plan.host}
           chosen={plan.process}
           onChoose={(process) => {
             change({ process });

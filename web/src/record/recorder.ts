@@ -12,6 +12,8 @@ const POLL_MS = 250;
  * the choice among the server's presets follows the open recording. */
 export interface Plan {
   target: "command" | "process" | "everything";
+  /** Empty for this machine. */
+  host: string;
   command: string;
   folder: string;
   keepsCommand: boolean;
@@ -40,14 +42,19 @@ export function isOver(job: Job): boolean {
   return job.state === "done" || job.state === "failed";
 }
 
-/** The target in words, or undefined while none is chosen. */
-export function describeTarget(plan: Plan): string | undefined {
+function describeWhat(plan: Plan): string | undefined {
   if (plan.target === "process")
     return plan.process && `${plan.process.name} (${plan.process.pid})`;
   if (plan.target === "command") return plan.command.trim() || undefined;
   return ["Everything", plan.user && `of ${plan.user}`, plan.cgroup && `in ${plan.cgroup}`]
     .join(" ")
     .trim();
+}
+
+/** The target in words, or undefined while none is chosen. */
+export function describeTarget(plan: Plan): string | undefined {
+  const what = describeWhat(plan);
+  return what && plan.host ? `${plan.host}: ${what}` : what;
 }
 
 /** As the server last described it. */
@@ -62,13 +69,16 @@ export function changesFor(preset: Preset, plan: Plan): Partial<Plan> {
 
 function valuesOf(plan: Plan): Values {
   const targets: Record<Plan["target"], Values> = {
-    command: { command: plan.command, folder: plan.folder, keep: Number(plan.keepsCommand) },
+    command: plan.host
+      ? { command: plan.command }
+      : { command: plan.command, folder: plan.folder, keep: Number(plan.keepsCommand) },
     process: { pid: plan.process?.pid },
     everything: { all: 1, uid: plan.user.trim(), cgroup: plan.cgroup.trim() },
   };
   const { preset, frequency, sampleBytes, duration } = plan;
   return {
     ...targets[plan.target],
+    host: plan.host || undefined,
     preset: preset?.name,
     ...(preset?.traces_malloc
       ? { "sample-bytes": sampleBytes.trim() }
@@ -82,6 +92,7 @@ export function useRecorder(): Recorder {
   const [silence, setSilence] = useState<ApiError | undefined>(undefined);
   const [plan, setPlan] = useState<Plan>({
     target: "command",
+    host: "",
     command: "",
     folder: "",
     keepsCommand: false,
