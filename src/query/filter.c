@@ -10,6 +10,14 @@
 // No type has more kinds.
 enum { KIND_LIMIT = 2 * SYSCALL_LIMIT };
 
+// `place` is the name of a host, or as in "rank-3".
+static bool is_at(const struct profile *profile, const struct process *process, const char *place)
+{
+    const struct host *hosts = profile->cluster.hosts;
+    return (hosts && strcmp(place, hosts[process->host].name) == 0) ||
+           (process->has_rank && strcmp(place, quantity_print("rank-%u", process->rank).text) == 0);
+}
+
 // Clears the flag of each thread that none of `choices` names, by its own or its process's
 // identity.
 static struct error *narrow(const struct profile *profile, char *const *choices, bool by_process,
@@ -21,7 +29,9 @@ static struct error *narrow(const struct profile *profile, char *const *choices,
     AUTO_FREE bool *is_chosen = ALLOCATE(bool, count);
     array_each (choice, choices) {
         uint64_t number;
-        bool is_number = parse_unsigned(*choice, UINT32_MAX, &number);
+        const char *colon = strrchr(*choice, ':');
+        bool is_number = parse_unsigned(colon ? colon + 1 : *choice, UINT32_MAX, &number);
+        AUTO_FREE char *place = colon ? memory_copy_text(*choice, (size_t)(colon - *choice)) : NULL;
         struct suggestion suggestion = {.typed = *choice};
         bool is_found = false;
         for (thread_id id = 1; id < count; id++) {
@@ -29,7 +39,8 @@ static struct error *narrow(const struct profile *profile, char *const *choices,
             const struct process *process = &profile->processes[thread->process];
             const char *name = by_process ? process->name : thread->name;
             if (strcmp(name, *choice) == 0 ||
-                (is_number && number == (by_process ? process->pid : thread->tid)))
+                (is_number && number == (by_process ? process->pid : thread->tid) &&
+                 (!place || is_at(profile, process, place))))
                 is_found = is_chosen[id] = true;
             suggestion_offer(&suggestion, name);
         }

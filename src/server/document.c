@@ -43,6 +43,7 @@ void document_close(struct document *document)
     timeline_deinit(&document->timeline.lanes);
     free(document->frames.key);
     frame_chart_deinit(&document->frames.chart);
+    rank_cache_deinit(&document->ranks);
     plots_free(&document->plots);
     for (size_t i = 0; i < COUNT_OF(document->heap_charts); i++) {
         free(document->heap_charts[i].key);

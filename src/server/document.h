@@ -14,6 +14,7 @@
 #include "query/plots.h"
 #include "query/ratios.h"
 #include "query/timeline.h"
+#include "server/rank_cache.h"
 
 // The rows of one kind of tree, and the parameters that they answer.
 struct row_cache {
@@ -63,6 +64,7 @@ struct document {
     struct event_cache events;
     struct timeline_cache timeline;
     struct frame_cache frames;
+    struct rank_cache ranks;
     struct plot *plots;                // an array; NULL until they are asked for
     struct chart_cache heap_charts[2]; // without sites and with, as the page shows them in turn
 };

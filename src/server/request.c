@@ -113,3 +113,12 @@ void request_write_scale(const struct request *request)
               request->analysis->heap && request->analysis->heap->sample_bytes);
     json_number(request->json, "total", request->analysis->total);
 }
+
+void request_write_whereabouts(const struct profile *profile, const struct process *process,
+                               struct json *json)
+{
+    if (arrlenu(profile->cluster.hosts) > 1)
+        json_text(json, "host", profile->cluster.hosts[process->host].name);
+    if (process->has_rank)
+        json_number(json, "rank", process->rank);
+}

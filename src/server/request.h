@@ -47,5 +47,8 @@ struct error *request_window(const struct request *request, struct window *windo
 char *request_key(const struct request *request, const char *ignored);
 // Puts the parameter's name in front of an error, which may be NULL.
 struct error *request_blame(const char *name, struct error *error);
+// Writes a process's `host` if the recording has several, and its `rank` if it has one.
+void request_write_whereabouts(const struct profile *profile, const struct process *process,
+                               struct json *json);
 // Writes what the weights in an answer are in, and what they are shares of.
 void request_write_scale(const struct request *request);

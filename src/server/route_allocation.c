@@ -34,6 +34,7 @@ static void write_event(const struct request *request, const char *key, uint64_t
     json_number(json, "tid", thread->tid);
     json_text(json, "process", process->name);
     json_number(json, "pid", process->pid);
+    request_write_whereabouts(index->profile, process, json);
     // The stack of an unseen free is that of a later allocation.
     stack_write_json(index, &index->calls,
                      origin->kind == ORIGIN_UNSEEN_FREE ? 0 : index->calls.leaf[origin->stack],

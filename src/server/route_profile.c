@@ -1,6 +1,7 @@
 // The routes about a recording as a whole.
 #include "base/parse.h"
 #include "base/suggest.h"
+#include "model/members.h"
 #include "query/module_weights.h"
 #include "server/routes.h"
 #include "views/headline.h"
@@ -31,10 +32,10 @@ static void write_trace_facts(const struct profile_index *index, struct json *js
     const struct series *runs = profile_find_series(index->profile, SERIES_RUNS);
     AUTO_FREE bool *is_used = ALLOCATE(bool, PARSE_MAX_CPU + 1);
     for (size_t row = 0; row < series_count(runs); row++)
-        is_used[runs->cpu[row]] = true;
+        is_used[members_local_cpu(index->profile, runs->cpu[row])] = true;
     array_each (reading, index->profile->readings.rows)
         if (reading->cpu != READING_NO_CPU)
-            is_used[reading->cpu] = true;
+            is_used[members_local_cpu(index->profile, reading->cpu)] = true;
     json_open(json, "cpus", '[');
     for (size_t cpu = 0; cpu <= PARSE_MAX_CPU; cpu++)
         if (is_used[cpu])
@@ -65,6 +66,25 @@ static void write_zones(const struct zones *zones, struct json *json)
     json_open(json, "names", '[');
     array_each (name, zones->names)
         json_text(json, NULL, name->kind == MARK_ZONE ? name->name : NULL);
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void write_cluster(const struct cluster *cluster, struct json *json)
+{
+    AUTO_FREE char *clocks = cluster_describe_clocks(cluster);
+    json_open(json, "cluster", '{');
+    json_text(json, "clocks", clocks);
+    json_open(json, "hosts", '[');
+    array_each (host, cluster->hosts)
+        json_text(json, NULL, host->name);
+    json_close(json, ']');
+    json_open(json, "ranks", '[');
+    array_each (rank, cluster->ranks) {
+        json_open(json, NULL, '[');
+        json_numbers(json, (uint64_t[]){rank->number, rank->host}, 2);
+        json_close(json, ']');
+    }
     json_close(json, ']');
     json_close(json, '}');
 }
@@ -116,6 +136,7 @@ struct error *route_overview(const struct request *request)
     write_trace_facts(request->index, json);
     write_heaps(profile, json);
     write_zones(&profile->zones, json);
+    write_cluster(&profile->cluster, json);
     AUTO_FREE uint64_t *samples = module_weights_make(request->index);
     write_libraries(profile, samples, NULL, json);
     json_open(json, "pauses", '[');

@@ -25,6 +25,7 @@ static void write_task(const struct profile *profile, const struct task_group *g
     json_number(json, "id", group->id);
     json_text(json, "name", by_process ? process->name : thread->name);
     json_number(json, "pid", process->pid);
+    request_write_whereabouts(profile, process, json);
     json_text(json, "process", process->name);
     json_number(json, "samples", group->samples);
 }

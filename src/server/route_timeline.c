@@ -1,4 +1,5 @@
 // The routes of the timeline. Its lanes are kept for as long as the filters stay the same.
+#include "model/members.h"
 #include "server/routes.h"
 #include "server/track_json.h"
 
@@ -38,13 +39,16 @@ static void write_lane(struct track_writer *writer, size_t index)
 {
     const struct timeline *timeline = writer->timeline;
     const struct lane *lane = &timeline->lanes[index];
-    const struct thread *thread = &timeline->profile->threads[lane->thread];
-    const struct process *process = &timeline->profile->processes[thread->process];
+    const struct profile *profile = timeline->profile;
+    const struct thread *thread = &profile->threads[lane->thread];
+    const struct process *process = &profile->processes[thread->process];
     struct json *json = writer->json;
     json_open(json, NULL, '{');
-    json_number(json, "id", lane->id);
+    json_number(json, "id", timeline->by_cpu ? members_local_cpu(profile, lane->id) : lane->id);
     json_text(json, "name", thread->name);
     json_number(json, "pid", process->pid);
+    struct process of_cpu = {.host = cluster_host_of_cpu(&profile->cluster, lane->id)};
+    request_write_whereabouts(profile, timeline->by_cpu ? &of_cpu : process, json);
     json_text(json, "process", process->name);
     json_number(json, "start_ns", lane->start_ns);
     json_number(json, "end_ns", lane->end_ns);

@@ -24,6 +24,7 @@ struct error *route_zone(const struct request *request)
     json_flag(json, "unfinished", zone.is_unfinished);
     json_text(json, "thread", thread->name);
     json_number(json, "tid", thread->tid);
+    request_write_whereabouts(profile, &profile->processes[thread->process], json);
     return NULL;
 }
 
@@ -117,6 +118,7 @@ static void write_plot(const struct profile *profile, const struct plot *plot, s
     json_text(json, "name", profile->zones.names[plot->name].name);
     json_text(json, "process", process->name);
     json_number(json, "pid", process->pid);
+    request_write_whereabouts(profile, process, json);
     json_real(json, "least", plot->whole.least);
     json_real(json, "most", plot->whole.most);
     json_open(json, "cells", '[');

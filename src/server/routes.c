@@ -45,6 +45,8 @@ static const struct route routes[] = {
     {"frame", route_frame, NEEDS_QUERY, " number "},
     {"frame-times", route_frame_times, NEEDS_QUERY, " start end pixels "},
     {"plots", route_plots, NEEDS_QUERY, " start end pixels first count "},
+    {"rank-split", route_rank_split, NEEDS_QUERY, " start end pixels "},
+    {"rank-timeline", route_rank_timeline, NEEDS_QUERY, " start end pixels first count order "},
     {"counters", route_counters, NEEDS_QUERY, " by first count "},
     {"counter-charts", route_counter_charts, NEEDS_QUERY, " start end pixels "},
     {"counter-csv", route_counter_csv, NEEDS_ANALYSIS, " by "},

@@ -43,6 +43,7 @@ route_handler route_tasks, route_activity;
 route_handler route_rows, route_expand, route_flame, route_neighbours;
 route_handler route_events, route_event, route_stacks, route_timeline, route_locate;
 route_handler route_zone, route_frame, route_frame_times, route_plots;
+route_handler route_rank_split, route_rank_timeline;
 route_handler route_counters, route_counter_charts, route_counter_csv;
 route_handler route_sites, route_memory, route_order, route_allocation;
 route_handler route_formats, route_export;

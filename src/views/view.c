@@ -32,6 +32,8 @@ const struct view views[] = {
      .takes_function = true},
     {"rank-functions", "the min, mean and max of each function over the ranks", view_rank_functions,
      30},
+    {"mpi-calls", "each rank's stretches in MPI calls, in order of time", view_mpi_calls, 40,
+     .ignores_stacks = true},
     {"time", "in a trace: user code, system calls, faults, interrupts, waiting", view_time, 0,
      .ignores_stacks = true, .takes_all_kinds = true},
     {"waits", "what threads waited for, and on which line", view_waits, 30},

@@ -44,7 +44,7 @@ ZONE_VIEWS = ["zones", "frames", "spike", "values"]
 CALL_VIEWS = ["calls", "flat"]
 
 # See unit/test_ranks.c.
-RANK_VIEWS = ["ranks", "rank-time", "rank-lines", "rank-functions"]
+RANK_VIEWS = ["ranks", "rank-time", "rank-lines", "rank-functions", "mpi-calls"]
 
 COLOUR = re.compile(r"\x1b\[\d+m")
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")

@@ -91,6 +91,16 @@ export function generateTrace(events) {
   return folder;
 }
 
+/** Returns the folder that holds `run`, the set of a made-up job. */
+export function generateRanks(ranks, samples, ranksPerHost) {
+  const folder = newFolder();
+  execFileSync(join(dirname(DOGFISH), "bench/bench_generate_ranks"), [
+    join(folder, "run"),
+    ...[ranks, samples, ranksPerHost].map(String),
+  ]);
+  return folder;
+}
+
 /** Retries a check until it holds. */
 export async function eventually(check) {
   for (const deadline = Date.now() + TIMEOUT_MS; ;) {

@@ -7,7 +7,7 @@
 
 // The options of QUERY that bear on a question, with a space around each.
 #define FOLLOWS_RANGE " run from to "
-#define FOLLOWS_MARKS FOLLOWS_RANGE "process thread zone no-zone "
+#define FOLLOWS_MARKS FOLLOWS_RANGE "host rank process thread zone no-zone "
 #define FOLLOWS_EVENTS FOLLOWS_MARKS "frame cpu "
 #define FOLLOWS_FOCUS FOLLOWS_EVENTS "kind heap focus "
 #define FOLLOWS_STACKS                                                                        \

@@ -37,6 +37,19 @@ static const struct question of_marks[] = {
     {0},
 };
 
+static const struct question of_clusters[] = {
+    {"totals", FOLLOWS_EVENTS},
+    {"rank-split", FOLLOWS_RANGE "host rank process thread ", {{"pixels", "250"}}},
+    {0},
+};
+
+static const struct question of_ranks[] = {
+    {"report", FOLLOWS_EVENTS, {{"view", "ranks"}, {"limit", "4096"}}},
+    REPORT("rank-functions", FOLLOWS_EVENTS),
+    REPORT("rank-lines", FOLLOWS_EVENTS),
+    {0},
+};
+
 static void ask_all(struct snapshot *snapshot, struct part *part, const struct question *questions)
 {
     for (; questions->route; questions++)
@@ -74,7 +87,7 @@ static void add_counters(struct snapshot *snapshot, struct part *part, bool is_p
     static const char *const per_thread[] = {"interval", "thread", "process", "interval,thread",
                                              NULL};
     const char *follows =
-        is_per_cpu ? FOLLOWS_RANGE "cpu frame formula " : FOLLOWS_MARKS "frame formula ";
+        is_per_cpu ? FOLLOWS_RANGE "host cpu frame formula " : FOLLOWS_MARKS "frame formula ";
     for (const char *const *by = is_per_cpu ? per_cpu : per_thread; *by; by++)
         snapshot_ask(snapshot, part,
                      &(struct question){"counters", follows, {{"by", *by}, {"count", "1000"}}});
@@ -93,6 +106,10 @@ void snapshot_add_pages(struct snapshot *snapshot, struct part *part)
         add_kinds(snapshot, part, SERIES_SYSCALLS, "syscall-ns");
         add_kinds(snapshot, part, SERIES_FAULTS, "fault-ns");
     }
+    if (profile->cluster.ranks)
+        ask_all(snapshot, part, of_ranks);
+    if (profile->cluster.ranks || arrlenu(profile->cluster.hosts) > 1)
+        ask_all(snapshot, part, of_clusters);
     if (profile->heaps)
         ask_all(snapshot, part, of_heaps);
     if (zones->spans.count || zones->laps || zones->values)

@@ -4,6 +4,7 @@ import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import type { Address } from "../state/address";
 import { ask } from "../state/query";
+import { PROCESS_FILTERS } from "../state/ranks";
 import { Lanes } from "./Lanes";
 import { RangeStrip, type Track } from "./RangeStrip";
 
@@ -20,7 +21,10 @@ function Threads({ address, overview, track }: Props & { track: Track }): JSX.El
     to: address.get("window-to"),
     bins: Math.min(4000, Math.ceil(track.width / BIN_WIDTH / 100) * 100),
   };
-  const { data, status } = useAnswer("activity", ask(address, question, ["run", "process"]));
+  const { data, status } = useAnswer(
+    "activity",
+    ask(address, question, ["run", ...PROCESS_FILTERS]),
+  );
   return (
     <div {...status}>
       {data && (

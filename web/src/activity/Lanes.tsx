@@ -4,6 +4,7 @@ import { useContext, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Activity, Task } from "../api/types";
 import { go } from "../state/address";
 import type { Span } from "../state/query";
+import { andWhereabouts, taskKey, whereabouts } from "../state/ranks";
 import { isTrace } from "../state/recording";
 import { classes, count, share } from "../ui/format";
 import { keepFocus } from "../ui/Popover";
@@ -63,7 +64,9 @@ function LaneRow({ row, activity, span, width, chosen }: Props & { row: Row }): 
     if (context) drawLane(context, row.lane, activity, span, [width, row.height]);
   }, [row, activity, span.startNs, span.endNs, width, isDark]);
   const { task } = row;
-  const isChosen = !!task && (chosen.includes(String(task.id)) || chosen.includes(task.name));
+  const isChosen =
+    !!task &&
+    [taskKey(task.id, task), String(task.id), task.name].some((key) => chosen.includes(key));
   const cores = count(row.lane.cores, "core");
   return (
     <div class={classes("lane", { unchosen: chosen.length > 0 && !isChosen, group: !task })}>
@@ -72,17 +75,17 @@ function LaneRow({ row, activity, span, width, chosen }: Props & { row: Row }): 
         tabIndex={-1}
         title={
           task
-            ? `Only thread ${task.id} of ${task.process} (${task.pid})`
+            ? `Only thread ${task.id} of ${task.process} (${task.pid})${andWhereabouts(task)}`
             : `A full lane is ${activity.event === null ? cores : `the busiest moment of ${activity.event}`}`
         }
         aria-pressed={isChosen}
         onMouseDown={keepFocus}
         onClick={() => {
-          go({ thread: isChosen ? undefined : task?.id });
+          go({ thread: isChosen || !task ? undefined : taskKey(task.id, task) });
         }}
       >
         <span class="cut">
-          {row.title} <span class="muted">{task?.id}</span>
+          {row.title} <span class="muted">{task && (whereabouts(task) || task.id)}</span>
         </span>
         <span class="number muted">
           {task ? share(task.samples, activity.samples) : activity.event === null && `0–${cores}`}
@@ -105,7 +108,7 @@ export function Lanes(props: Props & { viewport: Viewport; cores: number }): JSX
   return (
     <div style={{ height: `${tops.at(-1) ?? 0}px`, paddingTop: `${tops[first] ?? 0}px` }}>
       {rows.slice(first, end).map((row) => (
-        <LaneRow key={row.task?.id ?? row.title} row={row} {...props} />
+        <LaneRow key={row.task ? taskKey(row.task.id, row.task) : row.title} row={row} {...props} />
       ))}
     </div>
   );

@@ -1,4 +1,5 @@
 // The answers of the JSON API about malloc traces, as docs/api.md describes them.
+import type { Whereabouts } from "./rank_types";
 import type { Site, Stack } from "./trace_types";
 import type { Scale } from "./types";
 
@@ -72,7 +73,7 @@ export interface Order extends Layered {
   cells: Cell[];
 }
 
-export interface BlockEvent extends Stack {
+export interface BlockEvent extends Stack, Whereabouts {
   kind: string;
   time_ns: number;
   thread: string;

@@ -1,4 +1,5 @@
 // The answers of the JSON API about traces, as docs/api.md describes them.
+import type { Whereabouts } from "./rank_types";
 import type { Func, Scale } from "./types";
 import type { ZoneLevel } from "./zone_types";
 
@@ -71,7 +72,7 @@ export interface TrackData {
   crowds: number[];
 }
 
-export interface Lane {
+export interface Lane extends Whereabouts {
   id: number;
   name: string;
   pid: number;

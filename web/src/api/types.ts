@@ -5,6 +5,7 @@ import type { Sheet } from "./counter_types";
 import type { DiffGetters } from "./diff_types";
 import type { Allocation, Heap, LiveHeap, Memory, Order, Sites } from "./heap_types";
 import type { CheckedDraft, FoundEvents, Knobs, Preset, PresetFile } from "./preset_types";
+import type { Cluster, RankSplit, RankTimeline, Whereabouts } from "./rank_types";
 import type {
   EventType,
   Events,
@@ -103,6 +104,7 @@ export interface Overview {
   markers: number[];
   heaps: Heap[];
   zones: ZoneFacts;
+  cluster: Cluster;
   metrics: { name: string; title: string }[];
   libraries: Library[];
   pauses: { start_ns: number; end_ns: number }[];
@@ -118,7 +120,7 @@ export interface Totals extends Scale {
   matches?: { functions: number; total: number; is_least?: boolean };
 }
 
-export interface Task {
+export interface Task extends Whereabouts {
   id: number;
   name: string;
   pid: number;
@@ -343,6 +345,8 @@ export interface Getters extends DiffGetters {
   "configured-hosts": { rows: string[] };
   "announced-hosts": AnnouncedHosts;
   live: Live;
+  "rank-split": RankSplit;
+  "rank-timeline": RankTimeline;
   knobs: Knobs;
   preset: PresetFile;
   "preset-draft": CheckedDraft;

@@ -1,4 +1,5 @@
 // The answers of the JSON API about zones, frames and counters, as docs/api.md describes them.
+import type { Whereabouts } from "./rank_types";
 import type { Report } from "./trace_types";
 import type { Notice } from "./types";
 
@@ -27,7 +28,7 @@ export interface ZoneLevel {
   crowds: number[];
 }
 
-export interface ZoneSpan {
+export interface ZoneSpan extends Whereabouts {
   name: string;
   file: string | null;
   line: number;
@@ -67,7 +68,7 @@ export interface FrameTimes {
 
 export type PlotCell = [timeNs: number, count: number, last: number, least: number, most: number];
 
-export interface Plot {
+export interface Plot extends Whereabouts {
   name: string;
   process: string;
   pid: number;

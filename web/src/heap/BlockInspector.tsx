@@ -5,6 +5,7 @@ import type { Site, Stack } from "../api/trace_types";
 import type { Answer } from "../api/use_answer";
 import { type Address, amend } from "../state/address";
 import { useKeys } from "../state/keys";
+import { andWhereabouts } from "../state/ranks";
 import { Frames } from "../trace/Frames";
 import { type Fact, Facts } from "../ui/Facts";
 import { bytes, count, duration, moment } from "../ui/format";
@@ -53,7 +54,7 @@ function Details({
     ["Lifetime", `${ended ? `${duration(ended.time_ns - made.time_ns)}, ` : ""}${FATES[fate]}`],
     ["Thread", threadOf(made)],
     [`${verb} by`, end && end.tid !== made.tid && `thread ${threadOf(end)}`],
-    ["Process", `${made.process} (${made.pid})`],
+    ["Process", `${made.process} (${made.pid})${andWhereabouts(made)}`],
   ];
   return (
     <>

@@ -21,6 +21,8 @@ interface Chip {
 
 const LABELS = new Map<string, string>([
   ...(isLive ? [] : [["heap", "Heap"] as const]),
+  ["host", "Host"],
+  ["rank", "Rank"],
   ["process", "Process"],
   ["thread", "Thread"],
   ["cpu", "CPU"],

@@ -16,6 +16,7 @@ import { HeapSummary } from "../heap/HeapSummary";
 import { MemoryPage } from "../heap/MemoryPage";
 import { showsLayout } from "../layout/address";
 import { LayoutPage } from "../layout/LayoutPage";
+import { RanksPage } from "../ranks/RanksPage";
 import { isLive } from "../snapshot/manifest";
 import { type Address, goToPage, withFixedQuery } from "../state/address";
 import { FrameContext, askFrame, withFrameAsRange } from "../state/frame";
@@ -58,6 +59,7 @@ const NOTICE_ACTIONS = {
 function componentOf(page: Page): (props: Props) => JSX.Element {
   const summary = isMallocTrace() ? HeapSummary : Summary;
   return {
+    ranks: RanksPage,
     summary,
     counters: CountersPage,
     zones: ZonesPage,
@@ -69,7 +71,7 @@ function componentOf(page: Page): (props: Props) => JSX.Element {
 }
 
 function Strip({ page, ...props }: Props & { page?: Page }): JSX.Element | null {
-  if (!isLive || page?.name === "counters") return null;
+  if (!isLive || page?.name === "counters" || page?.name === "ranks") return null;
   if (page?.name === "timeline" || (page?.name === "zones" && props.overview.zones.frames))
     return null;
   if (isMallocTrace()) return <HeapStrip {...props} isTall={page?.name === "memory"} />;
@@ -78,6 +80,7 @@ function Strip({ page, ...props }: Props & { page?: Page }): JSX.Element | null 
 
 function askTotals(address: Address, page?: Page): string {
   if (!page) return ask(address, { search: address.get("search") });
+  if (page.name === "ranks") return askEvents(address, {}, [...page.follows]);
   return isMallocTrace() ? askBlocks(address) : askEvents(address, { stacks: 0 });
 }
 
@@ -176,6 +179,8 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
         <ClearQuery address={address} />
       </Failure>
     );
+  // The chips say what the notice of the query would, and the ranks' lanes that of the clocks.
+  const saidElsewhere = page?.name === "ranks" ? ["query", "clocks"] : ["query"];
   const toolbar = (
     <Toolbar address={address} overview={overview} totals={totals} ignoresStacks={!!page}>
       <AdviceButton address={address} answer={advice} />
@@ -191,9 +196,8 @@ function OpenProfile({ address, overview }: Props): JSX.Element {
           <FrameStrip address={address} overview={overview} />
         )}
         <Strip address={ranged} overview={overview} page={page} />
-        {/* The chips say what the notice of the query would. */}
         <Notices
-          notices={totals?.notices.filter((notice) => notice.id !== "query") ?? []}
+          notices={totals?.notices.filter((notice) => !saidElsewhere.includes(notice.id)) ?? []}
           actions={isLive ? NOTICE_ACTIONS : {}}
         />
         {!pages().length && toolbar}

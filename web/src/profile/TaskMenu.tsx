@@ -5,6 +5,7 @@ import type { Task } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { type Address, go } from "../state/address";
 import { ask } from "../state/query";
+import { andWhereabouts, taskKey, whereabouts } from "../state/ranks";
 import { count, duration, sentence, share, weight } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Dropdown } from "../ui/Popover";
@@ -17,12 +18,12 @@ const FILTERS = {
   process: {
     kind: "processes",
     label: "Process",
-    within: ["cpu", "zone", "no-zone", "run", "frame", "from", "to"],
+    within: ["host", "rank", "cpu", "zone", "no-zone", "run", "frame", "from", "to"],
   },
   thread: {
     kind: "threads",
     label: "Thread",
-    within: ["cpu", "zone", "no-zone", "run", "frame", "from", "to", "process"],
+    within: ["host", "rank", "cpu", "zone", "no-zone", "run", "frame", "from", "to", "process"],
   },
 };
 
@@ -49,7 +50,7 @@ export function useTaskTitle({ filter, address, isByName }: Props): string | und
   const search = ask(address, { by: filter }, [filter]);
   const { data, isLoading } = useAnswer("tasks", values.length && !isByName ? search : null);
   const task = !isLoading && data?.count === 1 ? data.rows[0] : undefined;
-  return task ? `${task.name} (${task.id})` : values.join(", ") || undefined;
+  return task ? `${task.name} (${task.id}${andWhereabouts(task)})` : values.join(", ") || undefined;
 }
 
 function Items({ filter, address, isByName }: Props): JSX.Element {
@@ -62,7 +63,9 @@ function Items({ filter, address, isByName }: Props): JSX.Element {
   };
   const tasks = data && (isByName ? mergedByName(data.rows) : data.rows);
   const found = tasks?.filter((task) =>
-    `${task.name} ${task.id} ${task.process}`.toLowerCase().includes(search.toLowerCase()),
+    `${task.name} ${task.id} ${task.process} ${whereabouts(task)}`
+      .toLowerCase()
+      .includes(search.toLowerCase()),
   );
   const unlisted =
     data && found ? data.count - data.rows.length + Math.max(0, found.length - MOST_SHOWN) : 0;
@@ -93,20 +96,23 @@ function Items({ filter, address, isByName }: Props): JSX.Element {
       {data &&
         found?.slice(0, MOST_SHOWN).map((task) => (
           <MenuItem
-            key={task.id}
-            isChosen={chosen.includes(String(task.id)) || chosen.includes(task.name)}
+            key={taskKey(task.id, task)}
+            isChosen={[taskKey(task.id, task), String(task.id), task.name].some((key) =>
+              chosen.includes(key),
+            )}
             hint={
               <>
                 <span class="meter" style={barStyle(task.samples, data.samples)} />
                 <span class="number">{share(task.samples, data.samples)}</span>
               </>
             }
-            onChoose={choose(isByName ? task.name : task.id)}
+            onChoose={choose(isByName ? task.name : taskKey(task.id, task))}
           >
             {task.name}{" "}
             <span class="muted" hidden={isByName}>
               {task.id}
               {filter === "thread" && hasProcesses && ` in ${task.process}`}
+              {andWhereabouts(task)}
             </span>
           </MenuItem>
         ))}

@@ -14,6 +14,7 @@ import { Menu, MenuItem } from "../ui/Menu";
 import { Dropdown } from "../ui/Popover";
 import { SearchBox } from "../ui/SearchBox";
 import { Tabs } from "../ui/Tabs";
+import { ClusterMenus } from "./ClusterMenus";
 import { CpuMenu } from "./CpuMenu";
 import { HeapMenu } from "./HeapMenu";
 import { RunMenu } from "./RunMenu";
@@ -115,6 +116,7 @@ export function Toolbar(props: {
       <div class="choosers">
         {isLive && <RunMenu address={address} overview={props.overview} />}
         {isLive && <HeapMenu address={address} overview={props.overview} />}
+        {isLive && <ClusterMenus address={address} cluster={props.overview.cluster} />}
         {isLive &&
           props.overview.info.knows_threads &&
           pageOf(address)?.follows.includes("thread") !== false && (

@@ -5,6 +5,7 @@ import type { Lap } from "../api/zone_types";
 import { showError, showToast } from "../ui/Toasts";
 import { type Address, currentAddress, go } from "./address";
 import type { Span } from "./query";
+import { PROCESS_FILTERS } from "./ranks";
 import { askEvents, numberIn } from "./trace";
 
 const MARGIN = 0.15;
@@ -24,7 +25,7 @@ export function withFrameAsRange(address: Address, frame: Lap | undefined): Addr
 }
 
 export function askFrame(address: Address): string {
-  return askEvents(address, { number: numberIn(address, "frame") }, ["process"]);
+  return askEvents(address, { number: numberIn(address, "frame") }, PROCESS_FILTERS);
 }
 
 /** It also moves the timeline's window there. */

@@ -2,14 +2,17 @@
 import { isLive } from "../snapshot/manifest";
 import type { Address } from "./address";
 import { FILTERS, MINING } from "./query";
-import { counterLanes, hasZones, isMallocTrace, isTrace } from "./recording";
+import { PROCESS_FILTERS } from "./ranks";
+import { clusterLanes, counterLanes, hasZones, isMallocTrace, isTrace } from "./recording";
 
 // Each table has kinds of its own.
 export const SUMMARY_FILTERS = FILTERS.filter((name) => name !== "kind");
 export const ZONE_FILTERS = SUMMARY_FILTERS.filter((name) => name !== "cpu");
+export const RANK_FILTERS = [...PROCESS_FILTERS, "thread", "run", "from", "to"];
 
 export interface Page {
-  name: "summary" | "counters" | "zones" | "timeline" | "trace" | "memory" | "allocations";
+  name:
+    "ranks" | "summary" | "counters" | "zones" | "timeline" | "trace" | "memory" | "allocations";
   title: string;
   help: string;
   /** The parts of QUERY that it follows. */
@@ -28,6 +31,16 @@ const ZONES: Page = {
   title: "Zones",
   help: "Frames, zones and counters, and why a frame was slow",
   follows: ZONE_FILTERS,
+};
+
+const CLUSTER: Record<"rank" | "host", Page> = {
+  rank: {
+    name: "ranks",
+    title: "Ranks",
+    help: "The straggler, and compute, MPI and I/O in each rank",
+    follows: RANK_FILTERS,
+  },
+  host: { name: "ranks", title: "Hosts", help: "Each host over time", follows: RANK_FILTERS },
 };
 
 const TRACE_PAGES: readonly Page[] = [
@@ -58,8 +71,8 @@ const counterPage = (filters: string[]): Page => ({
 
 /** By what they were read for. */
 const COUNTERS = {
-  cpu: counterPage(["cpu"]),
-  thread: counterPage(["process", "thread", "zone", "no-zone"]),
+  cpu: counterPage(["host", "cpu"]),
+  thread: counterPage([...PROCESS_FILTERS, "thread", "zone", "no-zone"]),
 };
 
 /** Those that counters can follow. */
@@ -79,10 +92,13 @@ function allPages(): readonly Page[] {
   return own.includes(TIMELINE) ? own.toSpliced(1, 0, ZONES) : [...own, ZONES, TIMELINE];
 }
 
-const IN_SNAPSHOTS = ["summary", "counters", "zones"];
+const IN_SNAPSHOTS = ["ranks", "summary", "counters", "zones"];
 
 export function pages(): readonly Page[] {
-  return allPages().filter((page) => isLive || IN_SNAPSHOTS.includes(page.name));
+  const lanes = clusterLanes();
+  // A spreadsheet stays first.
+  const all = lanes ? allPages().toSpliced(counterLanes() ? 1 : 0, 0, CLUSTER[lanes]) : allPages();
+  return all.filter((page) => isLive || IN_SNAPSHOTS.includes(page.name));
 }
 
 /** Undefined for a view of stacks, and for code. */

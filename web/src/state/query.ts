@@ -57,6 +57,8 @@ export const MINING = Object.values(OPERATORS).map((operator) => operator.parame
 /** What all of it applies to. */
 export const SUBJECT = ["file", "heap"];
 export const FILTERS = [
+  "host",
+  "rank",
   "process",
   "thread",
   "cpu",

@@ -26,6 +26,13 @@ export function hasZones(): boolean {
   return !!current && current.zones.count + current.zones.frames + current.zones.values > 0;
 }
 
+/** What a job's time is laid out by; undefined for a recording of one host without ranks. */
+export function clusterLanes(): "rank" | "host" | undefined {
+  if (!current?.info.events.sample) return undefined;
+  const { ranks, hosts } = current.cluster;
+  return ranks.length ? "rank" : hosts.length > 1 ? "host" : undefined;
+}
+
 /** What the counter spreadsheet was read for; undefined if the recording has none. */
 export function counterLanes(): "thread" | "cpu" | undefined {
   if (!current?.info.interval_ns) return undefined;

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Lane } from "../api/trace_types";
 import { go } from "../state/address";
+import { andWhereabouts } from "../state/ranks";
 import { isTrace } from "../state/recording";
 import { classes, count, duration } from "../ui/format";
 
@@ -14,7 +15,11 @@ export function LaneLabel(props: { lane: Lane; byCpu: boolean; depth: number }):
   return (
     <div
       class={classes("lane-label", { "with-zones": depth > 0 })}
-      title={byCpu ? undefined : `${lane.name} (${lane.id}) in ${lane.process} (${lane.pid})`}
+      title={
+        byCpu
+          ? undefined
+          : `${lane.name} (${lane.id}) in ${lane.process} (${lane.pid})${andWhereabouts(lane)}`
+      }
     >
       <b class="cut">{byCpu ? `CPU ${lane.id}` : lane.name}</b>
       {isTrace() && (
@@ -22,10 +27,12 @@ export function LaneLabel(props: { lane: Lane; byCpu: boolean; depth: number }):
           {duration(lane.running_ns)}
         </span>
       )}
+      {byCpu && lane.host && <span class="muted cut">on {lane.host}</span>}
       {!byCpu && (
         <span class="muted cut">
           {lane.id}
           {lane.id !== lane.pid && ` in ${lane.process}`}
+          {andWhereabouts(lane)}
         </span>
       )}
       {depth > levels && (

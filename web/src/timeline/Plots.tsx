@@ -6,6 +6,7 @@ import type { PlotCell } from "../api/zone_types";
 import type { Address } from "../state/address";
 import type { Lens } from "../state/lens";
 import type { Span } from "../state/query";
+import { PROCESS_FILTERS, andWhereabouts, taskKey } from "../state/ranks";
 import { askEvents } from "../state/trace";
 import { count, duration, figure, moment } from "../ui/format";
 import { LensCanvas } from "../ui/LensCanvas";
@@ -44,11 +45,14 @@ function PlotRow(
   );
   return (
     <div class="plot-row" style={{ top: `${props.index * ROW_HEIGHT}px` }}>
-      <div class="lane-label" title={`${plot.name} in ${plot.process} (${plot.pid})`}>
+      <div
+        class="lane-label"
+        title={`${plot.name} in ${plot.process} (${plot.pid})${andWhereabouts(plot)}`}
+      >
         <b class="cut">{plot.name}</b>
         <span class="muted cut">
           scale {scaleOf(plot).map(figure).join(" to ")}
-          {props.namesProcess && ` in ${plot.pid}`}
+          {props.namesProcess && ` in ${plot.pid}${andWhereabouts(plot)}`}
         </span>
       </div>
       <LensCanvas<PlotCell>
@@ -78,10 +82,10 @@ export function Plots(props: {
     "plots",
     askEvents(address, { ...questionOf(row.shown, row.width), first, count: MOST_ROWS }, [
       "run",
-      "process",
+      ...PROCESS_FILTERS,
     ]),
   );
-  const namesProcess = new Set(data?.plots.map((plot) => plot.pid)).size > 1;
+  const namesProcess = new Set(data?.plots.map((plot) => taskKey(plot.pid, plot))).size > 1;
   return (
     <section class="plots" ref={viewport.ref} aria-label="Counters" {...status}>
       <div style={{ height: `${(data?.count ?? 0) * ROW_HEIGHT}px` }}>

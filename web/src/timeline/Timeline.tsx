@@ -10,6 +10,7 @@ import { FrameContext, spanOfFrame } from "../state/frame";
 import { Lens } from "../state/lens";
 import { counterFilters } from "../state/pages";
 import { pausesOf, spanOf } from "../state/query";
+import { PROCESS_FILTERS } from "../state/ranks";
 import { counterLanes, hasZones, isTrace } from "../state/recording";
 import { askEvents, numberIn, shownTypes, typeList } from "../state/trace";
 import { Inspector } from "../trace/Inspector";
@@ -34,7 +35,7 @@ import { SHORTEST_NS, questionOf } from "./window";
 const LABEL_WIDTH = 176;
 const LANE_STEP = 4; // lanes are asked for in such steps, so that a small scroll asks nothing
 const MOST_LANES = 128;
-const LANE_FILTERS = ["run", "process", "thread", "cpu", "kind"];
+const LANE_FILTERS = ["run", ...PROCESS_FILTERS, "thread", "cpu", "kind"];
 
 // Counters that cannot follow the lanes' filters would pass for those of the lanes.
 function hasTracks(address: Address): boolean {
@@ -96,7 +97,7 @@ export function Timeline({
   const frames = useAnswer(
     "frame-times",
     overview.zones.frames && viewport.width
-      ? askEvents(address, questionOf(shown, width), ["run", "process"])
+      ? askEvents(address, questionOf(shown, width), ["run", ...PROCESS_FILTERS])
       : null,
   );
   const frame = useContext(FrameContext);

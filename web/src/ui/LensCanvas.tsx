@@ -74,6 +74,7 @@ export function LensCanvas<Hit>(props: Props<Hit>): JSX.Element {
         .latest()
         .zoom(2 ** ((event.deltaY * unit) / WHEEL_PIXELS_TO_DOUBLE), inside(event).x / width);
   };
+  const zooms = lens.shortest < lens.whole || !!props.onClick;
   const hovered = pointer && props.hitAt(inside(pointer));
   const bandWidth = band ? Math.abs(band[1] - band[0]) : 0;
   return (
@@ -81,8 +82,8 @@ export function LensCanvas<Hit>(props: Props<Hit>): JSX.Element {
       <canvas
         ref={canvas}
         class={hovered ? "pointing" : ""}
-        onPointerDown={press}
-        onWheel={turnWheel}
+        onPointerDown={zooms ? press : undefined}
+        onWheel={zooms ? turnWheel : undefined}
         onPointerMove={(event) => {
           setPointer(event.buttons ? undefined : { x: event.x, y: event.y });
         }}

@@ -11,6 +11,7 @@ import { useKeys } from "../state/keys";
 import { Lens } from "../state/lens";
 import { pageOf } from "../state/pages";
 import { type Span, pausesOf, spanOf } from "../state/query";
+import { PROCESS_FILTERS } from "../state/ranks";
 import { askEvents } from "../state/trace";
 import { xOf } from "../timeline/scene";
 import { SHORTEST_NS } from "../timeline/window";
@@ -164,7 +165,7 @@ export function FrameStrip(props: { address: Address; overview: Overview }): JSX
   };
   const { data, status } = useAnswer(
     "frame-times",
-    width ? askEvents(address, question, ["run", "process"]) : null,
+    width ? askEvents(address, question, ["run", ...PROCESS_FILTERS]) : null,
   );
   const mark = (kind: string, span: Span | undefined): JSX.Element | undefined => {
     if (!span || span.endNs < shown.startNs || span.startNs > shown.endNs) return undefined;

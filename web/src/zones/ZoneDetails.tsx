@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import type { ZoneSpan } from "../api/zone_types";
 import { type Changes, go } from "../state/address";
 import { timeText } from "../state/query";
+import { andWhereabouts, taskKey } from "../state/ranks";
 import { lastedOf } from "../timeline/draw_zones";
 import { type Fact, Facts } from "../ui/Facts";
 import { duration, moment, place } from "../ui/format";
@@ -16,7 +17,7 @@ export function ZoneDetails({ zone }: { zone: ZoneSpan }): JSX.Element {
     ["Duration", lastedOf(zone.duration_ns, zone.unfinished)],
     ["Self", duration(zone.self_ns)],
     ["Depth", String(zone.depth + 1)],
-    ["Thread", `${zone.thread} (${zone.tid})`],
+    ["Thread", `${zone.thread} (${zone.tid})${andWhereabouts(zone)}`],
     ["Marked at", place(zone.file, zone.line)],
     ["Unfinished", zone.unfinished && UNFINISHED],
   ];
@@ -42,7 +43,7 @@ export function ZoneDetails({ zone }: { zone: ZoneSpan }): JSX.Element {
       </h2>
       <Facts facts={facts} />
       <div class="buttons">
-        {button("Profile this one", { ...range, thread: zone.tid })}
+        {button("Profile this one", { ...range, thread: taskKey(zone.tid, zone) })}
         {button("All of this name", {})}
       </div>
     </header>
