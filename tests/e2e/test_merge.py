@@ -64,6 +64,9 @@ class Files(harness.TestCase):
         self.assertIn("empty.dogfish: it is empty", said)
         notice = harness.Recording(self, self.folder / "all.dogfish").notices["left-out-files"]
         self.assertRegex(notice, "2 files .*empty.dogfish: it is empty; runs.dogfish: it holds repeated runs")
+        shutil.copy(RECORDINGS / "version-3.dogfish", self.folder / "empty.dogfish")
+        said = self.dogfish("merge", "-o", "more.dogfish", "all.dogfish", "empty.dogfish").stderr
+        self.assertIn("1 file of the folder is left out. runs.dogfish", said)
 
     def test_nothing_of_another_job_gets_in(self):
         job = harness.Recording(self, shutil.copy(RECORDINGS / "version-3.dogfish", self.set / "job.dogfish"))

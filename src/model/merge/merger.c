@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "model/merge/state.h"
 
 struct merger *merger_create(struct profile *profile)
@@ -230,9 +231,27 @@ static struct error *add_events(struct merger *merger, struct merge_part *part)
     zones_drop_marks(&own->zones);
     array_each (series, own->series)
         series_drop_rows(series);
-    if (own->run.left_out_files)
-        buffer_append_string(&merger->left_out, own->run.left_out_files);
     return NULL;
+}
+
+// What earlier merges left out, unless a file of that name has come since.
+static void inherit_left_out(struct merger *merger)
+{
+    CLEANUP(intern_deinit) struct intern_table names = {0};
+    array_each (part, merger->parts)
+        intern_string(&names, file_base_name((*part)->name));
+    array_each (part, merger->parts) {
+        const char *earlier = (*part)->profile.run.left_out_files;
+        AUTO_FREE char *lines = memory_copy_string(earlier ? earlier : "");
+        for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+            char *colon = strstr(line, ": ");
+            if (!colon)
+                continue;
+            *colon = '\0';
+            if (!intern_find(&names, file_base_name(line)))
+                merger_leave_out(merger, line, colon + strlen(": "));
+        }
+    }
 }
 
 struct error *merger_finish(struct merger *merger, struct progress *progress)
@@ -253,6 +272,7 @@ struct error *merger_finish(struct merger *merger, struct progress *progress)
         find_moves(&profile->cluster, *part);
         TRY(add_events(merger, *part));
     }
+    inherit_left_out(merger);
     merge_facts(merger);
     merge_heaps(merger);
     TRY(merge_readings(merger));
