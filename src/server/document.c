@@ -1,12 +1,26 @@
 #include "server/document.h"
 
 #include "base/clock.h"
+#include "formats/set.h"
+
+// A set changes with any of its members. Returns false for what is neither a file nor a set.
+static bool read_status(const char *path, struct stat *status)
+{
+    struct recording_file set;
+    if (stat(path, status) != 0 || !S_ISDIR(status->st_mode))
+        return S_ISREG(status->st_mode);
+    bool has_members = set_measure(path, &set);
+    status->st_size = (off_t)set.bytes;
+    status->st_mtim = (struct timespec){(time_t)(set.modified_unix_ns / NS_PER_SECOND),
+                                        (long)(set.modified_unix_ns % NS_PER_SECOND)};
+    return has_members;
+}
 
 struct error *document_open(struct document *document, const char *path,
                             const struct open_options *options)
 {
     *document = (struct document){0};
-    stat(path, &document->status);
+    read_status(path, &document->status);
     return recording_open(path, options, &document->recording);
 }
 
@@ -56,9 +70,8 @@ void document_close(struct document *document)
 bool document_is_stale(const struct document *document)
 {
     const struct stat *old = &document->status;
-    struct stat now;
-    return !document->is_borrowed && stat(document->recording.path, &now) == 0 &&
-           S_ISREG(now.st_mode) &&
+    struct stat now = {0};
+    return !document->is_borrowed && read_status(document->recording.path, &now) &&
            (now.st_ino != old->st_ino || now.st_size != old->st_size ||
             clock_timespec_ns(now.st_mtim) != clock_timespec_ns(old->st_mtim));
 }

@@ -32,9 +32,11 @@ struct error *route_zone(const struct request *request)
 static struct error *filter_processes(const struct request *request, struct sample_filter *filter)
 {
     static const struct series nothing;
-    return filter_init(
-        filter, request->index->profile, &nothing,
-        &(struct query){.processes = request->query->processes, .run = request->query->run});
+    return filter_init(filter, request->index->profile, &nothing,
+                       &(struct query){.processes = request->query->processes,
+                                       .hosts = request->query->hosts,
+                                       .ranks = request->query->ranks,
+                                       .run = request->query->run});
 }
 
 static struct error *chart_frames(const struct request *request)
@@ -44,6 +46,10 @@ static struct error *chart_frames(const struct request *request)
     buffer_format(&key, "%u ", (unsigned)request->query->run);
     array_each (process, request->query->processes)
         buffer_format(&key, "%zu %s", strlen(*process), *process);
+    array_each (host, request->query->hosts)
+        buffer_format(&key, "h%zu %s", strlen(*host), *host);
+    array_each (range, request->query->ranks)
+        buffer_format(&key, "r%u-%u ", range->first, range->last);
     if (cache->key && strcmp(cache->key, buffer_text(&key)) == 0)
         return NULL;
     CLEANUP(filter_deinit) struct sample_filter filter;

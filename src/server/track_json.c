@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/members.h"
 #include "model/syscalls.h"
 #include "query/event_text.h"
 
@@ -40,7 +41,7 @@ static void name_shade(const struct track_writer *writer, struct event_place pla
     const struct thread *thread = &writer->timeline->profile->threads[run.thread];
     struct quantity priority = event_priority(run.value);
     if (writer->colouring == COLOUR_BY_CPU)
-        buffer_format(text, "CPU %u", run.cpu);
+        buffer_format(text, "%s", members_cpu_name(writer->timeline->profile, run.cpu).text);
     else if (writer->colouring == COLOUR_BY_PRIORITY)
         buffer_append_string(text, *priority.text ? priority.text : "unknown priority");
     else if (writer->colouring == COLOUR_BY_THREAD)
@@ -58,7 +59,7 @@ static void label_run(const struct track_writer *writer, struct event_place plac
     if (writer->timeline->by_cpu)
         buffer_format(text, "%s %u", thread->name, thread->tid);
     else
-        buffer_format(text, "CPU %u", run.cpu);
+        buffer_format(text, "%s", members_cpu_name(writer->timeline->profile, run.cpu).text);
 }
 
 static void label_kind(UNUSED const struct track_writer *writer, struct event_place place,
