@@ -1,15 +1,20 @@
 #include "cli/record_rank.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/serve_desk.h"
+#include "cli/signals.h"
 
 // The only task of its job may be just a way to get a node, as in `srun -n 1 dogfish -- mpirun`.
+// An ssh session that Slurm has adopted may have the variables of a task.
 static bool is_rank(const struct record_settings *settings, const struct placement *placement)
 {
     bool starts_job = settings->options.target.kind == RUN_LAUNCHED &&
                       placement_is_launcher(settings->command[0]);
-    return placement->launcher &&
+    return placement->launcher && !served_desk &&
            (placement->size != 1 || !(starts_job || settings->options.repeat_count));
 }
 
@@ -40,6 +45,10 @@ struct error *record_rank_join(struct record_settings *settings, struct record_r
         return error_advise(error_usage("a rank cannot repeat its part of a job"),
                             "Repeat the whole job: `dogfish record --repeat N -- mpirun ...`.");
     options->placement = &rank->placement;
+    // A script may stand between the launcher and us, and lead the group.
+    if (rank->placement.signals_group)
+        signals_note_group_sender((pid_t)procfs_status_number((uint32_t)getpgrp(), "PPid:", 10));
+    rank->is_simulated = options->simulates;
     bool launches = options->target.kind == RUN_LAUNCHED;
     if (launches && !has_command(settings))
         options->output_path = "/dev/null";
@@ -64,7 +73,8 @@ static void write_saved(const struct record_rank *rank)
     buffer_format(&text, "%s to %s. When the job has ended: `dogfish report ",
                   rank->placement.size == 1 ? "Saved the job's one rank" : "Each rank saves a file",
                   rank->folder.path);
-    text_append_shell_word(&text, rank->folder.path);
+    // Simulations have no times to merge them by.
+    text_append_shell_word(&text, rank->is_simulated ? rank->folder.file : rank->folder.path);
     buffer_append_string(&text, "`");
     render_paragraph(buffer_text(&text), 0, 0, console_terminal(stderr), stderr);
 }

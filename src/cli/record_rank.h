@@ -8,6 +8,7 @@
 struct record_rank {
     struct placement placement;
     struct job_folder folder;
+    bool is_simulated;
 };
 
 // If dogfish was started as a rank, makes the settings say so, and points them at its file.

@@ -10,6 +10,7 @@
 static const int handled[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,           SIGUSR1,
                               SIGUSR2, SIGTSTP, SIGCHLD, PTRACER_END_SIGNAL};
 static sigset_t taken;
+static pid_t group_sender;
 
 void signals_take_over(void)
 {
@@ -29,6 +30,20 @@ void signals_take_over(void)
     signal(SIGTTOU, SIG_IGN);
 }
 
+void signals_note_group_sender(pid_t sender)
+{
+    group_sender = sender;
+}
+
+// The terminal signals the whole process group, and so do a desk's agent and a command that
+// signals its own.
+static bool has_reached(const siginfo_t *info, pid_t command)
+{
+    return info->si_code == SI_KERNEL || info->si_pid == command ||
+           (served_desk && info->si_pid == getppid()) ||
+           (group_sender && info->si_pid == group_sender && getpgid(command) == getpgrp());
+}
+
 enum signal_event signals_wait(const struct launch *launch, unsigned timeout_ms)
 {
     struct timespec timeout = {timeout_ms / 1000, (long)(timeout_ms % 1000 * NS_PER_MS)};
@@ -39,11 +54,7 @@ enum signal_event signals_wait(const struct launch *launch, unsigned timeout_ms)
     int number = sigtimedwait(&awaited, &info, &timeout);
     if (number < 0 || number == SIGCHLD || number == PTRACER_END_SIGNAL)
         return SIGNAL_NONE;
-    // The terminal signals the whole process group, and so do a desk's agent and a command that
-    // signals its own.
-    bool is_for_all = info.si_code == SI_KERNEL || (served_desk && info.si_pid == getppid());
-    bool is_for_us_alone = !is_for_all && launch && info.si_pid != launch->pid;
-    if (is_for_us_alone && !launch->has_ended)
+    if (launch && !launch->has_ended && !has_reached(&info, launch->pid))
         kill(launch->pid, number);
     if (number == SIGUSR1 || number == SIGUSR2 || (launch && number == SIGQUIT))
         return SIGNAL_NONE;

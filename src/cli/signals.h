@@ -16,6 +16,8 @@ enum signal_event {
 
 // Blocks them in this thread and those that it starts. Call it after launch_prepare().
 void signals_take_over(void);
+// What this process sends us goes to our whole process group, and is not to be passed on.
+void signals_note_group_sender(pid_t sender);
 // Waits up to `timeout_ms`, or until a child ends. `launch` may be NULL.
 enum signal_event signals_wait(const struct launch *launch, unsigned timeout_ms);
 // In the place of that: a signalfd for them, which does not block. -1 with errno set.

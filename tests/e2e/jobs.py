@@ -1,10 +1,12 @@
 """Starts real MPI jobs on the test machines of hosts.py, and reads the ranks of their recordings."""
 
 import json
+import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import harness
-from harness import Recording
+from harness import Recording, read_line
 from hosts import Machine, Network
 from toolchain import build, expanded_libc_debug
 
@@ -23,6 +25,15 @@ OPEN_MPI = {
     "OMPI_MCA_orte_tmpdir_base": "/dev/shm",
     "OMP_NUM_THREADS": "1",
 }
+
+COUNT_SIGNALS = """import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+print("ready", flush=True)
+count = 0
+while signal.sigtimedwait([signal.SIGUSR1], 0.5 if count else 50):
+    count += 1
+print(count)
+"""
 
 
 def build_swarm() -> Path:
@@ -51,6 +62,12 @@ class TestCase(harness.TestCase):
         """The facts of each file of a set, by rank."""
         facts = [Recording(self, path).info for path in (self.folder / name).glob("*.dogfish")]
         return sorted(facts, key=lambda member: member["rank"])
+
+    def assert_one_signal(self, job: subprocess.Popen, send: Callable[[], object]) -> None:
+        """`job` has one rank, which runs COUNT_SIGNALS. `send` has the launcher give it SIGUSR1."""
+        self.assertEqual(read_line(job), "ready")
+        send()
+        self.assertEqual(self.finish(job).stdout, "1\n")
 
     def assert_straggler(self, recording: Recording, rank: int) -> dict:
         report = json.loads(recording.read("report", "--view", "ranks", "--format", "json"))

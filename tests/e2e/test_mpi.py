@@ -72,6 +72,10 @@ class OneHost(jobs.TestCase):
         wait_until(lambda: not self.desk.processes(), "the ranks to end")
         self.assertEqual([member["samples"] > 0 for member in self.members()], [True, True])
 
+    def test_a_forwarded_signal_arrives_once(self):
+        job = self.record_ranks(1, "python3", "-IS", "-c", jobs.COUNT_SIGNALS)
+        self.assert_one_signal(job, lambda: job.send_signal(signal.SIGUSR1))
+
     def test_files_open_after_an_abort(self):
         source = self.folder / "abort.c"
         source.write_text(ABORT)

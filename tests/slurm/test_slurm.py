@@ -95,6 +95,10 @@ class Slurm(jobs.TestCase):
                 self.assertEqual((self.folder / name).read_text(), "0\n")
                 self.assertTrue((self.folder / f"{name}.dogfish").is_file())
 
+    def test_a_signal_arrives_once(self):
+        job = self.node.start("srun", "-n", 1, "dogfish", "record", "--", "python3", "-c", jobs.COUNT_SIGNALS)
+        self.assert_one_signal(job, lambda: self.node.run("scancel", "--signal=USR1", "1.0"))
+
     def test_files_open_after_scancel(self):
         forever = f"while {build_brief('chain.c')}; do :; done"
         job = self.node.start("srun", "-n", 2, "dogfish", "record", "-o", "run", "--", "sh", "-c", forever)

@@ -17,6 +17,7 @@ struct launcher {
     const char *local_size;
     const char *job;
     const char *sign; // must be set too, as others use the same `rank`
+    bool signals_group;
     // Adds what no single variable says. Returns false if the process is no rank after all.
     bool (*complete)(struct bytes variables, struct placement *placement);
 };
@@ -87,13 +88,15 @@ static const char hydra[] = "Hydra";
 // ranks, and nearly all launchers also set those of the last two rows.
 static const struct launcher launchers[] = {
     {"Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
-     "PMIX_NAMESPACE"},
+     "PMIX_NAMESPACE", .signals_group = true},
     {"MVAPICH", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_SIZE",
      "MPIRUN_ID"},
     {"Intel MPI", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", "I_MPI_HYDRA_UUID",
      .sign = "I_MPI_HYDRA_UUID"},
-    {hydra, "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", .sign = "MPI_LOCALNRANKS"},
-    {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", .complete = complete_slurm},
+    {hydra, "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", .sign = "MPI_LOCALNRANKS",
+     .signals_group = true},
+    {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", .signals_group = true,
+     .complete = complete_slurm},
     {"PALS", "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_SIZE", "PALS_APID"},
     {"PMIx", "PMIX_RANK", .job = "PMIX_NAMESPACE"},
     {"PMI", "PMI_RANK", "PMI_SIZE", .job = "PMI_JOBID"},
@@ -102,7 +105,7 @@ static const struct launcher launchers[] = {
 struct placement placement_parse(struct bytes variables)
 {
     for (const struct launcher *row = launchers; row < launchers + COUNT_OF(launchers); row++) {
-        struct placement found = {row->name};
+        struct placement found = {row->name, .signals_group = row->signals_group};
         if (!find_number(variables, row->rank, CLUSTER_MAX_RANKS - 1, &found.rank) ||
             (row->sign && !find_value(variables, row->sign)))
             continue;

@@ -13,6 +13,7 @@ struct placement {
     uint32_t rank;
     uint32_t size;       // 0 where unknown
     uint32_t local_size; // the ranks on this host; 0 where unknown
+    bool signals_group;  // the launcher sends each signal to a rank's whole process group
 };
 
 // `variables` holds each NAME=VALUE with a NUL after it.

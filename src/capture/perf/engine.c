@@ -67,9 +67,10 @@ static struct error *choose_timers(struct perf_engine *perf, struct event_plan *
     // Each rank's timer would interrupt all the others.
     bool shares_cpus = plan->request->local_ranks && !plan->request->preset->traces_system;
     if (shares_cpus && plan->abilities.has_cpu_wide_events && target->kind != RUN_MACHINE)
-        run->no_cpu_timers =
+        memory_replace_string(
+            &run->no_cpu_timers,
             memory_copy_string("Ranks that share a host have a timer for each "
-                               "thread. `dogfish -- mpirun ...` has no such limit.");
+                               "thread. `dogfish -- mpirun ...` has no such limit."));
     if (plan->programs) {
         if (!plan->abilities.has_cpu_wide_events)
             return perf_explain_machine_refusal();
