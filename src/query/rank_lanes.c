@@ -5,6 +5,9 @@
 // A thread that waits for its turn on a CPU gives no samples, and is still in its call. After a
 // longer silence than this, it may as well have slept between two calls.
 enum { LONGEST_SILENCE_MS = 30, LONGEST_SILENCE_PERIODS = 3 };
+// In a trace, a short run between two waits borrows a sample from elsewhere, and so says nothing
+// of the call. There, only the time outside a call ends it.
+enum { LONGEST_UNSAMPLED_NS = 250000 };
 
 // By thread, for free(): the row of its rank or host. It means nothing for one that is left out.
 static uint32_t *assign_threads(const struct profile *profile, const bool *passes,
@@ -133,7 +136,7 @@ struct lane_course lane_course_make(const struct rank_lanes *lanes, const struct
     uint64_t period_ns = filter->is_timed ? 0 : filter->series->period_ns;
     uint64_t silence_ns =
         period_ns ? MAXIMUM(LONGEST_SILENCE_PERIODS * period_ns, LONGEST_SILENCE_MS * NS_PER_MS)
-                  : 0;
+                  : LONGEST_UNSAMPLED_NS;
     struct lane_course course = {0};
     AUTO_FREE struct trail *trails = ALLOCATE(struct trail, lane->thread_count + 1);
     struct map trail_of_thread = {0};
@@ -147,7 +150,8 @@ struct lane_course lane_course_make(const struct rank_lanes *lanes, const struct
         struct trail *trail = &trails[map_get(&trail_of_thread, span.thread)];
         uint64_t seen_ns = span.end_ns - span.start_ns;
         add_span(&course.spans, trail, &span, period_ns / 2);
-        add_to_stretch(&course.stretches, trail, span, seen_ns, silence_ns);
+        if (!filter->is_timed || span.mpi_call != MPI_CALL_NONE)
+            add_to_stretch(&course.stretches, trail, span, seen_ns, silence_ns);
     }
     map_deinit(&trail_of_thread);
     return course;

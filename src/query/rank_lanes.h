@@ -26,7 +26,7 @@ struct rank_lanes {
 struct mpi_stretch {
     uint64_t start_ns;
     uint64_t end_ns;
-    uint64_t seen_ns; // what its samples stand for; in a trace, all of it
+    uint64_t seen_ns; // what its samples, and in a trace its waits, stand for
     thread_id thread;
     uint16_t mpi_call;
 };

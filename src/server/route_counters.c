@@ -1,4 +1,5 @@
 // The routes of the counter spreadsheet: a page of its rows, its charts, and all of it as CSV.
+#include "model/members.h"
 #include "server/routes.h"
 #include "views/render.h"
 #include "views/sheet_text.h"
@@ -33,16 +34,25 @@ static void write_columns(const struct sheet *sheet, const struct formula_value 
     json_close(json, ']');
 }
 
-static void write_owner(struct sheet_owner owner, struct json *json)
+static void write_owner(const struct sheet *sheet, const struct sheet_row *row, unsigned by,
+                        struct json *json)
 {
+    const struct profile *profile = sheet->profile;
+    struct sheet_owner owner = sheet_owner_of(sheet, row, by);
+    if (row->thread)
+        request_write_whereabouts(profile,
+                                  &profile->processes[profile->threads[row->thread].process], json);
     if (owner.name)
         json_text(json, "name", owner.name);
     if (owner.pid != UINT64_MAX)
         json_number(json, "pid", owner.pid);
     if (owner.tid != UINT64_MAX)
         json_number(json, "tid", owner.tid);
-    if (owner.cpu != UINT64_MAX)
-        json_number(json, "cpu", owner.cpu);
+    if (owner.cpu == UINT64_MAX)
+        return;
+    struct process of_cpu = {.host = cluster_host_of_cpu(&profile->cluster, row->cpu)};
+    request_write_whereabouts(profile, &of_cpu, json);
+    json_number(json, "cpu", members_local_cpu(profile, row->cpu));
 }
 
 static void write_row(const struct sheet *sheet, const struct sheet_row *row, unsigned by,
@@ -52,7 +62,7 @@ static void write_row(const struct sheet *sheet, const struct sheet_row *row, un
     json_open(json, NULL, '{');
     json_number(json, "start_ns", row->start_ns);
     json_number(json, "end_ns", row->end_ns);
-    write_owner(sheet_owner_of(sheet, row, by), json);
+    write_owner(sheet, row, by, json);
     json_open(json, "values", '[');
     array_each (column, sheet->columns)
         json_real(json, NULL, values[column->slot].number);

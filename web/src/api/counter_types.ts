@@ -1,4 +1,5 @@
 // The answers of the JSON API about the counter spreadsheet, as docs/api.md describes them.
+import type { Whereabouts } from "./rank_types";
 import type { Notice } from "./types";
 
 export const SCALED = 1;
@@ -20,7 +21,7 @@ export interface SheetColumn {
 }
 
 /** `values` and `marks` are by column. */
-export interface SheetRow {
+export interface SheetRow extends Whereabouts {
   start_ns: number;
   end_ns: number;
   name?: string;

@@ -11,8 +11,8 @@ export interface Cluster {
 
 /** Where a process ran, as far as that tells it from others. */
 export interface Whereabouts {
-  host?: string;
-  rank?: number;
+  host?: string | null;
+  rank?: number | null;
 }
 
 export type Effort = "compute" | "mpi" | "io" | "openmp" | "other";
@@ -30,7 +30,8 @@ export interface RankSplit {
 export type Cells = [first: number, count: number, call: number, ...percents: number[]];
 export type Stretch = [startNs: number, durationNs: number, call: number, seenNs: number];
 
-export interface RankLane extends Whereabouts {
+export interface RankLane {
+  rank?: number;
   host: string;
   threads: number;
   total: number[];

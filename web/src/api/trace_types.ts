@@ -6,7 +6,7 @@ import type { ZoneLevel } from "./zone_types";
 export type EventType =
   "sample" | "syscall" | "fault" | "page-out" | "run" | "wait" | "interrupt" | "gap";
 
-export interface TraceEvent {
+export interface TraceEvent extends Whereabouts {
   id: number;
   time_ns: number;
   duration_ns: number;
@@ -148,7 +148,7 @@ export interface WaitRow {
 export type Reason =
   "blocked" | "preempted" | "slice_used" | "yielded" | "throttled" | "exec" | "exit" | "unknown";
 
-export interface SchedulerRow extends Record<Reason, number> {
+export interface SchedulerRow extends Record<Reason, number>, Whereabouts {
   tid: number;
   name: string;
   process: string;

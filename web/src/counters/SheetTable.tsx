@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import type { Sheet, SheetColumn, SheetRow } from "../api/counter_types";
 import { type Changes, go } from "../state/address";
 import { timeText } from "../state/query";
+import { andWhereabouts, taskKey } from "../state/ranks";
 import { moment } from "../ui/format";
 import { LiveLink } from "../ui/LiveLink";
 import { describeColumn, explainCell, formatCell } from "./cells";
@@ -17,9 +18,9 @@ function widthOf(column: SheetColumn): number {
 }
 
 function filterOf(row: SheetRow): Changes | undefined {
-  if (row.cpu !== undefined) return { cpu: row.cpu };
-  if (row.tid !== undefined) return { thread: row.tid };
-  return row.pid === undefined ? undefined : { process: row.pid };
+  if (row.cpu !== undefined) return row.host ? { cpu: row.cpu, host: row.host } : { cpu: row.cpu };
+  if (row.tid !== undefined) return { thread: taskKey(row.tid, row) };
+  return row.pid === undefined ? undefined : { process: taskKey(row.pid, row) };
 }
 
 function Narrow(props: { changes?: Changes; title: string; text: string }): JSX.Element {
@@ -90,7 +91,9 @@ export function SheetTable(props: {
               <Narrow
                 changes={filterOf(row)}
                 title="Show only this one"
-                text={[row.name, row.cpu ?? row.tid ?? row.pid].join(" ").trim()}
+                text={
+                  [row.name, row.cpu ?? row.tid ?? row.pid].join(" ").trim() + andWhereabouts(row)
+                }
               />
             )}
             {shown.map(([index, column]) => {

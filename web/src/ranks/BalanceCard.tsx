@@ -9,6 +9,7 @@ import { acrossRanks, chosenRank, toggleFilter } from "../state/ranks";
 import { classes, count, duration, sentence } from "../ui/format";
 import { Prose } from "../ui/Message";
 import type { Point } from "../ui/Popover";
+import { roundStep } from "../ui/ticks";
 import { Tooltip } from "../ui/Tooltip";
 import { EFFORTS, EffortKeys, colourOf, partsOf, sum } from "./efforts";
 import { CodeLink, amount, useRankReport } from "./parts";
@@ -35,7 +36,7 @@ function Columns({ report, chosen }: { report: Ranks; chosen?: number }): JSX.El
   const [hover, setHover] = useState<{ at: Point; row?: RankRow } | undefined>(undefined);
   const most = Math.max(1, ...rows.map((row) => row.total));
   const mean = sum(rows.map((row) => row.compute)) / rows.length;
-  const step = Math.ceil(rows.length / MOST_LABELS);
+  const step = roundStep(rows.length / MOST_LABELS);
   const marked = rows.flatMap((row, x) => (row.is_straggler || row.rank === chosen ? [x] : []));
   const isClear = (x: number): boolean => marked.every((other) => Math.abs(other - x) >= step);
   const rowAt = (event: MouseEvent & { currentTarget: Element }): RankRow | undefined => {
@@ -127,7 +128,7 @@ function Verdict({ balance }: { balance: Balance }): JSX.Element {
           )}
           {balance.function !== null && (
             <div>
-              <dt>Most of the excess is in</dt>
+              <dt>Largest excess in</dt>
               <dd>
                 <CodeLink name={balance.function} at={balance} isAtLine />
               </dd>

@@ -88,7 +88,7 @@ function Caveats({ overview, lanes }: { overview: Overview; lanes?: RankTimeline
       {isLive && ranks.length ? ": a shorter call may be missing. " : ". "}
       {isLive &&
         overview.info.events.run === undefined &&
-        "Time off the CPU is blank, or pale between samples of one call. "}
+        `Time off the CPU is blank${ranks.length ? ", or pale between samples of one call" : ""}. `}
       {clocks && <b>{clocks}</b>}
     </p>
   );

@@ -45,7 +45,7 @@ function drawStack(
 export function threadsOf(data: RankSplit): number {
   // Samples that come early or late lift a bar a little over the threads that there are.
   const most = Math.max(0, ...data.bars.map(sum)) / data.bar_ns;
-  return Math.max(1, Math.ceil(most - 0.05));
+  return Math.max(1, Math.ceil(Number(most.toPrecision(3)) - Math.min(0.5, most / 20)));
 }
 
 export function drawSplit(

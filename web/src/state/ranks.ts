@@ -17,20 +17,20 @@ export function acrossRanks(address: Address): Address {
 }
 
 /** Filters by a rank, or failing that a host. If that is the filter already, it is cleared. */
-export function toggleFilter({ rank, host }: Whereabouts): void {
+export function toggleFilter({ rank, host }: { rank?: number; host?: string }): void {
   const [name, value] = rank === undefined ? ["host", host] : ["rank", String(rank)];
   go({ [name]: currentAddress().all(name).join() === value ? undefined : value });
 }
 
 /** The value of a filter for one process or thread, whose id another host may have too. */
 export function taskKey(id: number, { rank, host }: Whereabouts): string {
-  const place = rank === undefined ? host : `rank-${rank}`;
-  return place === undefined ? String(id) : `${place}:${id}`;
+  const place = typeof rank === "number" ? `rank-${rank}` : host;
+  return place ? `${place}:${id}` : String(id);
 }
 
 /** "rank 3 on alpha"; empty where there is nothing to tell. */
 export function whereabouts({ rank, host }: Whereabouts): string {
-  return [rank !== undefined && `rank ${rank}`, host !== undefined && `on ${host}`]
+  return [typeof rank === "number" && `rank ${rank}`, host && `on ${host}`]
     .filter(Boolean)
     .join(" ");
 }
@@ -38,5 +38,5 @@ export function whereabouts({ rank, host }: Whereabouts): string {
 /** The same, to follow other words. */
 export function andWhereabouts(task: Whereabouts): string {
   const words = whereabouts(task);
-  return words && `${task.rank === undefined ? "" : ","} ${words}`;
+  return words && `${typeof task.rank === "number" ? "," : ""} ${words}`;
 }

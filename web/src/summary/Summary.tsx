@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import type { Reason, SchedulerRow, WaitRow } from "../api/trace_types";
 import type { Overview } from "../api/types";
 import { type Address, go } from "../state/address";
+import { andWhereabouts, taskKey } from "../state/ranks";
 import { count, duration, place } from "../ui/format";
 import { LiveLink } from "../ui/LiveLink";
 import { barStyle } from "../ui/Share";
@@ -63,12 +64,15 @@ function SchedulerCard({ address }: { address: Address }): JSX.Element {
                   <LiveLink
                     title={`Show this thread of ${row.process} on the timeline`}
                     onClick={() => {
-                      go({ view: "timeline", thread: row.tid, lane: undefined });
+                      go({ view: "timeline", thread: taskKey(row.tid, row), lane: undefined });
                     }}
                   >
                     {row.name}
                   </LiveLink>{" "}
-                  <span class="muted">{row.tid}</span>
+                  <span class="muted">
+                    {row.tid}
+                    {andWhereabouts(row)}
+                  </span>
                 </td>
                 <td class="number">{count(row.runs)}</td>
                 <td

@@ -5,6 +5,7 @@ import { useAnswer } from "../api/use_answer";
 import { type Address, amend, go } from "../state/address";
 import { useKeys } from "../state/keys";
 import { pageOf } from "../state/pages";
+import { andWhereabouts } from "../state/ranks";
 import { isTrace } from "../state/recording";
 import { askEvents, numberIn, showOnTimeline } from "../state/trace";
 import { trackOf } from "../timeline/tracks";
@@ -35,7 +36,7 @@ function Details({
     ["Start", `${moment(event.time_ns, 1)} s`],
     ["Duration", lasted(event)],
     ["Thread", event.tid > 0 && `${event.thread} (${event.tid})`],
-    ["Process", event.tid > 0 && `${inspection.process} (${event.pid})`],
+    ["Process", event.tid > 0 && `${inspection.process} (${event.pid})${andWhereabouts(event)}`],
     [
       event.type === "wait" ? "Last CPU" : "CPU",
       event.tid > 0 && event.cpu !== null && String(event.cpu),

@@ -7,6 +7,7 @@ import type { Overview } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import { type Address, amend } from "../state/address";
 import { stepOf, useKeys } from "../state/keys";
+import { andWhereabouts } from "../state/ranks";
 import { askEvents, numberIn, showOnTimeline, shownTypes, typeList } from "../state/trace";
 import { classes, count, moment } from "../ui/format";
 import { Failure, Message } from "../ui/Message";
@@ -28,7 +29,8 @@ function Cells({ event }: { event: TraceEvent }): JSX.Element {
       <span class="cut number">{lasted(event)}</span>
       <span class="cut number muted">{event.tid > 0 && event.cpu}</span>
       <span class="cut">
-        {event.thread} <span class="muted">{event.tid > 0 && event.tid}</span>
+        {event.thread}{" "}
+        <span class="muted">{event.tid > 0 && `${event.tid}${andWhereabouts(event)}`}</span>
       </span>
       <span class="cut muted">
         <TypeIcon type={event.type} /> {event.type}
