@@ -28,14 +28,27 @@ uint64_t headline_cpu_ns(const struct profile *profile)
     return profile->run.cpu_ns ? profile->run.cpu_ns : headline_sampled_ns(profile);
 }
 
-uint64_t headline_mean_cpu_ns(const struct profile *profile)
+// A sum over all members, as the mean of those that were under way at one time.
+static uint64_t share_among_members(const struct profile *profile, uint64_t sum_ns)
 {
     double all_ns = 0;
     array_each (member, profile->cluster.members)
         all_ns += (double)member->run.recorded_ns;
     double side_by_side = all_ns / (double)MAXIMUM(profile->run.recorded_ns, 1U);
-    uint64_t cpu_ns = headline_cpu_ns(profile);
-    return side_by_side > 1 ? (uint64_t)((double)cpu_ns / side_by_side) : cpu_ns;
+    return side_by_side > 1 ? (uint64_t)((double)sum_ns / side_by_side) : sum_ns;
+}
+
+uint64_t headline_mean_cpu_ns(const struct profile *profile)
+{
+    return share_among_members(profile, headline_cpu_ns(profile));
+}
+
+static uint64_t mean_queued_ns(const struct profile *profile)
+{
+    uint64_t sum_ns = 0;
+    array_each (member, profile->cluster.members)
+        sum_ns += member->run.queued_ns;
+    return profile->cluster.members ? share_among_members(profile, sum_ns) : profile->run.queued_ns;
 }
 
 static bool knows_cpu_time(const struct profile *profile)
@@ -56,7 +69,7 @@ enum wait_kind headline_wait_kind(const struct profile *profile)
 {
     const struct run *run = &profile->run;
     uint64_t half_ns = headline_waited_ns(profile) / 2;
-    if (run->queued_ns > half_ns)
+    if (mean_queued_ns(profile) > half_ns)
         return WAIT_QUEUED;
     uint64_t cpu_ns = headline_cpu_ns(profile);
     uint64_t unseen_ns = cpu_ns - MINIMUM(cpu_ns, run->queue_seen_cpu_ns);
@@ -99,7 +112,7 @@ static void describe_wait(const struct profile *profile, const char *title, stru
     enum wait_kind kind = headline_wait_kind(profile);
     uint64_t waited_ns = headline_waited_ns(profile);
     if (kind == WAIT_QUEUED)
-        waited_ns = MINIMUM(waited_ns, run->queued_ns);
+        waited_ns = MINIMUM(waited_ns, mean_queued_ns(profile));
     buffer_format(text, "%s %s %s of %s%s%s. It", title, words[kind],
                   quantity_duration(waited_ns).text, run->is_whole_run ? "" : "the ",
                   quantity_duration(run->recorded_ns).text, run->is_whole_run ? "" : " recorded");

@@ -161,6 +161,24 @@ TEST(the_headline_is_of_all_programs_and_of_the_mean_wait)
     assert_contains(headline, "client + server (3 ranks on 2 hosts) was mostly");
 }
 
+static void queue_in_turn(struct profile *profile, unsigned rank)
+{
+    struct run *run = &profile->run;
+    run->started_unix_ns += UINT64_C(60000000000) * rank;
+    run->started_monotonic_ns += UINT64_C(60000000000) * rank;
+    run->elapsed_ns = run->recorded_ns = UINT64_C(10000000000);
+    run->queued_ns = UINT64_C(8000000000);
+    run->queue_seen_cpu_ns = run->cpu_ns;
+}
+
+TEST(members_that_ran_in_turn_add_up_their_time_in_the_queue)
+{
+    AUTO_JOB struct job_fixture job;
+    assert_ok(merge_three(&job, queue_in_turn));
+    AUTO_FREE char *headline = headline_make(&job.whole.index);
+    assert_contains(headline, "had no CPU for about 24.0 s of");
+}
+
 TEST(a_function_is_one_in_all_builds)
 {
     AUTO_JOB struct job_fixture job;
@@ -271,6 +289,7 @@ int main(void)
         cmocka_unit_test(equal_ids_stay_apart),
         cmocka_unit_test(what_is_missing_or_differs_is_said),
         cmocka_unit_test(the_headline_is_of_all_programs_and_of_the_mean_wait),
+        cmocka_unit_test(members_that_ran_in_turn_add_up_their_time_in_the_queue),
         cmocka_unit_test(a_function_is_one_in_all_builds),
         cmocka_unit_test(mixes_without_meaning_are_refused),
         cmocka_unit_test(the_peak_is_of_all_at_one_time),
