@@ -13,10 +13,10 @@
 
 enum { MOST_HEAP_EVENTS_READ_BACK = 1000000 };
 
-static void write_saved(const char *path, const struct run *run, uint64_t file_bytes,
+static void write_saved(const char *path, const struct profile *profile, uint64_t file_bytes,
                         size_t sources, struct terminal terminal)
 {
-    AUTO_FREE char *engine = headline_engine(run);
+    AUTO_FREE char *engine = headline_engine(profile);
     if (engine)
         render_paragraph(engine, 0, 0, terminal, stderr);
     AUTO_BUFFER struct buffer text = {0};
@@ -68,8 +68,7 @@ struct error *outcome_write(const char *path, bool wants_summary)
         render_paragraph(headline, 0, 0, terminal, stderr);
         render_notices_text(input.notices, terminal, stderr);
     }
-    write_saved(path, &profile->run, profile->file_bytes, arrlenu(profile->names.sources),
-                terminal);
+    write_saved(path, profile, profile->file_bytes, arrlenu(profile->names.sources), terminal);
     return NULL;
 }
 
@@ -97,7 +96,8 @@ bool outcome_write_unread(const struct recorder *recorder)
     CLEANUP(notices_free) struct notice *notices = NULL;
     notices_add_unreached(run, &notices);
     render_notices_text(notices, terminal, stderr);
-    write_saved(status.path, run, (uint64_t)file.st_size, status.source_count, terminal);
+    write_saved(status.path, &(struct profile){.run = *run}, (uint64_t)file.st_size,
+                status.source_count, terminal);
     return true;
 }
 

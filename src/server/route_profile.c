@@ -127,7 +127,7 @@ struct error *route_overview(const struct request *request)
     struct json *json = request->json;
     AUTO_FREE char *headline = headline_make(request->index);
     json_text(json, "headline", headline);
-    AUTO_FREE char *engine = headline_engine(&profile->run);
+    AUTO_FREE char *engine = headline_engine(profile);
     json_text(json, "engine_line", engine);
     json_open(json, "info", '{');
     info_write_json(&request->document->recording, NULL, json);

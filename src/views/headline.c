@@ -221,14 +221,36 @@ char *headline_make(const struct profile_index *index)
     return buffer_take_text(&text);
 }
 
-char *headline_engine(const struct run *run)
+// NULL if all members have the engine of the whole, and see as much.
+static char *describe_mixed_engines(const struct profile *profile)
 {
+    const struct run *run = &profile->run;
+    bool is_mixed = false, some_see_kernel = false;
+    array_each (member, profile->cluster.members) {
+        is_mixed |= member->run.engine && strcmp(member->run.engine, run->engine) != 0;
+        some_see_kernel |= member->run.sees_kernel != 0;
+    }
+    bool is_partial = some_see_kernel && !run->sees_kernel;
+    if (!is_mixed && !is_partial)
+        return NULL;
+    return memory_format(
+        "Recorded %sby the %s engine%s. `dogfish doctor` tells what a host allows.",
+        is_mixed ? "by several engines, in part " : "", run->engine,
+        is_partial ? "; only some of the recordings see the kernel" : "");
+}
+
+char *headline_engine(const struct profile *profile)
+{
+    const struct run *run = &profile->run;
     static const char *const ours[] = {"bpf", "perf", RUN_FILLED_IN, "ptrace", "preload"};
     bool is_ours = false;
     for (size_t i = 0; run->engine && i < COUNT_OF(ours); i++)
         is_ours |= strcmp(run->engine, ours[i]) == 0;
     if (!is_ours)
         return NULL;
+    char *mixed = describe_mixed_engines(profile);
+    if (mixed)
+        return mixed;
     bool is_perf = text_starts_with(run->engine, "perf");
     const char *limit = run->lacks_perf_events         ? ", as perf events are forbidden here"
                         : is_perf && !run->sees_kernel ? ", in user space only"

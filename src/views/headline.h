@@ -7,7 +7,7 @@
 // For free().
 char *headline_make(const struct profile_index *index);
 // Which engine ran, and where to read of a better one. For free(); NULL if none of ours did.
-char *headline_engine(const struct run *run);
+char *headline_engine(const struct profile *profile);
 // The part of it that tells of a malloc trace's peak, leaks and churn.
 void headline_describe_heap(const struct profile_index *index, const char *title,
                             struct buffer *text);

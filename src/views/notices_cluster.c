@@ -100,9 +100,11 @@ static bool has_failed(UNUSED const struct profile *profile, const struct cluste
     return ending_exit_status(member->run.ending);
 }
 
+// By more than engines differ at one -F.
 static bool is_thinned(const struct profile *profile, const struct cluster_member *member)
 {
-    return profile->series && member->period_ns != profile->series->period_ns;
+    uint64_t period_ns = profile->series ? profile->series->period_ns : 0;
+    return member->period_ns < period_ns - period_ns / 100;
 }
 
 static bool is_stretch(UNUSED const struct profile *profile, const struct cluster_member *member)

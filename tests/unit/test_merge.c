@@ -1,6 +1,7 @@
 // Merging by time: clocks, filters, refusals and notices.
 #include "merge_fixture.h"
 #include "query/activity.h"
+#include "views/cluster_words.h"
 #include "views/headline.h"
 
 static const char stacks[] = "main;solve 120\nmain;pack 30 thread=2 cpu=1\n";
@@ -179,6 +180,26 @@ TEST(members_that_ran_in_turn_add_up_their_time_in_the_queue)
     assert_contains(headline, "had no CPU for about 24.0 s of");
 }
 
+static void mix_engines(struct profile *profile, unsigned rank)
+{
+    memory_replace_string(&profile->run.engine, memory_copy_string(rank ? "perf" : "bpf"));
+    profile->run.sees_kernel = !rank;
+    profile->series->period_ns -= rank ? 0 : profile->series->period_ns * 3 / 1000;
+}
+
+TEST(engines_at_one_rate_differ_only_as_engines)
+{
+    AUTO_JOB struct job_fixture job;
+    assert_ok(merge_three(&job, mix_engines));
+    CLEANUP(notices_free) struct notice *notices = NULL;
+    cluster_words_add_notices(&job.whole.profile, &notices);
+    assert_int_equal(arrlenu(notices), 2);
+    assert_string_equal(notices[0].id, "mixed-engines");
+    assert_string_equal(notices[1].id, "clocks");
+    AUTO_FREE char *footer = headline_engine(&job.whole.profile);
+    assert_contains(footer, "several engines, in part by the perf engine; only some");
+}
+
 TEST(a_function_is_one_in_all_builds)
 {
     AUTO_JOB struct job_fixture job;
@@ -290,6 +311,7 @@ int main(void)
         cmocka_unit_test(what_is_missing_or_differs_is_said),
         cmocka_unit_test(the_headline_is_of_all_programs_and_of_the_mean_wait),
         cmocka_unit_test(members_that_ran_in_turn_add_up_their_time_in_the_queue),
+        cmocka_unit_test(engines_at_one_rate_differ_only_as_engines),
         cmocka_unit_test(a_function_is_one_in_all_builds),
         cmocka_unit_test(mixes_without_meaning_are_refused),
         cmocka_unit_test(the_peak_is_of_all_at_one_time),
