@@ -1,3 +1,6 @@
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/array.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -7,6 +10,7 @@
 #include "cli/record_rank.h"
 #include "cli/record_remote.h"
 #include "cli/repeat.h"
+#include "cli/serve_desk.h"
 #include "cli/signals.h"
 #include "cli/simulate.h"
 #include "cli/target_options.h"
@@ -29,6 +33,15 @@ static struct error *make_recording(struct record_options options, bool wants_su
     return is_told ? NULL : outcome_write(path, wants_summary);
 }
 
+// A relative path was most likely meant from the desk's folder.
+static struct error *advise_on_host(struct error *error, const char *program)
+{
+    if (error->number != ENOENT || *program == '/' || access(program, F_OK) == 0)
+        return error;
+    return error_advise(error, "The command starts in the host's home folder, and is not copied "
+                               "there. Give its path on the host.");
+}
+
 static int record_target(struct record_settings *settings, bool wants_summary)
 {
     struct launch launch;
@@ -41,6 +54,8 @@ static int record_target(struct record_settings *settings, bool wants_summary)
     }
     signals_take_over();
     error = error ? error : make_recording(*options, wants_summary);
+    if (error && served_desk && options->launch && launch.has_failed)
+        error = advise_on_host(error, settings->command[0]);
     int status = outcome_conclude(error, options->launch, "The recording");
     options->launch = NULL;
     return status;

@@ -70,9 +70,12 @@ struct error *record_rank_join(struct record_settings *settings, struct record_r
 static void write_saved(const struct record_rank *rank)
 {
     AUTO_BUFFER struct buffer text = {0};
-    buffer_format(&text, "%s to %s. When the job has ended: `dogfish report ",
-                  rank->placement.size == 1 ? "Saved the job's one rank" : "Each rank saves a file",
-                  rank->folder.path);
+    if (rank->placement.size == 1)
+        buffer_format(&text, "Saved the job's one rank to %s. To read it: ", rank->folder.path);
+    else
+        buffer_format(&text,
+                      "Each rank saves a file to %s. When the job has ended: ", rank->folder.path);
+    buffer_append_string(&text, "`dogfish report ");
     // Simulations have no times to merge them by.
     text_append_shell_word(&text, rank->is_simulated ? rank->folder.file : rank->folder.path);
     buffer_append_string(&text, "`");

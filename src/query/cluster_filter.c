@@ -148,8 +148,9 @@ struct error *cluster_filter_choose_cpus(const struct profile *profile, const st
 }
 
 // `ranks` is by row. A range may reach past the ranks that are there, but must have one of them.
-static struct error *mark_ranks(const struct cluster *cluster, struct rank_range range, bool *ranks)
+static struct error *mark_ranks(const struct profile *profile, struct rank_range range, bool *ranks)
 {
+    const struct cluster *cluster = &profile->cluster;
     if (!cluster->ranks)
         return error_advise(error_new("the recording has no ranks"),
                             "Record under mpirun or srun, or with `dogfish -- mpirun ...`.");
@@ -159,6 +160,12 @@ static struct error *mark_ranks(const struct cluster *cluster, struct rank_range
             is_found = ranks[rank - cluster->ranks] = true;
     if (is_found)
         return NULL;
+    if (cluster->members && range.first < profile->run.job_size)
+        return error_advise(
+            error_new("the job has a rank %u, but its file is missing or was left out",
+                      range.first),
+            "If the hosts share no file system, copy the files of all into one folder. `dogfish "
+            "info` lists the ranks that are here.");
     struct error *error =
         range.first == range.last
             ? error_new("the recording has no rank %u", range.first)
@@ -176,7 +183,7 @@ struct error *cluster_filter_narrow(const struct profile *profile, const struct 
     TRY(cluster_filter_choose_hosts(profile, query, &hosts));
     AUTO_FREE bool *ranks = ALLOCATE(bool, arrlenu(cluster->ranks) + 1);
     array_each (range, query->ranks)
-        TRY(mark_ranks(cluster, *range, ranks));
+        TRY(mark_ranks(profile, *range, ranks));
     for (thread_id id = 1; id < arrlenu(profile->threads); id++) {
         const struct process *process = &profile->processes[profile->threads[id].process];
         const struct rank *rank =

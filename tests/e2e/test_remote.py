@@ -85,6 +85,7 @@ class OneHost(Remote):
         self.network.ssh_config.write_text("Host closed\n  HostName alpha\n  Port 23\n")
         for host, arguments, status, text in (
             ("alpha", ["--", "absent"], 127, "[alpha] dogfish: absent: command not found"),
+            ("alpha", ["--", "./absent"], 127, "starts in the host's home folder"),
             ("alpha", ["--uid", "no-one", "-a"], 125, "there is no user 'no-one'"),
             ("stranger@alpha", ["true"], 125, "the login was refused"),
             ("closed", ["true"], 125, "nothing listens there"),

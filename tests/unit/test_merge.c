@@ -123,6 +123,14 @@ static void skip_rank(struct profile *profile, unsigned rank)
     profile->run.job_hosts = memory_copy_string("node0\nnode1\nnode2\n");
 }
 
+TEST(a_missing_rank_is_told_from_one_that_never_was)
+{
+    AUTO_JOB struct job_fixture job;
+    assert_ok(merge_three(&job, skip_rank));
+    assert_error(fixture_query(&job.whole, "--rank=1"), "rank 1, but its file is missing");
+    assert_error(fixture_query(&job.whole, "--rank=7"), "no rank 7");
+}
+
 static void cut_short(struct profile *profile, unsigned rank)
 {
     profile->run.complete = rank != 1;
@@ -308,6 +316,7 @@ int main(void)
         cmocka_unit_test(the_best_clock_that_all_have_aligns_them),
         cmocka_unit_test(filters_choose_hosts_ranks_and_their_tasks),
         cmocka_unit_test(equal_ids_stay_apart),
+        cmocka_unit_test(a_missing_rank_is_told_from_one_that_never_was),
         cmocka_unit_test(what_is_missing_or_differs_is_said),
         cmocka_unit_test(the_headline_is_of_all_programs_and_of_the_mean_wait),
         cmocka_unit_test(members_that_ran_in_turn_add_up_their_time_in_the_queue),
