@@ -59,8 +59,12 @@ struct error *record_rank_join(struct record_settings *settings, struct record_r
                         &rank->placement, folder));
     // This is said at once, as the rank may not live to the end.
     if (options->output_path && folder->has_claimed && strcmp(folder->path, folder->wanted) != 0) {
+        AUTO_FREE char *claim = file_read_text("%s/.job", folder->wanted);
         AUTO_FREE char *text = memory_format(
-            "%s is taken, and stays as it is. This job goes to %s.", folder->wanted, folder->path);
+            "%s is taken, and stays as it is. This job goes to %s.%s", folder->wanted, folder->path,
+            claim ? " To use the name again, remove the folder itself: emptying it leaves its "
+                    "hidden .job."
+                  : "");
         render_paragraph(text, 0, 0, console_terminal(stderr), stderr);
     }
     options->output_path = folder->file;

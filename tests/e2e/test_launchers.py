@@ -41,6 +41,13 @@ class Folders(harness.TestCase):
             self.assertEqual(files[f"{folder}/rank-0.dogfish"], files[f"{folder}/rank-1.dogfish"])
         self.assertEqual((said.count("run is taken"), said.count("dogfish report")), (1, 2), said)
 
+    def test_an_emptied_folder_stays_claimed_and_the_remedy_is_said(self):
+        self.finish(self.start_rank(0, "a", "-o", "run"))
+        (self.folder / "run" / "rank-0.dogfish").unlink()
+        said = self.finish(self.start_rank(0, "b", "-o", "run")).stderr
+        self.assertIn("remove the folder itself", " ".join(said.split()))
+        self.assertEqual(self.files(), {"run-2/rank-0.dogfish": "b"})
+
     def test_a_job_never_fills_the_gap_in_another(self):
         self.finish(self.start_rank(0, "a"))
         self.finish(self.start_rank(1, "b"))
