@@ -54,7 +54,7 @@ static int record_target(struct record_settings *settings, bool wants_summary)
     }
     signals_take_over();
     error = error ? error : make_recording(*options, wants_summary);
-    if (error && served_desk && options->launch && launch.has_failed)
+    if (error && served_desk && options->launch && options->launch->has_failed)
         error = advise_on_host(error, settings->command[0]);
     int status = outcome_conclude(error, options->launch, "The recording");
     options->launch = NULL;
