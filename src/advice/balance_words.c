@@ -20,7 +20,7 @@ static struct quantity factor_of(double ratio)
     return quantity_print(ratio < 1.5 ? "%.2fx" : "%.1fx", ratio);
 }
 
-char *balance_describe(const struct balance *balance)
+static char *describe_verdict(const struct balance *balance)
 {
     const struct rank_tally *tally = balance->tally;
     if (balance->verdict == BALANCE_UNJUDGED)
@@ -39,10 +39,49 @@ char *balance_describe(const struct balance *balance)
                              workers.text, time_of(tally, balance->mean).text,
                              time_of(tally, most).text);
     bool has_hosts = arrlenu(cluster->hosts) > 1;
+    if (balance->verdict == BALANCE_DELAYED)
+        return memory_format(
+            "Rank %u%s%s is the straggler: it %s for %s, and the others for %s on average.",
+            straggler->number, has_hosts ? " on " : "",
+            has_hosts ? cluster->hosts[straggler->host].name : "",
+            balance->is_delay_io ? "does I/O" : "sleeps or is blocked outside MPI",
+            time_of(tally, balance->delay).text, time_of(tally, balance->usual_delay).text);
     return memory_format(
         "Rank %u%s%s is the straggler: it computes for %s, %s the mean of %s.", straggler->number,
         has_hosts ? " on " : "", has_hosts ? cluster->hosts[straggler->host].name : "",
         time_of(tally, most).text, factor_of(most / balance->mean).text, workers.text);
+}
+
+static void say_gaps(const struct rank_tally *tally, struct buffer *text)
+{
+    if (tally->left_out_count == 1) {
+        array_each (rank, tally->ranks)
+            if (rank->is_left_out)
+                buffer_format(text, " Rank %u was cut short and is left out.", rank->number);
+    } else if (tally->left_out_count) {
+        buffer_format(text, " %s were cut short and are left out.",
+                      quantity_of(tally->left_out_count, "rank").text);
+    }
+    if (tally->missing_count)
+        buffer_format(text, " %s of the job %s missing.",
+                      quantity_of(tally->missing_count, "rank").text,
+                      tally->missing_count == 1 ? "is" : "are");
+    if (tally->left_out_count || tally->missing_count)
+        buffer_append_string(text, " So the job's real straggler may be unseen.");
+    if (tally->common_end_ns != UINT64_MAX)
+        buffer_format(text, " The job was cut short, so ranks are compared only up to %s.",
+                      quantity_duration(tally->common_end_ns).text);
+}
+
+char *balance_describe(const struct balance *balance)
+{
+    AUTO_FREE char *verdict = describe_verdict(balance);
+    AUTO_BUFFER struct buffer gaps = {0};
+    say_gaps(balance->tally, &gaps);
+    if (!verdict && !balance->tally->cut_count)
+        return NULL;
+    return memory_format("%s%s", verdict ? verdict : "The balance cannot be judged.",
+                         gaps.size ? buffer_text(&gaps) : "");
 }
 
 static void say_place(const struct rank_tally *tally, const struct balance *balance,
@@ -66,9 +105,9 @@ char *balance_describe_evidence(const struct balance *balance)
     if (balance->verdict == BALANCE_UNEVEN)
         say_place(tally, balance, &text);
     if (balance->others_in_mpi >= 0.01)
-        buffer_format(&text, " The others spend %.0f%% of their %s in MPI.",
-                      100 * balance->others_in_mpi,
-                      tally->analysis->filter.is_timed ? "time" : "CPU time");
+        buffer_format(
+            &text, " The others spend %.0f%% of their %s in MPI, start-up and shutdown aside.",
+            100 * balance->others_in_mpi, tally->analysis->filter.is_timed ? "time" : "CPU time");
     if (balance->slow_host_ranks)
         buffer_format(
             &text, " All %s on %s lag, at %s the rest: that host is slower, or has more work.",

@@ -9,6 +9,7 @@
 #include "cli/serve_desk.h"
 #include "cli/signals.h"
 #include "cli/status_line.h"
+#include "views/advice_rows.h"
 #include "views/headline.h"
 
 enum { MOST_HEAP_EVENTS_READ_BACK = 1000000 };
@@ -57,6 +58,7 @@ struct error *outcome_write(const char *path, bool wants_summary)
         TRY(view_build(view,
                        &(struct view_request){&input.analysis, view->text_limit, .is_brief = true},
                        &table));
+        advice_rows_name_recording(&table, path);
         if (!wants_summary && table.omitted)
             table.more = memory_copy_string("dogfish report --view runs --limit 0");
         // As a summary, it has all notices.

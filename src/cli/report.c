@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/input.h"
+#include "views/advice_rows.h"
 
 struct settings {
     struct input input;
@@ -112,6 +113,7 @@ static struct error *report(struct settings *settings, char **arguments)
                                    settings->by};
     CLEANUP(table_deinit) struct table table = {0};
     TRY(view_build(view, &request, &table));
+    advice_rows_name_recording(&table, path);
     // Text and JSON say this themselves.
     if (table.is_cut && !renderer->shows_notices)
         notices_add(&table.notices, "cut", render_describe_cut(&table), NULL);

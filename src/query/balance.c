@@ -8,18 +8,20 @@
 #define MASTER_SHARE 0.1
 // Of the difference between two means, the part that must lie between the ranks on either side.
 #define HOST_GAP 0.6
+// Of a rank's compute, I/O and sleep to the mean of the others'.
+#define LEAST_DELAY 1.1
 #define MOST_QUEUED 0.99
 enum { LEAST_WORKER_SAMPLES = 20 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `rank` is being declared
 #define worker_each(rank, tally, balance) \
     array_each (rank, (tally)->ranks)     \
-        if (rank != (balance)->master)
+        if (rank != (balance)->master && !rank->is_left_out)
 // NOLINTEND(bugprone-macro-parentheses)
 
 const char *balance_verdict_name(enum balance_verdict verdict)
 {
-    static const char *const names[] = {"unjudged", "even", "noise", "uneven"};
+    static const char *const names[] = {"unjudged", "even", "noise", "uneven", "delayed"};
     return names[verdict];
 }
 
@@ -34,15 +36,18 @@ static double weight_of_sample(const struct analysis *analysis)
 // Of two ranks, only rank 0 is taken for one: where that does all the work, the code is serial.
 static const struct tallied_rank *find_master(const struct rank_tally *tally, double sample)
 {
-    const struct tallied_rank *lightest = tally->ranks;
+    const struct tallied_rank *lightest = NULL;
     array_each (rank, tally->ranks)
-        lightest = balance_compute(rank) < balance_compute(lightest) ? rank : lightest;
+        if (!rank->is_left_out && (!lightest || balance_compute(rank) < balance_compute(lightest)))
+            lightest = rank;
+    if (!lightest)
+        return NULL;
     double next = INFINITY;
     array_each (rank, tally->ranks)
-        next = rank == lightest ? next : fmin(next, balance_compute(rank));
+        next = rank == lightest || rank->is_left_out ? next : fmin(next, balance_compute(rank));
     return next >= LEAST_WORKER_SAMPLES * sample &&
                    balance_compute(lightest) < MASTER_SHARE * next &&
-                   (arrlenu(tally->ranks) > 2 || lightest->number == 0)
+                   (arrlenu(tally->ranks) - tally->left_out_count > 2 || lightest->number == 0)
                ? lightest
                : NULL;
 }
@@ -73,9 +78,13 @@ static double *find_excess(const struct rank_tally *tally, const struct balance 
     const uint32_t *rank_of = tally->rank_of;
     for (size_t row = filter->first, end = filter->end; row < end; row++) {
         uint32_t rank = rank_of[threads[row]];
-        if (rank == straggler || rank == master)
-            excess[filter->series->stack[row]] +=
-                (part + (rank == straggler)) * (double)rank_tally_weight(tally, row);
+        if (rank == NO_RANK || (rank != straggler && rank != master && !tally->cut_count))
+            continue;
+        double share = rank == straggler                                  ? 1
+                       : rank == master || tally->ranks[rank].is_left_out ? 0
+                                                                          : -part;
+        excess[filter->series->stack[row]] += part * (double)rank_tally_weight(tally, row) +
+                                              share * (double)rank_tally_common_weight(tally, row);
     }
     return excess;
 }
@@ -156,6 +165,11 @@ static double find_crowd(const struct rank_tally *tally, struct balance *balance
     return all;
 }
 
+static double lead_of(const struct tallied_rank *rank)
+{
+    return fmin((double)rank->busiest_thread, balance_compute(rank));
+}
+
 // A rank's threads work side by side, so its excess is spread over them, unless it is all in the
 // busiest. And no balance gets the work done sooner than the CPUs can do it.
 static void weigh_gain(const struct rank_tally *tally, struct balance *balance)
@@ -164,16 +178,14 @@ static void weigh_gain(const struct rank_tally *tally, struct balance *balance)
     const struct profile *profile = analysis->index->profile;
     struct time_range range = filter_range(profile, analysis->query);
     uint64_t end_ns = MINIMUM(range.to_ns, profile->run.elapsed_ns);
+    end_ns = MINIMUM(end_ns, tally->common_end_ns);
     balance->elapsed_ns = (double)(end_ns - MINIMUM(end_ns, range.from_ns));
-    double leads = 0, in_mpi = 0, others = 0;
+    double leads = 0;
     worker_each(rank, tally, balance)
     {
-        leads += (double)rank->busiest_thread;
-        in_mpi += rank == balance->straggler ? 0 : (double)rank->split.of[EFFORT_MPI];
-        others += rank == balance->straggler ? 0 : (double)effort_split_total(&rank->split);
+        leads += lead_of(rank);
     }
-    balance->others_in_mpi = others ? in_mpi / others : 0;
-    double lead = (double)balance->straggler->busiest_thread;
+    double lead = lead_of(balance->straggler);
     double saved = fmax(lead * (1 - balance->mean / balance_compute(balance->straggler)),
                         lead - leads / (double)balance->worker_count);
     double ns_per_unit = (double)analysis->metric.ns_per_unit;
@@ -188,27 +200,79 @@ static void weigh_gain(const struct rank_tally *tally, struct balance *balance)
         0, fmin(saved * runs * ns_per_unit * balance->stretch, balance->elapsed_ns - least_ns));
 }
 
+static void weigh_waiting(const struct rank_tally *tally, struct balance *balance)
+{
+    double in_mpi = 0, all = 0;
+    worker_each(rank, tally, balance)
+    {
+        if (rank == balance->straggler)
+            continue;
+        in_mpi += (double)(rank->common.of[EFFORT_MPI] - rank->bracketed);
+        all += (double)(effort_split_total(&rank->common) - rank->bracketed);
+    }
+    balance->others_in_mpi = all ? in_mpi / all : 0;
+}
+
+static double own_time(const struct tallied_rank *rank)
+{
+    return balance_compute(rank) + (double)(rank->common.of[EFFORT_IO] + rank->asleep);
+}
+
+// A thread that merely idles holds nobody up, so the others must be seen to wait in MPI.
+static bool find_delay(const struct rank_tally *tally, struct balance *balance, double sample)
+{
+    const struct tallied_rank *last = balance->straggler;
+    worker_each(rank, tally, balance)
+    {
+        last = own_time(rank) > own_time(last) ? rank : last;
+    }
+    double others = (double)balance->worker_count - 1, own = 0, io = 0, asleep = 0, mpi = 0;
+    worker_each(rank, tally, balance)
+    {
+        if (rank == last)
+            continue;
+        own += own_time(rank) / others;
+        io += (double)rank->common.of[EFFORT_IO] / others;
+        asleep += (double)rank->asleep / others;
+        mpi += (double)rank->common.of[EFFORT_MPI] / others;
+    }
+    double lead = own_time(last) - own, more_io = (double)last->common.of[EFFORT_IO] - io;
+    double more_sleep = (double)last->asleep - asleep;
+    double noise = (sqrt(2 * log(others + 1)) + 2) * sqrt((own_time(last) + own) * sample);
+    if (lead <= noise || own_time(last) < LEAST_DELAY * own || more_io + more_sleep < lead / 2 ||
+        mpi - (double)last->common.of[EFFORT_MPI] < lead / 2)
+        return false;
+    balance->straggler = last;
+    balance->is_delay_io = more_io >= more_sleep;
+    balance->delay = (double)(balance->is_delay_io ? last->common.of[EFFORT_IO] : last->asleep);
+    balance->usual_delay = balance->is_delay_io ? io : asleep;
+    return true;
+}
+
 struct balance balance_judge(const struct rank_tally *tally)
 {
     const struct analysis *analysis = tally->analysis;
     enum series_type type = analysis->filter.series->type;
     struct balance balance = {tally, BALANCE_UNJUDGED};
-    if (arrlenu(tally->ranks) < 2 || !analysis->metric.ns_per_unit ||
+    size_t count = arrlenu(tally->ranks) - tally->left_out_count;
+    if (count < 2 || !analysis->metric.ns_per_unit ||
         (type != SERIES_SAMPLES && type != SERIES_COUNTED && type != SERIES_WALL))
         return balance;
     double sample = weight_of_sample(analysis);
     balance.master = find_master(tally, sample);
-    balance.worker_count = arrlenu(tally->ranks) - (balance.master != NULL);
-    balance.straggler = tally->ranks + (balance.master == tally->ranks);
+    balance.worker_count = count - (balance.master != NULL);
     worker_each(rank, tally, &balance)
     {
         balance.mean += balance_compute(rank) / (double)balance.worker_count;
-        if (balance_compute(rank) > balance_compute(balance.straggler))
+        if (!balance.straggler || balance_compute(rank) > balance_compute(balance.straggler))
             balance.straggler = rank;
     }
-    if (balance.worker_count < 2 || !balance.mean)
+    if (balance.worker_count < 2 || !balance.straggler || !balance.mean)
         return balance;
-    balance.verdict = weigh_lead(&balance, sample);
+    balance.verdict =
+        find_delay(tally, &balance, sample) ? BALANCE_DELAYED : weigh_lead(&balance, sample);
+    if (balance_has_straggler(&balance))
+        weigh_waiting(tally, &balance);
     if (balance.verdict != BALANCE_UNEVEN)
         return balance;
     locate_excess(tally, &balance);

@@ -10,6 +10,7 @@ enum balance_verdict {
     BALANCE_EVEN,
     BALANCE_NOISE, // they differ, but no more than samples do by chance
     BALANCE_UNEVEN,
+    BALANCE_DELAYED, // the others wait for the straggler's I/O or sleep
 };
 
 struct balance {
@@ -20,8 +21,14 @@ struct balance {
     const struct tallied_rank *straggler;
     double mean; // of the workers' compute
 
+    // For a straggler: the share of the other workers' weight, without MPI_Init and MPI_Finalize.
+    double others_in_mpi;
+    // For BALANCE_DELAYED: the straggler's weight in what delays, and the mean of the others'.
+    bool is_delay_io;
+    double delay;
+    double usual_delay;
+
     // The rest is only for BALANCE_UNEVEN.
-    double others_in_mpi; // the share of the other workers' weight
     // Where the straggler has most of what it has beyond the mean of the other workers.
     site_id site;
     double function_share;  // of that excess, in the site's function
@@ -37,10 +44,15 @@ struct balance {
 };
 
 struct balance balance_judge(const struct rank_tally *tally);
-// "unjudged", "even", "noise" or "uneven".
+// "unjudged", "even", "noise", "uneven" or "delayed".
 const char *balance_verdict_name(enum balance_verdict verdict);
 
 static inline double balance_compute(const struct tallied_rank *rank)
 {
-    return (double)rank->split.of[EFFORT_COMPUTE];
+    return (double)rank->common.of[EFFORT_COMPUTE];
+}
+
+static inline bool balance_has_straggler(const struct balance *balance)
+{
+    return balance->verdict == BALANCE_UNEVEN || balance->verdict == BALANCE_DELAYED;
 }

@@ -1,6 +1,10 @@
 #include "query/rank_tally.h"
 
 #include "base/parse.h"
+#include "base/text.h"
+
+// Recorders write about once a second, so those that are killed together end this far apart.
+#define KILLED_TOGETHER_NS UINT64_C(1200000000)
 
 uint64_t effort_split_total(const struct effort_split *split)
 {
@@ -42,6 +46,69 @@ static void list_ranks(struct rank_tally *tally)
             tally->rank_of[id] = rows[tally->rank_of[id]];
 }
 
+// UINT64_MAX if it is whole.
+static uint64_t find_cut(const struct profile *profile, const struct tallied_rank *tallied)
+{
+    const struct rank *rank = cluster_find_rank(&profile->cluster, tallied->number);
+    return !profile->cluster.members || !rank || rank->is_complete ? UINT64_MAX : rank->end_ns;
+}
+
+static void find_gaps(struct rank_tally *tally)
+{
+    const struct analysis *analysis = tally->analysis;
+    const struct profile *profile = analysis->index->profile;
+    size_t present = arrlenu(profile->cluster.ranks);
+    if (present && profile->run.job_size > present && !analysis->query->ranks)
+        tally->missing_count = profile->run.job_size - present;
+    uint64_t latest_ns = 0;
+    array_each (rank, tally->ranks)
+        latest_ns = MAXIMUM(latest_ns, find_cut(profile, rank));
+    array_each (rank, tally->ranks) {
+        uint64_t cut_ns = find_cut(profile, rank);
+        rank->is_cut = cut_ns < analysis->filter.to_ns;
+        rank->is_left_out = rank->is_cut && latest_ns - cut_ns > KILLED_TOGETHER_NS;
+        tally->cut_count += rank->is_cut;
+        tally->left_out_count += rank->is_left_out;
+        if (rank->is_cut && !rank->is_left_out)
+            tally->common_end_ns = MINIMUM(tally->common_end_ns, cut_ns);
+    }
+}
+
+uint64_t rank_tally_common_weight(const struct rank_tally *tally, size_t row)
+{
+    const struct sample_filter *filter = &tally->analysis->filter;
+    uint64_t at_ns = MAXIMUM(filter->series->time_ns[row], filter->from_ns);
+    uint64_t weight = at_ns < tally->common_end_ns ? rank_tally_weight(tally, row) : 0;
+    if (!weight || !filter->is_timed || tally->common_end_ns == UINT64_MAX)
+        return weight;
+    uint64_t room_ns =
+        zone_cover_clip_ns(filter->cover, filter->series->thread[row], at_ns, tally->common_end_ns);
+    return MINIMUM(weight, room_ns * tally->analysis->metric.per_event);
+}
+
+enum { STACK_ASLEEP = 1, STACK_BRACKETED };
+
+// By stack, for free().
+static uint8_t *mark_stacks(const struct rank_tally *tally)
+{
+    const struct profile_index *index = tally->analysis->index;
+    uint8_t *marks = ALLOCATE(uint8_t, index->calls.stack_count);
+    for (stack_id stack = 0; stack < index->calls.stack_count; stack++) {
+        struct stack_effort of = tally->efforts.of_stack[stack];
+        if (of.effort == EFFORT_OTHER) {
+            site_id site = index->calls.site[index->calls.leaf[stack]];
+            const char *leaf = index->function_names[index->by_function.of_site[site]];
+            marks[stack] = text_starts_with(leaf, "[blocked") && !of.is_unsure ? STACK_ASLEEP : 0;
+        } else if (of.effort == EFFORT_MPI && of.mpi_call) {
+            const char *call = efforts_call_name(&tally->efforts, of.mpi_call);
+            if (!strcmp(call, "MPI_Init") || !strcmp(call, "MPI_Init_thread") ||
+                !strcmp(call, "MPI_Finalize"))
+                marks[stack] = STACK_BRACKETED;
+        }
+    }
+    return marks;
+}
+
 // `is_used` is by CPU.
 static void sum_events(struct rank_tally *tally, bool *is_used)
 {
@@ -53,6 +120,8 @@ static void sum_events(struct rank_tally *tally, bool *is_used)
     struct effort_split *of_thread = tally->of_thread;
     uint64_t *of_stack = tally->of_stack;
     const struct query *query = analysis.query;
+    AUTO_FREE uint8_t *marks = mark_stacks(tally);
+    bool is_clipped = tally->common_end_ns != UINT64_MAX;
     bool weighs_alike = series.type == SERIES_SAMPLES && !analysis.drops_stacks &&
                         !query_has_filters(query) && !query->cover;
     for (size_t row = analysis.filter.first; row < analysis.filter.end; row++) {
@@ -66,6 +135,11 @@ static void sum_events(struct rank_tally *tally, bool *is_used)
             of_thread[thread].of[efforts[stack].effort] += weight;
             of_stack[stack] += weight;
             is_used[series.cpu[row]] = true;
+            struct tallied_rank *rank = &tally->ranks[rank_of[thread]];
+            weight = is_clipped ? rank_tally_common_weight(tally, row) : weight;
+            rank->common.of[efforts[stack].effort] += weight;
+            rank->asleep += marks[stack] == STACK_ASLEEP ? weight : 0;
+            rank->bracketed += marks[stack] == STACK_BRACKETED ? weight : 0;
         }
     }
 }
@@ -105,9 +179,11 @@ void rank_tally_init(struct rank_tally *tally, const struct analysis *analysis)
         .of_thread = ALLOCATE(struct effort_split, arrlenu(profile->threads)),
         .of_stack = ALLOCATE(uint64_t, analysis->calls->stack_count),
         .cpus_of_host = ALLOCATE(uint32_t, arrlenu(profile->cluster.hosts) + 1),
+        .common_end_ns = UINT64_MAX,
     };
     efforts_init(&tally->efforts, analysis->index);
     list_ranks(tally);
+    find_gaps(tally);
     AUTO_FREE bool *is_used = ALLOCATE(bool, PARSE_MAX_CPU + 1);
     sum_events(tally, is_used);
     sum_threads(tally);

@@ -19,6 +19,12 @@ struct tallied_rank {
     struct effort_split split;
     uint32_t threads;        // that have any weight
     uint64_t busiest_thread; // its compute
+    bool is_cut;             // its recording stops within the query's range
+    bool is_left_out;        // and so early that it cannot be compared with the others
+    // What ranks are compared by: the weight before the tally's `common_end_ns`.
+    struct effort_split common;
+    uint64_t asleep;    // the part of EFFORT_OTHER there that is blocked
+    uint64_t bracketed; // the part of EFFORT_MPI there in MPI_Init and MPI_Finalize
 };
 
 struct rank_tally {
@@ -35,6 +41,11 @@ struct rank_tally {
     struct effort_split unsure; // the part of that (struct stack_effort)
     uint64_t unknown_mpi;       // the part under MPI_CALL_UNKNOWN
     uint64_t unranked;          // what was left out for want of a rank
+    // Where a job was cut as a whole, the end of the time that all ranks have; else UINT64_MAX.
+    uint64_t common_end_ns;
+    size_t cut_count;      // of `ranks`
+    size_t left_out_count; // of those
+    size_t missing_count;  // of the job's ranks; 0 if the query picks its own
 };
 
 void rank_tally_init(struct rank_tally *tally, const struct analysis *analysis);
@@ -51,6 +62,9 @@ static inline uint64_t rank_tally_weight(const struct rank_tally *tally, size_t 
                ? 0
                : analysis_weight(tally->analysis, row);
 }
+
+// The part of that before `common_end_ns`.
+uint64_t rank_tally_common_weight(const struct rank_tally *tally, size_t row);
 
 // By call of the analysis, for free(): the innermost call in the user's code that leads to it, or
 // else the innermost outside the kernel.

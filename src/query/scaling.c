@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/quantity.h"
 #include "query/rank_tally.h"
 
 // Of the busiest thread's work, for a thread to count as a worker.
@@ -148,10 +149,19 @@ struct error *scaling_init(struct scaling *scaling, const struct comparison *com
     scaling->counts_ranks = differ_only_in_ranks(heads, count);
     CLEANUP(map_deinit) struct map rows = {0};
     add_elapsed(scaling, comparison, &rows);
+    size_t cut_count = 0;
     for (size_t i = 0; i < count; i++) {
+        cut_count += tallies[i].cut_count;
+        scaling->missing_ranks += tallies[i].missing_count;
         add_run(scaling, comparison, i, &tallies[i], heads[i], &rows);
         rank_tally_deinit(&tallies[i]);
     }
+    if (cut_count)
+        return error_advise(
+            error_new("the recording of %s was cut short, so the runs' times do not compare",
+                      quantity_of(cut_count, "rank").text),
+            "Record that run again, or pick whole ranks with --rank. `--view ranks` of `dogfish "
+            "report` marks the cut ones.");
     if (scaling->smallest == scaling->largest)
         return error_advise(error_new("the runs have the same number of ranks and busy threads"),
                             "Record the program at two sizes, as with `mpirun -n 4` and `-n 8`.");

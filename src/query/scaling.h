@@ -29,6 +29,7 @@ struct scaling_run {
 struct scaling {
     enum scaling_law law;
     bool counts_ranks;
+    size_t missing_ranks;     // in all runs together
     struct scaling_run *runs; // an array, by recording
     size_t smallest;          // of those: the base of all ratios
     size_t largest;

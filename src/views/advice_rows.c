@@ -108,6 +108,23 @@ void advice_rows_add(struct table *table, const struct analysis *analysis,
     table_add(table, &row);
 }
 
+void advice_rows_name_recording(struct table *table, const char *path)
+{
+    static const char report[] = "dogfish report ";
+    array_each (section, table->sections)
+        advice_rows_name_recording(section, path);
+    for (size_t i = 0; path && table->columns == columns && i < table_row_count(table); i++) {
+        struct advice_row *row = (struct advice_row *)table_row(table, i);
+        if (!row->command || !text_starts_with(row->command, report))
+            continue;
+        AUTO_BUFFER struct buffer text = {0};
+        buffer_append_string(&text, report);
+        text_append_shell_word(&text, path);
+        buffer_format(&text, " %s", row->command + strlen(report));
+        row->command = table_keep(table, buffer_text(&text));
+    }
+}
+
 static const char *name_place(const struct advice_row *row, struct buffer *text)
 {
     text->size = 0;

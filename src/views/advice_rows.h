@@ -12,3 +12,6 @@ void advice_rows_add(struct table *table, const struct analysis *analysis,
 // Adds the best pieces to a summary, if there are any. `balance` is as for advice_make_given().
 void advice_rows_summarize(const struct view_request *request, const struct balance *balance,
                            struct table *table);
+// Puts the recording's path, which may be NULL, into each `dogfish report` that advice in the table
+// or its sections gives to run next.
+void advice_rows_name_recording(struct table *table, const char *path);

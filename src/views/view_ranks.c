@@ -14,6 +14,7 @@ struct rank_row {
     const char *host;
     uint64_t threads;
     bool is_straggler;
+    bool is_cut;
     const char *role;
 };
 
@@ -26,6 +27,7 @@ static const struct column rank_columns[] = {
 
 static const struct column role_columns[] = {
     COLUMN("is_straggler", NULL, COLUMN_FLAG, struct rank_row, is_straggler),
+    COLUMN("is_cut", NULL, COLUMN_FLAG, struct rank_row, is_cut),
     SPARE_COLUMN(NULL, "", COLUMN_PICTURE, struct rank_row, efforts.picture),
     SPARE_COLUMN(NULL, "", COLUMN_PICTURE, struct rank_row, role),
     {0},
@@ -45,6 +47,10 @@ struct balance_row {
     uint64_t master;
     bool is_host_slow;
     bool is_crowded;
+    const char *cause;
+    uint64_t cut_ranks;
+    uint64_t missing_ranks;
+    uint64_t until_ns;
 };
 
 #define BALANCE(key, type, member) COLUMN(key, NULL, type, struct balance_row, member)
@@ -63,6 +69,10 @@ static const struct column balance_columns[] = {
     BALANCE("master", COLUMN_OPTIONAL, master),
     BALANCE("is_host_slow", COLUMN_FLAG, is_host_slow),
     BALANCE("is_crowded", COLUMN_FLAG, is_crowded),
+    BALANCE("cause", COLUMN_TEXT, cause),
+    BALANCE("cut_ranks", COLUMN_COUNT, cut_ranks),
+    BALANCE("missing_ranks", COLUMN_COUNT, missing_ranks),
+    BALANCE("until_ns", COLUMN_OPTIONAL, until_ns),
     {0},
 };
 
@@ -103,24 +113,43 @@ static void add_balance(const struct balance *balance, struct table *section)
         .message = table_keep(section, message),
         .straggler = CELL_UNKNOWN,
         .function_id = CELL_UNKNOWN,
-        .ratio = balance->verdict ? balance_compute(balance->straggler) / balance->mean : NAN,
+        .ratio = balance->verdict && balance->verdict != BALANCE_DELAYED
+                     ? balance_compute(balance->straggler) / balance->mean
+                     : NAN,
         .saved_ns = CELL_UNKNOWN,
         .master = balance->master ? balance->master->number : CELL_UNKNOWN,
         .is_host_slow = balance->slow_host_ranks,
         .is_crowded = balance->crowded_ranks,
+        .cut_ranks = tally->cut_count,
+        .missing_ranks = tally->missing_count,
+        .until_ns = tally->common_end_ns == UINT64_MAX ? CELL_UNKNOWN : tally->common_end_ns,
     };
+    if (balance_has_straggler(balance)) {
+        row.straggler = balance->straggler->number;
+        row.host = index->profile->cluster.hosts[balance->straggler->host].name;
+        row.cause = balance->verdict == BALANCE_UNEVEN ? "compute"
+                    : balance->is_delay_io             ? "io"
+                                                       : "sleep";
+    }
     if (balance->verdict == BALANCE_UNEVEN) {
         const struct location *line = &index->lines[index->by_line.of_site[balance->site]];
         struct function_row function = function_row(index, line->function, (struct cost){0});
         function_row_set_line(&function, index, line);
-        row.straggler = balance->straggler->number;
-        row.host = index->profile->cluster.hosts[balance->straggler->host].name;
         row.function = function.name;
         row.function_id = line->function;
         row.place = function.place;
         row.saved_ns = (uint64_t)balance->saved_ns;
     }
     table_add(section, &row);
+}
+
+static const char *name_role(const struct balance *balance, const struct tallied_rank *rank)
+{
+    if (balance_has_straggler(balance) && rank == balance->straggler)
+        return rank->is_cut ? "straggler, cut short" : "straggler";
+    if (rank == balance->master)
+        return rank->is_cut ? "master, cut short" : "master";
+    return rank->is_cut ? "cut short" : NULL;
 }
 
 static void list_ranks(const struct balance *balance, size_t limit, struct table *table)
@@ -139,13 +168,11 @@ static void list_ranks(const struct balance *balance, size_t limit, struct table
     table_rank(table, ranking, limit);
     array_each (ranked, ranking) {
         const struct tallied_rank *rank = &tally->ranks[ranked->key];
-        bool is_straggler = balance->verdict == BALANCE_UNEVEN && rank == balance->straggler;
+        bool is_straggler = balance_has_straggler(balance) && rank == balance->straggler;
         table_add(table,
                   &(struct rank_row){effort_cells_make(table, &rank->split, longest), rank->number,
                                      cluster->hosts[rank->host].name, rank->threads, is_straggler,
-                                     is_straggler              ? "straggler"
-                                     : rank == balance->master ? "master"
-                                                               : NULL});
+                                     rank->is_cut, name_role(balance, rank)});
     }
     AUTO_FREE char *message = describe(balance);
     AUTO_FREE char *legend = effort_cells_legend(tally);

@@ -4,8 +4,10 @@
 
 #include "advice/rule.h"
 #include "diff_fixture.h"
+#include "model/members.h"
 #include "query/rank_spread.h"
 #include "trace_fixture.h"
+#include "views/advice_rows.h"
 
 enum { FIRST_RANK_THREAD = 10 };
 
@@ -180,7 +182,8 @@ TEST(the_straggler_is_the_rank_that_computes_most)
     assert_contains(
         words, "Rank 2 on node1 is the straggler: it computes for 600 ms, 2.0x the mean "
                "of 4 ranks. 100% of its excess is in solve, with the most at app.c:31. The others "
-               "spend 67% of their CPU time in MPI. Even shares would save at most 300 "
+               "spend 67% of their CPU time in MPI, start-up and shutdown aside. Even shares would "
+               "save at most 300 "
                "ms of 600 ms.");
     CLEANUP(advice_free) struct advice *list = advice_make(&fixture.analysis);
     assert_int_equal(arrlenu(list), 1);
@@ -207,6 +210,89 @@ TEST(noise_and_masters_make_no_straggler)
     AUTO_FIXTURE struct fixture serial;
     INIT_JOB(&serial, "000", 900, 0, 0);
     assert_contains(verdict_of(&serial, "", "uneven"), "Rank 0 is the straggler");
+}
+
+static void cut_rank(struct fixture *fixture, uint32_t number, uint64_t end_ms)
+{
+    struct cluster *cluster = &fixture->profile.cluster;
+    if (!cluster->members) {
+        arrput(cluster->members, ((struct cluster_member){memory_copy_string("part")}));
+        array_each (rank, cluster->ranks)
+            rank->is_complete = true;
+    }
+    cluster->ranks[number].is_complete = false;
+    cluster->ranks[number].end_ns = end_ms * 1000000;
+}
+
+TEST(cut_and_missing_ranks_are_said_and_not_compared)
+{
+    AUTO_FIXTURE struct fixture cut;
+    INIT_JOB(&cut, "000", 400, 10, 400);
+    cut_rank(&cut, 1, 100);
+    assert_contains(verdict_of(&cut, "", "even"), "Rank 1 was cut short and is left out.");
+    assert_true(*(const bool *)table_cell(&cut.table, 1, "is_cut"));
+    assert_contains(verdict_of(&cut, "--rank=0-1", "unjudged"), "cannot be judged");
+    AUTO_FIXTURE struct fixture missing;
+    INIT_JOB(&missing, "00", 400, 400);
+    missing.profile.run.job_size = 3;
+    assert_contains(verdict_of(&missing, "", "even"), "1 rank of the job is missing.");
+    AUTO_DIFF struct diff_fixture diff = {0};
+    INIT_JOB(&diff.sides[diff.count++], "00", 400, 400);
+    INIT_JOB(&diff.sides[diff.count++], "000", 200, 10, 200);
+    cut_rank(&diff.sides[1], 1, 100);
+    diff_fixture_compare(&diff, "");
+    CLEANUP(table_deinit) struct table table = {0};
+    assert_error(diff_strong_scaling(&diff.request, &table), "1 rank was cut short");
+}
+
+TEST(a_killed_job_is_judged_over_the_time_that_all_ranks_have)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "solve 200 thread=10\nsolve 200 thread=11\nsolve 500 thread=10");
+    add_ranks(&fixture, "00");
+    cut_rank(&fixture, 0, 900);
+    cut_rank(&fixture, 1, 400);
+    assert_contains(verdict_of(&fixture, "", "even"), "compared only up to 400 ms");
+}
+
+TEST(a_rank_that_others_wait_for_is_named_for_its_io_or_sleep)
+{
+    static const char *const cases[][4] = {
+        {"libc.so.6!write", WAIT, "delayed", "Rank 1 is the straggler: it does I/O for 400 ms"},
+        {"[markers]![blocked]", WAIT, "delayed", "it sleeps or is blocked outside MPI for 400 ms"},
+        {"[markers]![blocked]", "[markers]![waiting for a CPU]", "even", "compute evenly"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO_FREE char *stacks = memory_format(
+            "solve 200 thread=10\nsolve 200 thread=11\nmain;%s 400 thread=11\n%s 400 thread=10",
+            cases[i][0], cases[i][1]);
+        AUTO_FIXTURE struct fixture fixture;
+        fixture_init(&fixture, stacks);
+        add_ranks(&fixture, "00");
+        assert_contains(verdict_of(&fixture, "", cases[i][2]), cases[i][3]);
+    }
+}
+
+TEST(starting_and_ending_mpi_is_not_waiting)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_init(&fixture, "solve 300 thread=10\nsolve 900 thread=11\n" WAIT " 100 thread=10\n"
+                           "main;libmpi.so.40!PMPI_Init 500 thread=10\n"
+                           "main;libmpi.so.40!PMPI_Finalize 50 thread=10");
+    add_ranks(&fixture, "00");
+    assert_contains(verdict_of(&fixture, "", "uneven"), "The others spend 25% of");
+}
+
+TEST(the_next_command_names_the_recording)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    INIT_JOB(&fixture, "0000", 100, 100, 500, 100);
+    assert_ok(fixture_query(&fixture, ""));
+    assert_ok(fixture_view(&fixture, "summary", (struct view_request){0}));
+    advice_rows_name_recording(&fixture.table, "my run");
+    assert_string_equal(
+        *(const char *const *)table_cell(&arrlast(fixture.table.sections), 0, "command"),
+        "dogfish report 'my run' --view rank-functions");
 }
 
 TEST(a_slow_host_is_told_from_a_ramp)
@@ -350,6 +436,11 @@ int main(void)
         cmocka_unit_test(a_wait_is_shared_out_among_the_steps_that_it_touches),
         cmocka_unit_test(the_straggler_is_the_rank_that_computes_most),
         cmocka_unit_test(noise_and_masters_make_no_straggler),
+        cmocka_unit_test(cut_and_missing_ranks_are_said_and_not_compared),
+        cmocka_unit_test(a_killed_job_is_judged_over_the_time_that_all_ranks_have),
+        cmocka_unit_test(a_rank_that_others_wait_for_is_named_for_its_io_or_sleep),
+        cmocka_unit_test(starting_and_ending_mpi_is_not_waiting),
+        cmocka_unit_test(the_next_command_names_the_recording),
         cmocka_unit_test(a_slow_host_is_told_from_a_ramp),
         cmocka_unit_test(shared_cpus_bound_the_gain),
         cmocka_unit_test(on_a_busy_machine_the_excess_takes_longer_than_its_cpu_time),

@@ -115,6 +115,9 @@ static char *describe(const struct diff_request *request, const struct scaling *
         &text,
         " Times of code are the %s of the mean %s, and 'noise' is only that of sampling them.",
         first->filter.is_timed ? "time" : "CPU time", worker);
+    if (scaling->missing_ranks)
+        buffer_format(&text, " The runs lack %s, so the means are of the rest.",
+                      quantity_of(scaling->missing_ranks, "rank").text);
     array_each (run, scaling->runs) {
         if (!run->is_crowded)
             continue;
