@@ -6,7 +6,10 @@
 
 FRAME void leaf(void)
 {
-    SPIN_US(50000);
+    // Every system call of such a program is a stop, so it seldom reads the clock.
+    for (CPU_TIME_US(150000))
+        for (int round = 0; round < 200; round++)
+            BURN();
 }
 
 FRAME void *linger(void *unused)
