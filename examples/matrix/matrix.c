@@ -1,5 +1,5 @@
 // Finds a matrix's largest eigenvalue by multiplying a vector with it again and again. C stores a
-// matrix row by row. docs/example-matrix.md is the guide, and matrix.f90 the same in Fortran.
+// matrix row by row. docs/examples.md is the guide, and matrix.f90 the same in Fortran.
 //   build/examples/matrix-c rows|columns [STEPS]
 #include <err.h>
 #include <stdio.h>

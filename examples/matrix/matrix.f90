@@ -1,5 +1,5 @@
 ! Finds a matrix's largest eigenvalue by multiplying a vector with it again and again. Fortran stores
-! a matrix column by column. docs/example-matrix.md is the guide, and matrix.c the same in C.
+! a matrix column by column. docs/examples.md is the guide, and matrix.c the same in C.
 !   build/examples/matrix-fortran rows|columns [STEPS]
 module products
     use iso_fortran_env, only: real64

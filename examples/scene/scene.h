@@ -1,5 +1,5 @@
 // A scene graph that is updated and drawn in each frame. Each numbered file is one way
-// to store it, and both draw the same. docs/example-scene.md is the guide.
+// to store it, and both draw the same. docs/examples.md is the guide.
 #pragma once
 
 #include <cstddef>

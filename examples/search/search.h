@@ -1,5 +1,5 @@
 // A search for known pulses in a noisy radio signal, made faster in seven stages. Each numbered
-// file is one version of search(), and all find the same. docs/example-search.md is the guide.
+// file is one version of search(), and all find the same. docs/examples.md is the guide.
 #pragma once
 
 #include <stddef.h>

@@ -1,5 +1,5 @@
 // Formulas over counted events, such as `cpi = cycles / instructions`: numbers, names, + - * / and
-// parentheses, and min(a, b), max(a, b) and abs(a). docs/spreadsheet.md has the grammar. This knows
+// parentheses, and min(a, b), max(a, b) and abs(a). docs/counters.md has the grammar. This knows
 // nothing of what a name means; model/formula_set.h binds them. Any thread may call.
 #pragma once
 
