@@ -148,7 +148,7 @@ static void collect(struct launch *launch, int flags)
         waitid(P_PID, (id_t)launch->pid, &info, WEXITED | WNOWAIT | flags) != 0 || !info.si_pid)
         return;
     launch->ended_ns = clock_now_ns();
-    launch->schedule = procfs_schedule_times((uint32_t)launch->pid, (uint32_t)launch->pid);
+    launch->schedule = procfs_thread_times((uint32_t)launch->pid, (uint32_t)launch->pid);
     launch->has_ended = wait4(launch->pid, &launch->wait_status, 0, &launch->usage) > 0;
 }
 

@@ -24,7 +24,7 @@ struct launch {
     uint64_t started_ns;
     uint64_t ended_ns;
     struct rusage usage;
-    struct schedule_times schedule; // of its main thread, at its end
+    struct thread_times schedule; // of its main thread, at its end
 };
 
 // What a command inherits, as far as recording changes it.

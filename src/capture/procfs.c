@@ -1,7 +1,6 @@
 #include "capture/procfs.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -15,6 +14,12 @@ bool procfs_is_ours(void)
 {
     char pid[16] = "";
     return readlink("/proc/self", pid, sizeof pid - 1) > 0 && strtol(pid, NULL, 10) == getpid();
+}
+
+int procfs_open(uint32_t tid, const char *file, int flags)
+{
+    AUTO_FREE char *path = memory_format("/proc/%u/%s", tid, file);
+    return open(path, flags | O_CLOEXEC);
 }
 
 uint32_t *procfs_threads(uint32_t pid)
@@ -33,8 +38,7 @@ char *procfs_name(uint32_t tid)
 struct buffer procfs_words(uint32_t pid, const char *file)
 {
     enum { BLOCK_BYTES = 16 << 10 };
-    AUTO_FREE char *path = memory_format("/proc/%u/%s", pid, file);
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int descriptor = procfs_open(pid, file, O_RDONLY);
     struct buffer words = {0};
     char block[BLOCK_BYTES];
     for (ssize_t count; (count = file_read_fully(descriptor, block, sizeof block)) > 0;)
@@ -90,8 +94,7 @@ static bool parse_mapping(char *line, struct event *event)
 
 bool procfs_has_loader(uint32_t pid)
 {
-    AUTO_FREE char *path = memory_format("/proc/%u/auxv", pid);
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int descriptor = procfs_open(pid, "auxv", O_RDONLY);
     for (Elf64_auxv_t entry; file_read_fully(descriptor, &entry, sizeof entry) == sizeof entry;)
         if (entry.a_type == AT_BASE)
             return entry.a_un.a_val;
@@ -168,29 +171,22 @@ bool procfs_cpu_times(uint32_t pid, bool with_children, struct cpu_times *times)
     return true;
 }
 
-struct schedule_times procfs_schedule_times(uint32_t pid, uint32_t tid)
+struct thread_times procfs_thread_times(uint32_t pid, uint32_t tid)
 {
     AUTO_FREE char *text = file_read_text("/proc/%u/task/%u/schedstat", pid, tid);
-    struct schedule_times times = {0};
-    if (text) {
-        char *rest;
-        times.cpu_ns = strtoull(text, &rest, 10);
-        times.queued_ns = strtoull(rest, NULL, 10);
-    }
-    return times;
+    return thread_times_parse(text ? text : "");
 }
 
 uint64_t procfs_thread_cpu_ns(uint32_t pid, uint32_t tid)
 {
-    return procfs_schedule_times(pid, tid).cpu_ns;
+    return procfs_thread_times(pid, tid).cpu_ns;
 }
 
 // Not process_vm_readv: on memory under userfaultfd, that would wake the process's handler and
 // wait.
 void procfs_map_pages(uint32_t tid, uint64_t address, size_t size)
 {
-    AUTO_FREE char *path = memory_format("/proc/%u/mem", tid);
-    AUTO_CLOSE int memory = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int memory = procfs_open(tid, "mem", O_RDONLY);
     if (memory < 0 || lseek(memory, (off_t)address, SEEK_SET) < 0)
         return;
     AUTO_FREE char *discarded = ALLOCATE(char, size);
@@ -235,8 +231,7 @@ struct registers blocked_place_registers(const struct blocked_place *place)
 
 void procfs_read_memory(uint32_t tid, uint64_t address, size_t size, struct buffer *memory)
 {
-    AUTO_FREE char *path = memory_format("/proc/%u/mem", tid);
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int descriptor = procfs_open(tid, "mem", O_RDONLY);
     ssize_t count = pread(descriptor, buffer_reserve(memory, size), size, (off_t)address);
     memory->size += (size_t)MAXIMUM(count, 0);
 }

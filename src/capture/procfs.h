@@ -2,23 +2,21 @@
 // nothing instead.
 #pragma once
 
+#include <fcntl.h>
 #include <sys/types.h>
 
 #include "capture/event.h"
+#include "capture/thread_times.h"
 
 struct cpu_times {
     uint64_t user_ns;
     uint64_t kernel_ns;
 };
 
-// Since a thread began.
-struct schedule_times {
-    uint64_t cpu_ns;
-    uint64_t queued_ns; // ready to run, while every CPU that it may use was taken
-};
-
 // Whether its pids are those of our PID namespace.
 bool procfs_is_ours(void);
+// Opens one of its files, such as "mem". -1 with errno set.
+int procfs_open(uint32_t tid, const char *file, int flags);
 // An array.
 uint32_t *procfs_threads(uint32_t pid);
 // For free(); NULL if the thread is gone.
@@ -51,7 +49,7 @@ bool procfs_cpu_times(uint32_t pid, bool with_children, struct cpu_times *times)
 // Exact, or 0.
 uint64_t procfs_thread_cpu_ns(uint32_t pid, uint32_t tid);
 // Exact, or zeros.
-struct schedule_times procfs_schedule_times(uint32_t pid, uint32_t tid);
+struct thread_times procfs_thread_times(uint32_t pid, uint32_t tid);
 // Reads memory and discards it. Pages that were never touched then share the kernel's page of
 // zeros, which costs no memory and which the process cannot tell from before.
 void procfs_map_pages(uint32_t tid, uint64_t address, size_t size);

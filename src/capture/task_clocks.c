@@ -16,7 +16,7 @@ static void set_measured(struct tasks *tasks, struct task *task, uint64_t cpu_ns
     store_touch_thread(tasks->writer, row);
 }
 
-void tasks_add_schedule(struct tasks *tasks, uint32_t tid, struct schedule_times now)
+void tasks_add_schedule(struct tasks *tasks, uint32_t tid, struct thread_times now)
 {
     struct task *task = map_get_pointer(&tasks->by_tid, tid);
     if (!task || now.cpu_ns < task->schedule.cpu_ns || now.queued_ns < task->schedule.queued_ns)
@@ -36,7 +36,7 @@ void tasks_poll_queue(struct tasks *tasks, struct task *task)
     if (now_ns - task->schedule_read_ns < QUEUE_POLL_NS)
         return;
     task->schedule_read_ns = now_ns;
-    tasks_add_schedule(tasks, task->tid, procfs_schedule_times(task->program->pid, task->tid));
+    tasks_add_schedule(tasks, task->tid, procfs_thread_times(task->program->pid, task->tid));
 }
 
 void tasks_start_clocks(struct tasks *tasks)
@@ -45,7 +45,7 @@ void tasks_start_clocks(struct tasks *tasks)
     tasks->queued.floor_ns = clock_now_ns();
     size_t cursor = 0;
     for (struct task *task; (task = map_next_pointer(&tasks->by_tid, &cursor));) {
-        task->schedule = procfs_schedule_times(task->program->pid, task->tid);
+        task->schedule = procfs_thread_times(task->program->pid, task->tid);
         task->baseline_ns = task->schedule.cpu_ns;
     }
 }
@@ -57,7 +57,7 @@ void tasks_stop_clocks(struct tasks *tasks)
     for (struct task *task; (task = map_next_pointer(&tasks->by_tid, &cursor));) {
         if (task->exited_ns)
             continue;
-        struct schedule_times now = procfs_schedule_times(task->program->pid, task->tid);
+        struct thread_times now = procfs_thread_times(task->program->pid, task->tid);
         tasks_add_schedule(tasks, task->tid, now);
         if (now.cpu_ns > task->baseline_ns)
             set_measured(tasks, task, task->measured_ns + now.cpu_ns - task->baseline_ns);

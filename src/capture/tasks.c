@@ -185,7 +185,7 @@ static struct task *read_task(struct tasks *tasks, struct program *program, uint
     uint64_t measured_ns = has_execed ? task->measured_ns : 0;
     task = add_task(tasks, program, tid, name ? name : program->name);
     task->before_exec_ns = task->measured_ns = measured_ns;
-    task->schedule = procfs_schedule_times(program->pid, tid);
+    task->schedule = procfs_thread_times(program->pid, tid);
     task->baseline_ns = task->schedule.cpu_ns;
     return task;
 }

@@ -42,7 +42,7 @@ struct task {
     uint32_t part_count;
     bool has_final_time;
 
-    struct schedule_times schedule; // as last read
+    struct thread_times schedule; // as last read
     uint64_t schedule_read_ns;
 };
 
@@ -101,4 +101,4 @@ void tasks_assign_remainder(struct tasks *tasks, uint64_t total_cpu_ns);
 // read now and then as the thread's samples come, and when the clocks are stopped.
 void tasks_poll_queue(struct tasks *tasks, struct task *task);
 // Counts what a thread has added since it was last read.
-void tasks_add_schedule(struct tasks *tasks, uint32_t tid, struct schedule_times now);
+void tasks_add_schedule(struct tasks *tasks, uint32_t tid, struct thread_times now);

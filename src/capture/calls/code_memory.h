@@ -2,17 +2,15 @@
 // after an exec or an exit, it reads and writes nothing.
 #pragma once
 
-#include <fcntl.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "base/reader.h"
+#include "capture/procfs.h"
 
 // -1 with errno set, where the process may not be traced.
 static inline int code_memory_open(uint32_t tid)
 {
-    AUTO_FREE char *path = memory_format("/proc/%u/mem", tid);
-    return open(path, O_RDWR | O_CLOEXEC);
+    return procfs_open(tid, "mem", O_RDWR);
 }
 
 static inline bool code_memory_read(int memory, uint64_t address, size_t size, void *bytes)

@@ -74,7 +74,7 @@ static uint64_t read_queued_ns(const struct census *census)
         return census->launch->schedule.queued_ns;
     uint64_t sum_ns = 0;
     array_each (pid, census->target->pids)
-        sum_ns += procfs_schedule_times(*pid, *pid).queued_ns;
+        sum_ns += procfs_thread_times(*pid, *pid).queued_ns;
     return sum_ns;
 }
 

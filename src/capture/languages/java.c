@@ -9,6 +9,7 @@
 #include "capture/languages/java/visit.h"
 #include "capture/languages/language.h"
 #include "capture/launch.h"
+#include "capture/procfs.h"
 #include "unwind/architecture.h"
 
 // Java knows them from version 9 on. With the last two, it needs no signal to take the
@@ -75,8 +76,7 @@ static bool find_rule(struct generated_rules *rules, uint64_t pc, bool is_return
 static void begin(struct language_process *process)
 {
     struct java *java = process->state = ALLOCATE(struct java, 1);
-    AUTO_FREE char *memory = memory_format("/proc/%u/mem", process->home.pid);
-    *java = (struct java){{find_rule}, .memory = open(memory, O_RDONLY | O_CLOEXEC)};
+    *java = (struct java){{find_rule}, .memory = procfs_open(process->home.pid, "mem", O_RDONLY)};
     process->program.space->generated = &java->rules;
     jvm_init(&java->jvm, &process->home, process->module);
     bool has_options =

@@ -44,7 +44,7 @@ void call_time_arrive(struct call_time *time, struct ptracer *tracer, struct tra
     }
     thread->is_probed = false;
     lookout_read_times(tracer, thread);
-    time->cpu_ns = thread->seen.cpu_ns;
+    time->cpu_ns = thread->seen.times.cpu_ns;
     uint64_t used_ns = time->cpu_ns - MINIMUM(time->cpu_ns, before_ns);
     learn_cost(stop_cost_ns, used_ns);
     bool is_all_ours = used_ns <= *stop_cost_ns * (was_in_call ? 1 : COST_SPREAD);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "capture/procfs.h"
 #include "capture/ptrace/registers.h"
 #include "capture/ptrace/state.h"
 
@@ -28,10 +29,8 @@ void ptracer_widen_copies(struct ptracer *tracer)
 size_t ptracer_read(const struct traced_thread *thread, uint64_t address, size_t size, void *data)
 {
     struct traced_process *process = thread->process;
-    if (process->memory < 0) {
-        AUTO_FREE char *path = memory_format("/proc/%u/mem", thread->tid);
-        process->memory = open(path, O_RDONLY | O_CLOEXEC);
-    }
+    if (process->memory < 0)
+        process->memory = procfs_open(thread->tid, "mem", O_RDONLY);
     ssize_t count = pread(process->memory, data, size, (off_t)address);
     return (size_t)MAXIMUM(count, 0);
 }

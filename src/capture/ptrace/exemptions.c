@@ -76,8 +76,7 @@ void exemptions_report(struct exemptions *exemptions, struct run *run)
 
 static size_t read_start(uint32_t pid, const char *file, void *data, size_t size)
 {
-    AUTO_FREE char *path = memory_format("/proc/%u/%s", pid, file);
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int descriptor = procfs_open(pid, file, O_RDONLY);
     ssize_t count = file_read_fully(descriptor, data, size);
     return count > 0 ? (size_t)count : 0;
 }

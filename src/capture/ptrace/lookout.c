@@ -77,29 +77,27 @@ static bool read_file(const struct traced_thread *thread, const char *name, int 
     }
     ssize_t count = pread(*descriptor, text, size - 1, 0);
     text[MAXIMUM(count, 0)] = '\0';
-    if (!thread->hot_place || !thread->seen.turns)
+    if (!thread->hot_place || !thread->seen.times.turns)
         file_close(descriptor);
     return count > 0;
 }
 
 bool lookout_read_times(struct ptracer *tracer, struct traced_thread *thread)
 {
-    char text[80], *next;
+    char text[80];
     if (!read_file(thread, "schedstat", &thread->schedstat, text, sizeof text))
         return false;
-    struct thread_sight *seen = &thread->seen, before = *seen;
-    seen->cpu_ns = strtoull(text, &next, 10);
-    seen->queued_ns = strtoull(next, &next, 10);
-    seen->turns = strtoull(next, NULL, 10);
+    struct thread_times before = thread->seen.times, now = thread_times_parse(text);
+    thread->seen.times = now;
     // In an exec, the leader's files come to show another thread.
-    uint64_t used_ns = seen->cpu_ns - MINIMUM(seen->cpu_ns, before.cpu_ns);
+    uint64_t used_ns = now.cpu_ns - MINIMUM(now.cpu_ns, before.cpu_ns);
     thread->process->unseen_ns -= (int64_t)used_ns;
     if (tracer->is_sampling) {
         thread->used_ns += used_ns;
         pace_charge(&tracer->sampler.pace, &thread->credit, used_ns);
         tracer->cpu_ns += used_ns;
     }
-    return used_ns || seen->turns != before.turns;
+    return used_ns || now.turns != before.turns;
 }
 
 static void see_name(struct ptracer *tracer, struct traced_thread *thread, const char *name)
@@ -192,10 +190,10 @@ static void name_suspects(struct ptracer *tracer)
 // Its birth alone does not make a thread worth watching.
 static void question(struct ptracer *tracer, struct traced_thread *thread)
 {
-    bool is_new = !thread->seen.turns;
+    bool is_new = !thread->seen.times.turns;
     if (!lookout_read_times(tracer, thread))
         return;
-    if (!is_new || thread->seen.cpu_ns >= NOTABLE_UNSEEN_NS) {
+    if (!is_new || thread->seen.times.cpu_ns >= NOTABLE_UNSEEN_NS) {
         lookout_warm(tracer, thread);
         lookout_read_state(tracer, thread);
     }

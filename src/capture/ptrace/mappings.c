@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "capture/procfs.h"
 #include "capture/ptrace/state.h"
 
 // mprotect makes code without a fault, and a cold thread's faults are not seen.
@@ -47,10 +48,8 @@ static bool is_all_known(struct ptracer *tracer, const struct traced_thread *thr
     struct traced_process *process = thread->process;
     if (tracer->lacks_map_query || !process->code)
         return false;
-    if (process->maps < 0) {
-        AUTO_FREE char *path = memory_format("/proc/%u/maps", thread->tid);
-        process->maps = open(path, O_RDONLY | O_CLOEXEC);
-    }
+    if (process->maps < 0)
+        process->maps = procfs_open(thread->tid, "maps", O_RDONLY);
     for (uint64_t address = 0;;) {
         struct map_query query = {sizeof query, QUERY_EXECUTABLE | QUERY_THIS_OR_NEXT, address};
         if (ioctl(process->maps, MAP_QUERY, &query) != 0) {

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "capture/procfs.h"
 
 enum {
     IDLE_TO_PAUSE = 32,
@@ -12,17 +12,10 @@ enum {
 
 struct thread_times pulse_read(const struct traced_thread *thread)
 {
-    char line[80] = "", *next = line;
-    AUTO_FREE char *text = NULL;
-    if (pread(thread->schedstat, line, sizeof line - 1, 0) <= 0) {
-        text = file_read_text("/proc/%u/task/%u/schedstat", thread->process->pid, thread->tid);
-        next = text ? text : line;
-    }
-    struct thread_times times;
-    times.cpu_ns = strtoull(next, &next, 10);
-    times.queued_ns = strtoull(next, &next, 10);
-    times.turns = strtoull(next, NULL, 10);
-    return times;
+    char text[80] = "";
+    return pread(thread->schedstat, text, sizeof text - 1, 0) > 0
+               ? thread_times_parse(text)
+               : procfs_thread_times(thread->process->pid, thread->tid);
 }
 
 bool pulse_check(struct pulse *pulse, const struct traced_thread *thread, uint64_t now_ns,
@@ -31,10 +24,7 @@ bool pulse_check(struct pulse *pulse, const struct traced_thread *thread, uint64
     uint64_t pause_ns = MINIMUM((now_ns - pulse->changed_ns) / IDLE_TO_PAUSE, longest_pause_ns);
     if (!thread->hot_place && now_ns - pulse->checked_ns < pause_ns)
         return false;
-    const struct thread_sight *seen = &thread->seen;
-    struct thread_times times =
-        thread->hot_place ? (struct thread_times){seen->cpu_ns, seen->queued_ns, seen->turns}
-                          : pulse_read(thread);
+    struct thread_times times = thread->hot_place ? thread->seen.times : pulse_read(thread);
     pulse->checked_ns = now_ns;
     if (times.turns != pulse->times.turns || times.cpu_ns != pulse->times.cpu_ns) {
         pulse->has_changed = pulse->changed_ns;

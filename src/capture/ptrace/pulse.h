@@ -4,13 +4,6 @@
 
 #include "capture/ptrace/threads.h"
 
-// Exact while the thread is off its CPU.
-struct thread_times {
-    uint64_t cpu_ns;
-    uint64_t queued_ns;
-    uint64_t turns;
-};
-
 struct pulse {
     struct thread_times times;
     uint64_t changed_ns; // when they were first seen as they are

@@ -111,21 +111,22 @@ void sampler_tick(struct ptracer *tracer)
 // Whether it ran when the tick came. The tracer itself may have taken its CPU, and then its wait
 // began no earlier. That tells nothing of a call that waits: a thread that has just been woken can
 // look the same.
-static bool was_running(const struct traced_thread *thread, const struct thread_sight *before,
+static bool was_running(const struct traced_thread *thread, const struct thread_times *before,
                         const struct thread_registers *registers, uint64_t now_ns)
 {
-    if (thread->seen.turns == before->turns)
+    if (thread->seen.times.turns == before->turns)
         return true;
     return thread->rival_ns && !registers->is_in_wait &&
-           thread->seen.queued_ns - before->queued_ns <= now_ns - thread->rival_ns + SWITCH_NS;
+           thread->seen.times.queued_ns - before->queued_ns <=
+               now_ns - thread->rival_ns + SWITCH_NS;
 }
 
 // A thread stops only as it leaves the kernel, so the ticks that it ran through until then belong
 // to this stop.
 static double count_ticks_on_the_way(const struct pace *pace, const struct traced_thread *thread,
-                                     const struct thread_sight *before, uint64_t now_ns)
+                                     const struct thread_times *before, uint64_t now_ns)
 {
-    uint64_t used_ns = thread->seen.cpu_ns - before->cpu_ns;
+    uint64_t used_ns = thread->seen.times.cpu_ns - before->cpu_ns;
     double running = (double)used_ns / (double)(now_ns - thread->interrupted_ns + 1);
     return used_ns > LONG_WAY_NS
                ? (double)(pace->tick_count - thread->probe_tick) * MINIMUM(running, 1.0)
@@ -179,11 +180,11 @@ static uint64_t measure_stall(const struct traced_thread *thread, bool is_hit, u
 {
     const struct stop_mark *mark = &thread->mark;
     const struct thread_sight *seen = &thread->seen;
-    uint64_t busy_ns = seen->cpu_ns - mark->seen.cpu_ns + mark->copy_ns;
+    uint64_t busy_ns = seen->times.cpu_ns - mark->seen.times.cpu_ns + mark->copy_ns;
     uint64_t lost_ns = now_ns - mark->time_ns - MINIMUM(busy_ns, now_ns - mark->time_ns);
-    bool is_undisturbed = is_hit &&
-                          seen->turns - mark->seen.turns <= (thread->rival_ns ? 2U : 1U) &&
-                          seen->queued_ns - mark->seen.queued_ns < LONGEST_QUEUE_NS;
+    bool is_undisturbed =
+        is_hit && seen->times.turns - mark->seen.times.turns <= (thread->rival_ns ? 2U : 1U) &&
+        seen->times.queued_ns - mark->seen.times.queued_ns < LONGEST_QUEUE_NS;
     return (is_undisturbed ? MINIMUM(lost_ns, (uint64_t)LONGEST_STALL_NS) : mark->stall_ns) +
            (seen->cpu != mark->seen.cpu ? MIGRATION_NS : 0);
 }
@@ -201,7 +202,7 @@ void sampler_see_stop(struct ptracer *tracer, struct traced_thread *thread, cons
     if (!is_probed || stop->kind == STOP_GROUP)
         return;
     uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    struct thread_sight before = thread->seen;
+    struct thread_times before = thread->seen.times;
     struct thread_registers registers;
     // The request waits until it is off its CPU, so the times that follow are exact.
     if (!registers_read(thread->tid, &registers))

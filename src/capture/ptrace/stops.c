@@ -225,7 +225,7 @@ static void attend_busy(struct ptracer *tracer)
 {
     for (size_t i = 0; i < FEW_THREADS && i < arrlenu(tracer->sampler.hot); i++) {
         const struct traced_thread *thread = tracer->sampler.hot[i];
-        if (thread->seen.turns && !thread->idle_looks)
+        if (thread->seen.times.turns && !thread->idle_looks)
             ptracer_attend(tracer, thread->tid);
     }
 }

@@ -4,6 +4,7 @@
 #include "capture/event.h"
 #include "capture/ptrace/exemptions.h"
 #include "capture/ptrace/pace.h"
+#include "capture/thread_times.h"
 
 struct ptracer;
 
@@ -37,11 +38,9 @@ struct traced_process {
     bool is_searched;
 };
 
-// From a thread's files in /proc. The CPU time of one that is running may lag by a kernel's tick.
+// From a thread's files in /proc.
 struct thread_sight {
-    uint64_t cpu_ns;
-    uint64_t queued_ns; // in waits for a CPU that have ended
-    uint64_t turns;     // how often it has been given a CPU
+    struct thread_times times;
     uint64_t faults;
     uint32_t cpu;
     char state; // as `ps` shows it

@@ -30,8 +30,7 @@ static void append_variable(struct buffer *out, uint32_t pid, const char *name)
 
 static void append_arguments(struct buffer *out, uint32_t pid)
 {
-    AUTO_FREE char *path = memory_format("/proc/%u/cmdline", pid);
-    AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int descriptor = procfs_open(pid, "cmdline", O_RDONLY);
     AUTO_BUFFER struct buffer words = {0};
     append_file(&words, descriptor);
     const char *text = buffer_text(&words);
