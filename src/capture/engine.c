@@ -77,20 +77,35 @@ static struct error *open_type(const struct engine_type *type, const struct engi
     return NULL;
 }
 
-// Where perf events work, their refusal of one target is for the user to hear, and no reason to
-// take a slower engine.
-static struct error *open_best(const struct engine_request *request, struct run *run,
-                               struct engine **engine)
+// Of the engines that need perf events, or of those that do not.
+static struct error *open_first(bool needs_no_perf_events, const struct engine_request *request,
+                                struct run *run, struct engine **engine)
 {
     struct error *error = error_new("this build has no other");
-    for (size_t i = 0; i < engine_type_count; i++) {
-        if (engine_types[i]->needs_no_perf_events != (bool)run->lacks_perf_events)
+    for (size_t i = 0; error && i < engine_type_count; i++) {
+        if (engine_types[i]->needs_no_perf_events != needs_no_perf_events)
             continue;
         error_free(error);
-        if (!(error = open_type(engine_types[i], request, run, engine)))
-            break;
+        error = open_type(engine_types[i], request, run, engine);
     }
     return error;
+}
+
+// Where perf events work, their refusal of one target is for the user to hear, and no reason to
+// take a slower engine. Only a job is too dear to lose for want of locked memory.
+static struct error *open_best(const struct engine_request *request, bool needs_perf_events,
+                               struct run *run, struct engine **engine)
+{
+    if (!run->lacks_perf_events) {
+        struct error *refusal = open_first(false, request, run, engine);
+        if (!refusal)
+            fill_in_open(request, run, engine);
+        if (!refusal || needs_perf_events || !request->local_ranks || !rings_lacked_memory(refusal))
+            return refusal;
+        error_free(refusal);
+        run->unwatched_cpus = run->cpu_count;
+    }
+    return open_first(true, request, run, engine);
 }
 
 // Takes over both.
@@ -121,19 +136,10 @@ struct error *engine_open(const struct engine_type *type, const struct engine_re
                               memory_format("cannot %s: %s", need, refusal->cause));
     if (refusal && (need || (type && !type->needs_no_perf_events)))
         return refusal;
-    struct error *error =
-        type ? open_type(type, request, run, engine) : open_best(request, run, engine);
-    // A job is too dear to lose for want of locked memory.
-    if (error && !type && !need && request->local_ranks && rings_lacked_memory(error)) {
-        error_free(error);
-        error_free(refusal);
-        run->unwatched_cpus = run->cpu_count;
-        return open_type(&ptrace_engine_type, request, run, engine);
-    }
+    struct error *error = type ? open_type(type, request, run, engine)
+                               : open_best(request, need != NULL, run, engine);
     if (error && refusal && !type)
         return join_refusals(refusal, error);
-    if (!error && !refusal && !type)
-        fill_in_open(request, run, engine);
     error_free(refusal);
     return error;
 }
