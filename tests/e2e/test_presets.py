@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import unittest
 from pathlib import Path
 
@@ -77,6 +78,13 @@ class Files(harness.TestCase):
             self.assertEqual(self.dogfish("presets", path).stdout, path.read_text())
         info = self.info("--preset", KEPT / "version-1-malloc.ini")
         self.assertEqual((info["engine"], info["stack_depth"]), ("preload", 32))
+
+    def test_the_kept_presets_use_every_key(self):
+        """No one file can: some keys rule each other out."""
+        kept = "".join(path.read_text() for path in KEPT.glob("*.ini"))
+        keys = re.findall(r"^  ([a-z-]+) =", self.dogfish("presets", "--keys").stdout, re.MULTILINE)
+        self.assertIn("frequency", keys)
+        self.assertEqual([key for key in keys if not re.search(f"^{key} =", kept, re.MULTILINE)], [])
 
 
 class Depth(harness.Brief, harness.EveryEngine):
