@@ -44,6 +44,7 @@ foreach(name IN ITEMS bpf deflate dw elf iberty inih lzma xxhash z zstd Zydis)
 endforeach()
 
 target_sources(dogfish-recorder PRIVATE cli/lean/static_libc.c)
-target_link_options(dogfish-recorder PRIVATE -static LINKER:--gc-sections,--wrap=dlopen,--wrap=getpwuid_r,--wrap=getpwnam)
+target_link_options(dogfish-recorder PRIVATE -static
+                    LINKER:--gc-sections,--wrap=dlopen,--wrap=getpwuid_r,--wrap=getpwnam,--wrap=getgrouplist)
 target_link_libraries(dogfish-recorder PRIVATE -Wl,--start-group ${archives} -Wl,--end-group m Threads::Threads)
 set_target_properties(dogfish-recorder PROPERTIES LINK_DEPENDS "${archives}")

@@ -27,18 +27,21 @@ void file_close_all(int **descriptors)
     arrfree(*descriptors);
 }
 
+// What has the name may change between a look and an open, but not what a descriptor holds.
 int file_open_regular(const char *path, struct stat *status)
 {
-    if (stat(path, status) != 0)
+    AUTO_CLOSE int place = open(path, O_PATH | O_CLOEXEC);
+    if (place < 0 || fstat(place, status) != 0)
         return -1;
-    if (S_ISREG(status->st_mode)) {
-        int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-        if (descriptor < 0 || (fstat(descriptor, status) == 0 && S_ISREG(status->st_mode)))
-            return descriptor;
-        close(descriptor);
+    if (!S_ISREG(status->st_mode)) {
+        errno = EINVAL;
+        return -1;
     }
-    errno = EINVAL;
-    return -1;
+    int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", place);
+    int descriptor = open(link, flags);
+    bool lacks_procfs = descriptor < 0 && errno == ENOENT;
+    return lacks_procfs ? open(path, flags) : descriptor;
 }
 
 ssize_t file_read_fully(int descriptor, void *data, size_t size)

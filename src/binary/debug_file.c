@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/trust.h"
 
 enum { EMBEDDED_MAX_BYTES = 256 << 20, LZMA_STEP_BYTES = 1 << 16 };
 
@@ -29,13 +30,21 @@ static bool is_the_binary(const struct wanted *wanted, const struct image *image
            image->status.st_ino == wanted->binary->status.st_ino;
 }
 
+// Anyone can copy a build id, and put the result beside a binary in a shared folder.
+static bool is_planted(const struct wanted *wanted, const struct image *image)
+{
+    return !trust_believes(&image->status, wanted->binary ? wanted->binary->status.st_uid : 0) &&
+           trust_is_intruder(image->path);
+}
+
 // Returns true once there is no need to look further. A file with symbols alone must not hide one
 // with debug info.
 static bool offer(const struct wanted *wanted, struct image *image, struct image **best)
 {
     bool has_info = image && image_section(image, ".debug_info");
     bool is_better = has_info || (image && !*best && image_section(image, ".symtab"));
-    if (!is_better || is_the_binary(wanted, image) || !is_same_build(wanted, image)) {
+    if (!is_better || is_the_binary(wanted, image) || !is_same_build(wanted, image) ||
+        is_planted(wanted, image)) {
         image_destroy(image);
         return false;
     }

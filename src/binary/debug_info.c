@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <gelf.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/openmp_name.h"
@@ -152,7 +153,8 @@ static void hide_shared_link(struct debug_info *info)
         data->d_size = 0;
 }
 
-// Where this finds nothing in our own root, libdw looks for the file itself.
+// Where this finds nothing in our own root, libdw looks for the file itself, with no care for
+// whose it is.
 static void open_shared(struct debug_info *info, const struct image *image)
 {
     info->shared_image = debug_file_find_shared(image);
@@ -160,7 +162,7 @@ static void open_shared(struct debug_info *info, const struct image *image)
         info->shared = begin(info->shared_image);
     if (info->shared)
         dwarf_setalt(info->dwarf, info->shared->dwarf);
-    else if (root_set_is_foreign(image->roots))
+    else if (root_set_is_foreign(image->roots) || geteuid() == 0)
         hide_shared_link(info);
 }
 

@@ -1,9 +1,11 @@
 #include "binary/debug_split.h"
 
 #include <dwarf.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/trust.h"
 #include "binary/debug_file.h"
 
 // libdw opens the file now, and takes it only if it has the unit's id.
@@ -21,6 +23,16 @@ static const char *text_of(Dwarf_Die *unit, unsigned name)
     return dwarf_formstring(dwarf_attr(unit, name, &attribute));
 }
 
+static int open_for(const struct image *image, const struct root_set *roots, const char *path)
+{
+    struct stat status;
+    int descriptor = trust_open_named_by(image->status.st_uid, roots, path, &status);
+    if (descriptor >= 0 && !trust_believes(&status, image->status.st_uid) &&
+        trust_is_intruder(path))
+        file_close(&descriptor);
+    return descriptor;
+}
+
 // Our own root comes last, for a program that was built here and copied in.
 static int open_part(const struct image *image, const char *folder, const char *name)
 {
@@ -30,16 +42,16 @@ static int open_part(const struct image *image, const char *folder, const char *
     int home_size = (int)(file_base_name(image->path) - image->path);
     CLEANUP(array_free_strings) char **paths = NULL;
     arrput(paths, memory_copy_string(built));
+    arrput(paths, memory_format("%.*s%s", home_size, image->path, name));
     arrput(paths, memory_format("%.*s%s", home_size, image->path, file));
     arrput(paths, memory_format(DEBUG_SYSTEM_FOLDER "/%s", built));
     arrput(paths, memory_format(DEBUG_SYSTEM_FOLDER "/%s", file));
-    struct stat status;
     array_each (path, paths) {
-        int descriptor = root_set_open_regular(image->roots, *path, &status);
+        int descriptor = open_for(image, image->roots, *path);
         if (descriptor >= 0)
             return descriptor;
     }
-    return file_open_regular(built, &status);
+    return open_for(image, NULL, built);
 }
 
 static Elf_Data *find_strings(const struct image *image, Elf *elf, const char *text)
@@ -75,7 +87,8 @@ Dwarf_Die debug_split_body(const struct image *image, Elf *elf, Dwarf_Die unit)
     if (dwarf_cu_info(unit.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) != 0 ||
         type != DW_UT_skeleton)
         return unit;
-    if (!root_set_is_foreign(image->roots))
+    // libdw would open whatever has the name, a pipe or a device too.
+    if (!root_set_is_foreign(image->roots) && geteuid() != 0)
         return ask_libdw(unit);
     const char *name = text_of(&unit, DW_AT_dwo_name);
     name = name ? name : text_of(&unit, DW_AT_GNU_dwo_name);

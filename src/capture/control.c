@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/user.h"
 #include "capture/control_protocol.h"
 
 // A status is asked of every recorder in turn, so one that is suspended must not cost much.
@@ -30,7 +31,7 @@ static struct error *explain(uint32_t pid, int number)
 
 static struct error *connect_to(uint32_t pid, time_t patience_seconds, int *descriptor)
 {
-    uid_t owner = control_owner();
+    uid_t owner = user_caller_uid();
     struct control_address address = control_address_of(owner, pid);
     struct timeval patience = {patience_seconds};
     *descriptor = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
@@ -82,7 +83,7 @@ struct error *control_send(uint32_t pid, enum control_request request, struct co
 // A socket's line ends with its name, and a recorder's connections repeat it.
 static uint32_t *list_recorders(char *sockets)
 {
-    AUTO_FREE char *prefix = memory_format(" @" CONTROL_NAME_PREFIX "%u/", control_owner());
+    AUTO_FREE char *prefix = memory_format(" @" CONTROL_NAME_PREFIX "%u/", user_caller_uid());
     uint32_t *pids = NULL;
     for (char *line; (line = strsep(&sockets, "\n"));) {
         const char *name = strstr(line, prefix);

@@ -2,17 +2,6 @@
 
 #include <stddef.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/parse.h"
-
-uid_t control_owner(void)
-{
-    const char *sudo_uid = geteuid() == 0 ? secure_getenv("SUDO_UID") : NULL;
-    uint64_t uid;
-    return sudo_uid && parse_unsigned(sudo_uid, UINT32_MAX - 1, &uid) ? (uid_t)uid : geteuid();
-}
 
 struct control_address control_address_of(uid_t owner, uint32_t pid)
 {

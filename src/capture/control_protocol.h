@@ -30,8 +30,7 @@ struct control_address {
     socklen_t size;
 };
 
-// The user that this process acts for: under sudo, the one who typed it.
-uid_t control_owner(void);
+// The owner of a recorder is user_caller_uid().
 struct control_address control_address_of(uid_t owner, uint32_t pid);
 // Whether the other end is `owner` or root.
 bool control_is_peer_trusted(int descriptor, uid_t owner);

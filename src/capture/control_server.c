@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/user.h"
 
 // Of each kind. Past this the oldest is dropped, so silent clients cannot lock others out.
 enum { MAX_CLIENTS = 16 };
@@ -19,7 +20,7 @@ struct control_server {
 
 struct error *control_server_open(struct control_server **server)
 {
-    uid_t owner = control_owner();
+    uid_t owner = user_caller_uid();
     struct control_address address = control_address_of(owner, (uint32_t)getpid());
     int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener < 0 || bind(listener, (struct sockaddr *)&address.name, address.size) != 0 ||

@@ -1,11 +1,11 @@
 #include "capture/flight.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/private_file.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -83,7 +83,7 @@ int flight_open_copy(const char *original, char **path)
     for (unsigned number = 1; descriptor < 0 && (number == 1 || errno == EEXIST); number++) {
         memory_replace_string(path,
                               memory_format("%.*s-save-%u" SUFFIX, (int)length, original, number));
-        descriptor = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        descriptor = private_file_create(*path);
     }
     return descriptor;
 }

@@ -3,12 +3,13 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/private_file.h"
+#include "base/trust.h"
 #include "store/format.h"
 
 enum { MAX_STEM_BYTES = 100 };
@@ -30,23 +31,23 @@ static void open_new(const char *title, struct output *output)
         memory_replace_string(&output->path, number == 1
                                                  ? memory_format("%s.dogfish", stem)
                                                  : memory_format("%s-%u.dogfish", stem, number));
-        output->descriptor = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        output->descriptor = private_file_create(output->path);
     }
     if (output->descriptor >= 0)
         output->provisional_path = memory_copy_string(output->path);
 }
 
-static struct error *explain(int number, const char *path)
+static struct error *explain(const char *path)
 {
-    return error_advise(error_from_errno(number, "cannot create %s", path),
-                        "Give a file in a folder that you can write to: `-o /tmp/run.dogfish`.");
+    return trust_explain("create", path,
+                         "Give -o a file in a folder that you can write to, such as /tmp.");
 }
 
 static struct error *check_replaceable(const char *path)
 {
     struct stat status;
     char magic[STORE_MAGIC_BYTES] = {0};
-    AUTO_CLOSE int descriptor = file_open_regular(path, &status);
+    AUTO_CLOSE int descriptor = trust_open_regular(path, &status);
     ssize_t size = descriptor < 0 ? -1 : file_read_fully(descriptor, magic, sizeof magic);
     if (size == 0 || memcmp(magic, STORE_MAGIC, sizeof magic) == 0)
         return NULL;
@@ -63,6 +64,12 @@ static bool is_null_device(const struct stat *status)
     return S_ISCHR(status->st_mode) && status->st_rdev == makedev(1, 3);
 }
 
+static struct error *open_in_place(struct output *output)
+{
+    output->descriptor = trust_open(output->path, O_WRONLY);
+    return output->descriptor < 0 ? explain(output->path) : NULL;
+}
+
 static struct error *open_stream(const struct stat *status, struct output *output)
 {
     if (!S_ISFIFO(status->st_mode) && !is_null_device(status))
@@ -70,38 +77,73 @@ static struct error *open_stream(const struct stat *status, struct output *outpu
             error_new("%s is %s", output->path,
                       S_ISDIR(status->st_mode) ? "a folder" : "not a file or a pipe"),
             "Give -o the name of a file, such as run.dogfish.");
-    output->descriptor = open(output->path, O_WRONLY | O_CLOEXEC);
-    return output->descriptor < 0 ? explain(errno, output->path) : NULL;
+    return open_in_place(output);
+}
+
+// A rename would replace a link, and not the file that it leads to.
+static struct error *follow_link(const struct trust_place *place, struct output *output)
+{
+    struct stat status;
+    if (lstat(output->path, &status) != 0 || !S_ISLNK(status.st_mode))
+        return NULL;
+    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", place->found);
+    char *real = realpath(link, NULL);
+    if (!real)
+        return error_advise(error_from_errno(errno, "cannot follow the link %s", output->path),
+                            "Give -o another name, or remove the link first.");
+    memory_replace_string(&output->path, real);
+    return NULL;
+}
+
+// A new file inherits neither the mode, the owner, nor the other names of the one it replaces.
+static struct error *open_draft(const struct trust_place *place, struct output *output)
+{
+    TRY(follow_link(place, output));
+    output->descriptor = private_file_create_beside(output->path, &output->provisional_path);
+    return output->descriptor < 0 ? explain(output->path) : NULL;
 }
 
 static struct error *open_named(const char *path, struct output *output)
 {
     output->path = memory_copy_string(path);
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        if (!S_ISREG(status.st_mode))
-            return open_stream(&status, output);
+    AUTO_PLACE struct trust_place place;
+    if (!trust_locate(path, TRUST_FOLLOW, &place))
+        return explain(path);
+    if (place.found >= 0) {
+        if (!S_ISREG(place.status.st_mode))
+            return open_stream(&place.status, output);
         TRY(check_replaceable(path));
     }
-    // A rename would replace a link, and not the file that was checked.
-    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode)) {
-        char *real = realpath(path, NULL);
-        if (!real)
-            return error_advise(error_from_errno(errno, "cannot follow the link %s", path),
-                                "Give -o another name, or remove the link first.");
-        memory_replace_string(&output->path, real);
-        path = real;
-    }
-    char *provisional =
-        memory_format("%.*s.dogfish-XXXXXX", (int)(file_base_name(path) - path), path);
-    output->descriptor = mkostemp(provisional, O_CLOEXEC);
-    if (output->descriptor < 0) {
-        struct error *error = explain(errno, path);
-        free(provisional);
-        return error;
-    }
-    output->provisional_path = provisional;
-    return NULL;
+    return open_draft(&place, output);
+}
+
+// As one in a folder that is closed to us, or one that is mounted into a container.
+static bool is_fixed_file_of_ours(const struct trust_place *place)
+{
+    struct statx file = {0};
+    statx(place->found, "", AT_EMPTY_PATH, 0, &file);
+    return file.stx_attributes & STATX_ATTR_MOUNT_ROOT ||
+           (place->status.st_uid == geteuid() && place->status.st_nlink == 1 &&
+            faccessat(place->folder, ".", W_OK, 0) != 0);
+}
+
+struct error *output_open_any(const char *path, struct output *output)
+{
+    *output = (struct output){-1, memory_copy_string(path)};
+    AUTO_PLACE struct trust_place place;
+    if (!trust_locate(path, TRUST_FOLLOW, &place))
+        return explain(path);
+    if (place.found < 0)
+        return open_draft(&place, output);
+    if (!S_ISREG(place.status.st_mode))
+        return open_in_place(output);
+    if (!place.is_descriptor && !is_fixed_file_of_ours(&place))
+        return faccessat(place.folder, place.name, W_OK, 0) == 0 ? open_draft(&place, output)
+                                                                 : explain(path);
+    TRY(open_in_place(output));
+    if (!place.is_descriptor)
+        private_file_adopt(output->descriptor);
+    return ftruncate(output->descriptor, 0) == 0 ? NULL : explain(path);
 }
 
 struct error *output_open(const char *path, const char *title, struct output *output)
@@ -110,7 +152,7 @@ struct error *output_open(const char *path, const char *title, struct output *ou
     if (path)
         return open_named(path, output);
     open_new(title, output);
-    return output->descriptor < 0 ? explain(errno, output->path) : NULL;
+    return output->descriptor < 0 ? explain(output->path) : NULL;
 }
 
 bool output_would_mix_with(const char *path, int descriptor)
@@ -123,8 +165,8 @@ bool output_would_mix_with(const char *path, int descriptor)
 
 struct error *output_keep(struct output *output)
 {
-    if (output->provisional_path && rename(output->provisional_path, output->path) != 0)
-        return explain(errno, output->path);
+    if (output->provisional_path && !private_file_rename(output->provisional_path, output->path))
+        return explain(output->path);
     memory_replace_string(&output->provisional_path, NULL);
     return NULL;
 }
@@ -132,7 +174,7 @@ struct error *output_keep(struct output *output)
 void output_close(struct output *output)
 {
     if (output->provisional_path)
-        unlink(output->provisional_path);
+        private_file_remove(output->provisional_path);
     file_close(&output->descriptor);
     memory_replace_string(&output->provisional_path, NULL);
     memory_replace_string(&output->path, NULL);

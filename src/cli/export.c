@@ -1,12 +1,10 @@
 #include "formats/exports/export.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/suggest.h"
+#include "capture/output.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/export_pages.h"
@@ -98,25 +96,6 @@ static bool is_same_file(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
-// A format may yet refuse, so a file keeps what it held until there is something to replace that.
-struct target_file {
-    int descriptor;
-    bool is_emptied;
-};
-
-static bool empty_once(struct target_file *file)
-{
-    // Pipes and devices have nothing to empty.
-    file->is_emptied = file->is_emptied || ftruncate(file->descriptor, 0) == 0 || errno == EINVAL;
-    return file->is_emptied;
-}
-
-static ssize_t write_to_file(void *context, const char *data, size_t size)
-{
-    struct target_file *file = context;
-    return empty_once(file) && file_write_fully(file->descriptor, data, size) ? (ssize_t)size : 0;
-}
-
 static struct error *write_to(struct settings *settings, int descriptor, FILE *out,
                               const char *name)
 {
@@ -132,21 +111,13 @@ static struct error *write_output(struct settings *settings)
     const char *path = settings->output_path;
     if (!path)
         return write_to(settings, STDOUT_FILENO, stdout, "standard output");
-    bool is_new = access(path, F_OK) != 0;
-    AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return error_advise(error_from_errno(errno, "cannot create %s", path),
-                            "Give a file in a folder that you can write to.");
-    struct target_file file = {descriptor};
-    FILE *out =
-        memory_require(fopencookie(&file, "w", (cookie_io_functions_t){.write = write_to_file}));
-    struct error *error = write_to(settings, descriptor, out, path);
+    CLEANUP(output_close) struct output output;
+    TRY(output_open_any(path, &output));
+    FILE *out = memory_require(fdopen(output.descriptor, "w"));
+    struct error *error = write_to(settings, output.descriptor, out, path);
     fclose(out);
-    if (!error && !empty_once(&file))
-        return error_from_errno(errno, "cannot write to %s", path);
-    if (error && is_new)
-        unlink(path);
-    return error;
+    output.descriptor = -1;
+    return error ? error : output_keep(&output);
 }
 
 static struct error *export(struct settings *settings, char **arguments)

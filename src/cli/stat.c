@@ -1,8 +1,7 @@
-#include <errno.h>
-
 #include "base/array.h"
 #include "base/clock.h"
 #include "capture/events/census.h"
+#include "capture/output.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/outcome.h"
@@ -90,6 +89,16 @@ static struct error *parse(char **arguments, struct settings *settings)
     return settings->events ? NULL : add_events(settings, census_default_events);
 }
 
+static struct error *open_file(const char *path, FILE **out)
+{
+    CLEANUP(output_close) struct output output;
+    TRY(output_open_any(path, &output));
+    TRY(output_keep(&output));
+    *out = memory_require(fdopen(output.descriptor, "w"));
+    output.descriptor = -1;
+    return NULL;
+}
+
 // Before the run, so that a bad path does not waste it.
 static struct error *open_output(struct settings *settings)
 {
@@ -98,8 +107,8 @@ static struct error *open_output(struct settings *settings)
         settings->out = settings->target.kind == RUN_LAUNCHED ? stderr : stdout;
     else if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
         settings->out = stdout;
-    else if (!(settings->out = fopen(path, "we")))
-        return error_from_errno(errno, "cannot write %s", path);
+    else
+        return open_file(path, &settings->out);
     return NULL;
 }
 

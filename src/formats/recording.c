@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/trust.h"
 #include "formats/foreign.h"
 #include "formats/set.h"
 #include "model/merge/merger.h"
@@ -32,7 +33,7 @@ struct recording_file *recording_list(void)
     struct recording_file *files = NULL;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct stat status;
-        if (stat(found.gl_pathv[i], &status) != 0)
+        if (stat(found.gl_pathv[i], &status) != 0 || trust_is_intruder(found.gl_pathv[i]))
             continue;
         struct recording_file file = {NULL, (uint64_t)status.st_size,
                                       clock_timespec_ns(status.st_mtim)};
@@ -53,11 +54,23 @@ void recording_list_free(struct recording_file **files)
     arrfree(*files);
 }
 
+static bool has_intruder(void)
+{
+    glob_t found = {0};
+    glob("*.dogfish", 0, NULL, &found);
+    bool is_found = false;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        is_found |= trust_is_intruder(found.gl_pathv[i]);
+    globfree(&found);
+    return is_found;
+}
+
 static struct error *find_newest(char **path)
 {
     CLEANUP(recording_list_free) struct recording_file *files = recording_list();
     if (!files)
-        return error_advise(error_new("there is no *.dogfish file in this folder"),
+        return error_advise(error_new("there is no *.dogfish file in this folder%s",
+                                      has_intruder() ? " but other users'" : ""),
                             "Name a recording, or make one with `dogfish record -- COMMAND`.");
     *path = memory_copy_string(files->name);
     return NULL;
@@ -78,16 +91,13 @@ static struct error *read_profile(const char *path, const struct open_options *o
         merger_apply_heap_events(profile);
         return NULL;
     }
-    AUTO_CLOSE int descriptor = strcmp(path, "-") == 0
-                                    ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                    : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (descriptor < 0) {
-        struct error *error = error_from_errno(errno, "cannot open %s", path);
-        return error_advise(error,
-                            error->number == EACCES
-                                ? "Only its owner can read a recording: use sudo, or chown it."
-                                : "Check the path, or leave it out for the newest recording.");
-    }
+    AUTO_CLOSE int descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                       : trust_open(path, O_RDONLY);
+    if (descriptor < 0)
+        return trust_explain("open", path,
+                             errno == EACCES
+                                 ? "Only its owner can read a recording: use sudo, or chown it."
+                                 : "Check the path, or leave it out for the newest recording.");
     CLEANUP(input_deinit) struct input_stream input;
     input_init(&input, descriptor, strcmp(path, "-") == 0 ? "standard input" : path,
                options->progress);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/trust.h"
 #include "formats/input/input.h"
 #include "model/merge/merger.h"
 #include "store/reader.h"
@@ -70,14 +71,12 @@ static ssize_t read_input(void *input, void *data, size_t size)
 static struct error *read_file(const char *path, struct profile *part)
 {
     struct stat status;
-    AUTO_CLOSE int descriptor = file_open_regular(path, &status);
-    if (descriptor < 0) {
-        struct error *error = error_from_errno(errno, "cannot open %s", path);
-        return error_advise(error,
-                            error->number == EACCES
-                                ? "Only its owner can read a recording: use sudo, or chown it."
-                                : "Name the files of recordings, or folders of them.");
-    }
+    AUTO_CLOSE int descriptor = trust_open_regular(path, &status);
+    if (descriptor < 0)
+        return trust_explain("open", path,
+                             errno == EACCES
+                                 ? "Only its owner can read a recording: use sudo, or chown it."
+                                 : "Name the files of recordings, or folders of them.");
     CLEANUP(input_deinit) struct input_stream input;
     input_init(&input, descriptor, path, NULL);
     input_undo_gzip(&input);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/private_file.h"
 
 // A signal gives up on a host that has been silent for this long.
 #define IMPATIENCE_NS (5 * NS_PER_SECOND)
@@ -26,7 +27,7 @@ void desk_close(struct desk *desk)
         link_deinit(link);
     arrfree(desk->links);
     if (desk->has_made_folder)
-        rmdir(desk->path); // unless it holds something
+        private_file_remove(desk->path); // unless it holds something
     free(desk->path);
     buffer_deinit(&desk->request.setting.recorder.bytes);
 }

@@ -3,7 +3,9 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/private_file.h"
 #include "base/text.h"
+#include "base/trust.h"
 #include "remote/desk.h"
 
 #define SUFFIX ".dogfish"
@@ -50,15 +52,18 @@ static struct error *make_folder(struct desk *desk)
         output_close(&claim);
         TRY(error);
     }
-    desk->has_made_folder = mkdir(desk->path, 0700) == 0;
+    desk->has_made_folder = private_folder_create(desk->path);
     if (desk->has_made_folder)
         return NULL;
     int number = errno;
+    if (number == EEXIST && trust_is_intruder(desk->path))
+        return error_advise(error_new("%s is another user's", desk->path), "Give -o a new name.");
     struct stat status;
     if (number == EEXIST && stat(desk->path, &status) == 0 && S_ISDIR(status.st_mode))
         return check_folder(desk);
-    return error_advise(error_from_errno(number, "cannot make the folder %s", desk->path),
-                        "With several hosts, -o names a folder, which gets a file for each.");
+    errno = number;
+    return trust_explain("make the folder", desk->path,
+                         "With several hosts, -o names a folder, which gets a file for each.");
 }
 
 static struct error *open_link(struct desk *desk, const char *host, const char *path)

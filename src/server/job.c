@@ -43,9 +43,10 @@ static struct error *open_output(int *descriptor)
 static struct error *start_recorder(const struct job_request *request, const char *name, int output,
                                     pid_t *pid)
 {
-    AUTO_FREE char *path = realpath(name, NULL);
-    if (!path)
+    AUTO_FREE char *here = realpath(".", NULL);
+    if (!here)
         return error_from_errno(errno, "cannot find %s", name);
+    AUTO_FREE char *path = memory_format("%s/%s", here[1] ? here : "", name);
     AUTO_ARRAY char **words = NULL;
     char *const start[] = {"dogfish", "record", "-o", path};
     memcpy(arraddnptr(words, COUNT_OF(start)), start, sizeof start);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "server/assets.h"
 #include "server/browser.h"
 #include "server/guard.h"
@@ -214,7 +215,7 @@ struct error *server_start(const struct server_options *options, struct server *
     AUTO_CLOSE int descriptor = -1;
     server->port = options->port;
     TRY(http_library_load());
-    TRY(guard_init(&server->guard, spawn_desktop_user()));
+    TRY(guard_init(&server->guard, user_caller_uid()));
     TRY(listen_on_loopback(&server->port, &descriptor));
     workspace_init(&server->workspace, options);
     server->daemon = http.start_daemon(

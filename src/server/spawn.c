@@ -3,41 +3,30 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <pwd.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/parse.h"
+#include "base/user.h"
 
 enum { QUICK_FAILURE_MS = 200, POLL_MS = 10 };
-
-uid_t spawn_desktop_user(void)
-{
-    const char *caller = getenv("SUDO_UID");
-    uint64_t uid;
-    return geteuid() == 0 && caller && parse_unsigned(caller, UINT32_MAX - 1, &uid) ? (uid_t)uid
-                                                                                    : geteuid();
-}
 
 // A threaded process can do little between fork and exec, so setpriv changes the user.
 static void add_change_of_user(char ***words)
 {
-    char space[4096];
-    struct passwd entry, *user = NULL;
-    getpwuid_r(spawn_desktop_user(), &entry, space, sizeof space, &user);
-    if (!user || user->pw_uid == geteuid())
+    const struct user *user = user_sudo_caller();
+    if (!user || !user->home)
         return;
     arrput(*words, memory_copy_string("setpriv"));
-    arrput(*words, memory_format("--reuid=%u", user->pw_uid));
-    arrput(*words, memory_format("--regid=%u", user->pw_gid));
+    arrput(*words, memory_format("--reuid=%u", user->uid));
+    arrput(*words, memory_format("--regid=%u", user->gid));
     arrput(*words, memory_copy_string("--init-groups"));
     arrput(*words, memory_copy_string("env"));
-    arrput(*words, memory_format("HOME=%s", user->pw_dir));
-    arrput(*words, memory_format("USER=%s", user->pw_name));
-    arrput(*words, memory_format("XDG_RUNTIME_DIR=/run/user/%u", user->pw_uid));
+    arrput(*words, memory_format("HOME=%s", user->home));
+    arrput(*words, memory_format("USER=%s", user->name));
+    arrput(*words, memory_format("XDG_RUNTIME_DIR=/run/user/%u", user->uid));
 }
 
 static void plan_files(const struct spawn_request *request, posix_spawn_file_actions_t *actions)

@@ -21,5 +21,3 @@ bool spawn_has_ended(pid_t pid, int *status);
 void spawn_forget(pid_t pid);
 // Starts it and forgets it, but waits a moment in case it fails at once.
 struct error *spawn_detached(const struct spawn_request *request);
-// The user that `is_for_desktop` means.
-uid_t spawn_desktop_user(void);

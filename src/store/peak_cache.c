@@ -1,12 +1,14 @@
 #include "store/peak_cache.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "base/private_file.h"
+#include "base/trust.h"
 
 // NULL if the user has no home. Each machine has a file, as homes are often shared.
 static char *make_path(const struct run *machine)
@@ -26,18 +28,24 @@ static char *make_path(const struct run *machine)
 uint64_t peak_cache_find(const struct run *machine)
 {
     AUTO_FREE char *path = make_path(machine);
-    long peak = path ? file_read_number(path, 0) : 0;
+    AUTO_CLOSE int file = path ? trust_open_believed(path, &(struct stat){0}) : -1;
+    char text[sizeof "18446744073709551615"] = "";
+    if (file >= 0)
+        file_read_fully(file, text, sizeof text - 1);
+    long peak = strtol(text, NULL, 10);
     return peak > 0 ? (uint64_t)peak : 0;
 }
 
-// Opening the file tells if this failed.
-static void make_folders_of(char *path)
+static bool save(const char *path, const char *text)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = 0;
-        mkdir(path, 0700);
-        *slash = '/';
-    }
+    AUTO_FREE char *folder = memory_copy_text(path, (size_t)(file_base_name(path) - path));
+    const struct user *writer;
+    if (!private_folder_prepare(folder, &writer))
+        return false;
+    AUTO_GUISE struct user_guise guise = user_guise_wear(writer);
+    unlink(path);
+    AUTO_CLOSE int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    return file >= 0 && file_write_fully(file, text, strlen(text));
 }
 
 struct error *peak_cache_save(const struct run *machine, uint64_t bytes_per_second, char **path)
@@ -46,10 +54,6 @@ struct error *peak_cache_save(const struct run *machine, uint64_t bytes_per_seco
     *path = make_path(machine);
     if (!*path)
         return error_advise(error_new("there is no home folder to keep the peak in"), "%s", remedy);
-    make_folders_of(*path);
     AUTO_FREE char *text = memory_format("%" PRIu64 " bytes a second\n", bytes_per_second);
-    AUTO_CLOSE int file = open(*path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
-    if (file < 0 || !file_write_fully(file, text, strlen(text)))
-        return error_advise(error_from_errno(errno, "cannot write %s", *path), "%s", remedy);
-    return NULL;
+    return save(*path, text) ? NULL : trust_explain("write", *path, remedy);
 }

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/trust.h"
 #include "binary/instruction.h"
 #include "symbolize/demangle.h"
 
@@ -84,12 +85,11 @@ void archive_code(struct archive *archive, struct module_names *module, uint64_t
     arrput(names->codes, code);
 }
 
-// The debug info chooses the path, so someone else's binary gets only the files that they could
-// read anyway: their own, and public ones.
-static bool may_include(const struct stat *source, const struct image *binary)
+// The debug info chooses the path, so it is opened for whoever may have written that.
+static uid_t find_namer(const struct module_names *module)
 {
-    uid_t owner = binary ? binary->status.st_uid : 0;
-    return owner == 0 || owner == source->st_uid || source->st_mode & S_IROTH;
+    uid_t owner = module->debug_image ? module->debug_image->status.st_uid : 0;
+    return owner == 0 && module->image ? module->image->status.st_uid : owner;
 }
 
 bool archive_read_source(const struct module_names *module, string_id file,
@@ -98,8 +98,9 @@ bool archive_read_source(const struct module_names *module, string_id file,
     const struct image *binary = module->image;
     const char *path = names_text(names, source_names_path(module->files, file));
     struct stat status;
-    AUTO_CLOSE int descriptor = root_set_open_regular(binary ? binary->roots : NULL, path, &status);
-    if (descriptor < 0 || status.st_size > MAX_SOURCE_BYTES || !may_include(&status, binary))
+    AUTO_CLOSE int descriptor =
+        trust_open_named_by(find_namer(module), binary ? binary->roots : NULL, path, &status);
+    if (descriptor < 0 || status.st_size > MAX_SOURCE_BYTES)
         return false;
     size_t size = (size_t)status.st_size;
     *source = (struct source){.file = file, .text = ALLOCATE(char, size + 1), .size = size};

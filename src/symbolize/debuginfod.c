@@ -3,10 +3,13 @@
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/private_file.h"
+#include "base/trust.h"
 
 #define DEFAULT_STALL_NS (5 * NS_PER_SECOND)
 #define LONGEST_DOWNLOAD_NS (300 * NS_PER_SECOND)
@@ -46,12 +49,35 @@ static int should_stop(UNUSED debuginfod_client *client, long received, long tot
     return servers->has_failed;
 }
 
+// As the library chooses it; for free().
+static char *find_cache(void)
+{
+    static const struct {
+        const char *variable;
+        const char *rest;
+    } places[] = {{"DEBUGINFOD_CACHE_PATH", ""},
+                  {"XDG_CACHE_HOME", "/debuginfod_client"},
+                  {"HOME", "/.cache/debuginfod_client"}};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *base = getenv(places[i].variable);
+        if (base && *base)
+            return memory_format("%s%s", base, places[i].rest);
+    }
+    return memory_copy_string("/.cache/debuginfod_client");
+}
+
 struct image *debuginfod_fetch(struct debuginfod *servers, const struct build_id *build_id)
 {
     const char *urls = getenv("DEBUGINFOD_URLS");
     if (!urls || !*urls || !build_id->size || servers->has_failed)
         return NULL;
     void *library = open_library();
+    // The library follows any link in its cache, and `sudo -E` makes that the caller's.
+    AUTO_FREE char *cache = find_cache();
+    const struct user *writer = NULL;
+    if (geteuid() == 0 && !private_folder_prepare(cache, &writer))
+        return NULL;
+    AUTO_GUISE struct user_guise guise = user_guise_wear(writer);
     debuginfod_client *client = library ? FUNCTION(library, debuginfod_begin)() : NULL;
     if (!client)
         return NULL;
@@ -71,7 +97,7 @@ struct image *debuginfod_fetch(struct debuginfod *servers, const struct build_id
         descriptor < 0 && clock_now_ns() - download.last_data_ns > download.stall_ns / 2;
 
     struct image *image = descriptor >= 0 && path ? image_open(path) : NULL;
-    if (image && build_id_equal(&image->build_id, build_id))
+    if (image && trust_believes(&image->status, 0) && build_id_equal(&image->build_id, build_id))
         return image;
     image_destroy(image);
     return NULL;

@@ -1,24 +1,25 @@
 #include "capture/job/folder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/private_file.h"
 #include "base/text.h"
+#include "base/trust.h"
 #include "capture/output.h"
 
 #define SUFFIX ".dogfish"
 
 enum { CLAIM_WAIT_MS = 5000, CLAIM_POLL_MS = 5, MOST_FOLDERS = 100000 };
 
-static struct error *explain(int number, const char *path)
+static struct error *explain(const char *path)
 {
-    return error_advise(error_from_errno(number, "cannot create %s", path),
-                        "Under a launcher, -o names a folder. Give one that every host can write "
-                        "to: `-o ~/run`.");
+    return trust_explain("create", path,
+                         "Under a launcher, -o names a folder. Give one that every host can write "
+                         "to: `-o ~/run`.");
 }
 
 static bool holds_recordings(const char *folder)
@@ -34,9 +35,12 @@ static bool holds_recordings(const char *folder)
 static bool is_claim_of(const char *path, const char *job)
 {
     for (int waited_ms = 0; waited_ms < CLAIM_WAIT_MS; waited_ms += CLAIM_POLL_MS) {
-        AUTO_FREE char *text = file_read_text("%s", path);
-        if (!text || *text)
-            return text && strcmp(text, job) == 0;
+        struct stat status;
+        AUTO_CLOSE int descriptor = trust_open_regular(path, &status);
+        size_t size = strlen(job);
+        AUTO_FREE char *text = ALLOCATE(char, size + 2);
+        if (file_read_fully(descriptor, text, size + 1) != 0)
+            return strcmp(text, job) == 0;
         nanosleep(&(struct timespec){.tv_nsec = CLAIM_POLL_MS * NS_PER_MS}, NULL);
     }
     return false;
@@ -48,13 +52,13 @@ static struct error *claim(const char *job, struct job_folder *folder, bool *is_
     AUTO_FREE char *path = memory_format("%s/.job", folder->path);
     folder->has_claimed = false;
     if (access(path, F_OK) != 0 && !holds_recordings(folder->path)) {
-        AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        AUTO_CLOSE int descriptor = private_file_create(path);
         if (descriptor < 0 && errno != EEXIST)
-            return explain(errno, path);
+            return explain(path);
         folder->has_claimed = descriptor >= 0;
         if (folder->has_claimed && !file_write_fully(descriptor, job, strlen(job))) {
-            struct error *error = explain(errno, path);
-            unlink(path);
+            struct error *error = explain(path);
+            private_file_remove(path);
             return error;
         }
     }
@@ -62,22 +66,24 @@ static struct error *claim(const char *job, struct job_folder *folder, bool *is_
     return NULL;
 }
 
-// Sets `file`, unless the folder is another job's or has this rank already.
+// Sets `file`, unless the folder is another job's or user's, or has this rank already.
 static struct error *enter(const char *job, uint32_t rank, struct job_folder *folder)
 {
     struct stat status;
-    if (mkdir(folder->path, 0777) != 0 && errno != EEXIST)
-        return explain(errno, folder->path);
-    if (stat(folder->path, &status) != 0 || !S_ISDIR(status.st_mode))
+    bool is_new = private_folder_create(folder->path);
+    if (!is_new && errno != EEXIST)
+        return explain(folder->path);
+    if (stat(folder->path, &status) != 0 || !S_ISDIR(status.st_mode) ||
+        (!is_new && trust_is_intruder(folder->path)))
         return NULL;
     bool is_ours = false;
     TRY(claim(job, folder, &is_ours));
     if (!is_ours)
         return NULL;
     AUTO_FREE char *file = memory_format("%s/rank-%u" SUFFIX, folder->path, rank);
-    AUTO_CLOSE int descriptor = open(file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    AUTO_CLOSE int descriptor = private_file_create(file);
     if (descriptor < 0)
-        return errno == EEXIST ? NULL : explain(errno, file);
+        return errno == EEXIST ? NULL : explain(file);
     folder->file = memory_copy_string(file);
     return NULL;
 }
@@ -111,14 +117,15 @@ struct error *job_folder_open(const char *path, const char *title,
         if (folder->file)
             return NULL;
     }
-    return explain(EEXIST, folder->path);
+    errno = EEXIST;
+    return explain(folder->path);
 }
 
 void job_folder_close(struct job_folder *folder)
 {
     struct stat status;
     if (folder->file && stat(folder->file, &status) == 0 && status.st_size == 0)
-        unlink(folder->file);
+        private_file_remove(folder->file);
     free(folder->wanted);
     free(folder->path);
     free(folder->file);

@@ -3,13 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/file.h"
 #include "base/suggest.h"
-#include "capture/control_protocol.h"
+#include "base/trust.h"
 #include "capture/presets/built_in.h"
 
 char *preset_folder(void)
@@ -17,13 +16,11 @@ char *preset_folder(void)
     const char *config = getenv("XDG_CONFIG_HOME");
     if (config && *config == '/')
         return memory_format("%s/dogfish/presets", config);
-    char space[4096];
-    struct passwd entry, *user = NULL;
     const char *home = getenv("HOME");
     // sudo sets $HOME to root's.
-    if (control_owner() != geteuid() || !home || !*home)
-        getpwuid_r(control_owner(), &entry, space, sizeof space, &user);
-    home = user ? user->pw_dir : home;
+    const struct user *user =
+        user_sudo_caller() || !home || !*home ? user_of_uid(user_caller_uid()) : NULL;
+    home = user && user->home ? user->home : home;
     return home && *home ? memory_format("%s/.config/dogfish/presets", home) : NULL;
 }
 
@@ -45,6 +42,11 @@ static void read_file(const char *path, int descriptor, struct preset_file *file
     ssize_t size = descriptor < 0 ? -1 : file_read_fully(descriptor, text, PRESET_MOST_BYTES + 1);
     if (size >= 0)
         preset_file_parse(name, path, (struct bytes){text, (size_t)size}, file);
+    else if (descriptor < 0 && (number == EPERM || number == TRUST_PLANTED))
+        preset_file_refuse(name, path,
+                           error_advise(error_new("it is another user's, or behind their link"),
+                                        "If you trust it, give its real path to --preset."),
+                           file);
     else
         preset_file_refuse(
             name, path,
@@ -57,7 +59,7 @@ static void read_file(const char *path, int descriptor, struct preset_file *file
 static void read_own(const char *folder, const char *file_name, struct preset_file *file)
 {
     AUTO_FREE char *path = memory_format("%s/%s", folder, file_name);
-    read_file(path, file_open_regular(path, &(struct stat){0}), file);
+    read_file(path, trust_open_believed(path, &(struct stat){0}), file);
 }
 
 static void read_built_in(const struct built_in_preset *row, struct preset_file *file)
@@ -175,6 +177,6 @@ struct error *preset_open(const char *name_or_path, struct preset_file *file)
     if (!strchr(name_or_path, '/') && !name_or_path[stem_size(name_or_path)])
         return preset_open_named(name_or_path, file);
     // It may be a pipe, as from `<(...)`.
-    read_file(name_or_path, open(name_or_path, O_RDONLY | O_CLOEXEC | O_NOCTTY), file);
+    read_file(name_or_path, trust_open(name_or_path, O_RDONLY), file);
     return NULL;
 }

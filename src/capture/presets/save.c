@@ -3,19 +3,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/fsuid.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include "base/file.h"
-#include "capture/control_protocol.h"
+#include "base/private_file.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 
-enum { LONGEST_NAME = 64, NEW_FILE_MODE = 0644, NEW_FOLDER_MODE = 0700 };
+enum { LONGEST_NAME = 64, NEW_FILE_MODE = 0644 };
 
 struct preset_revision preset_revision_of(const struct preset_file *file)
 {
@@ -40,18 +38,6 @@ struct error *preset_check_new_name(const char *name)
         return error_advise(error_usage("there is already a preset '%s'", other.name),
                             "Choose another name.");
     return NULL;
-}
-
-static bool make_folders(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        bool is_there = mkdir(path, NEW_FOLDER_MODE) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!is_there)
-            return false;
-    }
-    return true;
 }
 
 // Not every file system can rename without replacing.
@@ -92,8 +78,9 @@ static struct error *create(const char *name, const char *text)
     if (!folder)
         return error_advise(error_new("this user has no home folder"), "Set $XDG_CONFIG_HOME.");
     AUTO_FREE char *path = memory_format("%s/%s" PRESET_SUFFIX, folder, name);
-    return make_folders(path) && write_whole(path, text, NEW_FILE_MODE, false) ? NULL
-                                                                               : refuse_write(path);
+    if (!private_folder_prepare(folder, &(const struct user *){NULL}))
+        return refuse_write(path);
+    return write_whole(path, text, NEW_FILE_MODE, false) ? NULL : refuse_write(path);
 }
 
 static struct error *replace(const char *name, const char *text, const char *revision)
@@ -103,6 +90,9 @@ static struct error *replace(const char *name, const char *text, const char *rev
     if (!old.path || !old.text || strcmp(preset_revision_of(&old).text, revision) != 0)
         return error_advise(error_new("the preset '%s' has changed since it was opened", name),
                             "Save yours under another name, or discard your changes.");
+    AUTO_FREE char *folder = preset_folder();
+    if (!private_folder_prepare(folder, &(const struct user *){NULL}))
+        return refuse_write(old.path);
     // A link into someone's collection of dotfiles stays a link.
     AUTO_FREE char *path = realpath(old.path, NULL);
     struct stat status;
@@ -117,16 +107,7 @@ struct error *preset_save(const char *name, const char *text, const char *revisi
     AUTO_PRESET_FILE struct preset_file file;
     preset_file_parse(name, NULL, (struct bytes){(const uint8_t *)text, strlen(text)}, &file);
     TRY(preset_file_error(&file));
-    char space[4096];
-    struct passwd entry, *caller = NULL;
-    if (control_owner() != geteuid())
-        getpwuid_r(control_owner(), &entry, space, sizeof space, &caller);
-    // These change this thread alone. The files become the caller's, and no link in the caller's
-    // folder can lead root to write elsewhere.
-    setfsgid(caller ? caller->pw_gid : getegid());
-    setfsuid(control_owner());
-    struct error *error = revision ? replace(name, text, revision) : create(name, text);
-    setfsuid(geteuid());
-    setfsgid(getegid());
-    return error;
+    // The files become the caller's, and no link in the caller's folder can lead root elsewhere.
+    AUTO_GUISE struct user_guise guise = user_guise_wear(user_sudo_caller());
+    return revision ? replace(name, text, revision) : create(name, text);
 }

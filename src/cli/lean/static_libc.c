@@ -2,7 +2,9 @@
 // works only if the host has the very same glibc.
 #include <dlfcn.h>
 #include <errno.h>
+#include <grp.h>
 #include <pwd.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,6 +14,7 @@
 __typeof__(dlopen) open_no_library __asm__("__wrap_dlopen");
 __typeof__(getpwuid_r) find_user_by_id __asm__("__wrap_getpwuid_r");
 __typeof__(getpwnam) find_user_by_name __asm__("__wrap_getpwnam");
+__typeof__(getgrouplist) list_groups_of_user __asm__("__wrap_getgrouplist");
 
 // Each caller can do without its library.
 void *open_no_library(UNUSED const char *file, UNUSED int mode)
@@ -47,4 +50,27 @@ struct passwd *find_user_by_name(const char *name)
     struct passwd *user;
     find_user(name, 0, &entry, space, sizeof space, &user);
     return user;
+}
+
+static bool is_member(const struct group *group, const char *name)
+{
+    for (char **member = group->gr_mem; *member; member++)
+        if (strcmp(*member, name) == 0)
+            return true;
+    return false;
+}
+
+int list_groups_of_user(const char *name, gid_t own, gid_t *groups, int *count)
+{
+    int room = *count;
+    *count = 1;
+    if (room > 0)
+        groups[0] = own;
+    FILE *file = fopen("/etc/group", "re");
+    for (const struct group *group; file && (group = fgetgrent(file));)
+        if (group->gr_gid != own && is_member(group, name) && ++*count <= room)
+            groups[*count - 1] = group->gr_gid;
+    if (file)
+        fclose(file);
+    return *count <= room ? *count : -1;
 }

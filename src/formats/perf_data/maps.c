@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/trust.h"
 #include "capture/jit/sites.h"
 
 // perf goes on writing after the run, and a JVM's map is often asked for by hand just then.
@@ -48,7 +49,7 @@ static bool fits_run(const struct mapper *mapper, const struct recorded_program 
 {
     const struct foreign_file *file = mapper->modules->file;
     struct stat data;
-    bool is_trusted = map->st_uid == 0 || map->st_uid == geteuid() ||
+    bool is_trusted = !trust_is_stranger(map->st_uid) ||
                       (stat(file->path, &data) == 0 && map->st_uid == data.st_uid);
     uint64_t written_ns = clock_timespec_ns(map->st_mtim);
     return S_ISREG(map->st_mode) && is_trusted && written_ns <= file->modified_unix_ns + SLACK_NS &&

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/trust.h"
 #include "binary/debug_file.h"
 #include "capture/catalog.h"
 #include "symbolize/generated.h"
@@ -55,8 +56,12 @@ static struct image *open_by_build_id(const struct modules *modules, const char 
     struct image *image = is_vdso ? keep_if_built_as(image_of_vdso(), build_id) : NULL;
     if (!image)
         image = debug_file_find_build(path, build_id, modules->file->options->debug_folders);
+    if (image)
+        return image;
     AUTO_FREE char *cached = modules_cached_path(build_id, is_vdso ? "vdso" : "elf");
-    return image ? image : keep_if_built_as(image_open(cached), build_id);
+    struct stat status = {0};
+    AUTO_CLOSE int descriptor = trust_open_believed(cached, &status);
+    return keep_if_built_as(image_from_file(cached, descriptor, &status), build_id);
 }
 
 // Whether a file that last changed at that time did so before it was mapped.

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/trust.h"
 #include "formats/perf_data/modules.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -32,7 +33,8 @@ static struct build_id running_build_id(void)
 // Of a symbol at the start of the kernel's code; 0 if it is hidden.
 static uint64_t listed_address(const char *list, const char *symbol)
 {
-    FILE *symbols = fopen(list, "re");
+    int descriptor = trust_open_believed(list, &(struct stat){0});
+    FILE *symbols = descriptor < 0 ? NULL : memory_require(fdopen(descriptor, "r"));
     AUTO_FREE char *ending = memory_format(" %s\n", symbol);
     char line[1024];
     uint64_t address = 0;
