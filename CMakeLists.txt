@@ -8,6 +8,7 @@ option(DOGFISH_TESTS "Build the tests and the benchmarks' tools" ON)
 option(DOGFISH_WERROR "Treat warnings as errors" OFF)
 option(DOGFISH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(DOGFISH_UBSAN_MESSAGES "Have that build describe undefined behaviour, not only locate it" OFF)
+option(DOGFISH_FUZZ "Build tests/fuzz with libFuzzer and the sanitizers (needs clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -32,7 +33,15 @@ add_subdirectory(examples)
 # It runs inside the user's program, so the same holds.
 add_subdirectory(runtime)
 
-if(DOGFISH_SANITIZE)
+if(DOGFISH_FUZZ)
+    if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR NOT DOGFISH_TESTS)
+        message(FATAL_ERROR "DOGFISH_FUZZ needs clang and DOGFISH_TESTS. Run scripts/fuzz.")
+    endif()
+    # Clang's check of pointers takes NULL + 0, the end of every empty array, for an overflow.
+    add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow
+                        -fno-sanitize-recover=all -O1 -g1 -w)
+    add_link_options(-fsanitize=address,undefined $<$<BOOL:${HAS_LLD}>:-fuse-ld=lld>)
+elseif(DOGFISH_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
     # The tests start thousands of processes. These halve the time to compile, and shorten each start.

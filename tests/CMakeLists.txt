@@ -1,4 +1,4 @@
-# `ctest -L unit`, `-L e2e` and `-L web` run each kind. Each file of the first two is one CTest test.
+# `ctest -L unit`, `-L e2e`, `-L web` and `-L fuzz` run each kind. Each file of the first two is one CTest test.
 
 require_library(cmocka cmocka.h libcmocka-dev)
 # The system's Python comes first: the tests also profile it.
@@ -25,6 +25,28 @@ foreach(source IN LISTS unit_tests)
     set_tests_properties(${test} PROPERTIES
         LABELS unit TIMEOUT 120 ENVIRONMENT "DEBUGINFOD_URLS=")
 endforeach()
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+list(FILTER fuzz_sources EXCLUDE REGEX "/main_[^/]*$")
+add_executable(fuzz ${fuzz_sources})
+set_target_properties(fuzz PROPERTIES OUTPUT_NAME dogfish-fuzz)
+target_include_directories(fuzz PRIVATE unit)
+target_link_libraries(fuzz PRIVATE unit_support remote)
+# The program that some fuzzed files are about.
+set(specimen ${CMAKE_CURRENT_BINARY_DIR}/specimen)
+add_custom_command(OUTPUT ${specimen} DEPENDS recordings/example.c
+    COMMAND ${CMAKE_C_COMPILER} -O1 -g -w -fno-inline -nostdlib -static -Wl,--build-id=0x5eed5eed
+            ${CMAKE_CURRENT_SOURCE_DIR}/recordings/example.c -o ${specimen})
+set_source_files_properties(fuzz/specimen.c PROPERTIES
+    OBJECT_DEPENDS ${specimen} COMPILE_DEFINITIONS DOGFISH_SPECIMEN="${specimen}")
+if(DOGFISH_FUZZ)
+    target_sources(fuzz PRIVATE fuzz/main_libfuzzer.c)
+    target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+else()
+    target_sources(fuzz PRIVATE fuzz/main_seeded.c)
+    add_test(NAME fuzz COMMAND fuzz --tests=${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(fuzz PROPERTIES LABELS fuzz TIMEOUT 900 COST 20)
+endif()
 
 add_executable(list_fields tools/list_fields.c)
 target_link_libraries(list_fields PRIVATE symbolize)

@@ -1,0 +1,24 @@
+#include "harness.h"
+
+// clang-format off
+#define TARGETS(ROW) \
+    /* Files that the user opens. */ \
+    ROW(recording) \
+    ROW(container) \
+    ROW(merge) \
+    ROW(perf_data) \
+    ROW(pprof) \
+    ROW(folded) \
+    ROW(perf_script) \
+    ROW(trace_event) \
+    ROW(callgrind) \
+    ROW(gmon) \
+    /* What comes from the profiled program, from the system and from the user's hand. */ \
+    /* The end. */
+// clang-format on
+
+#define DECLARE(name) extern const struct fuzz_target fuzz_##name;
+TARGETS(DECLARE)
+
+#define LIST(name) {#name, &fuzz_##name},
+const struct fuzz_row fuzz_rows[] = {TARGETS(LIST){0}};
