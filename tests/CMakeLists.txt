@@ -46,6 +46,9 @@ else()
     target_sources(fuzz PRIVATE fuzz/main_seeded.c)
     add_test(NAME fuzz COMMAND fuzz --tests=${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(fuzz PROPERTIES LABELS fuzz TIMEOUT 900 COST 20)
+    # Compiled all the same, for the warnings and for scripts/lint.
+    add_library(fuzz_unlinked OBJECT fuzz/main_libfuzzer.c)
+    target_include_directories(fuzz_unlinked PRIVATE unit)
 endif()
 
 add_executable(list_fields tools/list_fields.c)
