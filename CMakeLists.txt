@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(dogfish VERSION 0.1.0 DESCRIPTION "A profiler for Linux" LANGUAGES C)
+project(dogfish VERSION 1.0.0 DESCRIPTION "A profiler for Linux" LANGUAGES C)
 
 option(DOGFISH_BPF "Use BPF programs when privileged (needs clang, bpftool and libbpf)" ON)
 option(DOGFISH_VIEWER "Build `dogfish view` (needs npm and libmicrohttpd)" ON)

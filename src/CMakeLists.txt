@@ -7,10 +7,10 @@ function(add_room name)
     set_property(DIRECTORY APPEND PROPERTY DOGFISH_ROOMS ${name})
 endfunction()
 
-add_compile_definitions(DOGFISH_VERSION="${PROJECT_VERSION}" DOGFISH_BPF=$<BOOL:${DOGFISH_BPF}>
-                        DOGFISH_VIEWER=$<BOOL:${DOGFISH_VIEWER}>)
+add_compile_definitions(DOGFISH_BPF=$<BOOL:${DOGFISH_BPF}> DOGFISH_VIEWER=$<BOOL:${DOGFISH_VIEWER}>)
 
 add_room(base dep::xxhash Threads::Threads m)
+set_source_files_properties(base/version.c PROPERTIES COMPILE_DEFINITIONS DOGFISH_VERSION="${PROJECT_VERSION}")
 add_library(abi INTERFACE)
 add_room(model base m)
 add_room(store model dep::zstd)
@@ -40,7 +40,8 @@ add_room(advice binary query)
 add_room(formats advice capture query)
 add_room(remote capture ${CMAKE_DL_LIBS})
 find_path(HEADER_avahi avahi-client/lookup.h) # the library is loaded at run time
-set_source_files_properties(remote/avahi.c PROPERTIES COMPILE_DEFINITIONS DOGFISH_AVAHI=$<BOOL:${HEADER_avahi}>)
+set_source_files_properties(remote/avahi.c cli/version.c PROPERTIES
+    COMPILE_DEFINITIONS DOGFISH_AVAHI=$<BOOL:${HEADER_avahi}>)
 add_room(views advice query formats m)
 if(DOGFISH_VIEWER)
     require_header(microhttpd.h libmicrohttpd-dev) # the library is loaded at run time

@@ -1,6 +1,7 @@
 #include "capture/recorder.h"
 
 #include "base/clock.h"
+#include "base/version.h"
 #include "capture/clocks.h"
 #include "capture/job/placement.h"
 #include "capture/kernel_reader.h"
@@ -78,7 +79,7 @@ static struct error *open_parts(struct recorder *recorder)
     run->formulas = recorder_join_formulas(options);
     run->max_events = options->max_events;
     run->stack_depth = options->stack_depth;
-    run->version = memory_copy_string(DOGFISH_VERSION);
+    run->version = memory_copy_string(dogfish_version);
     run->frequency_hz = options->frequency_hz;
     run->counts_calls = options->preset->counts_calls;
     run->counts_callers = options->counting.by_caller;

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/serve_desk.h"
+#include "cli/version.h"
 
 static const struct command *const commands[] = {
     &record_command, &report_command,  &annotate_command, &view_command,
@@ -53,7 +54,7 @@ int main(int count, char **arguments)
         return count > 1 ? console_finish(NULL) : EXIT_USAGE;
     }
     if (strcmp(first, "--version") == 0) {
-        puts("dogfish " DOGFISH_VERSION);
+        version_write();
         return console_finish(NULL);
     }
     if (strcmp(first, BOOTSTRAP_FLAG) == 0)

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/parse.h"
+#include "base/version.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "remote/wire.h"
@@ -50,7 +51,7 @@ static int record(const struct order *order, const char *output_path, struct age
 int serve_desk(char **arguments)
 {
     if (!arguments[0]) {
-        puts(WIRE_VERSION);
+        printf(WIRE_VERSION_FORMAT "\n", dogfish_version);
         return console_finish(NULL);
     }
     uint64_t silence_ns;

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "capture/clocks.h"
 #include "capture/job/placement.h"
 #include "capture/machine.h"
@@ -28,7 +29,7 @@ struct error *simulate_prepare(const struct target *target, char *const *command
     target_describe(target, command, run);
     machine_describe(run);
     run->engine = memory_copy_string("callgrind");
-    run->version = memory_copy_string(DOGFISH_VERSION);
+    run->version = memory_copy_string(dogfish_version);
     clocks_note_start(run);
     return NULL;
 }

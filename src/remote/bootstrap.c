@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "base/version.h"
 #include "capture/lean.h"
 #include "remote/wire.h"
 
@@ -18,14 +19,14 @@ char *bootstrap_first_script(const char *token, uint64_t silence_ns)
     return memory_format("{ dogfish_token=%s\n"
                          "say() { printf '%%s %%s\\n' $dogfish_token \"$*\"; }\n"
                          "speaks() { [ \"$(\"$1\" " BOOTSTRAP_FLAG
-                         " 2>/dev/null </dev/null)\" = '" WIRE_VERSION "' ]; }\n"
+                         " 2>/dev/null </dev/null)\" = '" WIRE_VERSION_FORMAT "' ]; }\n"
                          "serve() { speaks \"$1\" && { \"$1\" " BOOTSTRAP_FLAG
                          " $dogfish_token %" PRIu64 "; exit; }; }\n"
                          "say hello\n"
                          "serve dogfish\n"
                          "if command -v dogfish >/dev/null; then say differs \"$(uname -sm)\"\n"
                          "else say lacks \"$(uname -sm)\"; fi; }\n",
-                         token, silence_ns);
+                         token, dogfish_version, silence_ns);
 }
 
 // Every way through it ends in `exit`, or sh would read what is left of the file as commands.

@@ -7,8 +7,9 @@
 
 #include "base/buffer.h"
 
-// Both ends must print the same. Raise the number with any change to the frames.
-#define WIRE_VERSION "dogfish " DOGFISH_VERSION " link 1"
+// Both ends must print the same, with their version. Raise the number with any change to the
+// frames.
+#define WIRE_VERSION_FORMAT "dogfish %s link 1"
 #define WIRE_BEAT_NS UINT64_C(250000000)
 
 enum {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/version.h"
 #include "capture/procfs.h"
 #include "server/routes.h"
 
@@ -12,7 +13,7 @@ struct error *route_state(const struct request *request)
     const struct server_options *options = request->workspace->options;
     struct json *json = request->json;
     AUTO_FREE char *folder = getcwd(NULL, 0);
-    json_text(json, "version", DOGFISH_VERSION);
+    json_text(json, "version", dogfish_version);
     json_text(json, "file", options->path);
     json_open(json, "compared", '[');
     array_each (path, options->compared)

@@ -86,7 +86,8 @@ class Places(TestCase):
         return next(row for row in json.loads(result.stdout)["rows"] if row["name"] == "lean recorder")
 
     def test_it_is_found_when_built_and_when_installed(self):
-        self.assertIn("dogfish 0.", self.finish(self.start(recorder_path(), "--version")).stdout)
+        version = self.dogfish("--version").stdout.splitlines()[0]
+        self.assertEqual(self.finish(self.start(recorder_path(), "--version")).stdout, f"{version}\n")
         self.assertEqual(self.finding(self.binary)["result"], "ok")
         tool("cmake", "--install", self.binary.parent, "--prefix", self.folder)
         self.assertEqual(self.finding(self.folder / "bin/dogfish")["result"], "ok")

@@ -45,7 +45,10 @@ class Help(UsageCase):
         self.assertIn("Usage:", result.stdout + result.stderr)
 
     def test_version(self):
-        self.assertRegex(self.dogfish("--version").stdout, r"\Adogfish \d+\.\d+\.\d+\n\Z")
+        text = self.dogfish("--version").stdout
+        self.assertRegex(text, r"\Adogfish \d+\.\d+\.\d+\n")
+        self.assertRegex(text, r"\nrecordings: +format versions 1 to 3\n")
+        self.assertRegex(text, r"\nengines: +(bpf, )?perf, ptrace\n")
 
 
 class ExitCodes(UsageCase):

@@ -1,6 +1,7 @@
 // dogfish-recorder: what a host needs of dogfish in order to be recorded.
 #include <string.h>
 
+#include "base/version.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/serve_desk.h"
@@ -12,7 +13,7 @@ int main(int count, char **arguments)
     console_fill_descriptors();
     const char *first = count > 1 ? arguments[1] : "";
     if (strcmp(first, "--version") == 0) {
-        puts("dogfish " DOGFISH_VERSION);
+        printf("dogfish %s\n", dogfish_version);
         return console_finish(NULL);
     }
     if (strcmp(first, BOOTSTRAP_FLAG) == 0)

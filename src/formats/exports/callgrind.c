@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/version.h"
 #include "formats/exports/callgrind_graph.h"
 
 // A name is spelled out once, and from then on is a number. Each of these counts for itself.
@@ -154,8 +155,8 @@ static struct error *write_graph(const struct analysis *analysis,
                             "Narrow the query, or use another metric.");
     const struct run *run = &analysis->index->profile->run;
     struct summed_graph summed = summed_graph_make(analysis, options);
-    fputs("# callgrind format\nversion: 1\ncreator: " GRAPH_OWN_CREATOR "-" DOGFISH_VERSION "\n",
-          out);
+    fprintf(out, "# callgrind format\nversion: 1\ncreator: " GRAPH_OWN_CREATOR "-%s\n",
+            dogfish_version);
     if (run->command || run->title)
         put_header_line(out, "cmd:", run->command ? run->command : run->title);
     put_descriptions(&summed, options, out);

@@ -1,5 +1,6 @@
 // Trace-event JSON. Perfetto shows no "samples", so the stacks are written twice: there with their
 // exact weights, and as nested slices, which every viewer draws.
+#include "base/version.h"
 #include "formats/exports/chrome_lanes.h"
 #include "formats/exports/curves.h"
 #include "formats/exports/export.h"
@@ -166,7 +167,7 @@ static void write_facts(struct json *json, const struct excerpt *excerpt)
     AUTO_FREE char *title = excerpt_title(excerpt);
     json_open(json, "metadata", '{');
     json_open(json, "dogfish", '{');
-    json_text(json, "version", DOGFISH_VERSION);
+    json_text(json, "version", dogfish_version);
     json_text(json, "title", title);
     json_text(json, "command", excerpt->profile->run.command);
     json_text(json, "metric", metric->name);

@@ -1,6 +1,7 @@
 #include "formats/exports/firefox_meta.h"
 
 #include "base/clock.h"
+#include "base/version.h"
 #include "formats/exports/firefox_tables.h"
 #include "formats/exports/stretches.h"
 
@@ -133,7 +134,8 @@ void firefox_write_meta(struct json *json, const struct excerpt *excerpt, const 
     json_number(json, "version", GECKO_VERSION);
     json_number(json, "preprocessedProfileVersion", PROCESSED_VERSION);
     json_text(json, "product", product);
-    json_text(json, "importedFrom", "dogfish " DOGFISH_VERSION);
+    AUTO_FREE char *importer = memory_format("dogfish %s", dogfish_version);
+    json_text(json, "importedFrom", importer);
     json_milliseconds(json, "interval", period_ns ? period_ns : NS_PER_MS);
     json_milliseconds(json, "profilingStartTime", excerpt->from_ns);
     json_milliseconds(json, "profilingEndTime", excerpt->from_ns + stretches_shared_ns(excerpt));

@@ -1,4 +1,5 @@
 // speedscope's own format. Each thread has a sampled profile, and an evented one for its zones.
+#include "base/version.h"
 #include "formats/exports/excerpt.h"
 #include "formats/exports/export.h"
 #include "formats/exports/json_file.h"
@@ -182,7 +183,8 @@ static void write_head(struct speedscope *writer)
     array_each (remark, remarks)
         buffer_format(&name, "%s %s", remark == remarks ? "." : "", *remark);
     json_text(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
-    json_text(json, "exporter", "dogfish@" DOGFISH_VERSION);
+    AUTO_FREE char *exporter = memory_format("dogfish@%s", dogfish_version);
+    json_text(json, "exporter", exporter);
     json_text(json, "name", buffer_text(&name));
     json_texts(json, "notices", remarks);
 }

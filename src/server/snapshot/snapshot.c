@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/markup.h"
 #include "base/quantity.h"
+#include "base/version.h"
 #include "server/assets.h"
 #include "server/snapshot/answers.h"
 #include "views/render.h"
@@ -91,7 +92,7 @@ static void write_manifest(const struct snapshot *snapshot, const struct analysi
     struct json json = {page};
     buffer_append_string(page, "<script type=\"application/json\" id=\"snapshot\">");
     json_open(&json, NULL, '{');
-    json_text(&json, "version", DOGFISH_VERSION);
+    json_text(&json, "version", dogfish_version);
     json_text(&json, "file", file_base_name(snapshot->server_options.path));
     json_flag(&json, "names_metric", analysis->query->metric || analysis->query->kinds);
     json_flag(&json, "has_source", snapshot->sources.count);

@@ -1,0 +1,3 @@
+#include "base/version.h"
+
+const char dogfish_version[] = DOGFISH_VERSION;
