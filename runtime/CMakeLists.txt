@@ -9,9 +9,10 @@ target_compile_options(runtime PRIVATE -O2 -mprfchw -fvisibility=hidden -ftls-mo
                        -fasynchronous-unwind-tables -fno-stack-protector -U_FORTIFY_SOURCE
                        -fno-delete-null-pointer-checks)
 target_link_options(runtime PRIVATE
-                    LINKER:-Bsymbolic-functions,-z,now,-z,initfirst,-z,separate-code,-z,defs,--build-id)
+                    LINKER:-Bsymbolic-functions,-z,now,-z,initfirst,-z,separate-code,-z,defs,--strip-debug,--build-id)
 
-install(TARGETS runtime DESTINATION ${CMAKE_INSTALL_LIBDIR}/dogfish)
+# As a file, so that it is never stripped: dogfish takes only the very bytes that it has embedded.
+install(FILES $<TARGET_FILE:runtime> DESTINATION ${CMAKE_INSTALL_LIBDIR}/dogfish)
 
 # The agent that dogfish loads into a JVM. It names no libc, so that it binds to whichever is there.
 file(GLOB agent_sources CONFIGURE_DEPENDS java/*.c)

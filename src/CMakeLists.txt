@@ -58,6 +58,13 @@ target_link_libraries(cli PUBLIC capture remote views $<TARGET_NAME_IF_EXISTS:se
 add_executable(dogfish cli/main.c)
 target_link_libraries(dogfish PRIVATE cli)
 set_target_properties(dogfish PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The manual pages. Their date follows $SOURCE_DATE_EPOCH.
+string(TIMESTAMP today %Y-%m-%d UTC)
+add_custom_command(TARGET dogfish POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E rm -rf man1
+    COMMAND ${CMAKE_COMMAND} -E make_directory man1
+    COMMAND dogfish --write-manual man1 ${today}
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 if(DOGFISH_LEAN_RECORDER)
     include(${PROJECT_SOURCE_DIR}/cmake/lean_recorder.cmake)
 endif()

@@ -22,6 +22,7 @@ add_custom_command(
     COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${folder}/node_modules
             ${folder}/node_modules/.bin/esbuild src/main.tsx src/index.html src/icon.svg
             --bundle --minify --format=esm --target=es2022 --log-level=warning
+            "--banner:js=/*! With Preact, MIT licence, Copyright (c) 2015-present Jason Miller */"
             --loader:.html=copy --loader:.svg=copy --outdir=${folder}
     COMMAND ${folder}/node_modules/.bin/esbuild src/svg/flame.ts
             --bundle --minify --format=iife --target=es2022 --log-level=warning --outdir=${folder}

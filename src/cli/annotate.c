@@ -185,6 +185,12 @@ static int run(char **arguments)
     return status;
 }
 
+static void list_syntaxes(struct choice **choices)
+{
+    for (size_t i = 0; i < COUNT_OF(listing_syntaxes); i++)
+        choices_add(choices, listing_syntaxes[i], NULL);
+}
+
 const struct command annotate_command = {
     .name = "annotate",
     .summary = "Show a function's source and assembly with their cost",
@@ -194,6 +200,7 @@ const struct command annotate_command = {
                {"Query (data mining applies in the order given)", query_options,
                 offsetof(struct settings, input.query)},
                {"Names", input_options, offsetof(struct settings, input)}},
+    .choices = {{"syntax", list_syntaxes}},
     .examples = "  dogfish annotate relax\n"
                 "  dogfish annotate run.dogfish relax --asm --syntax att --thread worker\n"
                 "  dogfish annotate relax --source --source-map /build/solver=.\n",

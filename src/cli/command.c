@@ -13,27 +13,61 @@ void command_write_entry(const char *name, const char *help)
     render_paragraph(help, (size_t)column, HELP_COLUMN, terminal, stdout);
 }
 
-static const struct option_row *next_row(const struct option_group *group,
-                                         const struct option_row *row)
+bool command_has_group(const struct command *command, const struct option_group *group)
+{
+    return group < command->groups + MAX_OPTION_GROUPS && group->rows;
+}
+
+const struct option_row *command_next_option(const struct option_group *group,
+                                             const struct option_row *row)
 {
     return group->stride ? (const void *)((const char *)row + group->stride) : row + 1;
+}
+
+size_t command_option_size(const char *word)
+{
+    return word[1] == '-' ? strcspn(word, "=") : 2;
+}
+
+char *command_spell_option(const struct option_row *row)
+{
+    return row->letter ? memory_format("-%c, --%s", row->letter, row->name)
+                       : memory_format("--%s", row->name);
+}
+
+static void write_choices(const struct choice_list *list)
+{
+    putchar('\n');
+    if (list->write_help) {
+        list->write_help();
+        return;
+    }
+    AUTO_CHOICES struct choice *choices = NULL;
+    list->list(&choices);
+    printf("%s:\n", list->title);
+    array_each (choice, choices)
+        command_write_entry(choice->name, choice->help);
 }
 
 void command_write_help(const struct command *command)
 {
     printf("Usage: dogfish %s %s\n\n%s.\n", command->name, command->usage, command->summary);
-    for (size_t i = 0; i < MAX_OPTION_GROUPS && command->groups[i].rows; i++) {
-        const struct option_group *group = &command->groups[i];
+    for (const struct option_group *group = command->groups; command_has_group(command, group);
+         group++) {
         printf("\n%s:\n", group->title);
-        for (const struct option_row *row = group->rows; row->name; row = next_row(group, row)) {
-            char letter[] = {'-', row->letter, ',', ' ', '\0'};
-            AUTO_FREE char *name = memory_format("%s--%s %s", row->letter ? letter : "", row->name,
-                                                 row->argument ? row->argument : "");
+        for (const struct option_row *row = group->rows; row->name;
+             row = command_next_option(group, row)) {
+            AUTO_FREE char *flags = command_spell_option(row);
+            AUTO_FREE char *name =
+                memory_format("%s %s", flags, row->argument ? row->argument : "");
             command_write_entry(name, row->help);
         }
     }
-    if (command->write_choices)
-        command->write_choices();
+    for (size_t i = 0; i < MAX_CHOICE_LISTS; i++)
+        if (command->choices[i].title)
+            write_choices(&command->choices[i]);
+    if (command->note)
+        printf("\n%s\n", command->note);
     printf("\nExamples:\n%s", command->examples);
 }
 
@@ -42,10 +76,9 @@ static const struct option_row *find_option(const struct command *command, const
                                             struct suggestion *suggestion,
                                             const struct option_group **group)
 {
-    for (size_t i = 0; i < MAX_OPTION_GROUPS && command->groups[i].rows; i++) {
-        *group = &command->groups[i];
+    for (*group = command->groups; command_has_group(command, *group); (*group)++) {
         for (const struct option_row *row = (*group)->rows; row->name;
-             row = next_row(*group, row)) {
+             row = command_next_option(*group, row)) {
             if (word[1] == '-' ? strcmp(word + 2, row->name) == 0 : word[1] == row->letter)
                 return row;
             suggestion_offer(suggestion, row->name);
@@ -54,12 +87,18 @@ static const struct option_row *find_option(const struct command *command, const
     return NULL;
 }
 
+const struct option_row *command_find_option(const struct command *command, const char *name)
+{
+    const struct option_group *group;
+    return find_option(command, name, &(struct suggestion){.typed = name}, &group);
+}
+
 // Takes "--name value", "--name=value", "-l value" or "-lvalue" from `*arguments`.
 static struct error *take_option(const struct command *command, char ***arguments,
                                  option_visitor *visit, void *context)
 {
     const char *word = *(*arguments)++;
-    size_t size = word[1] == '-' ? strcspn(word, "=") : 2;
+    size_t size = command_option_size(word);
     AUTO_FREE char *name = memory_copy_text(word, size);
     const char *value = word[size] ? word + size + (word[size] == '=') : NULL;
     const struct option_group *group;
@@ -140,9 +179,16 @@ struct error *command_parse_one(const struct command *command, char **arguments,
     return NULL;
 }
 
+static const char *const formats[] = {"text", "json"};
+
+void text_or_json_list(struct choice **choices)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        choices_add(choices, formats[i], NULL);
+}
+
 static struct error *set_text_or_json(void *wants_json, const char *value)
 {
-    static const char *const formats[] = {"text", "json"};
     size_t choice;
     TRY(suggest_choose("format", value, formats, COUNT_OF(formats), sizeof *formats, &choice));
     *(bool *)wants_json = choice == 1;

@@ -1,11 +1,12 @@
-// The commands. Each has a file, and a row in main.c.
+// The commands. Each has a file, and a row in commands.c.
 #pragma once
 
 #include <stdio.h>
 
 #include "base/option.h"
+#include "cli/choices.h"
 
-enum { EXIT_USAGE = 2, MAX_OPTION_GROUPS = 4 };
+enum { EXIT_USAGE = 2, MAX_OPTION_GROUPS = 4, MAX_CHOICE_LISTS = 2 };
 
 // A table of options, and where in the command's settings their own settings lie.
 struct option_group {
@@ -22,8 +23,9 @@ struct command {
     const char *summary;
     const char *usage; // what follows the name
     struct option_group groups[MAX_OPTION_GROUPS];
-    bool takes_command;          // the first word that is no option ends the options
-    void (*write_choices)(void); // adds lists to the help; may be NULL
+    bool takes_command; // the first word that is no option ends the options
+    struct choice_list choices[MAX_CHOICE_LISTS];
+    const char *note; // a paragraph for the help; may be NULL
     const char *examples;
     // `arguments` follow the command's name and end with NULL. Returns the exit status.
     int (*run)(char **arguments);
@@ -36,7 +38,8 @@ extern const struct command record_command, report_command, annotate_command, vi
 // `dogfish -- COMMAND`: records, then prints the summary.
 int record_and_summarize(char **arguments);
 
-// For the help of `record` too.
+// For `record` and completion too: the user's presets and the built-in ones, or only those.
+choice_lister presets_list, presets_list_built_in;
 void presets_write_list(void);
 
 // Applies the options to `settings`, and lists the other words in `words`, an array that ends with
@@ -54,9 +57,22 @@ option_visitor command_apply;
 // is NULL, the command takes none.
 struct error *command_parse_one(const struct command *command, char **arguments, void *settings,
                                 const char **word);
+
+// Whether a walk from `command->groups` on is still among them.
+bool command_has_group(const struct command *command, const struct option_group *group);
+const struct option_row *command_next_option(const struct option_group *group,
+                                             const struct option_row *row);
+// How much of a word that starts with a dash is the option's name, with its dashes.
+size_t command_option_size(const char *word);
+// By "--name" or "-l". NULL if there is none.
+const struct option_row *command_find_option(const struct command *command, const char *name);
+// "-l, --name", for free().
+char *command_spell_option(const struct option_row *row);
+
 void command_write_help(const struct command *command);
 // One line of a list in the help.
 void command_write_entry(const char *name, const char *help);
 
 // A `--format` whose setting is a bool: whether JSON is wanted.
 extern const struct option_row text_or_json_options[];
+choice_lister text_or_json_list;

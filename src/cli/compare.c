@@ -239,7 +239,7 @@ const struct command compare_command = {
                 .note = note_name},
                {"Query (data mining applies in the order given)", query_options,
                 offsetof(struct settings, diff.input.query)}},
-    .write_choices = diff_report_write_choices,
+    .choices = {{"view", diff_report_list_views, "Views"}, {"format", diff_report_list_formats}},
     .examples = "  dogfish compare 'old/solver input.dat' 'new/solver input.dat'\n"
                 "  dogfish compare base/bench head/bench --fail-above 5 --format markdown\n"
                 "  dogfish compare './app lists' './app pools' --preset malloc\n",

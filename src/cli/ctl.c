@@ -31,11 +31,10 @@ static const struct option_row options[] = {
     {0},
 };
 
-static void write_actions(void)
+static void list_actions(struct choice **choices)
 {
-    puts("\nActions:");
     for (size_t i = 0; i < COUNT_OF(actions); i++)
-        command_write_entry(actions[i].name, actions[i].help);
+        choices_add(choices, actions[i].name, actions[i].help);
 }
 
 static void describe(const struct control_reply *reply, bool is_finished, struct buffer *line)
@@ -99,7 +98,7 @@ const struct command ctl_command = {
     .summary = "Start, pause or finish a running recorder",
     .usage = "start|stop|toggle|save|finish [--pid PID]",
     .groups = {{"Options", options}},
-    .write_choices = write_actions,
+    .choices = {{NULL, list_actions, "Actions"}},
     .examples = "  dogfish record --paused -- ./game &\n"
                 "  dogfish ctl toggle\n"
                 "  dogfish ctl finish --pid $!\n",

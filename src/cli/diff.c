@@ -51,7 +51,7 @@ const struct command diff_command = {
                {"Query (data mining applies in the order given)", query_options,
                 offsetof(struct diff_settings, input.query)},
                {"Names", input_options, offsetof(struct diff_settings, input)}},
-    .write_choices = diff_report_write_choices,
+    .choices = {{"view", diff_report_list_views, "Views"}, {"format", diff_report_list_formats}},
     .examples = "  dogfish diff old.dogfish new.dogfish\n"
                 "  dogfish diff old.dogfish new.dogfish --fail-above 5 --format markdown\n"
                 "  dogfish diff old.dogfish new.dogfish --metric allocs --view inclusive\n"

@@ -51,11 +51,16 @@ const struct option_row diff_report_options[] = {
     {0},
 };
 
-void diff_report_write_choices(void)
+void diff_report_list_views(struct choice **choices)
 {
-    puts("\nViews:");
     for (size_t i = 0; i < diff_view_count; i++)
-        command_write_entry(diff_views[i].name, diff_views[i].help);
+        choices_add(choices, diff_views[i].name, diff_views[i].help);
+}
+
+void diff_report_list_formats(struct choice **choices)
+{
+    for (size_t i = 0; i < diff_format_count; i++)
+        choices_add(choices, diff_formats[i].name, NULL);
 }
 
 struct opened {

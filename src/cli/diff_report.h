@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/option.h"
+#include "cli/choices.h"
 #include "cli/input.h"
 #include "query/stopping.h"
 #include "views/diff/report.h"
@@ -24,8 +25,7 @@ struct diff_settings {
 // --fail-above, --format, --view, --limit and --full-names. Their settings are a `struct
 // diff_settings`.
 extern const struct option_row diff_report_options[];
-// For the help: the views.
-void diff_report_write_choices(void);
+choice_lister diff_report_list_views, diff_report_list_formats;
 
 // From `compare`, which made the recordings by the rule of query/stopping.h.
 struct diff_decision {

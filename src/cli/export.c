@@ -163,11 +163,10 @@ static int run(char **arguments)
     return status;
 }
 
-static void write_choices(void)
+static void list_formats(struct choice **choices)
 {
-    puts("\nFormats:");
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        command_write_entry(formats[i]->name, formats[i]->help);
+        choices_add(choices, formats[i]->name, formats[i]->help);
 }
 
 const struct command export_command = {
@@ -178,7 +177,7 @@ const struct command export_command = {
                {"Query (data mining applies in the order given)", query_options,
                 offsetof(struct settings, input.query)},
                {"Names", input_options, offsetof(struct settings, input)}},
-    .write_choices = write_choices,
+    .choices = {{"format", list_formats, "Formats"}},
     .examples = "  dogfish export --format html -o profile.html\n"
                 "  dogfish export --format svg --focus solve -o flames.svg\n"
                 "  dogfish export run.dogfish --format folded --thread-frames -o run.txt\n",

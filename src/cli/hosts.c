@@ -95,20 +95,15 @@ static const struct option_row listening_options[] = {
     {0},
 };
 
-static void write_announcing(void)
-{
-    puts("\nTo announce a machine, install avahi-daemon there, and copy this file of dogfish's\n"
-         "to its /etc/avahi/services/:\n"
-         "  share/dogfish/avahi/dogfish.service (in the sources, share/avahi/)");
-}
-
 const struct command hosts_command = {
     .name = "hosts",
     .summary = "List the machines that announce ssh or dogfish on the local network",
     .usage = "[--timeout SECONDS] [--format json]",
     .groups = {{"Listening", listening_options, offsetof(struct settings, timeout_ns)},
                {"Output", text_or_json_options, offsetof(struct settings, wants_json)}},
-    .write_choices = write_announcing,
+    .note = "To announce a machine, install avahi-daemon there, and copy this file of dogfish's\n"
+            "to its /etc/avahi/services/:\n"
+            "  share/dogfish/avahi/dogfish.service (in the sources, share/avahi/)",
     .examples = "  dogfish hosts\n"
                 "  dogfish hosts --timeout 5 --format json\n",
     .run = run,

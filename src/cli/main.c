@@ -1,41 +1,38 @@
 #include "base/suggest.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/complete.h"
 #include "cli/console.h"
+#include "cli/manual.h"
 #include "cli/serve_desk.h"
 #include "cli/version.h"
 
-static const struct command *const commands[] = {
-    &record_command, &report_command,  &annotate_command, &view_command,
-    &diff_command,   &compare_command, &merge_command,    &export_command,
-    &info_command,   &stat_command,    &events_command,   &ctl_command,
-    &hosts_command,  &presets_command, &doctor_command,   &bandwidth_command,
+// For other programs, and so not in the help.
+static const struct {
+    const char *flag;
+    int (*run)(char **arguments);
+} services[] = {
+    {BOOTSTRAP_FLAG, serve_desk},
+    {COMPLETE_FLAG, complete_words},
+    {MANUAL_FLAG, manual_write},
 };
 
 static void write_help(void)
 {
-    puts("Usage: dogfish [RECORD OPTION...] -- COMMAND...\n"
-         "       dogfish SUBCOMMAND [OPTION...]\n\n"
-         "Dogfish tells you where a program's time goes. The first form records a command,\n"
-         "prints a summary and saves the recording.\n\n"
-         "Subcommands (each has its own --help):");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    printf("Usage: dogfish " OVERVIEW_USAGE_RECORD "\n"
+           "       dogfish " OVERVIEW_USAGE_OTHER "\n\n"
+           "%s\n\nSubcommands (each has its own --help):\n",
+           overview_description);
+    for (size_t i = 0; i < command_count; i++)
         command_write_entry(commands[i]->name, commands[i]->summary);
-    puts("\nExamples:\n"
-         "  dogfish -- ./solver input.dat\n"
-         "  dogfish -p 1234 --duration 5\n"
-         "  dogfish report --view tree");
+    printf("\nExamples:\n%s", overview_examples);
 }
 
-static struct error *find_command(const char *name, const struct command **command)
+static struct error *refuse_command(const char *name)
 {
     struct suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        *command = commands[i];
-        if (strcmp(name, commands[i]->name) == 0)
-            return NULL;
+    for (size_t i = 0; i < command_count; i++)
         suggestion_offer(&suggestion, commands[i]->name);
-    }
     AUTO_BUFFER struct buffer remedy = {0};
     buffer_append_string(&remedy, "To profile a program, write `dogfish -- ");
     text_append_shell_word(&remedy, name);
@@ -57,16 +54,18 @@ int main(int count, char **arguments)
         version_write();
         return console_finish(NULL);
     }
-    if (strcmp(first, BOOTSTRAP_FLAG) == 0)
-        return serve_desk(arguments + 2);
+    for (size_t i = 0; i < COUNT_OF(services); i++)
+        if (strcmp(first, services[i].flag) == 0)
+            return services[i].run(arguments + 2);
     if (first[0] == '-' && !wants_help)
         return record_and_summarize(arguments + 1);
 
-    const struct command *command;
-    struct error *error = find_command(wants_help ? arguments[2] : first, &command);
-    if (!error && !wants_help)
+    const char *name = wants_help ? arguments[2] : first;
+    const struct command *command = commands_find(name);
+    if (!command)
+        return console_finish(refuse_command(name));
+    if (!wants_help)
         return command->run(arguments + 2);
-    if (!error)
-        command_write_help(command);
-    return console_finish(error);
+    command_write_help(command);
+    return console_finish(NULL);
 }

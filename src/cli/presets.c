@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "capture/presets/built_in.h"
 #include "capture/presets/library.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -59,6 +60,22 @@ static void write_entry(const struct preset_file *file)
         buffer_append_string(&help, " (in place of the built-in one)");
     command_write_entry(buffer_text(&name), buffer_text(&help));
     error_free(error);
+}
+
+void presets_list(struct choice **choices)
+{
+    CLEANUP(preset_list_free) struct preset_file *files = preset_list();
+    array_each (file, files)
+        choices_add(choices, file->name, file->description);
+}
+
+void presets_list_built_in(struct choice **choices)
+{
+    for (size_t i = 0; i < built_in_preset_count; i++) {
+        AUTO_PRESET_FILE struct preset_file file = {0};
+        error_free(preset_open_built_in(built_in_presets[i].name, &file));
+        choices_add(choices, built_in_presets[i].name, file.description);
+    }
 }
 
 void presets_write_list(void)
@@ -171,6 +188,7 @@ const struct command presets_command = {
     .usage = "[OPTION...] [NAME | FILE]",
     .groups = {{"Options", options},
                {"For the list", text_or_json_options, offsetof(struct settings, wants_json)}},
+    .choices = {{NULL, presets_list}},
     .examples = "  dogfish presets\n"
                 "  dogfish presets wall > ~/.config/dogfish/presets/mine.ini\n"
                 "  dogfish presets ./team.ini\n",

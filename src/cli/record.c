@@ -95,12 +95,6 @@ static int run(char **arguments)
     return record(arguments, false);
 }
 
-static void write_presets(void)
-{
-    puts("");
-    presets_write_list();
-}
-
 const struct command record_command = {
     .name = "record",
     .summary = "Record a command, running processes or the whole machine",
@@ -111,7 +105,7 @@ const struct command record_command = {
                {"Options that a preset can give too, and that override it", &knobs->option,
                 offsetof(struct record_settings, options), sizeof *knobs, record_note_knob}},
     .takes_command = true,
-    .write_choices = write_presets,
+    .choices = {{"preset", presets_list_built_in, "Built-in presets", presets_write_list}},
     .examples = "  dogfish record -- ./solver input.dat\n"
                 "  dogfish record -F 10000 --delay 2 --duration 5 -o run.dogfish -- ./game\n"
                 "  sudo dogfish record --preset system -- make\n"

@@ -134,11 +134,16 @@ static int run(char **arguments)
     return status;
 }
 
-static void write_choices(void)
+static void list_views(struct choice **choices)
 {
-    puts("\nViews:");
     for (size_t i = 0; i < view_count; i++)
-        command_write_entry(views[i].name, views[i].help);
+        choices_add(choices, views[i].name, views[i].help);
+}
+
+static void list_formats(struct choice **choices)
+{
+    for (size_t i = 0; i < renderer_count; i++)
+        choices_add(choices, renderers[i].name, NULL);
 }
 
 const struct command report_command = {
@@ -149,7 +154,7 @@ const struct command report_command = {
                {"Query (data mining applies in the order given)", query_options,
                 offsetof(struct settings, input.query)},
                {"Names", input_options, offsetof(struct settings, input)}},
-    .write_choices = write_choices,
+    .choices = {{"view", list_views, "Views"}, {"format", list_formats}},
     .examples = "  dogfish report --view heavy --depth 3 --limit 5\n"
                 "  dogfish report --view tree --focus main --charge-library libc\n"
                 "  dogfish report --view callers --function malloc\n"

@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/suggest.h"
 #include "query/events.h"
+#include "query/metric_names.h"
 
 static const struct span_metric {
     const char *name;
@@ -33,6 +34,21 @@ static const struct metric block_metrics[] = {
     {"live-bytes", "Bytes allocated and still live", BYTES_OF(BLOCKS_LIVE)},
     {"frees", "Frees", COUNT_IN(BLOCKS_FREED, "free")},
 };
+
+static const struct metric_name samples_name = {"samples", "Samples"},
+                                cpu_time_name = {"cpu-ns", "CPU time"};
+
+struct metric_name *metric_names(void)
+{
+    struct metric_name *names = NULL;
+    arrput(names, samples_name);
+    arrput(names, cpu_time_name);
+    for (size_t i = 0; i < COUNT_OF(span_metrics); i++)
+        arrput(names, ((struct metric_name){span_metrics[i].name, span_metrics[i].title}));
+    for (size_t i = 0; i < COUNT_OF(block_metrics); i++)
+        arrput(names, ((struct metric_name){block_metrics[i].name, block_metrics[i].title}));
+    return names;
+}
 
 const char *metric_unit_name(enum metric_unit unit)
 {
@@ -106,8 +122,10 @@ struct metric *metric_list(const struct profile *profile)
     if (!period_ns)
         return metrics;
     add_span_metric(profile, span_metrics, &metrics);
-    arrput(metrics, ((struct metric){"samples", "Samples", "sample", 0, 1, period_ns}));
-    arrput(metrics, ((struct metric){"cpu-ns", "CPU time", "sample", 0, period_ns, 1, METRIC_NS}));
+    arrput(metrics,
+           ((struct metric){samples_name.name, samples_name.title, "sample", 0, 1, period_ns}));
+    arrput(metrics, ((struct metric){cpu_time_name.name, cpu_time_name.title, "sample", 0,
+                                     period_ns, 1, METRIC_NS}));
     for (size_t i = 1; i < COUNT_OF(span_metrics); i++)
         add_span_metric(profile, &span_metrics[i], &metrics);
     for (size_t i = 0; i < arrlenu(profile->series); i++) {

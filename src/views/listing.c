@@ -309,11 +309,13 @@ void listing_deinit(struct listing *listing)
     table_deinit(&listing->advice);
 }
 
+const char *const listing_syntaxes[] = {[SYNTAX_INTEL] = "intel", [SYNTAX_ATT] = "att"};
+
 struct error *listing_choose_syntax(const char *name, enum syntax *syntax)
 {
-    static const char *const names[] = {[SYNTAX_INTEL] = "intel", [SYNTAX_ATT] = "att"};
     size_t choice;
-    TRY(suggest_choose("syntax", name, names, COUNT_OF(names), sizeof *names, &choice));
+    TRY(suggest_choose("syntax", name, listing_syntaxes, COUNT_OF(listing_syntaxes),
+                       sizeof *listing_syntaxes, &choice));
     *syntax = (enum syntax)choice;
     return NULL;
 }

@@ -94,6 +94,7 @@ struct listing_options {
 void listing_init(struct listing *listing, const struct analysis *analysis, function_id function,
                   const struct listing_options *options);
 void listing_deinit(struct listing *listing);
+extern const char *const listing_syntaxes[2]; // by enum syntax
 struct error *listing_choose_syntax(const char *name, enum syntax *syntax);
 // The loop at `depth` that `loop` is in or is itself, or 0.
 uint32_t listing_loop_at(const struct listing *listing, uint32_t loop, uint32_t depth);
