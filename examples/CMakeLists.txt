@@ -1,15 +1,17 @@
-add_executable(galaxy galaxy.c)
-target_link_libraries(galaxy PRIVATE m)
-add_executable(game game.c)
-target_link_libraries(game PRIVATE m)
-
-# The worked examples. Their guides describe the code that -O2 gives, whatever the type of the build.
+# The manual describes the code that -O2 gives, whatever the type of the build.
 add_custom_target(worked_examples)
 function(add_worked_example name)
     add_executable(${name} ${ARGN})
     target_compile_options(${name} PRIVATE -O2 -g)
     add_dependencies(worked_examples ${name})
 endfunction()
+
+add_worked_example(galaxy galaxy.c)
+target_link_libraries(galaxy PRIVATE m)
+add_worked_example(game game.c)
+target_link_libraries(game PRIVATE m)
+add_worked_example(shop shop.c)
+target_link_libraries(shop PRIVATE pthread)
 
 add_library(search_common OBJECT search/main.c search/threads.c)
 target_compile_options(search_common PRIVATE -O2 -g)
