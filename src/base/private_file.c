@@ -13,7 +13,7 @@
 enum { FILE_MODE = 0600, FOLDER_MODE = 0700 };
 
 // A file system without owners or modes refuses both, and is written to all the same.
-static void hand_over(int descriptor, mode_t mode, const struct user *owner)
+static void hand_over(int descriptor, mode_t mode, const struct user_account *owner)
 {
     fchmod(descriptor, mode);
     if (owner && fchown(descriptor, owner->uid, owner->gid) != 0)
@@ -69,7 +69,7 @@ void private_file_remove(const char *path)
         unlinkat(place.folder, place.name, S_ISDIR(place.status.st_mode) ? AT_REMOVEDIR : 0);
 }
 
-static bool create_folder(const struct trust_place *place, const struct user *owner)
+static bool create_folder(const struct trust_place *place, const struct user_account *owner)
 {
     if (mkdirat(place->folder, place->name, FOLDER_MODE) != 0)
         return false;
@@ -88,9 +88,9 @@ bool private_folder_create(const char *path)
 }
 
 // The caller, if this is theirs: what is made in root's own home must stay root's.
-static const struct user *find_writer(int folder)
+static const struct user_account *find_writer(int folder)
 {
-    const struct user *caller = user_sudo_caller();
+    const struct user_account *caller = user_sudo_caller();
     struct stat status;
     return caller && fstat(folder, &status) == 0 && status.st_uid == caller->uid ? caller : NULL;
 }
@@ -105,7 +105,7 @@ static bool is_exposed(const struct trust_place *place)
     return true;
 }
 
-bool private_folder_prepare(const char *path, const struct user **writer)
+bool private_folder_prepare(const char *path, const struct user_account **writer)
 {
     AUTO_FREE char *part = memory_format("%s/", path);
     for (char *slash = part; (slash = strchr(slash + 1, '/')); *slash = '/') {

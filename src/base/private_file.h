@@ -19,4 +19,4 @@ void private_file_remove(const char *path);
 bool private_folder_create(const char *path);
 // Makes a folder for a cache or for settings, and those above it, unless they are there. Root fails
 // with EPERM for one that a stranger could change. `*writer` is whose guise to write in, or NULL.
-bool private_folder_prepare(const char *path, const struct user **writer);
+bool private_folder_prepare(const char *path, const struct user_account **writer);

@@ -36,6 +36,11 @@ static bool is_intruder(const struct stat *entry, const struct stat *folder)
     return is_shared(folder) && entry->st_uid != folder->st_uid && trust_is_stranger(entry->st_uid);
 }
 
+static bool is_open_to_strangers(const struct stat *folder)
+{
+    return is_shared(folder) || trust_is_stranger(folder->st_uid);
+}
+
 // A second name for a link or pipe of ours may be anyone's work. Root has more to lose, and is wary
 // in a stranger's own folder too.
 static bool is_planted(const struct trust_place *place)
@@ -46,7 +51,7 @@ static bool is_planted(const struct trust_place *place)
         return false;
     if (geteuid() != 0)
         return is_intruder(entry, &folder);
-    return (is_shared(&folder) || trust_is_stranger(folder.st_uid)) &&
+    return is_open_to_strangers(&folder) &&
            (entry->st_nlink > 1 || trust_is_stranger(entry->st_uid));
 }
 
@@ -216,12 +221,21 @@ static bool may_read(uid_t uid, const struct root_set *roots, const char *path,
     return descriptor >= 0 && is_same_file(&seen, file);
 }
 
+static bool may_be_planted_hard_link(const struct trust_place *place)
+{
+    const struct stat *file = &place->status;
+    struct stat folder;
+    return file->st_nlink > 1 && !(file->st_mode & S_IROTH) && fstat(place->folder, &folder) == 0 &&
+           is_open_to_strangers(&folder) && (is_shared(&folder) || file->st_uid != folder.st_uid);
+}
+
 // Whoever planted a link on the way has named the file as much as anyone.
 static bool is_fairly_reached(const char *path, const struct stat *file)
 {
     AUTO_PLACE struct trust_place place;
     if (trust_locate(path, TRUST_FOLLOW, &place))
-        return place.found >= 0 && is_same_file(&place.status, file);
+        return place.found >= 0 && is_same_file(&place.status, file) &&
+               !may_be_planted_hard_link(&place);
     return errno == TRUST_PLANTED && trust_is_stranger(place.status.st_uid) &&
            may_read(place.status.st_uid, NULL, path, file);
 }

@@ -17,6 +17,8 @@ enum { ENTRY_BYTES = 16384, USUAL_GROUPS = 64 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map known; // by uid
+// The kernel clears that for all threads at any change of user, and then hides our /proc/PID/fd.
+static _Atomic bool is_dumpable;
 
 static bool parse_id(const char *text, uint32_t *id)
 {
@@ -46,7 +48,7 @@ uid_t user_caller_uid(void)
     return is_called ? uid : geteuid();
 }
 
-const struct user *user_sudo_caller(void)
+const struct user_account *user_sudo_caller(void)
 {
     uid_t uid = user_caller_uid();
     return uid == geteuid() ? NULL : user_of_uid(uid);
@@ -64,16 +66,16 @@ static gid_t *list_groups(const struct passwd *entry)
     return groups;
 }
 
-static struct user *look_up(uid_t uid)
+static struct user_account *look_up(uid_t uid)
 {
     AUTO_FREE char *space = ALLOCATE(char, ENTRY_BYTES);
     struct passwd entry, *found = NULL;
     getpwuid_r(uid, &entry, space, ENTRY_BYTES, &found);
-    struct user *user = ALLOCATE(struct user, 1);
-    *user = found
-                ? (struct user){uid, entry.pw_gid, list_groups(&entry),
-                                memory_copy_string(entry.pw_name), memory_copy_string(entry.pw_dir)}
-                : (struct user){uid, uid, .name = memory_format("%u", uid)};
+    struct user_account *user = ALLOCATE(struct user_account, 1);
+    *user = found ? (struct user_account){uid, entry.pw_gid, list_groups(&entry),
+                                          memory_copy_string(entry.pw_name),
+                                          memory_copy_string(entry.pw_dir)}
+                  : (struct user_account){uid, uid, .name = memory_format("%u", uid)};
     // It is the group that they were in, as after `newgrp`.
     uid_t sudo_uid;
     if (parse_id(secure_getenv("SUDO_UID"), &sudo_uid) && sudo_uid == uid)
@@ -81,17 +83,17 @@ static struct user *look_up(uid_t uid)
     return user;
 }
 
-const struct user *user_of_uid(uid_t uid)
+const struct user_account *user_of_uid(uid_t uid)
 {
     pthread_mutex_lock(&lock);
-    struct user *user = map_get_pointer(&known, uid);
+    struct user_account *user = map_get_pointer(&known, uid);
     if (!user)
         map_put_pointer(&known, uid, user = look_up(uid));
     pthread_mutex_unlock(&lock);
     return user;
 }
 
-struct error *user_find(const char *text, const struct user **user)
+struct error *user_find(const char *text, const struct user_account **user)
 {
     uid_t uid = user_caller_uid();
     if (strcmp(text, USER_CALLER) != 0 && !parse_id(text, &uid) && !find_uid_of_name(text, &uid))
@@ -102,7 +104,7 @@ struct error *user_find(const char *text, const struct user **user)
     return NULL;
 }
 
-bool user_become(const struct user *user)
+bool user_become(const struct user_account *user)
 {
     return setgroups(arrlenu(user->groups), user->groups) == 0 &&
            setresgid(user->gid, user->gid, user->gid) == 0 &&
@@ -118,11 +120,13 @@ static bool set_thread_rights(uid_t uid, gid_t gid, const gid_t *groups)
     return (uid_t)setfsuid(uid) == uid; // it tells only what held before
 }
 
-struct user_guise user_guise_wear(const struct user *user)
+struct user_guise user_guise_wear(const struct user_account *user)
 {
     if (!user || geteuid() != 0)
         return (struct user_guise){0};
-    struct user_guise guise = {true, .was_dumpable = prctl(PR_GET_DUMPABLE)};
+    struct user_guise guise = {true};
+    if (prctl(PR_GET_DUMPABLE) == 1)
+        is_dumpable = true;
     int count = getgroups(0, NULL);
     if (count > 0 && getgroups(count, arraddnptr(guise.groups, (size_t)count)) != count)
         arrfree(guise.groups);
@@ -137,9 +141,7 @@ void user_guise_drop(struct user_guise *guise)
         return;
     int number = errno;
     set_thread_rights(geteuid(), getegid(), guise->groups);
-    // The kernel clears this at any change of user, and then hides our /proc/PID/fd. Another
-    // thread's guise may have done so before ours began.
-    if (guise->was_dumpable == 1)
+    if (is_dumpable)
         prctl(PR_SET_DUMPABLE, 1);
     arrfree(guise->groups);
     guise->is_worn = false;

@@ -9,7 +9,7 @@
 #define USER_CALLER "caller"
 
 // Each is looked up once, and lasts as long as the process.
-struct user {
+struct user_account {
     uid_t uid;
     gid_t gid;
     gid_t *groups; // an array
@@ -20,22 +20,21 @@ struct user {
 // Whom this process works for: the user who typed sudo, doas or pkexec, or else its own.
 uid_t user_caller_uid(void);
 // That user, where it is not the process's own; else NULL.
-const struct user *user_sudo_caller(void);
-const struct user *user_of_uid(uid_t uid);
+const struct user_account *user_sudo_caller(void);
+const struct user_account *user_of_uid(uid_t uid);
 // By login name, by number, or USER_CALLER.
-struct error *user_find(const char *text, const struct user **user);
+struct error *user_find(const char *text, const struct user_account **user);
 
 // For good, in a child between fork and exec. Returns false with errno set.
-bool user_become(const struct user *user);
+bool user_become(const struct user_account *user);
 
 // Gives this thread alone the rights of `user` to files, which also makes new files theirs. With
 // NULL, or where that is not allowed, it is not worn. They do not nest.
 struct user_guise {
     bool is_worn;
     gid_t *groups; // an array: our own
-    int was_dumpable;
 };
 #define AUTO_GUISE UNUSED CLEANUP(user_guise_drop)
-struct user_guise user_guise_wear(const struct user *user);
+struct user_guise user_guise_wear(const struct user_account *user);
 // Keeps errno.
 void user_guise_drop(struct user_guise *guise);

@@ -183,7 +183,7 @@ static void check_malloc_trace(struct check **checks)
     struct segment segment;
     struct runtime_library library = {.descriptor = -1};
     struct error *error = segment_open(0, &segment);
-    error = error ? error : runtime_library_open(&library);
+    error = error ? error : runtime_library_open(NULL, &library);
     if (error)
         add_error(checks, "malloc trace", CHECK_LIMITED, error);
     else

@@ -85,6 +85,13 @@ static struct error *set_max_events(void *settings, const char *value)
     return option_number(value, 0, PRESET_MOST_EVENTS, &options_of(settings)->max_events);
 }
 
+// It is looked up at the launch, which may be on another host.
+static struct error *set_user(void *settings, const char *value)
+{
+    options_of(settings)->user_name = value;
+    return *value ? NULL : error_usage("the user's name is empty");
+}
+
 static struct error *set_repeat(void *settings, const char *value)
 {
     return option_number(value, 1, REPEATS_MAX_COUNT, &options_of(settings)->repeat_count);
@@ -261,6 +268,11 @@ const struct knob knobs[] = {
      "limits",
      "Most events",
      .fallback = "the default"},
+
+    {{"user", 0, "USER", LAUNCH_USER_HELP, set_user},
+     "command",
+     "Run as",
+     .fallback = "dogfish's user"},
 
     {{"repeat", 0, "N", "run the command N times, and tell the mean and the spread", set_repeat},
      "repeat",

@@ -39,8 +39,10 @@ static bool is_script(const char *path)
     return first == '#';
 }
 
-bool launch_gains_privileges(const char *name)
+bool launch_gains_privileges(const char *name, const struct user_account *user)
 {
+    uid_t uid = user ? user->uid : getuid();
+    gid_t gid = user ? user->gid : getgid();
     AUTO_FREE char *path = launch_find_program(name);
     struct stat status;
     struct statvfs mount;
@@ -48,9 +50,23 @@ bool launch_gains_privileges(const char *name)
         statvfs(path, &mount) != 0 || mount.f_flag & ST_NOSUID ||
         prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 || is_script(path))
         return false;
-    return (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-           (status.st_mode & S_ISGID && status.st_mode & S_IXGRP && status.st_gid != getgid()) ||
-           (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+    return (status.st_mode & S_ISUID && status.st_uid != uid) ||
+           (status.st_mode & S_ISGID && status.st_mode & S_IXGRP && status.st_gid != gid) ||
+           (uid != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
+struct error *launch_find_user(const char *name, const struct user_account **user)
+{
+    *user = NULL;
+    if (!name)
+        return NULL;
+    TRY(user_find(name, user));
+    if ((*user)->uid == geteuid())
+        *user = NULL;
+    else if (geteuid() != 0)
+        return error_advise(error_new("only root can run a command as %s", (*user)->name),
+                            "Run dogfish with sudo, or leave --user out.");
+    return NULL;
 }
 
 static int status_of_failed_exec(int number)
@@ -109,22 +125,56 @@ static _Noreturn void run_child(char *const *command, int channel)
     _exit(status_of_failed_exec(number));
 }
 
-struct error *launch_prepare(char *const *command, struct launch *launch)
+// The kernel then keeps that user from looking into this copy of dogfish, up to its exec.
+static void change_user(const struct user_account *user, int channel)
 {
-    return launch_prepare_with(command, NULL, launch);
+    int number = user_become(user) ? 0 : errno;
+    send(channel, &number, sizeof number, MSG_NOSIGNAL);
+    if (number)
+        _exit(EXIT_OWN_FAILURE);
 }
 
-struct error *launch_prepare_with(char *const *command, const struct launch_setup *setup,
-                                  struct launch *launch)
+static struct error *await_user(struct launch *launch)
 {
+    const struct user_account *user = launch->user;
+    int number = ESRCH;
+    file_read_fully(launch->channel, &number, sizeof number);
+    if (number) {
+        launch_abandon(launch);
+        return error_advise(error_from_errno(number, "cannot become the user %s", user->name),
+                            "In a container, that takes the capabilities SETUID and SETGID, and "
+                            "a user that is mapped there.");
+    }
+    launch_set_variable(launch, "HOME", user->home ? user->home : "/");
+    launch_set_variable(launch, "USER", user->name);
+    launch_set_variable(launch, "LOGNAME", user->name);
+    // sudo drops it, and programs find the desktop's sockets by it.
+    AUTO_FREE char *session = memory_format("/run/user/%u", user->uid);
+    if (access(session, F_OK) == 0)
+        launch_set_variable(launch, "XDG_RUNTIME_DIR", session);
+    return NULL;
+}
+
+struct error *launch_prepare(char *const *command, const char *user_name, struct launch *launch)
+{
+    return launch_prepare_with(command, user_name, NULL, launch);
+}
+
+struct error *launch_prepare_with(char *const *command, const char *user_name,
+                                  const struct launch_setup *setup, struct launch *launch)
+{
+    const struct user_account *user;
+    TRY(launch_find_user(user_name, &user));
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return error_from_errno(errno, "cannot start %s", command[0]);
-    *launch = (struct launch){.command = command, .pid = fork(), .channel = ends[0]};
+    *launch = (struct launch){command, user, .pid = fork(), .channel = ends[0]};
     if (launch->pid == 0) {
         close(ends[0]);
         if (setup)
             restore(setup);
+        if (user)
+            change_user(user, ends[1]);
         run_child(command, ends[1]);
     }
     file_close(&ends[1]);
@@ -135,7 +185,7 @@ struct error *launch_prepare_with(char *const *command, const struct launch_setu
     }
     // If it came to us ignored, the kernel would discard the child's status.
     signal(SIGCHLD, SIG_DFL);
-    return NULL;
+    return user ? await_user(launch) : NULL;
 }
 
 static void collect(struct launch *launch, int flags)
@@ -226,7 +276,13 @@ struct error *launch_await_exec(struct launch *launch)
     if (!launch->has_failed)
         return NULL;
     collect(launch, 0);
-    return explain(launch->command[0], number);
+    struct error *error = explain(launch->command[0], number);
+    if (launch->user && number == EACCES)
+        error_advise(error,
+                     "It must be in $PATH or at the path given, executable by %s, and in folders "
+                     "that they may enter.",
+                     launch->user->name);
+    return error;
 }
 
 void launch_abandon(struct launch *launch)

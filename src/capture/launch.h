@@ -5,14 +5,18 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "base/user.h"
 #include "capture/procfs.h"
 #include "model/run.h"
+
+#define LAUNCH_USER_HELP \
+    "as root: run the command as this user; `" USER_CALLER "` is whoever typed sudo"
 
 enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
 
 struct launch {
-    char *const *command; // borrowed
+    char *const *command;            // borrowed
+    const struct user_account *user; // that it runs as; NULL for our own
     pid_t pid;
     int channel;
     struct buffer variables; // "NAME=VALUE", each with a NUL, until they are sent
@@ -42,8 +46,11 @@ struct launch_setup launch_note_setup(void);
 
 // The file that execvp would run; for free(), or NULL.
 char *launch_find_program(const char *name);
-// Whether this command would gain privileges if we ran it: by setuid, setgid or capabilities.
-bool launch_gains_privileges(const char *name);
+// Whether this command would gain privileges if we ran it as `user`, or as ourselves for NULL: by
+// setuid, setgid or capabilities.
+bool launch_gains_privileges(const char *name, const struct user_account *user);
+// The value of --user, which may be NULL. Sets NULL where that changes nothing.
+struct error *launch_find_user(const char *name, const struct user_account **user);
 
 // For a program that another is to start: fails where an exec of it would, and then leaves `launch`
 // as launch_release() would.
@@ -51,10 +58,10 @@ struct error *launch_check(const char *program, struct launch *launch);
 
 // Forks a child that waits. The command inherits signals, limits and descriptors as they are at
 // this call, so make it before changing any, and before starting threads.
-struct error *launch_prepare(char *const *command, struct launch *launch);
+struct error *launch_prepare(char *const *command, const char *user_name, struct launch *launch);
 // The same at any later time at which no other thread runs.
-struct error *launch_prepare_with(char *const *command, const struct launch_setup *setup,
-                                  struct launch *launch);
+struct error *launch_prepare_with(char *const *command, const char *user_name,
+                                  const struct launch_setup *setup, struct launch *launch);
 // For the command's environment, before it is released.
 void launch_set_variable(struct launch *launch, const char *name, const char *value);
 // Lets the child exec. If that fails, the child ends with the status that a shell would give.

@@ -113,6 +113,8 @@ static struct error *open_parts(struct recorder *recorder)
                          recorder->writer));
     collector_init(&recorder->collector, &recorder->profile, recorder->writer, &recorder->request,
                    recorder->engine);
+    const struct user_account *user = options->launch ? options->launch->user : NULL;
+    recorder->collector.jit.first_uid = user ? user->uid : getuid();
     recorder->collector.jit.output.generated = options->naming.generated;
     // Generated code has no names in a malloc trace, and the options would add to its numbers.
     bool helps_runtimes = !options->leaves_runtimes && !options->preset->traces_malloc;

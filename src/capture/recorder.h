@@ -26,6 +26,7 @@ struct desk_facts {
 struct record_options {
     struct target target;
     struct launch *launch;            // prepared and not yet released, for a launched target
+    const char *user_name;            // to run it as; NULL for our own user
     const char *output_path;          // NULL for a new name
     struct repeater *repeater;        // has the file, if this is one run of several
     const struct engine_type *engine; // NULL for the best

@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "base/parse.h"
 #include "base/text.h"
+#include "base/trust.h"
 
 // In the folder, a process's log is named by its pid alone.
 #define FRESH_PREFIX "fresh."
@@ -66,7 +67,8 @@ static struct error *find_valgrind(char **path)
     return NULL;
 }
 
-static struct error *make_folder(char **folder)
+// Another user could swap a folder of theirs in /tmp for a link, but not one inside ours.
+static struct error *make_folder(const struct user_account *user, char **folder)
 {
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/tmp";
@@ -75,7 +77,10 @@ static struct error *make_folder(char **folder)
     if (!path || !mkdtemp(path))
         return error_advise(error_from_errno(errno, "cannot make a folder in %s", parent),
                             "Set TMPDIR to one that you can write to.");
-    *folder = memory_copy_string(path);
+    *folder = memory_format("%s/counts", path);
+    if (mkdir(*folder, 0700) != 0 ||
+        (user && (chown(*folder, user->uid, user->gid) != 0 || chmod(path, 0711) != 0)))
+        return error_from_errno(errno, "cannot make %s", *folder);
     return NULL;
 }
 
@@ -89,7 +94,7 @@ static char *path_option(const char *option, const char *folder, const char *pre
     return buffer_take_text(&text);
 }
 
-struct error *simulation_prepare(char *const *command, uint32_t cache_bytes,
+struct error *simulation_prepare(char *const *command, const char *user_name, uint32_t cache_bytes,
                                  struct simulation *simulation)
 {
     *simulation = (struct simulation){0};
@@ -97,10 +102,12 @@ struct error *simulation_prepare(char *const *command, uint32_t cache_bytes,
     TRY(find_valgrind(&valgrind));
     arrput(simulation->words, valgrind);
     TRY(launch_check(command[0], &simulation->launch));
-    if (launch_gains_privileges(command[0]))
+    const struct user_account *user;
+    TRY(launch_find_user(user_name, &user));
+    if (launch_gains_privileges(command[0], user))
         return error_advise(error_new("Valgrind cannot run %s, which gains privileges", command[0]),
                             "Simulate a copy of it, which has none.");
-    TRY(make_folder(&simulation->folder));
+    TRY(make_folder(user, &simulation->folder));
     for (size_t i = 0; i < COUNT_OF(fixed_options); i++)
         arrput(simulation->words, memory_copy_string(fixed_options[i]));
     arrput(simulation->words,
@@ -112,7 +119,7 @@ struct error *simulation_prepare(char *const *command, uint32_t cache_bytes,
     for (; *command; command++)
         arrput(simulation->words, memory_copy_string(*command));
     arrput(simulation->words, NULL);
-    return launch_prepare(simulation->words, &simulation->launch);
+    return launch_prepare(simulation->words, user_name, &simulation->launch);
 }
 
 // After an exec, callgrind starts over with the same names. It takes many steps' time to get going,
@@ -135,6 +142,20 @@ void simulation_gather(struct simulation *simulation)
     closedir(folder);
 }
 
+int simulation_open_file(const struct simulation *simulation, const char *path, struct stat *status)
+{
+    const struct user_account *user = simulation->launch.user;
+    return trust_open_named_by(user ? user->uid : 0, NULL, path, status);
+}
+
+// For free(), or NULL.
+static char *read_log(const struct simulation *simulation, uint32_t pid)
+{
+    AUTO_FREE char *path = memory_format("%s/%u", simulation->folder, pid);
+    AUTO_CLOSE int descriptor = simulation_open_file(simulation, path, &(struct stat){0});
+    return descriptor < 0 ? NULL : file_read_text("/proc/self/fd/%d", descriptor);
+}
+
 // The rest of the line after the last `start` in a log, for free(); or NULL.
 static char *find_in_log(const char *log, const char *start)
 {
@@ -148,7 +169,7 @@ struct error *simulation_check(const struct simulation *simulation)
 {
     AUTO_ARRAY uint32_t *pids = file_list_numbers("%s", simulation->folder);
     array_each (pid, pids) {
-        AUTO_FREE char *log = file_read_text("%s/%u", simulation->folder, *pid);
+        AUTO_FREE char *log = read_log(simulation, *pid);
         AUTO_FREE char *bytes = find_in_log(log, "unhandled instruction bytes: ");
         // A program may try an instruction, and catch the signal.
         const char *death = bytes ? strstr(log, "default action of signal 4 (SIGILL)") : NULL;
@@ -170,7 +191,7 @@ struct error *simulation_explain_silence(const struct simulation *simulation)
     if (launch_ending(&simulation->launch).signal == SIGKILL)
         return error_advise(error_new("the command was killed before Valgrind wrote its counts"),
                             "End it with Ctrl-C or SIGTERM. If memory ran out, use less input.");
-    AUTO_FREE char *log = file_read_text("%s/%d", simulation->folder, simulation->launch.pid);
+    AUTO_FREE char *log = read_log(simulation, (uint32_t)simulation->launch.pid);
     AUTO_FREE char *words = find_in_log(log, "algrind: ");
     return error_advise(error_new("Valgrind wrote no counts%s%s", words ? ": " : "",
                                   words ? words + strspn(words, " ") : ""),
@@ -213,6 +234,8 @@ static void remove_folder(const char *path)
     if (folder)
         closedir(folder);
     rmdir(path);
+    AUTO_FREE char *outer = memory_copy_text(path, (size_t)(file_base_name(path) - path));
+    rmdir(outer);
 }
 
 // Valgrind ends a process whose files it cannot write, so the folder stays while a daemon lives.

@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/record_options.h"
+#include "cli/target_options.h"
 #include "cli/turns.h"
 #include "query/stopping.h"
 
@@ -84,6 +85,7 @@ static const struct option_row record_options[] = {
     {"engine", 0, "NAME", "how to record", keep_value},
     {"warmup", 0, "N", "run each N times unrecorded first (default 1)", keep_value},
     {"ignore-failure", 0, NULL, "count a run whatever its exit status", keep_value},
+    {"user", 0, "USER", LAUNCH_USER_HELP, keep_value},
     {"no-source", 0, NULL, "leave source out of the recordings", keep_value},
     {"no-runtime-options", 0, NULL, "give Java, Node.js and Python no options", keep_value},
     {0},
@@ -200,6 +202,8 @@ static struct error *compare(struct settings *settings, char **arguments, bool *
 {
     struct turns *turns = &settings->turns;
     TRY(prepare(settings, arguments));
+    target_options_warn_of_root(settings->sides[0].record.command,
+                                settings->sides[0].record.options.user_name);
     TRY(turns_run(turns, &settings->diff));
     if (turns->pairs < 2)
         return error_new("the comparison was interrupted before each command had run twice");

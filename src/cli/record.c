@@ -48,7 +48,7 @@ static int record_target(struct record_settings *settings, bool wants_summary)
     struct record_options *options = &settings->options;
     struct error *error = NULL;
     if (options->target.kind == RUN_LAUNCHED &&
-        !(error = launch_prepare(settings->command, &launch))) {
+        !(error = launch_prepare(settings->command, options->user_name, &launch))) {
         options->launch = &launch;
         arrput(options->target.pids, (uint32_t)launch.pid);
     }
@@ -63,6 +63,8 @@ static int record_target(struct record_settings *settings, bool wants_summary)
 
 static int record_by_settings(struct record_settings *settings, bool wants_summary)
 {
+    if (!settings->options.placement && !served_desk)
+        target_options_warn_of_root(settings->command, settings->options.user_name);
     if (settings->options.repeat_count)
         return repeat_record(&settings->options, settings->command, wants_summary);
     if (settings->options.simulates)

@@ -100,6 +100,10 @@ struct error *record_settings_parse(char **arguments, struct record_settings *se
     TRY(preset_file_apply(&settings->preset, settings->flags, settings->dropped,
                           &settings->options));
     TRY(target_options_settle(settings->command, "record", target));
+    // A preset may name a user, and still serve to attach.
+    bool is_user_given = knob_set_has(settings->flags, knob_find("user"));
+    if (is_user_given || target->kind == RUN_LAUNCHED)
+        TRY(target_options_check_user(target, settings->options.user_name));
     if (settings->options.preset->counts_calls && target->kind == RUN_MACHINE)
         return error_advise(error_usage("calls cannot be counted in the whole machine"),
                             "Give `-- COMMAND` or `-p PID`.");

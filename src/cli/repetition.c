@@ -74,7 +74,8 @@ static struct error *prepare(struct repetition *repetition, struct launch *launc
     run_input_renew(&repetition->input);
     // The command's exec takes down its copy of our memory, and is timed for that.
     malloc_trim(0);
-    return launch_prepare_with(repetition->request.command, &repetition->setup, launch);
+    return launch_prepare_with(repetition->request.command, repetition->options.user_name,
+                               &repetition->setup, launch);
 }
 
 // Waits for the command, and says how the run went.

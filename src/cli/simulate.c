@@ -17,13 +17,14 @@
 #include "store/writer.h"
 
 struct error *simulate_prepare(const struct target *target, char *const *command,
-                               uint32_t cache_bytes, struct simulated_run *simulated)
+                               const char *user_name, uint32_t cache_bytes,
+                               struct simulated_run *simulated)
 {
     if (target->kind != RUN_LAUNCHED)
         return error_advise(
             error_usage("--simulate has to start the program, so it does not go with -p or -a"),
             "Give `-- COMMAND`, or leave --simulate out.");
-    TRY(simulation_prepare(command, cache_bytes, &simulated->simulation));
+    TRY(simulation_prepare(command, user_name, cache_bytes, &simulated->simulation));
     signals_take_over();
     struct run *run = &simulated->run;
     target_describe(target, command, run);
@@ -34,10 +35,11 @@ struct error *simulate_prepare(const struct target *target, char *const *command
     return NULL;
 }
 
-static struct error *read_counts(const char *path, struct call_graph *graph)
+static struct error *read_counts(const struct simulation *simulation, const char *path,
+                                 struct call_graph *graph)
 {
     struct stat status;
-    AUTO_CLOSE int descriptor = file_open_regular(path, &status);
+    AUTO_CLOSE int descriptor = simulation_open_file(simulation, path, &status);
     if (descriptor < 0)
         return error_from_errno(errno, "cannot read %s", path);
     CLEANUP(input_deinit) struct input_stream input;
@@ -60,7 +62,7 @@ struct error *simulate_finish(struct simulated_run *simulated)
     TRY(simulation_check(simulation));
     struct call_graph *graph = &simulated->graph;
     array_each (path, simulation->files)
-        TRY(read_counts(*path, graph));
+        TRY(read_counts(simulation, *path, graph));
     if (!graph->rows)
         return simulation_explain_silence(simulation);
     struct run *run = &simulated->run;
@@ -180,7 +182,8 @@ static struct error *make_recording(const struct record_options *options, char *
 {
     array_each (event, options->events)
         TRY(check_event(event));
-    TRY(simulate_prepare(&options->target, command, options->cache_bytes, simulated));
+    TRY(simulate_prepare(&options->target, command, options->user_name, options->cache_bytes,
+                         simulated));
     struct output output;
     TRY(output_open(options->output_path, simulated->run.title, &output));
     struct error *error = simulate_finish(simulated);

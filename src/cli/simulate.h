@@ -15,7 +15,8 @@ struct simulated_run {
 
 // Takes over the signals. Until simulate_finish(), the command has not started.
 struct error *simulate_prepare(const struct target *target, char *const *command,
-                               uint32_t cache_bytes, struct simulated_run *simulated);
+                               const char *user_name, uint32_t cache_bytes,
+                               struct simulated_run *simulated);
 // Runs the command to its end, and reads its counts.
 struct error *simulate_finish(struct simulated_run *simulated);
 // After that, what `stat` shows of `events`, an array. It takes the facts of the run.

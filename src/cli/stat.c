@@ -19,6 +19,7 @@ struct settings {
     char **command; // an array that ends with NULL
     struct event_catalog *catalog;
     struct named_event *events;
+    const char *user_name;
     const char *output_path;
     uint64_t duration_ns;
     bool simulates;
@@ -51,6 +52,12 @@ static struct error *set_duration(void *context, const char *value)
     return settings->duration_ns ? NULL : error_usage("it must be more than 0");
 }
 
+static struct error *set_user(void *settings, const char *value)
+{
+    ((struct settings *)settings)->user_name = value;
+    return NULL;
+}
+
 static struct error *want_simulation(void *settings, UNUSED const char *value)
 {
     ((struct settings *)settings)->simulates = true;
@@ -67,6 +74,7 @@ static const struct option_row options[] = {
      "count these, and not the usual ones; {A,B} counts two at the same moments; repeatable",
      add_events},
     {"duration", 0, "SECONDS", "end after this long; a command runs on", set_duration},
+    {"user", 0, "USER", LAUNCH_USER_HELP, set_user},
     {"simulate", 0, NULL, SIMULATION_HELP, want_simulation},
     {"cache-size", 0, "SIZE", SIMULATION_CACHE_HELP, set_cache_size},
     {"output", 'o', "FILE",
@@ -79,6 +87,7 @@ static struct error *parse(char **arguments, struct settings *settings)
 {
     TRY(command_parse(&stat_command, arguments, settings, &settings->command));
     TRY(target_options_settle(settings->command, "count", &settings->target));
+    TRY(target_options_check_user(&settings->target, settings->user_name));
     if (settings->cache_bytes && !settings->simulates)
         return error_advise(error_usage("--cache-size is that of a simulated cache"),
                             "Add --simulate.");
@@ -164,7 +173,8 @@ static struct error *count(struct settings *settings, struct launch *launch)
 
 static struct error *simulate(struct settings *settings, struct simulated_run *simulated)
 {
-    TRY(simulate_prepare(&settings->target, settings->command, settings->cache_bytes, simulated));
+    TRY(simulate_prepare(&settings->target, settings->command, settings->user_name,
+                         settings->cache_bytes, simulated));
     TRY(open_output(settings));
     TRY(simulate_finish(simulated));
     CLEANUP(totals_deinit) struct totals totals;
@@ -175,6 +185,9 @@ static struct error *simulate(struct settings *settings, struct simulated_run *s
 
 static int count_target(struct settings *settings)
 {
+    // Without -o, the JSON has standard error to itself.
+    if (!settings->wants_json || settings->output_path)
+        target_options_warn_of_root(settings->command, settings->user_name);
     if (settings->simulates) {
         CLEANUP(simulate_deinit) struct simulated_run simulated = {0};
         return simulate_conclude(&simulated, simulate(settings, &simulated));
@@ -182,7 +195,7 @@ static int count_target(struct settings *settings)
     struct launch prepared, *launch = NULL;
     struct error *error = NULL;
     if (settings->target.kind == RUN_LAUNCHED &&
-        !(error = launch_prepare(settings->command, &prepared))) {
+        !(error = launch_prepare(settings->command, settings->user_name, &prepared))) {
         launch = &prepared;
         arrput(settings->target.pids, (uint32_t)launch->pid);
     }

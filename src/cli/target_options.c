@@ -1,9 +1,9 @@
 #include "cli/target_options.h"
 
-#include <pwd.h>
-
 #include "base/array.h"
 #include "base/parse.h"
+#include "capture/launch.h"
+#include "cli/console.h"
 
 // Also takes what `pidof` and `pgrep` print.
 static struct error *add_pids(void *settings, const char *value)
@@ -33,16 +33,10 @@ static struct error *want_machine(void *settings, UNUSED const char *value)
 static struct error *set_uid(void *settings, const char *value)
 {
     struct target *target = settings;
-    uint64_t uid;
-    if (!parse_unsigned(value, UINT32_MAX - 1, &uid)) {
-        const struct passwd *user = getpwnam(value);
-        if (!user)
-            return error_advise(error_usage("there is no user '%s'", value),
-                                "Give a login name or a number.");
-        uid = user->pw_uid;
-    }
+    const struct user_account *user;
+    TRY(user_find(value, &user));
     target->has_uid = true;
-    target->uid = (uid_t)uid;
+    target->uid = user->uid;
     return NULL;
 }
 
@@ -73,4 +67,22 @@ struct error *target_options_settle(char *const *command, const char *verb, stru
     if (target->pids)
         target->kind = RUN_ATTACHED;
     return NULL;
+}
+
+struct error *target_options_check_user(const struct target *target, const char *user_name)
+{
+    if (user_name && target->kind != RUN_LAUNCHED)
+        return error_advise(error_usage("--user says who runs a command, and there is none"),
+                            "For one user's running processes, give `-a --uid USER`.");
+    return launch_find_user(user_name, &(const struct user_account *){NULL});
+}
+
+void target_options_warn_of_root(char *const *command, const char *user_name)
+{
+    const struct user_account *caller = user_sudo_caller();
+    if (!caller || user_name || !command[0])
+        return;
+    AUTO_FREE char *text = memory_format(
+        "The command runs as root. To run it as %s, add `--user " USER_CALLER "`.", caller->name);
+    render_paragraph(text, 0, 0, console_terminal(stderr), stderr);
 }

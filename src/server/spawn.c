@@ -16,7 +16,7 @@ enum { QUICK_FAILURE_MS = 200, POLL_MS = 10 };
 // A threaded process can do little between fork and exec, so setpriv changes the user.
 static void add_change_of_user(char ***words)
 {
-    const struct user *user = user_sudo_caller();
+    const struct user_account *user = user_sudo_caller();
     if (!user || !user->home)
         return;
     arrput(*words, memory_copy_string("setpriv"));

@@ -39,7 +39,7 @@ uint64_t peak_cache_find(const struct run *machine)
 static bool save(const char *path, const char *text)
 {
     AUTO_FREE char *folder = memory_copy_text(path, (size_t)(file_base_name(path) - path));
-    const struct user *writer;
+    const struct user_account *writer;
     if (!private_folder_prepare(folder, &writer))
         return false;
     AUTO_GUISE struct user_guise guise = user_guise_wear(writer);

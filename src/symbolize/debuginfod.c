@@ -74,7 +74,7 @@ struct image *debuginfod_fetch(struct debuginfod *servers, const struct build_id
     void *library = open_library();
     // The library follows any link in its cache, and `sudo -E` makes that the caller's.
     AUTO_FREE char *cache = find_cache();
-    const struct user *writer = NULL;
+    const struct user_account *writer = NULL;
     if (geteuid() == 0 && !private_folder_prepare(cache, &writer))
         return NULL;
     AUTO_GUISE struct user_guise guise = user_guise_wear(writer);

@@ -168,6 +168,11 @@ class Naming(SharedFolder):
         give(self.source)
         self.assert_holds_secret(False)
 
+    def test_second_name_of_a_private_file_in_place_of_a_source(self) -> None:
+        self.source.chmod(0o600)
+        os.link(self.source, self.vault / "secret")
+        self.assert_holds_secret(False)
+
     def test_strangers_debug_file(self) -> None:
         stripped, debug = split_debug(self.built, self.folder)
         beside = give(debug.rename(stripped.with_name(f"{stripped.name}.debug")))

@@ -68,6 +68,13 @@ class Saving(harness.TestCase):
         owners = [(path.stat().st_uid, path.stat().st_gid) for path in config.rglob("*")]
         self.assertEqual(owners, [(caller.pw_uid, caller.pw_gid)] * 3)
 
+    @harness.needs_root
+    def test_start_runs_the_command_as_the_presets_user(self):
+        viewer = self.view()
+        viewer.post("preset-save", name="mine", text="[command]\nuser = nobody\n")
+        viewer.post("start", command="id -un", preset="mine")
+        self.assertRegex(viewer.wait_until_over()["output"], "^nobody\n")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -49,7 +49,7 @@ struct error *tracee_seize_command(struct launch *launch, const char *purpose,
 {
     const char *name = launch->command[0];
     *tracee = (struct tracee){.memory = -1};
-    if (geteuid() != 0 && launch_gains_privileges(name))
+    if (geteuid() != 0 && launch_gains_privileges(name, NULL))
         return error_advise(
             error_new("%s would lose its privileges while it is held %s", name, purpose),
             "Record it as root.");

@@ -58,7 +58,7 @@ struct error *census_open(struct named_event *events, const struct target *targe
 {
     *census = ALLOCATE(struct census, 1);
     **census = (struct census){target, launch, events, arrlenu(events)};
-    (*census)->loses_counters = launch && launch_gains_privileges(launch->command[0]);
+    (*census)->loses_counters = launch && launch_gains_privileges(launch->command[0], launch->user);
     struct error *error = prepare(*census);
     if (error) {
         census_close(*census);

@@ -18,7 +18,7 @@ struct jit_process {
 };
 
 // A process that is gone is taken to have had the user and the folders of its nearest living
-// forebear. At the last, that is dogfish.
+// forebear. At the last, that is dogfish, with the user that it gave the command.
 static struct jit_home find_home(const struct jit *jit, uint32_t pid)
 {
     struct jit_home home;
@@ -32,6 +32,8 @@ static struct jit_home find_home(const struct jit *jit, uint32_t pid)
     }
     if (!is_found)
         jit_home_open(&home, (uint32_t)getpid());
+    if (!is_found || forebear == (uint32_t)getpid())
+        home.uid = jit->first_uid;
     jit_home_hand_down(&home, pid, MAXIMUM(map_get(&jit->births_ns, pid), jit->output.origin_ns));
     return home;
 }

@@ -8,10 +8,11 @@
 // One program that has generated code.
 struct jit_process;
 
-// Set the first two, and zero the rest.
+// Set the first three, and zero the rest.
 struct jit {
     struct jit_output output;
     struct roots *roots;            // borrowed
+    uid_t first_uid;                // of a launched command; or our own
     uint64_t event_ns;              // the time of the event at hand
     struct jit_process **processes; // an array
     struct map pids;                // all that have been followed

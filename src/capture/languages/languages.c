@@ -26,6 +26,8 @@ struct finding {
 void languages_set_up(struct languages *languages, struct launch *launch)
 {
     languages->command = launch->command;
+    languages->user = launch->user;
+    AUTO_GUISE struct user_guise guise = user_guise_wear(launch->user);
     for (size_t row = 0; row < COUNT_OF(table); row++) {
         struct language_setting setting = {0};
         if (table[row]->choose_setting)
@@ -56,13 +58,13 @@ static const struct finding *recognize(struct languages *languages,
     return finding;
 }
 
-static struct jit_home guess_home(const struct run *run, uint32_t pid)
+static struct jit_home guess_home(const struct languages *languages, uint32_t pid)
 {
     return (struct jit_home){.pid = pid,
                              .own_pid = pid,
                              .root_pid = pid,
-                             .uid = getuid(),
-                             .started_unix_ns = run->started_unix_ns,
+                             .uid = languages->user ? languages->user->uid : getuid(),
+                             .started_unix_ns = languages->run->started_unix_ns,
                              .temporary_folder = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC)};
 }
 
@@ -84,7 +86,7 @@ static void add_process(struct languages *languages, struct language_process kno
     };
     process->was_gone = !jit_home_open(&process->home, pid);
     if (process->was_gone)
-        process->home = guess_home(languages->run, pid);
+        process->home = guess_home(languages, pid);
     arrput(languages->processes, process);
     arrput(*found, process);
     language_note(process, RUNTIME_FACT_FOUND, process->module);

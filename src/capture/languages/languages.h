@@ -10,6 +10,7 @@
 struct languages {
     struct run *run;
     char *const *command;
+    const struct user_account *user;     // that it runs as; NULL for our own
     bool may_ask;                        // the target's runtimes may be given commands
     struct language_setting *settings;   // an array, by row; empty unless they were made
     struct map findings;                 // by rule source: what `recognize` said

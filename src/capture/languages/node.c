@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "binary/exports.h"
 #include "capture/languages/language.h"
 
@@ -24,9 +25,10 @@ struct node_js {
     bool are_logs_ours;
 };
 
+// By the rights of a guise, if one is worn.
 static bool is_writable(const char *folder)
 {
-    return access(folder, W_OK | X_OK) == 0;
+    return faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) == 0;
 }
 
 // Where V8 cannot create a file, it logs to the standard output or aborts.
@@ -185,6 +187,12 @@ static bool has_map(const struct language_process *process)
     return faccessat(process->home.temporary_folder, name, F_OK, 0) == 0;
 }
 
+static bool was_launched_read_only(const struct language_process *process)
+{
+    AUTO_GUISE struct user_guise guise = user_guise_wear(user_of_uid((uid_t)process->home.uid));
+    return process->command && !is_writable(".");
+}
+
 static void end(struct language_process *process)
 {
     const struct node_js *node = process->state;
@@ -193,7 +201,7 @@ static void end(struct language_process *process)
     if (node->are_files_ours && !may_write(process, node->first_folder))
         language_note(process, "astray", NULL);
     else if (!process->setting && !has_map(process))
-        language_note(process, process->command && !is_writable(".") ? "read-only" : "unset", NULL);
+        language_note(process, was_launched_read_only(process) ? "read-only" : "unset", NULL);
 }
 
 static void clean(struct language_process *process)

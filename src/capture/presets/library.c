@@ -18,7 +18,7 @@ char *preset_folder(void)
         return memory_format("%s/dogfish/presets", config);
     const char *home = getenv("HOME");
     // sudo sets $HOME to root's.
-    const struct user *user =
+    const struct user_account *user =
         user_sudo_caller() || !home || !*home ? user_of_uid(user_caller_uid()) : NULL;
     home = user && user->home ? user->home : home;
     return home && *home ? memory_format("%s/.config/dogfish/presets", home) : NULL;

@@ -78,7 +78,7 @@ static struct error *create(const char *name, const char *text)
     if (!folder)
         return error_advise(error_new("this user has no home folder"), "Set $XDG_CONFIG_HOME.");
     AUTO_FREE char *path = memory_format("%s/%s" PRESET_SUFFIX, folder, name);
-    if (!private_folder_prepare(folder, &(const struct user *){NULL}))
+    if (!private_folder_prepare(folder, &(const struct user_account *){NULL}))
         return refuse_write(path);
     return write_whole(path, text, NEW_FILE_MODE, false) ? NULL : refuse_write(path);
 }
@@ -91,7 +91,7 @@ static struct error *replace(const char *name, const char *text, const char *rev
         return error_advise(error_new("the preset '%s' has changed since it was opened", name),
                             "Save yours under another name, or discard your changes.");
     AUTO_FREE char *folder = preset_folder();
-    if (!private_folder_prepare(folder, &(const struct user *){NULL}))
+    if (!private_folder_prepare(folder, &(const struct user_account *){NULL}))
         return refuse_write(old.path);
     // A link into someone's collection of dotfiles stays a link.
     AUTO_FREE char *path = realpath(old.path, NULL);

@@ -64,8 +64,8 @@ static void set_environment(const struct preload_engine *preload, struct launch 
 static struct error *start(struct preload_engine *preload, const struct engine_request *request)
 {
     struct launch *launch = request->launch;
-    TRY(reach_check(request->target, launch ? launch->command : NULL));
-    TRY(runtime_library_open(&preload->library));
+    TRY(reach_check(request->target, launch));
+    TRY(runtime_library_open(launch->user, &preload->library));
     TRY(segment_open(request->sample_bytes, &preload->segment));
     TRY(door_open(preload->segment.descriptor, &preload->door));
     set_environment(preload, launch);

@@ -1,12 +1,18 @@
 #include "capture/runtime/library.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/embed.h"
 #include "base/file.h"
+
+enum { KEPT_DESCRIPTOR = 3 };
 
 EMBED(runtime, DOGFISH_RUNTIME_FILE);
 
@@ -47,17 +53,59 @@ static char *find_file(void)
     return NULL;
 }
 
-struct error *runtime_library_open(struct runtime_library *library)
+static _Noreturn void keep(const struct user_account *user, int library, int channel)
 {
-    *library = (struct runtime_library){find_file(), -1};
+    library = fcntl(library, F_DUPFD, KEPT_DESCRIPTOR + 1);
+    if (setsid() >= 0 && dup2(channel, STDIN_FILENO) >= 0 && dup2(channel, STDOUT_FILENO) >= 0 &&
+        dup2(channel, STDERR_FILENO) >= 0 && dup2(library, KEPT_DESCRIPTOR) >= 0 &&
+        user_become(user)) {
+        closefrom(KEPT_DESCRIPTOR + 1);
+        execve("/bin/cat", (char *[]){"cat", NULL}, (char *[]){NULL});
+    }
+    _exit(EXIT_FAILURE);
+}
+
+// A user can open only the descriptors of their own processes, so a `cat` of theirs holds the copy.
+// A file in /tmp would not do: after the recording, anyone could put another library in its place.
+static struct error *start_keeper(const struct user_account *user, struct runtime_library *library)
+{
+    int ends[2];
+    if (fcntl(library->descriptor, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) != 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_from_errno(errno, "cannot unpack the runtime");
+    library->leash = ends[0];
+    if ((library->keeper = fork()) == 0)
+        keep(user, library->descriptor, ends[1]);
+    close(ends[1]);
+    char echo = 0;
+    if (send(library->leash, &echo, 1, MSG_NOSIGNAL) != 1 ||
+        file_read_fully(library->leash, &echo, 1) != 1)
+        return error_advise(error_new("cannot pass the runtime to %s", user->name),
+                            "Put %s beside dogfish, where they can read it.",
+                            file_base_name(DOGFISH_RUNTIME_FILE));
+    library->path = memory_format("/proc/%d/fd/%d", library->keeper, KEPT_DESCRIPTOR);
+    return NULL;
+}
+
+static char *find_file_for(const struct user_account *user)
+{
+    AUTO_GUISE struct user_guise guise = user_guise_wear(user);
+    return find_file();
+}
+
+struct error *runtime_library_open(const struct user_account *user, struct runtime_library *library)
+{
+    *library = (struct runtime_library){find_file_for(user), -1, .leash = -1};
     if (library->path)
         return NULL;
     struct bytes bytes = runtime_library_bytes();
-    library->descriptor = memfd_create("dogfish-runtime", MFD_CLOEXEC);
+    library->descriptor = memfd_create("dogfish-runtime", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (library->descriptor < 0 || !file_write_fully(library->descriptor, bytes.data, bytes.size))
         return error_advise(error_from_errno(errno, "cannot unpack the runtime"),
                             "Put %s beside dogfish, or raise `ulimit -f`.",
                             file_base_name(DOGFISH_RUNTIME_FILE));
+    if (user)
+        return start_keeper(user, library);
     library->path = memory_format("/proc/%d/fd/%d", getpid(), library->descriptor);
     return NULL;
 }
@@ -65,5 +113,11 @@ struct error *runtime_library_open(struct runtime_library *library)
 void runtime_library_close(struct runtime_library *library)
 {
     file_close(&library->descriptor);
+    if (library->keeper) {
+        file_close(&library->leash);
+        if (library->keeper > 0 && kill(library->keeper, SIGKILL) == 0)
+            waitpid(library->keeper, NULL, 0);
+        library->keeper = 0;
+    }
     memory_replace_string(&library->path, NULL);
 }

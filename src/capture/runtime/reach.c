@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "capture/launch.h"
 
 #define SLOWEST_START_NS (10 * NS_PER_SECOND)
 #define SEE_FAULTS "`dogfish record --preset system` shows where it takes memory from the kernel"
@@ -27,7 +26,7 @@ static const struct {
     [PROGRAM_OTHER_LIBC] = {"uses musl and not glibc", "Build it with glibc; or " SEE_FAULTS "."},
 };
 
-static enum program_kind inspect(const char *name)
+static enum program_kind inspect(const char *name, const struct user_account *user)
 {
     AUTO_FREE char *path = launch_find_program(name);
     if (!path || access(path, X_OK) != 0)
@@ -36,10 +35,10 @@ static enum program_kind inspect(const char *name)
     AUTO_CLOSE int descriptor = file_open_regular(path, &(struct stat){0});
     file_read_fully(descriptor, &start, sizeof start);
     enum program_kind kind = program_kind_of(path, &start);
-    return kind == PROGRAM_USUAL && launch_gains_privileges(path) ? PROGRAM_PRIVILEGED : kind;
+    return kind == PROGRAM_USUAL && launch_gains_privileges(path, user) ? PROGRAM_PRIVILEGED : kind;
 }
 
-struct error *reach_check(const struct target *target, char *const *command)
+struct error *reach_check(const struct target *target, const struct launch *launch)
 {
     if (target->kind != RUN_LAUNCHED)
         return error_advise(
@@ -47,11 +46,11 @@ struct error *reach_check(const struct target *target, char *const *command)
                       target->kind == RUN_ATTACHED ? "attach" : "take the whole machine"),
             "Start the program under dogfish: `dogfish record --preset malloc -- COMMAND`, with "
             "--paused to begin later. For one that must run on, " SEE_FAULTS ".");
-    enum program_kind kind = inspect(command[0]);
+    enum program_kind kind = inspect(launch->command[0], launch->user);
     if (kind == PROGRAM_USUAL)
         return NULL;
     return error_advise(error_new("%s %s, so a malloc trace cannot load its library into it",
-                                  command[0], refusals[kind].why),
+                                  launch->command[0], refusals[kind].why),
                         "%s", refusals[kind].remedy);
 }
 

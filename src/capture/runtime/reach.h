@@ -3,10 +3,11 @@
 
 #include "abi/runtime.h"
 #include "base/error.h"
+#include "capture/launch.h"
 #include "capture/target.h"
 
 // Fails, with the cause and what to do instead, unless the target is a command that it can reach.
-struct error *reach_check(const struct target *target, char *const *command);
+struct error *reach_check(const struct target *target, const struct launch *launch);
 // Notes the command as the runtime notes the programs that it starts.
 void reach_note_command(struct runtime_shared *shared, uint32_t pid, const char *command);
 // Whether a program that this pid has started is yet to be heard from.
