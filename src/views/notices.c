@@ -192,11 +192,13 @@ static void note_losses(const struct analysis *analysis, struct notice **notices
     AUTO_FREE char *lost = describe_lost(count, profile_event_count(profile),
                                          profile->heaps || is_trace ? "event" : "sample");
     if (count && profile->heaps)
-        notices_add(notices, "lost",
-                    memory_format("%s lost. Counts are too low, and a block whose free was lost "
-                                  "passes for a leak.",
-                                  lost),
-                    NULL);
+        notices_add(
+            notices, "lost",
+            memory_format("At least %s lost. Counts are too low, and a block whose free was lost "
+                          "passes for a leak.",
+                          lost),
+            TEXT("Trace fewer threads at once. If they are few, the program wrote over the memory "
+                 "that it shares with dogfish: `-fsanitize=address` finds stray writes."));
     else if (count && is_trace)
         notices_add(notices, "lost",
                     memory_format("%s lost to full buffers, so counts and times are too low. "

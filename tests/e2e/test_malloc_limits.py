@@ -5,7 +5,7 @@ import select
 import signal
 import unittest
 
-from allocations import MALLOC, MallocCase, by_leaf, flows, known_blocks
+from allocations import INCLUDE, MALLOC, MallocCase, by_leaf, flows, known_blocks
 from harness import IS_ROOT, Recording, limits, needs_root, read_line, wait_until
 from toolchain import build, require, require_flags
 
@@ -142,6 +142,14 @@ class Ends(MallocCase):
             recording = self.trace(flows(), "scribbles", seed)
             self.assertTrue(recording.info["complete"])
             self.assertGreater(by_leaf(recording, "allocs")["scribbles"], 0)
+
+    def test_a_program_that_overwrites_all_that_it_shares(self):
+        recording = self.trace(build("scribbles.c", f"-I{INCLUDE}"))
+        self.assertTrue(recording.info["complete"])
+        self.assertEqual(len(recording.rows("processes")), 1)
+        for notice, fact in [("lost", "lost"), ("lost-marks", "lost_marks")]:
+            self.assertIn("wrote over the memory", recording.notices[notice])
+            self.assertLess(recording.info[fact], 10**9)
 
 
 if __name__ == "__main__":

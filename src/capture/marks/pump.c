@@ -22,7 +22,6 @@ struct mark_pump {
     pthread_t thread;
     struct pollfd *waits; // `wake`, then the porch's listeners
     int wake;
-    uint32_t taken_request;
 
     pthread_mutex_t lock; // guards what follows
     struct porch porch;
@@ -160,39 +159,28 @@ struct mark_news mark_pump_take(struct mark_pump *pump, bool is_thorough)
         mark_rings_read(rings);
         mark_rings_yield_all(rings);
     }
-    struct mark_news news = {rings->yield, rings->mark_count, pump->refused + rings->damaged};
-    news.has_missed = pump->porch.has_missed;
+    struct shared_counts counts =
+        rings->shared ? mark_rings_count(rings) : (struct shared_counts){0};
+    struct mark_news news = {rings->yield, rings->mark_count, pump->refused + counts.lost,
+                             counts.held_ns, pump->porch.has_missed};
     rings->yield = (struct mark_yield){0};
-    if (rings->shared) {
-        news.lost += __atomic_load_n(&rings->shared->lost, __ATOMIC_RELAXED);
-        news.held_ns = __atomic_load_n(&rings->shared->held_ns, __ATOMIC_RELAXED);
-    }
     pthread_mutex_unlock(&pump->lock);
     return news;
 }
 
-// It stays mapped until the pump is stopped.
-static struct dogfish_shared_ *shared_of(struct mark_pump *pump)
-{
-    if (!pump)
-        return NULL;
-    pthread_mutex_lock(&pump->lock);
-    struct dogfish_shared_ *shared = pump->rings.shared;
-    pthread_mutex_unlock(&pump->lock);
-    return shared;
-}
-
 uint32_t mark_pump_take_request(struct mark_pump *pump)
 {
-    struct dogfish_shared_ *shared = shared_of(pump);
-    uint32_t made = shared ? __atomic_load_n(&shared->requests_made, __ATOMIC_ACQUIRE) : 0;
-    if (!shared || made == pump->taken_request)
+    if (!pump)
         return 0;
-    pump->taken_request = made;
-    return __atomic_load_n(&shared->request, __ATOMIC_RELAXED);
+    pthread_mutex_lock(&pump->lock);
+    uint32_t request = pump->rings.shared ? mark_rings_take_request(&pump->rings) : 0;
+    pthread_mutex_unlock(&pump->lock);
+    return request;
 }
 
 void mark_pump_confirm_request(struct mark_pump *pump)
 {
-    __atomic_store_n(&shared_of(pump)->requests_done, pump->taken_request, __ATOMIC_RELEASE);
+    pthread_mutex_lock(&pump->lock);
+    mark_rings_confirm_request(&pump->rings);
+    pthread_mutex_unlock(&pump->lock);
 }

@@ -6,7 +6,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "abi/runtime.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/marks/signature.h"
@@ -27,11 +26,6 @@ _Static_assert((int)DOGFISH_KIND_COUNTER_ == (int)MARK_COUNTER &&
 
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 
-static union runtime_life *life_of(const struct mark_rings *rings)
-{
-    return (union runtime_life *)&rings->shared->life;
-}
-
 bool mark_rings_open(struct mark_rings *rings)
 {
     uint64_t most_bytes = file_most_shared_memory();
@@ -48,8 +42,8 @@ bool mark_rings_open(struct mark_rings *rings)
     shared->has_cycle_stamps = rings->has_cycle_stamps = stamps_can_be_cycles();
     shared->ring_count = rings->ring_count;
     rings->first_anchor = rings->anchor = stamps_read(rings->has_cycle_stamps);
-    shared->session = (uint32_t)rings->anchor.time_ns | 1U << 31;
-    if (runtime_life_begin(life_of(rings)))
+    shared->session = rings->session = (uint32_t)rings->anchor.time_ns | 1U << 31;
+    if (shared_life_begin((union runtime_life *)&shared->life, &rings->life))
         return true;
     mark_rings_close(rings);
     return false;
@@ -73,8 +67,7 @@ void mark_rings_close(struct mark_rings *rings)
         return;
     size_t size = dogfish_ring_offset_(rings->ring_count);
     __atomic_store_n(&shared->gate, DOGFISH_GATE_ENDED_, __ATOMIC_SEQ_CST);
-    if (!runtime_life_has_ended(life_of(rings)))
-        pthread_mutex_unlock(&life_of(rings)->mutex);
+    shared_life_end(&rings->life);
     madvise(shared + 1, size - sizeof *shared, MADV_REMOVE);
     munmap(shared, size);
     rings->shared = NULL;
@@ -91,7 +84,7 @@ void mark_rings_set_gate(struct mark_rings *rings, bool is_on)
 {
     if (is_on)
         rings->opened_ns = clock_now_ns() - rings->origin_ns;
-    __atomic_store_n(&rings->shared->gate, is_on ? rings->shared->session : 0, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&rings->shared->gate, is_on ? rings->session : 0, __ATOMIC_SEQ_CST);
 }
 
 static void yield_parcel(struct mark_rings *rings, struct mark_reader *reader)
@@ -113,23 +106,40 @@ static void translate_tid(struct mark_reader *reader)
     }
 }
 
+static void make_free(struct mark_rings *rings, uint32_t number)
+{
+    uint64_t bit = UINT64_C(1) << number % 64;
+    rings->shared->rings[number] = (struct dogfish_ring_){0};
+    rings->adopted[number / 64] &= ~bit;
+    __atomic_fetch_and(&rings->shared->claimed[number / 64], ~bit, __ATOMIC_RELEASE);
+}
+
+static void adopt(struct mark_rings *rings, uint32_t number)
+{
+    const struct dogfish_ring_ *ring = &rings->shared->rings[number];
+    uint32_t is_started = number < rings->ring_count ? LOAD(ring->is_started) : 0;
+    if (!is_started)
+        return;
+    struct parcel parcel = {LOAD(ring->pid), LOAD(ring->tid), ++rings->adoption_count};
+    uint32_t is_foreign = LOAD(ring->is_foreign);
+    if (is_started > 1 || is_foreign > 1 || !shared_is_task_id(parcel.pid) ||
+        !shared_is_task_id(parcel.tid)) {
+        rings->damaged++;
+        make_free(rings, number);
+        return;
+    }
+    rings->adopted[number / 64] |= UINT64_C(1) << number % 64;
+    arrput(rings->readers, ((struct mark_reader){parcel, number, is_foreign}));
+    translate_tid(&arrlast(rings->readers));
+    yield_parcel(rings, &arrlast(rings->readers));
+}
+
 static void adopt_new(struct mark_rings *rings)
 {
-    for (uint32_t word = 0; word < COUNT_OF(rings->adopted); word++) {
+    for (uint32_t word = 0; word < COUNT_OF(rings->adopted); word++)
         for (uint64_t bits = LOAD(rings->shared->claimed[word]) & ~rings->adopted[word]; bits;
-             bits &= bits - 1) {
-            uint32_t number = word * 64 + (uint32_t)__builtin_ctzll(bits);
-            const struct dogfish_ring_ *ring = &rings->shared->rings[number];
-            if (number >= rings->ring_count || !LOAD(ring->is_started))
-                continue;
-            rings->adopted[word] |= bits & -bits;
-            arrput(rings->readers,
-                   ((struct mark_reader){
-                       {ring->pid, ring->tid, ++rings->adoption_count}, number, ring->is_foreign}));
-            translate_tid(&arrlast(rings->readers));
-            yield_parcel(rings, &arrlast(rings->readers));
-        }
-    }
+             bits &= bits - 1)
+            adopt(rings, word * 64 + (uint32_t)__builtin_ctzll(bits));
 }
 
 // Returns false if the slot holds no name.
@@ -137,7 +147,7 @@ static bool learn_name(struct mark_rings *rings, size_t slot)
 {
     if (slot >= DOGFISH_MAX_NAMES_ || LOAD(rings->shared->names[slot].state) != DOGFISH_SLOT_READY_)
         return false;
-    struct dogfish_name_ name = rings->shared->names[slot];
+    struct dogfish_name_ name = *(const volatile struct dogfish_name_ *)&rings->shared->names[slot];
     if (name.kind > DOGFISH_KIND_SIGNATURE_)
         return false;
     name.name[sizeof name.name - 1] = name.file[sizeof name.file - 1] = '\0';
@@ -163,6 +173,24 @@ static void note_frame(struct mark_rings *rings, struct mark_reader *reader, uin
     reader->frame_ns = time_ns;
 }
 
+// Where the head or the tail was overwritten, reading goes on from the head, and the thread is told
+// so: it might else wait for room for ever.
+static uint64_t count_unread(struct mark_rings *rings, struct mark_reader *reader)
+{
+    struct dogfish_ring_ *ring = &rings->shared->rings[reader->number];
+    uint64_t size = dogfish_ring_words_(reader->number), head = LOAD(ring->head);
+    // A signal handler's marks can set the head back for a moment.
+    bool is_behind = reader->tail - head <= size;
+    bool is_astray = !is_behind && head - reader->tail > size;
+    if (is_astray)
+        reader->tail = head;
+    if (LOAD(ring->tail) != reader->tail) {
+        rings->damaged++;
+        __atomic_store_n(&ring->tail, reader->tail, __ATOMIC_RELEASE);
+    }
+    return is_behind ? 0 : head - reader->tail;
+}
+
 // Returns how many words there were.
 static uint64_t read_ring(struct mark_rings *rings, struct mark_reader *reader)
 {
@@ -170,9 +198,8 @@ static uint64_t read_ring(struct mark_rings *rings, struct mark_reader *reader)
     const volatile uint64_t *words =
         (const uint64_t *)((const char *)rings->shared + dogfish_ring_offset_(reader->number));
     uint64_t mask = dogfish_ring_words_(reader->number) - 1;
-    uint64_t tail = reader->tail, head = LOAD(ring->head), count = head - tail;
-    // A signal handler's marks can set the head back for a moment.
-    if (!count || count > mask + 1)
+    uint64_t count = count_unread(rings, reader), tail = reader->tail, head = tail + count;
+    if (!count)
         return 0;
     uint64_t anchor_word = rings->anchor.stamp << DOGFISH_CODE_BITS_;
     int64_t anchor_ns = (int64_t)(rings->anchor.time_ns - rings->origin_ns);
@@ -180,7 +207,7 @@ static uint64_t read_ring(struct mark_rings *rings, struct mark_reader *reader)
             last_ns = (int64_t)reader->last_ns;
     double ns_per_stamp = rings->ns_per_stamp;
     struct mark_batch *batch = &reader->parcel.batch;
-    while (tail < head) {
+    while (tail != head) {
         uint64_t word = words[tail++ & mask];
         const struct mark_slot *slot = &rings->slots[(uint16_t)word / 2];
         if (!slot->id && !learn_name(rings, (uint16_t)word / 2)) {
@@ -189,7 +216,7 @@ static uint64_t read_ring(struct mark_rings *rings, struct mark_reader *reader)
         }
         if (slot->kind == MARK_COUNTER) {
             double value;
-            uint64_t bits = tail < head ? words[tail++ & mask] : UINT64_MAX;
+            uint64_t bits = tail != head ? words[tail++ & mask] : UINT64_MAX;
             memcpy(&value, &bits, sizeof value);
             if (!isfinite(value))
                 continue;
@@ -244,10 +271,7 @@ void mark_rings_reclaim(struct mark_rings *rings)
         read_ring(rings, reader);
         reader->parcel.is_last = true;
         yield_parcel(rings, reader);
-        uint64_t bit = UINT64_C(1) << reader->number % 64;
-        rings->shared->rings[reader->number] = (struct dogfish_ring_){0};
-        rings->adopted[reader->number / 64] &= ~bit;
-        __atomic_fetch_and(&rings->shared->claimed[reader->number / 64], ~bit, __ATOMIC_RELEASE);
+        make_free(rings, reader->number);
         arrdelswap(rings->readers, i);
     }
 }
@@ -257,4 +281,30 @@ void mark_rings_yield_all(struct mark_rings *rings)
     array_each (reader, rings->readers)
         if (reader->parcel.batch.count)
             yield_parcel(rings, reader);
+}
+
+struct shared_counts mark_rings_count(struct mark_rings *rings)
+{
+    struct shared_counts *counts = &rings->counts;
+    struct shared_counts read = {LOAD(rings->shared->lost), LOAD(rings->shared->held_ns)};
+    shared_counts_update(counts, read, rings->origin_ns);
+    return (struct shared_counts){counts->lost + counts->is_overwritten + rings->damaged,
+                                  counts->held_ns};
+}
+
+uint32_t mark_rings_take_request(struct mark_rings *rings)
+{
+    uint32_t made = LOAD(rings->shared->requests_made);
+    if (made == rings->taken_request)
+        return 0;
+    rings->taken_request = made;
+    uint32_t request = LOAD(rings->shared->request);
+    bool is_known = request == DOGFISH_REQUEST_START_ || request == DOGFISH_REQUEST_STOP_;
+    rings->damaged += !is_known;
+    return is_known ? request : 0;
+}
+
+void mark_rings_confirm_request(struct mark_rings *rings)
+{
+    __atomic_store_n(&rings->shared->requests_done, rings->taken_request, __ATOMIC_RELEASE);
 }

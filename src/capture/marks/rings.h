@@ -5,6 +5,7 @@
 
 #include <dogfish/shared.h>
 
+#include "capture/shared_memory.h"
 #include "capture/stamps.h"
 #include "store/mark_chunks.h"
 
@@ -38,6 +39,8 @@ struct mark_rings {
     uint64_t origin_ns; // the time that the recording counts from
     struct dogfish_shared_ *shared;
     int descriptor;
+    struct shared_life life;
+    uint32_t session;
     uint32_t ring_count;
     bool has_cycle_stamps;
     struct anchor first_anchor;
@@ -55,6 +58,8 @@ struct mark_rings {
     struct mark_yield yield;
     uint64_t mark_count;
     uint64_t damaged;
+    struct shared_counts counts;
+    uint32_t taken_request;
     uint64_t opened_ns; // when the gate last was, since the start
 };
 
@@ -67,4 +72,9 @@ bool mark_rings_read(struct mark_rings *rings);
 void mark_rings_reclaim(struct mark_rings *rings);
 // Yields the parcels that are not full yet too.
 void mark_rings_yield_all(struct mark_rings *rings);
+// Since the start. `lost` includes what was overwritten.
+struct shared_counts mark_rings_count(struct mark_rings *rings);
+// What a program asks for and waits on: a DOGFISH_REQUEST_*_, or 0.
+uint32_t mark_rings_take_request(struct mark_rings *rings);
+void mark_rings_confirm_request(struct mark_rings *rings);
 void mark_yield_deinit(struct mark_yield *yield);

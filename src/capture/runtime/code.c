@@ -41,20 +41,26 @@ bool code_is_current(const struct traced_code *code, const struct runtime_questi
 }
 
 struct look {
-    struct traced_code *code;
-    bool has_unloaded;
+    uint64_t shared_inode;
+    bool is_traced;
+    struct event *mappings; // an array: those of code
+    char **paths;           // an array, which holds their texts
 };
 
-// An event_handler. A process that has locked itself up shows nothing, and keeps what it had.
-static void add_mapping(void *context, const struct event *event)
+// An event_handler.
+static void list_mapping(void *context, const struct event *event)
 {
     struct look *look = context;
-    struct traced_code *code = look->code;
-    if (look->has_unloaded)
-        code_forget(code);
-    look->has_unloaded = false;
+    look->is_traced |= event->map.is_shared && event->map.inode == look->shared_inode;
     if (event->map.is_data)
         return;
+    arrput(look->paths, memory_copy_string(event->text));
+    arrput(look->mappings, *event);
+    arrlast(look->mappings).text = arrlast(look->paths);
+}
+
+static void add_mapping(struct traced_code *code, const struct event *event)
+{
     struct mapping mapping = {event->map.start, event->map.start + event->map.size,
                               code->runtime_base, &code->base->runtime};
     const struct mapping *known = address_space_find(&code->space, mapping.start);
@@ -67,12 +73,20 @@ static void add_mapping(void *context, const struct event *event)
     jit_see_mapping(code->base->stacker->tasks->jit, event, mapping.source->module, &code->jit);
 }
 
+// A process that has locked itself up shows nothing, and keeps what it had. The pid is the
+// program's own word, and answers tell where code lies: so a stranger's must show nothing either.
 void code_look(struct traced_code *code, uint64_t generation)
 {
-    struct look look = {code, generation > code->generation};
-    code->generation = MAXIMUM(code->generation, generation);
+    struct look look = {code->base->shared_inode};
     if (code->pid)
-        procfs_mappings(code->pid, add_mapping, &look);
+        procfs_mappings(code->pid, list_mapping, &look);
+    if (look.is_traced && generation > code->generation)
+        code_forget(code);
+    code->generation = MAXIMUM(code->generation, generation);
+    for (size_t i = 0; look.is_traced && i < arrlenu(look.mappings); i++)
+        add_mapping(code, &look.mappings[i]);
+    arrfree(look.mappings);
+    array_free_strings(&look.paths);
 }
 
 // Whether it keeps a frame pointer is a trait of the code, so the first visit settles it.

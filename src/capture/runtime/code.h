@@ -4,10 +4,11 @@
 #include "abi/runtime.h"
 #include "capture/stacker.h"
 
-// What all programs share. Set the first two.
+// What all programs share. Set the first three.
 struct code_base {
     struct stacker *stacker;
     volatile struct rule_table *table;
+    uint64_t shared_inode; // of the memory that every traced process maps
     struct module runtime_module;
     struct rule_source runtime;
     struct map spaces; // in the table, by rule source
@@ -45,7 +46,8 @@ void code_forget(struct traced_code *code);
 
 // Whether a question can be answered without another look at the process.
 bool code_is_current(const struct traced_code *code, const struct runtime_question *question);
-// Reads the process's mappings. All records that were written until now must have been read.
+// Reads the process's mappings, if it is a traced one. All records that were written until now must
+// have been read.
 void code_look(struct traced_code *code, uint64_t generation);
 // Also enters the rule in the table.
 struct unwind_rule code_answer(struct traced_code *code, const struct runtime_question *question,

@@ -21,6 +21,7 @@ struct preload_engine {
     struct traced_programs programs;
     struct ring_set rings;
     uint64_t damaged;
+    struct shared_counts counts;
 };
 
 static struct preload_engine *state_of(struct engine *engine)
@@ -103,8 +104,8 @@ static void bind_engine(struct engine *engine, struct collector *collector)
     preload->ledger.profile = collector->profile;
     preload->ledger.writer = collector->tasks.writer;
     ledger_init(&preload->ledger);
-    preload->code_base =
-        (struct code_base){&collector->stacker, &preload->segment.shared->recorder.rules};
+    preload->code_base = (struct code_base){
+        &collector->stacker, &preload->segment.shared->recorder.rules, preload->segment.inode};
     code_base_init(&preload->code_base);
     preload->programs.ranks = &collector->tasks.ranks;
     preload->programs.ledger = &preload->ledger;
@@ -159,8 +160,11 @@ static struct engine_totals read_totals(struct engine *engine)
 {
     struct preload_engine *preload = state_of(engine);
     const struct runtime_shared *shared = preload->segment.shared;
-    preload->collector->profile->run.held_ns = shared->held_ns;
-    return (struct engine_totals){.lost = shared->lost + preload->damaged};
+    struct shared_counts *counts = &preload->counts;
+    shared_counts_update(counts, (struct shared_counts){shared->lost, shared->held_ns},
+                         preload->collector->origin_ns);
+    preload->collector->profile->run.held_ns = counts->held_ns;
+    return (struct engine_totals){.lost = counts->lost + counts->is_overwritten + preload->damaged};
 }
 
 static size_t finish(struct engine *engine)

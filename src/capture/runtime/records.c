@@ -111,6 +111,8 @@ bool record_apply(struct record_source *source, const struct runtime_record *rec
 {
     enum runtime_op op = record->label.op;
     if (op <= RUNTIME_FREE) {
+        if (!record->address)
+            return false;
         finish_resize(source);
         if (op == RUNTIME_FREE)
             release(source, record, HEAP_MALLOC);

@@ -22,14 +22,31 @@ void ring_set_deinit(struct ring_set *set)
     free(set->by_number);
 }
 
-static void adopt(struct ring_set *set, uint32_t number)
+static void make_free(struct runtime_shared *shared, uint32_t number)
+{
+    memset(&shared->rings[number], 0, sizeof *shared->rings);
+    shared->claimed[number / 64] &= ~(UINT64_C(1) << number % 64);
+}
+
+static bool is_possible(const struct runtime_identity *identity)
+{
+    return shared_is_task_id(identity->pid) && shared_is_task_id(identity->tid) &&
+           identity->runtime_base % RUNTIME_PAGE_BYTES == 0 && identity->has_own_malloc <= 1 &&
+           !identity->name[sizeof identity->name - 1];
+}
+
+static void adopt(struct ring_set *set, uint32_t number, struct round *round)
 {
     struct runtime_shared *shared = set->segment->shared;
     struct runtime_ring *ring = &shared->rings[number];
     if (number >= set->segment->ring_count || !ring->is_started)
         return;
-    struct runtime_identity identity = ring->identity;
-    identity.name[sizeof identity.name - 1] = '\0';
+    struct runtime_identity identity = *(const volatile struct runtime_identity *)&ring->identity;
+    if (!is_possible(&identity)) {
+        round->damaged++;
+        make_free(shared, number);
+        return;
+    }
     struct traced_program *program = programs_find(set->programs, &identity);
     struct ring_reader *reader = ALLOCATE(struct ring_reader, 1);
     *reader = (struct ring_reader){
@@ -45,23 +62,21 @@ static void adopt(struct ring_set *set, uint32_t number)
     arrput(set->readers, reader);
 }
 
-static void adopt_new(struct ring_set *set)
+static void adopt_new(struct ring_set *set, struct round *round)
 {
     for (uint32_t word = 0; word < COUNT_OF(set->adopted); word++)
         for (uint64_t bits = set->segment->shared->claimed[word] & ~set->adopted[word]; bits;
              bits &= bits - 1)
-            adopt(set, word * 64 + (uint32_t)__builtin_ctzll(bits));
+            adopt(set, word * 64 + (uint32_t)__builtin_ctzll(bits), round);
 }
 
 static void take_back(struct ring_set *set, struct ring_reader *reader)
 {
-    uint64_t bit = UINT64_C(1) << reader->number % 64;
     record_source_finish(&reader->source);
     reader->source.program->ring_count--;
-    memset(reader->ring, 0, sizeof *reader->ring);
     set->by_number[reader->number] = NULL;
-    set->adopted[reader->number / 64] &= ~bit;
-    set->segment->shared->claimed[reader->number / 64] &= ~bit;
+    set->adopted[reader->number / 64] &= ~(UINT64_C(1) << reader->number % 64);
+    make_free(set->segment->shared, reader->number);
     destroy_reader(reader);
 }
 
@@ -71,7 +86,7 @@ static bool answer(struct ring_reader *reader, bool may_look)
     struct runtime_ring *ring = reader->ring;
     struct traced_code *code = &reader->source.program->code;
     uint32_t number = ring->asked;
-    struct runtime_question question = ring->question;
+    struct runtime_question question = *(const volatile struct runtime_question *)&ring->question;
     if (!code_is_current(code, &question)) {
         if (!may_look)
             return false;
@@ -129,14 +144,17 @@ static void merge(struct ring_set *set, struct round *round)
     }
 }
 
-static void take_back_the_over(struct ring_set *set)
+// A thread would wait for ever for a tail that was overwritten, or run over what is unread.
+static void take_back_the_over(struct ring_set *set, struct round *round)
 {
     for (size_t i = arrlenu(set->readers); i-- > 0;) {
         struct ring_reader *reader = set->readers[i];
+        bool is_overwritten = reader->ring->tail != reader->given_tail;
+        round->damaged += is_overwritten;
         if (reader->is_over) {
             take_back(set, reader);
             arrdelswap(set->readers, i);
-        } else if (reader->tail != reader->given_tail) {
+        } else if (reader->tail != reader->given_tail || is_overwritten) {
             give_room(reader);
         }
     }
@@ -145,7 +163,7 @@ static void take_back_the_over(struct ring_set *set)
 // What ends in a round must be known to have ended before its clock is read.
 void ring_set_run_round(struct ring_set *set, uint64_t origin_ns, struct round *round)
 {
-    adopt_new(set);
+    adopt_new(set, round);
     AUTO_ARRAY struct traced_program **ended =
         programs_list_ended(set->programs, set->segment->shared);
     array_each (reader, set->readers)
@@ -158,12 +176,12 @@ void ring_set_run_round(struct ring_set *set, uint64_t origin_ns, struct round *
     round->last_stamp = last.stamp;
     round->first_ns = first.time_ns - MINIMUM(first.time_ns, origin_ns);
     round->ns_per_stamp = stamps_ns_each(first, last);
-    adopt_new(set);
+    adopt_new(set, round);
     merge(set, round);
 
     bool is_whole = set->programs->ledger->event_count < round->most_events;
     set->programs->ledger->now_ns = last.time_ns - origin_ns;
-    take_back_the_over(set);
+    take_back_the_over(set, round);
     array_each (program, ended)
         if (!(*program)->ring_count && is_whole)
             programs_remove(set->programs, *program);

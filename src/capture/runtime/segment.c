@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <linux/futex.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -23,10 +22,13 @@ struct error *segment_open(uint32_t sample_bytes, struct segment *segment)
     if (!shared)
         return error_advise(error_from_errno(errno, "cannot make memory to share with the command"),
                             "It takes 10 MB at least: check `ulimit -f` and `ulimit -v`.");
+    struct stat status = {0};
+    fstat(segment->descriptor, &status);
+    segment->inode = status.st_ino;
     shared->recorder.ring_count = segment->ring_count;
     shared->recorder.sample_bytes = sample_bytes;
     shared->recorder.has_cycle_stamps = segment->has_cycle_stamps;
-    if (!runtime_life_begin(&shared->recorder.life))
+    if (!shared_life_begin(&shared->recorder.life, &segment->life))
         return error_advise(error_new("this system has no robust mutexes"),
                             "A malloc trace needs them; some emulators and sandboxes lack them.");
     return NULL;
@@ -37,8 +39,7 @@ void segment_close(struct segment *segment)
     struct runtime_shared *shared = segment->shared;
     if (shared) {
         shared->recorder.state = RUNTIME_ENDED;
-        if (!runtime_life_has_ended(&shared->recorder.life))
-            pthread_mutex_unlock(&shared->recorder.life.mutex);
+        shared_life_end(&segment->life);
         munmap(shared, runtime_ring_offset(segment->ring_count));
     }
     segment->shared = NULL;

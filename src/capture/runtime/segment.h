@@ -2,8 +2,8 @@
 // that opens it must close it: the runtime takes that thread's end for the recorder's.
 #pragma once
 
-#include "abi/runtime.h"
 #include "base/error.h"
+#include "capture/shared_memory.h"
 #include "capture/stamps.h"
 
 struct segment {
@@ -11,6 +11,8 @@ struct segment {
     int descriptor;
     uint32_t ring_count;
     bool has_cycle_stamps;
+    uint64_t inode;
+    struct shared_life life;
 };
 
 // Close it after an error too.
