@@ -56,17 +56,23 @@ static void obey(struct agent *agent, enum wire_type type, struct bytes payload)
     }
 }
 
-static void hear_desk(struct agent *agent)
+void agent_hear_frames(struct agent *agent)
 {
-    ssize_t count = queue_read(&agent->from_desk, STDIN_FILENO);
-    if (count > 0)
-        agent->heard_ns = clock_now_ns();
     enum wire_type type;
     struct bytes payload;
     enum wire_outcome outcome;
     while ((outcome = wire_take(&agent->from_desk, &type, &payload)) == WIRE_GOT_FRAME)
         obey(agent, type, payload);
-    agent->is_dropped |= count < 0 || outcome == WIRE_IS_GARBLED;
+    agent->is_dropped |= outcome == WIRE_IS_GARBLED;
+}
+
+static void hear_desk(struct agent *agent)
+{
+    ssize_t count = queue_read(&agent->from_desk, STDIN_FILENO);
+    if (count > 0)
+        agent->heard_ns = clock_now_ns();
+    agent_hear_frames(agent);
+    agent->is_dropped |= count < 0;
 }
 
 static void beat(struct agent *agent)

@@ -54,6 +54,9 @@ struct agent {
     int folder_watch;
 };
 
+// agent.c: obeys what it can of `from_desk`.
+void agent_hear_frames(struct agent *agent);
+
 // agent_family.c: the recorder's process and its descendants.
 struct error *agent_start_recorder(struct agent *agent);
 // Collects those that have ended. Returns whether any is left.

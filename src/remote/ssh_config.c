@@ -86,16 +86,21 @@ static void read_files(struct search *search, const char *folder, const char *fi
     array_free_strings(&search->files);
 }
 
+char **ssh_config_hosts_in(const char *home, const char *machine)
+{
+    struct search search = {.home = home ? home : ""};
+    AUTO_FREE char *own = memory_format("%s/.ssh", search.home);
+    if (home)
+        read_files(&search, own, "config");
+    read_files(&search, machine, "ssh_config");
+    return search.hosts;
+}
+
 char **ssh_config_hosts(void)
 {
     // As ssh does, it ignores $HOME.
     char space[4096];
     struct passwd entry, *user = NULL;
     getpwuid_r(getuid(), &entry, space, sizeof space, &user);
-    struct search search = {.home = user ? user->pw_dir : ""};
-    AUTO_FREE char *own = memory_format("%s/.ssh", search.home);
-    if (user)
-        read_files(&search, own, "config");
-    read_files(&search, "/etc/ssh", "ssh_config");
-    return search.hosts;
+    return ssh_config_hosts_in(user ? user->pw_dir : NULL, "/etc/ssh");
 }

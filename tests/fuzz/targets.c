@@ -14,6 +14,17 @@
     ROW(callgrind) \
     ROW(gmon) \
     /* What comes from the profiled program, from the system and from the user's hand. */ \
+    ROW(malloc_rings) \
+    ROW(mark_rings) \
+    ROW(call_counters) \
+    ROW(cfi) \
+    ROW(jit) \
+    ROW(presets) \
+    ROW(formulas) \
+    ROW(queries) \
+    ROW(wire) \
+    ROW(names) \
+    ROW(system) \
     /* The end. */
 // clang-format on
 
