@@ -404,6 +404,41 @@ TEST(every_mnemonic_of_the_vector_extensions_is_covered)
     }
 }
 
+static bool check_common(struct bytes code)
+{
+    struct instruction quick;
+    if (!decode_common_x86_64(code, ADDRESS, &quick))
+        return false;
+    struct decoded full;
+    assert_true(decode_x86(code, ADDRESS, 8, &full));
+    assert_int_equal(quick.size, full.summary.size);
+    assert_int_equal(quick.flow, full.summary.flow);
+    assert_int_equal(quick.is_padding, full.summary.is_padding);
+    assert_int_equal(quick.target, full.summary.target);
+    assert_int_equal(quick.memory, full.summary.memory);
+    assert_false(decode_common_x86_64(bytes_slice(code, 0, quick.size - 1U), ADDRESS, &quick));
+    return true;
+}
+
+// Every opcode with every next byte, bare and after a random REX.
+TEST(the_quick_decoder_agrees_with_zydis)
+{
+    uint64_t seed = 1;
+    size_t known = 0;
+    for (unsigned variant = 0; variant < 4 << 16; variant++) {
+        uint64_t words[2] = {random_next(&seed), random_next(&seed)};
+        uint8_t *next = (uint8_t *)words;
+        if (variant >> 16 & 1)
+            *next++ = (uint8_t)(0x40 + random_below(&seed, 16));
+        if (variant >> 17)
+            *next++ = 0x0f;
+        next[0] = (uint8_t)(variant >> 8);
+        next[1] = (uint8_t)variant;
+        known += check_common((struct bytes){(const uint8_t *)words, sizeof words});
+    }
+    assert_true(known > 80000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -413,6 +448,7 @@ int main(void)
         cmocka_unit_test(summaries_fit_the_very_instruction),
         cmocka_unit_test(operands_flags_and_extension_come_from_the_decoder),
         cmocka_unit_test(random_bytes_are_explained_or_refused),
+        cmocka_unit_test(the_quick_decoder_agrees_with_zydis),
         cmocka_unit_test(libc_and_libm_are_covered),
         cmocka_unit_test(cc1_is_covered),
         cmocka_unit_test(every_mnemonic_of_the_vector_extensions_is_covered),

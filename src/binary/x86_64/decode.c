@@ -57,6 +57,8 @@ bool instruction_knows_machine(uint16_t machine)
 bool instruction_decode(struct bytes code, uint64_t address, unsigned word_size,
                         struct instruction *instruction)
 {
+    if (word_size == 8 && decode_common_x86_64(code, address, instruction))
+        return true;
     struct decoded decoded;
     if (!decode_x86(code, address, word_size, &decoded))
         return false;

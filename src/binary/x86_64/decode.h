@@ -12,3 +12,5 @@ struct decoded {
 };
 
 bool decode_x86(struct bytes code, uint64_t address, unsigned word_size, struct decoded *decoded);
+// The same summary, quickly, or false for an instruction that it does not know.
+bool decode_common_x86_64(struct bytes code, uint64_t address, struct instruction *instruction);
