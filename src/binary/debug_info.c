@@ -12,6 +12,7 @@
 #include "binary/debug_names.h"
 #include "binary/debug_scopes.h"
 #include "binary/debug_split.h"
+#include "binary/debug_units.h"
 
 struct unit {
     Dwarf_Die lines; // the unit that has the line table
@@ -19,12 +20,6 @@ struct unit {
     struct debug_scopes scopes;
     struct map paths; // by libdw's pointer to the file's name
     bool is_loaded;
-};
-
-struct unit_range {
-    uint64_t start;
-    uint64_t end;
-    size_t unit;
 };
 
 struct debug_info {
@@ -35,9 +30,9 @@ struct debug_info {
     struct buffer *expanded_sections;
     struct image *shared_image; // with what dwz has moved out of several files
     struct debug_info *shared;
-    struct unit *units;
-    struct unit_range *ranges;
-    struct map functions; // by the address of the DIE
+    struct debug_units index;
+    struct map units;     // those that were asked for, by the address of the DIE
+    struct map functions; // the same
     struct intern_table strings;
 };
 
@@ -70,7 +65,8 @@ static void expand_sections(struct debug_info *info, const struct image *image)
         if (!(section->flags & SHF_COMPRESSED) || !gelf_getshdr(handle, &header))
             continue;
         bool is_unused = text_starts_with(section->name, ".debug_mac") ||
-                         strstr(section->name, "pub") || strstr(section->name, "_frame");
+                         strstr(section->name, "pub") || strstr(section->name, "_frame") ||
+                         strstr(section->name, "_aranges");
         header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
         header.sh_type = is_unused ? SHT_NOBITS : header.sh_type;
         if (gelf_update_shdr(handle, &header) && !is_unused && !holds_locations(section))
@@ -87,37 +83,17 @@ void debug_info_need_locations(struct debug_info *info)
     info->has_locations = true;
 }
 
-static int compare_ranges(const void *a, const void *b)
-{
-    return COMPARE(((const struct unit_range *)a)->start, ((const struct unit_range *)b)->start);
-}
-
-// From the units themselves, since clang writes no .debug_aranges.
-static void index_units(struct debug_info *info)
-{
-    Dwarf_Die die;
-    for (Dwarf_CU *cu = NULL; dwarf_get_units(info->dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
-        Dwarf_Addr base;
-        Dwarf_Addr start;
-        Dwarf_Addr end;
-        for (ptrdiff_t next = 0;
-             die.addr && (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;)
-            if (start > 1 && start < end) // linkers leave dropped code at 0 or 1
-                arrput(info->ranges, ((struct unit_range){start, end, arrlenu(info->units)}));
-        arrput(info->units, ((struct unit){.lines = die}));
-    }
-    array_sort(info->ranges, compare_ranges);
-}
-
 static void destroy(struct debug_info *info)
 {
-    array_each (unit, info->units) {
+    size_t cursor = 0;
+    for (struct unit *unit; (unit = map_next_pointer(&info->units, &cursor));) {
         debug_scopes_deinit(&unit->scopes);
         map_deinit(&unit->paths);
+        free(unit);
     }
-    arrfree(info->units);
-    arrfree(info->ranges);
-    size_t cursor = 0;
+    map_deinit(&info->units);
+    debug_units_deinit(&info->index);
+    cursor = 0;
     for (void *function; (function = map_next_pointer(&info->functions, &cursor));)
         free(function);
     map_deinit(&info->functions);
@@ -174,7 +150,7 @@ struct debug_info *debug_info_open(const struct image *image)
     if (!info)
         return NULL;
     open_shared(info, image);
-    index_units(info);
+    debug_units_init(&info->index, image, info->dwarf);
     return info;
 }
 
@@ -192,17 +168,26 @@ void debug_info_close(struct debug_info *info)
 
 static Dwarf_Die *body_of(struct debug_info *info, struct unit *unit)
 {
-    if (!unit->body.addr && unit->lines.addr)
+    if (!unit->body.addr)
         unit->body = debug_split_body(info->image, info->elf, unit->lines);
     return &unit->body;
 }
 
+static struct unit *unit_of(struct debug_info *info, Dwarf_Die die)
+{
+    struct unit *unit = map_get_pointer(&info->units, (uintptr_t)die.addr);
+    if (!unit) {
+        unit = ALLOCATE(struct unit, 1);
+        unit->lines = die;
+        map_put_pointer(&info->units, (uintptr_t)die.addr, unit);
+    }
+    return unit;
+}
+
 static struct unit *unit_at(struct debug_info *info, uint64_t address)
 {
-    size_t count = array_count_up_to(info->ranges, start, address);
-    return count && address < info->ranges[count - 1].end
-               ? &info->units[info->ranges[count - 1].unit]
-               : NULL;
+    Dwarf_Die die;
+    return debug_units_find(&info->index, address, &die) ? unit_of(info, die) : NULL;
 }
 
 static struct unit *find_unit(struct debug_info *info, uint64_t address)
@@ -396,13 +381,16 @@ static bool see_inlined(const struct debug_scope *scopes, uint32_t scope, struct
 
 uint64_t *debug_info_list_inlined(struct debug_info *info)
 {
+    if (!info)
+        return NULL;
     uint64_t *addresses = NULL;
     struct map seen = {0};
-    for (size_t i = 0; info && i < arrlenu(info->ranges); i++) {
-        if (info->units[info->ranges[i].unit].is_loaded)
+    debug_units_complete(&info->index);
+    array_each (range, info->index.ranges) {
+        const struct unit *unit = unit_at(info, range->start);
+        if (!unit || unit->is_loaded)
             continue;
-        const struct unit *unit = find_unit(info, info->ranges[i].start);
-        const struct debug_span *spans = unit ? unit->scopes.spans : NULL;
+        const struct debug_span *spans = find_unit(info, range->start)->scopes.spans;
         for (size_t j = 0; j + 1 < arrlenu(spans); j++)
             if (spans[j].start < spans[j + 1].start &&
                 see_inlined(unit->scopes.scopes, spans[j].scope, &seen))
@@ -428,9 +416,12 @@ bool debug_info_function_at(struct debug_info *info, uint64_t address, uint64_t 
 
 bool debug_info_unit(struct debug_info *info, size_t index, Dwarf_Die *unit)
 {
-    if (index >= arrlenu(info->units))
+    debug_units_complete(&info->index);
+    if (index >= arrlenu(info->index.all))
         return false;
-    *unit = *body_of(info, &info->units[index]);
+    *unit = info->index.all[index];
+    if (unit->addr)
+        *unit = *body_of(info, unit_of(info, *unit));
     return true;
 }
 

@@ -93,6 +93,11 @@ class Dwarf(Brief, NamesTestCase):
     def test_clang_dwarf_5(self):
         self.check("-gdwarf-5", compiler="clang")
 
+    def test_units_of_clang_are_found_beside_those_that_gcc_lists_by_address(self):
+        listed = build("plugin.c", "-c", "-Dleaf=unused_leaf", name="listed.o")
+        self.assertIn(".debug_aranges", sections(listed))
+        self.check(str(listed), compiler="clang")
+
     def test_gcc_split_dwarf_4(self):
         self.check("-gdwarf-4", "-gsplit-dwarf")
 
