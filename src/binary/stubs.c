@@ -14,23 +14,17 @@ static bool is_stub_section(const struct image_section *section)
     return text_starts_with(section->name, ".plt") || strcmp(section->name, ".iplt") == 0;
 }
 
+static bool holds(const struct image_section *section, uint64_t address)
+{
+    return section && address - section->address < section->size;
+}
+
 const struct image_section *stubs_section_at(const struct image *image, uint64_t address)
 {
     array_each (section, image->sections)
-        if (address - section->address < section->size && is_stub_section(section))
+        if (holds(section, address) && is_stub_section(section))
             return section;
     return NULL;
-}
-
-static bool is_slot(const struct image *image, uint64_t address)
-{
-    static const char *const names[] = {".got", ".got.plt"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const struct image_section *section = image_section(image, names[i]);
-        if (section && address - section->address < section->size)
-            return true;
-    }
-    return false;
 }
 
 // Maps the address of each slot to the name of what it will point at.
@@ -42,8 +36,12 @@ static void read_slots(const struct symbol_table *table, const struct image *ima
     Elf_Data *symbol_data =
         gelf_getshdr(symbols, &symbols_header) ? elf_getdata(symbols, NULL) : NULL;
     Elf_Data *data = elf_getdata(section, NULL);
+    const struct image_section *of_data = image_section(image, ".got");
+    const struct image_section *of_stubs = image_section(image, ".got.plt");
     GElf_Rela relocation;
     for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
+        if (!holds(of_data, relocation.r_offset) && !holds(of_stubs, relocation.r_offset))
+            continue;
         int index = (int)GELF_R_SYM(relocation.r_info);
         const char *name = NULL;
         GElf_Sym entry;
@@ -53,7 +51,7 @@ static void read_slots(const struct symbol_table *table, const struct image *ima
             const struct symbol *resolver = symbols_find(table, (uint64_t)relocation.r_addend);
             name = resolver ? resolver->name : NULL;
         }
-        if (name && *name && is_slot(image, relocation.r_offset))
+        if (name && *name)
             map_put_pointer(slots, relocation.r_offset, (void *)name);
     }
 }

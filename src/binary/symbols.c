@@ -4,15 +4,20 @@
 
 #include "base/array.h"
 
-// How far back to look for a symbol that encloses others.
-enum { MAX_NESTED_SYMBOLS = 8 };
+enum {
+    MAX_NESTED_SYMBOLS = 8, // how far back to look for a symbol that encloses others
+    DIGITS = 2048,          // in each pass of the sort
+};
 
 uint32_t symbols_rank(const char *name, bool is_exported)
 {
-    size_t underscores = MINIMUM(strspn(name, "_"), (size_t)7);
-    bool is_old_version = strchr(name, '@') && !strstr(name, "@@");
-    return (uint32_t)!is_exported << 24 | (uint32_t)is_old_version << 23 |
-           (uint32_t)underscores << 16 | (uint32_t)MINIMUM(strcspn(name, "@"), (size_t)UINT16_MAX);
+    uint32_t underscores = 0;
+    while (underscores < 7 && name[underscores] == '_')
+        underscores++;
+    const char *version = strchrnul(name, '@');
+    bool is_old_version = *version && !strstr(version, "@@");
+    return (uint32_t)!is_exported << 24 | (uint32_t)is_old_version << 23 | underscores << 16 |
+           (uint32_t)MINIMUM(version - name, UINT16_MAX);
 }
 
 void symbols_add(struct symbol_table *table, struct symbol symbol, uint64_t limit)
@@ -68,30 +73,65 @@ void symbols_add_image(struct symbol_table *table, const struct image *image)
     elf_end(elf);
 }
 
-static int compare_symbols(const void *left, const void *right)
+static int compare_aliases(const void *left, const void *right)
 {
     const struct symbol *a = left;
     const struct symbol *b = right;
-    if (a->address != b->address)
-        return COMPARE(a->address, b->address);
     if (a->is_size_guessed != b->is_size_guessed)
         return COMPARE(a->is_size_guessed, b->is_size_guessed);
     return a->rank != b->rank ? COMPARE(a->rank, b->rank) : strcmp(a->name, b->name);
 }
 
-// The kernel's come in order of address, so that only their aliases need sorting.
+// A radix sort, over only the bits in which the addresses differ. `spare` has room for as many, and
+// gets the result.
+static void sort_by_address(struct symbol *symbols, size_t count, struct symbol *spare)
+{
+    uint64_t differing = 0;
+    for (size_t i = 1; i < count; i++)
+        differing |= symbols[i].address ^ symbols[0].address;
+    struct symbol *from = symbols;
+    for (; differing; from = from == symbols ? spare : symbols) {
+        unsigned shift = (unsigned)__builtin_ctzll(differing);
+        differing &= ~((uint64_t)(DIGITS - 1) << shift);
+        size_t starts[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(from[i].address >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            starts[digit] += starts[digit - 1];
+        struct symbol *to = from == symbols ? spare : symbols;
+        for (size_t i = 0; i < count; i++)
+            to[starts[(from[i].address >> shift) % DIGITS]++] = from[i];
+    }
+    if (from == symbols)
+        memcpy(spare, symbols, count * sizeof *symbols);
+}
+
+// All but the last few are often in order: those of the kernel, and of a table that was finished.
+static void merge_unsorted(struct symbol *symbols, size_t count)
+{
+    size_t sorted = 1;
+    while (sorted < count && symbols[sorted].address >= symbols[sorted - 1].address)
+        sorted++;
+    if (sorted >= count)
+        return;
+    size_t others = count - sorted;
+    AUTO_FREE struct symbol *spare = memory_resize(NULL, others * sizeof *spare);
+    sort_by_address(symbols + sorted, others, spare);
+    while (others) {
+        bool takes_sorted = sorted && symbols[sorted - 1].address > spare[others - 1].address;
+        symbols[--count] = takes_sorted ? symbols[--sorted] : spare[--others];
+    }
+}
+
 static void sort_symbols(struct symbol *symbols)
 {
     size_t count = arrlenu(symbols);
+    merge_unsorted(symbols, count);
     for (size_t first = 0, end = 1; first < count; first = end++) {
         while (end < count && symbols[end].address == symbols[first].address)
             end++;
-        if (end < count && symbols[end].address < symbols[first].address) {
-            array_sort(symbols, compare_symbols);
-            return;
-        }
         if (end - first > 1)
-            qsort(symbols + first, end - first, sizeof *symbols, compare_symbols);
+            qsort(symbols + first, end - first, sizeof *symbols, compare_aliases);
     }
 }
 

@@ -46,7 +46,9 @@ static void add_client(int **clients, int client)
 
 static void accept_clients(struct control_server *server)
 {
-    for (int i = 0; i < MAX_CLIENTS; i++) {
+    // accept4() makes a socket before it looks for a client, which is dear at every step.
+    struct pollfd state = {server->listener, POLLIN};
+    for (int i = 0; i < MAX_CLIENTS && poll(&state, 1, 0) == 1; i++) {
         int client = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
         if (client < 0)
             return;

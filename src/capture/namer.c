@@ -46,11 +46,14 @@ static void write_names(struct namer *namer)
     namer->written_frames = namer->named_frames;
 }
 
-static void name_batch(struct namer *namer, const struct batch *batch)
+static void name_batch(struct namer *namer, const struct batch *batch, bool is_last)
 {
     array_each (queued, batch->modules)
         symbolizer_add_module(namer->symbolizer, &queued->module, queued->image);
     symbolizer_check_files(namer->symbolizer);
+    // The target needs no core any more, and the user is waiting.
+    if (is_last)
+        symbolizer_prepare(namer->symbolizer, batch->frames);
     uint64_t written_ns = clock_now_ns();
     array_each (frame, batch->frames) {
         location_id location = symbolizer_locate(namer->symbolizer, *frame);
@@ -77,7 +80,7 @@ static void *run(void *context)
         is_closed = namer->is_closed;
         pthread_mutex_unlock(&namer->lock);
 
-        name_batch(namer, &batch);
+        name_batch(namer, &batch, is_closed);
         arrfree(batch.modules);
         arrfree(batch.frames);
         namer->written_heat += arrlenu(batch.heat);

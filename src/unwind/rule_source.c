@@ -24,9 +24,18 @@ static void load_fallbacks(struct rule_source *source)
     source->debug_image = debug_file_find(source->module, source->image, source->debug_folders);
     if (source->debug_image)
         source->debug_cfi = cfi_create(source->debug_image);
-    symbols_add_image(&source->symbols, source->image);
-    symbols_add_image(&source->symbols, source->debug_image);
-    symbols_finish(&source->symbols);
+}
+
+// Most code without unwind data is a stub or an entry routine, which need no symbols.
+static const struct symbol *find_symbol(struct rule_source *source, uint64_t address)
+{
+    if (!source->has_symbols) {
+        source->has_symbols = true;
+        symbols_add_image(&source->symbols, source->image);
+        symbols_add_image(&source->symbols, source->debug_image);
+        symbols_finish(&source->symbols);
+    }
+    return symbols_find(&source->symbols, address);
 }
 
 static void load(struct rule_source *source)
@@ -66,7 +75,7 @@ static bool is_start_of_musl(struct rule_source *source, uint64_t pc)
     if (!strstr(source->module->path, "ld-musl-") && !strstr(source->module->path, "musl/libc.so"))
         return false;
     uint64_t taker = architecture_taker_of_result(source->image, pc);
-    const struct symbol *symbol = taker ? symbols_find(&source->symbols, taker) : NULL;
+    const struct symbol *symbol = taker ? find_symbol(source, taker) : NULL;
     return symbol && symbol->address == taker &&
            (strcmp(symbol->name, "exit") == 0 || strstr(symbol->name, "pthread_exit"));
 }
@@ -79,7 +88,7 @@ static struct unwind_rule infer_rule(struct rule_source *source, uint64_t pc, ui
     const struct image_section *stubs = stubs_section_at(image, address);
     if (stubs)
         return architecture_rule_of_stub(image, stubs, address);
-    const struct symbol *symbol = symbols_find(&source->symbols, address);
+    const struct symbol *symbol = find_symbol(source, address);
     // V8's built-in code has a frame pointer at each call, and often no plain way to its return.
     if (pc != address && symbol && text_starts_with(symbol->name, "Builtins_")) {
         struct unwind_rule rule = UNWIND_FRAME_POINTER_RULE;

@@ -29,6 +29,7 @@ struct rule_source {
     struct cfi *cfi;
     struct go_table *go;
     bool has_fallbacks;
+    bool has_symbols;
     struct image *debug_image;
     struct cfi *debug_cfi;
     struct symbol_table symbols;

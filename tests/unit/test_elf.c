@@ -152,9 +152,30 @@ TEST(what_is_not_elf_gives_no_image)
     assert_null(image_open("/nonexistent/file"));
 }
 
+// Addresses differ in low, middle and high bits, and a table is finished again with more.
+TEST(symbols_in_any_order_are_found)
+{
+    enum { BATCHES = 4, IN_BATCH = 500 };
+    uint64_t seed = 1;
+    CLEANUP(symbols_deinit) struct symbol_table table = {0};
+    AUTO_ARRAY uint64_t *addresses = NULL;
+    for (unsigned batch = 0; batch < BATCHES; batch++) {
+        for (unsigned i = 0; i < IN_BATCH; i++) {
+            arrput(addresses, random_next(&seed) >> (batch % 2 ? 1 : 53));
+            symbols_add(&table, (struct symbol){arrlast(addresses), 1, "name"}, 0);
+        }
+        symbols_finish(&table);
+        for (size_t i = 1; i < arrlenu(table.symbols); i++)
+            assert_true(table.symbols[i - 1].address < table.symbols[i].address);
+        array_each (address, addresses)
+            assert_non_null(symbols_find(&table, *address));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(symbols_in_any_order_are_found),
         cmocka_unit_test(mutants_of_a_shared_library_never_crash),
         cmocka_unit_test(mutants_of_the_vdso_never_crash),
         cmocka_unit_test(what_is_not_elf_gives_no_image),
