@@ -24,7 +24,7 @@ const size_t engine_type_count = COUNT_OF(engine_types);
 void engine_spares_deinit(struct engine_spares *spares)
 {
 #if DOGFISH_BPF
-    programs_unload(spares->tracer);
+    programs_unload(spares->tracer, spares->links);
 #endif
     task_filter_close(spares->filter);
 }

@@ -12,11 +12,13 @@ enum { ENGINE_DEFAULT_HZ = 1000, ENGINE_MAX_HZ = 20000 };
 
 struct collector;
 
-// Loading BPF programs takes most of an engine's start. With these, an engine leaves its own
-// behind, detached, for the next one of the same request but for the pid. They start as zeros.
+// Loading BPF programs takes most of an engine's start, and attaching them again waits for the
+// kernel's grace periods. With these, an engine leaves its own behind, attached but idle, for the
+// next one of the same request but for the pid. They start as zeros.
 struct engine_spares {
     struct task_filter *filter;
     struct tracer_bpf *tracer;
+    struct bpf_link **links; // an array: the tracer's
 };
 
 void engine_spares_deinit(struct engine_spares *spares);

@@ -74,6 +74,22 @@ class Presets(Repeated):
         self.assertEqual(len(pids - {None}), 2)
 
 
+class KeptPrograms(Repeated):
+    engines = ["bpf"]
+
+    def test_a_trace_holds_nothing_that_an_earlier_run_left_behind(self):
+        # The first run's child calls umask while the second run waits for it.
+        script = """
+            if [ -p go ]; then echo >go; read -r _ <ended; exit; fi
+            mkfifo go ended; (read -r _ <go; umask 77; echo >ended) & cd ."""
+        flags = ("--preset", "system", "--repeat", 2, "--warmup", 0)
+        recording = self.record("sh", "-c", script, flags=flags)
+        first, second = ({row["name"] for row in recording.rows("syscalls", "--run", run)} for run in (1, 2))
+        self.assertIn("chdir", first)
+        self.assertIn("write", second)
+        self.assertFalse({"chdir", "umask"} & second)
+
+
 class Endings(Repeated):
     engines = ["perf"]
 

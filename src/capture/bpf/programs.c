@@ -207,9 +207,9 @@ static struct error *load(const struct engine_request *request, struct programs 
     return NULL;
 }
 
-static bool clear_array(const struct bpf_map *map, size_t values_per_key)
+static bool clear_array(const struct bpf_map *map)
 {
-    size_t size = values_per_key * bpf_map__value_size(map);
+    size_t size = bpf_map__value_size(map);
     AUTO_FREE uint8_t *zeros = ALLOCATE(uint8_t, size);
     for (uint32_t key = 0; key < bpf_map__max_entries(map); key++)
         if (bpf_map__update_elem(map, &key, sizeof key, zeros, size, BPF_ANY) != 0)
@@ -217,19 +217,19 @@ static bool clear_array(const struct bpf_map *map, size_t values_per_key)
     return true;
 }
 
-// Makes a spare skeleton as it was when it was loaded, but for the position of its ring.
+// Makes a spare skeleton forget its last target. Its programs still run, but are switched off.
 static struct error *reuse(struct engine_spares *spares, struct programs *programs)
 {
     struct tracer_bpf *skeleton = programs->skeleton = spares->tracer;
+    programs->links = spares->links;
     spares->tracer = NULL;
+    spares->links = NULL;
     memset(skeleton->bss, 0, sizeof *skeleton->bss);
     for (uint64_t key; bpf_map__get_next_key(skeleton->maps.spaces, NULL, &key, sizeof key) == 0;)
         if (bpf_map__delete_elem(skeleton->maps.spaces, &key, sizeof key, 0) != 0)
             break;
     programs->earlier_skipped = programs_count_skipped(programs);
-    bool is_clear = clear_array(skeleton->maps.scratches, 1) &&
-                    clear_array(skeleton->maps.interruptions, (size_t)libbpf_num_possible_cpus());
-    return is_clear ? NULL : explain(errno, "to clear our BPF maps");
+    return clear_array(skeleton->maps.scratches) ? NULL : explain(errno, "to clear our BPF maps");
 }
 
 struct error *programs_open(const struct engine_request *request, struct programs *programs)
@@ -239,27 +239,34 @@ struct error *programs_open(const struct engine_request *request, struct program
     if (target->kind != RUN_MACHINE || target->has_uid)
         TRY(task_filter_open(target, request->spares, &programs->filter));
     programs->ring_bytes = wanted_ring_bytes(request);
-    bool has_spare = request->spares && request->spares->tracer;
-    TRY(has_spare ? reuse(request->spares, programs) : load(request, programs));
+    if (request->spares && request->spares->tracer) {
+        TRY(reuse(request->spares, programs));
+    } else {
+        TRY(load(request, programs));
+        TRY(attach(request, programs));
+        TRY(attach_tracepoints(request, programs));
+    }
     programs->spares = request->spares;
-    TRY(attach(request, programs));
-    return attach_tracepoints(request, programs);
+    return NULL;
 }
 
-void programs_unload(struct tracer_bpf *skeleton)
+void programs_unload(struct tracer_bpf *skeleton, struct bpf_link **links)
 {
+    array_each (link, links)
+        bpf_link__destroy(*link);
+    arrfree(links);
     tracer_bpf__destroy(skeleton);
 }
 
 void programs_close(struct programs *programs)
 {
-    array_each (link, programs->links)
-        bpf_link__destroy(*link);
-    arrfree(programs->links);
-    if (programs->spares)
+    if (programs->spares) {
+        programs_set_on(programs, false);
         programs->spares->tracer = programs->skeleton;
-    else
-        programs_unload(programs->skeleton);
+        programs->spares->links = programs->links;
+    } else {
+        programs_unload(programs->skeleton, programs->links);
+    }
     task_filter_close(programs->filter);
     *programs = (struct programs){0};
 }

@@ -11,15 +11,15 @@ struct programs {
     struct task_filter *filter; // NULL for the whole machine, or a cgroup
     struct bpf_link **links;
     size_t ring_bytes;
-    struct engine_spares *spares; // where the skeleton goes when they are closed, or NULL
+    struct engine_spares *spares; // where they go when they are closed, or NULL
     uint64_t earlier_skipped;     // while other engines had it
 };
 
 // Close them after an error too.
 struct error *programs_open(const struct engine_request *request, struct programs *programs);
 void programs_close(struct programs *programs);
-// For a spare one, or NULL.
-void programs_unload(struct tracer_bpf *skeleton);
+// For spare ones; both may be NULL.
+void programs_unload(struct tracer_bpf *skeleton, struct bpf_link **links);
 
 // Those that perf events must run.
 struct event_programs programs_for_events(const struct programs *programs);

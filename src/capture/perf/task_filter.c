@@ -52,7 +52,7 @@ static bool aim(const struct target *target, struct task_filter *filter)
     array_each (pid, pids)
         if (*pid < MARK_COUNT)
             filter->marks[*pid] = true;
-    return task_filter_bpf__attach(filter->skeleton) == 0;
+    return filter->skeleton->links.on_fork || task_filter_bpf__attach(filter->skeleton) == 0;
 }
 
 struct error *task_filter_open(const struct target *target, struct engine_spares *spares,
@@ -81,7 +81,8 @@ void task_filter_close(struct task_filter *filter)
     if (!filter)
         return;
     if (filter->spares) {
-        task_filter_bpf__detach(filter->skeleton);
+        // What is left of the family may be forking now, so the next user clears them once more.
+        memset((void *)filter->marks, 0, MARK_COUNT);
         filter->spares->filter = filter;
         filter->spares = NULL;
         return;
