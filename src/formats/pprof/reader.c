@@ -28,7 +28,11 @@ struct sampler {
     struct pprof_location *locations; // an array, by row
     struct map roles;                 // by the index of a key: its role, plus 1
     struct intern_table numberless;   // names of threads and processes
-    // Arrays, for the current sample.
+    // Large files are those with labels, as of time or thread, whose samples repeat their stacks.
+    struct intern_table paths; // the ids of a sample's locations, as varints
+    stack_id *stacks;          // an array, by path; 0 until it is made
+    // For the current sample: its path, and arrays.
+    struct buffer path;
     uint64_t *ids;
     uint64_t *values;
     frame_id *frames;
@@ -116,20 +120,36 @@ static bool list_frames(struct sampler *sampler)
     return true;
 }
 
+static bool extend_path(struct buffer *path, const struct wire_field *field)
+{
+    if (field->type != WIRE_SIZED)
+        buffer_varint(path, field->value);
+    buffer_append(path, field->bytes.data, field->bytes.size);
+    return !field->bytes.size || field->bytes.data[field->bytes.size - 1] < 0x80;
+}
+
+static stack_id *stack_of_path(struct sampler *sampler)
+{
+    uint32_t id = intern_bytes(&sampler->paths, sampler->path.data, sampler->path.size);
+    while (arrlenu(sampler->stacks) <= id)
+        arrput(sampler->stacks, 0);
+    return &sampler->stacks[id];
+}
+
 // These two return NULL, or what is wrong with the sample.
-static const char *add_values(struct sampler *sampler, thread_id thread)
+static const char *add_values(struct sampler *sampler, stack_id *stack, thread_id thread)
 {
     struct importer *importer = sampler->importer;
-    stack_id stack = 0;
     const char *problem = NULL;
     for (size_t i = 0; i < arrlenu(sampler->values); i++) {
         uint64_t weight = sampler->values[i];
         importer->profile->run.negative_costs += (int64_t)weight < 0;
         if ((int64_t)weight <= 0)
             continue;
-        stack = stack ? stack : importer_stack(importer, sampler->frames, arrlenu(sampler->frames));
+        if (!*stack)
+            *stack = importer_stack(importer, sampler->frames, arrlenu(sampler->frames));
         if (__builtin_mul_overflow(weight, sampler->metrics[i].factor, &weight) ||
-            !importer_add_sum(importer, sampler->metrics[i].series, stack, thread, weight))
+            !importer_add_sum(importer, sampler->metrics[i].series, *stack, thread, weight))
             problem = "a value takes its metric's sum past 2^63";
     }
     return problem;
@@ -138,6 +158,7 @@ static const char *add_values(struct sampler *sampler, thread_id thread)
 static const char *read_sample(struct sampler *sampler, struct bytes bytes)
 {
     struct identity identities[LABEL_ROLE_COUNT] = {0};
+    sampler->path.size = 0;
     array_clear(sampler->ids);
     array_clear(sampler->values);
     if (bytes.size > MAX_SAMPLE_BYTES)
@@ -147,17 +168,20 @@ static const char *read_sample(struct sampler *sampler, struct bytes bytes)
         if (field.number == PPROF_SAMPLE_LABEL)
             read_label(sampler, field.bytes, identities);
         else if (field.number < PPROF_SAMPLE_LABEL &&
-                 !pprof_append_numbers(&field, field.number == PPROF_SAMPLE_VALUE ? &sampler->values
-                                                                                  : &sampler->ids))
+                 !(field.number == PPROF_SAMPLE_VALUE
+                       ? pprof_append_numbers(&field, &sampler->values)
+                       : extend_path(&sampler->path, &field)))
             reader_fail(&message);
     }
-    if (message.failed)
+    stack_id *stack = stack_of_path(sampler);
+    struct wire_field path = {.type = WIRE_SIZED, .bytes = buffer_bytes(&sampler->path)};
+    if (message.failed || (!*stack && !pprof_append_numbers(&path, &sampler->ids)))
         return "it is malformed";
     if (arrlenu(sampler->values) != arrlenu(sampler->metrics))
         return "it has not one value for each sample type";
-    if (!list_frames(sampler))
+    if (!*stack && !list_frames(sampler))
         return "one of its locations is missing";
-    return add_values(sampler, add_thread(sampler, identities));
+    return add_values(sampler, stack, add_thread(sampler, identities));
 }
 
 static void read_samples(struct sampler *sampler)
@@ -219,6 +243,9 @@ static void sampler_deinit(struct sampler *sampler)
     arrfree(sampler->locations);
     map_deinit(&sampler->roles);
     intern_deinit(&sampler->numberless);
+    intern_deinit(&sampler->paths);
+    arrfree(sampler->stacks);
+    buffer_deinit(&sampler->path);
     arrfree(sampler->ids);
     arrfree(sampler->values);
     arrfree(sampler->frames);
