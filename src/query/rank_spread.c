@@ -4,18 +4,35 @@
 
 struct sweep {
     const struct rank_tally *tally;
-    bool *is_outermost; // by call: no caller is of the same function
+    bool *is_outermost;    // by call: no caller is of the same function
+    uint64_t usual_weight; // of an event
     // Of the rank at hand, and all 0 between two.
-    uint64_t *weights;      // by call
+    struct cost *weights;   // by call
     bool *is_reached;       // by call
     call_id *reached;       // an array, with callers before what they call
     struct cost *costs;     // by function
     function_id *functions; // an array of those with a cost
 };
 
-// The events that count, in order of rank. `ends` is by rank. For free().
-static uint32_t *order_rows(const struct rank_tally *tally, size_t *ends)
+// A rank's rows lie far apart, so to read them in its turn would miss the cache each time. Most
+// events have the usual weight, and are told by their call. Others are told by their row, which is
+// counted on from the last call.
+static uint32_t tell_event(struct sweep *sweep, size_t row)
 {
+    const struct analysis *analysis = sweep->tally->analysis;
+    uint64_t weight = rank_tally_weight(sweep->tally, row);
+    if (!weight)
+        return 0;
+    sweep->usual_weight = sweep->usual_weight ? sweep->usual_weight : weight;
+    return weight == sweep->usual_weight
+               ? analysis->calls->leaf[analysis->filter.series->stack[row]]
+               : (uint32_t)(analysis->calls->count + row);
+}
+
+// The events that count, in order of rank. `ends` is by rank. For free().
+static uint32_t *order_events(struct sweep *sweep, size_t *ends)
+{
+    const struct rank_tally *tally = sweep->tally;
     const struct sample_filter *filter = &tally->analysis->filter;
     const thread_id *threads = filter->series->thread;
     for (size_t row = filter->first; row < filter->end; row++)
@@ -26,11 +43,11 @@ static uint32_t *order_rows(const struct rank_tally *tally, size_t *ends)
         count += ends[rank];
         ends[rank] = count - ends[rank];
     }
-    uint32_t *rows = ALLOCATE(uint32_t, count);
+    uint32_t *events = ALLOCATE(uint32_t, count);
     for (size_t row = filter->first; row < filter->end; row++)
         if (tally->rank_of[threads[row]] != NO_RANK)
-            rows[ends[tally->rank_of[threads[row]]]++] = (uint32_t)row;
-    return rows;
+            events[ends[tally->rank_of[threads[row]]]++] = tell_event(sweep, row);
+    return events;
 }
 
 static bool *find_outermost(const struct analysis *analysis)
@@ -45,15 +62,19 @@ static bool *find_outermost(const struct analysis *analysis)
     return is_outermost;
 }
 
-static void add_event(struct sweep *sweep, size_t row)
+static void add_event(struct sweep *sweep, uint32_t event)
 {
     const struct analysis *analysis = sweep->tally->analysis;
-    uint64_t weight = rank_tally_weight(sweep->tally, row);
-    call_id leaf = weight ? analysis->calls->leaf[analysis->filter.series->stack[row]] : 0;
+    call_id leaf = event;
+    uint64_t weight = sweep->usual_weight;
+    if (event >= analysis->calls->count) {
+        size_t row = event - analysis->calls->count;
+        leaf = analysis->calls->leaf[analysis->filter.series->stack[row]];
+        weight = rank_tally_weight(sweep->tally, row);
+    }
     if (!leaf)
         return;
-    sweep->weights[leaf] += weight;
-    sweep->costs[analysis_function(analysis, leaf)].self += weight;
+    sweep->weights[leaf].self += weight;
     size_t first = arrlenu(sweep->reached);
     for (call_id call = leaf; call && !sweep->is_reached[call];
          call = analysis->calls->parent[call]) {
@@ -73,13 +94,16 @@ static void add_totals(struct sweep *sweep)
     while (arrlenu(sweep->reached)) {
         call_id call = arrpop(sweep->reached);
         function_id function = analysis_function(analysis, call);
+        struct cost own = sweep->weights[call];
+        own.total += own.self;
+        sweep->costs[function].self += own.self;
         if (sweep->is_outermost[call]) {
             if (!sweep->costs[function].total)
                 arrput(sweep->functions, function);
-            sweep->costs[function].total += sweep->weights[call];
+            sweep->costs[function].total += own.total;
         }
-        sweep->weights[analysis->calls->parent[call]] += sweep->weights[call];
-        sweep->weights[call] = 0;
+        sweep->weights[analysis->calls->parent[call]].total += own.total;
+        sweep->weights[call] = (struct cost){0};
         sweep->is_reached[call] = false;
     }
 }
@@ -124,16 +148,16 @@ struct rank_spread *rank_spread_find(const struct rank_tally *tally)
     size_t function_count = analysis->index->by_function.count;
     uint32_t rank_count = (uint32_t)arrlenu(tally->ranks);
     AUTO_FREE size_t *ends = ALLOCATE(size_t, rank_count);
-    AUTO_FREE uint32_t *rows = order_rows(tally, ends);
     AUTO_FREE bool *is_outermost = find_outermost(analysis);
-    AUTO_FREE uint64_t *weights = ALLOCATE(uint64_t, analysis->calls->count);
+    AUTO_FREE struct cost *weights = ALLOCATE(struct cost, analysis->calls->count);
     AUTO_FREE bool *is_reached = ALLOCATE(bool, analysis->calls->count);
     AUTO_FREE struct cost *costs = ALLOCATE(struct cost, function_count);
-    struct sweep sweep = {tally, is_outermost, weights, is_reached, .costs = costs};
+    struct sweep sweep = {tally, is_outermost, .weights = weights, is_reached, .costs = costs};
+    AUTO_FREE uint32_t *events = order_events(&sweep, ends);
     struct rank_spread *spreads = ALLOCATE(struct rank_spread, function_count);
     for (uint32_t rank = 0; rank < rank_count; rank++) {
         for (size_t i = rank ? ends[rank - 1] : 0; i < ends[rank]; i++)
-            add_event(&sweep, rows[i]);
+            add_event(&sweep, events[i]);
         add_totals(&sweep);
         enter_costs(&sweep, rank, spreads);
     }
