@@ -102,6 +102,9 @@ def compare_estimates(bench: Bench, title: str, command: Command, ways: list[str
         near.append(sum(abs(estimates[name] - count) <= count / 10 for name, count in truths.most_common(50)))
         within += [abs(estimates[name] - truths[name]) <= margin for name, margin in margins.items() if margin]
     title += f", {statistics.mean(cpu_ns['time']) / 1e9:.1f} s"
+    plain_ns, counted_ns = map(float, bench.run(bench.tool("bare_count")).output.split())
+    floor = (counted_ns - plain_ns) * truths.total() / statistics.mean(cpu_ns["time"])
+    yield Figure(f"{title}: {truths.total():,} bare counts of {counted_ns - plain_ns:.2f} ns would add", f"{floor:.1%}")
     mean = statistics.mean(near)
     yield Figure(f"{title}: of the top 50, within 10%", f"{mean:.1f}, at least {min(near)}", "48", mean >= 48)
     yield Figure(f"{title}: estimates within their margin", f"{sum(within):,} of {len(within):,}")

@@ -1,5 +1,6 @@
 """The malloc trace beside heaptrack: cost in the target, cost in all, the report, and scale."""
 
+import itertools
 import shutil
 import statistics
 from typing import Iterator
@@ -80,13 +81,20 @@ def malloc_python(bench: Bench) -> Iterator[Figure]:
 def malloc_sampled(bench: Bench) -> Iterator[Figure]:
     """The program's own time is told from the recorder's by what its parent is charged."""
     timed: Command = [bench.tool("cpu_time"), *PYTHON]
-    in_target, in_recorder, plains = [], [], []
-    for turn in range(60):
-        order = [[], ours(bench, "--sample-bytes", "512k")][:: 1 if turn % 2 else -1]
-        plain, traced = [bench.run(*USING_MALLOC, *recorder, *timed) for recorder in order][:: 1 if turn % 2 else -1]
-        plains.append(float(plain.output))
-        in_target.append(100 * (float(traced.output) / float(plain.output) - 1))
-        in_recorder.append(traced.cpu_seconds - float(traced.output))
+    ways: dict[str, Command] = {
+        "plain": timed,
+        "traced": [*ours(bench, "--sample-bytes", "512k"), *timed],
+        "bare": [f"LD_PRELOAD={bench.tool('bare_hooks')}", *timed],
+    }
+    in_target, in_recorder, in_bare, plains = [], [], [], []
+    for order in itertools.islice(itertools.cycle(itertools.permutations(ways)), 60):
+        runs = {way: bench.run(*USING_MALLOC, *ways[way]) for way in order}
+        plain, traced, bare = (float(runs[way].output) for way in ways)
+        plains.append(plain)
+        in_target.append(100 * (traced / plain - 1))
+        in_bare.append(100 * (bare / plain - 1))
+        in_recorder.append(runs["traced"].cpu_seconds - traced)
+    yield Figure("added to python3 by hooks that only pass each call on", "{:.1f} ± {:.1f}%".format(*interval(in_bare)))
     target, spread = interval(in_target)
     recorder = 100 * statistics.mean(in_recorder) / statistics.mean(plains)
     yield Figure("added to python3 itself with --sample-bytes 512k", f"{target:.1f} ± {spread:.1f}%", "5%", target < 5)

@@ -3,12 +3,13 @@
 import json
 import math
 import os
+import shutil
 import signal
 import statistics
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Sequence
 
@@ -51,17 +52,15 @@ class Bench:
     def tool(self, name: str) -> Path:
         return self.build / "bench" / f"bench_{name}"
 
+    def start(self, command: Command, **options: Any) -> "subprocess.Popen[bytes]":
+        # perf keeps a copy of each binary under $HOME.
+        environment = {"PATH": os.environ["PATH"], "HOME": str(self.scratch)}
+        return subprocess.Popen(list(map(str, command)), cwd=self.scratch, env=environment, **options)
+
     def run(self, *command: str | Path | int | float, keeps_output: bool = True) -> Outcome:
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
             start = time.perf_counter()
-            process = subprocess.Popen(
-                list(map(str, command)),
-                cwd=self.scratch,
-                # perf keeps a copy of each binary under $HOME.
-                env={"PATH": os.environ["PATH"], "HOME": str(self.scratch)},
-                stdout=output if keeps_output else subprocess.DEVNULL,
-                stderr=errors,
-            )
+            process = self.start(command, stdout=output if keeps_output else subprocess.DEVNULL, stderr=errors)
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - start
             process.returncode = os.waitstatus_to_exitcode(status)
@@ -71,20 +70,19 @@ class Bench:
                 raise RuntimeError(f"{process.args!r} failed:\n{errors.read()}")
             return Outcome(seconds, usage.ru_maxrss * 1024, output.read(), usage.ru_utime + usage.ru_stime)
 
+    def run_for_peak(self, *command: str | Path | int | float, keeps_output: bool = True) -> Outcome:
+        """The peak of a child starts at that of its parent, so here a small one stands between."""
+        if not shutil.which("time"):
+            raise Skipped("needs GNU time")
+        outcome = self.run("time", "-f", "%M", "-o", "peak", *command, keeps_output=keeps_output)
+        return replace(outcome, peak_bytes=int((self.scratch / "peak").read_text()) * 1024)
+
     def run_by_turns(self, commands: Sequence[Command], turn_s: float = 0.04) -> None:
         """Runs one at a time, in turns so short that all meet the same changes of the machine's speed."""
         running = []
         for command in commands:
-            running.append(
-                subprocess.Popen(
-                    list(map(str, command)),
-                    cwd=self.scratch,
-                    env={"PATH": os.environ["PATH"], "HOME": str(self.scratch)},
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    start_new_session=True,
-                )
-            )
+            quiet = subprocess.DEVNULL
+            running.append(self.start(command, stdout=quiet, stderr=quiet, start_new_session=True))
             os.killpg(running[-1].pid, signal.SIGSTOP)
         try:
             while running:

@@ -34,6 +34,8 @@ def merge(bench: Bench) -> Iterator[Figure]:
         f"{SUMMARY_GOAL_S} s",
         seconds < SUMMARY_GOAL_S,
     )
+    spread = bench.run(bench.dogfish, "report", merged, "--view", "rank-functions")
+    yield Figure("its `--view rank-functions`", f"{spread.seconds:.2f} s, {megabytes(spread.peak_bytes)}")
     unmerged = bench.run(bench.dogfish, "report", "job")
     yield Figure("the summary of the folder", f"{unmerged.seconds:.1f} s, {megabytes(unmerged.peak_bytes)}")
     info = json.loads(bench.run(bench.dogfish, "info", merged, "--format", "json").output)

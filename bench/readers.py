@@ -2,12 +2,11 @@
 
 import gzip
 import random
-import shutil
 import statistics
 from dataclasses import dataclass
 from typing import Callable, Iterator
 
-from measure import Bench, Figure, Skipped, megabytes
+from measure import Bench, Figure, megabytes
 
 FILE_BYTES = 200_000_000
 GOAL_BYTES_PER_SECOND = 100_000_000
@@ -125,7 +124,7 @@ FORMATS = [
     Format("`perf script` text without call chains", flat_perf_script),
     Format("trace-event JSON with whole slices", lambda stacks: trace_events(stacks, True)),
     Format("trace-event JSON with beginnings and ends", lambda stacks: trace_events(stacks, False)),
-    Format("pprof, at 2 bytes a frame", pprof, has_goal=False),
+    Format("pprof, at 2 bytes a frame, whose stacks repeat", pprof, has_goal=False),
 ]
 
 
@@ -137,23 +136,19 @@ def measure(bench: Bench, format: Format, stacks: list[Stack]) -> Figure:
             size += file.write(piece)
             if size >= FILE_BYTES:
                 break
-    # The peak of a child starts at that of its parent, so a small one stands between.
-    runs = [bench.run("time", "-f", "%M", "-o", "peak", bench.dogfish, "info", path) for _ in range(3)]
+    runs = [bench.run_for_peak(bench.dogfish, "info", path) for _ in range(3)]
     if "cannot be read" in runs[0].output:
         raise RuntimeError(f"the generator of {format.name} is wrong:\n{runs[0].output}")
     speed = size / statistics.median(run.seconds for run in runs)
-    peak_bytes = int((bench.scratch / "peak").read_text()) * 1024
     return Figure(
         f"opening {megabytes(size)} of {format.name}",
-        f"{megabytes(speed)} a second, in {megabytes(peak_bytes)} of memory",
+        f"{megabytes(speed)} a second, in {megabytes(runs[0].peak_bytes)} of memory",
         f"{megabytes(GOAL_BYTES_PER_SECOND)} a second" if format.has_goal else "",
         speed >= GOAL_BYTES_PER_SECOND,
     )
 
 
 def readers(bench: Bench) -> Iterator[Figure]:
-    if not shutil.which("time"):
-        raise Skipped("it needs GNU time: scripts/setup --bench")
     stacks = make_stacks()
     for format in FORMATS:
         yield measure(bench, format, stacks)

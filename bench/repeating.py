@@ -1,6 +1,7 @@
 """What each further run of `record --repeat` costs, and how near its times are to a bare run's."""
 
 import json
+import re
 import statistics
 from typing import Iterator
 
@@ -11,6 +12,10 @@ RUNS = 100
 
 def repeat_cost(bench: Bench) -> Iterator[Figure]:
     bare_s = statistics.median(bench.run("true").seconds for _ in range(RUNS))
+    # What counting alone does to so short a run, with no samples and no mappings to note.
+    counted = bench.run("perf", "stat", "--log-fd", 1, "-e", "task-clock", "--repeat", RUNS, "true").output
+    counted_ms = 1000 * float(re.findall(r"([\d.]+) \+- [\d.]+ seconds time elapsed", counted)[0])
+    yield Figure("elapsed time of `true`, told by `perf stat`", f"{counted_ms:.2f} ms")
     for engine in ("bpf", "perf"):
         record = [bench.dogfish, "record", "--engine", engine, "--warmup", 0, "-o", "runs.dogfish"]
         one_s, all_s = (bench.run(*record, "--repeat", n, "--", "true").seconds for n in (1, RUNS + 1))

@@ -1,4 +1,4 @@
-"""The system trace beside perf's tracing with DWARF stacks: cost, loss and file size. Under ptrace, beside strace."""
+"""The system trace beside perf's tracing with DWARF stacks: cost, loss and file size. And beside strace."""
 
 import os
 import re
@@ -51,27 +51,43 @@ def system_calls(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"file of {what}, {facts['samples']:,} events", f"{size:.1f} B an event", "16 B", size <= 16)
 
 
-def stopped_calls(bench: Bench) -> Iterator[Figure]:
+def beside_strace(bench: Bench, engine: str, count: int) -> dict[str, float]:
+    """The µs that each adds to a call."""
     if not shutil.which("strace"):
         raise Skipped("needs strace")
-    ours: Command = [bench.dogfish, "record", "--engine", "ptrace", "-o", "stops.dogfish"]
+    ours: Command = [bench.dogfish, "record", "--engine", engine, "--preset", "system", "-o", "calls.dogfish", "--"]
+    strace = ["strace", "-f", "-o", os.devnull]
     recorders: dict[str, tuple[Command, int]] = {
-        "dogfish": ([*ours, "--preset", "system", "--"], STOPPED_CALLS),
-        "strace": (["strace", "-f", "-o", os.devnull], STOPPED_CALLS),
-        "strace -k": (["strace", "-f", "-k", "-o", os.devnull], STOPPED_CALLS // 10),
+        "dogfish": (ours, count),
+        "strace -c": ([*strace, "-c"], STOPPED_CALLS),
+        "strace": (strace, STOPPED_CALLS),
+        "strace -k": ([*strace, "-k"], STOPPED_CALLS // 10),
     }
     costs: dict[str, list[float]] = {name: [] for name in recorders}
     for _ in range(5):
         plain = float(bench.run(bench.tool("calls"), DEPTH, CALLS).output)
-        for name, (recorder, count) in recorders.items():
-            costs[name].append(float(bench.run(*recorder, bench.tool("calls"), DEPTH, count).output) - plain)
-    means = {name: statistics.mean(values) / 1000 for name, values in costs.items()}
-    yield Figure(
-        f"added to a system call at depth {DEPTH} by the ptrace engine",
-        f"{means['dogfish']:.1f} µs; `strace -k` {means['strace -k']:.0f} µs; strace, without stacks, {means['strace']:.1f} µs",
-        "below `strace -k`",
-        means["dogfish"] < means["strace -k"],
+        for name, (recorder, calls) in recorders.items():
+            costs[name].append(float(bench.run(*recorder, bench.tool("calls"), DEPTH, calls).output) - plain)
+    return {name: statistics.mean(values) / 1000 for name, values in costs.items()}
+
+
+def describe_costs(engine: str, costs: dict[str, float], rival: str) -> Figure:
+    return Figure(
+        f"added to a system call at depth {DEPTH} by the {engine} engine; only `-k` takes stacks too",
+        "; ".join(f"{name} {cost:,.1f} µs" for name, cost in costs.items()),
+        f"below `{rival}`",
+        costs["dogfish"] < costs[rival],
     )
 
 
-BENCHMARKS = [system_calls, stopped_calls]
+def strace_calls(bench: Bench) -> Iterator[Figure]:
+    if os.geteuid() != 0:
+        raise Skipped("needs root")
+    yield describe_costs("bpf", beside_strace(bench, "bpf", CALLS), "strace -c")
+
+
+def stopped_calls(bench: Bench) -> Iterator[Figure]:
+    yield describe_costs("ptrace", beside_strace(bench, "ptrace", STOPPED_CALLS), "strace -k")
+
+
+BENCHMARKS = [system_calls, strace_calls, stopped_calls]

@@ -13,13 +13,13 @@ from measure import Bench, Command, Figure, Skipped, interval, megabytes
 
 CC1_SAMPLES = 150_000
 CC1_HZ = 10_000
+STB_IMAGE = "#define STB_IMAGE_IMPLEMENTATION\n#include <stb/stb_image.h>\n"
 
 
 @functools.cache
 def compiler_input(bench: Bench) -> Command:
     """A cc1 command that compiles real code, stb_image, in a few seconds."""
-    source = '#define STB_IMAGE_IMPLEMENTATION\n#include <stb/stb_image.h>\n'
-    (bench.scratch / "input.c").write_text(source)
+    (bench.scratch / "input.c").write_text(STB_IMAGE)
     bench.run("gcc", "-E", "input.c", "-o", "input.i")
     cc1 = bench.run("gcc", "-print-prog-name=cc1").output.strip()
     return [cc1, "-quiet", "-O2", "-fpreprocessed", "input.i", "-o", "/dev/null"]
