@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -109,7 +110,9 @@ static bool follow(struct trust_place *place, const char *rest, char **path)
     return true;
 }
 
-bool trust_locate(const char *path, enum trust_last last, struct trust_place *place)
+// Notes the last link of the caller's in `callers`, of which it sets the name and the status.
+static bool walk(const char *path, enum trust_use use, struct trust_place *place,
+                 struct trust_place *callers)
 {
     *place = (struct trust_place){-1, -1};
     if (!*path)
@@ -126,13 +129,15 @@ bool trust_locate(const char *path, enum trust_last last, struct trust_place *pl
         rest += size;
         if (!look(place, *rest))
             return !*rest && errno == ENOENT;
-        if (!*rest && last == TRUST_NO_FOLLOW)
+        if (!*rest && use == TRUST_NO_FOLLOW)
             return true;
         if (!place->is_descriptor && is_planted(place))
             return fail(TRUST_PLANTED);
         if (S_ISLNK(place->status.st_mode)) {
             if (++links > MOST_LINKS)
                 return fail(ELOOP);
+            if (place->status.st_uid != geteuid() && place->status.st_uid == user_caller_uid())
+                *callers = *place;
             if (!follow(place, rest, &whole))
                 return false;
             rest = whole;
@@ -145,6 +150,38 @@ bool trust_locate(const char *path, enum trust_last last, struct trust_place *pl
     return false;
 }
 
+// By its real path, as the folders above it count too.
+static bool may_access(int descriptor, int mode)
+{
+    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", descriptor);
+    AUTO_FREE char *real = realpath(link, NULL);
+    AUTO_GUISE struct user_guise guise = user_guise_wear(user_sudo_caller());
+    return real && faccessat(AT_FDCWD, real, mode, AT_EACCESS) == 0;
+}
+
+static bool is_open_to_caller(const struct trust_place *place, enum trust_use use)
+{
+    if (use == TRUST_READ)
+        return place->found < 0 || may_access(place->found, R_OK);
+    bool is_followed = use == TRUST_FOLLOW && place->found >= 0;
+    if (is_followed && !S_ISREG(place->status.st_mode))
+        return may_access(place->found, W_OK);
+    return may_access(place->folder, W_OK) && (!is_followed || may_access(place->found, W_OK));
+}
+
+// Any program that the caller runs can make a link, and it must not need a password to get at root.
+bool trust_locate(const char *path, enum trust_use use, struct trust_place *place)
+{
+    struct trust_place callers = {0};
+    if (!walk(path, use, place, &callers))
+        return false;
+    if (!*callers.name || is_open_to_caller(place, use))
+        return true;
+    memcpy(place->name, callers.name, sizeof place->name);
+    place->status = callers.status;
+    return fail(TRUST_PLANTED);
+}
+
 void trust_place_close(struct trust_place *place)
 {
     file_close(&place->folder);
@@ -155,7 +192,7 @@ bool trust_is_intruder(const char *path)
 {
     AUTO_PLACE struct trust_place place;
     struct stat folder;
-    if (!trust_locate(path, TRUST_FOLLOW, &place))
+    if (!trust_locate(path, TRUST_READ, &place))
         return errno == TRUST_PLANTED;
     return place.found >= 0 && fstat(place.folder, &folder) == 0 &&
            is_intruder(&place.status, &folder);
@@ -177,13 +214,14 @@ static int open_place(const struct trust_place *place, int flags)
 int trust_open(const char *path, int flags)
 {
     AUTO_PLACE struct trust_place place;
-    return trust_locate(path, TRUST_FOLLOW, &place) ? open_place(&place, flags) : -1;
+    enum trust_use use = (flags & O_ACCMODE) == O_RDONLY ? TRUST_READ : TRUST_FOLLOW;
+    return trust_locate(path, use, &place) ? open_place(&place, flags) : -1;
 }
 
 int trust_open_regular(const char *path, struct stat *status)
 {
     AUTO_PLACE struct trust_place place;
-    if (!trust_locate(path, TRUST_FOLLOW, &place))
+    if (!trust_locate(path, TRUST_READ, &place))
         return -1;
     *status = place.status;
     if (place.found < 0 || S_ISREG(status->st_mode))
@@ -233,7 +271,7 @@ static bool may_be_planted_hard_link(const struct trust_place *place)
 static bool is_fairly_reached(const char *path, const struct stat *file)
 {
     AUTO_PLACE struct trust_place place;
-    if (trust_locate(path, TRUST_FOLLOW, &place))
+    if (trust_locate(path, TRUST_READ, &place))
         return place.found >= 0 && is_same_file(&place.status, file) &&
                !may_be_planted_hard_link(&place);
     return errno == TRUST_PLANTED && trust_is_stranger(place.status.st_uid) &&
@@ -252,6 +290,14 @@ int trust_open_named_by(uid_t namer, const struct root_set *roots, const char *p
     return descriptor;
 }
 
+static char *describe_flaw(const struct stat *entry)
+{
+    const char *owner = user_of_uid(entry->st_uid)->name;
+    return trust_is_stranger(entry->st_uid) ? memory_format("of another user, %s", owner)
+           : entry->st_nlink > 1 ? memory_copy_string("that another user may have put there")
+                                 : memory_format("of %s's, to where they have no right", owner);
+}
+
 struct error *trust_explain(const char *verb, const char *path, const char *remedy)
 {
     int number = errno;
@@ -259,13 +305,9 @@ struct error *trust_explain(const char *verb, const char *path, const char *reme
     if (number != TRUST_PLANTED || trust_locate(path, TRUST_FOLLOW, &place) || errno != number)
         return error_advise(error_from_errno(number, "cannot %s %s", verb, path), "%s", remedy);
     bool is_link = S_ISLNK(place.status.st_mode);
-    const char *kind = is_link ? "link" : "special file";
-    struct error *error =
-        trust_is_stranger(place.status.st_uid)
-            ? error_new("cannot %s %s: %s is a %s of another user, %s", verb, path, place.name,
-                        kind, user_of_uid(place.status.st_uid)->name)
-            : error_new("cannot %s %s: %s is a %s that another user may have put there", verb, path,
-                        place.name, kind);
+    AUTO_FREE char *flaw = describe_flaw(&place.status);
+    struct error *error = error_new("cannot %s %s: %s is a %s %s", verb, path, place.name,
+                                    is_link ? "link" : "special file", flaw);
     error->number = number;
     return error_advise(error, is_link ? "It could lead anywhere. If you trust it, give the path "
                                          "that it leads to."

@@ -31,10 +31,15 @@ struct trust_place {
 };
 #define AUTO_PLACE CLEANUP(trust_place_close)
 
-enum trust_last { TRUST_FOLLOW, TRUST_NO_FOLLOW }; // a link at the end of the path
+// What a path is walked for. A link of the caller's leads only to where they could do that.
+enum trust_use {
+    TRUST_FOLLOW,    // to write, also through a link at its end
+    TRUST_NO_FOLLOW, // to create, replace or remove its last name
+    TRUST_READ,
+};
 
 // These return false or -1 with errno set. Close the place after a failure too.
-bool trust_locate(const char *path, enum trust_last last, struct trust_place *place);
+bool trust_locate(const char *path, enum trust_use use, struct trust_place *place);
 void trust_place_close(struct trust_place *place);
 // Opens what is there, and creates nothing.
 int trust_open(const char *path, int flags);

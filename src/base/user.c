@@ -124,7 +124,7 @@ struct user_guise user_guise_wear(const struct user_account *user)
 {
     if (!user || geteuid() != 0)
         return (struct user_guise){0};
-    struct user_guise guise = {true};
+    struct user_guise guise = {true, (uid_t)setfsuid((uid_t)-1), (gid_t)setfsgid((gid_t)-1)};
     if (prctl(PR_GET_DUMPABLE) == 1)
         is_dumpable = true;
     int count = getgroups(0, NULL);
@@ -140,7 +140,7 @@ void user_guise_drop(struct user_guise *guise)
     if (!guise->is_worn)
         return;
     int number = errno;
-    set_thread_rights(geteuid(), getegid(), guise->groups);
+    set_thread_rights(guise->uid, guise->gid, guise->groups);
     if (is_dumpable)
         prctl(PR_SET_DUMPABLE, 1);
     arrfree(guise->groups);

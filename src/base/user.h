@@ -29,10 +29,13 @@ struct error *user_find(const char *text, const struct user_account **user);
 bool user_become(const struct user_account *user);
 
 // Gives this thread alone the rights of `user` to files, which also makes new files theirs. With
-// NULL, or where that is not allowed, it is not worn. They do not nest.
+// NULL, or where that is not allowed, it is not worn.
 struct user_guise {
     bool is_worn;
-    gid_t *groups; // an array: our own
+    // What held before.
+    uid_t uid;
+    gid_t gid;
+    gid_t *groups; // an array
 };
 #define AUTO_GUISE UNUSED CLEANUP(user_guise_drop)
 struct user_guise user_guise_wear(const struct user_account *user);

@@ -45,6 +45,21 @@ class Files(Sudo):
         names = "test.dogfish merged.dogfish folded counts run run/.job run/rank-0.dogfish sh.dogfish sh-save-1.dogfish"
         self.assertEqual(found, dict.fromkeys(names.split(), CALLER))
 
+    def test_their_links_lead_only_where_they_could_go(self) -> None:
+        self.record("true")
+        (closed := new_folder()).joinpath("roots").write_text("precious")
+        (self.folder / "own").touch()
+        for name, target in {"last": closed / "roots", "middle": closed, "fair": "own"}.items():
+            (self.folder / name).symlink_to(target)
+            os.lchown(self.folder / name, *CALLER)
+        export = ["export", self.output, "--format", "pprof", "-o"]
+        for path in ("last", "middle/new", "fair"):
+            self.assertIn("link of nobody's", self.dogfish(*export, path, status=1).stderr)
+        self.assertEqual([path.read_text() for path in closed.iterdir()], ["precious"])
+        os.chown(self.folder / "own", *CALLER)
+        self.dogfish(*export, "fair")
+        self.assertTrue((self.folder / "own").read_bytes())
+
     def test_doas_and_pkexec(self) -> None:
         plain = {name: value for name, value in self.environment.items() if name not in SUDO}
         for variables in ({"DOAS_USER": "nobody"}, {"PKEXEC_UID": str(NOBODY.pw_uid)}):
