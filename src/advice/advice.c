@@ -6,6 +6,12 @@
 #include "base/symbol_text.h"
 #include "query/interpreters.h"
 
+static const struct advice_rule rules[] = {
+#define RULE(...) {__VA_ARGS__},
+#include "advice/rule_list.h"
+#undef RULE
+};
+
 static void advice_deinit(struct advice *advice)
 {
     free(advice->finding);
@@ -182,7 +188,7 @@ struct advice *advice_make_given(const struct analysis *analysis, const struct b
     review_init(&review, analysis, &query);
     review.balance = balance;
     whole_run_begin(&review);
-    for (review.rule = advice_rules; review.rule < advice_rules + advice_rule_count; review.rule++)
+    for (review.rule = rules; review.rule < rules + COUNT_OF(rules); review.rule++)
         review.rule->check(&review);
     review_deinit(&review, &query);
     array_sort(review.list, compare_ranks);

@@ -1,17 +1,10 @@
-// The rules about what hot code computes, and what they share: which steps may be advised on, what
+// What the rules about arithmetic in hot code share: which steps may be advised on, what
 // they cost, and how many steps become one piece of advice.
 #pragma once
 
 #include "advice/user_code.h"
 #include "base/buffer.h"
 #include "base/quantity.h"
-
-void check_unoptimised_build(struct review *review);
-void check_fp_division(struct review *review);
-void check_int_division(struct review *review);
-void check_precision_mix(struct review *review);
-void check_math_call(struct review *review);
-void check_unpredictable_branch(struct review *review);
 
 // Whether a step calls a function of the mathematical library.
 bool math_call_is_known(const struct step *step);

@@ -1,5 +1,4 @@
 // The rule `contended-atomic`: threads that take turns at owning one cache line.
-#include "advice/access_rules.h"
 #include "advice/observed.h"
 #include "advice/user_code.h"
 #include "base/array.h"

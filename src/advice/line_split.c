@@ -1,5 +1,4 @@
 // The rule `cache-line-split`: accesses that straddle two cache lines, and so are made twice.
-#include "advice/access_rules.h"
 #include "advice/streams.h"
 #include "advice/user_code.h"
 #include "base/quantity.h"

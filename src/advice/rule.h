@@ -1,5 +1,5 @@
 // What a rule of advice gets and gives. To add one, write its function and give it a row in
-// rules.c.
+// rule_list.h.
 #pragma once
 
 #include "advice/advice.h"
@@ -35,8 +35,9 @@ struct advice_rule {
     void (*check)(struct review *review);
 };
 
-extern const struct advice_rule advice_rules[];
-extern const size_t advice_rule_count;
+#define RULE(id, title, check) void check(struct review *review);
+#include "advice/rule_list.h"
+#undef RULE
 
 // `query` is where the review keeps its own.
 void review_init(struct review *review, const struct analysis *analysis, struct query *query);

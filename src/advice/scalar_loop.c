@@ -1,7 +1,6 @@
 // scalar-loop: a loop that could use vectors and does not, or uses narrower ones than the CPU has.
 #include "advice/user_code.h"
 #include "advice/vector_fit.h"
-#include "advice/vector_rules.h"
 #include "base/array.h"
 #include "base/buffer.h"
 #include "base/quantity.h"

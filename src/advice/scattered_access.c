@@ -2,7 +2,6 @@
 // it had to fetch first. In a chase, each such address comes from the access before.
 #include "advice/scattered_access.h"
 
-#include "advice/access_rules.h"
 #include "advice/loop_shape.h"
 #include "advice/memory_wait.h"
 #include "advice/observed.h"

@@ -6,7 +6,6 @@
 #include "advice/observed.h"
 #include "advice/user_code.h"
 #include "advice/vector_fit.h"
-#include "advice/vector_rules.h"
 #include "base/array.h"
 #include "base/quantity.h"
 

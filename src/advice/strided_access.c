@@ -1,5 +1,4 @@
 // The rule `strided-access`: a loop that fetches a cache line for each element that it uses.
-#include "advice/access_rules.h"
 #include "advice/user_code.h"
 #include "advice/walks.h"
 #include "base/buffer.h"

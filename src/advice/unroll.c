@@ -2,7 +2,6 @@
 #include "advice/divider.h"
 #include "advice/user_code.h"
 #include "advice/vector_fit.h"
-#include "advice/vector_rules.h"
 #include "base/array.h"
 #include "base/quantity.h"
 

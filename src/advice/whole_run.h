@@ -70,13 +70,3 @@ static inline size_t whole_draw(size_t start, size_t stride)
 {
     return start + (start * 0x9e3779b97f4a7c15U >> 32) % stride;
 }
-
-void check_allocation_churn(struct review *review);
-void check_short_lived_threads(struct review *review);
-void check_lock_contention(struct review *review);
-void check_small_io(struct review *review);
-void check_tiny_hot_call(struct review *review);
-void check_kernel_time(struct review *review);
-void check_imbalance(struct review *review);
-void check_rank_imbalance(struct review *review);
-void check_idle_cores(struct review *review);

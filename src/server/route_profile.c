@@ -208,7 +208,7 @@ struct error *route_report(const struct request *request)
         TRY(suggest_choose("view", name, views, view_count, sizeof *views, &choice));
     TRY(request_number(request, "depth", 1, UINT32_MAX, &depth));
     // Where each row has a tree of its own, the limit holds for each of them.
-    bool nests = depth > 1 || views[choice].build == view_branches;
+    bool nests = depth > 1 || views[choice].nests;
     TRY(request_number(request, "limit", 1, nests ? MOST_NESTING_ROWS : MOST_REPORT_ROWS, &limit));
     CLEANUP(table_deinit) struct table table = {0};
     TRY(view_build(

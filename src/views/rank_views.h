@@ -1,10 +1,9 @@
-// The views across the ranks of a parallel job.
+// What the views across the ranks of a parallel job share.
 #pragma once
 
 #include "query/balance.h"
 #include "views/view.h"
 
-view_builder view_ranks, view_rank_time, view_rank_lines, view_rank_functions, view_mpi_calls;
 // Adds the ranks and their balance to a summary.
 void view_ranks_summarize(const struct view_request *request, const struct balance *balance,
                           struct table *table);

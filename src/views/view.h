@@ -1,5 +1,5 @@
 // The views of `dogfish report`. To add one, write its `build` function and give it a row in
-// view.c.
+// view_list.h.
 #pragma once
 
 #include "query/analysis.h"
@@ -29,10 +29,14 @@ struct view {
     bool is_summary;   // it leads with how the run went
     bool advises;
     bool shows_code; // for these two, the files of other tools must look up code
+    bool nests;      // each row has a tree of its own, whatever the depth
     bool takes_function;
+    bool takes_events; // --type, --search and --sort
+    bool takes_by;
     bool takes_all_kinds; // its rows add up to the threads' lives
     bool ignores_stacks;  // it is of events as such: no metric and no data mining bear on it
     bool takes_focus;     // except for --focus, which leaves events out
+    bool takes_formulas;  // although it ignores stacks
     bool is_of_marks;     // which have no CPU and no kind
     bool is_of_totals;    // names and stacks do not bear on it, unless it is narrowed by them
 };
@@ -44,16 +48,10 @@ extern const size_t view_count;
 struct error *view_build(const struct view *view, const struct view_request *request,
                          struct table *table);
 
-view_builder view_summary, view_heavy, view_branches, view_tree, view_callers, view_callees,
-    view_lines;
-view_builder view_libraries, view_processes, view_threads, view_cpus;
-view_builder view_time, view_waits, view_scheduler, view_syscalls, view_faults, view_trace,
-    view_timeline;
-view_builder view_sizes, view_lifetimes, view_heaps;
-view_builder view_zones, view_frames, view_spike, view_values;
-view_builder view_calls, view_flat;
-view_builder view_counters, view_runs;
-view_builder view_advice, view_layout;
+#define VIEW(name, help, build, ...) view_builder build;
+#include "views/view_list.h"
+#undef VIEW
+
 // Adds their totals to a summary, if the recording has any.
 view_builder view_counters_summarize;
 // The same for the mean and spread of repeated runs.

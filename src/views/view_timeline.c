@@ -151,6 +151,11 @@ static int compare_keys(const void *a, const void *b)
 
 struct error *view_timeline(const struct view_request *request, struct table *table)
 {
+    if (request->analysis->query->cover)
+        return error_advise(error_usage("the timeline view takes no --zone or --no-zone"),
+                            "`--view time` and `--view trace` do.");
+    if (request->by & (BY_INTERVAL | BY_PROCESS))
+        return error_usage("the timeline has a row for each thread or cpu");
     const struct profile *profile = request->analysis->index->profile;
     if (!is_of_zones(profile))
         TRY(events_require(profile, SERIES_RUNS));

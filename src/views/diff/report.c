@@ -13,7 +13,7 @@ static void add_section(const struct diff_request *request, struct table *table,
     error_free(build(request, table_add_section(table, key, comes_first)));
 }
 
-static struct error *diff_summary(const struct diff_request *request, struct table *table)
+struct error *diff_summary(const struct diff_request *request, struct table *table)
 {
     if (request->sizes) {
         add_section(request, table, request->is_for_people ? "per-element" : "points", false,
@@ -32,20 +32,9 @@ static struct error *diff_summary(const struct diff_request *request, struct tab
 }
 
 const struct diff_view diff_views[] = {
-    {"summary", "the tables that fit the recordings", diff_summary, 10},
-    {"overall", "elapsed time, CPU time and the metric's total", diff_overall},
-    {"functions", "functions by the change in their own cost", diff_functions, 30},
-    {"inclusive", "functions by the change in their total, callees included", diff_inclusive, 30},
-    {"zones", "zones: self time, calls, and the time of a call", diff_zones, 30},
-    {"frames", "frames: their count, and mean, median and p99 time", diff_frames},
-    {"calls", "the calls of each function, from the calls preset", diff_calls, 30},
-    {"counters", "the total of each event, from the counters preset", diff_counters},
-    {"recordings", "each recording against the one before it", diff_recordings},
-    {"trend", "the course of each function over all recordings", diff_trend, 30},
-    {"growth", "with --sizes: the law and the exponent of each function", diff_growth, 30},
-    {"points", "each function in each recording, per element too", diff_points, 5},
-    {"scaling", "speed-up and efficiency as ranks or threads grow", diff_strong_scaling, 15, true},
-    {"weak-scaling", "the same, where the problem grows with them", diff_weak_scaling, 15, true},
+#define DIFF_VIEW(...) {__VA_ARGS__},
+#include "views/diff/view_list.h"
+#undef DIFF_VIEW
 };
 
 const size_t diff_view_count = COUNT_OF(diff_views);

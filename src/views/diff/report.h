@@ -1,5 +1,5 @@
 // A comparison in words and tables, and the formats that it is written in. To add a view, write its
-// `diff_builder` and give it a row in report.c.
+// `diff_builder` and give it a row in view_list.h.
 #pragma once
 
 #include "query/compared_zones.h"
@@ -40,9 +40,10 @@ struct diff_view {
 extern const struct diff_view diff_views[];
 extern const size_t diff_view_count;
 
-diff_builder diff_overall, diff_functions, diff_inclusive, diff_zones, diff_frames, diff_calls,
-    diff_counters, diff_trend, diff_recordings, diff_growth, diff_per_element, diff_points,
-    diff_strong_scaling, diff_weak_scaling;
+#define DIFF_VIEW(name, help, build, ...) diff_builder build;
+#include "views/diff/view_list.h"
+#undef DIFF_VIEW
+
 // Adds zones, frames, calls and counters as sections, where there are any.
 void diff_add_extras(const struct diff_request *request, struct table *table);
 
