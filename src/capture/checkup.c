@@ -19,6 +19,7 @@
 #include "capture/ptrace/access.h"
 #include "capture/runtime/library.h"
 #include "capture/runtime/segment.h"
+#include "model/engines.h"
 #include "symbolize/debuginfod.h"
 #include "symbolize/kernel.h"
 
@@ -89,7 +90,7 @@ static bool check_bpf(const struct target *self, struct check **checks)
          preset++)
         fullest = preset->traces_system ? preset : fullest;
     CLEANUP(run_deinit) struct run run = {0};
-    struct error *error = try_engine("bpf", self, fullest, &run);
+    struct error *error = try_engine(ENGINE_BPF, self, fullest, &run);
     if (!error) {
         add(checks, "bpf engine", true,
             TEXT("stacks of any depth, system calls, faults and the scheduler"), NULL);
@@ -111,10 +112,10 @@ static bool check_bpf(const struct target *self, struct check **checks)
 static const char *check_perf_events(const struct target *self, struct check **checks)
 {
     CLEANUP(run_deinit) struct run run = {0};
-    struct error *error = try_engine("perf", self, preset_kinds, &run);
+    struct error *error = try_engine(ENGINE_PERF, self, preset_kinds, &run);
     if (error) {
         add_error(checks, "perf events", CHECK_LIMITED, error);
-        return run.lacks_perf_events ? "ptrace" : NULL;
+        return run.lacks_perf_events ? ENGINE_PTRACE : NULL;
     }
     add(checks, "perf events", true,
         memory_format("allowed, on %s", quantity_of(run.cpu_count, "CPU").text), NULL);
@@ -129,7 +130,7 @@ static const char *check_perf_events(const struct target *self, struct check **c
     add(checks, "sample rate", rate >= ENGINE_MAX_HZ,
         memory_format("up to %ld Hz", MINIMUM(rate, (long)ENGINE_MAX_HZ)),
         "The kernel throttles more: `sudo sysctl kernel.perf_event_max_sample_rate=100000`.");
-    return has_bpf ? "bpf" : "perf";
+    return has_bpf ? ENGINE_BPF : ENGINE_PERF;
 }
 
 static bool check_ptrace(const char *name, bool launches, const char *gain, struct check **checks)
@@ -164,7 +165,7 @@ static void check_recording(struct check **checks)
     arrfree(self.pids);
     if (!check_ptrace("ptrace launch", true, "a command can be traced, and its calls counted",
                       checks) &&
-        engine && strcmp(engine, "ptrace") == 0)
+        engine && strcmp(engine, ENGINE_PTRACE) == 0)
         engine = NULL;
     check_ptrace("ptrace attach", false, "so can this user's running processes, with -p", checks);
 

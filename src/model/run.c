@@ -138,26 +138,6 @@ const struct run_field run_fields[] = {
 
 const size_t run_field_count = COUNT_OF(run_fields);
 
-bool run_traces_kernel(const struct run *run)
-{
-    return run->engine && strcmp(run->engine, "bpf") == 0;
-}
-
-bool run_stops_threads(const struct run *run)
-{
-    return run->engine && strcmp(run->engine, "ptrace") == 0;
-}
-
-bool run_samples_waits(const struct run *run)
-{
-    return run_stops_threads(run) || (run->engine && strcmp(run->engine, RUN_FILLED_IN) == 0);
-}
-
-bool run_misses_kernel(const struct run *run)
-{
-    return !run->sees_kernel && !run_stops_threads(run);
-}
-
 void run_add(struct run *sum, const struct run *more, bool is_first)
 {
     struct run before = *sum;

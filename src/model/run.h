@@ -5,9 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The engine of a trace in which ptrace added to perf events.
-#define RUN_FILLED_IN "perf+ptrace"
-
 enum run_target { RUN_LAUNCHED, RUN_ATTACHED, RUN_MACHINE };
 
 // How a command ended. Both are 0 for success, and while it runs.

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "model/engines.h"
 #include "model/members.h"
 #include "views/cluster_words.h"
 #include "views/counted.h"
@@ -242,20 +243,16 @@ static char *describe_mixed_engines(const struct profile *profile)
 char *headline_engine(const struct profile *profile)
 {
     const struct run *run = &profile->run;
-    static const char *const ours[] = {"bpf", "perf", RUN_FILLED_IN, "ptrace", "preload"};
-    bool is_ours = false;
-    for (size_t i = 0; run->engine && i < COUNT_OF(ours); i++)
-        is_ours |= strcmp(run->engine, ours[i]) == 0;
-    if (!is_ours)
+    const struct engine_traits *engine = engine_traits_of(run);
+    if (!engine->name)
         return NULL;
     char *mixed = describe_mixed_engines(profile);
     if (mixed)
         return mixed;
-    bool is_perf = text_starts_with(run->engine, "perf");
-    const char *limit = run->lacks_perf_events         ? ", as perf events are forbidden here"
-                        : is_perf && !run->sees_kernel ? ", in user space only"
-                                                       : "";
-    bool is_lesser = is_perf || run_stops_threads(run);
+    bool misses_kernel = engine->needs_privilege_for_kernel && !run->sees_kernel;
+    const char *limit = run->lacks_perf_events ? ", as perf events are forbidden here"
+                        : misses_kernel        ? ", in user space only"
+                                               : "";
     return memory_format("Recorded by the %s engine%s.%s", run->engine, limit,
-                         is_lesser ? " For a better one: `dogfish doctor`" : "");
+                         engine->has_better ? " For a better one: `dogfish doctor`" : "");
 }

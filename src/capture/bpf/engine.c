@@ -6,6 +6,7 @@
 #include "capture/bpf/ring.h"
 #include "capture/clocks.h"
 #include "capture/perf/engine.h"
+#include "model/engines.h"
 
 struct bpf_engine {
     struct engine engine;
@@ -173,6 +174,6 @@ static struct error *aim_watchpoints(struct engine *engine)
 }
 
 const struct engine_type bpf_engine_type = {
-    "bpf",       open_engine,  set_sampling,     drain,
+    ENGINE_BPF,  open_engine,  set_sampling,     drain,
     read_totals, close_engine, recall_registers, .aim_watchpoints = aim_watchpoints,
 };

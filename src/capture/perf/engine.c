@@ -9,6 +9,7 @@
 #include "capture/machine.h"
 #include "capture/perf/events.h"
 #include "capture/perf/pump.h"
+#include "model/engines.h"
 
 enum {
     LARGEST_STACK_COPY = 65528, // a record's size is 16 bits
@@ -227,7 +228,7 @@ static struct error *aim_watchpoints(struct engine *engine)
 }
 
 const struct engine_type perf_engine_type = {
-    "perf",
+    ENGINE_PERF,
     open_engine,
     set_sampling,
     drain,

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "capture/machine.h"
 #include "capture/ptrace/escort.h"
+#include "model/engines.h"
 
 struct ptrace_engine {
     struct engine engine;
@@ -69,7 +70,7 @@ static void want_registers(struct engine *engine)
 }
 
 const struct engine_type ptrace_engine_type = {
-    "ptrace",
+    ENGINE_PTRACE,
     open_engine,
     set_sampling,
     drain,

@@ -4,6 +4,7 @@
 #include "capture/event_queue.h"
 #include "capture/ptrace/escort.h"
 #include "capture/ptrace/own_stops.h"
+#include "model/engines.h"
 
 // By then the tracer has surely told whether a switch was its own.
 #define HOLD_BACK_NS (250 * NS_PER_MS)
@@ -129,7 +130,7 @@ static void want_registers(struct engine *engine)
 }
 
 static const struct engine_type fill_in_type = {
-    RUN_FILLED_IN,         .set_sampling = set_sampling, .drain = drain,
+    ENGINE_FILLED_IN,      .set_sampling = set_sampling, .drain = drain,
     .totals = read_totals, .close = close_engine,        .want_registers = want_registers,
 };
 

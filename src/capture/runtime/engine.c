@@ -7,6 +7,7 @@
 #include "capture/runtime/library.h"
 #include "capture/runtime/reach.h"
 #include "capture/runtime/rings.h"
+#include "model/engines.h"
 
 #define STEP_NS (10 * NS_PER_MS)
 
@@ -190,7 +191,7 @@ static thread_id find_thread(struct engine *engine, uint32_t pid, uint32_t tid)
 }
 
 const struct engine_type preload_engine_type = {
-    .name = "preload",
+    .name = ENGINE_PRELOAD,
     .open = open_engine,
     .set_sampling = set_sampling,
     .drain = drain,

@@ -1,4 +1,5 @@
 // The facts of recordings that ran side by side.
+#include "model/engines.h"
 #include "model/merge/state.h"
 
 enum { MOST_TITLES = 3 };
@@ -81,12 +82,6 @@ static uint64_t count_usable_cpus(const struct cluster *cluster)
     return sum;
 }
 
-// The whole is read with the caution that its least able engine calls for.
-static int rate_engine(const struct run *run)
-{
-    return run_stops_threads(run) ? 0 : run_traces_kernel(run) ? 3 : run_samples_waits(run) ? 2 : 1;
-}
-
 static void keep_if_shared(char **fact, const char *other)
 {
     if (*fact && (!other || strcmp(*fact, other) != 0))
@@ -99,7 +94,7 @@ static void add_runs(struct run *run, const struct cluster *cluster)
         run_add(run, &member->run, member == cluster->members);
     array_each (member, cluster->members) {
         const struct run *own = &member->run;
-        if (own->engine && rate_engine(own) < rate_engine(run))
+        if (own->engine && engine_traits_of(own)->merit < engine_traits_of(run)->merit)
             memory_replace_string(&run->engine, memory_copy_string(own->engine));
         // Files of this machine are opened only for what is wholly its own.
         keep_if_shared(&run->boot_id, own->boot_id);
