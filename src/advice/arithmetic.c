@@ -5,6 +5,7 @@
 #include "advice/memory_wait.h"
 #include "advice/observed.h"
 #include "base/array.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 enum { MOST_LINES_NAMED = 5, MOST_NOTABLE_STEPS = 2000, MOST_STREAMING_STRIDE = 32 };
@@ -190,16 +191,11 @@ struct quantity finding_loop_line(const struct review *review, const struct find
     return words;
 }
 
-static int compare_lines(const void *left, const void *right)
-{
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 void finding_append_lines(const struct finding *finding, struct buffer *text)
 {
     uint32_t *lines = finding->lines;
     size_t count = arrlenu(lines);
-    array_sort(lines, compare_lines);
+    sort_u32(lines, arrlenu(lines));
     for (size_t i = 0; count > 1 && i < MINIMUM(count, (size_t)MOST_LINES_NAMED); i++)
         buffer_format(text, "%s%u", !i ? ", on lines " : i + 1 == count ? " and " : ", ", lines[i]);
     if (count > MOST_LINES_NAMED)

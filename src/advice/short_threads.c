@@ -4,6 +4,7 @@
 #include "advice/whole_run.h"
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/sort.h"
 
 enum { LEAST_THREADS = 100 };
 #define SHORT_NS (2 * NS_PER_MS)
@@ -42,11 +43,6 @@ static struct short_threads find_short_threads(const struct profile *profile)
     return found;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 // From a thread's first run to its exit; 0 without a trace.
 static uint64_t median_life_ns(const struct profile *profile, const bool *is_short)
 {
@@ -60,7 +56,7 @@ static uint64_t median_life_ns(const struct profile *profile, const bool *is_sho
         if (is_short[thread] && runs->kind[row] == RUN_END_EXIT)
             arrput(lives_ns, runs->time_ns[row] + runs->duration_ns[row] - born_ns[thread]);
     }
-    array_sort(lives_ns, compare_times);
+    sort_u64(lives_ns, arrlenu(lives_ns));
     return lives_ns ? lives_ns[arrlenu(lives_ns) / 2] : 0;
 }
 

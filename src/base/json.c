@@ -82,6 +82,13 @@ void json_numbers(struct json *json, const uint64_t *values, size_t count)
     json->out->size = (size_t)(end - json->out->data);
 }
 
+void json_number_list(struct json *json, const char *key, const uint64_t *values, size_t count)
+{
+    json_open(json, key, '[');
+    json_numbers(json, values, count);
+    json_close(json, ']');
+}
+
 void json_flag(struct json *json, const char *key, bool value)
 {
     begin_value(json, key);

@@ -20,4 +20,6 @@ void json_signed(struct json *json, const char *key, int64_t value);
 void json_real(struct json *json, const char *key, double value);
 // Several elements of the list that is open.
 void json_numbers(struct json *json, const uint64_t *values, size_t count);
+// A whole list of them.
+void json_number_list(struct json *json, const char *key, const uint64_t *values, size_t count);
 void json_flag(struct json *json, const char *key, bool value);

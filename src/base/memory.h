@@ -13,9 +13,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
-// These evaluate an argument twice.
+// These evaluate an argument more than once.
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, least, most) MINIMUM(MAXIMUM(value, least), most)
 // -1, 0 or 1, for sorting.
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #include "base/array.h"
+#include "base/sort.h"
 
 struct indexed_entry {
     uint64_t start;
@@ -135,12 +136,6 @@ static bool parse_entry(const struct table *table, uint64_t offset, struct cfi_e
     return !record.body.failed;
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-    return COMPARE(((const struct indexed_entry *)a)->start,
-                   ((const struct indexed_entry *)b)->start);
-}
-
 static void load_section(const struct image *image, const char *name, struct table *table)
 {
     const struct image_section *section = image_section(image, name);
@@ -153,7 +148,7 @@ static void load_section(const struct image *image, const char *name, struct tab
         if (parse_entry(table, offset, &entry) && entry.start && entry.end > entry.start)
             arrput(table->index, ((struct indexed_entry){entry.start, offset}));
     }
-    array_sort(table->index, compare_starts);
+    array_sort_by(table->index, start);
 }
 
 static bool load_from_header(const struct image *image, struct table *table)

@@ -6,11 +6,6 @@ enum {
     PROLOGUE_STEPS = 8,
 };
 
-static bool falls_through(const struct flow_step *step)
-{
-    return step->flow == FLOW_NEXT || step->flow == FLOW_CALL || step->flow == FLOW_BRANCH;
-}
-
 static void cut_blocks(struct dataflow *flow)
 {
     const struct flow_step *steps = flow->routine->flow;
@@ -42,7 +37,7 @@ static void link_blocks(struct dataflow *flow)
     uint32_t hub = (uint32_t)arrlenu(flow->blocks) - 1;
     for (uint32_t id = 0; id < hub; id++) {
         const struct flow_step *last = &steps[flow->blocks[id].end - 1];
-        if (falls_through(last) && id + 1 < hub)
+        if (flow_falls_through(last) && id + 1 < hub)
             join(flow, id, id + 1);
         if (last->target || last->is_indirect)
             join(flow, id, last->target ? flow->steps[last->target - 1].block : hub);
@@ -97,7 +92,7 @@ static uint64_t *find_frame_keys(const struct routine *routine)
         const struct access *access = &operation->access;
         if (is_arrived_at[i + 1])
             depth = depth_on_arrival[i + 1];
-        else if (i && !falls_through(&routine->flow[i - 1]))
+        else if (i && !flow_falls_through(&routine->flow[i - 1]))
             depth = depth_at_branch;
         bool is_from_top = access->base == register_stack_pointer;
         if ((is_from_top || access->base == frame) && !access->index)

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/array.h"
+#include "base/sort.h"
 
 enum {
     MAX_NESTING = 64,
@@ -169,18 +170,12 @@ bool debug_catalog_define(struct debug_catalog *catalog, Dwarf_Die *type)
     return row;
 }
 
-static int compare_globals(const void *a, const void *b)
-{
-    return COMPARE(((const struct catalog_global *)a)->address,
-                   ((const struct catalog_global *)b)->address);
-}
-
 bool debug_catalog_global(struct debug_catalog *catalog, Dwarf_Die *user, uint64_t address,
                           Dwarf_Die *variable, uint64_t *start)
 {
     walk_unit_of(catalog, user);
     if (!catalog->are_globals_sorted)
-        array_sort(catalog->globals, compare_globals);
+        array_sort_by(catalog->globals, address);
     catalog->are_globals_sorted = true;
     size_t count = array_count_up_to(catalog->globals, address, address);
     if (!count || !catalog->globals)

@@ -29,11 +29,6 @@ struct search {
     struct loop *loops;
 };
 
-static bool falls_through(const struct flow_step *step)
-{
-    return step->flow == FLOW_NEXT || step->flow == FLOW_CALL || step->flow == FLOW_BRANCH;
-}
-
 static uint32_t *find_cases(const struct flow_step *steps)
 {
     AUTO_FREE bool *is_target = ALLOCATE(bool, arrlenu(steps) + 1);
@@ -47,7 +42,7 @@ static uint32_t *find_cases(const struct flow_step *steps)
             continue;
         if (!is_reached)
             arrput(cases, i);
-        is_reached = falls_through(&steps[i]);
+        is_reached = flow_falls_through(&steps[i]);
     }
     return cases;
 }
@@ -61,7 +56,7 @@ static bool follow(const struct search *search, uint32_t node, uint32_t edge, ui
     }
     const struct flow_step *step = &search->steps[node];
     if (edge == 0)
-        *next = falls_through(step) && node + 1 < search->hub ? node + 1 : NO_NODE;
+        *next = flow_falls_through(step) && node + 1 < search->hub ? node + 1 : NO_NODE;
     else
         *next = step->is_indirect ? search->hub : step->target - 1;
     return edge < 2;

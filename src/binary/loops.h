@@ -14,6 +14,11 @@ struct flow_step {
     uint32_t target;  // 1 + the step that it jumps to, or 0 if that is not in the function
 };
 
+static inline bool flow_falls_through(const struct flow_step *step)
+{
+    return step->flow == FLOW_NEXT || step->flow == FLOW_CALL || step->flow == FLOW_BRANCH;
+}
+
 struct loop {
     uint32_t parent; // 1 + the loop around it, which comes before it, or 0
     uint32_t depth;  // 0 for an outermost loop

@@ -1,13 +1,8 @@
 #include "binary/routine.h"
 
 #include "base/array.h"
+#include "base/sort.h"
 #include "base/text.h"
-
-static int compare_codes(const void *left, const void *right)
-{
-    return COMPARE(((const struct placed_code *)left)->address,
-                   ((const struct placed_code *)right)->address);
-}
 
 void module_code_init(struct module_code *module, const struct names *names, module_id id)
 {
@@ -20,7 +15,7 @@ void module_code_init(struct module_code *module, const struct names *names, mod
             if (label->name)
                 map_put(&module->labels, label->address, label->name);
     }
-    array_sort(module->codes, compare_codes);
+    array_sort_by(module->codes, address);
 }
 
 void module_code_deinit(struct module_code *module)

@@ -200,6 +200,12 @@ char procfs_thread_state(uint32_t tid)
     return (char)(field ? field[1] : '\0');
 }
 
+bool procfs_is_dead(uint32_t tid)
+{
+    char state = procfs_thread_state(tid);
+    return !state || state == 'Z' || state == 'X';
+}
+
 // "NUMBER ARGUMENT... SP PC", or "-1 SP PC" outside a call, or "running".
 bool procfs_blocked_at(uint32_t tid, struct blocked_place *place)
 {

@@ -57,6 +57,8 @@ void procfs_map_pages(uint32_t tid, uint64_t address, size_t size);
 uint64_t procfs_status_number(uint32_t tid, const char *key, int base);
 // The letter that `ps` shows, or 0.
 char procfs_thread_state(uint32_t tid);
+// Whether it has exited, reaped or not.
+bool procfs_is_dead(uint32_t tid);
 
 struct blocked_place {
     int call_number; // as in model/syscalls.h; negative outside a system call

@@ -1,8 +1,7 @@
 #include "cli/turns.h"
 
-#include <sys/random.h>
-
 #include "base/clock.h"
+#include "base/random.h"
 #include "query/stopping.h"
 #include "views/headline.h"
 
@@ -15,12 +14,6 @@ struct contest {
     uint64_t recorded_ns; // of both
     bool is_interrupted;
 };
-
-static uint64_t draw(void)
-{
-    uint64_t number;
-    return getrandom(&number, sizeof number, 0) == sizeof number ? number : clock_now_ns();
-}
 
 static struct error *explain_failure(const struct turns *turns, size_t side, struct ending ending)
 {
@@ -62,7 +55,7 @@ static struct error *take_turns(struct contest *contest, struct diff_settings *s
     uint64_t start_ns = clock_now_ns();
     size_t first = 0, due = stopping_next_look(0, turns->most_pairs);
     for (contest->recorded_ns = 0;;) {
-        first = turns->pairs % 2 ? !first : draw() % 2;
+        first = turns->pairs % 2 ? !first : random_number() % 2;
         TRY(run_pair(contest, first, repetition_add_run));
         turns->elapsed_ns = clock_now_ns() - start_ns;
         if (contest->is_interrupted)
@@ -87,7 +80,7 @@ static struct error *take_turns(struct contest *contest, struct diff_settings *s
 static struct error *hold(struct contest *contest, struct diff_settings *settings)
 {
     struct repetition_request *requests = contest->turns->requests;
-    requests[0].pairing = requests[1].pairing = draw() | 1;
+    requests[0].pairing = requests[1].pairing = random_number() | 1;
     for (size_t side = 0; side < 2; side++)
         TRY(repetition_open(&requests[side], &contest->repetitions[side]));
     for (uint64_t i = 0; i < requests->options->warmup_count; i++)

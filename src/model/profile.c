@@ -210,3 +210,8 @@ struct build_id_text build_id_hex(const struct build_id *id)
         snprintf(hex.text + 2 * i, 3, "%02x", id->bytes[i]);
     return hex;
 }
+
+void profile_add_remark(struct profile *profile, const char *id, char *message, const char *remedy)
+{
+    arrput(profile->remarks, ((struct remark){id, message, remedy}));
+}

@@ -177,3 +177,5 @@ struct build_id_text {
     char text[2 * BUILD_ID_MAX_BYTES + 1];
 };
 struct build_id_text build_id_hex(const struct build_id *id);
+// Takes over `message`.
+void profile_add_remark(struct profile *profile, const char *id, char *message, const char *remedy);

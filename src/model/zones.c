@@ -1,5 +1,6 @@
 #include "model/zones.h"
 
+#include "base/sort.h"
 #include "model/profile.h"
 
 struct begun_zone {
@@ -87,11 +88,6 @@ static void end_lap(struct pairing *pairing, process_id process, const struct ra
         arrput(pairing->zones->laps,
                ((struct lap){start - 1, mark->time_ns + 1 - start, mark->thread}));
     pairing->lap_starts[process] = mark->time_ns + 1;
-}
-
-static int compare_laps(const void *left, const void *right)
-{
-    return COMPARE(((const struct lap *)left)->start_ns, ((const struct lap *)right)->start_ns);
 }
 
 static void take_in_events(const struct profile *profile, uint64_t *last_ns)
@@ -205,7 +201,7 @@ void zones_prepare(struct profile *profile)
         arrfree(missed);
         missed = pair_marks(profile, supposed);
     }
-    array_sort(zones->laps, compare_laps);
+    array_sort_by(zones->laps, start_ns);
     zones_drop_marks(zones);
 }
 

@@ -117,7 +117,7 @@ static void raise_crests(struct slab *slab, uint64_t *carried, struct crest *cre
 static void sweep(const struct crest_request *request, size_t first, size_t end,
                   struct crest *crests)
 {
-    size_t usual = MINIMUM(MAXIMUM(end / USUAL_SLABS, (size_t)FEWEST_SLAB_ROWS), MOST_SLAB_ROWS);
+    size_t usual = CLAMP(end / USUAL_SLABS, (size_t)FEWEST_SLAB_ROWS, MOST_SLAB_ROWS);
     size_t rows = MINIMUM(request->slab_rows ? request->slab_rows : usual, end - first);
     size_t groups = end / GROUP_ROWS + 1;
     AUTO_FREE uint64_t *pending = ALLOCATE(uint64_t, groups * GROUP_ROWS / WORD_BITS);

@@ -4,21 +4,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/random.h>
 
 #include "base/file.h"
+#include "base/random.h"
 #include "base/text.h"
 
 enum { SOCKET_OWNER_FIELD = 4 }; // in /proc/net/tcp, counted from the state
 
 static struct error *make_secret(char *secret)
 {
-    uint8_t bytes[GUARD_SECRET_SIZE / 2];
-    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
-        return error_from_errno(errno, "cannot make a random token");
-    for (size_t i = 0; i < sizeof bytes; i++)
-        snprintf(secret + 2 * i, sizeof "ff", "%02x", bytes[i]);
-    return NULL;
+    return random_token(GUARD_SECRET_SIZE, secret)
+               ? NULL
+               : error_from_errno(errno, "cannot make a random token");
 }
 
 struct error *guard_init(struct guard *guard, uid_t ticket_holder)

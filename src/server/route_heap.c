@@ -59,13 +59,6 @@ static void write_sites(const struct request *request, const struct heap_sites *
     json_close(request->json, ']');
 }
 
-static void write_numbers(struct json *json, const char *key, const uint64_t *values, size_t count)
-{
-    json_open(json, key, '[');
-    json_numbers(json, values, count);
-    json_close(json, ']');
-}
-
 static struct error *read_window(const struct request *request, struct heap_chart_request *window)
 {
     const struct profile *profile = request->index->profile;
@@ -102,10 +95,10 @@ struct error *route_memory(const struct request *request)
     json_number(json, "bin_ns", window.bin_ns);
     json_number(json, "top", chart.top);
     write_sites(request, &sites, chart.sites);
-    write_numbers(json, "moments_ns", chart.moments_ns, window.bins);
+    json_number_list(json, "moments_ns", chart.moments_ns, window.bins);
     json_open(json, "bytes", '[');
     for (size_t bin = 0; bin < window.bins; bin++)
-        write_numbers(json, NULL, chart.bytes + bin * layers, layers);
+        json_number_list(json, NULL, chart.bytes + bin * layers, layers);
     json_close(json, ']');
     return NULL;
 }
@@ -114,15 +107,15 @@ static void write_depths(const struct depth_chart *chart, struct json *json)
 {
     json_number(json, "deepest", chart->deepest);
     json_number(json, "level_depths", chart->level_depths);
-    write_numbers(json, "counts", chart->counts, arrlenu(chart->counts));
+    json_number_list(json, "counts", chart->counts, arrlenu(chart->counts));
     json_open(json, "columns", '[');
     array_each (column, chart->columns)
-        write_numbers(json, NULL, (uint64_t[]){column->time_ns, column->bytes}, 2);
+        json_number_list(json, NULL, (uint64_t[]){column->time_ns, column->bytes}, 2);
     json_close(json, ']');
     json_open(json, "cells", '[');
     array_each (cell, chart->cells)
-        write_numbers(json, NULL, (uint64_t[]){cell->column, cell->depth, cell->count, cell->layer},
-                      4);
+        json_number_list(json, NULL,
+                         (uint64_t[]){cell->column, cell->depth, cell->count, cell->layer}, 4);
     json_close(json, ']');
 }
 

@@ -60,13 +60,6 @@ static void write_lane(struct track_writer *writer, size_t index)
     json_close(json, '}');
 }
 
-static void write_numbers(const uint64_t *numbers, size_t count, struct json *json)
-{
-    json_open(json, NULL, '[');
-    json_numbers(json, numbers, count);
-    json_close(json, ']');
-}
-
 // Some arrows out of many would tell a false story, so it is all or none.
 static void write_wakeups(const struct track_writer *writer)
 {
@@ -76,9 +69,10 @@ static void write_wakeups(const struct track_writer *writer)
     json_number(writer->json, "wakeup_count", end - first);
     json_open(writer->json, "wakeups", '[');
     for (size_t i = first; end - first <= MOST_WAKEUPS && i < end; i++)
-        write_numbers((uint64_t[]){wakeups[i].time_ns, wakeups[i].from_lane, wakeups[i].arrival_ns,
-                                   wakeups[i].to_lane},
-                      4, writer->json);
+        json_number_list(writer->json, NULL,
+                         (uint64_t[]){wakeups[i].time_ns, wakeups[i].from_lane,
+                                      wakeups[i].arrival_ns, wakeups[i].to_lane},
+                         4);
     json_close(writer->json, ']');
 }
 
@@ -94,7 +88,7 @@ static void write_gaps(const struct track_writer *writer)
             lost += gaps->value[row];
         }
         if (end_ns >= writer->from_ns)
-            write_numbers((uint64_t[]){start_ns, end_ns, lost}, 3, writer->json);
+            json_number_list(writer->json, NULL, (uint64_t[]){start_ns, end_ns, lost}, 3);
     }
     json_close(writer->json, ']');
 }

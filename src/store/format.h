@@ -119,6 +119,11 @@ static inline char *store_copy_text(struct bytes text)
     return memory_copy_text(text.data, text.size);
 }
 
+static inline string_id decode_string_id(const struct row_decoder *decoder, struct reader *column)
+{
+    return reader_index(column, intern_count(&decoder->profile->names.strings));
+}
+
 // For a table of up to four columns.
 static inline bool row_decoder_ok(const struct row_decoder *decoder)
 {

@@ -2,11 +2,6 @@
 
 enum { ALIGNMENT_POWERS = 31 };
 
-static string_id decode_string(const struct row_decoder *decoder, struct reader *column)
-{
-    return reader_index(column, intern_count(&decoder->profile->names.strings));
-}
-
 static type_id decode_type_id(const struct row_decoder *decoder, struct reader *column)
 {
     return reader_index(column, arrlenu(decoder->profile->names.layouts.types));
@@ -61,10 +56,10 @@ bool decode_type(struct row_decoder *decoder)
 {
     struct reader *columns = decoder->columns;
     struct type type = {.kind = reader_index(&columns[0], TYPE_KIND_COUNT)};
-    type.name = decode_string(decoder, &columns[0]);
+    type.name = decode_string_id(decoder, &columns[0]);
     type.size = decode_up_to(&columns[0], LAYOUT_MAX_BYTES);
     type.element = decode_type_id(decoder, &columns[0]);
-    type.file = decode_string(decoder, &columns[0]);
+    type.file = decode_string_id(decoder, &columns[0]);
     type.line = reader_index(&columns[0], UINT32_MAX);
     type.alignment = decode_alignment(&columns[0]);
     uint64_t offset_bits = 0;
@@ -75,8 +70,8 @@ bool decode_type(struct row_decoder *decoder)
         member.offset_bits = offset_bits += decode_up_to(&columns[1], type.size * 8 - offset_bits);
         member.size_bits = decode_up_to(&columns[1], type.size * 8 - offset_bits);
         member.alignment = decode_alignment(&columns[1]);
-        member.name = decode_string(decoder, &columns[2]);
-        member.type_name = decode_string(decoder, &columns[2]);
+        member.name = decode_string_id(decoder, &columns[2]);
+        member.type_name = decode_string_id(decoder, &columns[2]);
         member.type = decode_type_id(decoder, &columns[2]);
         arrput(type.members, member);
     }
@@ -113,7 +108,7 @@ bool decode_data_use(struct row_decoder *decoder)
     use.module = reader_index(&columns[1], arrlenu(decoder->profile->modules));
     use.kind = reader_index(&columns[2], USE_KIND_COUNT);
     use.type = decode_type_id(decoder, &columns[2]);
-    use.through = decode_string(decoder, &columns[2]);
+    use.through = decode_string_id(decoder, &columns[2]);
     use.offset = decode_up_to(&columns[3], 2 * LAYOUT_MAX_BYTES);
     use.size = (uint16_t)decode_up_to(&columns[3], UINT16_MAX);
     if (!row_decoder_ok(decoder) || (use.kind == USE_TYPED) != (use.type != 0))

@@ -2,11 +2,6 @@
 #include "base/array.h"
 #include "store/layout_chunks.h"
 
-static string_id decode_string_id(const struct row_decoder *decoder, struct reader *column)
-{
-    return reader_index(column, intern_count(&decoder->profile->names.strings));
-}
-
 static location_id decode_location_id(const struct row_decoder *decoder, struct reader *column)
 {
     return reader_index(column, arrlenu(decoder->profile->names.locations));

@@ -50,15 +50,8 @@ static void append_name(struct buffer *out, const char *name, size_t width)
 
 static void end_line(struct drawing *drawing, enum colour colour)
 {
-    struct buffer *line = &drawing->line;
-    while (line->size && line->data[line->size - 1] == ' ')
-        line->size--;
-    AUTO_BUFFER struct buffer fitted = {0};
-    text_append_clipped(&fitted, buffer_text(line),
-                        drawing->terminal.width ? drawing->terminal.width : SIZE_MAX);
-    fprintf(drawing->out, "%s%s%s\n", colour ? render_colour(drawing->terminal, colour) : "",
-            buffer_text(&fitted), colour ? render_colour(drawing->terminal, COLOUR_PLAIN) : "");
-    line->size = 0;
+    size_t width = drawing->terminal.width ? drawing->terminal.width : SIZE_MAX;
+    render_line(&drawing->line, width, colour, drawing->terminal, drawing->out);
 }
 
 static void add_cell(struct drawing *drawing, const char *text, size_t width)

@@ -34,13 +34,7 @@ void page_pad_to(struct page *page, size_t column)
 
 void page_end_line(struct page *page, enum colour colour)
 {
-    while (page->line.size && page->line.data[page->line.size - 1] == ' ')
-        page->line.size--;
-    AUTO_BUFFER struct buffer text = {0};
-    text_append_clipped(&text, buffer_text(&page->line), width_of(page));
-    fprintf(page->out, "%s%s%s\n", colour ? render_colour(page->terminal, colour) : "",
-            buffer_text(&text), colour ? render_colour(page->terminal, COLOUR_PLAIN) : "");
-    page->line.size = 0;
+    render_line(&page->line, width_of(page), colour, page->terminal, page->out);
 }
 
 static struct quantity share_of(const struct page *page, uint64_t weight)

@@ -1,16 +1,12 @@
 // The source of a listing: the lines that have code, and enough around them to read them.
 #include "base/array.h"
+#include "base/sort.h"
 #include "views/listing.h"
 
 enum {
     CONTEXT = 3,      // lines before the first with code and after the last
     LONGEST_GAP = 60, // a longer run of lines without code is left out
 };
-
-static int compare_keys(const void *left, const void *right)
-{
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
 
 static uint32_t want_file(struct listing *listing, string_id name)
 {
@@ -41,7 +37,7 @@ static uint64_t *list_wanted(struct listing *listing)
             want_line(listing, line->file, line->line, &keys);
     array_each (row, listing->instructions)
         want_line(listing, names->locations[row->own].file, names->locations[row->own].line, &keys);
-    array_sort(keys, compare_keys);
+    sort_u64(keys, arrlenu(keys));
     return keys;
 }
 

@@ -55,7 +55,7 @@ static size_t comment_column(const struct page *page)
 {
     size_t width = page->terminal.width ? page->terminal.width : SIZE_MAX;
     size_t column = width - MINIMUM(width, (size_t)COMMENT_WIDTH);
-    return MINIMUM(MAXIMUM(column, (size_t)FIRST_COMMENT_COLUMN), (size_t)LAST_COMMENT_COLUMN);
+    return CLAMP(column, (size_t)FIRST_COMMENT_COLUMN, (size_t)LAST_COMMENT_COLUMN);
 }
 
 // From `own` down to `level`.

@@ -28,6 +28,8 @@ void notices_add_symbols(const struct analysis *analysis, const char *subject,
 void notices_add(struct notice **notices, const char *id, char *message, char *remedy);
 // How to get names and lines for a module, for free().
 char *notices_debug_remedy(const struct profile *profile, const struct module *module);
+// What of its weight lies in stacks that are cut.
+uint64_t notices_weigh_truncated(const struct analysis *analysis);
 // About the filters and the data mining.
 void notices_add_query(const struct analysis *analysis, struct notice **notices);
 // About runs of a repetition that failed, or are missing.

@@ -109,20 +109,20 @@ static const char *describe_causes(const struct profile *profile, uint64_t trunc
     return causes[0].remedy;
 }
 
-// Samples weigh the same, but one cut stack of a long wait may be most of a trace.
-static uint64_t weigh_truncated_spans(const struct analysis *analysis)
+uint64_t notices_weigh_truncated(const struct analysis *analysis)
 {
     const struct call_table *calls = analysis->calls;
     uint64_t weight = 0;
     for (call_id root = 1; root < calls->count; root = calls->end[root])
         weight += calls->site[root] == SITE_TRUNCATED ? analysis_total(analysis, root) : 0;
-    return analysis->filter.series->type != SERIES_SAMPLES ? weight : 0;
+    return weight;
 }
 
 static void note_truncation(const struct analysis *analysis, struct notice **notices)
 {
     const struct profile_index *index = analysis->index;
-    uint64_t weight = weigh_truncated_spans(analysis);
+    bool is_of_spans = analysis->filter.series->type != SERIES_SAMPLES;
+    uint64_t weight = is_of_spans ? notices_weigh_truncated(analysis) : 0;
     uint64_t samples = index->stacked_count;
     uint64_t truncated = index->truncated_count;
     // The headline has the count, and under a thousandth it changes no share that is printed.

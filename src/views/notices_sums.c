@@ -18,15 +18,6 @@ static uint64_t weigh_cycles(const struct analysis *analysis)
     return weight;
 }
 
-static uint64_t weigh_truncated(const struct analysis *analysis)
-{
-    const struct call_table *calls = analysis->calls;
-    uint64_t weight = 0;
-    for (call_id root = 1; root < calls->count; root = calls->end[root])
-        weight += calls->site[root] == SITE_TRUNCATED ? analysis_total(analysis, root) : 0;
-    return weight;
-}
-
 static bool has_calls(const struct profile *profile)
 {
     array_each (node, profile->nodes)
@@ -63,7 +54,7 @@ static void note_graph(const struct analysis *analysis, struct notice **notices)
 
 static void note_truncation(const struct analysis *analysis, struct notice **notices)
 {
-    uint64_t truncated = weigh_truncated(analysis);
+    uint64_t truncated = notices_weigh_truncated(analysis);
     if (truncated)
         notices_add(
             notices, "truncated",

@@ -157,3 +157,15 @@ void render_text(const struct report *report, struct terminal terminal, FILE *ou
         fputs("\n", out);
     render_notices_text(notices, terminal, out);
 }
+
+void render_line(struct buffer *line, size_t width, enum colour colour, struct terminal terminal,
+                 FILE *out)
+{
+    while (line->size && line->data[line->size - 1] == ' ')
+        line->size--;
+    AUTO_BUFFER struct buffer clipped = {0};
+    text_append_clipped(&clipped, buffer_text(line), width);
+    fprintf(out, "%s%s%s\n", colour ? render_colour(terminal, colour) : "", buffer_text(&clipped),
+            colour ? render_colour(terminal, COLOUR_PLAIN) : "");
+    line->size = 0;
+}

@@ -59,3 +59,6 @@ void render_legend(unsigned marks, struct terminal terminal, FILE *out);
 enum colour { COLOUR_PLAIN, COLOUR_BOLD, COLOUR_DIM, COLOUR_KERNEL, COLOUR_WARNING, COLOUR_GOOD };
 // The escape sequence that switches to a colour, or "" where there is to be none.
 const char *render_colour(struct terminal terminal, enum colour colour);
+// Writes printable text as a line of at most `width` columns, and empties it.
+void render_line(struct buffer *line, size_t width, enum colour colour, struct terminal terminal,
+                 FILE *out);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/sort.h"
 #include "query/zone_tally.h"
 #include "zone_fixture.h"
 
@@ -187,11 +188,6 @@ static bool passes(const struct naive *naive, const struct query *query, thread_
            (!query->threads || thread == 2);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static void check_spread(struct spread spread, uint64_t *times_ns)
 {
     size_t count = arrlenu(times_ns);
@@ -200,7 +196,7 @@ static void check_spread(struct spread spread, uint64_t *times_ns)
         assert_int_equal(spread.mean_ns, SPREAD_UNKNOWN);
         return;
     }
-    array_sort(times_ns, compare_times);
+    sort_u64(times_ns, arrlenu(times_ns));
     double mean = 0, mean_square = 0;
     array_each (time_ns, times_ns) {
         mean += (double)*time_ns / (double)count;

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/array.h"
+#include "base/sort.h"
 
 enum { FEWEST_FOR_ESTIMATE = 6, FEWEST_PAIRS = 28, SIGNIFICANT_BITS = 4 };
 // No program has a longer gap or stride, and sums of these cannot overflow.
@@ -47,11 +48,6 @@ void access_tally_add(struct access_tally *tally, uint32_t tid, struct sighting 
             tally->highest = i;
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 // Returns how many the thread with the most has.
 static size_t sort_one_thread(const struct access_tally *tally, uint64_t *addresses)
 {
@@ -67,7 +63,7 @@ static size_t sort_one_thread(const struct access_tally *tally, uint64_t *addres
             most = count;
         }
     }
-    qsort(addresses, most, sizeof *addresses, compare_numbers);
+    sort_u64(addresses, most);
     return most;
 }
 
@@ -92,7 +88,7 @@ static uint64_t estimate_span(const struct access_tally *tally)
         gaps[i - 1] = MINIMUM(addresses[i] - addresses[i - 1], FARTHEST_BYTES);
         line_count += addresses[i] / ACCESS_LINE_BYTES != addresses[i - 1] / ACCESS_LINE_BYTES;
     }
-    qsort(gaps, count - 1, sizeof *gaps, compare_numbers);
+    sort_u64(gaps, count - 1);
     uint64_t longest = MAXIMUM(4 * gaps[(count - 2) * 3 / 4], ACCESS_LINE_BYTES);
     uint64_t sum = 0;
     for (size_t i = 0; i + 1 < count; i++)
@@ -113,7 +109,7 @@ static uint64_t estimate_rounds(const struct access_tally *tally)
             left[count++] = tally->kept[i].sighting.rounds_left;
     if (count < FEWEST_FOR_ESTIMATE || 2 * count <= count_kept(tally))
         return 0;
-    qsort(left, count, sizeof *left, compare_numbers);
+    sort_u64(left, count);
     size_t rank = count * 7 / 8;
     return round_estimate(left[rank - 1] * (count + 1) / rank);
 }
@@ -164,7 +160,7 @@ static int64_t median_stride(const struct access_tally *tally)
     for (size_t i = 0; i < count_kept(tally); i++)
         if (has_stride(&tally->kept[i].sighting))
             strides[count++] = (uint64_t)tally->kept[i].sighting.stride_bytes + FARTHEST_BYTES;
-    qsort(strides, count, sizeof *strides, compare_numbers);
+    sort_u64(strides, count);
     return count ? (int64_t)(strides[count / 2] - FARTHEST_BYTES) : 0;
 }
 

@@ -25,12 +25,6 @@ struct hold {
     struct error *error;
 };
 
-static bool is_gone(uint32_t tid)
-{
-    char state = procfs_thread_state(tid);
-    return !state || state == 'Z' || state == 'X';
-}
-
 static struct error *interrupt_new_threads(struct hold *hold)
 {
     AUTO_ARRAY uint32_t *tids = procfs_threads(hold->pid);
@@ -46,7 +40,7 @@ static struct error *interrupt_new_threads(struct hold *hold)
             continue;
         }
         int number = errno;
-        if (number != ESRCH && !is_gone(*tid))
+        if (number != ESRCH && !procfs_is_dead(*tid))
             return ptrace_explain_refusal(*tid, number);
     }
     return NULL;
@@ -64,7 +58,7 @@ static bool await_threads(struct hold *hold, size_t first)
         if (tracee_await_stop(tracee))
             hold->threads[kept++] = *tracee;
         else
-            are_stopped &= is_gone((uint32_t)tracee->tid);
+            are_stopped &= procfs_is_dead((uint32_t)tracee->tid);
     }
     arrsetlen(hold->threads, kept);
     return are_stopped;

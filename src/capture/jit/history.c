@@ -1,6 +1,7 @@
 #include "capture/jit/history.h"
 
 #include "base/array.h"
+#include "base/sort.h"
 #include "symbolize/generated.h"
 
 enum { SMALLEST_CLASS = 7, CLASS_COUNT = 32 };
@@ -31,11 +32,6 @@ uint32_t jit_history_add(struct jit_history *history, struct jit_code code, stru
     return (uint32_t)*last;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 uint32_t *jit_history_find(const struct jit_history *history, uint64_t address, uint32_t after,
                            uint64_t from_ns)
 {
@@ -54,7 +50,7 @@ uint32_t *jit_history_find(const struct jit_history *history, uint64_t address, 
             number = code->next;
         }
     }
-    array_sort(found, compare_numbers);
+    sort_u32(found, arrlenu(found));
     uint32_t *kept = NULL;
     array_each (number, found)
         if (*number > after)

@@ -97,12 +97,6 @@ static void see_mapping(struct language_process *process, const struct event *ev
         visit_remove_agent(&java->visit);
 }
 
-static bool has_own_map(const struct language_process *process)
-{
-    AUTO_FREE char *name = memory_format("perf-%u.map", process->home.own_pid);
-    return faccessat(process->home.temporary_folder, name, F_OK, 0) == 0;
-}
-
 static void tend(struct language_process *process)
 {
     struct java *java = process->state;
@@ -130,7 +124,7 @@ static void end(struct language_process *process)
     if (is_gone && process->may_be_asked)
         channel_remove_dead_socket(&java->jvm);
     if (!java->has_run_code || process->is_fork || java->has_given_dump || java->visit.refusal ||
-        has_own_map(process))
+        language_has_map(process))
         return;
     const char *failure = java->visit.failure;
     if (!process->may_be_asked)

@@ -61,6 +61,12 @@ void language_remove_file(const struct language_process *process, int folder, co
         unlinkat(folder, name, 0);
 }
 
+bool language_has_map(const struct language_process *process)
+{
+    AUTO_FREE char *name = memory_format("perf-%u.map", process->home.own_pid);
+    return faccessat(process->home.temporary_folder, name, F_OK, 0) == 0;
+}
+
 void language_remove_map(const struct language_process *process)
 {
     AUTO_FREE char *name = memory_format("perf-%u.map", process->home.own_pid);

@@ -76,3 +76,5 @@ bool language_has_argument(const struct language_process *process, const char *p
 void language_remove_file(const struct language_process *process, int folder, const char *name);
 // The same for its /tmp/perf-PID.map.
 void language_remove_map(const struct language_process *process);
+// Whether that exists, whoever made it.
+bool language_has_map(const struct language_process *process);

@@ -181,12 +181,6 @@ static void tend(struct language_process *process)
     remove_logs(process, folder);
 }
 
-static bool has_map(const struct language_process *process)
-{
-    AUTO_FREE char *name = memory_format("perf-%u.map", process->home.own_pid);
-    return faccessat(process->home.temporary_folder, name, F_OK, 0) == 0;
-}
-
 static bool was_launched_read_only(const struct language_process *process)
 {
     AUTO_GUISE struct user_guise guise = user_guise_wear(user_of_uid((uid_t)process->home.uid));
@@ -200,7 +194,7 @@ static void end(struct language_process *process)
         return;
     if (node->are_files_ours && !may_write(process, node->first_folder))
         language_note(process, "astray", NULL);
-    else if (!process->setting && !has_map(process))
+    else if (!process->setting && !language_has_map(process))
         language_note(process, was_launched_read_only(process) ? "read-only" : "unset", NULL);
 }
 

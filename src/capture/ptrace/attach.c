@@ -7,19 +7,13 @@
 #include "capture/ptrace/access.h"
 #include "capture/ptrace/state.h"
 
-static bool is_dead(uint32_t tid)
-{
-    char state = procfs_thread_state(tid);
-    return !state || state == 'Z' || state == 'X';
-}
-
 static struct error *seize_thread(struct ptracer *tracer, uint32_t pid, uint32_t tid)
 {
     long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
                    PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC;
     if (ptrace(PTRACE_SEIZE, tid, NULL, options) != 0) {
         int number = errno;
-        if (number == ESRCH || is_dead(tid))
+        if (number == ESRCH || procfs_is_dead(tid))
             return NULL;
         // One that was born to a seized thread is ours already.
         if (procfs_status_number(tid, "TracerPid:", 10) != (uint64_t)tracer->own_tid)

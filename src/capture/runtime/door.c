@@ -5,13 +5,13 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "abi/runtime.h"
 #include "base/file.h"
+#include "base/random.h"
 
 // Anybody can connect, so nobody is waited for: one who says nothing is pushed out by later ones.
 enum { MOST_VISITORS = 512 };
@@ -24,16 +24,6 @@ struct door {
     struct pollfd waits[1 + MOST_VISITORS]; // the listener, then the visitors, oldest first
     size_t wait_count;
 };
-
-static bool make_token(char *token)
-{
-    uint8_t bytes[RUNTIME_TOKEN_BYTES / 2];
-    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
-        return false;
-    for (size_t i = 0; i < sizeof bytes; i++)
-        snprintf(token + 2 * i, 3, "%02x", bytes[i]);
-    return true;
-}
 
 static void answer(const struct door *door, int visitor)
 {
@@ -77,7 +67,8 @@ static int start(struct door *door)
 {
     int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     door->waits[door->wait_count++] = (struct pollfd){listener, POLLIN};
-    if (listener < 0 || !make_token(door->name) || !make_token(door->secret))
+    if (listener < 0 || !random_token(RUNTIME_TOKEN_BYTES, door->name) ||
+        !random_token(RUNTIME_TOKEN_BYTES, door->secret))
         return errno;
     struct sockaddr_un address = {AF_UNIX};
     memcpy(address.sun_path + 1, door->name, RUNTIME_TOKEN_BYTES);

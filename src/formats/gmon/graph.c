@@ -87,7 +87,7 @@ static void add_to_function(struct grapher *grapher, struct extent function, uin
 static uint64_t start_as_counted(const struct gmon_histogram *histogram, uint64_t bin)
 {
     uint64_t scale = histogram->bins.size * SCALE_OF_ONE / (histogram->high - histogram->low);
-    scale = MINIMUM(MAXIMUM(scale, 1U), (uint64_t)SCALE_OF_ONE);
+    scale = CLAMP(scale, 1U, (uint64_t)SCALE_OF_ONE);
     return histogram->low + (bin * SCALE_OF_ONE + scale - 1) / scale * UNIT_BYTES;
 }
 
@@ -98,8 +98,7 @@ static void add_bin(struct grapher *grapher, const struct gmon_histogram *histog
     uint64_t bin_count = histogram->bins.size / sizeof samples;
     uint64_t units = (histogram->high - histogram->low) / UNIT_BYTES;
     uint64_t first = units * bin / bin_count;
-    uint64_t count =
-        MINIMUM(MAXIMUM(units * (bin + 1) / bin_count - first, 1U), (uint64_t)MAX_BIN_UNITS);
+    uint64_t count = CLAMP(units * (bin + 1) / bin_count - first, 1U, (uint64_t)MAX_BIN_UNITS);
     uint64_t low = start_as_counted(histogram, bin);
     uint64_t high = MINIMUM(start_as_counted(histogram, bin + 1), low + count * 2 * UNIT_BYTES);
     uint64_t time_ns = samples * (1000 * NS_PER_MS) / histogram->frequency_hz;

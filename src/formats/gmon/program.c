@@ -84,7 +84,7 @@ void gmon_program_instructions(struct gmon_program *program, struct extent funct
     const struct step *steps = decode(program, function);
     if (!steps) {
         uint64_t last = function.start + function.size - (function.size > 0);
-        arrput(*addresses, MINIMUM(MAXIMUM(low, function.start), last));
+        arrput(*addresses, CLAMP(low, function.start, last));
         return;
     }
     size_t before = arrlenu(*addresses);

@@ -11,11 +11,6 @@
 
 enum { FITS_FOR_A_MISFIT = 20 };
 
-static void remark(struct profile *profile, const char *id, char *message, const char *remedy)
-{
-    arrput(profile->remarks, ((struct remark){id, message, remedy}));
-}
-
 // The file has no build id. But a change to the code moves its end, or the calls of mcount.
 struct fit {
     size_t arcs; // that fit
@@ -53,7 +48,7 @@ static void remark_on_fit(const struct foreign_file *file, const struct gmon_pro
 {
     const char *binary = program->image->path;
     if (!fit.ends_alike || fit.misfits)
-        remark(
+        profile_add_remark(
             profile, "binary-differs",
             memory_format("%s does not quite fit %s: %s. If it is another build, some names, "
                           "lines and counts are wrong.",
@@ -62,20 +57,22 @@ static void remark_on_fit(const struct foreign_file *file, const struct gmon_pro
             "Run it again, to be sure.");
     else if (file->modified_unix_ns &&
              program->names.module.modified_unix_ns > file->modified_unix_ns)
-        remark(profile, "binary-newer",
-               memory_format("%s is newer than %s. Its code still fits, but if it was changed, "
-                             "names and lines may be wrong.",
-                             binary, file->path),
-               "Run it again, to be sure.");
+        profile_add_remark(
+            profile, "binary-newer",
+            memory_format("%s is newer than %s. Its code still fits, but if it was changed, "
+                          "names and lines may be wrong.",
+                          binary, file->path),
+            "Run it again, to be sure.");
 }
 
 static void remark_on_limits(const struct call_graph *graph, struct profile *profile)
 {
-    remark(profile, "program-only",
-           memory_copy_string("A gmon.out covers only the program's own code: time in shared "
-                              "libraries and the kernel is missing, and so are the calls into and "
-                              "out of them."),
-           "`dogfish record --preset calls` has all of the time, and true stacks.");
+    profile_add_remark(
+        profile, "program-only",
+        memory_copy_string("A gmon.out covers only the program's own code: time in shared "
+                           "libraries and the kernel is missing, and so are the calls into and "
+                           "out of them."),
+        "`dogfish record --preset calls` has all of the time, and true stacks.");
     supplement_few_samples(profile, graph->events[GMON_SAMPLES].total);
 }
 

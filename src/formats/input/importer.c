@@ -151,7 +151,7 @@ bool importer_add_sum(struct importer *importer, size_t metric, stack_id stack, 
 
 void importer_remark(struct importer *importer, const char *id, char *message, const char *remedy)
 {
-    arrput(importer->profile->remarks, ((struct remark){id, message, remedy}));
+    profile_add_remark(importer->profile, id, message, remedy);
 }
 
 struct timed_row {

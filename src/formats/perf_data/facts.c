@@ -11,11 +11,6 @@ static char *copy_if_known(const char *text)
     return text ? TEXT(text) : NULL;
 }
 
-static void remark(struct profile *profile, const char *id, char *message, const char *remedy)
-{
-    arrput(profile->remarks, ((struct remark){id, message, remedy}));
-}
-
 void facts_describe_run(const struct modules *modules, const char *first_program)
 {
     const struct description *description = modules->description;
@@ -76,10 +71,11 @@ void facts_describe_ending(const struct modules *modules, struct stream_result r
             quantity_of(result.strays, "sample").text);
     profile->run.complete = !profile->damage;
     if (result.trace_bytes)
-        remark(profile, "processor-trace",
-               memory_format("The file holds %s of processor trace, which dogfish does not decode.",
-                             quantity_bytes(result.trace_bytes).text),
-               "`perf inject --itrace=i100usg --strip -i FILE -o OUT` turns it into samples.");
+        profile_add_remark(
+            profile, "processor-trace",
+            memory_format("The file holds %s of processor trace, which dogfish does not decode.",
+                          quantity_bytes(result.trace_bytes).text),
+            "`perf inject --itrace=i100usg --strip -i FILE -o OUT` turns it into samples.");
 }
 
 void facts_describe_stacks(const struct stacks *stacks)
@@ -90,45 +86,50 @@ void facts_describe_stacks(const struct stacks *stacks)
     profile->run.at_depth_limit = tally->at_limit;
     profile->run.foreign_copies = tally->foreign_copies;
     if (tally->bare)
-        remark(profile, "no-stacks",
-               memory_format("%s recorded without callers, so a total is no more than self.",
-                             tally->chained || tally->copied || tally->branched
-                                 ? "Some samples were"
-                                 : "The samples were"),
-               "Record with `perf record --call-graph dwarf`, or with `dogfish record`.");
+        profile_add_remark(
+            profile, "no-stacks",
+            memory_format("%s recorded without callers, so a total is no more than self.",
+                          tally->chained || tally->copied || tally->branched ? "Some samples were"
+                                                                             : "The samples were"),
+            "Record with `perf record --call-graph dwarf`, or with `dogfish record`.");
     if (tally->chained)
-        remark(profile, "frame-pointers",
-               TEXT("The stacks follow frame pointers. Where code keeps none, they skip a caller "
-                    "or end early, and totals are too low."),
-               "Build with -fno-omit-frame-pointer, or record with `dogfish record`.");
+        profile_add_remark(
+            profile, "frame-pointers",
+            TEXT("The stacks follow frame pointers. Where code keeps none, they skip a caller "
+                 "or end early, and totals are too low."),
+            "Build with -fno-omit-frame-pointer, or record with `dogfish record`.");
     if (tally->branched)
-        remark(profile, "branch-stacks",
-               TEXT("The stacks are the processor's record of calls. An exception or a longjmp "
-                    "upsets it, and after a deep call it lacks the outer callers."),
-               NULL);
+        profile_add_remark(
+            profile, "branch-stacks",
+            TEXT("The stacks are the processor's record of calls. An exception or a longjmp "
+                 "upsets it, and after a deep call it lacks the outer callers."),
+            NULL);
 }
 
 void facts_describe_calls(const struct branches *branches)
 {
     struct profile *profile = branches->modules->profile;
     if (profile->calls_are_from_branches)
-        remark(profile, "calls-estimated",
-               memory_format("Calls, marked ~, are estimates from the branch records of %s. The "
-                             "margins cover chance alone%s. A function that no record shows has an "
-                             "unknown count.",
-                             quantity_of(arrlenu(branches->windows), "sample").text,
-                             branches->yardstick == YARD_RECORDED_BRANCHES
-                                 ? ""
-                                 : ", and not the error in scaling by how long branches lie apart"),
-               NULL);
+        profile_add_remark(
+            profile, "calls-estimated",
+            memory_format("Calls, marked ~, are estimates from the branch records of %s. The "
+                          "margins cover chance alone%s. A function that no record shows has an "
+                          "unknown count.",
+                          quantity_of(arrlenu(branches->windows), "sample").text,
+                          branches->yardstick == YARD_RECORDED_BRANCHES
+                              ? ""
+                              : ", and not the error in scaling by how long branches lie apart"),
+            NULL);
     else if (branches->gap_count)
-        remark(profile, "calls-unknown",
-               TEXT("The branch records give no call counts: none of them enters a function that "
-                    "is known here."),
-               NULL);
+        profile_add_remark(
+            profile, "calls-unknown",
+            TEXT("The branch records give no call counts: none of them enters a function that "
+                 "is known here."),
+            NULL);
     else if (branches->sample_count)
-        remark(profile, "calls-unknown",
-               TEXT("The branch records give no call counts: nothing tells how many branches a "
-                    "sample stands for."),
-               "Sample taken branches, as in `perf record -b -e br_inst_retired.near_taken`.");
+        profile_add_remark(
+            profile, "calls-unknown",
+            TEXT("The branch records give no call counts: nothing tells how many branches a "
+                 "sample stands for."),
+            "Sample taken branches, as in `perf record -b -e br_inst_retired.near_taken`.");
 }

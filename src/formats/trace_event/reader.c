@@ -1,5 +1,6 @@
 #include "formats/trace_event/reader.h"
 
+#include "base/sort.h"
 #include "formats/trace_event/nesting.h"
 #include "formats/trace_event/pairing.h"
 #include "formats/trace_event/samples.h"
@@ -31,11 +32,6 @@ static bool recognizes(struct bytes head)
              json_equals(key, "systemTraceEvents")));
 }
 
-static int compare_laps(const void *left, const void *right)
-{
-    return COMPARE(((const struct lap *)left)->start_ns, ((const struct lap *)right)->start_ns);
-}
-
 static void enter_slices(struct trace *trace)
 {
     array_each (thread, trace->threads)
@@ -59,7 +55,7 @@ static void enter_values(struct trace *trace)
         else
             arrput(zones->laps, ((struct lap){time_ns, (uint64_t)value->value, thread}));
     }
-    array_sort(zones->laps, compare_laps);
+    array_sort_by(zones->laps, start_ns);
 }
 
 static void name_threads(struct trace *trace)

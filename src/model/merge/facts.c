@@ -1,4 +1,5 @@
 // The facts of recordings that ran side by side.
+#include "base/sort.h"
 #include "model/engines.h"
 #include "model/merge/state.h"
 
@@ -138,11 +139,6 @@ static bool knows_cpu_time(const struct merger *merger)
     return true;
 }
 
-static int compare_stretches(const void *left, const void *right)
-{
-    return COMPARE(((const struct pause *)left)->start_ns, ((const struct pause *)right)->start_ns);
-}
-
 // Adds the times in which it was recording.
 static void add_stretches(const struct cluster *whole, const struct merge_part *part,
                           struct pause **stretches)
@@ -169,7 +165,7 @@ static void find_pauses(const struct merger *merger, struct profile *profile)
     AUTO_ARRAY struct pause *stretches = NULL;
     array_each (part, merger->parts)
         add_stretches(&profile->cluster, *part, &stretches);
-    array_sort(stretches, compare_stretches);
+    array_sort_by(stretches, start_ns);
     uint64_t reached_ns = 0;
     profile->run.recorded_ns = 0;
     array_each (stretch, stretches) {

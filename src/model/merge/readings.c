@@ -34,7 +34,7 @@ static struct reading move_reading(const struct merge_part *part, size_t row)
 // What of `amount` falls before `time_ns`.
 static uint64_t share_before(struct reading reading, uint64_t amount, uint64_t time_ns)
 {
-    time_ns = MINIMUM(MAXIMUM(time_ns, reading.start_ns), reading.end_ns);
+    time_ns = CLAMP(time_ns, reading.start_ns, reading.end_ns);
     return (uint64_t)((unsigned __int128)amount * (time_ns - reading.start_ns) /
                       (reading.end_ns - reading.start_ns));
 }
@@ -129,7 +129,7 @@ struct error *merge_readings(struct merger *merger)
     if (!whole->events)
         return NULL;
     AUTO_FREE bool *speakers = choose_speakers(merger);
-    uint64_t interval_ns = MINIMUM(MAXIMUM(profile->run.interval_ns, 1U), MERGE_LONGEST_NS);
+    uint64_t interval_ns = CLAMP(profile->run.interval_ns, 1U, MERGE_LONGEST_NS);
     struct grid grid = {merger, whole, interval_ns, .speaks_for_host = speakers};
     AUTO_ARRAY struct piece *pieces = NULL;
     TRY(list_pieces(&grid, &pieces));

@@ -71,8 +71,7 @@ char jvm_flag(const struct jvm *jvm, const char *name)
 
 bool jvm_is_gone(const struct jvm *jvm)
 {
-    char state = procfs_thread_state(jvm->home->pid);
-    return !state || state == 'Z' || state == 'X';
+    return procfs_is_dead(jvm->home->pid);
 }
 
 bool jvm_has_thread(const struct jvm *jvm, const char *name)

@@ -6,13 +6,13 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "abi/java_agent.h"
 #include "base/clock.h"
 #include "base/embed.h"
 #include "base/file.h"
+#include "base/random.h"
 #include "base/text.h"
 
 #define DUMP_NAME "jit.dump"
@@ -137,10 +137,7 @@ static void *run(void *context)
 void visit_init(struct visit *visit, const struct jvm *jvm, bool keeps_frames)
 {
     *visit = (struct visit){{jvm, UINT64_MAX}, .keeps_frames = keeps_frames, .dump = -1};
-    uint64_t number;
-    if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
-        number = clock_now_ns();
-    snprintf(visit->folder_name, sizeof visit->folder_name, "dogfish-%016" PRIx64, number);
+    snprintf(visit->folder_name, sizeof visit->folder_name, "dogfish-%016" PRIx64, random_number());
 }
 
 void visit_start(struct visit *visit)
