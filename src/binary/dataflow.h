@@ -28,9 +28,6 @@ register_id dataflow_argument(const struct dataflow *flow, value_id value);
 bool dataflow_constant(const struct dataflow *flow, value_id value, int64_t *constant);
 // Whether a step's access is to a variable or a spill in the stack frame.
 bool dataflow_is_slot(const struct dataflow *flow, uint32_t step);
-// Whether what `earlier` makes goes into `value`, as data or as an address, within one round of
-// `loop`.
-bool dataflow_depends(struct dataflow *flow, uint32_t loop, value_id value, uint32_t earlier);
 // Whether a value is what a round of `loop` takes over from the one before.
 bool dataflow_is_handed_over(const struct dataflow *flow, uint32_t loop, value_id value);
 // Whether such a value can pass through a round unchanged, as the best so far does.
@@ -58,10 +55,8 @@ struct trend {
     // A `step` of 0 is one that could not be worked out.
     int64_t step;
     value_id step_value;
-    uint32_t step_adder;       // with a `step_value`: a step that reads it
-    register_id step_register; // and the operand of that step that holds it
-    uint32_t load;             // the step that a loaded or chased value comes from
-    bool is_reloaded;          // an invariant that is read from memory again in each round
+    uint32_t load;    // the step that a loaded or chased value comes from
+    bool is_reloaded; // an invariant that is read from memory again in each round
 };
 
 // A value of an inner loop has the trend of what it starts that loop with: so of a[i][j] the outer

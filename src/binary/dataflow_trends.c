@@ -57,8 +57,7 @@ static struct trend amount_of(const struct dataflow *flow, uint32_t step, regist
     value_id value = source == OPERAND_IMMEDIATE ? 0 : dataflow_operand(flow, step, source);
     if (source == OPERAND_IMMEDIATE || dataflow_constant(flow, value, &amount.step))
         return amount;
-    return value ? (struct trend){TREND_LINEAR, 1, value, step, source}
-                 : (struct trend){TREND_LINEAR};
+    return value ? (struct trend){TREND_LINEAR, 1, value} : (struct trend){TREND_LINEAR};
 }
 
 static struct trend product(struct trend linear, struct trend amount)

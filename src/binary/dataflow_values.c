@@ -105,23 +105,6 @@ bool dataflow_may_stay(struct dataflow *flow, uint32_t loop, value_id value)
     return false;
 }
 
-bool dataflow_depends(struct dataflow *flow, uint32_t loop, value_id value, uint32_t earlier)
-{
-    AUTO_ARRAY value_id *pending = NULL;
-    flow->visits++;
-    visit(flow, value, &pending);
-    while (arrlenu(pending)) {
-        value_id id = arrpop(pending);
-        const struct value *made = &flow->values[id];
-        if (id == flow->steps[earlier].result || dataflow_maker(flow, id) == earlier)
-            return true;
-        if (dataflow_is_made_in(flow, loop, id) && !starts_round(flow, loop, made))
-            input_each (input, flow, made)
-                visit(flow, input->value, &pending);
-    }
-    return false;
-}
-
 const uint32_t *dataflow_predecessors(const struct dataflow *flow, uint32_t step, size_t *count)
 {
     const struct block *block = &flow->blocks[flow->steps[step].block];

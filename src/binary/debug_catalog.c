@@ -38,7 +38,9 @@ static uint32_t add_entry(struct debug_catalog *catalog, Dwarf_Die *die, uint32_
     return (uint32_t)arrlenu(catalog->entries);
 }
 
-bool debug_fixed_address(Dwarf_Attribute *location, const Dwarf_Op *operation, uint64_t *address)
+// Whether a location is a fixed address.
+static bool debug_fixed_address(Dwarf_Attribute *location, const Dwarf_Op *operation,
+                                uint64_t *address)
 {
     Dwarf_Attribute indexed;
     *address = operation->number;

@@ -30,5 +30,3 @@ bool debug_catalog_global(struct debug_catalog *catalog, Dwarf_Die *user, uint64
                           Dwarf_Die *variable, uint64_t *start);
 // A variable that one of those units only declares.
 bool debug_catalog_external(struct debug_catalog *catalog, const char *symbol, Dwarf_Die *variable);
-// Whether a location is a fixed address.
-bool debug_fixed_address(Dwarf_Attribute *location, const Dwarf_Op *operation, uint64_t *address);

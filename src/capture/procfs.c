@@ -177,11 +177,6 @@ struct thread_times procfs_thread_times(uint32_t pid, uint32_t tid)
     return thread_times_parse(text ? text : "");
 }
 
-uint64_t procfs_thread_cpu_ns(uint32_t pid, uint32_t tid)
-{
-    return procfs_thread_times(pid, tid).cpu_ns;
-}
-
 // Not process_vm_readv: on memory under userfaultfd, that would wake the process's handler and
 // wait.
 void procfs_map_pages(uint32_t tid, uint64_t address, size_t size)

@@ -46,8 +46,6 @@ bool procfs_thread_mappings(uint32_t pid, uint32_t tid, event_handler *handler, 
 uint64_t procfs_stack_start(uint32_t tid);
 // Of all its threads, in clock ticks' steps; with the children that it has waited for, if asked.
 bool procfs_cpu_times(uint32_t pid, bool with_children, struct cpu_times *times);
-// Exact, or 0.
-uint64_t procfs_thread_cpu_ns(uint32_t pid, uint32_t tid);
 // Exact, or zeros.
 struct thread_times procfs_thread_times(uint32_t pid, uint32_t tid);
 // Reads memory and discards it. Pages that were never touched then share the kernel's page of

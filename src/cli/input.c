@@ -5,7 +5,8 @@
 #include "base/array.h"
 #include "cli/console.h"
 
-struct error *input_add_folder(char ***folders, const char *path)
+// For an option that adds to an array of folders.
+static struct error *input_add_folder(char ***folders, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))

@@ -29,5 +29,3 @@ struct error *input_want_full_names(void *input, const char *value);
         "full-names", 0, NULL, "print C++ and Rust names whole, however long", \
             input_want_full_names                                              \
     }
-// For an option that adds to an array of folders.
-struct error *input_add_folder(char ***folders, const char *path);

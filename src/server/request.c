@@ -37,12 +37,6 @@ struct error *request_number(const struct request *request, const char *name, ui
     return value ? request_blame(name, option_number(value, minimum, maximum, number)) : NULL;
 }
 
-struct error *request_seconds(const struct request *request, const char *name, uint64_t *time_ns)
-{
-    const char *value = request_word(request, name);
-    return value ? request_blame(name, option_seconds(value, time_ns)) : NULL;
-}
-
 struct error *request_choice(const struct request *request, const char *name,
                              const char *const *choices, size_t count, size_t *choice)
 {

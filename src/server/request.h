@@ -31,7 +31,6 @@ bool request_flag(const struct request *request, const char *name);
 // These leave the result as it is if the parameter is not given.
 struct error *request_number(const struct request *request, const char *name, uint64_t minimum,
                              uint64_t maximum, uint64_t *number);
-struct error *request_seconds(const struct request *request, const char *name, uint64_t *time_ns);
 struct error *request_choice(const struct request *request, const char *name,
                              const char *const *choices, size_t count, size_t *choice);
 // The parameter `function`, which must be there.

@@ -24,7 +24,8 @@ uint64_t headline_sampled_ns(const struct profile *profile)
     return profile->series ? arrlenu(profile->series[0].stack) * profile->series[0].period_ns : 0;
 }
 
-uint64_t headline_cpu_ns(const struct profile *profile)
+// The measured CPU time, or where there is none the sampled.
+static uint64_t headline_cpu_ns(const struct profile *profile)
 {
     return profile->run.cpu_ns ? profile->run.cpu_ns : headline_sampled_ns(profile);
 }

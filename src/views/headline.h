@@ -13,9 +13,8 @@ void headline_describe_heap(const struct profile_index *index, const char *title
                             struct buffer *text);
 // The CPU time that the samples stand for.
 uint64_t headline_sampled_ns(const struct profile *profile);
-// The measured CPU time, or where there is none the sampled.
-uint64_t headline_cpu_ns(const struct profile *profile);
-// The same for the mean of the recordings that ran side by side, if they were merged.
+// The measured CPU time, or where there is none the sampled. Of merged recordings that ran side by
+// side, their mean.
 uint64_t headline_mean_cpu_ns(const struct profile *profile);
 // How long the target was on no CPU, if that was most of the time; else 0.
 uint64_t headline_waited_ns(const struct profile *profile);

@@ -19,7 +19,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import IS_ROOT, TIMEOUT_S, dogfish_path, read_line, unshare, wait_until
+from harness import IS_ROOT, TIMEOUT_S, dogfish_path, unshare, wait_until
 from toolchain import new_folder
 
 SUBNET = "192.0.2"  # reserved for examples, and never routed

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from harness import Brief, EveryEngine, Recording, wait_until
-from stacks import Stack, describe, weight, weight_in
+from stacks import describe, weight, weight_in
 from toolchain import PROGRAMS, line_of, new_folder, sections, tool
 
 SOURCE = "goroutines.go"

@@ -175,8 +175,6 @@ TEST(addresses_come_from_loads)
     assert_true(result_trend(&code, 5).kind == TREND_INVARIANT &&
                 result_trend(&code, 5).is_reloaded);
     assert_true(dataflow_chains(code.flow, 1)[0].has_load);
-    assert_true(dataflow_depends(code.flow, 1, dataflow_result(code.flow, 1), 0));
-    assert_false(dataflow_depends(code.flow, 1, dataflow_result(code.flow, 3), 4));
 }
 
 TEST(values_pass_through_slots_calls_and_pushes)

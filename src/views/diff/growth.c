@@ -14,7 +14,8 @@ static double bytes_of(const struct diff_request *request, size_t side)
                : NAN;
 }
 
-struct quantity diff_size(const struct diff_request *request, size_t side)
+// "64,000", or where the size of an element is known "512 KiB".
+static struct quantity diff_size(const struct diff_request *request, size_t side)
 {
     if (!request->element_bytes)
         return diff_amount(METRIC_COUNT, request->sizes[side]);
@@ -27,7 +28,8 @@ static const struct run *run_of(const struct diff_request *request, size_t side)
     return &request->comparison->sides[side].analysis->index->profile->run;
 }
 
-const char *diff_cache_level(const struct diff_request *request, size_t side)
+// growth_cache_level() of a recording's problem; NULL if that is unknown.
+static const char *diff_cache_level(const struct diff_request *request, size_t side)
 {
     double bytes = bytes_of(request, side);
     return isnan(bytes) ? NULL : growth_cache_level(run_of(request, side), bytes);

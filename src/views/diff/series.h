@@ -17,10 +17,6 @@ struct diff_line {
 // largest come first, and otherwise those that moved most. Adds what it leaves out to `table`,
 // which keeps the name of the whole.
 struct diff_line *diff_list_lines(const struct diff_request *request, struct table *table);
-// "64,000", or where the size of an element is known "512 KiB".
-struct quantity diff_size(const struct diff_request *request, size_t side);
-// growth_cache_level() of a recording's problem; NULL if that is unknown.
-const char *diff_cache_level(const struct diff_request *request, size_t side);
 // Appends "2.1× at 512 KiB (L1 → L2), ...", or nothing.
 void diff_describe_jumps(const struct diff_request *request, const struct growth *growth,
                          struct buffer *text);

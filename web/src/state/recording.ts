@@ -60,7 +60,7 @@ export function usualMetric(): string {
 }
 
 /** The counted event that a metric is of, if any. */
-export function countedOf(metric: string): Counted | undefined {
+function countedOf(metric: string): Counted | undefined {
   return current?.info.counted.find(({ name }) => name === metric);
 }
 

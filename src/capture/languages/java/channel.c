@@ -22,7 +22,8 @@
 
 enum { PAUSE_MS = 4, MOST_REPLY_BYTES = 4096 };
 
-bool channel_pause(const struct channel *channel)
+// Sleeps a moment. Returns false if the deadline has passed, or the JVM is gone.
+static bool channel_pause(const struct channel *channel)
 {
     poll(NULL, 0, PAUSE_MS);
     return clock_now_ns() < channel->deadline_ns && !jvm_is_gone(channel->jvm);

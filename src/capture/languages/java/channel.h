@@ -20,8 +20,6 @@ struct channel {
 const char *channel_open(struct channel *channel);
 // `words` are the command and three arguments. Whether it worked is in the reply.
 const char *channel_ask(struct channel *channel, const char *const words[4], struct buffer *reply);
-// Sleeps a moment. Returns false if the deadline has passed, or the JVM is gone.
-bool channel_pause(const struct channel *channel);
 // A new file that only the JVM's user may open, or -1.
 int channel_create_file(const struct jvm *jvm, int folder, const char *name);
 // Removes the socket that a killed JVM leaves.
