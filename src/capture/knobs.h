@@ -2,7 +2,7 @@
 // file and the field in the viewer's editor. One thread at a time.
 //
 // To add a knob: a member of record_options, and in knobs.c an `apply` and a row. What it
-// allocates is freed in knob_release(), and a rule between two knobs goes into knob_check().
+// allocates is freed in knob_release(), and a rule between two knobs goes into knob_checks.c.
 #pragma once
 
 #include "base/option.h"

@@ -28,6 +28,8 @@ void notices_add_symbols(const struct analysis *analysis, const char *subject,
 void notices_add(struct notice **notices, const char *id, char *message, char *remedy);
 // How to get names and lines for a module, for free().
 char *notices_debug_remedy(const struct profile *profile, const struct module *module);
+// Whether sampling was paused from start to end.
+bool notices_never_started(const struct profile *profile);
 // What of its weight lies in stacks that are cut.
 uint64_t notices_weigh_truncated(const struct analysis *analysis);
 // About the filters and the data mining.
@@ -36,6 +38,9 @@ void notices_add_query(const struct analysis *analysis, struct notice **notices)
 void notices_add_runs(const struct analysis *analysis, struct notice **notices);
 // About what the recorders of ranks had to do without.
 void notices_add_rank_recorders(const struct analysis *analysis, struct notice **notices);
+// About CPU time that gave no samples, and samples that are too few.
+void notices_add_unsampled_time(const struct analysis *analysis, struct notice **notices);
+void notices_add_few_samples(const struct analysis *analysis, struct notice **notices);
 // About a call graph that stands in for stacks.
 void notices_add_sums(const struct analysis *analysis, struct notice **notices);
 // About what the ptrace engine sees differently, and whom it let go.

@@ -2,21 +2,19 @@
 #include <inttypes.h>
 
 #include "base/array.h"
-#include "base/clock.h"
 #include "base/quantity.h"
 #include "base/symbol_text.h"
 #include "base/text.h"
+#include "views/cell_text.h"
 #include "views/guides.h"
 #include "views/render.h"
 #include "views/short_paths.h"
 
 enum {
     GAP = 2,
-    NARROWEST_TEXT = 8,
     NARROWEST_NAME = 16,
     ROOMY_TEXT = 28,
     WIDEST_PADDING = 100, // where lines may be of any length, longer names push their neighbours
-    BAR_WIDTH = 30,
 };
 
 struct layout {
@@ -70,66 +68,6 @@ static struct place place_of(const struct layout *layout, const struct row_head 
     return place;
 }
 
-// Only the file's name is cut: a part of a line number would pass for another.
-static void format_place(struct place place, size_t room, struct buffer *text)
-{
-    AUTO_BUFFER struct buffer name = {0};
-    AUTO_BUFFER struct buffer rest = {0};
-    text_append_printable(&name, place.file ? place.file : place.module);
-    if (place.file && place.line)
-        buffer_format(&rest, ":%" PRIu64, place.line);
-    size_t line_size = rest.size;
-    // A library's file names mean little to those who only use it.
-    if (place.file && strstr(place.module, ".so")) {
-        AUTO_FREE char *library =
-            memory_copy_text(place.module, (size_t)(strstr(place.module, ".so") - place.module));
-        buffer_append_string(&rest, " in ");
-        text_append_printable(&rest, library);
-    }
-    size_t wanted = MINIMUM(text_width(buffer_text(&name)), (size_t)NARROWEST_TEXT);
-    if (wanted + text_width(buffer_text(&rest)) > room)
-        rest.size = line_size < room ? line_size : 0;
-    text_append_fitted(text, buffer_text(&name), room - text_width(buffer_text(&rest)));
-    buffer_append(text, rest.data, rest.size);
-}
-
-static void format_bar(uint64_t weight, uint64_t total, struct buffer *text)
-{
-    double length = total ? BAR_WIDTH * (double)weight / (double)total : 0;
-    for (int i = 0; i < BAR_WIDTH && i + 0.5 < length; i++)
-        buffer_append_string(text, "█");
-}
-
-static void format_number(const struct table *table, enum column_type type, uint64_t value,
-                          struct buffer *text)
-{
-    if (type == COLUMN_WEIGHT || type == COLUMN_TOP_WEIGHT)
-        buffer_append_string(text, quantity_share(value, table->total).text);
-    else if (type == COLUMN_BYTES || (type == COLUMN_TIME && table->unit == METRIC_BYTES))
-        buffer_append_string(text, quantity_bytes(value).text);
-    else if (type == COLUMN_COUNT || (type == COLUMN_TIME && !table->ns_per_unit))
-        buffer_append_string(
-            text, quantity_count(table->is_estimate ? quantity_round(value) : value).text);
-    else if ((type == COLUMN_DURATION || type == COLUMN_OPTIONAL) && value == CELL_UNKNOWN)
-        buffer_append_string(text, "-");
-    else if (type == COLUMN_CHANGE)
-        buffer_format(text, "%s%s",
-                      (int64_t)value < 0 ? "-"
-                      : value            ? "+"
-                                         : "",
-                      quantity_duration((int64_t)value < 0 ? -value : value).text);
-    else if (type == COLUMN_TIME || type == COLUMN_DURATION)
-        buffer_append_string(
-            text, quantity_duration(type == COLUMN_TIME ? value * table->ns_per_unit : value).text);
-    else if (type == COLUMN_MOMENT)
-        buffer_format(text, "%" PRIu64 ".%06" PRIu64 " s", (uint64_t)(value / NS_PER_SECOND),
-                      (uint64_t)(value % NS_PER_SECOND / 1000));
-    else if (type == COLUMN_BAR)
-        format_bar(value, table->total, text);
-    else
-        buffer_format(text, "%" PRIu64, value);
-}
-
 static const char *title_of(const struct layout *layout, const struct column *column)
 {
     if (column->type == COLUMN_TIME && layout->table->time_title)
@@ -169,7 +107,7 @@ static const char *format_cell(const struct layout *layout, const struct row_hea
     if (!row)
         text_append_printable(text, title_of(layout, column));
     else if (column->type == COLUMN_PLACE)
-        format_place(place_of(layout, row, column), SIZE_MAX, text);
+        cell_format_place(place_of(layout, row, column), SIZE_MAX, text);
     else if (column->type == COLUMN_NOTE && footnote_of(layout, row, column))
         buffer_format(text, "(%" PRIu32 ")", footnote_of(layout, row, column));
     else if (column->type == COLUMN_FLAG)
@@ -177,7 +115,7 @@ static const char *format_cell(const struct layout *layout, const struct row_hea
     else if (column->type == COLUMN_REAL)
         buffer_append_string(text, quantity_real(CELL(double, row, column)).text);
     else if (!column_holds_text(column))
-        format_number(layout->table, column->type, CELL(uint64_t, row, column), text);
+        cell_format_number(layout->table, column->type, CELL(uint64_t, row, column), text);
     else if (!CELL(const char *, row, column))
         return "";
     else if (column->type == COLUMN_NAME || column->type == COLUMN_SYMBOL)
@@ -286,13 +224,13 @@ static void shrink(struct layout *layout)
             *width = MINIMUM(*width, layout->terminal.width);
             used += GAP + *width;
             size_t score = layout->columns[i]->type == COLUMN_LABEL
-                               ? MINIMUM(*width, *width / 2 + NARROWEST_TEXT / 2)
+                               ? MINIMUM(*width, *width / 2 + CELL_NARROWEST_TEXT / 2)
                            : layout->columns[i]->type != COLUMN_NAME ? *width
                            : *width > MAXIMUM(layout->folded_width, (size_t)NARROWEST_NAME)
                                ? SIZE_MAX
                                : *width / 2;
             if (is_text(layout->columns[i]) && layout->columns[i]->type != COLUMN_PICTURE &&
-                score > MAXIMUM(widest_score, NARROWEST_TEXT)) {
+                score > MAXIMUM(widest_score, CELL_NARROWEST_TEXT)) {
                 widest = width;
                 widest_score = score;
             }
@@ -355,7 +293,7 @@ static void write_row(struct layout *layout, size_t number, FILE *out)
         if (row && column->type == COLUMN_NAME)
             format_name(layout, number - 1, content, room, &cell);
         else if (row && column->type == COLUMN_PLACE)
-            format_place(place_of(layout, row, column), room, &cell);
+            cell_format_place(place_of(layout, row, column), room, &cell);
         else if (column->type == COLUMN_SYMBOL)
             symbol_append_fitted(&cell, content, room);
         else

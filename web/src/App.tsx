@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { asApiError, get } from "./api/client";
-import type { ServerState } from "./api/types";
+import type { ServerState } from "./api/server_types";
 import { useAnswer } from "./api/use_answer";
 import { subjectOf } from "./compare/address";
 import { ComparePage } from "./compare/ComparePage";

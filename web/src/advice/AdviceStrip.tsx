@@ -1,7 +1,7 @@
 // Under a function's code: the advice on the selected row, or else the best on the function.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Listing, Tally } from "../api/types";
+import type { Listing, Tally } from "../api/code_types";
 import { instructionName, lineName } from "../code/rows";
 import { amend } from "../state/address";
 import { keepFocus } from "../ui/Popover";

@@ -1,6 +1,6 @@
 // Calls the JSON API. The page's own address holds the token, so every path is relative.
 import { learnNames } from "../ui/names";
-import type { Getters, Posters } from "./types";
+import type { Getters, Posters } from "./routes";
 
 export type Pair = readonly [name: string, value: string];
 export type Values = Record<string, string | number | undefined>;

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useReducer, useRef } from "preact/hooks";
 import { type ApiError, asApiError, get } from "./client";
-import type { Getters } from "./types";
+import type { Getters } from "./routes";
 
 export interface Answer<T> {
   /** The last that came. While `isLoading`, it answers an earlier question. */

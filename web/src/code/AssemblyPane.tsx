@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Code, Instruction, Listing, Tally } from "../api/types";
+import type { Code, Instruction, Listing, Tally } from "../api/code_types";
 import { showLayout } from "../layout/address";
 import { classes, place, share, weight } from "../ui/format";
 import { briefest, lastPart } from "../ui/names";

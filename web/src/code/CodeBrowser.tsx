@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { showsAdvice } from "../advice/AdvicePanel";
 import { AdviceStrip } from "../advice/AdviceStrip";
 import { asApiError, parameters, post } from "../api/client";
-import type { Code, Instruction, Line, Tally } from "../api/types";
+import type { Code, Instruction, Line, Tally } from "../api/code_types";
 import { useAnswer } from "../api/use_answer";
 import { showLayout } from "../layout/address";
 import { Figures, Whereabouts } from "../profile/Sidebar";

@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { AdviceMark } from "../advice/Piece";
-import type { Callee, Code, Listing, Tally } from "../api/types";
+import type { Callee, Code, Listing, Tally } from "../api/code_types";
 import { amend } from "../state/address";
 import { stepOf, useKeys } from "../state/keys";
 import { showCode } from "../state/selection";

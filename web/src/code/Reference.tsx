@@ -1,7 +1,7 @@
 // What the selected instruction does.
 import type { JSX } from "preact";
 import { LeftOut, parameters } from "../api/client";
-import type { Instruction, Listing } from "../api/types";
+import type { Instruction, Listing } from "../api/code_types";
 import { useAnswer } from "../api/use_answer";
 import { currentAddress } from "../state/address";
 import { hasSkid, usualMetric } from "../state/recording";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Callee, Code, Listing, Tally } from "../api/types";
+import type { Callee, Code, Listing, Tally } from "../api/code_types";
 import { classes, count, share } from "../ui/format";
 import type { Token } from "./highlight";
 import { Callees, FunctionLink, Pane, Tokens } from "./Pane";

@@ -1,5 +1,6 @@
 // What to know before believing a listing.
-import type { Listing, Notice, SourceFile } from "../api/types";
+import type { Listing, SourceFile } from "../api/code_types";
+import type { Notice } from "../api/types";
 import { eventNoun } from "../state/recording";
 import { count } from "../ui/format";
 

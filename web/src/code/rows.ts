@@ -1,5 +1,5 @@
 // The rows of the two panes, and what is selected in them.
-import type { Block, Instruction, Line, Listing, Loop, SourceFile, Tally } from "../api/types";
+import type { Block, Instruction, Line, Listing, Loop, SourceFile, Tally } from "../api/code_types";
 import { type Token, highlightSource } from "./highlight";
 
 /** A row that can be selected has a tally, and a name by which the address holds it. */

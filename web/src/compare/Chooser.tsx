@@ -1,7 +1,7 @@
 // The dialog that picks any number of recordings to compare, their order and their sizes.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ServerState } from "../api/types";
+import type { ServerState } from "../api/server_types";
 import { MINING } from "../state/query";
 import { IconButton } from "../ui/Icon";
 import { Loading } from "../ui/Message";

@@ -1,6 +1,6 @@
 // The part of the address that says what is compared, and the ways in and out of a comparison.
 import { type Pair, type Values, asApiError, get, parameters } from "../api/client";
-import type { ServerState } from "../api/types";
+import type { ServerState } from "../api/server_types";
 import { Address, type Changes, currentAddress, go } from "../state/address";
 import { FILTERS, MINING } from "../state/query";
 import { showError, showToast } from "../ui/Toasts";

@@ -1,4 +1,4 @@
-import type { ServerState } from "../api/types";
+import type { ServerState } from "../api/server_types";
 import { useAnswer } from "../api/use_answer";
 import { baseName, date } from "../ui/format";
 

@@ -1,7 +1,7 @@
 // The masthead's ways into a comparison, and to change its sides.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ServerState } from "../api/types";
+import type { ServerState } from "../api/server_types";
 import { MINING } from "../state/query";
 import { Icon, IconButton } from "../ui/Icon";
 import { Menu, MenuItem } from "../ui/Menu";

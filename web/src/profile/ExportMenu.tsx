@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { asApiError, getFile } from "../api/client";
-import type { ExportFormat } from "../api/types";
+import type { ExportFormat } from "../api/server_types";
 import { useAnswer } from "../api/use_answer";
 import type { Address } from "../state/address";
 import { ask } from "../state/query";

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { LiveHeap } from "../api/heap_types";
-import type { Job } from "../api/types";
+import type { Job } from "../api/server_types";
 import { valueIn } from "../presets/draft";
 import { goToPage } from "../state/address";
 import { classes, count, size, tally } from "../ui/format";

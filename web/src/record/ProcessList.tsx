@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type ApiError, asApiError, get, parameters, post } from "../api/client";
-import type { Process } from "../api/types";
+import type { Process } from "../api/server_types";
 import { count, sentence } from "../ui/format";
 import { moveFocus } from "../ui/Menu";
 import { Prose } from "../ui/Message";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { ServerState } from "../api/types";
+import type { ServerState } from "../api/server_types";
 import { valueIn } from "../presets/draft";
 import { Segments } from "../ui/Menu";
 import { Prose } from "../ui/Message";

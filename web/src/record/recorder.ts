@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { type ApiError, type Values, asApiError, get, parameters, post } from "../api/client";
 import type { Preset } from "../api/preset_types";
-import type { Job, Live, Process, ServerState } from "../api/types";
+import type { Job, Live, Process, ServerState } from "../api/server_types";
 import { goToPage } from "../state/address";
 import { showError } from "../ui/Toasts";
 

@@ -2,7 +2,8 @@
 import { LeftOut } from "../api/client";
 import type { Sheet } from "../api/counter_types";
 import type { Report } from "../api/trace_types";
-import type { Code, Overview, Totals } from "../api/types";
+import type { Code } from "../api/code_types";
+import type { Overview, Totals } from "../api/types";
 import { count } from "../ui/format";
 import { CallTree, type Calls, LEFT_OUT } from "./calls";
 import { type Question, answerExpand } from "./expand";
