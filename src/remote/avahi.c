@@ -5,38 +5,34 @@
 #include <avahi-client/lookup.h>
 #include <avahi-common/error.h>
 #include <avahi-common/simple-watch.h>
-#include <dlfcn.h>
 #include <net/if.h>
 #include <pthread.h>
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/library.h"
 #include "base/text.h"
 
 // Each takes a call to the daemon, so a flood must not keep us past the time-out for long.
 enum { MOST_SERVICES = 4000, LONGEST_WAIT_MS = 1000 };
 
-#define FUNCTIONS(EACH)         \
-    EACH(simple_poll_new)       \
-    EACH(simple_poll_get)       \
-    EACH(simple_poll_iterate)   \
-    EACH(simple_poll_free)      \
-    EACH(client_new)            \
-    EACH(client_errno)          \
-    EACH(client_get_state)      \
-    EACH(client_free)           \
-    EACH(service_browser_new)   \
-    EACH(service_resolver_new)  \
-    EACH(service_resolver_free) \
-    EACH(address_snprint)       \
-    EACH(strerror)
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared
-#define DECLARE(name) __typeof__(avahi_##name) *name;
-#define BIND(name) \
-    is_loaded &= !!(avahi.name = (__typeof__(avahi.name))dlsym(library, "avahi_" #name));
+#define FUNCTIONS(EACH)                 \
+    EACH(avahi_, simple_poll_new)       \
+    EACH(avahi_, simple_poll_get)       \
+    EACH(avahi_, simple_poll_iterate)   \
+    EACH(avahi_, simple_poll_free)      \
+    EACH(avahi_, client_new)            \
+    EACH(avahi_, client_errno)          \
+    EACH(avahi_, client_get_state)      \
+    EACH(avahi_, client_free)           \
+    EACH(avahi_, service_browser_new)   \
+    EACH(avahi_, service_resolver_new)  \
+    EACH(avahi_, service_resolver_free) \
+    EACH(avahi_, address_snprint)       \
+    EACH(avahi_, strerror)
 
 static struct {
-    FUNCTIONS(DECLARE)
+    FUNCTIONS(LIBRARY_POINTER)
 } avahi;
 static bool is_loaded;
 
@@ -52,11 +48,7 @@ struct session {
 
 static void load(void)
 {
-    void *library = dlopen("libavahi-client.so.3", RTLD_NOW | RTLD_LOCAL);
-    is_loaded = library;
-    if (library) {
-        FUNCTIONS(BIND)
-    }
+    is_loaded = LIBRARY_LOAD("libavahi-client.so.3", FUNCTIONS, &avahi);
 }
 
 static struct error *open_session(struct session *session)

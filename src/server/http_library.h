@@ -5,18 +5,21 @@
 #include <microhttpd.h>
 
 #include "base/error.h"
+#include "base/library.h"
 
-// Each is the library's function of that name after `MHD_`.
+#define HTTP_FUNCTIONS(EACH)                \
+    EACH(MHD_, start_daemon)                \
+    EACH(MHD_, stop_daemon)                 \
+    EACH(MHD_, get_connection_info)         \
+    EACH(MHD_, get_connection_values)       \
+    EACH(MHD_, lookup_connection_value)     \
+    EACH(MHD_, create_response_from_buffer) \
+    EACH(MHD_, add_response_header)         \
+    EACH(MHD_, queue_response)              \
+    EACH(MHD_, destroy_response)
+
 extern struct http_library {
-    __typeof__(MHD_start_daemon) *start_daemon;
-    __typeof__(MHD_stop_daemon) *stop_daemon;
-    __typeof__(MHD_get_connection_info) *get_connection_info;
-    __typeof__(MHD_get_connection_values) *get_connection_values;
-    __typeof__(MHD_lookup_connection_value) *lookup_connection_value;
-    __typeof__(MHD_create_response_from_buffer) *create_response_from_buffer;
-    __typeof__(MHD_add_response_header) *add_response_header;
-    __typeof__(MHD_queue_response) *queue_response;
-    __typeof__(MHD_destroy_response) *destroy_response;
+    HTTP_FUNCTIONS(LIBRARY_POINTER)
 } http;
 
 // Fills `http`. No server may be running.

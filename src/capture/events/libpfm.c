@@ -1,8 +1,7 @@
 // The events that libpfm4 knows for this processor. The library is loaded when first needed, as
 // relocating its tables would slow the start of every command.
-#include <dlfcn.h>
-
 #include "base/array.h"
+#include "base/library.h"
 #include "capture/events/sources.h"
 
 #include <perfmon/pfmlib.h>
@@ -21,30 +20,26 @@ struct encoding_request {
     int padding;
 };
 
-static struct {
-    bool was_tried;
-    bool is_ready;
-    __typeof__(pfm_initialize) *initialize;
-    __typeof__(pfm_strerror) *strerror;
-    __typeof__(pfm_get_pmu_info) *get_pmu_info;
-    __typeof__(pfm_get_event_next) *get_event_next;
-    __typeof__(pfm_get_event_info) *get_event_info;
-    __typeof__(pfm_get_event_attr_info) *get_event_attr_info;
-    __typeof__(pfm_get_os_event_encoding) *get_os_event_encoding;
-} pfm;
+#define FUNCTIONS(EACH)             \
+    EACH(pfm_, initialize)          \
+    EACH(pfm_, strerror)            \
+    EACH(pfm_, get_pmu_info)        \
+    EACH(pfm_, get_event_next)      \
+    EACH(pfm_, get_event_info)      \
+    EACH(pfm_, get_event_attr_info) \
+    EACH(pfm_, get_os_event_encoding)
 
-#define BIND(name) (pfm.name = (__typeof__(pfm.name))dlsym(library, "pfm_" #name))
+static struct {
+    FUNCTIONS(LIBRARY_POINTER)
+} pfm;
 
 static bool load(void)
 {
-    if (pfm.was_tried)
-        return pfm.is_ready;
-    pfm.was_tried = true;
-    void *library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
-    pfm.is_ready = library && BIND(initialize) && BIND(strerror) && BIND(get_pmu_info) &&
-                   BIND(get_event_next) && BIND(get_event_info) && BIND(get_event_attr_info) &&
-                   BIND(get_os_event_encoding) && pfm.initialize() == PFM_SUCCESS;
-    return pfm.is_ready;
+    static bool was_tried, is_ready;
+    if (!was_tried)
+        is_ready = LIBRARY_LOAD("libpfm.so.4", FUNCTIONS, &pfm) && pfm.initialize() == PFM_SUCCESS;
+    was_tried = true;
+    return is_ready;
 }
 
 // The kernel's generic events, which it also lists, have names of our own.
