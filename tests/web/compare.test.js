@@ -1,14 +1,12 @@
 // Comparing recordings: the graph and the table, the ways in and out, the trend and the growth.
 import assert from "node:assert/strict";
-import { utimesSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import {
   MARKUP,
   RECORDS,
   build,
   eventually,
-  newFolder,
+  folderWith,
   openViewer,
   programSource,
   record,
@@ -22,15 +20,6 @@ const STACKS = {
   "d.dogfish": "main;steady 3000\nmain;slow 24000\n",
 };
 const NAMES = ".grid .name";
-
-function writeStacks() {
-  const folder = newFolder();
-  for (const [age, [name, text]] of Object.entries(STACKS).entries()) {
-    writeFileSync(join(folder, name), text);
-    utimesSync(join(folder, name), age + 1, age + 1);
-  }
-  return folder;
-}
 
 /** Red less blue, a little below the top of the box at a share of the width. */
 function warmthAt(page, share, level) {
@@ -47,7 +36,7 @@ function warmthAt(page, share, level) {
 
 test("two recordings show what changed, and lead to either", async (t) => {
   const words = ["a.dogfish", "c.dogfish"];
-  const { page, sees, row, button, press } = await openViewer(t, writeStacks(), { words });
+  const { page, sees, row, button, press } = await openViewer(t, folderWith(STACKS), { words });
   await sees(".total", /6,000 → 7,590\+26\.5%rose95% interval \+\d+% to \+\d+%/);
   await sees(".words b", /slow/);
   await sees(NAMES, ["slow", "leaf", MARKUP, "steady"]);
@@ -90,7 +79,7 @@ test("two recordings show what changed, and lead to either", async (t) => {
 });
 
 test("recordings are picked in the page, for a trend and a growth", async (t) => {
-  const { page, sees, row, button, press } = await openViewer(t, writeStacks());
+  const { page, sees, row, button, press } = await openViewer(t, folderWith(STACKS));
   await row("slow").waitFor();
   await press("C");
   await page.getByRole("menuitem", { name: "b.dogfish" }).click();
@@ -115,9 +104,7 @@ test("recordings are picked in the page, for a trend and a growth", async (t) =>
 });
 
 test("a box that may be gone is not drawn as noise", async (t) => {
-  const folder = newFolder();
-  writeFileSync(join(folder, "a.txt"), "main;steady 6\nmain;zap 3\n");
-  writeFileSync(join(folder, "b.txt"), "main;steady 6\n");
+  const folder = folderWith({ "a.txt": "main;steady 6\nmain;zap 3\n", "b.txt": "main;steady 6\n" });
   const { page } = await openViewer(t, folder, { words: ["a.txt", "b.txt"] });
   await eventually(async () => {
     const [noise, doubtful] = await Promise.all([0.3, 0.8].map((x) => warmthAt(page, x, 2)));

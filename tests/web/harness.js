@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -35,6 +35,17 @@ after(async () => {
 });
 
 export const newFolder = () => mkdtempSync(join(scratch, "f"));
+
+/** A new folder with these files, each newer than the one before. */
+export function folderWith(files) {
+  const folder = newFolder();
+  for (const [age, [name, text]] of Object.entries(files).entries()) {
+    writeFileSync(join(folder, name), text);
+    utimesSync(join(folder, name), age + 1, age + 1);
+  }
+  return folder;
+}
+
 export const programSource = (name) => project(`tests/programs/${name}`);
 
 // Nothing of the caller's, least of all an editor or a debuginfod server, may reach the tests.

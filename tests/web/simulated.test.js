@@ -1,9 +1,7 @@
 // Sums, which have no clock: from a simulator, and of folded stacks.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { newFolder, openViewer } from "./harness.js";
+import { folderWith, openViewer } from "./harness.js";
 
 const FILE = `events: Ir
 fl=a.c
@@ -17,8 +15,7 @@ fn=work
 `;
 
 test("a callgrind file opens, and is labelled", async (t) => {
-  const folder = newFolder();
-  writeFileSync(join(folder, "out"), FILE);
+  const folder = folderWith({ out: FILE });
   const { page, sees } = await openViewer(t, folder, { words: ["out"] });
   await page.getByRole("tab", { name: "Heavy" }).click();
   await sees(".table-row .name", ["work", "main"]);
@@ -27,8 +24,7 @@ test("a callgrind file opens, and is labelled", async (t) => {
 });
 
 test("a long count is shortened, to leave its share room", async (t) => {
-  const folder = newFolder();
-  writeFileSync(join(folder, "out"), "events: Ir\nfn=hot\n1 123456789012\nfn=warm\n1 9999999\n");
+  const folder = folderWith({ out: "events: Ir\nfn=hot\n1 123456789012\nfn=warm\n1 9999999\n" });
   const { page, sees } = await openViewer(t, folder, { words: ["out"] });
   await page.getByRole("tab", { name: "Heavy" }).click();
   await sees(".table-row > :first-child .muted", ["123.5G", "9,999,999"]);
@@ -36,8 +32,7 @@ test("a long count is shortened, to leave its share room", async (t) => {
 });
 
 test("folded stacks offer no threads and no times", async (t) => {
-  const folder = newFolder();
-  writeFileSync(join(folder, "out"), "main;work 3\nmain 1\nnonsense\n");
+  const folder = folderWith({ out: "main;work 3\nmain 1\nnonsense\n" });
   const { page, sees } = await openViewer(t, folder, { words: ["out"] });
   await sees(".table-row .name", ["work", "main"]);
   await sees('[data-notice="unreadable"]', /line 3/);

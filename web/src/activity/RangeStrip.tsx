@@ -6,6 +6,7 @@ import { type Address, type Changes, go } from "../state/address";
 import { dispatch, useKeys } from "../state/keys";
 import { type Span, pausesOf, spanOf, timeText } from "../state/query";
 import { classes, duration } from "../ui/format";
+import { clamp } from "../ui/numbers";
 import { keepFocus } from "../ui/Popover";
 import { type Viewport, drag, useViewport } from "../ui/viewport";
 import { ticksOf } from "./draw";
@@ -80,10 +81,7 @@ export function RangeStrip(props: Props): JSX.Element {
   };
 
   const xOf = (timeNs: number): number =>
-    Math.max(
-      0,
-      Math.min(width, ((timeNs - shown.startNs) / (shown.endNs - shown.startNs)) * width),
-    );
+    clamp(((timeNs - shown.startNs) / (shown.endNs - shown.startNs)) * width, 0, width);
   const placed = (span: Span): CSSProperties => ({
     left: `${xOf(span.startNs)}px`,
     width: `${xOf(span.endNs) - xOf(span.startNs)}px`,
@@ -94,8 +92,7 @@ export function RangeStrip(props: Props): JSX.Element {
     if (x < 0 || x > width || (down.target instanceof Element && down.target.closest("button")))
       return;
     const timeAt = (event: PointerEvent): number =>
-      shown.startNs +
-      Math.max(0, Math.min(1, (event.clientX - left) / width)) * (shown.endNs - shown.startNs);
+      shown.startNs + clamp((event.clientX - left) / width, 0, 1) * (shown.endNs - shown.startNs);
     // Gripping an edge of the range leaves the other in place.
     const grips = (timeNs: number): boolean => Math.abs(xOf(timeNs) - x) <= EDGE_GRIP;
     const anchorNs =

@@ -1,5 +1,6 @@
 import type { Activity, Bins } from "../api/types";
 import type { Span } from "../state/query";
+import { clamp } from "../ui/numbers";
 import { themeValue } from "../ui/theme";
 import { roundStep } from "../ui/ticks";
 
@@ -29,7 +30,7 @@ export function scaled(bins: Bins, activity: Activity, cores: number): Lane {
   if (activity.event !== null) return { ...bins, cores, peak: most };
   return {
     ...bins,
-    cores: Math.max(1, Math.min(cores, Math.round((most * activity.period_ns) / activity.bin_ns))),
+    cores: clamp(Math.round((most * activity.period_ns) / activity.bin_ns), 1, cores),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Code, Instruction, Listing, Tally } from "../api/code_types";
 import { showLayout } from "../layout/address";
 import { classes, place, share, weight } from "../ui/format";
 import { briefest, lastPart } from "../ui/names";
+import { clamp } from "../ui/numbers";
 import { keepFocus } from "../ui/Popover";
 import { ShortName } from "../ui/ShortName";
 import { highlightInstruction } from "./highlight";
@@ -23,8 +24,7 @@ function Arrows(props: {
   current: number;
 }): JSX.Element {
   const { first, end, current } = props;
-  const y = (row: number): number =>
-    (Math.max(first - 1, Math.min(end, row)) - first + 0.5) * LINE_HEIGHT + 0.5;
+  const y = (row: number): number => (clamp(row, first - 1, end) - first + 0.5) * LINE_HEIGHT + 0.5;
   const isCurrent = (jump: Jump): boolean => jump.from === current || jump.to === current;
   const tip = ARROWS_WIDTH - 2;
   const outline = (jump: Jump): string => {

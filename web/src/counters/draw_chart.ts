@@ -3,6 +3,7 @@ import type { SheetColumn, SheetRow } from "../api/counter_types";
 import type { Span } from "../state/query";
 import { xOf } from "../timeline/scene";
 import { ink } from "../timeline/tracks";
+import { clamp } from "../ui/numbers";
 
 const PADDING = 5;
 const FORMULA_HUE = 250;
@@ -57,8 +58,7 @@ export function drawChart(
   const [low, high] = scaleOf(scene);
   const yOf = (value: number): number =>
     scene.height - PADDING - ((value - low) / (high - low || 1)) * (scene.height - 2 * PADDING);
-  const within = (timeNs: number): number =>
-    Math.max(-2, Math.min(scene.width + 2, xOf(scene, timeNs)));
+  const within = (timeNs: number): number => clamp(xOf(scene, timeNs), -2, scene.width + 2);
   const [line, area] = [new Path2D(), new Path2D()];
   let lastEndNs: number | undefined;
   for (const { startNs, endNs, value } of scene.steps) {

@@ -11,13 +11,13 @@ import { Lens, useLensKeys } from "../state/lens";
 import { numberIn } from "../state/trace";
 import { count, duration } from "../ui/format";
 import { Failure, Loading, Message } from "../ui/Message";
+import { clamp, sum } from "../ui/numbers";
 import { keepFocus } from "../ui/Popover";
 import { Sliders } from "../ui/Sliders";
 import { showError } from "../ui/Toasts";
 import { useViewport } from "../ui/viewport";
 import { BlockInspector } from "./BlockInspector";
 import { MOST_SITES, coloursOf } from "./colours";
-import { sum } from "./draw_memory";
 import { baseOf } from "./draw_order";
 import { NumberAxis, OrderPlot } from "./OrderPlot";
 import { SiteRow } from "./SiteList";
@@ -36,7 +36,7 @@ function questionOf(lens: Lens, width: number, height: number): Values {
     first,
     step,
     columns: Math.ceil((lens.start + lens.length - first) / step),
-    levels: Math.max(1, Math.min(MOST_LEVELS, Math.floor(height / LEVEL_PIXELS))),
+    levels: clamp(Math.floor(height / LEVEL_PIXELS), 1, MOST_LEVELS),
     sites: MOST_SITES,
   };
 }

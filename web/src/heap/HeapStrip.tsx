@@ -9,8 +9,8 @@ import type { Address, Changes } from "../state/address";
 import { askBlocks, heapNameOf } from "../state/heap";
 import { FILTERS, MINING } from "../state/query";
 import { duration, size } from "../ui/format";
+import { sum } from "../ui/numbers";
 import { MOST_SITES, coloursOf } from "./colours";
-import { sum } from "./draw_memory";
 import { type Hover, MemoryPlot } from "./MemoryPlot";
 import { SiteRow } from "./SiteList";
 

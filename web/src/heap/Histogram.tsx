@@ -6,11 +6,11 @@ import type { Address } from "../state/address";
 import { useHeapReport } from "../state/heap";
 import { Card } from "../summary/Card";
 import { classes, share, size, tally } from "../ui/format";
+import { sum } from "../ui/numbers";
 import type { Point } from "../ui/Popover";
 import { barStyle } from "../ui/Share";
 import { Tooltip } from "../ui/Tooltip";
 import { useViewport } from "../ui/viewport";
-import { sum } from "./draw_memory";
 
 const LABEL_PIXELS = 56;
 const WIDEST_BAR_PIXELS = 110;

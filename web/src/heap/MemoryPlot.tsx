@@ -1,13 +1,15 @@
 // The canvas of heap size over time, with its highest point and the values under the pointer.
 import type { JSX } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
+import { xOf } from "../timeline/scene";
 import { classes, duration, moment, share, size } from "../ui/format";
+import { sum } from "../ui/numbers";
 import type { Point } from "../ui/Popover";
 import { DarkContext } from "../ui/theme";
 import { Tooltip } from "../ui/Tooltip";
 import { prepareCanvas } from "../ui/viewport";
 import { fillsOf } from "./colours";
-import { type Plot, drawLayers, drawSizes, hitAt, sum, xOf } from "./draw_memory";
+import { type Plot, drawLayers, drawSizes, hitAt } from "./draw_memory";
 import { SiteName } from "./SiteList";
 
 export interface Hover {

@@ -1,7 +1,9 @@
 // Heap size over time, in layers.
 import type { Memory } from "../api/heap_types";
 import type { Span } from "../state/query";
+import { xOf } from "../timeline/scene";
 import { roundBytes } from "../ui/format";
+import { clamp, sum } from "../ui/numbers";
 import { themeValue } from "../ui/theme";
 import { multiplesOf, roundStep } from "../ui/ticks";
 
@@ -16,12 +18,6 @@ export interface Plot {
   headroom: number;
 }
 
-export const sum = (values: readonly number[] = []): number => values.reduce((a, b) => a + b, 0);
-
-export function xOf({ shown, width }: Plot, timeNs: number): number {
-  return ((timeNs - shown.startNs) / (shown.endNs - shown.startNs)) * width;
-}
-
 function pixelsPerByte({ data, height, headroom }: Plot): number {
   return (height - headroom) / Math.max(1, sum(data.bytes[data.top]));
 }
@@ -31,7 +27,7 @@ export function hitAt(plot: Plot, x: number, y: number): { bin: number; layer?: 
   const { data, shown } = plot;
   const timeNs = shown.startNs + (x / plot.width) * (shown.endNs - shown.startNs);
   const bin = Math.floor((timeNs - data.start_ns) / data.bin_ns);
-  const inside = Math.max(0, Math.min(data.bytes.length - 1, bin));
+  const inside = clamp(bin, 0, data.bytes.length - 1);
   let left = (plot.height - y) / pixelsPerByte(plot);
   const layer = data.bytes[inside]?.findIndex((bytes) => (left -= bytes) < 0) ?? -1;
   return { bin: inside, layer: layer < 0 ? undefined : layer };

@@ -2,6 +2,7 @@
 // that they have is marked, the more strongly the more of them have it.
 import type { Allocation, Cell, Order } from "../api/heap_types";
 import type { Lens } from "../state/lens";
+import { clamp } from "../ui/numbers";
 import { themeValue } from "../ui/theme";
 import { multiplesOf, roundStep } from "../ui/ticks";
 import { drawGrid } from "./draw_memory";
@@ -67,10 +68,7 @@ function drawCells(context: CanvasRenderingContext2D, scene: Scene, fills: strin
   const { data, height } = scene;
   const columnWidth = (data.step / scene.lens.length) * scene.width;
   const gap = columnWidth >= WIDTH_FOR_GAPS ? 1 : 0;
-  const thickness = Math.max(
-    2,
-    Math.min(THICKEST_CAP, Math.round(data.level_depths * depthPixels(scene))),
-  );
+  const thickness = clamp(Math.round(data.level_depths * depthPixels(scene)), 2, THICKEST_CAP);
   data.cells.forEach(([column, depth, count, layer], index) => {
     const [first, all] = rangeOf(data, column);
     const left = xOf(scene, first);

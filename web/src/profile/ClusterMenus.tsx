@@ -4,11 +4,10 @@ import { useState } from "preact/hooks";
 import type { Cluster } from "../api/rank_types";
 import { type Address, go } from "../state/address";
 import { count } from "../ui/format";
-import { Menu, MenuItem } from "../ui/Menu";
+import { FEWEST_TO_SEARCH, Menu, MenuItem } from "../ui/Menu";
 import { Dropdown } from "../ui/Popover";
 
 const MOST_SHOWN = 200;
-const FEWEST_TO_SEARCH = 12;
 const RANK_LIST = /^\d+(-\d+)?(,\d+(-\d+)?)*$/;
 
 interface Choice {

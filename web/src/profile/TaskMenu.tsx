@@ -7,12 +7,11 @@ import { type Address, go } from "../state/address";
 import { ask } from "../state/query";
 import { andWhereabouts, taskKey, whereabouts } from "../state/ranks";
 import { count, duration, sentence, share, weight } from "../ui/format";
-import { Menu, MenuItem } from "../ui/Menu";
+import { FEWEST_TO_SEARCH, Menu, MenuItem } from "../ui/Menu";
 import { Dropdown } from "../ui/Popover";
 import { barStyle } from "../ui/Share";
 
 const MOST_SHOWN = 200;
-const FEWEST_TO_SEARCH = 12;
 
 const FILTERS = {
   process: {

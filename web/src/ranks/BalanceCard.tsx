@@ -8,10 +8,11 @@ import type { Address } from "../state/address";
 import { acrossRanks, chosenRank, toggleFilter } from "../state/ranks";
 import { classes, count, duration, sentence } from "../ui/format";
 import { Prose } from "../ui/Message";
+import { sum } from "../ui/numbers";
 import type { Point } from "../ui/Popover";
 import { roundStep } from "../ui/ticks";
 import { Tooltip } from "../ui/Tooltip";
-import { EFFORTS, EffortKeys, colourOf, partsOf, sum } from "./efforts";
+import { EFFORTS, EffortKeys, colourOf, partsOf } from "./efforts";
 import { CodeLink, amount, useRankReport } from "./parts";
 
 const MOST_RANKS = 4096;

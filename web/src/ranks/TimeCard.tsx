@@ -16,6 +16,7 @@ import { count, duration, moment, sentence } from "../ui/format";
 import { LensCanvas } from "../ui/LensCanvas";
 import { Segments } from "../ui/Menu";
 import { Prose } from "../ui/Message";
+import { clamp } from "../ui/numbers";
 import { Sliders } from "../ui/Sliders";
 import { DarkContext } from "../ui/theme";
 import { useViewport } from "../ui/viewport";
@@ -70,7 +71,7 @@ function Chart(props: { data: RankSplit; frame: Frame; lens: Lens; title: string
 function Range({ address, lens }: { address: Address; lens: Lens }): JSX.Element | null {
   const range = spanOf(address, "from", "to", lens.whole);
   if (!range) return null;
-  const percent = (fraction: number): string => `${100 * Math.max(0, Math.min(1, fraction))}%`;
+  const percent = (fraction: number): string => `${100 * clamp(fraction, 0, 1)}%`;
   return (
     <>
       <div style={{ left: 0, width: percent(lens.fractionOf(range.startNs)) }} />

@@ -1,8 +1,9 @@
 // The split over time as stacked bars, and the lanes of the ranks.
 import type { Cells, RankLane, RankSplit, RankTimeline, Stretch } from "../api/rank_types";
 import type { Span } from "../state/query";
+import { clamp, sum } from "../ui/numbers";
 import { themeValue } from "../ui/theme";
-import { effortFills, sum } from "./efforts";
+import { effortFills } from "./efforts";
 
 export const LANE_HEIGHT = 24;
 const LANE_MARGIN = 2;
@@ -21,7 +22,7 @@ export const timeAt = ({ shown, width }: Frame, x: number): number =>
 /** On a pixel of the screen, so that neighbours leave no seam. */
 function edgeOf({ shown, width }: Frame, timeNs: number): number {
   const x = ((timeNs - shown.startNs) / (shown.endNs - shown.startNs)) * width;
-  return Math.max(-1, Math.min(width + 1, Math.round(x * devicePixelRatio) / devicePixelRatio));
+  return clamp(Math.round(x * devicePixelRatio) / devicePixelRatio, -1, width + 1);
 }
 
 /** From the top down, each part over the last, so that no seam shows. */

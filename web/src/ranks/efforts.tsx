@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import type { Effort } from "../api/rank_types";
 import { share } from "../ui/format";
+import { sum } from "../ui/numbers";
 import { themeValue } from "../ui/theme";
 
 export const EFFORTS: readonly { key: Effort; title: string }[] = [
@@ -12,7 +13,6 @@ export const EFFORTS: readonly { key: Effort; title: string }[] = [
   { key: "other", title: "Other" },
 ];
 
-export const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 export const partsOf = (split: Record<Effort, number>): number[] =>
   EFFORTS.map(({ key }) => split[key]);
 export const colourOf = (key: Effort): string => `var(--effort-${key})`;

@@ -1,5 +1,6 @@
 // Every key of the page, from which the help and the menus' hints are made too.
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { clamp } from "../ui/numbers";
 
 export const KEYS = {
   Everywhere: {
@@ -152,5 +153,5 @@ export function stepOf(
     Home: -count,
     End: count,
   };
-  return Math.max(0, Math.min(count - 1, from + (steps[event.key] ?? 1)));
+  return clamp(from + (steps[event.key] ?? 1), 0, count - 1);
 }

@@ -1,5 +1,6 @@
 // The part of a long axis that shows, as `start` and `end` of the address: nanoseconds on the
 // timeline, allocations in their chart.
+import { clamp } from "../ui/numbers";
 import { type Address, type Changes, amend, currentAddress, go } from "./address";
 import { useKeys } from "./keys";
 import { numberIn } from "./trace";
@@ -22,7 +23,7 @@ export class Lens {
 
   private fit(start: number, wanted: number): [start: number, length: number] {
     const length = Math.round(Math.min(Math.max(wanted, this.shortest), this.whole));
-    return [Math.round(Math.max(0, Math.min(start, this.whole - length))), length];
+    return [Math.round(clamp(start, 0, this.whole - length)), length];
   }
 
   /** Several steps may be taken before the page is drawn again. */

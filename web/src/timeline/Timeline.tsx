@@ -15,6 +15,7 @@ import { counterLanes, hasZones, isTrace } from "../state/recording";
 import { askEvents, numberIn, shownTypes, typeList } from "../state/trace";
 import { Inspector } from "../trace/Inspector";
 import { Failure, Message } from "../ui/Message";
+import { clamp } from "../ui/numbers";
 import { Sliders } from "../ui/Sliders";
 import { DarkContext } from "../ui/theme";
 import { useViewport } from "../ui/viewport";
@@ -61,7 +62,7 @@ export function Timeline({
     types.filter((type) => overview.info.events[type]),
     hasZones(),
   );
-  const levels = Math.max(1, Math.min(MOST_LEVELS, numberIn(address, "levels") ?? USUAL_LEVELS));
+  const levels = clamp(numberIn(address, "levels") ?? USUAL_LEVELS, 1, MOST_LEVELS);
   // Which lanes to ask for depends on their heights, which only an answer tells.
   const [depths, setDepths] = useState<number[]>([]);
   const stack = useMemo(

@@ -1,6 +1,7 @@
 // Draws a counter as steps: each value holds until the next, and the last to the end.
 import type { Plot, PlotCell } from "../api/zone_types";
 import type { Span } from "../state/query";
+import { clamp } from "../ui/numbers";
 import { xOf } from "./scene";
 import { ink } from "./tracks";
 
@@ -38,8 +39,7 @@ export function drawPlot(
   const [low, high] = scaleOf(scene.plot);
   const yOf = (value: number): number =>
     PLOT_HEIGHT - PADDING - ((value - low) / (high - low || 1)) * (PLOT_HEIGHT - 2 * PADDING);
-  const within = (timeNs: number): number =>
-    Math.max(-REACH, Math.min(scene.width + REACH, xOf(scene, timeNs)));
+  const within = (timeNs: number): number => clamp(xOf(scene, timeNs), -REACH, scene.width + REACH);
   const [line, area] = [new Path2D(), new Path2D()];
   context.fillStyle = context.strokeStyle = ink(HUE, { isDark });
   cells.forEach(([timeNs, count, last, least, most], index) => {

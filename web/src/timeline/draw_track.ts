@@ -1,5 +1,6 @@
 // Draws one track of one lane.
 import type { TrackData } from "../api/trace_types";
+import { clamp } from "../ui/numbers";
 import { type PlacedTrack, type Scene, TICKS_ALONE, xOf } from "./scene";
 import { CROWD } from "./tracks";
 
@@ -23,7 +24,7 @@ export function sidesOf(
   span: readonly [startNs: number, durationNs: number, ...unknown[]],
 ): [number, number] {
   const left = Math.max(-ICON, xOf(scene, span[0]));
-  return [left, Math.max(left + 1, Math.min(scene.width + ICON, xOf(scene, span[0] + span[1])))];
+  return [left, clamp(xOf(scene, span[0] + span[1]), left + 1, scene.width + ICON)];
 }
 
 function label(

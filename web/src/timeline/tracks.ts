@@ -1,6 +1,7 @@
 // The tracks of a lane, in the order that they are drawn. To add one, give it a row here and one in
 // src/server/track_json.c.
 import type { EventType } from "../api/trace_types";
+import { GOLDEN_ANGLE } from "../ui/palette";
 
 export interface Colours {
   isDark: boolean;
@@ -39,7 +40,6 @@ function fill(hue: number, { isDark }: Colours, chroma = 0.115): string {
 const REASON_HUES = [undefined, 250, 50, 95, 190, 15, 305, 150];
 // By a fault's kind: other, zero-fill, copy-on-write, page-cache-hit, page-in.
 const FAULT_HUES = [undefined, 305, 345, 190, 50];
-const GOLDEN_ANGLE = 137.5;
 const NICE_0 = 121;
 const FIRST_READY = 4;
 

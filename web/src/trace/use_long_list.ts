@@ -1,6 +1,7 @@
 // Scrolls through more rows than fit in the tallest element that a browser allows. The place in the
 // list is kept here, and the scroll bar only stands for it.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { clamp } from "../ui/numbers";
 import { type Viewport, useViewport } from "../ui/viewport";
 
 const TALLEST = 8e6;
@@ -32,7 +33,7 @@ export function useLongList(count: number, rowHeight: number, headHeight: number
   }, [viewport.top]);
   const moveTo = (place: number): void => {
     const element = viewport.ref.current;
-    const next = Math.max(0, Math.min(furthest, place));
+    const next = clamp(place, 0, furthest);
     setWanted(next);
     if (!element) return;
     element.scrollTop = next / ratio;

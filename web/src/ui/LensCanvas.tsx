@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { go } from "../state/address";
 import type { Lens } from "../state/lens";
+import { clamp } from "./numbers";
 import type { Point } from "./Popover";
 import { Tooltip } from "./Tooltip";
 import { drag, prepareCanvas } from "./viewport";
@@ -42,7 +43,7 @@ export function LensCanvas<Hit>(props: Props<Hit>): JSX.Element {
 
   const inside = (at: Point): Point => {
     const box = canvas.current?.getBoundingClientRect();
-    return { x: Math.max(0, Math.min(width, at.x - (box?.left ?? 0))), y: at.y - (box?.top ?? 0) };
+    return { x: clamp(at.x - (box?.left ?? 0), 0, width), y: at.y - (box?.top ?? 0) };
   };
   const lengthOf = (pixels: number): number => (Math.abs(pixels) / width) * lens.length;
   const press = (down: PointerEvent): void => {

@@ -3,6 +3,9 @@ import { stepOf } from "../state/keys";
 import { Icon } from "./Icon";
 import { keepFocus } from "./Popover";
 
+/** A menu of so many choices gets a search box. */
+export const FEWEST_TO_SEARCH = 12;
+
 const PAGE_ITEMS = 10;
 
 /** Moves the focus among the inputs and buttons inside with the arrow keys. */

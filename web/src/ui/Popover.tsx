@@ -4,6 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Command, hintOf, useKeys } from "../state/keys";
 import { Icon } from "./Icon";
+import { clamp } from "./numbers";
 
 export interface Point {
   x: number;
@@ -32,7 +33,7 @@ export function Popover(props: {
     const keepInside = (): void => {
       if (!at) return;
       const fit = (start: number, size: number, room: number): string =>
-        `${Math.max(MARGIN, Math.min(start, room - size - MARGIN))}px`;
+        `${clamp(start, MARGIN, room - size - MARGIN)}px`;
       dialog.style.left = fit(at.x, dialog.offsetWidth, innerWidth);
       dialog.style.top = fit(at.y, dialog.offsetHeight, innerHeight);
     };

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { folded, scopeEnd, spelled } from "./names";
+import { clamp } from "./numbers";
 import { FullNamesContext } from "./spelling";
 
 const USUAL_LENGTH = 36;
@@ -28,7 +29,7 @@ export function ShortName(props: {
   );
   const range = props.marked ? rangeOf(text, props.marked) : [];
   const part = (from: number, to: number): ComponentChildren => {
-    const [start, end] = range.map((at) => Math.max(from, Math.min(to, at)));
+    const [start, end] = range.map((at) => clamp(at, from, to));
     if (start === end) return text.slice(from, to);
     return [text.slice(from, start), <mark>{text.slice(start, end)}</mark>, text.slice(end, to)];
   };

@@ -2,6 +2,9 @@
 import { createContext } from "preact";
 import type { Library } from "../api/types";
 
+/** In degrees: hues that are this far apart in turn never come close again. */
+export const GOLDEN_ANGLE = 137.5;
+
 // Not a library: its frames say why a thread was not running.
 const MARKERS = "[no code]";
 const KERNEL_HUE = 25;

@@ -1,5 +1,6 @@
 // A colour for each zone, by its place among the recording's zones, so it is the same on every page.
-const GOLDEN_ANGLE = 137.5;
+import { GOLDEN_ANGLE } from "../ui/palette";
+
 const FIRST_HUE = 250;
 
 type Names = readonly (string | null)[];
