@@ -10,18 +10,13 @@
 #include "cli/export_pages.h"
 #include "cli/input.h"
 
-// clang-format off
 static const struct export_format *const formats[] = {
     &html_export,
     &svg_export,
-    &folded_export,
-    &pprof_export,
-    &callgrind_export,
-    &chrome_export,
-    &speedscope_export,
-    &firefox_export,
+#define EXPORT(format) &(format),
+#include "formats/exports/export_list.h"
+#undef EXPORT
 };
-// clang-format on
 
 const struct export_format *const *export_list_formats(size_t *count)
 {

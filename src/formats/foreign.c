@@ -1,28 +1,14 @@
 #include "formats/foreign.h"
 
-#include "formats/callgrind/import.h"
-#include "formats/folded/reader.h"
-#include "formats/gmon/reader.h"
 #include "formats/input/scan.h"
-#include "formats/perf_data/reader.h"
-#include "formats/perf_script/reader.h"
-#include "formats/pprof/reader.h"
-#include "formats/trace_event/reader.h"
 #include "store/reader.h"
 
 enum { SIGN_BYTES = 4096 };
 
-// The first that recognizes a file reads it, so those with the vaguest signs come last.
 static const struct foreign_format *const formats[] = {
-    // Binary.
-    &perf_data_format,
-    &gmon_format,
-    &pprof_format,
-    // Text.
-    &trace_event_format,
-    &callgrind_format,
-    &perf_script_format,
-    &folded_format,
+#define FOREIGN(format) &(format),
+#include "formats/foreign_list.h"
+#undef FOREIGN
     NULL,
 };
 

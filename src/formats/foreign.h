@@ -1,4 +1,5 @@
 // The profiles of other tools. Each format is told by its content, whatever the file is called.
+// To add one, define its `struct foreign_format`, and give it a row in foreign_list.h.
 #pragma once
 
 #include "formats/input/input.h"
@@ -27,6 +28,10 @@ struct foreign_format {
     struct error *(*read)(const struct foreign_file *file, struct profile *profile);
     bool is_text;
 };
+
+#define FOREIGN(format) extern const struct foreign_format format;
+#include "formats/foreign_list.h"
+#undef FOREIGN
 
 // Reads a recording, or a file of any of the formats, into an empty profile.
 struct error *foreign_read(struct input_stream *input, uint64_t modified_unix_ns,

@@ -1,19 +1,28 @@
 #include "symbolize/debuginfod.h"
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/library.h"
 #include "base/parse.h"
 #include "base/private_file.h"
 #include "base/trust.h"
 
 #define DEFAULT_STALL_NS (5 * NS_PER_SECOND)
 #define LONGEST_DOWNLOAD_NS (300 * NS_PER_SECOND)
-#define FUNCTION(library, name) ((__typeof__(name) *)dlsym(library, #name))
+
+#define FUNCTIONS(EACH)               \
+    EACH(debuginfod_, begin)          \
+    EACH(debuginfod_, set_progressfn) \
+    EACH(debuginfod_, find_debuginfo) \
+    EACH(debuginfod_, end)
+
+struct functions {
+    FUNCTIONS(LIBRARY_POINTER)
+};
 
 struct download {
     struct debuginfod *servers;
@@ -25,14 +34,14 @@ struct download {
 
 static _Thread_local struct download *current;
 
-static void *open_library(void)
+static bool load(struct functions *library)
 {
-    return dlopen("libdebuginfod.so.1", RTLD_LAZY);
+    return LIBRARY_LOAD("libdebuginfod.so.1", FUNCTIONS, library);
 }
 
 bool debuginfod_is_available(void)
 {
-    return open_library() != NULL;
+    return load(&(struct functions){0});
 }
 
 static int should_stop(UNUSED debuginfod_client *client, long received, long total)
@@ -71,14 +80,16 @@ struct image *debuginfod_fetch(struct debuginfod *servers, const struct build_id
     const char *urls = getenv("DEBUGINFOD_URLS");
     if (!urls || !*urls || !build_id->size || servers->has_failed)
         return NULL;
-    void *library = open_library();
+    struct functions library;
+    if (!load(&library))
+        return NULL;
     // The library follows any link in its cache, and `sudo -E` makes that the caller's.
     AUTO_FREE char *cache = find_cache();
     const struct user_account *writer = NULL;
     if (geteuid() == 0 && !private_folder_prepare(cache, &writer))
         return NULL;
     AUTO_GUISE struct user_guise guise = user_guise_wear(writer);
-    debuginfod_client *client = library ? FUNCTION(library, debuginfod_begin)() : NULL;
+    debuginfod_client *client = library.begin();
     if (!client)
         return NULL;
     struct download download = {servers, DEFAULT_STALL_NS, clock_now_ns(), clock_now_ns(), 0};
@@ -86,11 +97,11 @@ struct image *debuginfod_fetch(struct debuginfod *servers, const struct build_id
     if (timeout && (!parse_seconds(timeout, &download.stall_ns) || !download.stall_ns))
         download.stall_ns = DEFAULT_STALL_NS;
     current = &download;
-    FUNCTION(library, debuginfod_set_progressfn)(client, should_stop);
+    library.set_progressfn(client, should_stop);
     AUTO_FREE char *path = NULL;
-    AUTO_CLOSE int descriptor = FUNCTION(library, debuginfod_find_debuginfo)(
-        client, build_id->bytes, build_id->size, &path);
-    FUNCTION(library, debuginfod_end)(client);
+    AUTO_CLOSE int descriptor =
+        library.find_debuginfo(client, build_id->bytes, build_id->size, &path);
+    library.end(client);
     current = NULL;
     // The library has time-outs of its own, which may strike first.
     servers->has_failed |=

@@ -88,8 +88,10 @@ static struct error *write_svg(const struct analysis *analysis,
 
 static const struct export_format svg_export = {"svg", NULL, write_svg};
 static const struct export_format *const exports[] = {
-    &svg_export,    &folded_export,     &pprof_export,   &callgrind_export,
-    &chrome_export, &speedscope_export, &firefox_export,
+    &svg_export,
+#define EXPORT(format) &(format),
+#include "formats/exports/export_list.h"
+#undef EXPORT
 };
 
 static bool write_export(const struct subject *subject, const struct export_format *format,

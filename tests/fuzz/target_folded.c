@@ -1,5 +1,5 @@
 #include "examine.h"
-#include "formats/folded/reader.h"
+#include "formats/foreign.h"
 
 static void run(struct bytes input)
 {

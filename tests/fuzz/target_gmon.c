@@ -1,7 +1,7 @@
 #include <sys/gmon_out.h>
 
 #include "examine.h"
-#include "formats/gmon/reader.h"
+#include "formats/foreign.h"
 #include "specimen.h"
 
 static void run(struct bytes input)

@@ -1,6 +1,6 @@
 #include "capture/perf/registers.h"
 #include "examine.h"
-#include "formats/perf_data/reader.h"
+#include "formats/foreign.h"
 #include "perf_fixture.h"
 #include "specimen.h"
 

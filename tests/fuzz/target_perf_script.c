@@ -1,5 +1,5 @@
 #include "examine.h"
-#include "formats/perf_script/reader.h"
+#include "formats/foreign.h"
 
 static void run(struct bytes input)
 {

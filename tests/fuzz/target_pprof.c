@@ -1,6 +1,6 @@
 #include "examine.h"
 #include "exported_seeds.h"
-#include "formats/pprof/reader.h"
+#include "formats/foreign.h"
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
 #include "specimen.h"

@@ -1,6 +1,6 @@
 #include "examine.h"
 #include "exported_seeds.h"
-#include "formats/trace_event/reader.h"
+#include "formats/foreign.h"
 
 static void run(struct bytes input)
 {

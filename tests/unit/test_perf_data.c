@@ -7,7 +7,7 @@
 #include "binary/instruction.h"
 #include "binary/symbols.h"
 #include "capture/perf/registers.h"
-#include "formats/perf_data/reader.h"
+#include "formats/foreign.h"
 #include "perf_fixture.h"
 #include "query/call_counts.h"
 

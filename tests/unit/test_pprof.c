@@ -1,8 +1,8 @@
 // pprof files: those that dogfish writes, and those that others may.
 #include "fixture.h"
 #include "formats/exports/export.h"
+#include "formats/foreign.h"
 #include "formats/pprof/patterns.h"
-#include "formats/pprof/reader.h"
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
 

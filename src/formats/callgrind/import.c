@@ -165,5 +165,6 @@ static struct error *read_file(const struct foreign_file *file, struct profile *
     return NULL;
 }
 
+// Files of callgrind, cachegrind, Xdebug and whatever else writes the format.
 const struct foreign_format callgrind_format = {"callgrind", graph_recognizes, read_file,
                                                 .is_text = true};

@@ -5,9 +5,6 @@
 #include "formats/foreign.h"
 #include "symbolize/symbolizer.h"
 
-// Files of callgrind, cachegrind, Xdebug and whatever else writes the format.
-extern const struct foreign_format callgrind_format;
-
 // The graph must have rows, and the profile nothing but facts. `metrics` is an array. For `naming`,
 // see frames.h.
 void graph_import(const struct call_graph *graph, const struct graph_metric *metrics,

@@ -1,5 +1,5 @@
 // Writes an analysis in the formats of other tools. To add one, define its `struct export_format`
-// in a file of this folder, and give it a row in cli/export.c.
+// in a file of this folder, and give it a row in export_list.h.
 #pragma once
 
 #include <stdio.h>
@@ -36,9 +36,6 @@ struct export_format {
     bool shows_code;    // so the files of other tools must look up code
 };
 
-extern const struct export_format callgrind_export;
-extern const struct export_format folded_export;
-extern const struct export_format pprof_export;
-extern const struct export_format chrome_export;
-extern const struct export_format speedscope_export;
-extern const struct export_format firefox_export;
+#define EXPORT(format) extern const struct export_format format;
+#include "formats/exports/export_list.h"
+#undef EXPORT

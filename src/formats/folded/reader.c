@@ -1,9 +1,9 @@
-#include "formats/folded/reader.h"
-
+// Folded stacks: "main;solve;cos 42", or with two weights for before and after.
 #include <inttypes.h>
 
 #include "base/quantity.h"
 #include "formats/folded/line.h"
+#include "formats/foreign.h"
 #include "formats/input/importer.h"
 #include "formats/input/scan.h"
 #include "formats/supplement.h"

@@ -1,9 +1,9 @@
-#include "formats/gmon/reader.h"
-
+// Reads gprof's gmon.out, together with the program that wrote it.
 #include <unistd.h>
 
 #include "base/file.h"
 #include "formats/callgrind/import.h"
+#include "formats/foreign.h"
 #include "formats/gmon/graph.h"
 #include "formats/supplement.h"
 

@@ -1,8 +1,8 @@
-#include "formats/perf_data/reader.h"
-
+// Reads what `perf record` writes, to a file or to a pipe. docs/foreign.md says what is made of it.
 #include "base/file.h"
 #include "capture/accesses/observer.h"
 #include "capture/perf/registers.h"
+#include "formats/foreign.h"
 #include "formats/perf_data/counters.h"
 #include "formats/perf_data/facts.h"
 #include "formats/perf_data/hot_frames.h"

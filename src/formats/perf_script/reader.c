@@ -1,7 +1,7 @@
+// The text that `perf script` prints, with any choice of the usual fields.
 // A sample lasts until the next heading, so blank lines and comments may stand anywhere. Only in a
 // text without headings (`-F ip,sym`) does a blank line end one.
-#include "formats/perf_script/reader.h"
-
+#include "formats/foreign.h"
 #include "formats/input/scan.h"
 #include "formats/perf_script/chains.h"
 #include "formats/perf_script/frame.h"

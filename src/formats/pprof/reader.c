@@ -1,6 +1,6 @@
-#include "formats/pprof/reader.h"
-
+// Reads pprof's profile.proto, as Go and many other profilers write it.
 #include "base/file.h"
+#include "formats/foreign.h"
 #include "formats/pprof/locations.h"
 #include "formats/pprof/metrics.h"
 #include "formats/supplement.h"

@@ -1,6 +1,6 @@
-#include "formats/trace_event/reader.h"
-
+// Chrome's trace-event JSON, which compilers, runtimes and many tracing libraries write too.
 #include "base/sort.h"
+#include "formats/foreign.h"
 #include "formats/trace_event/nesting.h"
 #include "formats/trace_event/pairing.h"
 #include "formats/trace_event/samples.h"
