@@ -12,14 +12,14 @@
 #include "capture/ptrace/fill_in.h"
 #include "capture/runtime/engine.h"
 
-// Best first.
-static const struct engine_type *const engine_types[] = {
+const struct engine_type *const engine_types[] = {
 #if DOGFISH_BPF
     &bpf_engine_type,
 #endif
     &perf_engine_type,
     &ptrace_engine_type,
 };
+const size_t engine_type_count = COUNT_OF(engine_types);
 
 void engine_spares_deinit(struct engine_spares *spares)
 {
@@ -42,7 +42,7 @@ struct error *engine_choose(const char *name, const struct engine_type **type)
     AUTO_BUFFER struct buffer choices = {0};
     struct suggestion suggestion = {.typed = name};
     suggestion_offer(&suggestion, "auto");
-    for (size_t i = 0; i < COUNT_OF(engine_types); i++) {
+    for (size_t i = 0; i < engine_type_count; i++) {
         *type = engine_types[i];
         if (strcasecmp(name, engine_types[i]->name) == 0)
             return NULL;
@@ -82,7 +82,7 @@ static struct error *open_first(bool needs_no_perf_events, const struct engine_r
                                 struct run *run, struct engine **engine)
 {
     struct error *error = error_new("this build has no other");
-    for (size_t i = 0; error && i < COUNT_OF(engine_types); i++) {
+    for (size_t i = 0; error && i < engine_type_count; i++) {
         if (engine_types[i]->needs_no_perf_events != needs_no_perf_events)
             continue;
         error_free(error);

@@ -106,6 +106,10 @@ struct engine_type {
     bool needs_no_perf_events; // and is chosen only where those are forbidden
 };
 
+// Best first.
+extern const struct engine_type *const engine_types[];
+extern const size_t engine_type_count;
+
 // `type` becomes NULL for "auto".
 struct error *engine_choose(const char *name, const struct engine_type **type);
 // Opens `type`, or if it is NULL the best engine that works here. A malloc trace has its own.

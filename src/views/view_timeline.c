@@ -1,6 +1,5 @@
 // The timeline as text: a strip of characters for each thread or CPU.
 #include "base/quantity.h"
-#include "base/sort.h"
 #include "model/members.h"
 #include "query/split.h"
 #include "query/timeline.h"
@@ -145,6 +144,11 @@ static char *describe_strips(const struct timeline *timeline, struct window wind
         memchr(marks, '!', MOST_CELLS) ? " In ! events were lost." : "");
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return COMPARE(((const struct ranked *)a)->key, ((const struct ranked *)b)->key);
+}
+
 struct error *view_timeline(const struct view_request *request, struct table *table)
 {
     if (request->analysis->query->cover)
@@ -176,7 +180,7 @@ struct error *view_timeline(const struct view_request *request, struct table *ta
                                                            window.from_ns, window.to_ns)}));
     // A limit keeps the busiest, but they stand in their own order.
     table_rank(table, ranking, request->limit);
-    array_sort_by(ranking, key);
+    array_sort(ranking, compare_keys);
     array_each (ranked, ranking) {
         const struct lane *lane = &timeline.lanes[ranked->key];
         struct strip_row row = {.id = timeline.by_cpu ? members_local_cpu(profile, lane->id)

@@ -44,6 +44,8 @@ extern const size_t diff_view_count;
 #include "views/diff/view_list.h"
 #undef DIFF_VIEW
 
+// The points as the summary shows them to people.
+diff_builder diff_per_element;
 // Adds zones, frames, calls and counters as sections, where there are any.
 void diff_add_extras(const struct diff_request *request, struct table *table);
 
