@@ -44,7 +44,7 @@ def without_clone(root):
 @harness.needs_root
 class Readme(unittest.TestCase):
     def test_demo(self):
-        self.assertRegex(demo(), r"(?s)galaxy ran .* attract +galaxy\.c:\d+.*Advice")
+        self.assertRegex(demo(), r"(?s) samples, .* attract +galaxy\.c:\d+.*Advice")
 
     def test_whole_suite(self):
         output = roots.with_clone().run(f"{CLONE}/scripts/test")
