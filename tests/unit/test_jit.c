@@ -77,7 +77,8 @@ TEST(a_dump_may_come_a_byte_at_a_time)
     assert_int_equal(arrlenu(baseline.lines), 0);
 }
 
-TEST(a_path_that_v8_has_garbled_is_taken_from_the_name)
+// Of two lines, whose second has 9 bytes of path and padding.
+static void assert_path_is_recovered(const char *name, const char *second_path)
 {
     AUTO_BUFFER struct buffer dump = make_dump();
     AUTO_LOG log = new_log();
@@ -85,14 +86,20 @@ TEST(a_path_that_v8_has_garbled_is_taken_from_the_name)
     append(&log, (uint64_t[]){map_pair(80, 2), 90, 0x1000, 2, 0x1040, 5}, 48);
     append(&log, "\1\0\0\0\0\2", 7);
     append(&log, (uint64_t[]){0x1042, 6}, 16);
-    append(&log, "\1\0\0\0\0\2\0\0", 9);
+    append(&log, second_path, 9);
     jitdump_read(&log, clocks);
     CLEANUP(generated_piece_deinit)
-    struct generated_piece piece = {memory_copy_string("JS:*get x a b.js:4:1"), .size = 4};
+    struct generated_piece piece = {memory_copy_string(name), .size = 4};
     jitdump_describe(&log, &(struct jit_code){.lines_offset = 40}, &piece);
     assert_int_equal(arrlenu(piece.lines), 2);
     assert_int_equal(piece.lines[1].line, 6);
     assert_string_equal(piece.files[piece.lines[1].file], "a b.js");
+}
+
+TEST(a_path_that_v8_has_garbled_is_taken_from_the_name)
+{
+    assert_path_is_recovered("JS:*get x a b.js:4:1", "\1\0\0\0\0\2\0\0");
+    assert_path_is_recovered("LazyCompile:*get x a b.js:4", "\xff\0\0\0\0\0\0\0");
 }
 
 TEST(a_map_tells_between_which_readings_code_came)

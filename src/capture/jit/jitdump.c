@@ -190,18 +190,33 @@ static int compare_lines(const void *a, const void *b)
                                            : COMPARE(first->line, second->line);
 }
 
-// Node.js 20 often writes freed memory in place of a script's path, with the right length. The
-// code's name ends in " PATH:LINE:COLUMN", so the path is the end of it that fits the record's
-// size. Returns that for free(), or NULL if the record needs or allows no such repair.
-static char *recover_path(const char *name, struct reader entries, uint64_t count)
+// In place of a path.
+static const char as_before[] = "\xff";
+
+// Node.js often writes freed memory in place of a script's path, with the right length. Node.js 20
+// ends the code's name in " PATH:LINE:COLUMN" and has the path in each entry, which sets
+// `is_repeated`. Node.js 18 has no column, and has it only in the first. So the path is the end of
+// the name that fits the record's size. Returns that for free(), or NULL if the record needs or
+// allows no such repair.
+static char *recover_path(const char *name, struct reader entries, uint64_t count,
+                          bool *is_repeated)
 {
     const char *end = strrchr(name, ':');
-    end = end ? memrchr(name, ':', (size_t)(end - name)) : NULL;
     if (!end || !count || count > entries.left)
         return NULL;
+    const char *colon = memrchr(name, ':', (size_t)(end - name));
+    *is_repeated = colon && colon + 1 + strspn(colon + 1, "0123456789") == end;
+    end = *is_repeated ? colon : end;
     for (const char *space = name; (space = memchr(space, ' ', (size_t)(end - space))); space++) {
         size_t length = (size_t)(end - space) - 1;
-        if (entries.left - count * (LINE_BYTES + length + 1) >= V8_RECORD_ALIGNMENT)
+        uint64_t paths_size =
+            length + 1 + (count - 1) * (*is_repeated ? length + 1 : sizeof as_before);
+        if (entries.left - count * LINE_BYTES - paths_size >= V8_RECORD_ALIGNMENT)
+            continue;
+        // With one copy, padding hides a short word before the path. The last entry tells.
+        struct reader last = entries;
+        reader_bytes(&last, count * LINE_BYTES + paths_size - sizeof as_before);
+        if (!*is_repeated && count > 1 && strcmp(reader_string(&last), as_before) != 0)
             continue;
         char *path = memory_copy_text(space + 1, length);
         reader_bytes(&entries, LINE_BYTES);
@@ -223,16 +238,18 @@ static bool has_false_lines(const struct jit_log *log, const char *name)
 
 static void add_lines(const struct jit_log *log, struct reader body, struct generated_piece *piece)
 {
-    static const char as_before[] = "\xff";
     uint64_t start = reader_u64(&body) + (log->is_from_v8 ? V8_LINE_SHIFT : 0);
     uint64_t count = reader_u64(&body);
-    AUTO_FREE char *recovered = log->is_from_v8 ? recover_path(piece->name, body, count) : NULL;
+    bool is_repeated = false;
+    AUTO_FREE char *recovered =
+        log->is_from_v8 ? recover_path(piece->name, body, count, &is_repeated) : NULL;
     for (; count > 0; count--) {
         struct generated_line line = {.offset = reader_u64(&body) - start};
         line.line = reader_u32(&body);
         reader_u32(&body); // the column
-        const char *file = recovered ? recovered : reader_string(&body);
-        reader_bytes(&body, recovered ? strlen(recovered) + 1 : 0);
+        bool is_recovered = recovered && (is_repeated || !piece->files);
+        const char *file = is_recovered ? recovered : reader_string(&body);
+        reader_bytes(&body, is_recovered ? strlen(recovered) + 1 : 0);
         if (body.failed)
             break;
         if (strcmp(file, as_before) != 0 &&
