@@ -174,7 +174,7 @@ test("columns sort and resize", RECORDS, async (t) => {
     const names = (await texts(NAMES)).map((name) => name.toLowerCase());
     assert.deepEqual(
       names,
-      names.toSorted((a, b) => sign * (a < b ? -1 : Number(a > b))),
+      [...names].sort((a, b) => sign * (a < b ? -1 : Number(a > b))),
     );
   };
   await eventually(() => isSorted(1));

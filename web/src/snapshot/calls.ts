@@ -115,7 +115,8 @@ function listCalls({ rises, ids, self, left_out: leftOut }: Calls["tree"]): Call
     way.push(row ? add(ids[row] ?? 0, self[row] ?? 0) : undefined);
     if (leftOut[row]) add(LEFT_OUT.id, leftOut[row]);
   });
-  for (const { parent, total, end } of calls.toReversed()) {
+  // The tests also run this under Node.js 18, which has no toReversed.
+  for (const { parent, total, end } of [...calls].reverse()) {
     if (!parent) continue;
     parent.total += total;
     parent.end = Math.max(parent.end, end);
