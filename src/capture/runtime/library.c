@@ -14,6 +14,8 @@
 
 enum { KEPT_DESCRIPTOR = 3 };
 
+#define NAME "libdogfish-runtime.so"
+
 EMBED(runtime, DOGFISH_RUNTIME_FILE);
 
 struct bytes runtime_library_bytes(void)
@@ -42,8 +44,8 @@ static char *find_file(void)
     AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
     struct stat status;
     for (size_t i = 0; self && i < COUNT_OF(folders) && stat(self, &status) == 0; i++) {
-        AUTO_FREE char *place = memory_format("%.*s%s/%s", (int)(file_base_name(self) - self), self,
-                                              folders[i], file_base_name(DOGFISH_RUNTIME_FILE));
+        AUTO_FREE char *place =
+            memory_format("%.*s%s/%s", (int)(file_base_name(self) - self), self, folders[i], NAME);
         char *path = realpath(place, NULL);
         // The loader splits a list at the first two, and expands the third.
         if (path && !strpbrk(path, ": $") && is_our_copy(path, status.st_uid))
@@ -81,8 +83,7 @@ static struct error *start_keeper(const struct user_account *user, struct runtim
     if (send(library->leash, &echo, 1, MSG_NOSIGNAL) != 1 ||
         file_read_fully(library->leash, &echo, 1) != 1)
         return error_advise(error_new("cannot pass the runtime to %s", user->name),
-                            "Put %s beside dogfish, where they can read it.",
-                            file_base_name(DOGFISH_RUNTIME_FILE));
+                            "Put %s beside dogfish, where they can read it.", NAME);
     library->path = memory_format("/proc/%d/fd/%d", library->keeper, KEPT_DESCRIPTOR);
     return NULL;
 }
@@ -102,8 +103,7 @@ struct error *runtime_library_open(const struct user_account *user, struct runti
     library->descriptor = memfd_create("dogfish-runtime", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (library->descriptor < 0 || !file_write_fully(library->descriptor, bytes.data, bytes.size))
         return error_advise(error_from_errno(errno, "cannot unpack the runtime"),
-                            "Put %s beside dogfish, or raise `ulimit -f`.",
-                            file_base_name(DOGFISH_RUNTIME_FILE));
+                            "Put %s beside dogfish, or raise `ulimit -f`.", NAME);
     if (user)
         return start_keeper(user, library);
     library->path = memory_format("/proc/%d/fd/%d", getpid(), library->descriptor);
