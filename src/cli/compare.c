@@ -15,13 +15,12 @@
 enum { USUAL_MOST_PAIRS = 200, USUAL_MOST_SECONDS = 60, LONGEST_LABEL = 40 };
 
 struct side {
-    char **arguments; // an array of copies: those of a `dogfish record` that would make its runs
+    char *output_path;
     struct record_settings record;
 };
 
 struct settings {
     struct diff_settings diff;
-    char **record_arguments; // an array of copies
     const char *output_stem;
     uint64_t most_pairs;
     uint64_t most_ns;
@@ -64,32 +63,30 @@ static const struct option_row turn_options[] = {
     {0},
 };
 
-// The value comes first, and note_name() then puts the option's name before it.
-static struct error *keep_value(void *settings, const char *value)
-{
-    arrput(((struct settings *)settings)->record_arguments, memory_copy_string(value ? value : ""));
-    return NULL;
-}
-
-static void note_name(void *settings, const struct option_row *row)
-{
-    char **last = &arrlast(((struct settings *)settings)->record_arguments);
-    memory_replace_string(last,
-                          memory_format("--%s%s%s", row->name, row->argument ? "=" : "", *last));
-}
-
+// These are given to `record`, which applies them.
 static const struct option_row record_options[] = {
-    {"preset", 0, "NAME|FILE", "what to record (default: time)", keep_value},
-    {"frequency", 'F', "HZ", "samples a second", keep_value},
-    {"events", 'e', "EVENTS", "sample on these events too", keep_value},
-    {"engine", 0, "NAME", "how to record", keep_value},
-    {"warmup", 0, "N", "run each N times unrecorded first (default 1)", keep_value},
-    {"ignore-failure", 0, NULL, "count a run whatever its exit status", keep_value},
-    {"user", 0, "USER", LAUNCH_USER_HELP, keep_value},
-    {"no-source", 0, NULL, "leave source out of the recordings", keep_value},
-    {"no-runtime-options", 0, NULL, "give Java, Node.js and Python no options", keep_value},
+    {"preset", 0, "NAME|FILE", "what to record (default: time)"},
+    {"frequency", 'F', "HZ", "samples a second"},
+    {"events", 'e', "EVENTS", "sample on these events too"},
+    {"engine", 0, "NAME", "how to record"},
+    {"warmup", 0, "N", "run each N times unrecorded first (default 1)"},
+    {"ignore-failure", 0, NULL, "count a run whatever its exit status"},
+    {"user", 0, "USER", LAUNCH_USER_HELP},
+    {"no-source", 0, NULL, "leave source out of the recordings"},
+    {"no-runtime-options", 0, NULL, "give Java, Node.js and Python no options"},
     {0},
 };
+
+static struct error *apply_option(void *context, const struct option_group *group,
+                                  const struct option_row *row, const char *value)
+{
+    struct settings *settings = context;
+    if (group->rows != record_options)
+        return command_apply(settings, group, row, value);
+    for (size_t side = 0; side < 2; side++)
+        TRY(record_settings_give(&settings->sides[side].record, row->name, value));
+    return NULL;
+}
 
 // A shell's own start is measured too, so both commands have one, or neither.
 static struct error *split_commands(char *const *texts, char **commands[2])
@@ -116,21 +113,19 @@ static struct error *split_commands(char *const *texts, char **commands[2])
 static struct error *prepare_side(struct settings *settings, size_t number)
 {
     struct side *side = &settings->sides[number];
-    array_each (argument, settings->record_arguments)
-        arrput(side->arguments, memory_copy_string(*argument));
     if (settings->output_stem) {
         const char *stem = settings->output_stem;
         int size =
             (int)(strlen(stem) - (text_ends_with(stem, ".dogfish") ? strlen(".dogfish") : 0));
-        arrput(side->arguments,
-               memory_format("--output=%.*s-%c.dogfish", size, stem, "ab"[number]));
+        side->output_path = memory_format("%.*s-%c.dogfish", size, stem, "ab"[number]);
+        TRY(record_settings_give(&side->record, "output", side->output_path));
     }
-    arrput(side->arguments, memory_format("--repeat=%zu", (size_t)settings->most_pairs));
-    arrput(side->arguments, memory_copy_string("--"));
+    AUTO_FREE char *most_runs = memory_format("%zu", (size_t)settings->most_pairs);
+    TRY(record_settings_give(&side->record, "repeat", most_runs));
     array_each (word, settings->commands[number])
-        arrput(side->arguments, memory_copy_string(*word));
-    arrput(side->arguments, NULL);
-    TRY(record_settings_parse(side->arguments, &side->record));
+        arrput(side->record.command, *word);
+    arrput(side->record.command, NULL);
+    TRY(record_settings_settle(&side->record));
     // How many runs there will be is not known.
     side->record.options.repeat_count = 0;
     settings->turns.requests[number] = (struct repetition_request){
@@ -141,7 +136,7 @@ static struct error *prepare_side(struct settings *settings, size_t number)
 static struct error *prepare(struct settings *settings, char **arguments)
 {
     AUTO_ARRAY char **words = NULL;
-    TRY(command_parse(&compare_command, arguments, settings, &words));
+    TRY(command_scan(&compare_command, arguments, apply_option, settings, &words));
     if (arrlenu(words) != 3)
         return error_advise(
             error_usage("compare needs two commands, and got %zu", arrlenu(words) - 1),
@@ -215,8 +210,10 @@ static struct error *compare(struct settings *settings, char **arguments, bool *
 
 static int run(char **arguments)
 {
-    struct settings settings = {.most_pairs = USUAL_MOST_PAIRS,
-                                .most_ns = USUAL_MOST_SECONDS * NS_PER_SECOND};
+    struct settings settings = {
+        .most_pairs = USUAL_MOST_PAIRS,
+        .most_ns = USUAL_MOST_SECONDS * NS_PER_SECOND,
+        .sides = {{.record = record_settings_defaults()}, {.record = record_settings_defaults()}}};
     bool has_regressed = false;
     int status = console_finish(compare(&settings, arguments, &has_regressed));
     write_saved(&settings.turns);
@@ -225,10 +222,9 @@ static int run(char **arguments)
     for (size_t side = 0; side < 2; side++) {
         array_free_strings(&settings.commands[side]);
         record_settings_deinit(&settings.sides[side].record);
-        array_free_strings(&settings.sides[side].arguments);
+        free(settings.sides[side].output_path);
     }
     turns_deinit(&settings.turns);
-    array_free_strings(&settings.record_arguments);
     diff_settings_deinit(&settings.diff);
     return !status && has_regressed ? EXIT_REGRESSION : status;
 }
@@ -239,8 +235,7 @@ const struct command compare_command = {
     .usage = "'BEFORE COMMAND' 'AFTER COMMAND' [OPTION...]",
     .groups = {{"Report", diff_report_options},
                {"Runs", turn_options},
-               {"Recording (as for `dogfish record`; a preset can give the rest)", record_options,
-                .note = note_name},
+               {"Recording (as for `dogfish record`; a preset can give the rest)", record_options},
                {"Query (data mining applies in the order given)", query_options,
                 offsetof(struct settings, diff.input.query)}},
     .choices = {{"view", diff_report_list_views, "Views"}, {"format", diff_report_list_formats}},

@@ -92,6 +92,25 @@ struct error *record_settings_parse(char **arguments, struct record_settings *se
 {
     *settings = record_settings_defaults();
     TRY(command_parse(&record_command, arguments, settings, &settings->command));
+    return record_settings_settle(settings);
+}
+
+struct error *record_settings_give(struct record_settings *settings, const char *name,
+                                   const char *value)
+{
+    const struct knob *knob = knob_find(name);
+    if (knob) {
+        knob_set_add(&settings->flags, knob);
+        return knob->option.apply(&settings->options, value);
+    }
+    const struct option_row *row = record_other_options;
+    while (row->name && strcmp(row->name, name) != 0)
+        row++;
+    return row->name ? row->apply(settings, value) : error_usage("record has no option --%s", name);
+}
+
+struct error *record_settings_settle(struct record_settings *settings)
+{
     struct target *target = &settings->options.target;
     if (served_desk)
         serve_desk_complete(settings);

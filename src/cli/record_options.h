@@ -27,4 +27,9 @@ struct error *record_check_output(const struct record_options *options);
 
 // Deinit the settings after an error too.
 struct error *record_settings_parse(char **arguments, struct record_settings *settings);
+// The same in steps, from the defaults: each option by its name, whose value is borrowed; and then,
+// once `command` is set, the preset and the checks.
+struct error *record_settings_give(struct record_settings *settings, const char *name,
+                                   const char *value);
+struct error *record_settings_settle(struct record_settings *settings);
 void record_settings_deinit(struct record_settings *settings);
