@@ -60,6 +60,17 @@ struct buffer write_batches(struct fixture *fixture, const char *events, const c
     return read_back(descriptor);
 }
 
+struct buffer write_whole(struct profile *profile)
+{
+    AUTO_CLOSE int descriptor = memfd_create("recording", MFD_CLOEXEC);
+    struct store_writer *writer;
+    assert_ok(store_writer_create(descriptor, "test.dogfish", &writer));
+    assert_ok(store_write_profile(writer, profile));
+    assert_ok(store_write_names(writer, &profile->names));
+    store_writer_destroy(writer);
+    return read_back(descriptor);
+}
+
 struct buffer example_file(void)
 {
     AUTO_FIXTURE struct fixture fixture;

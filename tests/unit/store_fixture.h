@@ -27,6 +27,8 @@ struct buffer read_back(int descriptor);
 // It is a trace unless `events` is NULL.
 struct buffer write_batches(struct fixture *fixture, const char *events, const char *const *stacks,
                             size_t count);
+// The profile and its names, written at once.
+struct buffer write_whole(struct profile *profile);
 struct buffer example_file(void);
 struct error *load(struct bytes bytes, struct profile *profile);
 // Where each chunk starts, and then the end of the file.

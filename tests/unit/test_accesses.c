@@ -226,13 +226,7 @@ TEST(the_file_keeps_the_latest_summary)
     access_table_add(table, (struct access_summary){0x1200, 1, 9, .alignment = 4});
     access_table_add(table,
                      (struct access_summary){0x1234, 1, 90, 45, MIB, 16, PACE_STEADY, -4096, 300});
-    AUTO_CLOSE int descriptor = memfd_create("recording", MFD_CLOEXEC);
-    struct store_writer *writer;
-    assert_ok(store_writer_create(descriptor, "test.dogfish", &writer));
-    assert_ok(store_write_profile(writer, &fixture.profile));
-    assert_ok(store_write_names(writer, &fixture.profile.names));
-    store_writer_destroy(writer);
-    AUTO_BUFFER struct buffer file = read_back(descriptor);
+    AUTO_BUFFER struct buffer file = write_whole(&fixture.profile);
 
     AUTO_PROFILE struct profile profile;
     assert_ok(load(buffer_bytes(&file), &profile));

@@ -192,13 +192,7 @@ TEST(layouts_survive_the_file_and_its_damage)
 {
     AUTO_FIXTURE struct fixture fixture;
     make_profile(&fixture);
-    AUTO_CLOSE int descriptor = memfd_create("recording", MFD_CLOEXEC);
-    struct store_writer *writer;
-    assert_ok(store_writer_create(descriptor, "test.dogfish", &writer));
-    assert_ok(store_write_profile(writer, &fixture.profile));
-    assert_ok(store_write_names(writer, &fixture.profile.names));
-    store_writer_destroy(writer);
-    AUTO_BUFFER struct buffer file = read_back(descriptor);
+    AUTO_BUFFER struct buffer file = write_whole(&fixture.profile);
 
     AUTO_PROFILE struct profile loaded;
     assert_ok(load(buffer_bytes(&file), &loaded));

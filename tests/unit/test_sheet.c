@@ -260,13 +260,7 @@ TEST(the_file_keeps_readings_and_formulas_and_survives_mutations)
     fixture.profile.readings.cells[READ].running_ns =
         wanted.profile.readings.cells[READ].running_ns = 5;
     fixture.profile.run.formulas = memory_copy_string("x = ipc * 2\n");
-    AUTO_CLOSE int descriptor = memfd_create("recording", MFD_CLOEXEC);
-    struct store_writer *writer;
-    assert_ok(store_writer_create(descriptor, "test.dogfish", &writer));
-    assert_ok(store_write_profile(writer, &fixture.profile));
-    assert_ok(store_write_names(writer, &fixture.profile.names));
-    store_writer_destroy(writer);
-    AUTO_BUFFER struct buffer file = read_back(descriptor);
+    AUTO_BUFFER struct buffer file = write_whole(&fixture.profile);
 
     AUTO_PROFILE struct profile profile;
     assert_ok(load(buffer_bytes(&file), &profile));
