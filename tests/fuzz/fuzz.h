@@ -12,6 +12,8 @@ struct fuzz_target {
     const char *const *words;  // what the format gives a meaning to, up to a NULL; may be NULL
     size_t max_bytes;          // of a mutation; 0 for 4096
     unsigned seeded_mutations; // how many the test suite runs
+    // Takes the place of half of the mutations of bytes (mutate.h); may be NULL.
+    void (*mutate)(uint64_t *random, struct buffer *input);
 };
 
 #define fuzz_check(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))

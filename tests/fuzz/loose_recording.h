@@ -18,6 +18,7 @@ struct bytes loose_take_until(struct reader *input, const char *mark);
 struct buffer loose_to_file(struct bytes loose);
 // Of a sound file.
 struct buffer loose_from_file(struct bytes file);
+void loose_mutate(uint64_t *random, struct buffer *input);
 
 // Passes small recordings of every kind and version to `take`.
 void loose_each_example(void (*take)(struct bytes file));

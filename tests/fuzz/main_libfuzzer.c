@@ -13,6 +13,8 @@
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 static const struct fuzz_target *target;
 static long cpu_seconds; // 0 for no limit
@@ -81,4 +83,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         raise(SIGUSR1);
     }
     return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    uint64_t random = seed;
+    if (!target->mutate || random_below(&random, 2))
+        return LLVMFuzzerMutate(data, size, max_size);
+    AUTO_BUFFER struct buffer input = {0};
+    buffer_append(&input, data, size);
+    target->mutate(&random, &input);
+    if (!input.size || input.size > max_size)
+        return LLVMFuzzerMutate(data, size, max_size);
+    memcpy(data, input.data, input.size);
+    return input.size;
 }

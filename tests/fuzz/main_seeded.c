@@ -46,6 +46,12 @@ static struct bytes random_piece(uint64_t *random, const struct fuzz_target *tar
 static struct buffer mutate(uint64_t *random, const struct fuzz_target *target, struct bytes seed)
 {
     struct buffer result = {0};
+    if (target->mutate && random_below(random, 2)) {
+        buffer_append(&result, seed.data, seed.size);
+        for (size_t left = 1 + random_below(random, 3); left > 0; left--)
+            target->mutate(random, &result);
+        return result;
+    }
     size_t kind = random_below(random, 8);
     size_t cut = kind < 3 ? random_below(random, seed.size + 1) : seed.size;
     buffer_append(&result, seed.data, cut);

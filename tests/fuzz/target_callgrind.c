@@ -1,5 +1,6 @@
 #include "examine.h"
 #include "formats/callgrind/import.h"
+#include "mutate.h"
 
 static void run(struct bytes input)
 {
@@ -34,4 +35,4 @@ static const char *const words[] = {"\nfn=",       "\ncfn=",
                                     " bb",         "0x3fffffffffffffff",
                                     NULL};
 
-const struct fuzz_target fuzz_callgrind = {run, make_seeds, words, 2048, 200};
+const struct fuzz_target fuzz_callgrind = {run, make_seeds, words, 2048, 200, mutate_text};

@@ -1,5 +1,6 @@
 #include "examine.h"
 #include "formats/foreign.h"
+#include "mutate.h"
 
 static void run(struct bytes input)
 {
@@ -16,4 +17,4 @@ static void make_seeds(void)
 static const char *const words[] = {"_[k]", "_[j]", "_[i]", "// ", "e+18", "9223372036854775807",
                                     NULL};
 
-const struct fuzz_target fuzz_folded = {run, make_seeds, words, 1024, 200};
+const struct fuzz_target fuzz_folded = {run, make_seeds, words, 1024, 200, mutate_text};

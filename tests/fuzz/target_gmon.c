@@ -2,6 +2,7 @@
 
 #include "examine.h"
 #include "formats/foreign.h"
+#include "mutate.h"
 #include "specimen.h"
 
 static void run(struct bytes input)
@@ -51,4 +52,4 @@ static void make_seeds(void)
     }
 }
 
-const struct fuzz_target fuzz_gmon = {run, make_seeds, NULL, 1024, 100};
+const struct fuzz_target fuzz_gmon = {run, make_seeds, NULL, 1024, 100, mutate_word};

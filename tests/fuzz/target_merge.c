@@ -116,4 +116,4 @@ static void make_seeds(void)
     loose_each_example(add_seeds);
 }
 
-const struct fuzz_target fuzz_merge = {run, make_seeds, loose_words, 24 << 10, 60};
+const struct fuzz_target fuzz_merge = {run, make_seeds, loose_words, 24 << 10, 60, loose_mutate};

@@ -1,6 +1,7 @@
 #include "capture/perf/registers.h"
 #include "examine.h"
 #include "formats/foreign.h"
+#include "mutate.h"
 #include "perf_fixture.h"
 #include "specimen.h"
 
@@ -97,4 +98,4 @@ static void make_seeds(void)
         add_seed(&kinds[i / COUNT_OF(forms)], forms[i % COUNT_OF(forms)]);
 }
 
-const struct fuzz_target fuzz_perf_data = {run, make_seeds, NULL, 8192, 200};
+const struct fuzz_target fuzz_perf_data = {run, make_seeds, NULL, 8192, 200, mutate_word};

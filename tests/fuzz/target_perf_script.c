@@ -1,5 +1,6 @@
 #include "examine.h"
 #include "formats/foreign.h"
+#include "mutate.h"
 
 static void run(struct bytes input)
 {
@@ -41,4 +42,4 @@ static const char *const words[] = {" (inlined)",
                                     "18446744073709551615",
                                     NULL};
 
-const struct fuzz_target fuzz_perf_script = {run, make_seeds, words, 2048, 200};
+const struct fuzz_target fuzz_perf_script = {run, make_seeds, words, 2048, 200, mutate_text};

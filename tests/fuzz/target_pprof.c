@@ -3,6 +3,7 @@
 #include "formats/foreign.h"
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
+#include "mutate.h"
 #include "specimen.h"
 
 // The values are those of the fields from 1 on.
@@ -68,4 +69,4 @@ static void make_seeds(void)
 static const char *const words[] = {"\xff\xff\xff\xff\xff\xff\xff\xff\x7f",
                                     "\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01", NULL};
 
-const struct fuzz_target fuzz_pprof = {run, make_seeds, words, 2048, 200};
+const struct fuzz_target fuzz_pprof = {run, make_seeds, words, 2048, 200, mutate_message};

@@ -21,4 +21,5 @@ static void make_seeds(void)
     loose_each_example(add_seed);
 }
 
-const struct fuzz_target fuzz_recording = {run, make_seeds, loose_words, 24 << 10, 200};
+const struct fuzz_target fuzz_recording = {run,      make_seeds, loose_words,
+                                           24 << 10, 200,        loose_mutate};

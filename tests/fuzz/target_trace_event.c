@@ -1,6 +1,7 @@
 #include "examine.h"
 #include "exported_seeds.h"
 #include "formats/foreign.h"
+#include "mutate.h"
 
 static void run(struct bytes input)
 {
@@ -49,4 +50,5 @@ static const char *const words[] = {
     "e15",        "null",           "4611686018427387", "9223372036854775807",
     NULL};
 
-const struct fuzz_target fuzz_trace_event = {run, make_seeds, words, .seeded_mutations = 200};
+const struct fuzz_target fuzz_trace_event = {run, make_seeds, words, .seeded_mutations = 200,
+                                             mutate_text};
