@@ -59,6 +59,12 @@ char *ratio_explain_marks(bool has_rough, bool has_withheld)
     return buffer_take_text(&text);
 }
 
+// An event's name may be empty, and a column with neither key nor title would end the list.
+static const char *keep_name(struct table *table, const char *name)
+{
+    return *name ? table_keep(table, name) : "";
+}
+
 // A formula may have the name of a column that the table has anyway.
 static const char *keep_key(struct table *table, const struct column *columns, const char *name,
                             const char *suffix)
@@ -70,7 +76,7 @@ static const char *keep_key(struct table *table, const struct column *columns, c
             memory_replace_string(&key, memory_format("%s_", key));
         i = is_taken ? 0 : i + 1;
     }
-    return table_keep(table, key);
+    return keep_name(table, key);
 }
 
 static size_t offset_of(const struct table *table, size_t cell, size_t member)
@@ -84,8 +90,8 @@ static void add_text_columns(const struct ratios *ratios, struct table *table,
     for (size_t i = 0; i < arrlenu(ratios->columns); i++)
         if (!ratios->columns[i].is_minor)
             arrput(*columns,
-                   ((struct column){NULL, table_keep(table, ratios->columns[i].title),
-                                    COLUMN_FIGURE, offset_of(table, i, offsetof(struct cell, text)),
+                   ((struct column){NULL, keep_name(table, ratios->columns[i].title), COLUMN_FIGURE,
+                                    offset_of(table, i, offsetof(struct cell, text)),
                                     !ratios->columns[i].is_asked}));
 }
 
