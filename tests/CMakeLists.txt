@@ -28,13 +28,16 @@ endforeach()
 
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 list(FILTER fuzz_sources EXCLUDE REGEX "/main_[^/]*$")
+if(NOT DOGFISH_VIEWER)
+    list(FILTER fuzz_sources EXCLUDE REGEX "/target_viewer\\.c$")
+endif()
 add_executable(fuzz ${fuzz_sources})
 set_target_properties(fuzz PROPERTIES OUTPUT_NAME dogfish-fuzz)
 target_include_directories(fuzz PRIVATE unit)
 target_link_libraries(fuzz PRIVATE unit_support cli)
 target_link_options(fuzz PRIVATE -Wl,--wrap=file_read_text) # for fuzz/target_system.c
-set_source_files_properties(fuzz/target_queries.c fuzz/target_system.c PROPERTIES COMPILE_DEFINITIONS
-    "DOGFISH_VIEWER=$<BOOL:${DOGFISH_VIEWER}>;DOGFISH_BPF=$<BOOL:${DOGFISH_BPF}>")
+set_source_files_properties(fuzz/targets.c fuzz/target_queries.c fuzz/target_system.c PROPERTIES
+    COMPILE_DEFINITIONS "DOGFISH_VIEWER=$<BOOL:${DOGFISH_VIEWER}>;DOGFISH_BPF=$<BOOL:${DOGFISH_BPF}>")
 # The program that some fuzzed files are about.
 set(specimen ${CMAKE_CURRENT_BINARY_DIR}/specimen)
 add_custom_command(OUTPUT ${specimen} DEPENDS recordings/example.c

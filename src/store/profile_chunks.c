@@ -10,6 +10,9 @@
 #include "store/reading_chunks.h"
 #include "store/rename_chunks.h"
 
+// The index has a table of all stacks for each.
+enum { MOST_SERIES = 4096 };
+
 static size_t count_run(UNUSED const struct row_encoder *encoder)
 {
     return run_field_count;
@@ -208,7 +211,8 @@ static bool decode_series(struct row_decoder *decoder)
 {
     struct bytes name = reader_sized(decoder->columns);
     uint64_t period_ns = reader_index(decoder->columns, UINT32_MAX);
-    if (!row_decoder_ok(decoder) || (!period_ns && name.size && !decoder->profile->series))
+    if (!row_decoder_ok(decoder) || (!period_ns && name.size && !decoder->profile->series) ||
+        arrlenu(decoder->profile->series) == MOST_SERIES)
         return false;
     AUTO_FREE char *text = store_copy_text(name);
     profile_add_series(decoder->profile, text, period_ns);

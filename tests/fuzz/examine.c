@@ -178,16 +178,16 @@ static void write_outputs(const struct recording *recording, struct query *query
 
 void examine(const struct recording *recording, struct bytes input)
 {
-    // The first choices outlast most mutations, so that a fuzzer can work its way into one view.
-    struct dice dice[] = {{input.size}, dice_of(input)};
-    for (size_t i = 0; i < COUNT_OF(dice); i++) {
-        CLEANUP(query_deinit) struct query query = {0};
-        if (fuzz_succeeds(examine_pick_query(&recording->index, &dice[i], &query)))
-            write_outputs(recording, &query, &dice[i]);
-    }
+    // Choices by size outlast most mutations, so that a fuzzer can work its way into one view.
+    struct dice dice = dice_of(input);
+    if (dice_roll(&dice, 2))
+        dice = (struct dice){input.size};
+    CLEANUP(query_deinit) struct query query = {0};
+    if (fuzz_succeeds(examine_pick_query(&recording->index, &dice, &query)))
+        write_outputs(recording, &query, &dice);
     CLEANUP(query_deinit) struct query everything = {0};
     if (fuzz_is_replay())
-        write_outputs(recording, &everything, dice);
+        write_outputs(recording, &everything, &dice);
 }
 
 bool examine_open(struct bytes file, const struct open_options *options,
@@ -212,12 +212,15 @@ void examine_as(const struct foreign_format *format, struct bytes file,
 {
     if (!file.size || !format->recognizes(file))
         return;
-    bool is_in_place = dice_of(file).state % 2;
+    uint64_t hash = dice_of(file).state;
+    bool is_in_place = hash % 2;
     if (is_in_place || fuzz_is_replay())
         read_in_place(file);
     if (is_in_place && !fuzz_is_replay())
         return;
+    struct open_options chosen = *options;
+    chosen.code = (enum code_need)(hash % (CODE_OF_NONE + 1));
     CLEANUP(recording_close) struct recording recording;
-    if (examine_open(file, options, &recording))
+    if (examine_open(file, &chosen, &recording))
         examine(&recording, file);
 }

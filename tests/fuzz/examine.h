@@ -23,7 +23,8 @@ extern const struct open_options examine_warily;
 // Close the recording even if it returns false.
 bool examine_open(struct bytes file, const struct open_options *options,
                   struct recording *recording);
-// Runs a few queries, and writes a few views and exports of each; in a replay, all of them.
+// Runs a query, and writes a few views and exports of it. A replay writes all, also without a
+// query.
 void examine(const struct recording *recording, struct bytes input);
 // Both of those, if the file is of that format.
 void examine_as(const struct foreign_format *format, struct bytes file,

@@ -176,3 +176,14 @@ void loose_each_example(void (*take)(struct bytes file))
             take(buffer_bytes(&file));
     }
 }
+
+static void add_seed(struct bytes file)
+{
+    AUTO_BUFFER struct buffer loose = loose_from_file(file);
+    fuzz_add_seed(buffer_bytes(&loose));
+}
+
+void loose_add_seeds(void)
+{
+    loose_each_example(add_seed);
+}

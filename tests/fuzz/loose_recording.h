@@ -22,3 +22,5 @@ void loose_mutate(uint64_t *random, struct buffer *input);
 
 // Passes small recordings of every kind and version to `take`.
 void loose_each_example(void (*take)(struct bytes file));
+// Adds each of those as a seed, in the loose form.
+void loose_add_seeds(void);

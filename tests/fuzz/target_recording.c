@@ -10,16 +10,5 @@ static void run(struct bytes input)
         examine(&recording, input);
 }
 
-static void add_seed(struct bytes file)
-{
-    AUTO_BUFFER struct buffer loose = loose_from_file(file);
-    fuzz_add_seed(buffer_bytes(&loose));
-}
-
-static void make_seeds(void)
-{
-    loose_each_example(add_seed);
-}
-
-const struct fuzz_target fuzz_recording = {run,      make_seeds, loose_words,
-                                           24 << 10, 200,        loose_mutate};
+const struct fuzz_target fuzz_recording = {run, loose_add_seeds, loose_words, 16 << 10,
+                                           200, loose_mutate};

@@ -1,9 +1,16 @@
 #include "harness.h"
 
+#if DOGFISH_VIEWER
+#define WITH_VIEWER(row) row
+#else
+#define WITH_VIEWER(row)
+#endif
+
 // clang-format off
 #define TARGETS(ROW) \
     /* Files that the user opens. */ \
     ROW(recording) \
+    WITH_VIEWER(ROW(viewer)) \
     ROW(container) \
     ROW(merge) \
     ROW(perf_data) \
