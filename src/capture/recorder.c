@@ -62,15 +62,8 @@ static void note_desk(const struct desk_facts *desk, struct run *run)
     run->desk_error_ns = desk->desk_error_ns;
 }
 
-static struct error *open_parts(struct recorder *recorder)
+static void describe_run(const struct record_options *options, struct run *run)
 {
-    const struct record_options *options = &recorder->options;
-    struct run *run = &recorder->profile.run;
-    TRY(watch_init(&recorder->watch, &options->target, options->launch));
-    struct error *error = control_server_open(&recorder->control);
-    if (error && options->is_paused)
-        return error;
-    error_free(error);
     target_describe(&options->target, options->launch ? options->launch->command : NULL, run);
     machine_describe(run);
     placement_describe_rank(options->placement, run);
@@ -84,6 +77,18 @@ static struct error *open_parts(struct recorder *recorder)
     run->counts_calls = options->preset->counts_calls;
     run->counts_callers = options->counting.by_caller;
     note_desk(&options->desk, run);
+}
+
+static struct error *open_parts(struct recorder *recorder)
+{
+    const struct record_options *options = &recorder->options;
+    struct run *run = &recorder->profile.run;
+    TRY(watch_init(&recorder->watch, &options->target, options->launch));
+    struct error *error = control_server_open(&recorder->control);
+    if (error && options->is_paused)
+        return error;
+    error_free(error);
+    describe_run(options, run);
 
     struct sampling_rate rate = {options->period, options->frequency_hz,
                                  options->frequency_hz != ENGINE_DEFAULT_HZ};

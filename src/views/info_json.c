@@ -1,3 +1,4 @@
+// The facts of info.c, as JSON.
 #include "base/array.h"
 #include "views/cluster_words.h"
 #include "views/counted.h"
