@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/shm.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/file.h"
 
@@ -43,20 +45,56 @@ static void share_with(uint32_t tid, int id)
     }
 }
 
+struct segment {
+    size_t size;
+    bool is_tried;
+    int id;
+    void *memory;
+    int failure;
+};
+
+static void make_segment(struct segment *segment)
+{
+    segment->id = shmget(IPC_PRIVATE, segment->size, IPC_CREAT | SHM_NORESERVE | 0600);
+    segment->memory = segment->id < 0 ? NULL : shmat(segment->id, NULL, SHM_RDONLY);
+    segment->failure = errno;
+    // It now goes with its last user, and until then Linux still lets the target attach.
+    if (segment->id >= 0)
+        shmctl(segment->id, IPC_RMID, NULL);
+    segment->is_tried = true;
+}
+
+static int run_helper(void *segment)
+{
+    setsid();
+    make_segment(segment);
+    return 0;
+}
+
+// A segment that is not marked for removal stays until the next boot. So that is done by a process
+// which shares our memory, and which a kill of the recorder or its group does not reach.
+static void make_segment_safely(struct segment *segment)
+{
+    enum { STACK_BYTES = 256 << 10 };
+    AUTO_FREE char *stack = memory_resize(NULL, STACK_BYTES);
+    pid_t helper = clone(run_helper, stack + STACK_BYTES, CLONE_VM | CLONE_VFORK, segment);
+    while (helper > 0 && waitpid(helper, NULL, __WALL) < 0 && errno == EINTR)
+        continue;
+    if (!segment->is_tried)
+        make_segment(segment);
+}
+
 struct error *board_open(struct board_shape shape, uint32_t tid, struct board *board)
 {
     TRY(enter_namespace(tid));
-    int id = shmget(IPC_PRIVATE, board_bytes(shape), IPC_CREAT | SHM_NORESERVE | 0600);
-    if (id < 0)
-        return error_from_errno(errno, "there is no shared memory for the counters");
-    void *memory = shmat(id, NULL, SHM_RDONLY);
-    int number = errno;
-    // It now goes with its last user, and until then Linux still lets the target attach.
-    shmctl(id, IPC_RMID, NULL);
-    if ((intptr_t)memory == -1)
-        return error_from_errno(number, "the counters cannot be mapped");
-    share_with(tid, id);
-    *board = (struct board){shape, id, memory};
+    struct segment segment = {board_bytes(shape)};
+    make_segment_safely(&segment);
+    if (segment.id < 0)
+        return error_from_errno(segment.failure, "there is no shared memory for the counters");
+    if ((intptr_t)segment.memory == -1)
+        return error_from_errno(segment.failure, "the counters cannot be mapped");
+    share_with(tid, segment.id);
+    *board = (struct board){shape, segment.id, segment.memory};
     return NULL;
 }
 
