@@ -185,7 +185,7 @@ static void write_profile_table(struct store_writer *writer, const struct profil
     array_clear(writer->touched[table]);
 }
 
-struct error *store_write_profile(struct store_writer *writer, struct profile *profile)
+void store_write_rows(struct store_writer *writer, struct profile *profile)
 {
     for (enum profile_chunk table = CHUNK_MODULES; table < CHUNK_SAMPLES; table++)
         write_profile_table(writer, profile, table, 0);
@@ -206,6 +206,11 @@ struct error *store_write_profile(struct store_writer *writer, struct profile *p
         write_profile_table(writer, profile, table, i);
         series_set_count(&profile->series[i], 0);
     }
+}
+
+struct error *store_write_profile(struct store_writer *writer, struct profile *profile)
+{
+    store_write_rows(writer, profile);
     // The facts go last, so a file that says it is complete has all that came before.
     for (size_t i = 0; i < run_field_count; i++)
         if (run_fields[i].changes)

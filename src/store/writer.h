@@ -39,6 +39,9 @@ void store_touch_counting(struct store_writer *writer, size_t event);
 
 // Writes the new rows and the run's facts, and then drops the events from `profile`.
 struct error *store_write_profile(struct store_writer *writer, struct profile *profile);
+// The same without the facts, for rows that a chunk is about to refer to. A failure is left for the
+// next call to report.
+void store_write_rows(struct store_writer *writer, struct profile *profile);
 // Finished ones. A failure is left for the next call to report.
 void store_write_chunks(struct store_writer *writer, struct bytes chunks);
 // All rows of a table. The same.

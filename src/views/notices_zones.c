@@ -20,9 +20,9 @@ static void note_losses(const struct profile *profile, struct notice **notices)
                           "are too low, and a zone or frame that lost a mark may seem "
                           "longer than it was.",
                           quantity_of(profile->run.lost_marks, "mark").text),
-            TEXT("Mark fewer threads, or use fewer distinct names. If they are few, the program "
-                 "wrote over the memory that it shares with dogfish: `-fsanitize=address` finds "
-                 "stray writes."));
+            TEXT("Mark fewer threads, use fewer distinct names, or reload libraries less. If all "
+                 "are few, the program wrote over the memory that it shares with dogfish: "
+                 "`-fsanitize=address` finds stray writes."));
     if (profile->run.misses_new_marks && zones_exist(&profile->zones))
         notices_add(notices, "new-marks",
                     TEXT("Programs that had made no mark before recording began have no zones "

@@ -41,7 +41,7 @@ uint64_t mark_delivery_run(struct mark_delivery *delivery, bool is_thorough)
     array_each (name, news.yield.names)
         arrput(profile->zones.names, *name);
     if (add_new_threads(delivery, news.yield.parcels) || news.yield.names)
-        error_free(store_write_profile(writer, profile));
+        store_write_rows(writer, profile);
     arrfree(news.yield.names);
     array_each (parcel, news.yield.parcels) {
         thread_id thread = (thread_id)map_get(&delivery->rows, parcel->ring);

@@ -17,7 +17,7 @@
 #include "capture/marks/abroad.h"
 #include "capture/procfs.h"
 
-enum { MOST_ANCESTORS = 64 };
+enum { MOST_ANCESTORS = 64, MOST_LOADS = 1024 };
 
 // One process that is to find the porch.
 struct visit {
@@ -166,6 +166,7 @@ void porch_close(struct porch *porch)
     array_each (listener, porch->listeners)
         file_close(listener);
     arrfree(porch->listeners);
+    map_deinit(&porch->sated);
     map_deinit(&porch->invited);
     map_deinit(&porch->outposts);
 }
@@ -195,4 +196,23 @@ int porch_admit(const struct porch *porch, int listener, uint32_t *pid)
         file_close(&visitor);
     *pid = (uint32_t)peer.pid;
     return visitor;
+}
+
+// An event_handler.
+static void count_load(void *count, const struct event *event)
+{
+    *(unsigned *)count +=
+        !event->map.file_offset && text_starts_with(event->text, "/memfd:dogfish-marks");
+}
+
+bool porch_has_had_enough(struct porch *porch, uint32_t pid, uint64_t shared_bytes)
+{
+    if (procfs_status_number(pid, "VmSize:", 10) * 1024 / MOST_LOADS < shared_bytes)
+        return false;
+    unsigned count = 0;
+    if (!map_get(&porch->sated, pid))
+        procfs_mappings(pid, count_load, &count);
+    if (count >= MOST_LOADS)
+        map_put(&porch->sated, pid, true);
+    return map_get(&porch->sated, pid);
 }

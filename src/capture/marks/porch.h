@@ -11,6 +11,7 @@ struct porch {
     uint32_t key;   // of the first
     bool hears_all; // it has the key that every program tries
     uint64_t opened_boot_ns;
+    struct map sated;    // the pids that have had enough
     struct map invited;  // pids
     struct map outposts; // the keys that it listens for, by network namespace
     bool has_missed;     // marks of a program in other namespaces
@@ -24,3 +25,6 @@ void porch_reach(struct porch *porch, uint32_t pid);
 void porch_close(struct porch *porch);
 // The next waiting connection from a process of the target, with its pid; or else -1.
 int porch_admit(const struct porch *porch, int listener, uint32_t *pid);
+// A library maps the shared memory each time it is loaded, and cannot tell when to unmap it. So a
+// process that keeps loading one has to be refused before it runs out of mappings.
+bool porch_has_had_enough(struct porch *porch, uint32_t pid, uint64_t shared_bytes);

@@ -40,9 +40,11 @@ static void let_in(struct mark_pump *pump, int listener)
         return;
     if (!pump->rings.shared && mark_rings_open(&pump->rings))
         mark_rings_set_gate(&pump->rings, pump->is_on);
-    if (pump->rings.shared)
+    if (pump->rings.shared &&
+        !porch_has_had_enough(&pump->porch, pid, dogfish_ring_offset_(pump->rings.ring_count)))
         file_send_descriptor(visitor, pump->rings.descriptor, &pid, sizeof pid);
-    pump->refused += !pump->rings.shared;
+    else
+        pump->refused++;
 }
 
 // Returns how long to wait for the next, or 0 for ever.
