@@ -37,22 +37,74 @@ int private_file_create(const char *path)
     return descriptor;
 }
 
+static char *invent_hidden_name(const char *path)
+{
+    uint32_t number;
+    if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
+        number = (uint32_t)clock_now_ns();
+    return memory_format("%.*s.dogfish-%08" PRIx32, (int)(file_base_name(path) - path), path,
+                         number);
+}
+
 int private_file_create_beside(const char *path, char **draft)
 {
     int descriptor;
     *draft = NULL;
     do {
-        uint32_t number;
-        if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
-            number = (uint32_t)clock_now_ns();
-        memory_replace_string(draft,
-                              memory_format("%.*s.dogfish-%08" PRIx32,
-                                            (int)(file_base_name(path) - path), path, number));
+        memory_replace_string(draft, invent_hidden_name(path));
         descriptor = private_file_create(*draft);
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)
         memory_replace_string(draft, NULL);
     return descriptor;
+}
+
+int private_file_create_nameless(const char *path)
+{
+    AUTO_PLACE struct trust_place place;
+    // It gets its name through /proc.
+    if (!trust_locate(path, TRUST_NO_FOLLOW, &place) || access("/proc/self/fd", X_OK) != 0)
+        return -1;
+    int descriptor = openat(place.folder, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, FILE_MODE);
+    if (descriptor >= 0)
+        private_file_adopt(descriptor);
+    return descriptor;
+}
+
+static bool link_over(const char *file, const struct trust_place *place)
+{
+    AUTO_FREE char *hidden = invent_hidden_name("");
+    if (linkat(AT_FDCWD, file, place->folder, hidden, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    if (renameat(place->folder, hidden, place->folder, place->name) == 0)
+        return true;
+    int number = errno;
+    unlinkat(place->folder, hidden, 0);
+    errno = number;
+    return false;
+}
+
+// To inotify and lsof, a descriptor keeps the name that it was opened by.
+static void open_by_name(int descriptor, const struct trust_place *place)
+{
+    AUTO_CLOSE int named = openat(place->folder, place->name,
+                                  O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    struct stat ours, found;
+    if (fstat(descriptor, &ours) == 0 && named >= 0 && fstat(named, &found) == 0 &&
+        ours.st_dev == found.st_dev && ours.st_ino == found.st_ino)
+        dup3(named, descriptor, O_CLOEXEC);
+}
+
+bool private_file_name(int descriptor, const char *path, bool replaces)
+{
+    AUTO_FREE char *file = memory_format("/proc/self/fd/%d", descriptor);
+    AUTO_PLACE struct trust_place place;
+    if (!trust_locate(path, TRUST_NO_FOLLOW, &place) ||
+        (linkat(AT_FDCWD, file, place.folder, place.name, AT_SYMLINK_FOLLOW) != 0 &&
+         !(errno == EEXIST && replaces && link_over(file, &place))))
+        return false;
+    open_by_name(descriptor, &place);
+    return true;
 }
 
 bool private_file_rename(const char *from, const char *to)

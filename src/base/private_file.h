@@ -9,6 +9,11 @@
 int private_file_create(const char *path);
 // The same with a hidden name of its own in the folder of `path`, for free().
 int private_file_create_beside(const char *path, char **draft);
+// The same with no name at all, so that nothing is left if the process dies. Some file systems,
+// such as NFS, refuse.
+int private_file_create_nameless(const char *path);
+// Gives such a file its name. Anything that has the name gives EEXIST, unless it `replaces` that.
+bool private_file_name(int descriptor, const char *path, bool replaces);
 // Makes an open file as those are.
 void private_file_adopt(int descriptor);
 // It replaces the name `to`, and nothing that this leads to.

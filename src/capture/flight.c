@@ -1,21 +1,17 @@
 #include "capture/flight.h"
 
-#include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/private_file.h"
 #include "base/quantity.h"
-#include "base/text.h"
 
 #define LONGEST_FRAME_NS (60 * NS_PER_SECOND)
-#define SUFFIX ".dogfish"
 
 struct error *flight_start(struct flight *flight, uint64_t length_ns, uint64_t spike_ns,
                            const struct output *output, struct store_writer *writer)
 {
-    if (!output->provisional_path)
+    if (!output_is_draft(output))
         return error_advise(
             error_new("--last writes its file again and again, and %s is no file", output->path),
             "Give -o the name of a file.");
@@ -67,38 +63,47 @@ bool flight_is_renewal_due(const struct flight *flight, const struct profile *pr
            (profile->run.recorded_ns - flight->renewed_ns) / FEWEST_STRETCHES > flight->length_ns;
 }
 
-struct error *flight_save_output(struct flight *flight, const struct profile *profile)
+static bool is_larger(const struct output *later, const char *path)
 {
-    const struct output *output = flight->output;
-    if (ftruncate(output->descriptor, 0) != 0 || lseek(output->descriptor, 0, SEEK_SET) != 0)
-        return error_advise(error_from_errno(errno, "cannot write %s", output->path),
-                            "Record to another disk with -o.");
-    return store_window_save(flight->window, profile, output->descriptor, output->path);
+    struct stat new, old;
+    return fstat(later->descriptor, &new) == 0 && stat(path, &old) == 0 &&
+           new.st_size > old.st_size;
 }
 
-int flight_open_copy(const char *original, char **path)
+struct error *flight_save_output(struct flight *flight, const struct profile *profile)
 {
-    size_t length = strlen(original) - (text_ends_with(original, SUFFIX) ? strlen(SUFFIX) : 0);
-    int descriptor = -1;
-    for (unsigned number = 1; descriptor < 0 && (number == 1 || errno == EEXIST); number++) {
-        memory_replace_string(path,
-                              memory_format("%.*s-save-%u" SUFFIX, (int)length, original, number));
-        descriptor = private_file_create(*path);
+    const struct output *first = flight->output;
+    if (output_is_draft(first)) {
+        // Over the header, which is all that it has.
+        lseek(first->descriptor, 0, SEEK_SET);
+        return store_window_save(flight->window, profile, first->descriptor, first->path);
     }
-    return descriptor;
+    CLEANUP(output_close) struct output later;
+    TRY(output_open(first->path, NULL, &later));
+    struct error *error = store_window_save(flight->window, profile, later.descriptor, later.path);
+    // What a full disk has cut short may still hold more than the last save.
+    if (error && is_larger(&later, first->path))
+        error_free(output_keep(&later));
+    return error ? error : output_keep(&later);
+}
+
+static struct error *write_copy(struct flight *flight, struct profile *profile, char **path)
+{
+    CLEANUP(output_close) struct output copy;
+    TRY(output_open_copy(flight->output->path, &copy));
+    uint64_t was_complete = profile->run.complete;
+    profile->run.complete = true;
+    struct error *error = store_window_save(flight->window, profile, copy.descriptor, copy.path);
+    profile->run.complete = was_complete;
+    TRY(error ? error : output_keep(&copy));
+    *path = memory_copy_string(copy.path);
+    return NULL;
 }
 
 char *flight_save_copy(struct flight *flight, struct profile *profile, bool is_for_spike)
 {
     char *path = NULL;
-    AUTO_CLOSE int descriptor = flight_open_copy(flight->output->path, &path);
-    uint64_t was_complete = profile->run.complete;
-    profile->run.complete = true;
-    struct error *error = descriptor < 0
-                              ? error_from_errno(errno, "cannot create %s", path)
-                              : store_window_save(flight->window, profile, descriptor, path);
-    profile->run.complete = was_complete;
-
+    struct error *error = write_copy(flight, profile, &path);
     struct buffer news = {0};
     if (is_for_spike) {
         buffer_format(&news, "A frame took %s. ", quantity_duration(flight->unsaved_ns).text);
@@ -114,8 +119,6 @@ char *flight_save_copy(struct flight *flight, struct profile *profile, bool is_f
     memory_replace_string(&flight->news, buffer_take_text(&news));
     flight->unsaved_ns = 0;
     flight->save_count++;
-    if (error)
-        memory_replace_string(&path, NULL);
     error_free(error);
     return path;
 }

@@ -39,12 +39,9 @@ bool flight_is_spike_due(const struct flight *flight, const struct run *run);
 // rare enough for it to be whole nearly always.
 bool flight_is_renewal_due(const struct flight *flight, const struct profile *profile);
 
-// "game.dogfish" gives "game-save-1.dogfish", or the next that is free. Returns -1 with errno set.
-int flight_open_copy(const char *original, char **path);
-
 // The profile must have been written for these two.
 
-// Replaces what the output holds.
+// Replaces the file of the output.
 struct error *flight_save_output(struct flight *flight, const struct profile *profile);
 // To a new file beside it, whose path it returns for free(); or NULL, as `news` then explains.
 char *flight_save_copy(struct flight *flight, struct profile *profile, bool is_for_spike);

@@ -9,8 +9,11 @@
 
 #include "base/file.h"
 #include "base/private_file.h"
+#include "base/text.h"
 #include "base/trust.h"
 #include "store/format.h"
+
+#define SUFFIX ".dogfish"
 
 enum { MAX_STEM_BYTES = 100 };
 
@@ -23,24 +26,55 @@ char *output_stem(const char *title)
     return stem;
 }
 
-static void open_new(const char *title, struct output *output)
-{
-    AUTO_FREE char *stem = output_stem(title);
-    for (unsigned number = 1; output->descriptor < 0 && (number == 1 || errno == EEXIST);
-         number++) {
-        memory_replace_string(&output->path, number == 1
-                                                 ? memory_format("%s.dogfish", stem)
-                                                 : memory_format("%s-%u.dogfish", stem, number));
-        output->descriptor = private_file_create(output->path);
-    }
-    if (output->descriptor >= 0)
-        output->provisional_path = memory_copy_string(output->path);
-}
-
 static struct error *explain(const char *path)
 {
     return trust_explain("create", path,
-                         "Give -o a file in a folder that you can write to, such as /tmp.");
+                         errno == ENOSPC || errno == EDQUOT
+                             ? "Free some space, or give -o a file on another disk."
+                             : "Give -o a file in a folder that you can write to, such as /tmp.");
+}
+
+// Tries the names of a stem in turn. `take` fails with EEXIST for one that is not free.
+static bool take_new_name(struct output *output, bool take(struct output *output))
+{
+    for (unsigned number = 1;; number++) {
+        const char *stem = output->stem;
+        memory_replace_string(&output->path,
+                              output->is_copy ? memory_format("%s-save-%u" SUFFIX, stem, number)
+                              : number > 1    ? memory_format("%s-%u" SUFFIX, stem, number)
+                                              : memory_format("%s" SUFFIX, stem));
+        if (take(output))
+            return true;
+        if (errno != EEXIST)
+            return false;
+    }
+}
+
+static bool create_named(struct output *output)
+{
+    if ((output->descriptor = private_file_create(output->path)) >= 0)
+        output->provisional_path = memory_copy_string(output->path);
+    return output->descriptor >= 0;
+}
+
+static bool create_nameless(struct output *output)
+{
+    output->descriptor = private_file_create_nameless(output->path);
+    return output->is_nameless = output->descriptor >= 0;
+}
+
+static bool create_for_free_name(struct output *output)
+{
+    struct stat status;
+    if (lstat(output->path, &status) != 0)
+        return create_nameless(output) || create_named(output);
+    errno = EEXIST;
+    return false;
+}
+
+static bool give_name(struct output *output)
+{
+    return private_file_name(output->descriptor, output->path, !output->stem);
 }
 
 static struct error *check_replaceable(const char *path)
@@ -99,7 +133,8 @@ static struct error *follow_link(const struct trust_place *place, struct output 
 static struct error *open_draft(const struct trust_place *place, struct output *output)
 {
     TRY(follow_link(place, output));
-    output->descriptor = private_file_create_beside(output->path, &output->provisional_path);
+    if (!create_nameless(output))
+        output->descriptor = private_file_create_beside(output->path, &output->provisional_path);
     return output->descriptor < 0 ? explain(output->path) : NULL;
 }
 
@@ -146,13 +181,40 @@ struct error *output_open_any(const char *path, struct output *output)
     return ftruncate(output->descriptor, 0) == 0 ? NULL : explain(path);
 }
 
-struct error *output_open(const char *path, const char *title, struct output *output)
+static struct error *open_or_take(const char *path, const char *title,
+                                  bool take(struct output *output), struct output *output)
 {
     *output = (struct output){.descriptor = -1};
     if (path)
         return open_named(path, output);
-    open_new(title, output);
-    return output->descriptor < 0 ? explain(output->path) : NULL;
+    output->stem = output_stem(title);
+    return take_new_name(output, take) ? NULL : explain(output->path);
+}
+
+struct error *output_open(const char *path, const char *title, struct output *output)
+{
+    return open_or_take(path, title, create_for_free_name, output);
+}
+
+struct error *output_claim(const char *path, const char *title, struct output *output)
+{
+    return open_or_take(path, title, create_named, output);
+}
+
+struct error *output_open_copy(const char *original, struct output *output)
+{
+    size_t length = strlen(original) - (text_ends_with(original, SUFFIX) ? strlen(SUFFIX) : 0);
+    *output = (struct output){-1, .stem = memory_copy_text(original, length), .is_copy = true};
+    return take_new_name(output, create_for_free_name) ? NULL : explain(output->path);
+}
+
+struct error *output_open_stream(const struct output *output, FILE **stream)
+{
+    int copy = fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0)
+        return trust_explain("write", output->path, "Raise `ulimit -n`.");
+    *stream = memory_require(fdopen(copy, "w"));
+    return NULL;
 }
 
 bool output_would_mix_with(const char *path, int descriptor)
@@ -163,10 +225,19 @@ bool output_would_mix_with(const char *path, int descriptor)
            !is_null_device(&named);
 }
 
+bool output_is_draft(const struct output *output)
+{
+    return output->is_nameless || output->provisional_path;
+}
+
 struct error *output_keep(struct output *output)
 {
+    if (output->is_nameless &&
+        !(output->stem ? take_new_name(output, give_name) : give_name(output)))
+        return explain(output->path);
     if (output->provisional_path && !private_file_rename(output->provisional_path, output->path))
         return explain(output->path);
+    output->is_nameless = false;
     memory_replace_string(&output->provisional_path, NULL);
     return NULL;
 }
@@ -176,6 +247,8 @@ void output_close(struct output *output)
     if (output->provisional_path)
         private_file_remove(output->provisional_path);
     file_close(&output->descriptor);
-    memory_replace_string(&output->provisional_path, NULL);
-    memory_replace_string(&output->path, NULL);
+    free(output->provisional_path);
+    free(output->path);
+    free(output->stem);
+    *output = (struct output){.descriptor = -1};
 }

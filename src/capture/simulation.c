@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -191,6 +192,11 @@ struct error *simulation_explain_silence(const struct simulation *simulation)
     if (launch_ending(&simulation->launch).signal == SIGKILL)
         return error_advise(error_new("the command was killed before Valgrind wrote its counts"),
                             "End it with Ctrl-C or SIGTERM. If memory ran out, use less input.");
+    struct statvfs disk;
+    if (statvfs(simulation->folder, &disk) == 0 && disk.f_blocks && !disk.f_bavail)
+        return error_advise(
+            error_from_errno(ENOSPC, "cannot keep Valgrind's counts in %s", simulation->folder),
+            "Free some space, or set TMPDIR to another disk.");
     AUTO_FREE char *log = read_log(simulation, (uint32_t)simulation->launch.pid);
     AUTO_FREE char *words = find_in_log(log, "algrind: ");
     return error_advise(error_new("Valgrind wrote no counts%s%s", words ? ": " : "",

@@ -1,5 +1,6 @@
 #include "formats/exports/export.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -108,10 +109,10 @@ static struct error *write_output(struct settings *settings)
         return write_to(settings, STDOUT_FILENO, stdout, "standard output");
     CLEANUP(output_close) struct output output;
     TRY(output_open_any(path, &output));
-    FILE *out = memory_require(fdopen(output.descriptor, "w"));
+    FILE *out;
+    TRY(output_open_stream(&output, &out));
     struct error *error = write_to(settings, output.descriptor, out, path);
     fclose(out);
-    output.descriptor = -1;
     return error ? error : output_keep(&output);
 }
 
@@ -149,6 +150,7 @@ static struct error *export(struct settings *settings, char **arguments)
 
 static int run(char **arguments)
 {
+    signal(SIGXFSZ, SIG_IGN);
     struct settings settings = {0};
     int status = console_finish(export(&settings, arguments));
     array_free_strings(&settings.options.remarks);

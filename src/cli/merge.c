@@ -127,6 +127,7 @@ static struct error *merge(char **arguments)
 
 static int run(char **arguments)
 {
+    signal(SIGXFSZ, SIG_IGN);
     return console_finish(merge(arguments));
 }
 

@@ -25,6 +25,7 @@ struct settings {
     bool simulates;
     uint32_t cache_bytes;
     bool wants_json;
+    struct output file;
     FILE *out;
 };
 
@@ -98,14 +99,10 @@ static struct error *parse(char **arguments, struct settings *settings)
     return settings->events ? NULL : add_events(settings, census_default_events);
 }
 
-static struct error *open_file(const char *path, FILE **out)
+static struct error *open_file(struct settings *settings)
 {
-    CLEANUP(output_close) struct output output;
-    TRY(output_open_any(path, &output));
-    TRY(output_keep(&output));
-    *out = memory_require(fdopen(output.descriptor, "w"));
-    output.descriptor = -1;
-    return NULL;
+    TRY(output_open_any(settings->output_path, &settings->file));
+    return output_open_stream(&settings->file, &settings->out);
 }
 
 // Before the run, so that a bad path does not waste it.
@@ -117,11 +114,11 @@ static struct error *open_output(struct settings *settings)
     else if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
         settings->out = stdout;
     else
-        return open_file(path, &settings->out);
+        return open_file(settings);
     return NULL;
 }
 
-static struct error *write_totals(const struct settings *settings, const struct totals *totals,
+static struct error *write_totals(struct settings *settings, const struct totals *totals,
                                   const struct notice *notices)
 {
     status_line_leave_partial_line();
@@ -129,8 +126,9 @@ static struct error *write_totals(const struct settings *settings, const struct 
         totals_write_json(totals, notices, settings->out);
     else
         totals_write_text(totals, notices, console_terminal(settings->out), settings->out);
-    return console_check_written(settings->out,
-                                 settings->output_path ? settings->output_path : "the counts");
+    TRY(console_check_written(settings->out,
+                              settings->output_path ? settings->output_path : "the counts"));
+    return output_keep(&settings->file);
 }
 
 static void follow(struct census *census, const struct launch *launch, uint64_t duration_ns)
@@ -205,12 +203,13 @@ static int count_target(struct settings *settings)
 
 static int run(char **arguments)
 {
-    struct settings settings = {.catalog = event_catalog_open(NULL)};
+    struct settings settings = {.catalog = event_catalog_open(NULL), .file.descriptor = -1};
     struct error *error = parse(arguments, &settings);
     event_catalog_release(&settings.catalog);
     int status = error ? outcome_conclude(error, NULL, NULL) : count_target(&settings);
     if (settings.out && settings.out != stdout && settings.out != stderr)
         fclose(settings.out);
+    output_close(&settings.file);
     named_events_free(&settings.events);
     arrfree(settings.target.pids);
     arrfree(settings.command);

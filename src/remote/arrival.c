@@ -3,25 +3,19 @@
 #include <errno.h>
 
 #include "base/file.h"
-#include "capture/flight.h"
 #include "store/format.h"
 #include "store/reader.h"
 
 struct error *arrival_open(const char *path, const char *title, struct arrival *arrival)
 {
     *arrival = (struct arrival){0};
-    return output_open(path, title, &arrival->output);
+    return output_claim(path, title, &arrival->output);
 }
 
 struct error *arrival_open_copy(const char *original, struct arrival *arrival)
 {
     *arrival = (struct arrival){0};
-    struct output *output = &arrival->output;
-    output->descriptor = flight_open_copy(original, &output->path);
-    if (output->descriptor < 0)
-        return error_from_errno(errno, "cannot create %s", output->path);
-    output->provisional_path = memory_copy_string(output->path);
-    return NULL;
+    return output_open_copy(original, &arrival->output);
 }
 
 // The least that the header of the file, or the next chunk, can take.
@@ -70,7 +64,7 @@ struct error *arrival_keep(struct arrival *arrival)
 
 bool arrival_is_kept(const struct arrival *arrival)
 {
-    return has_chunk(arrival) && !arrival->output.provisional_path;
+    return has_chunk(arrival) && !output_is_draft(&arrival->output);
 }
 
 void arrival_close(struct arrival *arrival)

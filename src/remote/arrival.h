@@ -11,7 +11,7 @@ struct arrival {
     uint64_t written_bytes;
 };
 
-// As output_open(). Close it after an error too.
+// As output_claim(). Close it after an error too.
 struct error *arrival_open(const char *path, const char *title, struct arrival *arrival);
 // A new file beside "STEM.dogfish", named as the flight recorder names its copies.
 struct error *arrival_open_copy(const char *original, struct arrival *arrival);

@@ -70,7 +70,7 @@ static struct error *open_link(struct desk *desk, const char *host, const char *
 {
     struct link *link = arraddnptr(desk->links, 1);
     TRY(link_init(link, host, &desk->request.setting, path, desk->request.title));
-    if (desk->request.order->is_flight && !link->recording.output.provisional_path)
+    if (desk->request.order->is_flight && !output_is_draft(&link->recording.output))
         return error_advise(
             error_new("--last writes its file again and again, and %s is no file", path),
             "Give -o the name of a file.");

@@ -79,7 +79,7 @@ struct link {
     int exit_status;
 };
 
-// Opens the file as output_open() does. Deinit the link after an error too.
+// Opens the file as output_claim() does. Deinit the link after an error too.
 struct error *link_init(struct link *link, const char *host, struct link_setting *setting,
                         const char *path, const char *title);
 void link_deinit(struct link *link);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/private_file.h"
 #include "capture/control.h"
 #include "capture/output.h"
 #include "server/live.h"
@@ -37,6 +38,7 @@ static struct error *open_output(int *descriptor)
         return error_advise(error_from_errno(errno, "cannot create %s", path),
                             "Set $TMPDIR to a folder that you can write to.");
     unlink(path);
+    private_file_adopt(*descriptor);
     return NULL;
 }
 
@@ -66,7 +68,7 @@ struct error *job_start(const struct job_request *request, struct job **job)
     CLEANUP(output_close) struct output file = {.descriptor = -1};
     pid_t pid = 0;
     TRY(open_output(&descriptor));
-    struct error *error = output_open(NULL, request->title, &file);
+    struct error *error = output_claim(NULL, request->title, &file);
     if (error)
         return error_advise(error, "Start `dogfish view` in a folder that you can write to.");
     TRY(start_recorder(request, file.path, descriptor, &pid));

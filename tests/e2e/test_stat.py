@@ -1,5 +1,6 @@
 """`dogfish stat` and `dogfish events`, on the events that this machine has."""
 
+import contextlib
 import json
 import os
 import re
@@ -43,9 +44,13 @@ class Stat(TestCase):
         return self.finish_stat(self.start_stat(*arguments, **options))
 
     def wait_until_counting(self, process):
+        def has_output():
+            with contextlib.suppress(OSError):  # One has been closed.
+                return any(each.readlink().parent == self.folder for each in Path(f"/proc/{process.pid}/fd").iterdir())
+
         # It opens its output, starts the counters, and only then sleeps.
         state = Path(f"/proc/{process.pid}/stat")
-        wait_until(lambda: self.output.exists() and ") S " in state.read_text(), "stat to count")
+        wait_until(lambda: has_output() and ") S " in state.read_text(), "stat to count")
 
     def assert_faults(self, values):
         self.assertTrue(FAULTS <= values["page-faults"] < FAULTS + 500, values)
