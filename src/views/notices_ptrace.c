@@ -51,10 +51,11 @@ static void note_kernel_time(const struct analysis *analysis, struct notice **no
     notices_add(notices, "kernel-in-callers",
                 memory_format("About %s (%s) of the CPU time was in the kernel. It counts as self "
                               "time of the function that made the system call, or of the "
-                              "instruction that took the page fault.",
+                              "instruction that took the page fault. But stops often miss a "
+                              "brief call or nap, whose time then swells the code around it.",
                               quantity_duration(run->kernel_ns).text,
                               quantity_share(run->kernel_ns, run->cpu_ns).text),
-                NULL);
+                TEXT("The other engines keep it apart: see `dogfish doctor`."));
 }
 
 static void note_rate(const struct analysis *analysis, struct notice **notices)
