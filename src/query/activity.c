@@ -3,14 +3,13 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "model/members.h"
+#include "query/filter_sums.h"
 
 uint64_t *activity_count_by_thread(const struct profile *profile,
                                    const struct sample_filter *filter)
 {
     uint64_t *counts = ALLOCATE(uint64_t, arrlenu(profile->threads));
-    const thread_id *threads = filter->series->thread;
-    for (size_t row = filter->first, end = filter->end; row < end; row++)
-        counts[threads[row]] += filter_weight(filter, row);
+    filter_sum_by(filter, filter->series->thread, counts);
     return counts;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/parse.h"
+#include "query/filter_sums.h"
 #include "query/mining.h"
 
 enum { LOOK_AHEAD = 32 };
@@ -34,8 +35,7 @@ static uint64_t *sum_by_stack(const struct analysis *analysis)
     size_t first = filter->first, end = filter->end, all = arrlenu(stacks);
     if (filter->is_timed || filter->is_weighted || filter->derived || query_picks_tasks(query) ||
         query->cpus || query->kinds || query->cover || end - first < all / 2) {
-        for (size_t row = first; row < end; row++)
-            sums[stacks[row]] += filter_weight(filter, row);
+        filter_sum_by(filter, stacks, sums);
         return sums;
     }
     // A wide time range leaves out less than it takes in.
