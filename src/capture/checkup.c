@@ -237,9 +237,8 @@ static void check_counters(struct check **checks)
         add_error(checks, "counters", CHECK_LIMITED, error);
     else
         add_error(checks, "counters", CHECK_LIMITED,
-                  error_advise(error,
-                               "`dogfish events` lists what can be counted, and `--simulate` "
-                               "estimates cache and branch misses."));
+                  error_advise(error, "`dogfish events` lists what can be counted, and --simulate "
+                                      "estimates cache and branch misses."));
 }
 
 static int find_libc(struct dl_phdr_info *info, UNUSED size_t size, void *path)

@@ -204,8 +204,9 @@ const struct knob knobs[] = {
      .replaces = "period",
      .idle_in = "malloc",
      .is_simple = true},
-    {{"events", 'e', "EVENT[,EVENT]",
-      "sample on these, and not on time; with counters: count these. `dogfish events` lists them",
+    {{"events", 'e', "EVENTS",
+      "sample on these (as A,B), and not on time; with counters: count these. `dogfish events` "
+      "lists them",
       add_events},
      "sampling",
      "Events",

@@ -33,7 +33,7 @@ struct error *sampled_event_explain(const struct named_event *named, int number)
     if (why->remedy && *why->remedy)
         error_advise(error, "%s", why->remedy);
     else if (is_of_cpu)
-        error_advise(error, "`--simulate` gives instructions, cache misses and branch misses with "
+        error_advise(error, "--simulate gives instructions, cache misses and branch misses with "
                             "no counters. `dogfish events` shows what works here.");
     else if (named->source == SOURCE_WATCHPOINT)
         error_advise(error, "Watch fewer addresses at once: x86 has four registers for that.");

@@ -170,7 +170,7 @@ static void judge_core(const struct figures *figures, struct buffer *text, struc
     } else if (!is_complete && !(verdict->ipc >= FLOWING_IPC)) {
         buffer_append_string(text, "What holds the core back cannot be told without counts of both "
                                    "cache misses and branch misses.");
-        decide(VERDICT_UNKNOWN, "Count cache-misses and branch-misses too, or try `--simulate`.",
+        decide(VERDICT_UNKNOWN, "Count cache-misses and branch-misses too, or try --simulate.",
                verdict);
     } else if (verdict->ipc < STALLED_IPC && figures->frontend_stalls > figures->cycles / 2) {
         buffer_format(text, "In %.0f%% of its cycles the core had no instructions to work on.",

@@ -90,7 +90,7 @@ static struct source_text load_file(const struct listing *listing, string_id nam
     if (options->omits_source)
         return (struct source_text){
             memory_copy_string(names_text(&index->profile->names, name)),
-            .warning = memory_copy_string("Its text was left out, with `--no-source`.")};
+            .warning = memory_copy_string("Its text was left out, with --no-source.")};
     return source_load(index->profile, options->source_map, name,
                        index_module_of(index, listing->function));
 }

@@ -30,7 +30,7 @@ static void note_failure(const struct profile *profile, struct notice **notices)
     if (has_failed)
         notices_add(notices, "python-recursion",
                     memory_copy_string("If Python raised RecursionError or ran out of stack, that "
-                                       "can be dogfish's doing: try `--no-runtime-options`."),
+                                       "can be dogfish's doing: try --no-runtime-options."),
                     NULL);
 }
 

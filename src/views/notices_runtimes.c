@@ -22,14 +22,14 @@ static const struct wording {
     {"Python", RUNTIME_FACT_SET, "runtime-options",
      "dogfish ran {runtime} with {detail}, which names its functions. Calls get dearer, so "
      "functions that make many look larger than they are.",
-     "Deep recursion may also raise RecursionError. `--no-runtime-options` leaves it alone."},
+     "Deep recursion may also raise RecursionError. --no-runtime-options leaves it alone."},
     {"Python", "old", "python-native",
      "{runtime} shows only the interpreter's native functions, and none of Python's.",
      "Run the program with Python 3.12 or later.", true},
     {"Python", "unset", "python-native",
      "{runtime} ran without perf trampolines, so it shows only the interpreter's native functions.",
      "Have dogfish launch it, or start it with PYTHONPERFSUPPORT=1 or `-X perf`.", true,
-     .launched_remedy = "Record without `--no-runtime-options`. If the command clears its "
+     .launched_remedy = "Record without --no-runtime-options. If the command clears its "
                         "environment, give Python `-X perf`."},
     {"Python", "ignored", "python-native",
      "{runtime} ignored PYTHONPERFSUPPORT, so it shows only the interpreter's native functions.",
@@ -41,7 +41,7 @@ static const struct wording {
      "Have dogfish launch it, or start it with "
      "`NODE_OPTIONS='--perf-basic-prof --interpreted-frames-native-stack'`.",
      true, RUNTIME_LACKS_NAMES,
-     "Record without `--no-runtime-options`. If the command replaces NODE_OPTIONS, add "
+     "Record without --no-runtime-options. If the command replaces NODE_OPTIONS, add "
      "`--perf-basic-prof --interpreted-frames-native-stack` there."},
     {"Node.js", "read-only", "node-unnamed",
      "JavaScript functions have no names: for those, {runtime} must be able to write to its "
@@ -50,9 +50,9 @@ static const struct wording {
     {"Node.js", "astray", "node-astray",
      "The program's output may have changed. {runtime} was started in a folder that it cannot "
      "write to, where dogfish's options make it log to its standard output or abort.",
-     "Start it in another folder, or give `--no-runtime-options`.", .comes_first = true},
+     "Start it in another folder, or give --no-runtime-options.", .comes_first = true},
     {NULL, RUNTIME_FACT_SET, "runtime-options", "dogfish ran {runtime} with {detail}.",
-     "`--no-runtime-options` leaves it alone."},
+     "--no-runtime-options leaves it alone."},
     {"Java", "no-frame-pointers", "java-frame-pointers",
      "A JVM ran without frame pointers, so its stacks are truncated at the innermost Java method.",
      "Start the JVM with -XX:+PreserveFramePointer, which JAVA_TOOL_OPTIONS can hold.",
@@ -76,7 +76,7 @@ static const struct wording {
      "machine, or with --no-runtime-options.",
      "Record it with `-p PID`, or run `jcmd PID Compiler.perfmap` while recording.",
      .lack = RUNTIME_LACKS_NAMES,
-     .launched_remedy = "Record without `--no-runtime-options`, or run `jcmd PID Compiler.perfmap` "
+     .launched_remedy = "Record without --no-runtime-options, or run `jcmd PID Compiler.perfmap` "
                         "while recording."},
     {"Java", "brief", "java-unnamed",
      "The methods of a JVM have no names: it ended before dogfish could ask for them.", NULL},
@@ -143,12 +143,11 @@ static void note_interpreter(const struct analysis *analysis, struct notice **no
 {
     uint64_t weight = interpreters_weigh(analysis);
     if (interpreters_are_hot(analysis, weight))
-        notices_add(
-            notices, "interpreter",
-            memory_format("%s is in the interpreter itself, on behalf of scripts.",
-                          quantity_share(weight, analysis->total).text),
-            memory_copy_string("`--charge-interpreter` gives that to their functions in any "
-                               "view, and so does Shift+I in the viewer."));
+        notices_add(notices, "interpreter",
+                    memory_format("%s is in the interpreter itself, on behalf of scripts.",
+                                  quantity_share(weight, analysis->total).text),
+                    memory_copy_string("--charge-interpreter gives that to their functions in any "
+                                       "view, and so does Shift+I in the viewer."));
 }
 
 static void note_inlining(const struct analysis *analysis, const struct runtime_facts *facts,

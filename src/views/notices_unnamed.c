@@ -102,9 +102,10 @@ static char *describe(const struct analysis *analysis, struct shortfall shortfal
 
 // One remedy is given once, after all that it cures.
 static void note(const struct analysis *analysis, struct shortfall shortfall, const char *id,
-                 const char *code, struct notice **notices)
+                 const char *code, const char *consequence, struct notice **notices)
 {
-    AUTO_FREE char *message = describe(analysis, shortfall, code);
+    AUTO_FREE char *finding = describe(analysis, shortfall, code);
+    AUTO_FREE char *message = memory_format("%s%s", finding, consequence);
     char *remedy = notices_debug_remedy(analysis->index->profile,
                                         &analysis->index->profile->modules[shortfall.worst]);
     struct notice *last = arrlenu(*notices) ? &arrlast(*notices) : NULL;
@@ -140,8 +141,9 @@ void notices_add_unnamed(const struct analysis *analysis, struct notice **notice
     }
     struct shortfall names = add_up(unnamed, count);
     if (is_hot(analysis, names.weight))
-        note(analysis, names, "no-names", "code without function names", notices);
+        note(analysis, names, "no-names", "code without function names", "", notices);
     if (is_hot(analysis, only_lineless))
         note(analysis, add_up(lineless, count), "no-lines",
-             "program or library code without source lines", notices);
+             "program or library code without source lines",
+             " There, an inlined function counts as its caller.", notices);
 }

@@ -105,10 +105,10 @@ static struct error *list_heavy(const struct view_request *request, uint64_t lig
     AUTO_FREE uint32_t *hottest = find_hottest_lines(request->analysis);
     if (request->depth > 1) {
         table->children_key = "callers";
-        table->caption = memory_format(
-            "Under each function stand its callers, with the part of its own %s that "
-            "came through them.",
-            request->analysis->metric.ns_per_unit ? "time" : request->analysis->metric.name);
+        table->caption =
+            memory_format("Under each function stand its callers, with the part of its own %s that "
+                          "came through them.",
+                          request->analysis->metric.ns_per_unit ? "time" : "cost");
     }
     add_roots(request, TREE_CALLERS, costs, hottest, MAXIMUM(request->depth, 1U), table);
     call_columns_add_to_heavy(request, table);

@@ -233,7 +233,7 @@ class NodeOptions(Node):
 
     def test_refraining(self):
         notices = self.record(self.node, self.script, "plain", flags=["--no-runtime-options"]).notices
-        self.assertIn("Record without `--no-runtime-options`", notices["node-unnamed"])
+        self.assertIn("Record without --no-runtime-options", notices["node-unnamed"])
         self.assertNotIn("jitdump", notices["no-names"])
 
 

@@ -152,15 +152,14 @@ static char *describe_caches(const struct diff_request *request)
     const uint64_t levels[] = {run->l1_data_bytes, run->l2_bytes, run->l3_bytes};
     AUTO_BUFFER struct buffer text = {0};
     buffer_format(&text, "Cost per %s; ▲ marks a jump.",
-                  request->element_bytes == 1 ? "byte (`--element-bytes` makes it per element)"
+                  request->element_bytes == 1 ? "byte (--element-bytes makes it per element)"
                                               : "element");
     for (size_t i = 0; i < COUNT_OF(levels) && levels[i]; i++)
         buffer_format(&text, "%sL%zu %s", i ? ", " : " Caches: ", i + 1,
                       quantity_binary(levels[i]).text);
     if (levels[0])
-        buffer_append_string(&text, request->element_bytes
-                                        ? "."
-                                        : ". `--element-bytes` sets the sizes beside them.");
+        buffer_append_string(
+            &text, request->element_bytes ? "." : ". --element-bytes sets the sizes beside them.");
     return buffer_take_text(&text);
 }
 

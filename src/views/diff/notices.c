@@ -185,7 +185,7 @@ static void note_basis(const struct diff_request *request, struct notice **notic
         !request->sizes)
         notices_add(notices, "same-work",
                     TEXT("The program is taken to do the same work in every run. If it may not, "
-                         "`--repeat` shows how much runs differ."),
+                         "--repeat shows how much runs differ."),
                     NULL);
 }
 
@@ -214,7 +214,7 @@ static void note_range(const struct diff_request *request, struct notice **notic
         notices_add(notices, "range-of-runs",
                     TEXT("--from, --to and --frame count along all the runs of a recording, so "
                          "what they take is compared as one run."),
-                    TEXT("`--zone` narrows each run."));
+                    TEXT("--zone narrows each run."));
         return;
     }
 }
