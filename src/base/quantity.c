@@ -50,6 +50,8 @@ static struct quantity scale(uint64_t amount, const char *const *units, size_t u
     size_t unit = 0;
     for (; value >= 999.5 && unit + 1 < unit_count; unit++)
         value /= 1000;
+    if (value >= 999.5)
+        return quantity_in((uint64_t)(value + 0.5), units[unit]);
     int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
     return quantity_print("%.*f %s", decimals, value, units[unit]);
 }

@@ -87,6 +87,7 @@ TEST(rounding_carries_into_the_next_unit)
     assert_reads(quantity_duration(38000000), "38.0 ms");
     assert_reads(quantity_duration(999600000), "1.00 s");
     assert_reads(quantity_duration(4210000000), "4.21 s");
+    assert_reads(quantity_duration(1800400000000), "1,800 s");
     assert_reads(quantity_bytes(412000), "412 KB");
     assert_reads(quantity_bytes(999999), "1.00 MB");
 }
