@@ -157,6 +157,7 @@ void review_init(struct review *review, const struct analysis *analysis, struct 
     *review = (struct review){analysis->index, analysis->index->profile, query, .asked = analysis};
     review->short_names = ALLOCATE(char *, analysis->index->by_function.count);
     review->is_interpreter = interpreters_find_modules(analysis->index);
+    review->is_users = ALLOCATE(int8_t, analysis->index->by_function.count);
     choose_time(review);
 }
 
@@ -173,26 +174,8 @@ void review_deinit(struct review *review, struct query *query)
         free(review->short_names[id]);
     free(review->short_names);
     free(review->is_interpreter);
+    free(review->is_users);
     arrfree(query->mining);
-}
-
-struct advice *advice_make(const struct analysis *analysis)
-{
-    return advice_make_given(analysis, NULL);
-}
-
-struct advice *advice_make_given(const struct analysis *analysis, const struct balance *balance)
-{
-    struct query query;
-    struct review review;
-    review_init(&review, analysis, &query);
-    review.balance = balance;
-    whole_run_begin(&review);
-    for (review.rule = rules; review.rule < rules + COUNT_OF(rules); review.rule++)
-        review.rule->check(&review);
-    review_deinit(&review, &query);
-    array_sort(review.list, compare_ranks);
-    return review.list;
 }
 
 static void weigh_unexamined(const struct review *review, struct advice_reach *reach)
@@ -213,16 +196,34 @@ static void weigh_unexamined(const struct review *review, struct advice_reach *r
     }
 }
 
-struct advice_reach advice_find_reach(const struct analysis *analysis)
+static struct advice_reach find_reach(const struct review *review)
+{
+    struct advice_reach reach = {.sees_branches =
+                                     profile_find_counted(review->profile, "branch-misses"),
+                                 .was_crowded = whole_was_crowded(&review->profile->run)};
+    if (review->time)
+        weigh_unexamined(review, &reach);
+    return reach;
+}
+
+struct advice *advice_make(const struct analysis *analysis)
+{
+    return advice_make_given(analysis, NULL, NULL);
+}
+
+struct advice *advice_make_given(const struct analysis *analysis, const struct balance *balance,
+                                 struct advice_reach *reach)
 {
     struct query query;
     struct review review;
     review_init(&review, analysis, &query);
-    struct advice_reach reach = {.sees_branches =
-                                     profile_find_counted(review.profile, "branch-misses"),
-                                 .was_crowded = whole_was_crowded(&review.profile->run)};
-    if (review.time)
-        weigh_unexamined(&review, &reach);
+    review.balance = balance;
+    whole_run_begin(&review);
+    for (review.rule = rules; review.rule < rules + COUNT_OF(rules); review.rule++)
+        review.rule->check(&review);
+    if (reach)
+        *reach = find_reach(&review);
     review_deinit(&review, &query);
-    return reach;
+    array_sort(review.list, compare_ranks);
+    return review.list;
 }

@@ -36,13 +36,6 @@ struct advice {
     double rank;   // set by review_advise()
 };
 
-// An array, the largest gain first. It follows the filters and the focus of `analysis`, but
-// neither its metric nor its other data mining.
-struct advice *advice_make(const struct analysis *analysis);
-// The same, for less work where the balance of the analysis's ranks is known. That may be NULL.
-struct advice *advice_make_given(const struct analysis *analysis, const struct balance *balance);
-void advice_free(struct advice **list);
-
 // What the rules could look at, so that their silence is not taken for more than it is.
 struct advice_reach {
     uint64_t time;            // as a weight; 0 where nothing says which code took it
@@ -52,7 +45,14 @@ struct advice_reach {
     bool sees_branches;       // their misses were counted or simulated
 };
 
-struct advice_reach advice_find_reach(const struct analysis *analysis);
+// An array, the largest gain first. It follows the filters and the focus of `analysis`, but
+// neither its metric nor its other data mining.
+struct advice *advice_make(const struct analysis *analysis);
+// The same, for less work where the balance of the analysis's ranks is known, and with its reach.
+// Either may be NULL.
+struct advice *advice_make_given(const struct analysis *analysis, const struct balance *balance,
+                                 struct advice_reach *reach);
+void advice_free(struct advice **list);
 
 // The saving as a share of the elapsed time, as near as is known, so that all bases compare.
 double advice_rank(const struct advice *advice, const struct analysis *analysis);

@@ -4,8 +4,13 @@
 
 bool review_is_users(const struct review *review, function_id function)
 {
-    return !review->is_interpreter[review->profile->names.functions[function].module] &&
-           function_is_users(review->index, function);
+    if (!review->is_users[function]) {
+        module_id module = review->profile->names.functions[function].module;
+        bool is_users =
+            !review->is_interpreter[module] && function_is_users(review->index, function);
+        review->is_users[function] = is_users ? 1 : -1;
+    }
+    return review->is_users[function] > 0;
 }
 
 // The innermost level that the user can edit, or 0.
@@ -14,8 +19,10 @@ static location_id users_level(const struct review *review, location_id location
     const struct names *names = &review->profile->names;
     for (; location; location = names->locations[location].inlined_at) {
         const struct location *level = &names->locations[location];
+        // A function's own file has been judged with it.
         if (review_is_users(review, level->function) &&
-            !is_system_file(names_text(names, level->file)))
+            (level->file == names->functions[level->function].file ||
+             !is_system_file(names_text(names, level->file))))
             break;
     }
     return location;

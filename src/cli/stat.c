@@ -71,15 +71,16 @@ static struct error *set_cache_size(void *settings, const char *value)
 }
 
 static const struct option_row options[] = {
-    {"events", 'e', "EVENT,...",
-     "count these, and not the usual ones; {A,B} counts two at the same moments; repeatable",
+    {"events", 'e', "EVENTS",
+     "count these (as A,B), and not the usual ones; {A,B} counts two at the same moments; "
+     "repeatable",
      add_events},
     {"duration", 0, "SECONDS", "end after this long; a command runs on", set_duration},
     {"user", 0, "USER", LAUNCH_USER_HELP, set_user},
     {"simulate", 0, NULL, SIMULATION_HELP, want_simulation},
     {"cache-size", 0, "SIZE", SIMULATION_CACHE_HELP, set_cache_size},
     {"output", 'o', "FILE",
-     "write here, or to standard output for - (default: that, but standard error for a command)",
+     "write here; - is standard output (default: standard error for a command, else -)",
      set_output},
     {0},
 };

@@ -90,13 +90,18 @@ static void write_cluster(const struct cluster *cluster, struct json *json)
 }
 
 // By module, for free(). The list is the legend too, so it needs those that only call others.
-static bool *find_visible_libraries(const struct analysis *analysis)
+// They are judged by their area in a flame graph, which the costs of functions give without a pass.
+static bool *find_visible_libraries(const struct request *request)
 {
     enum { LEAST_PARTS = 100 };
-    AUTO_FREE struct cost *costs = analysis_costs(analysis, &analysis->index->by_module);
-    bool *is_visible = ALLOCATE(bool, analysis->index->by_module.count);
-    for (module_id id = 0; id < analysis->index->by_module.count; id++)
-        is_visible[id] = costs[id].total > analysis->total / LEAST_PARTS;
+    const struct profile_index *index = request->index;
+    const struct cost *costs = document_costs(request->document);
+    AUTO_FREE double *areas = ALLOCATE(double, index->by_module.count);
+    for (function_id id = 0; id < index->by_function.count; id++)
+        areas[index->profile->names.functions[id].module] += (double)costs[id].total;
+    bool *is_visible = ALLOCATE(bool, index->by_module.count);
+    for (module_id id = 0; id < index->by_module.count; id++)
+        is_visible[id] = areas[id] * LEAST_PARTS > (double)request->analysis->total;
     return is_visible;
 }
 
@@ -188,7 +193,7 @@ struct error *route_totals(const struct request *request)
             arrput(wanted, *notice);
     render_notices_json(wanted, request->json);
     AUTO_FREE uint64_t *weights = analysis_self_costs(analysis, &request->index->by_module);
-    AUTO_FREE bool *is_visible = find_visible_libraries(analysis);
+    AUTO_FREE bool *is_visible = find_visible_libraries(request);
     write_libraries(request->index->profile, weights, is_visible, request->json);
     AUTO_FREE bool *matches = request_matches(request);
     if (matches)

@@ -97,11 +97,11 @@ struct error *view_advice(const struct view_request *request, struct table *tabl
     AUTO_FREE bool *chosen = NULL;
     if (request->function)
         TRY(index_match_functions(analysis->index, request->function, &chosen));
-    CLEANUP(advice_free) struct advice *list = advice_make(analysis);
+    struct advice_reach reach;
+    CLEANUP(advice_free) struct advice *list = advice_make_given(analysis, NULL, &reach);
     advice_rows_begin(table, ADVICE_WITH_EVIDENCE);
     add_rows(analysis, list, chosen, request->limit, table);
     note_ignored_mining(analysis->query, table);
-    struct advice_reach reach = advice_find_reach(analysis);
     note_managed_code(reach, table);
     note_reach(analysis, reach, table);
     table->explains_no_rows = true;
@@ -124,7 +124,7 @@ struct error *view_advice(const struct view_request *request, struct table *tabl
 void advice_rows_summarize(const struct view_request *request, const struct balance *balance,
                            struct table *table)
 {
-    CLEANUP(advice_free) struct advice *list = advice_make_given(request->analysis, balance);
+    CLEANUP(advice_free) struct advice *list = advice_make_given(request->analysis, balance, NULL);
     struct table *section = table_add_section(table, "advice", false);
     advice_rows_begin(section, ADVICE_BRIEF);
     add_rows(request->analysis, list, NULL, request->is_brief ? SUMMARY_PIECES : request->limit,
