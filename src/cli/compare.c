@@ -67,13 +67,14 @@ static const struct option_row turn_options[] = {
 static const struct option_row record_options[] = {
     {"preset", 0, "NAME|FILE", "what to record (default: time)"},
     {"frequency", 'F', "HZ", "samples a second"},
-    {"events", 'e', "EVENTS", "sample on these events too"},
+    {"events", 'e', "EVENTS", "sample on these (as A,B), and not on time"},
     {"engine", 0, "NAME", "how to record"},
     {"warmup", 0, "N", "run each N times unrecorded first (default 1)"},
     {"ignore-failure", 0, NULL, "count a run whatever its exit status"},
     {"user", 0, "USER", LAUNCH_USER_HELP},
-    {"no-source", 0, NULL, "leave source out of the recordings"},
-    {"no-runtime-options", 0, NULL, "give Java, Node.js and Python no options"},
+    {"no-source", 0, NULL, "keep source files out of the recordings"},
+    {"no-runtime-options", 0, NULL,
+     "do not give Java, Node.js and Python the options that name their functions"},
     {0},
 };
 
