@@ -18,14 +18,32 @@ struct search {
     struct outline_limits limits;
     struct item *items;
     struct priority_item *candidates;
+    struct priority_item *heaviest; // the totals of the best so far, as many as there are rows
 };
 
-// Leaves, heaviest first, the children that have a chance to be shown.
-static void keep_showable(struct outline_limits limits, struct branch **children)
+// Whatever is lighter than that many others would never get its turn.
+static uint64_t raise_floor(struct search *search, const struct branch *children)
 {
+    size_t rows = search->limits.rows;
+    if (!rows)
+        return 0;
+    array_each (child, children) {
+        if (arrlenu(search->heaviest) < rows)
+            priority_push(&search->heaviest, child->cost.total, 0);
+        else if (child->cost.total > search->heaviest->key)
+            priority_delay_first(search->heaviest, child->cost.total);
+    }
+    return arrlenu(search->heaviest) == rows ? search->heaviest->key : 0;
+}
+
+// Leaves, heaviest first, the children that have a chance to be shown.
+static void keep_showable(struct search *search, struct branch **children)
+{
+    struct outline_limits limits = search->limits;
+    uint64_t floor = raise_floor(search, *children);
     size_t count = 0;
     array_each (child, *children)
-        if (child->cost.total >= limits.lightest)
+        if (child->cost.total >= floor && child->cost.total >= limits.lightest)
             (*children)[count++] = *child;
     if (!count) {
         arrfree(*children);
@@ -41,7 +59,7 @@ static void open_item(struct search *search, uint32_t id, const struct branch *b
     search->items[id].first_child = (uint32_t)arrlenu(search->items);
     search->items[id].child_count = (uint32_t)arrlenu(children);
     uint32_t depth = search->items[id].depth + 1;
-    keep_showable(search->limits, &children);
+    keep_showable(search, &children);
     array_each (child, children)
         child->is_wanted = tree_has_children(child) && depth != search->limits.depth;
     tree_gather(search->tree, branch, children);
@@ -90,5 +108,6 @@ struct outline_row *outline_make(struct tree *tree, const struct branch *root,
         arrfree(item->branch.members);
     arrfree(search.items);
     arrfree(search.candidates);
+    arrfree(search.heaviest);
     return rows;
 }
