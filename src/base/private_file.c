@@ -3,11 +3,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/random.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
+#include "base/random.h"
 #include "base/trust.h"
 
 enum { FILE_MODE = 0600, FOLDER_MODE = 0700 };
@@ -39,11 +38,8 @@ int private_file_create(const char *path)
 
 static char *invent_hidden_name(const char *path)
 {
-    uint32_t number;
-    if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
-        number = (uint32_t)clock_now_ns();
     return memory_format("%.*s.dogfish-%08" PRIx32, (int)(file_base_name(path) - path), path,
-                         number);
+                         (uint32_t)random_number());
 }
 
 int private_file_create_beside(const char *path, char **draft)
