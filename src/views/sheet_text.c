@@ -151,11 +151,12 @@ static void note_rest(const struct sheet *sheet, struct notice **notices)
     if (counts.size)
         notices_add(
             notices, "rest",
-            memory_format("Values of single threads and processes may be too low, as a "
-                          "thread gets counters of its own some milliseconds after it "
-                          "starts. What came before is in " REST_NAME "%s: %s.",
-                          sheet->is_narrowed ? ", which the filter hides" : "",
-                          buffer_text(&counts)),
+            memory_format(
+                "Values of single threads and processes may be too low, as a "
+                "thread gets counters of its own some milliseconds after it "
+                "starts, and only while `ulimit -n` has room. What came before is in " REST_NAME
+                "%s: %s.",
+                sheet->is_narrowed ? ", which the filter hides" : "", buffer_text(&counts)),
             TEXT("Sums without a filter include it. `record -e` samples a thread from its start."));
 }
 

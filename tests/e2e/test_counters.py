@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from allocations import INCLUDE
-from harness import IS_ROOT, TestCase, needs_root, read_line, unused_uid, wait_until
+from harness import IS_ROOT, TestCase, limits, needs_root, read_line, unused_uid, wait_until
 from toolchain import build
 
 COUNTERS = ["--preset", "counters", "--interval", "20ms"]
@@ -118,6 +118,13 @@ class Counters(TestCase):
         self.assert_near(seconds * 1e9, recording.info["recorded_ns"], 0.01)
         self.assertLessEqual(totals(recording, "--zone", "touch")["page-faults"], 3090)
         self.assertEqual(recording.row("zones", "touch")["count"], 3)
+
+    def test_many_threads_leave_descriptors_for_zones(self):
+        crowd = (build("crowd.c", f"-I{INCLUDE}"), 150, 150, "waits")
+        recorder = self.start_recorder(*COUNTERS, "--", *crowd, preexec_fn=limits(NOFILE=512))
+        read_line(recorder)
+        time.sleep(0.3)  # for the threads to get their counters
+        self.assertEqual(self.finish_recorder(recorder).row("zones", "part")["count"], 150)
 
     def test_a_flight_recorder_lets_old_readings_go(self):
         recorder = self.start_recorder(*COUNTERS, "--last", "0.2", "--", touches())

@@ -153,6 +153,17 @@ static struct error *cover_packages(struct meter *meter)
     return NULL;
 }
 
+// Half of the descriptors are left for binaries, zones and /proc.
+static size_t most_lanes(const struct meter *meter)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    size_t each = meter->plan.is_hybrid ? arrlenu(meter->cpus) : 0;
+    array_each (slot, meter->plan.slots)
+        each += slot->is_supported;
+    return limit.rlim_cur / 2 / MAXIMUM(each, (size_t)1);
+}
+
 static void follow_threads(struct meter *meter, bool at_exec)
 {
     struct map lanes = {0};
@@ -161,13 +172,14 @@ static void follow_threads(struct meter *meter, bool at_exec)
         map_put(&lanes, meter->lanes[i].id, i);
     }
     AUTO_ARRAY struct task_id *threads = list_threads(meter->request.target);
+    size_t most = most_lanes(meter);
     array_each (thread, threads) {
         size_t known = map_get(&lanes, thread->tid);
         struct lane lane = {thread->tid, thread->pid};
         struct site_place place = {.pid = (int)thread->tid, .cpu = -1, .starts_at_exec = at_exec};
         if (known)
             meter->lanes[known].has_ended = false;
-        else if (add_site(meter, place, &lane) == 0 && lane.sites)
+        else if (arrlenu(meter->lanes) <= most && add_site(meter, place, &lane) == 0 && lane.sites)
             arrput(meter->lanes, lane); // one that is refused stays with the rest
     }
     map_deinit(&lanes);
