@@ -330,6 +330,9 @@ class TestCase(unittest.TestCase):
             # Half-way through an exec or an exit, a process has no stack to find.
             self.assertLessEqual(weight(cut), 0.02 * total, f"truncated stacks:{describe(cut)}")
 
+        # On a busy machine its samples rest on a few dozen stops, so shares vary more.
+        if self.engine == "ptrace":
+            share *= 0.7
         reached = set()
         for chain in chains:
             found = {stack for stack in stacks if known.reach_end(chain, stack)}
