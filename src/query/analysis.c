@@ -34,7 +34,8 @@ static uint64_t *sum_by_stack(const struct analysis *analysis)
     const stack_id *stacks = filter->series->stack;
     size_t first = filter->first, end = filter->end, all = arrlenu(stacks);
     if (filter->is_timed || filter->is_weighted || filter->derived || query_picks_tasks(query) ||
-        query->cpus || query->kinds || query->cover || end - first < all / 2) {
+        query->cpus || query->kinds || query->cover || end - first < all / 2 ||
+        !analysis->index->stack_counts[analysis->metric.series]) {
         filter_sum_by(filter, stacks, sums);
         return sums;
     }

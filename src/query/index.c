@@ -135,6 +135,35 @@ static struct error *total_heaps(struct profile_index *index)
     return NULL;
 }
 
+// A file may have thousands of short series, which must not cost a table of all stacks each.
+static uint32_t *count_by_stack(const struct profile_index *index, const struct series *series)
+{
+    enum { MOST_STACKS_FOR_A_ROW = 16 };
+    size_t count = arrlenu(series->stack);
+    if (series != index->profile->series &&
+        count < index->calls.stack_count / MOST_STACKS_FOR_A_ROW)
+        return NULL;
+    uint32_t *counts = ALLOCATE(uint32_t, index->calls.stack_count);
+    for (size_t i = 0; i < count; i++)
+        counts[series->stack[i]]++;
+    return counts;
+}
+
+static void count_stacked(struct profile_index *index, const struct series *series,
+                          const uint32_t *counts, const bool *is_truncated)
+{
+    const struct call_table *calls = &index->calls;
+    for (size_t stack = 1; counts && stack < calls->stack_count; stack++) {
+        index->stacked_count += counts[stack];
+        index->truncated_count += is_truncated[calls->leaf[stack]] ? counts[stack] : 0;
+    }
+    for (size_t row = 0; !counts && row < arrlenu(series->stack); row++) {
+        stack_id stack = series->stack[row];
+        index->stacked_count += stack != 0;
+        index->truncated_count += stack && is_truncated[calls->leaf[stack]];
+    }
+}
+
 static void count_samples(struct profile_index *index)
 {
     const struct call_table *calls = &index->calls;
@@ -148,16 +177,12 @@ static void count_samples(struct profile_index *index)
         index->ends_in_kernel[stack] = profile->modules[leaf.module].kind == MODULE_KERNEL;
     }
     array_each (series, profile->series) {
-        uint32_t *counts = ALLOCATE(uint32_t, calls->stack_count);
-        for (size_t i = 0, count = arrlenu(series->stack); i < count; i++)
-            counts[series->stack[i]]++;
+        uint32_t *counts = count_by_stack(index, series);
         // Runs and wall time only repeat the stacks of other events.
         bool takes_stacks = series->type != SERIES_RUNS && series->type != SERIES_WALL &&
                             !series->counting.is_restated;
-        for (size_t stack = 1; takes_stacks && stack < calls->stack_count; stack++) {
-            index->stacked_count += counts[stack];
-            index->truncated_count += is_truncated[calls->leaf[stack]] ? counts[stack] : 0;
-        }
+        if (takes_stacks)
+            count_stacked(index, series, counts, is_truncated);
         arrput(index->stack_counts, counts);
     }
     count_blocks(index, is_truncated);

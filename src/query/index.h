@@ -27,7 +27,7 @@ struct profile_index {
     struct location *lines;  // each function, file and line once, whatever it is inlined into
 
     const char **function_names; // as reports print them
-    uint32_t **stack_counts;     // by series, then by stack
+    uint32_t **stack_counts;     // by series, then by stack; NULL for a short one but the first
     bool *ends_in_kernel;        // by stack
     uint64_t stacked_count;      // of the events that a stack was taken for
     uint64_t truncated_count;    // of those

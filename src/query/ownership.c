@@ -1,5 +1,7 @@
 #include "query/ownership.h"
 
+#include <limits.h>
+
 #include "base/text.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
@@ -17,8 +19,10 @@ bool is_system_file(const char *path)
     // Of a compiler, wherever that is installed, and of the crates that Cargo fetches.
     static const char *const parts[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/",
                                         "/.cargo/registry/"};
+    // It is asked for each function, and another tool's file may give a path of any length.
+    size_t size = strnlen(path, PATH_MAX);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strstr(path, parts[i]))
+        if (memmem(path, size, parts[i], strlen(parts[i])))
             return true;
     return starts_with_any(path, folders, COUNT_OF(folders));
 }

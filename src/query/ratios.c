@@ -9,6 +9,8 @@
 
 // More would push the names of functions off the page.
 enum { MOST_SHOWN_EVENTS = 4, MOST_SHOWN_BUILT_INS = 4 };
+// Each takes a pass over all stacks. No recording of ours has more.
+enum { MOST_EVENTS = 256 };
 // A mark of our own, which formulas hand on like theirs.
 enum { MARK_WITHHELD = 1 << 16 };
 
@@ -45,6 +47,19 @@ static struct error *add_event(struct ratios *ratios, const struct series *serie
                                 ratios->calls.functions ? call_counts_costs(&other) : NULL};
     add_squares(&other, &event);
     arrput(ratios->events, event);
+    return NULL;
+}
+
+static struct error *add_events(struct ratios *ratios)
+{
+    size_t count = 0;
+    counted_each (series, ratios->analysis->index->profile)
+        if (count++ < MOST_EVENTS || &series->counting == ratios->analysis->metric.counting)
+            TRY(add_event(ratios, series));
+    if (count > arrlenu(ratios->events))
+        arrput(ratios->misfits, error_new("Only the first %d events have a column, and count in "
+                                          "formulas. Choose any other with --metric.",
+                                          MOST_EVENTS));
     return NULL;
 }
 
@@ -172,8 +187,7 @@ struct error *ratios_init(struct ratios *ratios, const struct analysis *analysis
         return refuse_formulas(ratios);
     if (profile->run.counts_calls)
         call_counts_init(&ratios->calls, analysis);
-    counted_each (series, profile)
-        TRY(add_event(ratios, series));
+    TRY(add_events(ratios));
     TRY(add_formulas(ratios));
     if (ratios->calls.functions) {
         add_event_columns(ratios, RATIO_PER_CALL);

@@ -174,6 +174,21 @@ TEST(the_command_is_the_programs)
     }
 }
 
+TEST(of_very_many_events_the_first_and_the_metric_get_columns)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    for (int i = 0; i < 300; i++)
+        buffer_format(&text, "a 1 1.%06d: 7 e%d: \n\t%x f (/a)\n\n", i, i, 1 + i);
+    AUTO_FIXTURE struct fixture fixture;
+    fixture_read_text(&fixture, FORMAT, buffer_text(&text));
+    assert_ok(fixture_query(&fixture, "--metric=e299"));
+    assert_int_equal(fixture.index.stacked_count, 300);
+    assert_ok(fixture_view(&fixture, "heavy", (struct view_request){0}));
+    assert_int_equal(*(const uint64_t *)table_cell(&fixture.table, 0, "e255"), 7);
+    assert_int_equal(*(const uint64_t *)table_cell(&fixture.table, 0, "e299"), 7);
+    assert_contains(arrlast(fixture.table.notices).message, "Only the first 256 events");
+}
+
 TEST(mutations_do_no_harm)
 {
     assert_in_range(fixture_read_mutations(rich, 1500), 1000, 1499);
@@ -195,6 +210,7 @@ int main(void)
         cmocka_unit_test(a_heading_of_numbers_alone_is_no_frame_and_no_source_line),
         cmocka_unit_test(a_last_line_without_an_end_is_cut_off),
         cmocka_unit_test(the_command_is_the_programs),
+        cmocka_unit_test(of_very_many_events_the_first_and_the_metric_get_columns),
         cmocka_unit_test(mutations_do_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

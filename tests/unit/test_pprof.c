@@ -209,6 +209,19 @@ TEST(bad_samples_are_counted_and_bad_tables_refused)
     expect_refusal(&file, "used twice");
 }
 
+TEST(a_long_name_cannot_be_used_without_end)
+{
+    AUTO_BUFFER struct buffer file = {0}, name = {0};
+    put_type(&file, SAMPLES, COUNT);
+    put_tables(&file);
+    PUT(&file, PPROF_SAMPLE, AT, MAIN, VALUE, 1);
+    buffer_repeat(&name, 'x', 100000);
+    wire_put_part(&file, PPROF_STRING, &name);
+    for (uint64_t id = 100; id < 4000; id++)
+        PUT(&file, PPROF_MAPPING, PPROF_MAPPING_ID, id, PPROF_MAPPING_FILE, COUNT_OF(strings));
+    expect_refusal(&file, "over 1,024 times its size");
+}
+
 TEST(text_is_not_taken_for_pprof)
 {
     const char *const texts[] = {"\n\nmain;solve 3\n", "hash;hash 1\n", "\r\n\r\n\"\"\n", "p1h1x1"};
@@ -298,6 +311,7 @@ int main(void)
         cmocka_unit_test(frames_are_dropped_as_the_file_asks),
         cmocka_unit_test(patterns_match_whole_names_without_parameters),
         cmocka_unit_test(bad_samples_are_counted_and_bad_tables_refused),
+        cmocka_unit_test(a_long_name_cannot_be_used_without_end),
         cmocka_unit_test(text_is_not_taken_for_pprof),
         cmocka_unit_test(mutated_files_fail_or_can_be_queried),
         cmocka_unit_test(an_export_has_the_query_applied),

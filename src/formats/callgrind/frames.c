@@ -12,6 +12,7 @@ struct framer {
     struct symbolizer *symbolizer; // or NULL
     struct image **images;         // an array
     struct map modules;            // by the object's name
+    struct map files;              // by the graph's string: the profile's, plus 1
     struct map frames;             // by the low half of the address, and the location
     function_id *functions;        // by the graph's function; 0 until it is needed
 };
@@ -21,6 +22,15 @@ static const char *known_text(const struct call_graph *graph, string_id string)
 {
     const char *text = graph_text(graph, string);
     return strcmp(text, "???") == 0 ? "" : text;
+}
+
+static string_id file_of(struct framer *framer, string_id file)
+{
+    uint64_t *id = map_slot(&framer->files, file);
+    if (!*id)
+        *id = 1 + (uint64_t)intern_string(&framer->profile->names.strings,
+                                          known_text(framer->graph, file));
+    return (string_id)(*id - 1);
 }
 
 static module_id add_module(struct framer *framer, enum module_kind kind, const char *path)
@@ -78,7 +88,7 @@ static function_id add_function(struct framer *framer, struct graph_function sou
     function.name = size ? intern_bytes(&names->strings, full, size)
                          : intern_string(&names->strings, "[unknown]");
     function.signature = full[size] ? intern_string(&names->strings, full) : 0;
-    function.file = intern_string(&names->strings, known_text(graph, source.file));
+    function.file = file_of(framer, source.file);
     function.flags = (function.file ? FUNCTION_HAS_LINES : 0) |
                      (!size || text_starts_with(full, "0x") ? FUNCTION_UNNAMED : 0);
     return names_intern_function(names, function);
@@ -90,8 +100,7 @@ static location_id locate_as_told(struct framer *framer, const struct graph_plac
     function_id *id = &framer->functions[place->function];
     if (!*id)
         *id = add_function(framer, framer->graph->functions[place->function]);
-    struct location location = {
-        *id, intern_string(&names->strings, known_text(framer->graph, place->file))};
+    struct location location = {*id, file_of(framer, place->file)};
     location.line = location.file && place->line <= UINT32_MAX ? (uint32_t)place->line : 0;
     // The file does not say where a function is defined. Its first line with code comes nearest.
     struct function *function = &names->functions[*id];
@@ -171,6 +180,7 @@ frame_id *graph_make_frames(const struct call_graph *graph, bool has_cycles,
         image_destroy(*image);
     arrfree(framer.images);
     map_deinit(&framer.modules);
+    map_deinit(&framer.files);
     map_deinit(&framer.frames);
     free(framer.functions);
     return frames;

@@ -32,6 +32,7 @@ struct importer {
     node_id *last_nodes;
     thread_id no_thread;
     uint64_t row_count;
+    uint64_t name_bytes; // of all that were looked up
 };
 
 struct imported_function {

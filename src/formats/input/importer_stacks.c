@@ -2,13 +2,35 @@
 #include "formats/input/importer.h"
 
 enum { MAX_NODES = 100000000, MAX_FRAMES = 20000000 };
+enum { FREE_NAME_BYTES = 256 << 20, MAX_NAME_GROWTH = 1024 };
 
 #define UNKNOWN "[unknown]"
+
+static void refuse(struct importer *importer, const char *what)
+{
+    input_fail(importer->file->input,
+               error_advise(error_new("%s holds over %s", importer->file->path, what),
+                            "Profile for a shorter time, or at a lower rate."));
+}
+
+// Where names go by number, a small file could have one long name looked up without end.
+static void count_name(struct importer *importer, size_t size)
+{
+    struct input_stream *input = importer->file->input;
+    importer->name_bytes += size;
+    if (importer->name_bytes > FREE_NAME_BYTES && !input->error &&
+        importer->name_bytes / MAX_NAME_GROWTH > input_stored_bytes(input))
+        input_fail(input,
+                   error_advise(error_new("the names in %s come to over 1,024 times its size",
+                                          importer->file->path),
+                                "Write it again with shorter names and paths."));
+}
 
 // A NUL would end a name early, and make different ones look alike.
 static string_id intern_text_of(struct importer *importer, struct bytes text)
 {
     struct intern_table *strings = &importer->profile->names.strings;
+    count_name(importer, text.size);
     if (!text.size || !memchr(text.data, 0, text.size))
         return intern_bytes(strings, text.data, text.size);
     AUTO_BUFFER struct buffer spelled = {0};
@@ -18,13 +40,6 @@ static string_id intern_text_of(struct importer *importer, struct bytes text)
         else
             buffer_append_string(&spelled, "\\x00");
     return intern_bytes(strings, spelled.data, spelled.size);
-}
-
-static void refuse(struct importer *importer, const char *what)
-{
-    input_fail(importer->file->input,
-               error_advise(error_new("%s holds over %s", importer->file->path, what),
-                            "Profile for a shorter time, or at a lower rate."));
 }
 
 module_id importer_module(struct importer *importer, struct bytes path, bool is_kernel)

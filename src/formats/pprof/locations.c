@@ -84,7 +84,7 @@ static location_id locate_as_told(struct locator *locator, module_id module)
 {
     struct names *names = &locator->importer->profile->names;
     location_id location = 0;
-    for (size_t i = arrlenu(locator->lines); i-- > 0;) {
+    for (size_t i = arrlenu(locator->lines); i-- > 0 && !locator->importer->file->input->error;) {
         struct line line = locator->lines[i];
         uint64_t *function = map_slot(&locator->functions, map_pair(line.function, module));
         if (!*function)
@@ -206,6 +206,7 @@ struct error *pprof_read_locations(struct pprof_tables *tables, struct importer 
         struct pprof_location location =
             read_location(&locator, tables->locations.rows[i], unknown);
         arrput(*locations, location);
+        TRY(input_take_error(importer->file->input));
     }
     return NULL;
 }

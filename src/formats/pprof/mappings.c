@@ -132,6 +132,7 @@ struct error *pprof_mappings_init(struct pprof_mappings *mappings, struct pprof_
     array_each (row, tables->mappings.rows) {
         struct pprof_numbers mapping = pprof_numbers(*row);
         arrput(mappings->rows, (struct pprof_mapping){add_module(tables, &mapping, importer)});
+        TRY(input_take_error(importer->file->input));
     }
     if (mappings->rows)
         TRY(attach_binaries(mappings, importer));
