@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -98,9 +99,17 @@ static bool is_null_device(const struct stat *status)
     return S_ISCHR(status->st_mode) && status->st_rdev == makedev(1, 3);
 }
 
+// A pipe opens only once it has a reader, and the user must be able to give up on that.
 static struct error *open_in_place(struct output *output)
 {
+    sigset_t endings, blocked;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    pthread_sigmask(SIG_UNBLOCK, &endings, &blocked);
     output->descriptor = trust_open(output->path, O_WRONLY);
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     return output->descriptor < 0 ? explain(output->path) : NULL;
 }
 

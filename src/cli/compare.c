@@ -54,7 +54,7 @@ static struct error *show_output(void *settings, UNUSED const char *value)
 }
 
 static const struct option_row turn_options[] = {
-    {"max-runs", 0, "N", "give up after N runs of each (default 200)", set_most_pairs},
+    {"max-runs", 0, "N", "give up after N runs of each, from 4 (default 200)", set_most_pairs},
     {"max-time", 0, "SECONDS", "or after this long, with 4 runs of each at least (default 60)",
      set_most_time},
     {"output", 'o', "NAME", "save NAME-a.dogfish and NAME-b.dogfish (default: new names)",

@@ -18,7 +18,7 @@ static void count_rows(const struct sample_filter *filter, const uint32_t *keys,
 {
     const thread_id *threads = filter->series->thread;
     const bool *passes = filter->threads;
-    uint32_t picked[BATCH_ROWS];
+    uint32_t picked[BATCH_ROWS] = {0};
     for (size_t first = filter->first; first < filter->end; first += BATCH_ROWS) {
         size_t count = 0;
         for (size_t row = first, end = MINIMUM(first + BATCH_ROWS, filter->end); row < end; row++) {

@@ -12,6 +12,7 @@ import struct
 import subprocess
 import termios
 import unittest
+from pathlib import Path
 
 from harness import (
     CHAIN,
@@ -23,6 +24,7 @@ from harness import (
     let_work,
     limits,
     read_line,
+    wait_until,
 )
 from stacks import weight_in
 from toolchain import build, require
@@ -208,6 +210,16 @@ class ExitStatus(TestCase):
 
 
 class OutputFile(TestCase):
+    def test_the_wait_for_a_pipe_s_reader_can_be_given_up(self):
+        os.mkfifo(self.output)
+        recorder = self.start_recorder("--", "touch", "ran")
+        call = Path(f"/proc/{recorder.pid}/syscall")
+        # In openat, for writing, and with O_CLOEXEC and O_NOCTTY.
+        wait_until(lambda: re.match(r"257 \S+ \S+ 0x80101 ", call.read_text()), "the wait")
+        recorder.terminate()
+        self.finish(recorder, -signal.SIGTERM)
+        self.assertFalse((self.folder / "ran").exists())
+
     def test_is_private(self):
         self.record("true")
         self.assertEqual(stat.S_IMODE(self.output.stat().st_mode), 0o600)
