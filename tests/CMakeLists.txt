@@ -35,7 +35,8 @@ add_executable(fuzz ${fuzz_sources})
 set_target_properties(fuzz PROPERTIES OUTPUT_NAME dogfish-fuzz)
 target_include_directories(fuzz PRIVATE unit)
 target_link_libraries(fuzz PRIVATE unit_support cli)
-target_link_options(fuzz PRIVATE -Wl,--wrap=file_read_text) # for fuzz/target_system.c
+# Two targets stand in for the machine.
+target_link_options(fuzz PRIVATE -Wl,--wrap=file_read_text,--wrap=event_catalog_open)
 set_source_files_properties(fuzz/targets.c fuzz/target_queries.c fuzz/target_system.c PROPERTIES
     COMPILE_DEFINITIONS "DOGFISH_VIEWER=$<BOOL:${DOGFISH_VIEWER}>;DOGFISH_BPF=$<BOOL:${DOGFISH_BPF}>")
 # The program that some fuzzed files are about.

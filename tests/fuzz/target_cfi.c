@@ -4,6 +4,7 @@
 
 #include "examine.h"
 #include "go_fixture.h"
+#include "mutate.h"
 #include "symbolize/go_names.h"
 #include "unwind/unwinder.h"
 
@@ -24,7 +25,9 @@ static void find_rules(struct rule_source *source)
 static void walk(struct rule_source *source, struct bytes stack, size_t choice)
 {
     CLEANUP(address_space_deinit) struct address_space space = {0};
-    address_space_map(&space, (struct mapping){1, STACK, 0, source});
+    address_space_map(&space, (struct mapping){1, TEXT_END, 0, source});
+    struct rule_source generated = {&(struct module){MODULE_ANONYMOUS}};
+    address_space_map(&space, (struct mapping){TEXT_END, SYMBOLS, 0, &generated});
     struct unwound_stack result = {0};
     struct stack_capture capture = {.memory = stack};
     struct registers *registers = &capture.registers;
@@ -162,6 +165,11 @@ static void make_seeds(void)
     uint8_t file[STACK + STACK_BYTES] = {0};
     put_program(file);
     fuzz_add_seed((struct bytes){file, sizeof file});
+    PUT(file, FRAMES + 97, uint8_t, DW_CFA_def_cfa_expression, 10, DW_OP_breg7, 0, DW_OP_const1s, 8,
+        DW_OP_dup, DW_OP_drop, DW_OP_consts, 1, DW_OP_mul, DW_OP_plus, DW_CFA_offset_extended_sf, 3,
+        1, DW_CFA_advance_loc + 8, DW_CFA_def_cfa_sf, 7, 0x7f, DW_CFA_def_cfa_offset_sf, 0x7e,
+        DW_CFA_GNU_args_size, 8, DW_CFA_restore_extended, 3, DW_CFA_same_value, 6, 0, 0);
+    PUT(file, STACK + 24, uint64_t, TEXT_END + 1);
     file[HEADER] = 0; // so that the section is indexed
     fuzz_add_seed((struct bytes){file, sizeof file});
     static const int kinds[][2] = {
@@ -176,4 +184,4 @@ static const char *const words[] = {"zPLR",     "zRS",       ".gnu_debuglink",
                                     ".plt.got", ".rela.plt", ".go.buildinfo",
                                     "runtime.", "Builtins_", NULL};
 
-const struct fuzz_target fuzz_cfi = {run, make_seeds, words, .seeded_mutations = 1500};
+const struct fuzz_target fuzz_cfi = {run, make_seeds, words, .seeded_mutations = 1500, mutate_word};

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "capture/jit/sites.h"
 #include "fuzz.h"
+#include "mutate.h"
 #include "symbolize/symbolizer.h"
 
 #define MAP_FOLLOWS "\n-map-\n"
@@ -162,4 +163,4 @@ static void make_seeds(void)
 
 static const char *const words[] = {MAP_FOLLOWS, "JS:^", "py::", "file://", "LazyCompile:", NULL};
 
-const struct fuzz_target fuzz_jit = {run, make_seeds, words, .seeded_mutations = 1500};
+const struct fuzz_target fuzz_jit = {run, make_seeds, words, .seeded_mutations = 1500, mutate_word};

@@ -1,5 +1,6 @@
 // A script of what a traced program does to the memory of abi/runtime.h, and of when the engine
 // looks. Each step is a byte for the act, a byte for the ring, and the act's operands.
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "abi/runtime.h"
@@ -12,6 +13,8 @@ enum { IS_FLIGHT = 1, IS_SAMPLED = 2, HAS_LIMITS = 4 };
 
 static const uint32_t ring_numbers[] = {0, 1, RUNTIME_LARGE_RINGS, 200};
 
+static uintptr_t generated_code;
+
 struct play {
     struct rig rig;
     struct reader script;
@@ -23,13 +26,13 @@ struct play {
     size_t word_count;
 };
 
-// Even numbers stand for our own code, so that they have unwind rules.
+// Even numbers stand for code of this process, so that they have unwind rules.
 static uint64_t take_pc(struct play *play)
 {
-    const uintptr_t functions[] = {(uintptr_t)take_pc, (uintptr_t)rig_flush};
+    const uintptr_t places[] = {(uintptr_t)take_pc, (uintptr_t)rig_flush, generated_code};
     uint64_t number = reader_varint(&play->script);
     return number % 2 ? number - 1
-                      : (functions[number / 2 % 2] + 1 + number / 4 % 16) |
+                      : (places[number / 2 % COUNT_OF(places)] + 1 + number / 8 % 8) |
                             (number & 64 ? RUNTIME_INTERRUPTED : 0);
 }
 
@@ -86,6 +89,8 @@ static void ask(struct play *play)
 {
     struct runtime_question *question = &play->ring->question;
     question->frame.pc = take_pc(play);
+    question->frame.sp = (uintptr_t)play->words + reader_varint(&play->script);
+    question->frame.fp = question->frame.sp + reader_varint(&play->script);
     question->generation = reader_varint(&play->script);
     play->ring->asked++;
     play->shared->asking[play->number / 64] |= UINT64_C(1) << play->number % 64;
@@ -157,6 +162,9 @@ static void run(struct bytes input)
 {
     struct play play = {.script = reader_of(input)};
     struct rig *rig = &play.rig;
+    if (!generated_code)
+        generated_code =
+            (uintptr_t)mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     uint8_t choices = reader_u8(&play.script);
     struct launch launch = {(char *[]){"/nonexistent", NULL}, .pid = getpid()};
     rig_init(rig, "malloc", choices & IS_FLIGHT);
@@ -186,9 +194,9 @@ static void run(struct bytes input)
 static void make_seeds(void)
 {
     // clang-format off
-    RIG_ADD_SCRIPT(0, START, 0, 1, 1, 0, ASK, 0, 0, 0, FRAMES(0, MALLOC, 16, 100), DRAIN, 0,
-        FRAMES(0, RESIZE, 16, 0), FRAMES(0, REALLOC, 32, 120), ASK, 0, 2, 1, FRAMES(0, FREE, 32, 0),
-        END, 0);
+    RIG_ADD_SCRIPT(0, START, 0, 1, 1, 0, ASK, 0, 0, 0, 0, 0, FRAMES(0, MALLOC, 16, 100), DRAIN, 0,
+        FRAMES(0, RESIZE, 16, 0), FRAMES(0, REALLOC, 32, 120), ASK, 0, 4, 0, 16, 1,
+        RECORD, 0, RUNTIME_FREE, 1, 2, 32, 0, 4, 2, END, 0);
     RIG_ADD_SCRIPT(IS_FLIGHT, START, 0, 0, 1, 0, START, 2, 8, 1, 0, TEXT(2, POOL, 0),
         FRAMES(2, POOL_ALLOCATE, 8, 8), FRAMES(2, POOL_RESET, 0, 0), TEXT(0, RENAME, 1), RENEW, 0,
         FRAMES(0, NEW, 8, 8), FIND, 0, 1, START, 1, 2, 2, 1, FRAMES(1, CALLOC, 8, 8), PAUSE, 0);
@@ -197,6 +205,9 @@ static void make_seeds(void)
         FRAMES(3, MOVE_FAILED, 100, 20), FRAMES(3, BREAK, 120, 4));
     RIG_ADD_SCRIPT(HAS_LIMITS, START, 0, 0, 1, 0, FRAMES(0, MALLOC + 32, 16, 100), DRAIN, 0,
         SCRIBBLE, 0, 1, 32, 0, 0xff, END, 0, DRAIN, 0);
+    RIG_ADD_SCRIPT(0, START, 0, 0, 1, 0, FRAMES(0, ALIGNED, 8, 8), FRAMES(0, RESIZE, 8, 0),
+        FRAMES(0, RESIZE_FAILED, 8, 0), TEXT(0, POOL, 0), FRAMES(0, POOL_FREE, 8, 0),
+        START, 1, 0, 1, 0, SCRIBBLE, 1, 0, offsetof(struct runtime_ring, identity.pid), 1, 3, 0, 0, 0, 0);
     // The first link of the recorder's mutex.
     RIG_ADD_SCRIPT(0, SCRIBBLE, 0, 4, 24, 7, 16, 0, 0, 0, 0, 0, 0, 0);
     // clang-format on

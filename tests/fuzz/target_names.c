@@ -106,7 +106,8 @@ static void make_seeds(void)
     };
     for (size_t i = 0; i < COUNT_OF(seeds); i++) {
         AUTO_BUFFER struct buffer seed = {0};
-        buffer_format(&seed, "%s%c%s", seeds[i][0], 0, seeds[i][1]);
+        buffer_append(&seed, seeds[i][0], strlen(seeds[i][0]) + 1);
+        buffer_append_string(&seed, seeds[i][1]);
         fuzz_add_seed(buffer_bytes(&seed));
     }
 }

@@ -3,8 +3,18 @@
 #include "capture/presets/built_in.h"
 #include "capture/presets/edit.h"
 #include "fuzz.h"
+#include "mutate.h"
 
 enum { MOST_EDITS = 4 };
+
+// The linker sends the calls here. This machine's events would take most of the time to list.
+struct event_catalog *real_open_catalog(const char *sysfs) __asm__("__real_event_catalog_open");
+struct event_catalog *wrap_open_catalog(const char *sysfs) __asm__("__wrap_event_catalog_open");
+
+struct event_catalog *wrap_open_catalog(const char *sysfs)
+{
+    return real_open_catalog(sysfs ? sysfs : fuzz_folder());
+}
 
 static void apply(struct bytes text)
 {
@@ -58,8 +68,10 @@ static void make_seeds(void)
                                                         : "10";
         const char *kind = knob->kinds ? knob->kinds : "time";
         AUTO_BUFFER struct buffer seed = {0};
-        buffer_format(&seed, "[preset]\r\nkind = %.*s ; why\r\n%c%s=%.*s", (int)strcspn(kind, " "),
-                      kind, 0, knob->option.name, (int)strcspn(value, knob->choices ? " " : ""),
+        buffer_format(&seed, "[preset]\r\nkind = %.*s ; why\r\n", (int)strcspn(kind, " "), kind);
+        buffer_repeat(&seed, '\0', 1);
+        buffer_format(&seed, "%s=%.*s", knob->option.name,
+                      (int)strcspn(value, knob->choices ? " " : ""),
                       knob->option.argument ? value : "on");
         fuzz_add_seed(buffer_bytes(&seed));
     }
@@ -69,4 +81,5 @@ static const char *const words[] = {"[preset]\n", "[sampling]\n", "[formulas]\n"
                                     " = ",        " ; ",          "\r\n",         "ms",
                                     "MiB",        "cycles",       "page-faults",  NULL};
 
-const struct fuzz_target fuzz_presets = {run, make_seeds, words, .seeded_mutations = 600};
+const struct fuzz_target fuzz_presets = {run, make_seeds, words, .seeded_mutations = 600,
+                                         mutate_text};

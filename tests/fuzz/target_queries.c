@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "fuzz.h"
+#include "mutate.h"
 #include "query_files.h"
 #include "server/routes.h"
 #include "views/view.h"
@@ -173,4 +174,5 @@ static const char *const words[] = {"18446744073709551615",
                                     "&format=callgrind",
                                     NULL};
 
-const struct fuzz_target fuzz_queries = {run, make_seeds, words, 512, .seeded_mutations = 800};
+const struct fuzz_target fuzz_queries = {
+    run, make_seeds, words, 512, .seeded_mutations = 800, mutate_text};

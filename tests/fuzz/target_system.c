@@ -9,14 +9,19 @@
 #include "capture/clocks.h"
 #include "capture/events/catalog.h"
 #include "capture/job/placement.h"
+#include "capture/languages/java/jvm.h"
 #include "capture/lockdown.h"
 #include "capture/machine.h"
 #include "capture/procfs.h"
 #include "fuzz.h"
 #include "model/runtime_facts.h"
+#include "mutate.h"
 #include "remote/ssh.h"
 #include "remote/ssh_config.h"
+#include "server/guard.h"
 #include "symbolize/kernel.h"
+
+#define TOKEN "0123456789abcdef0123456789abcdef"
 
 // While it is set, every text file holds this. The linker sends the calls here.
 static const char *every_file;
@@ -125,8 +130,19 @@ static void read_values(char *text, size_t size)
     parse_cpu_list(text, &cpus);
     struct runtime_facts facts = runtime_facts_read(&(struct run){.runtimes = text});
     runtime_facts_deinit(&facts);
+    jvm_flag(&(struct jvm){.options = text}, "PreserveFramePointer");
     struct placement placement = placement_parse((struct bytes){(const uint8_t *)text, size});
     fuzz_check(memchr(placement.job, '\0', sizeof placement.job));
+}
+
+// A request's path, host and origin, on a line each: all that is read before its token is known.
+static void check_request(UNUSED char *text, UNUSED size_t size)
+{
+#if DOGFISH_VIEWER
+    const char *path = strsep(&text, "\n"), *host = strsep(&text, "\n");
+    fuzz_check(!guard_skip_secret(TOKEN, path) || strstr(path, TOKEN) == path + 1);
+    fuzz_succeeds(guard_check_headers(host, text));
+#endif
 }
 
 // The object asks for all that the kernel has.
@@ -141,7 +157,7 @@ static void select_types(UNUSED char *text, UNUSED size_t size)
 }
 
 static void (*const parsers[])(char *text, size_t size) = {
-    read_proc, resolve_events, read_ssh_config, read_values, select_types};
+    read_proc, resolve_events, read_ssh_config, read_values, select_types, check_request};
 
 static void run(struct bytes input)
 {
@@ -202,6 +218,8 @@ static void make_seeds(void)
         "2Host a \"b c\" *.d !e # f\n  Include=~/ssh_* 'config'\nhost = -g user@[::1]:22\r\n",
         "31.5 MiB",
         "30,2-3",
+        "3-Xss1m -XX:+PreserveFramePointer",
+        "5/0123456789abcdef0123456789abcdef/api/state\nlocalhost:80\nhttp://localhost:80",
         "3Python\t3.12\tfound\t/a\n",
     };
     for (size_t i = 0; i < COUNT_OF(seeds); i++)
@@ -213,4 +231,5 @@ static void make_seeds(void)
     add_types_seed();
 }
 
-const struct fuzz_target fuzz_system = {run, make_seeds, NULL, 2048, .seeded_mutations = 1000};
+const struct fuzz_target fuzz_system = {
+    run, make_seeds, NULL, 2048, .seeded_mutations = 1000, mutate_text};

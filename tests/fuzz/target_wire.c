@@ -132,7 +132,7 @@ static void add_host_seed(uint8_t choices)
     AUTO_BUFFER struct buffer file = example_file();
     file.size = HEADER_BYTES;
     append_chunk(&file, "none", (struct bytes){(const uint8_t *)"", 1});
-    buffer_format(&queue.buffer, "%c%c", choices, choices);
+    buffer_repeat(&queue.buffer, (char)choices, 2);
     if (!(choices & IS_RUNNING))
         buffer_append_string(&queue.buffer, "Welcome\r\n" TOKEN " lacks Linux x86_64\n" TOKEN
                                             " send ~/.cache\n$ " TOKEN " serves\n");
