@@ -5,6 +5,11 @@ foreach(tool advice generate generate_ranks generate_trace queries)
     target_link_libraries(bench_${tool} PRIVATE views)
 endforeach()
 
+# The tests use only the generators, and the rest is there to be timed.
+if(DOGFISH_SANITIZE)
+    return()
+endif()
+
 add_executable(bench_stolen_time stolen_time.c)
 add_executable(bench_calls calls.c)
 add_executable(bench_allocations allocations.c)
