@@ -120,11 +120,12 @@ class Counters(TestCase):
         self.assertEqual(recording.row("zones", "touch")["count"], 3)
 
     def test_many_threads_leave_descriptors_for_zones(self):
-        crowd = (build("crowd.c", f"-I{INCLUDE}"), 150, 150, "waits")
-        recorder = self.start_recorder(*COUNTERS, "--", *crowd, preexec_fn=limits(NOFILE=512))
+        crowd = (build("crowd.c", f"-I{INCLUDE}"), 300, 300, "waits")
+        recorder = self.start_recorder(*COUNTERS, "--", *crowd, preexec_fn=limits(NOFILE=1024))
         read_line(recorder)
         time.sleep(0.3)  # for the threads to get their counters
-        self.assertEqual(self.finish_recorder(recorder).row("zones", "part")["count"], 150)
+        self.assertLess(len(os.listdir(f"/proc/{recorder.pid}/fd")), 1000)
+        self.assertEqual(self.finish_recorder(recorder).row("zones", "part")["count"], 300)
 
     def test_a_flight_recorder_lets_old_readings_go(self):
         recorder = self.start_recorder(*COUNTERS, "--last", "0.2", "--", touches())
