@@ -54,7 +54,8 @@ static void complete_value(const struct command *command, const struct option_ro
     choice_lister *own = find_own_lister(command, row->name);
     if (!complete_values_list(row, &choices) && own)
         own(&choices);
-    bool is_list = strchr(row->argument, ',') || strcmp(row->argument, "LIST") == 0;
+    bool is_list = strchr(row->argument, ',') || strcmp(row->argument, "LIST") == 0 ||
+                   strcmp(row->argument, "EVENTS") == 0;
     const char *comma = is_list ? strrchr(word + start, ',') : NULL;
     answer(kind, word, comma ? (size_t)(comma + 1 - word) : start, choices);
 }
