@@ -91,12 +91,14 @@ static void take(struct pump *pump, struct ring *ring, struct bytes record)
 static void run_round(struct pump *pump)
 {
     uint64_t horizon_ns = clock_now_ns() - pump->clock_offset_ns;
+    array_each (ring, pump->rings)
+        ring_refresh(ring);
+    // The kernel's quick clock may be a little ahead.
+    uint64_t latest_ns = clock_now_ns() - pump->clock_offset_ns + NS_PER_SECOND;
     uint64_t time_ns;
-    for (size_t i = 0; i < arrlenu(pump->rings); i++) {
-        ring_refresh(&pump->rings[i]);
-        if (ring_peek_time(&pump->rings[i], &time_ns) && time_ns < horizon_ns)
+    for (size_t i = 0; i < arrlenu(pump->rings); i++)
+        if (ring_peek_time(&pump->rings[i], latest_ns, &time_ns) && time_ns < horizon_ns)
             priority_push(&pump->order, time_ns, i);
-    }
     while (arrlenu(pump->order)) {
         struct priority_item next = priority_pop(pump->order);
         struct ring *ring = &pump->rings[next.value];
@@ -109,7 +111,7 @@ static void run_round(struct pump *pump)
             take(pump, ring, record);
         }
         ring_consume(ring, record.size);
-        if (ring_peek_time(ring, &time_ns) && time_ns < horizon_ns)
+        if (ring_peek_time(ring, latest_ns, &time_ns) && time_ns < horizon_ns)
             priority_push(&pump->order, time_ns, next.value);
     }
 }
@@ -195,9 +197,11 @@ struct engine_totals pump_totals(struct pump *pump, struct engine_totals read)
     // events' counters alone. But those can also count other processes' ticks that the kernel
     // dropped before our filter ran, so they are believed only if a ring may have been full.
     bool may_have_filled = false;
-    array_each (ring, pump->rings)
-        may_have_filled |= ring->may_have_filled && !ring->is_for_stacks;
     uint64_t dropped = pump->dropped[0];
+    array_each (ring, pump->rings) {
+        may_have_filled |= ring->may_have_filled && !ring->is_for_stacks;
+        dropped += ring->is_for_stacks ? 0 : ring->garbled;
+    }
     for (size_t i = 0; i < MOST_SAMPLED_EVENTS; i++) {
         read.lost += read.counted[i].lost;
         dropped += pump->dropped[i + 1];

@@ -5,11 +5,14 @@
 #include <sys/mman.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/perf/access.h"
 
-enum { LARGEST_RECORD_BYTES = 65536 + 64 };
+enum { SMALLEST_RECORD_BYTES = 32, LARGEST_RECORD_BYTES = 65536 + 64, MOST_RECORD_TYPES = 64 };
+
+#define LONGEST_DISORDER_NS (10 * NS_PER_SECOND)
 
 static const char no_memory[] = "cannot lock memory for the sample buffers";
 
@@ -100,7 +103,8 @@ int ring_add_event(const struct ring *ring, const struct perf_event_attr *attrib
 
 void ring_refresh(struct ring *ring)
 {
-    ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    ring->head = MAXIMUM(ring->head, head);
     // Since the last look, the ring can have held all that was unread then and all that came since.
     ring->may_have_filled |= ring->head - ring->refreshed_tail + LARGEST_RECORD_BYTES >= ring->size;
     ring->refreshed_tail = ring->tail;
@@ -112,13 +116,28 @@ static const uint8_t *data_at(const struct ring *ring, uint64_t position)
     return (const uint8_t *)ring->control + RING_PAGE_BYTES + (position & (ring->size - 1));
 }
 
-bool ring_peek_time(const struct ring *ring, uint64_t *time_ns)
+static bool is_at_record(const struct ring *ring, uint64_t latest_ns, uint64_t *time_ns)
 {
-    if (ring->tail == ring->head)
+    const struct perf_event_header *header = (const void *)data_at(ring, ring->tail);
+    if (!header->type || header->type >= MOST_RECORD_TYPES || header->size % sizeof(uint64_t) ||
+        header->size < SMALLEST_RECORD_BYTES || header->size > ring->head - ring->tail)
         return false;
-    size_t offset = record_time_offset((const struct perf_event_header *)data_at(ring, ring->tail));
-    memcpy(time_ns, data_at(ring, ring->tail + offset), sizeof *time_ns);
-    return true;
+    memcpy(time_ns, data_at(ring, ring->tail + record_time_offset(header)), sizeof *time_ns);
+    return *time_ns <= latest_ns && *time_ns + LONGEST_DISORDER_NS >= ring->last_stamp_ns;
+}
+
+bool ring_peek_time(struct ring *ring, uint64_t latest_ns, uint64_t *time_ns)
+{
+    for (; ring->tail < ring->head; ring_consume(ring, sizeof(uint64_t))) {
+        bool was_astray = ring->is_astray;
+        ring->is_astray = !is_at_record(ring, latest_ns, time_ns);
+        if (!ring->is_astray) {
+            ring->last_stamp_ns = *time_ns;
+            return true;
+        }
+        ring->garbled += !was_astray;
+    }
+    return false;
 }
 
 struct bytes ring_peek(const struct ring *ring, struct buffer *scratch)

@@ -21,6 +21,9 @@ struct ring {
     bool may_have_filled; // at any time so far
     uint64_t throttled_since_ns;
     uint64_t last_event_ns;
+    uint64_t last_stamp_ns; // on the kernel's clock
+    uint64_t garbled;       // stretches that were skipped, each at least one record
+    bool is_astray;         // the tail is inside such a stretch
 };
 
 struct ring_request {
@@ -43,8 +46,11 @@ int ring_add_event(const struct ring *ring, const struct perf_event_attr *attrib
 
 // Takes note of what the kernel has written so far.
 void ring_refresh(struct ring *ring);
-// The time of the next record; false if there is none.
-bool ring_peek_time(const struct ring *ring, uint64_t *time_ns);
+// The time of the next record; false if there is none. No record that ring_refresh() took note of
+// can be stamped after `latest_ns`. It skips what is no record: the kernel guards a ring only
+// against its own CPU, but an ending thread writes its CPU time to the rings of all, and now and
+// then two records then overlap.
+bool ring_peek_time(struct ring *ring, uint64_t latest_ns, uint64_t *time_ns);
 // The next record: in place, or in `scratch` if it wraps around.
 struct bytes ring_peek(const struct ring *ring, struct buffer *scratch);
 // Gives the next `size` bytes back to the kernel.
