@@ -148,6 +148,17 @@ char **file_list_names(const char *format, ...)
     return names;
 }
 
+bool file_is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_paths_are_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && file_is_same(&a, &b);
+}
+
 const char *file_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

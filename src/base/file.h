@@ -28,6 +28,9 @@ long file_read_number(const char *path, long fallback);
 uint32_t *file_list_numbers(const char *format, ...) PRINTF_LIKE(1);
 // The names in a folder but for hidden ones, as an array of strings, with "a2" before "a10".
 char **file_list_names(const char *format, ...) PRINTF_LIKE(1);
+bool file_is_same(const struct stat *a, const struct stat *b);
+// Whether both lead to one file, which exists.
+bool file_paths_are_same(const char *path, const char *other);
 // What follows the last slash.
 const char *file_base_name(const char *path);
 // Over a Unix socket, with a message that must not be empty. The other side may be gone.

@@ -87,7 +87,7 @@ static void open_by_name(int descriptor, const struct trust_place *place)
                                   O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     struct stat ours, found;
     if (fstat(descriptor, &ours) == 0 && named >= 0 && fstat(named, &found) == 0 &&
-        ours.st_dev == found.st_dev && ours.st_ino == found.st_ino)
+        file_is_same(&ours, &found))
         dup3(named, descriptor, O_CLOEXEC);
 }
 

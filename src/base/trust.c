@@ -240,11 +240,6 @@ int trust_open_believed(const char *path, struct stat *status)
     return descriptor;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 // Only root can try another's rights. Where it cannot take them on, the mode has to do.
 static bool may_read(uid_t uid, const struct root_set *roots, const char *path,
                      const struct stat *file)
@@ -256,7 +251,7 @@ static bool may_read(uid_t uid, const struct root_set *roots, const char *path,
         return file->st_mode & S_IROTH;
     struct stat seen;
     AUTO_CLOSE int descriptor = root_set_open_regular(roots, path, &seen);
-    return descriptor >= 0 && is_same_file(&seen, file);
+    return descriptor >= 0 && file_is_same(&seen, file);
 }
 
 static bool may_be_planted_hard_link(const struct trust_place *place)
@@ -272,7 +267,7 @@ static bool is_fairly_reached(const char *path, const struct stat *file)
 {
     AUTO_PLACE struct trust_place place;
     if (trust_locate(path, TRUST_READ, &place))
-        return place.found >= 0 && is_same_file(&place.status, file) &&
+        return place.found >= 0 && file_is_same(&place.status, file) &&
                !may_be_planted_hard_link(&place);
     return errno == TRUST_PLANTED && trust_is_stranger(place.status.st_uid) &&
            may_read(place.status.st_uid, NULL, path, file);

@@ -163,7 +163,7 @@ void image_destroy(struct image *image)
 
 static bool has_changed(const struct stat *before, const struct stat *now)
 {
-    return now->st_ino == before->st_ino && now->st_dev == before->st_dev &&
+    return file_is_same(now, before) &&
            (now->st_size != before->st_size ||
             clock_timespec_ns(now->st_mtim) != clock_timespec_ns(before->st_mtim));
 }

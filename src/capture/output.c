@@ -230,8 +230,7 @@ bool output_would_mix_with(const char *path, int descriptor)
 {
     struct stat named, opened;
     return stat(path, &named) == 0 && fstat(descriptor, &opened) == 0 &&
-           named.st_dev == opened.st_dev && named.st_ino == opened.st_ino &&
-           !is_null_device(&named);
+           file_is_same(&named, &opened) && !is_null_device(&named);
 }
 
 bool output_is_draft(const struct output *output)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/suggest.h"
 #include "capture/output.h"
 #include "cli/command.h"
@@ -84,14 +85,6 @@ static const struct option_row options[] = {
     {0},
 };
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a;
-    struct stat b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static struct error *write_to(struct settings *settings, int descriptor, FILE *out,
                               const char *name)
 {
@@ -132,7 +125,7 @@ static struct error *export(struct settings *settings, char **arguments)
     struct input *input = &settings->input;
     input->options.code = format->shows_code ? CODE_OF_ALL : CODE_OF_NONE;
     TRY(input_open(input, path));
-    if (settings->output_path && is_same_file(settings->output_path, input->recording.path))
+    if (settings->output_path && file_paths_are_same(settings->output_path, input->recording.path))
         return error_advise(error_usage("%s is the recording itself", settings->output_path),
                             "Give -o another name.");
     if (settings->options.shows_processes || settings->options.shows_threads)

@@ -23,25 +23,18 @@ static struct error *set_output(void *settings, const char *path)
     return NULL;
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 // In a set's folder, it would hold every event a second time.
 static struct error *check_place(const char *output, const char *input)
 {
     CLEANUP(array_free_strings) char **members = set_is_folder(input) ? set_list(input) : NULL;
-    bool is_input = !members && is_same_file(output, input);
+    bool is_input = !members && file_paths_are_same(output, input);
     array_each (member, members)
-        is_input |= is_same_file(output, *member);
+        is_input |= file_paths_are_same(output, *member);
     if (is_input)
         return error_advise(error_usage("%s is one of the recordings to merge", output),
                             "Give -o another name.");
     AUTO_FREE char *folder = memory_format("%.*s.", (int)(file_base_name(output) - output), output);
-    if (members && text_ends_with(output, ".dogfish") && is_same_file(folder, input))
+    if (members && text_ends_with(output, ".dogfish") && file_paths_are_same(folder, input))
         return error_advise(error_usage("%s would become a member of the set %s", output, input),
                             "Give -o a name outside that folder.");
     return NULL;

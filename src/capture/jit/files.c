@@ -14,11 +14,6 @@
 #define FILE_TIME_SLACK_NS (10 * NS_PER_MS)
 #define FOLDER_FLAGS (O_PATH | O_DIRECTORY | O_CLOEXEC)
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 // The folder that holds `path`, under `root`, or -1.
 static int open_folder_of(const char *root, const char *path)
 {
@@ -75,7 +70,7 @@ static int open_trusted(struct jit_home *home, int folder, const char *name, int
     if (is_trusted(home, seen))
         descriptor = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
     struct stat status;
-    if (descriptor >= 0 && (fstat(descriptor, &status) != 0 || !is_same_file(&status, seen) ||
+    if (descriptor >= 0 && (fstat(descriptor, &status) != 0 || !file_is_same(&status, seen) ||
                             !is_trusted(home, &status)))
         file_close(&descriptor);
     home->has_refused = descriptor < 0;
@@ -127,7 +122,7 @@ int jit_home_open_map(struct jit_home *home, int current, bool *is_stale)
     struct stat status, known;
     if (home->temporary_folder < 0 || !home->own_pid ||
         fstatat(home->temporary_folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-        (current >= 0 && fstat(current, &known) == 0 && is_same_file(&status, &known)))
+        (current >= 0 && fstat(current, &known) == 0 && file_is_same(&status, &known)))
         return -1;
     *is_stale = clock_timespec_ns(status.st_mtim) + FILE_TIME_SLACK_NS < home->started_unix_ns;
     if (*is_stale && !is_trusted(home, &status))

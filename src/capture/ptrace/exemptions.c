@@ -174,9 +174,7 @@ static uint64_t find_exec_path(uint32_t pid, int memory, const struct stat *file
     AUTO_FREE char *path =
         memory_format("/proc/%u/%s/%s", pid, *given == '/' ? "root" : "cwd", given);
     struct stat found;
-    return stat(path, &found) == 0 && found.st_dev == file->st_dev && found.st_ino == file->st_ino
-               ? address
-               : 0;
+    return stat(path, &found) == 0 && file_is_same(&found, file) ? address : 0;
 }
 
 // None of the program has run, so a second exec, untraced, is as good as the first.
