@@ -81,13 +81,16 @@ class Folders(harness.TestCase):
         self.drop_privileges()
         if Path("/proc/sys/kernel/perf_event_mlock_kb").read_text() != "516\n":
             self.skipTest("needs the usual kernel.perf_event_mlock_kb")
-        # This user's allowance is shared with no other test, and the first recorder uses it up.
+        # This user's allowance is shared with no other test, and the first recorders use it up.
         self.folder.chmod(0o777)
         starved = {"user": harness.unused_uid(), "preexec_fn": limits(MEMLOCK=0)}
-        holder = self.start(self.binary, "record", "-o", "/dev/null", "--", "sh", "-c", "echo; cat", **starved)
-        harness.read_line(holder)
+        holders = []
+        for _ in range(3):
+            holders.append(self.start(self.binary, "record", "-o", "/dev/null", "--", "sh", "-c", "echo; cat", **starved))
+            harness.read_line(holders[-1])
         self.dogfish("record", "-o", "run", "--", "true", env=self.environment | variables(0), **starved)
-        self.finish(holder)
+        for holder in holders:
+            self.finish(holder)
         self.account = {}
         recording = Recording(self, self.folder / "run/rank-0.dogfish")
         self.assertEqual((recording.info["engine"], recording.info["complete"]), ("ptrace", True))

@@ -79,12 +79,14 @@ TEST(test_the_rings_of_all_ranks_fit)
             uint64_t shared = (uint64_t)cpus * (516 << 10);
             struct ring_sizes sizes =
                 ring_plan_fit(8 << 20, 1, cpus - 1, ring_plan_share(shared, limits[i], cpus));
-            uint64_t each = sizes.home_bytes + RING_PAGE_BYTES;
+            struct ring_sizes clocks = ring_plan_clocks(sizes);
+            const uint64_t control_bytes = UINT64_C(2) * RING_PAGE_BYTES;
+            uint64_t each = sizes.home_bytes + clocks.home_bytes + control_bytes;
             if (sizes.away_bytes)
-                each += (cpus - 1) * (sizes.away_bytes + RING_PAGE_BYTES);
+                each += (cpus - 1) * (sizes.away_bytes + clocks.away_bytes + control_bytes);
             assert_true(each <= limits[i] || each * cpus <= shared);
             assert_true(sizes.home_bytes >= 128 << 10);
-            assert_true(sizes.away_bytes || (cpus > 32 && limits[i] < 8 << 20));
+            assert_true(sizes.away_bytes || (cpus > 16 && limits[i] < 8 << 20));
         }
     }
 }

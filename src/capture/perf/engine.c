@@ -17,7 +17,8 @@ enum {
     // Other records need as much room as this many samples a second.
     STACKLESS_HZ = 300,
     FAULTS_HZ = 2500,
-    RING_MS = 100, // how late the pump may be before samples are lost
+    CLOCK_RING_BYTES = 512 << 10, // for 9,000 threads that end at once
+    RING_MS = 100,                // how late the pump may be before samples are lost
 };
 
 struct perf_engine {
@@ -123,12 +124,14 @@ static struct error *open_rings(const struct engine_request *request, uint32_t r
         arrput(*list, *cpu);
     }
     struct ring_sizes sizes = {wanted_ring_bytes(records_a_second, arrlenu(home))};
+    struct ring_sizes clock_sizes = {CLOCK_RING_BYTES};
     if (ranks) {
         uint64_t budget = MINIMUM(ring_plan_share_here(ranks), most_ring_memory() / ranks);
         sizes = ring_plan_fit(sizes.home_bytes, arrlenu(home), arrlenu(away),
                               budget / (1 + has_stack_rings));
+        clock_sizes = ring_plan_clocks(sizes);
     }
-    TRY(rings_open(&(struct ring_request){home, away, sizes, has_stack_rings}, rings));
+    TRY(rings_open(&(struct ring_request){home, away, sizes, clock_sizes, has_stack_rings}, rings));
     run->unwatched_cpus = sizes.away_bytes ? 0 : arrlenu(away);
     return NULL;
 }
@@ -155,7 +158,7 @@ static struct error *start(struct perf_engine *perf, const struct engine_request
     TRY(event_set_open(&plan, &perf->events));
 
     perf->engine.period_ns = plan.period_ns;
-    size_t watched_cpus = arrlenu(perf->rings) / (1 + has_stack_rings);
+    size_t watched_cpus = rings_count_cpus(perf->rings);
     run->cpu_count = watched_cpus + run->unwatched_cpus;
     run->sees_kernel = plan.abilities.sees_kernel;
     run->per_cpu_timers = plan.has_cpu_timers;

@@ -22,8 +22,6 @@ static const struct {
     {PERF_COUNT_SW_PAGE_FAULTS_MAJ, ROLE_MAJOR_FAULT_END},
 };
 
-static const struct record_source timer = {.role = ROLE_TIMER};
-
 static void add_sampling(const struct event_plan *plan, struct perf_event_attr *attributes)
 {
     attributes->sample_period = plan->period_ns;
@@ -56,7 +54,8 @@ static int open_on_cpus(const struct event_plan *plan, const struct perf_event_a
     source.format = record_format_of(attributes);
     arrput(sources->items, source);
     array_each (ring, plan->rings) {
-        if (ring->is_for_stacks != (attributes->config == PERF_COUNT_SW_PAGE_FAULTS))
+        if (ring->use !=
+            (attributes->config == PERF_COUNT_SW_PAGE_FAULTS ? RING_STACKS : RING_MAIN))
             continue;
         int number = ring_add_event(ring, attributes, pid, flags, sources, descriptors);
         if (number && number != ENODEV) // offline
@@ -85,8 +84,30 @@ static int program_for(const struct event_plan *plan, enum record_role role)
 }
 
 // The kernel may swap the events of a thread and its child at a switch, and then pairs up their
-// counts by position. The two lists are in different orders, so CPU time would go to a counter of
-// faults. An event that is not inherited rules the swap out. Returns 0 or an errno.
+// counts by position. A child's are sorted by CPU and then by type, so these two are of one type
+// and are opened CPU by CPU. Returns 0 or an errno.
+static int open_task_pair(const struct event_plan *plan, const struct perf_event_attr *attributes,
+                          int tid, struct event_set *set)
+{
+    struct perf_event_attr clock = perf_base_attributes(attributes->config);
+    clock.inherit = clock.inherit_stat = true;
+    clock.enable_on_exec = attributes->enable_on_exec;
+    arrput(set->sources.items, ((struct record_source){record_format_of(attributes), ROLE_TIMER}));
+    array_each (ring, plan->rings) {
+        const struct ring *clocks = rings_find(plan->rings, ring->cpu, RING_CLOCKS);
+        if (ring->use != RING_MAIN || !clocks)
+            continue;
+        int number = ring_add_event(ring, attributes, tid, 0, &set->sources, &set->task_events);
+        if (!number)
+            number = ring_add_event(clocks, &clock, tid, 0, &set->sources, &set->task_clocks);
+        if (number && number != ENODEV) // offline
+            return number;
+    }
+    return 0;
+}
+
+// With events of other types, the two lists are in different orders, so CPU time would go to a
+// counter of faults. An event that is not inherited rules the swap out. Returns 0 or an errno.
 static int keep_counts_apart(int tid, int **descriptors)
 {
     struct perf_event_attr attributes = perf_base_attributes(PERF_COUNT_SW_DUMMY);
@@ -157,7 +178,7 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
 {
     const struct target *target = plan->request->target;
     struct perf_event_attr attributes = perf_base_attributes(PERF_COUNT_SW_TASK_CLOCK);
-    attributes.inherit = attributes.inherit_stat = true;
+    attributes.inherit = true;
     attributes.enable_on_exec = plan->request->starts_at_exec;
     add_tracking(plan, &attributes);
     if (!plan->has_cpu_timers)
@@ -170,8 +191,7 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
         AUTO_ARRAY uint32_t *tids = list_threads(target);
         array_each (tid, tids) {
             size_t first = arrlenu(set->task_events);
-            int number = open_on_cpus(plan, &attributes, timer, (int)*tid, 0, &set->sources,
-                                      &set->task_events);
+            int number = open_task_pair(plan, &attributes, (int)*tid, set);
             if (!number && plan->programs && attributes.sample_period)
                 number = set_program(set->task_events, first, plan->programs->timer);
             if (!number && has_faults)
@@ -192,6 +212,7 @@ static struct error *open_task_events(const struct event_plan *plan, struct even
         if (attempt == ATTACH_ATTEMPTS || !has_new_threads(target, tids))
             return NULL;
         file_close_all(&set->task_events);
+        file_close_all(&set->task_clocks);
         file_close_all(&set->task_fault_events);
         samplers_close(&set->samplers);
     }
@@ -214,8 +235,8 @@ static struct error *open_cpu_events(const struct event_plan *plan, struct event
             return error_from_errno(errno, "cannot open %s", folder);
     }
     unsigned long flags = target->cgroup ? PERF_FLAG_PID_CGROUP : 0;
-    int number =
-        open_on_cpus(plan, &attributes, timer, cgroup, flags, &set->sources, &set->cpu_events);
+    int number = open_on_cpus(plan, &attributes, (struct record_source){.role = ROLE_TIMER}, cgroup,
+                              flags, &set->sources, &set->cpu_events);
     if (target->cgroup && (number == ENOENT || number == EBADF))
         return error_advise(error_from_errno(number, "cannot record cgroup %s", target->cgroup),
                             "The perf_event controller is on a version 1 hierarchy here. Use -p or "
@@ -249,6 +270,7 @@ void event_set_close(struct event_set *set)
 {
     samplers_close(&set->samplers);
     file_close_all(&set->cpu_events);
+    file_close_all(&set->task_clocks);
     file_close_all(&set->task_events);
     file_close_all(&set->task_fault_events);
     record_sources_deinit(&set->sources);
@@ -260,6 +282,7 @@ void event_set_enable(const struct event_plan *plan, const struct event_set *set
     if (!is_on)
         samplers_enable(plan, &set->samplers, false);
     enable_all(set->task_events, is_on);
+    enable_all(set->task_clocks, is_on);
     enable_all(set->task_fault_events, is_on);
     enable_all(set->cpu_events, is_on);
     if (is_on)
@@ -281,8 +304,9 @@ static struct engine_totals read_all(const int *descriptors)
 
 struct engine_totals event_set_read(const struct event_plan *plan, const struct event_set *set)
 {
-    struct engine_totals totals = read_all(set->task_events);
-    totals.lost += read_all(set->cpu_events).lost + read_all(set->task_fault_events).lost;
+    struct engine_totals totals = read_all(set->task_clocks);
+    totals.lost = read_all(set->task_events).lost + read_all(set->cpu_events).lost +
+                  read_all(set->task_fault_events).lost;
     samplers_read(plan, &set->samplers, &totals);
     return totals;
 }

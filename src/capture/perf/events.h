@@ -1,8 +1,8 @@
 // Opens the perf events of a recording. There are two kinds, each on every CPU:
 //
 // A task event follows one thread and all that it starts. It reports mappings, forks and exits, and
-// counts CPU time. Without privilege it takes the samples too; but it starts a fresh period in each
-// new thread, so threads shorter than a period get none.
+// a clock beside it counts CPU time. Without privilege it takes the samples too; but it starts a
+// fresh period in each new thread, so threads shorter than a period get none.
 //
 // A CPU event samples whatever runs, so it is fair to short threads. A BPF program or a cgroup
 // narrows it to the target. For the whole machine it also reports mappings, forks and exits.
@@ -38,6 +38,7 @@ struct event_plan {
 // Descriptors, as arrays. A zeroed set is empty.
 struct event_set {
     int *task_events;
+    int *task_clocks;
     int *cpu_events;
     int *task_fault_events;
     struct sampler_set samplers;

@@ -85,6 +85,15 @@ static void take(struct pump *pump, struct ring *ring, struct bytes record)
         queue_event(pump, ring, &event);
 }
 
+// A loss in the other rings is no gap. It leaves a count without its stack, or a thread with the
+// time that its samples give.
+static bool is_wanted(const struct pump *pump, const struct ring *ring, uint32_t type)
+{
+    if (ring->use == RING_STACKS)
+        return type == PERF_RECORD_SAMPLE && event_queue_bytes(&pump->queue) < MAX_QUEUE_BYTES / 2;
+    return ring->use == RING_MAIN || type == PERF_RECORD_READ;
+}
+
 // Takes only records stamped before the round began. Whatever caused such a record (the mapping
 // that a sample lies in, say) was complete by then, so it is in this round too, whichever CPU it
 // was on.
@@ -103,13 +112,10 @@ static void run_round(struct pump *pump)
         struct priority_item next = priority_pop(pump->order);
         struct ring *ring = &pump->rings[next.value];
         struct bytes record = ring_peek(ring, &pump->scratch);
-        if (!ring->is_for_stacks) {
+        if (ring->use == RING_MAIN)
             count(pump, ring, record, next.key);
+        if (is_wanted(pump, ring, type_of(record)))
             take(pump, ring, record);
-        } else if (type_of(record) == PERF_RECORD_SAMPLE &&
-                   event_queue_bytes(&pump->queue) < MAX_QUEUE_BYTES / 2) {
-            take(pump, ring, record);
-        }
         ring_consume(ring, record.size);
         if (ring_peek_time(ring, latest_ns, &time_ns) && time_ns < horizon_ns)
             priority_push(&pump->order, time_ns, next.value);
@@ -198,10 +204,8 @@ struct engine_totals pump_totals(struct pump *pump, struct engine_totals read)
     // dropped before our filter ran, so they are believed only if a ring may have been full.
     bool may_have_filled = false;
     uint64_t dropped = pump->dropped[0];
-    array_each (ring, pump->rings) {
-        may_have_filled |= ring->may_have_filled && !ring->is_for_stacks;
-        dropped += ring->is_for_stacks ? 0 : ring->garbled;
-    }
+    array_each (ring, pump->rings)
+        may_have_filled |= ring->may_have_filled && ring->use == RING_MAIN;
     for (size_t i = 0; i < MOST_SAMPLED_EVENTS; i++) {
         read.lost += read.counted[i].lost;
         dropped += pump->dropped[i + 1];

@@ -17,15 +17,14 @@ enum { SMALLEST_RECORD_BYTES = 32, LARGEST_RECORD_BYTES = 65536 + 64, MOST_RECOR
 static const char no_memory[] = "cannot lock memory for the sample buffers";
 
 // Returns 0 or an errno; `is_memory` tells whether mapping was what failed.
-static int open_all(const uint32_t *cpus, size_t size, bool is_for_stacks, struct ring **rings,
+static int open_all(const uint32_t *cpus, size_t size, enum ring_use use, struct ring **rings,
                     bool *is_memory)
 {
     struct perf_event_attr attributes = perf_base_attributes(PERF_COUNT_SW_DUMMY);
     attributes.watermark = true;
     attributes.wakeup_watermark = (uint32_t)(size / 4);
     array_each (cpu, cpus) {
-        struct ring ring = {*cpu, perf_open(&attributes, 0, (int)*cpu, 0), is_for_stacks,
-                            .size = size};
+        struct ring ring = {*cpu, perf_open(&attributes, 0, (int)*cpu, 0), use, .size = size};
         // A listed CPU may be offline, or not there at all.
         if (ring.descriptor < 0 && (errno == ENODEV || errno == EINVAL))
             continue;
@@ -43,23 +42,51 @@ static int open_all(const uint32_t *cpus, size_t size, bool is_for_stacks, struc
     return *rings ? 0 : ENODEV;
 }
 
-static int open_both(const struct ring_request *request, struct ring_sizes sizes,
-                     bool is_for_stacks, struct ring **rings, bool *is_memory)
+static void close_from(size_t first, struct ring **rings)
 {
-    int number = open_all(request->home_cpus, sizes.home_bytes, is_for_stacks, rings, is_memory);
-    return number || !sizes.away_bytes
-               ? number
-               : open_all(request->away_cpus, sizes.away_bytes, is_for_stacks, rings, is_memory);
+    while (arrlenu(*rings) > first) {
+        struct ring ring = arrpop(*rings);
+        munmap(ring.control, RING_PAGE_BYTES + ring.size);
+        file_close(&ring.descriptor);
+    }
+}
+
+// Adds all or none, each of at most `most_bytes`.
+static int open_use(const struct ring_request *request, enum ring_use use, size_t most_bytes,
+                    struct ring **rings, bool *is_memory)
+{
+    size_t first = arrlenu(*rings);
+    struct ring_sizes sizes = use == RING_CLOCKS ? request->clock_sizes : request->sizes;
+    int number =
+        open_all(request->home_cpus, MINIMUM(most_bytes, sizes.home_bytes), use, rings, is_memory);
+    if (!number && sizes.away_bytes)
+        number = open_all(request->away_cpus, MINIMUM(most_bytes, sizes.away_bytes), use, rings,
+                          is_memory);
+    if (number)
+        close_from(first, rings);
+    return number;
+}
+
+// They get what the others have left.
+static int open_clocks(const struct ring_request *request, size_t main_bytes, struct ring **rings,
+                       bool *is_memory)
+{
+    for (size_t size = main_bytes;; size /= 2) {
+        int number = open_use(request, RING_CLOCKS, size, rings, is_memory);
+        if (!number || !*is_memory || size <= RING_PAGE_BYTES)
+            return number;
+    }
 }
 
 struct error *rings_open(const struct ring_request *request, struct ring **rings)
 {
     for (size_t size = request->sizes.home_bytes;; size /= 2) {
-        struct ring_sizes sizes = {size, MINIMUM(size, request->sizes.away_bytes)};
         bool is_memory = false;
-        int number = open_both(request, sizes, false, rings, &is_memory);
+        int number = open_use(request, RING_MAIN, size, rings, &is_memory);
         if (!number && request->has_stack_rings)
-            number = open_both(request, sizes, true, rings, &is_memory);
+            number = open_use(request, RING_STACKS, size, rings, &is_memory);
+        if (!number)
+            number = open_clocks(request, size, rings, &is_memory);
         if (!number)
             return NULL;
         rings_close(rings);
@@ -77,12 +104,25 @@ bool rings_lacked_memory(const struct error *error)
     return text_starts_with(error->cause, no_memory);
 }
 
+const struct ring *rings_find(const struct ring *rings, uint32_t cpu, enum ring_use use)
+{
+    array_each (ring, rings)
+        if (ring->cpu == cpu && ring->use == use)
+            return ring;
+    return NULL;
+}
+
+size_t rings_count_cpus(const struct ring *rings)
+{
+    size_t count = 0;
+    array_each (ring, rings)
+        count += ring->use == RING_MAIN;
+    return count;
+}
+
 void rings_close(struct ring **rings)
 {
-    array_each (ring, *rings) {
-        munmap(ring->control, RING_PAGE_BYTES + ring->size);
-        file_close(&ring->descriptor);
-    }
+    close_from(0, rings);
     arrfree(*rings);
 }
 
@@ -129,13 +169,10 @@ static bool is_at_record(const struct ring *ring, uint64_t latest_ns, uint64_t *
 bool ring_peek_time(struct ring *ring, uint64_t latest_ns, uint64_t *time_ns)
 {
     for (; ring->tail < ring->head; ring_consume(ring, sizeof(uint64_t))) {
-        bool was_astray = ring->is_astray;
-        ring->is_astray = !is_at_record(ring, latest_ns, time_ns);
-        if (!ring->is_astray) {
+        if (is_at_record(ring, latest_ns, time_ns)) {
             ring->last_stamp_ns = *time_ns;
             return true;
         }
-        ring->garbled += !was_astray;
     }
     return false;
 }

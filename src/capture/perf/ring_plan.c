@@ -27,9 +27,19 @@ uint64_t ring_plan_share_here(uint32_t ranks)
                            limit.rlim_cur, ranks);
 }
 
+static size_t clock_bytes(size_t bytes)
+{
+    return bytes ? MAXIMUM(bytes / 16, (size_t)RING_PAGE_BYTES) : 0;
+}
+
+struct ring_sizes ring_plan_clocks(struct ring_sizes sizes)
+{
+    return (struct ring_sizes){clock_bytes(sizes.home_bytes), clock_bytes(sizes.away_bytes)};
+}
+
 static uint64_t cost(size_t bytes, size_t count)
 {
-    return bytes ? (uint64_t)(bytes + RING_PAGE_BYTES) * count : 0;
+    return bytes ? (uint64_t)(bytes + clock_bytes(bytes) + (size_t)2 * RING_PAGE_BYTES) * count : 0;
 }
 
 struct ring_sizes ring_plan_fit(size_t wanted_bytes, size_t home_count, size_t away_count,

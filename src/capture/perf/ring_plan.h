@@ -18,6 +18,8 @@ struct ring_sizes {
 uint64_t ring_plan_share(uint64_t shared_bytes, uint64_t own_bytes, uint32_t ranks);
 // The same for this process; UINT64_MAX where the kernel sets it no limit.
 uint64_t ring_plan_share_here(uint32_t ranks);
-// The largest that fit `budget_bytes` with their control pages, and else the smallest.
+// The rings for the CPU times of threads that go with rings of those sizes.
+struct ring_sizes ring_plan_clocks(struct ring_sizes sizes);
+// The largest that fit `budget_bytes` with those and the control pages, and else the smallest.
 struct ring_sizes ring_plan_fit(size_t wanted_bytes, size_t home_count, size_t away_count,
                                 uint64_t budget_bytes);

@@ -118,7 +118,8 @@ static int open_part(const struct event_plan *plan, size_t index, struct event_p
     arrput(sources->items,
            ((struct record_source){record_format_of(&part.attributes), role, (uint32_t)index + 1}));
     array_each (ring, plan->rings) {
-        if (ring->is_for_stacks != (role == ROLE_STACK) || !event_part_is_on_cpu(&part, ring->cpu))
+        if (ring->use != (role == ROLE_STACK ? RING_STACKS : RING_MAIN) ||
+            !event_part_is_on_cpu(&part, ring->cpu))
             continue;
         int number = ring_add_event(ring, &part.attributes, pid, flags, sources, descriptors);
         if (!number && program >= 0 &&
