@@ -35,8 +35,9 @@ static void see_method(jvmti *tool, struct jvmti_method *method, int32_t size, c
 
 static void see_unload(jvmti *tool, struct jvmti_method *method, const void *code)
 {
-    (void)tool, (void)method, (void)code;
-    dump_note_unload();
+    (void)tool, (void)method;
+    if (dump_is_wanted())
+        dump_note_unload(code);
 }
 
 // These come after the stubs that lie in them, and would hide those.

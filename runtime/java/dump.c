@@ -31,13 +31,14 @@ struct load {
     uint64_t mapped_at, start, size, index;
 };
 
+struct unload {
+    struct record_header header;
+    uint64_t start;
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int descriptor = -1;
 static uint64_t code_count;
-// The JVM tells of a method some time after it began to run, so the time of that event would leave
-// its first samples to the code that lay there before. But loads and unloads come in order: code
-// is stamped with the last unload, by when whatever it replaces had gone.
-static uint64_t unloaded_ns = 1;
 
 void block_append(struct block *block, const void *data, size_t size)
 {
@@ -104,12 +105,13 @@ void dump_add(const struct dump_code *code)
     size_t scopes_size = code->scopes.has_failed ? 0 : code->scopes.size;
     pthread_mutex_lock(&lock);
     struct record_header scopes = {JITDUMP_RECORD_SCOPES, (uint32_t)(sizeof scopes + scopes_size),
-                                   unloaded_ns};
-    struct load load = {{RECORD_LOAD, (uint32_t)(sizeof load + name_size + code_size), unloaded_ns},
-                        .mapped_at = (uintptr_t)code->start,
-                        .start = (uintptr_t)code->start,
-                        .size = code->size,
-                        .index = ++code_count};
+                                   JITDUMP_EARLIEST_STAMP};
+    struct load load = {
+        {RECORD_LOAD, (uint32_t)(sizeof load + name_size + code_size), JITDUMP_EARLIEST_STAMP},
+        .mapped_at = (uintptr_t)code->start,
+        .start = (uintptr_t)code->start,
+        .size = code->size,
+        .index = ++code_count};
     struct iovec parts[] = {{&scopes, scopes_size ? sizeof scopes : 0},
                             {code->scopes.data, scopes_size},
                             {&load, sizeof load},
@@ -119,12 +121,15 @@ void dump_add(const struct dump_code *code)
     pthread_mutex_unlock(&lock);
 }
 
-void dump_note_unload(void)
+void dump_note_unload(const void *start)
 {
     struct timespec now;
-    pthread_mutex_lock(&lock);
     clock_gettime(CLOCK_MONOTONIC, &now);
-    unloaded_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    struct unload unload = {{JITDUMP_RECORD_UNLOAD, sizeof unload,
+                             (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec},
+                            (uintptr_t)start};
+    pthread_mutex_lock(&lock);
+    write_locked(&(struct iovec){&unload, sizeof unload}, 1);
     pthread_mutex_unlock(&lock);
 }
 

@@ -29,5 +29,5 @@ bool dump_open(const char *path);
 bool dump_is_wanted(void);
 void dump_add(const struct dump_code *code);
 // Notes that some code will never run again, so that its room may be used anew.
-void dump_note_unload(void);
+void dump_note_unload(const void *start);
 void dump_close(void);

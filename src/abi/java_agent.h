@@ -19,6 +19,11 @@ enum java_detail { JAVA_DETAIL_ALL = 'a', JAVA_DETAIL_NEW = 'n', JAVA_DETAIL_NON
 //   `struct jitdump_scope`s in the order of their offsets, up to the record's end.
 enum { JITDUMP_RECORD_SCOPES = 0x646f6701, JITDUMP_MOST_SCOPE_DEPTH = 128 };
 
+// The JVM tells of a method some time after it began to run, so the time of that event would leave
+// its first samples to the code that lay there before. So all code has the earliest stamp, and
+// this record, with the address of some code in 8 bytes, says from when that code's room is free.
+enum { JITDUMP_RECORD_UNLOAD = 0x646f6702, JITDUMP_EARLIEST_STAMP = 1 };
+
 // From `offset` on, the code is this line of this method. Of several at one offset, the last holds.
 struct jitdump_scope {
     uint32_t offset;

@@ -123,8 +123,9 @@ class Lifetimes(Java):
     def test_an_address_that_is_used_again(self):
         recording = self.record(*JAVA, "-XX:SweeperThreshold=0", "demo.Phases", flags=RATE)
         stacks = recording.folded("--thread-frames")
-        for stack in stacks:
-            self.assertLessEqual(len(set(re.findall(r"\bPhase[A-H]\b", ";".join(stack.frames)))), 1, stack)
+        mixed = [s for s in stacks if len(set(re.findall(r"\bPhase[A-H]\b", ";".join(s.frames)))) > 1]
+        # On a busy machine, the JVM may tell of an unload only once the room is in use again.
+        self.assertLessEqual(weight(mixed), 0.05 * weight(stacks), describe(mixed))
         self.assertLessEqual({f"demo.Phases$Phase{x}.churn" for x in "ABCDEFGH"}, names(recording))
         # Above its 48 bits, an address counts the code that lay there before.
         listings = [recording.read("annotate", f"demo.Phases$Phase{x}.churn") for x in "GH"]

@@ -149,6 +149,8 @@ static void add_java_dump(void)
     WORDS(&body, struct jitdump_scope, {0, 0, 0, 11}, {1, 1, 1, 21}, {3, 0, 0, 12});
     put_record(&dump, JITDUMP_RECORD_SCOPES, 90, &body);
     put_load(&dump, 100, "Ldemo/A;.f([DI)V");
+    WORDS(&body, uint64_t, 0x1000);
+    put_record(&dump, JITDUMP_RECORD_UNLOAD, 150, &body);
     put_load(&dump, 0, JAVA_INTERPRETER);
     fuzz_add_seed(buffer_bytes(&dump));
 }

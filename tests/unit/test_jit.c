@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "abi/java_agent.h"
 #include "base/file.h"
 #include "capture/jit/log.h"
 #include "model/stack_builder.h"
@@ -75,6 +76,41 @@ TEST(a_dump_may_come_a_byte_at_a_time)
     jitdump_describe(&log, moved, &baseline);
     assert_non_null(baseline.bytes);
     assert_int_equal(arrlenu(baseline.lines), 0);
+}
+
+static void append_load(const struct jit_log *log, uint64_t start, uint64_t size)
+{
+    append(log, (uint64_t[]){map_pair(58, 0), JITDUMP_EARLIEST_STAMP, 7, start, start, size, 0},
+           56);
+    append(log, "f", 2);
+}
+
+static void append_unload(const struct jit_log *log, uint64_t start, uint64_t time_ns)
+{
+    append(log, (uint64_t[]){map_pair(24, JITDUMP_RECORD_UNLOAD), time_ns, start}, 24);
+}
+
+TEST(code_dates_from_the_unload_of_what_it_replaces)
+{
+    AUTO_BUFFER struct buffer dump = make_dump();
+    AUTO_LOG log = new_log();
+    append(&log, dump.data, 40);
+    append_load(&log, 0x1000, 0x200);
+    append_load(&log, 0x1300, 0x200);
+    append_unload(&log, 0x1000, 100);
+    append_unload(&log, 0x1300, 200);
+    append_unload(&log, 0x1100, 300); // no code starts there
+    const uint64_t loads[][3] = {{0x1100, 0x100, 100}, {0xf00, 0x500, 200}, {0x2000, 0x100, 1}};
+    for (size_t i = 0; i < COUNT_OF(loads); i++)
+        append_load(&log, loads[i][0], loads[i][1]);
+    jitdump_read(&log, clocks);
+    assert_int_equal(arrlenu(log.history.codes), 5);
+    const struct jit_code *codes = memory_require(log.history.codes);
+    for (size_t i = 0; i < COUNT_OF(loads); i++) {
+        assert_int_equal(codes[2 + i].earliest_ns, loads[i][2]);
+        assert_int_equal(codes[2 + i].latest_ns, loads[i][2]);
+    }
+    assert_true(log.horizon_ns < 100);
 }
 
 // Of two lines, whose second has 9 bytes of path and padding.
@@ -228,6 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dump_may_come_a_byte_at_a_time),
+        cmocka_unit_test(code_dates_from_the_unload_of_what_it_replaces),
         cmocka_unit_test(a_path_that_v8_has_garbled_is_taken_from_the_name),
         cmocka_unit_test(a_map_tells_between_which_readings_code_came),
         cmocka_unit_test(a_stale_map_counts_once_it_grows_or_is_written_anew),

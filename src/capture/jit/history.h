@@ -26,11 +26,14 @@ struct jit_history {
     struct jit_code *codes; // an array. Their numbers count from 1
     struct intern_table names;
     struct map buckets; // by class of size, and start: the number of the last
+    struct map freed;   // by granule of addresses: when the last code there was unloaded
     uint32_t classes;   // a bit for each that is in use
 };
 
-// Returns its number, or 0 if it is empty or could not lie in a process.
+// Returns its number, or 0 if it is empty or could not lie in a process. Where it takes the room of
+// code that was unloaded, it came no earlier than that.
 uint32_t jit_history_add(struct jit_history *history, struct jit_code code, struct bytes name);
+void jit_history_unload(struct jit_history *history, uint64_t start, uint64_t time_ns);
 // The numbers above `after` of the codes that cover an address, as an array in order. It leaves out
 // those that had surely been replaced at `from_ns`.
 uint32_t *jit_history_find(const struct jit_history *history, uint64_t address, uint32_t after,

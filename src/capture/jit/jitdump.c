@@ -13,6 +13,8 @@
 #define V8_PADDING UINT32_C(0xdeadbeef)
 // Records are written while the file is read.
 #define STAMP_SLACK_NS (60 * NS_PER_SECOND)
+// From when a method first runs to when the JVM tells of it.
+#define LONGEST_JVM_DELAY_NS (5 * NS_PER_SECOND)
 
 enum { RECORD_LOAD, RECORD_MOVE, RECORD_LINES };
 enum {
@@ -144,6 +146,16 @@ static void add_move(struct jit_log *log, struct record *record, struct jit_cloc
     add_code(log, move.index, code, intern_get(&log->history.names, code.name));
 }
 
+static void add_unload(struct jit_log *log, struct record *record)
+{
+    uint64_t start = reader_u64(&record->body);
+    if (record->body.failed)
+        return;
+    jit_history_unload(&log->history, start, record->stamp);
+    log->horizon_ns =
+        MAXIMUM(log->horizon_ns, record->stamp - MINIMUM(record->stamp, LONGEST_JVM_DELAY_NS));
+}
+
 // Returns false once there is no more to read.
 static bool read_record(struct jit_log *log, uint64_t file_size, struct jit_clocks clocks,
                         struct buffer *storage)
@@ -162,6 +174,8 @@ static bool read_record(struct jit_log *log, uint64_t file_size, struct jit_cloc
         add_load(log, &record, clocks);
     else if (record.type == RECORD_MOVE)
         add_move(log, &record, clocks);
+    else if (record.type == JITDUMP_RECORD_UNLOAD)
+        add_unload(log, &record);
     else if (record.type == RECORD_LINES || record.type == JITDUMP_RECORD_SCOPES)
         map_put(&log->pending_lines, reader_u64(&record.body), log->offset);
     log->is_damaged |= record.body.failed;
