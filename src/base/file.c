@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -28,6 +29,20 @@ void file_close_all(int **descriptors)
 }
 
 // What has the name may change between a look and an open, but not what a descriptor holds.
+struct file_link file_link_of(int descriptor)
+{
+    struct file_link link;
+    snprintf(link.path, sizeof link.path, "/proc/self/fd/%d", descriptor);
+    return link;
+}
+
+int file_reopen(int descriptor, int flags, int folder, const char *name, int name_flags)
+{
+    flags |= O_CLOEXEC | O_NOCTTY;
+    int opened = open(file_link_of(descriptor).path, flags);
+    return opened < 0 && errno == ENOENT ? openat(folder, name, flags | name_flags) : opened;
+}
+
 int file_open_regular(const char *path, struct stat *status)
 {
     AUTO_CLOSE int place = open(path, O_PATH | O_CLOEXEC);
@@ -37,11 +52,7 @@ int file_open_regular(const char *path, struct stat *status)
         errno = EINVAL;
         return -1;
     }
-    int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", place);
-    int descriptor = open(link, flags);
-    bool lacks_procfs = descriptor < 0 && errno == ENOENT;
-    return lacks_procfs ? open(path, flags) : descriptor;
+    return file_reopen(place, O_RDONLY | O_NONBLOCK, AT_FDCWD, path, 0);
 }
 
 ssize_t file_read_fully(int descriptor, void *data, size_t size)

@@ -13,6 +13,15 @@
 void file_close(int *descriptor);
 // The same for each of an array, which it frees.
 void file_close_all(int **descriptors);
+struct file_link {
+    char path[sizeof "/proc/self/fd/-2147483648"];
+};
+
+// The path that leads to what a descriptor is open on, for calls that take no descriptor.
+struct file_link file_link_of(int descriptor);
+// Opens anew what `descriptor` is open on. Without /proc, it opens `name` in `folder` with
+// `name_flags` as well, which may be another file by now. Returns -1 with errno set.
+int file_reopen(int descriptor, int flags, int folder, const char *name, int name_flags);
 // Opens a regular file for reading. Devices and pipes, which a path from outside may name, are not
 // opened at all. Returns -1 with errno set.
 int file_open_regular(const char *path, struct stat *status);

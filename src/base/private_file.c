@@ -93,11 +93,11 @@ static void open_by_name(int descriptor, const struct trust_place *place)
 
 bool private_file_name(int descriptor, const char *path, bool replaces)
 {
-    AUTO_FREE char *file = memory_format("/proc/self/fd/%d", descriptor);
+    struct file_link link = file_link_of(descriptor);
     AUTO_PLACE struct trust_place place;
     if (!trust_locate(path, TRUST_NO_FOLLOW, &place) ||
-        (linkat(AT_FDCWD, file, place.folder, place.name, AT_SYMLINK_FOLLOW) != 0 &&
-         !(errno == EEXIST && replaces && link_over(file, &place))))
+        (linkat(AT_FDCWD, link.path, place.folder, place.name, AT_SYMLINK_FOLLOW) != 0 &&
+         !(errno == EEXIST && replaces && link_over(link.path, &place))))
         return false;
     open_by_name(descriptor, &place);
     return true;

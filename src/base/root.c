@@ -104,8 +104,7 @@ static int open_inside(const struct root *root, const char *path, struct stat *s
     AUTO_CLOSE int place = locate(root->folder, path);
     if (place < 0)
         return -1;
-    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", place);
-    return file_open_regular(link, status);
+    return file_open_regular(file_link_of(place).path, status);
 }
 
 int root_open_regular(const struct root *root, const char *path, struct stat *status)

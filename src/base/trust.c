@@ -153,8 +153,7 @@ static bool walk(const char *path, enum trust_use use, struct trust_place *place
 // By its real path, as the folders above it count too.
 static bool may_access(int descriptor, int mode)
 {
-    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", descriptor);
-    AUTO_FREE char *real = realpath(link, NULL);
+    AUTO_FREE char *real = realpath(file_link_of(descriptor).path, NULL);
     AUTO_GUISE struct user_guise guise = user_guise_wear(user_sudo_caller());
     return real && faccessat(AT_FDCWD, real, mode, AT_EACCESS) == 0;
 }
@@ -204,11 +203,7 @@ static int open_place(const struct trust_place *place, int flags)
         errno = ENOENT;
         return -1;
     }
-    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", place->found);
-    flags |= O_CLOEXEC | O_NOCTTY;
-    int descriptor = open(link, flags);
-    bool lacks_procfs = descriptor < 0 && errno == ENOENT;
-    return lacks_procfs ? openat(place->folder, place->name, flags | O_NOFOLLOW) : descriptor;
+    return file_reopen(place->found, flags, place->folder, place->name, O_NOFOLLOW);
 }
 
 int trust_open(const char *path, int flags)

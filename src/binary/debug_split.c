@@ -70,11 +70,11 @@ static Elf_Data *find_strings(const struct image *image, Elf *elf, const char *t
 // So for that one call it gets a blank section, in which the name leads to our descriptor.
 static Dwarf_Die redirect(Elf_Data *strings, const char *name, int descriptor, Dwarf_Die unit)
 {
-    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", descriptor);
-    size_t link_size = strlen(link) + 1;
+    struct file_link link = file_link_of(descriptor);
+    size_t link_size = strlen(link.path) + 1;
     char *original = strings->d_buf;
     AUTO_FREE char *blank = ALLOCATE(char, strings->d_size + link_size);
-    memcpy(blank + (name - original), link, link_size);
+    memcpy(blank + (name - original), link.path, link_size);
     strings->d_buf = blank;
     Dwarf_Die body = ask_libdw(unit);
     strings->d_buf = original;

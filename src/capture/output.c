@@ -129,8 +129,7 @@ static struct error *follow_link(const struct trust_place *place, struct output 
     struct stat status;
     if (lstat(output->path, &status) != 0 || !S_ISLNK(status.st_mode))
         return NULL;
-    AUTO_FREE char *link = memory_format("/proc/self/fd/%d", place->found);
-    char *real = realpath(link, NULL);
+    char *real = realpath(file_link_of(place->found).path, NULL);
     if (!real)
         return error_advise(error_from_errno(errno, "cannot follow the link %s", output->path),
                             "Give -o another name, or remove the link first.");

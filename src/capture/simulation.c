@@ -154,7 +154,7 @@ static char *read_log(const struct simulation *simulation, uint32_t pid)
 {
     AUTO_FREE char *path = memory_format("%s/%u", simulation->folder, pid);
     AUTO_CLOSE int descriptor = simulation_open_file(simulation, path, &(struct stat){0});
-    return descriptor < 0 ? NULL : file_read_text("/proc/self/fd/%d", descriptor);
+    return descriptor < 0 ? NULL : file_read_text("%s", file_link_of(descriptor).path);
 }
 
 // The rest of the line after the last `start` in a log, for free(); or NULL.

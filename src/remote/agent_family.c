@@ -29,9 +29,8 @@ static _Noreturn void become_recorder(struct agent *agent, const int *ends)
     }
     stderr = memory_require(fdopen(ends[PIPE_WORDS], "w"));
     setvbuf(stderr, NULL, _IONBF, 0);
-    char pipe_path[32];
-    snprintf(pipe_path, sizeof pipe_path, "/proc/self/fd/%d", ends[PIPE_RECORDING]);
-    exit(agent->record(&agent->order, agent->flight_path ? agent->flight_path : pipe_path,
+    struct file_link pipe = file_link_of(ends[PIPE_RECORDING]);
+    exit(agent->record(&agent->order, agent->flight_path ? agent->flight_path : pipe.path,
                        agent->post));
 }
 

@@ -244,7 +244,7 @@ const char *btf_file_open(struct bytes elf, struct btf_file *file)
         return NULL;
     memcpy(start, selection.data, selection.size);
     munmap(start, selection.size);
-    snprintf(file->path, sizeof file->path, "/proc/self/fd/%d", file->descriptor);
+    snprintf(file->path, sizeof file->path, "%s", file_link_of(file->descriptor).path);
     return file->path;
 }
 

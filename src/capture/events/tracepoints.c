@@ -27,7 +27,8 @@ static const char *find_folder(struct event_catalog *catalog)
     if (access(folder, R_OK | X_OK) == 0)
         catalog->tracepoints = memory_copy_string(folder);
     else if (catalog->is_this_machine && (catalog->tracefs_mount = mount_privately()) >= 0)
-        catalog->tracepoints = memory_format("/proc/self/fd/%d/events", catalog->tracefs_mount);
+        catalog->tracepoints =
+            memory_format("%s/events", file_link_of(catalog->tracefs_mount).path);
     return catalog->tracepoints;
 }
 

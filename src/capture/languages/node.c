@@ -124,9 +124,8 @@ static void begin(struct language_process *process)
 static void remove_logs(const struct language_process *process, int folder)
 {
     const struct node_js *node = process->state;
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", folder);
     AUTO_FREE char *ending = memory_format("-%u-v8.log", process->home.own_pid);
-    DIR *listing = node->are_logs_ours ? opendir(path) : NULL;
+    DIR *listing = node->are_logs_ours ? opendir(file_link_of(folder).path) : NULL;
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));)

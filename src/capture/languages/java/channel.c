@@ -62,7 +62,7 @@ static int connect_to(const struct jvm *jvm, int *descriptor)
     if (!S_ISSOCK(status.st_mode) || status.st_uid != home->uid)
         return EPERM;
     struct sockaddr_un address = {AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file);
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", file_link_of(file).path);
     *descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     int number = connect_as(*descriptor, &address, &status);
     struct ucred peer = {0};

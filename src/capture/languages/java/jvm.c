@@ -107,7 +107,8 @@ static char read_attach_counter(const struct jvm *jvm)
     procfs_mappings(jvm->home->pid, find_counters, &file);
     if (!file)
         return 0;
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d/%s", jvm->home->temporary_folder, file);
+    AUTO_FREE char *path =
+        memory_format("%s/%s", file_link_of(jvm->home->temporary_folder).path, file);
     struct stat status;
     AUTO_CLOSE int descriptor = file_open_regular(path, &status);
     AUTO_BUFFER struct buffer counters = {0};
