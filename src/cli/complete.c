@@ -8,14 +8,27 @@
 #include "cli/complete_values.h"
 #include "cli/console.h"
 
-// What the shell can complete by itself, by the name that the help gives a value.
-static const struct {
+// How a value completes, by the name that the help gives it.
+struct placeholder {
     const char *argument;
-    const char *kind;
-} shell_kinds[] = {
-    {"FILE", "files"}, {"NAME|FILE", "files"}, {"PATH", "files"}, {"DIR", "folders"},
-    {"PID", "pids"},   {"PID[,PID]", "pids"},  {"USER", "users"}, {"[USER@]HOST", "hosts"},
+    const char *kind; // what the shell adds by itself
+    bool is_list;
 };
+
+static const struct placeholder placeholders[] = {
+    {"FILE", "files"},        {"NAME|FILE", "files"},   {"PATH", "files"},
+    {"DIR", "folders"},       {"PID", "pids"},          {"PID[,PID]", "pids", true},
+    {"USER", "users"},        {"[USER@]HOST", "hosts"}, {"LIST", "none", true},
+    {"EVENTS", "none", true},
+};
+
+static struct placeholder find_placeholder(const char *argument)
+{
+    for (size_t i = 0; i < COUNT_OF(placeholders); i++)
+        if (strcmp(argument, placeholders[i].argument) == 0)
+            return placeholders[i];
+    return (struct placeholder){argument, "none"};
+}
 
 // Prints the choices that continue `word` after its first `kept` bytes.
 static void answer(const char *kind, const char *word, size_t kept, struct choice *choices)
@@ -46,18 +59,13 @@ static choice_lister *find_own_lister(const struct command *command, const char 
 static void complete_value(const struct command *command, const struct option_row *row,
                            const char *word, size_t start)
 {
-    const char *kind = "none";
-    for (size_t i = 0; i < COUNT_OF(shell_kinds); i++)
-        if (strcmp(row->argument, shell_kinds[i].argument) == 0)
-            kind = shell_kinds[i].kind;
+    struct placeholder placeholder = find_placeholder(row->argument);
     AUTO_CHOICES struct choice *choices = NULL;
     choice_lister *own = find_own_lister(command, row->name);
     if (!complete_values_list(row, &choices) && own)
         own(&choices);
-    bool is_list = strchr(row->argument, ',') || strcmp(row->argument, "LIST") == 0 ||
-                   strcmp(row->argument, "EVENTS") == 0;
-    const char *comma = is_list ? strrchr(word + start, ',') : NULL;
-    answer(kind, word, comma ? (size_t)(comma + 1 - word) : start, choices);
+    const char *comma = placeholder.is_list ? strrchr(word + start, ',') : NULL;
+    answer(placeholder.kind, word, comma ? (size_t)(comma + 1 - word) : start, choices);
 }
 
 static void list_options(const struct command *command, struct choice **choices)
