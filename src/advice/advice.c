@@ -125,7 +125,9 @@ static void choose_time(struct review *review)
         enum advice_basis basis;
     } clocks[] = {{"cpu-ns", ADVICE_OF_CPU_TIME}, {"cycles", ADVICE_OF_CPU_TIME}};
     for (size_t i = 0; i < COUNT_OF(clocks) && !review->time; i++) {
-        bool is_sampled = i == 0 && profile_samples_time(review->profile);
+        // Time is then a multiple of samples, so the analysis that was asked for serves for both.
+        bool is_sampled = i == 0 && profile_samples_time(review->profile) &&
+                          strcmp(review->asked->metric.name, "cpu-ns") != 0;
         review->time = review_by_metric(review, is_sampled ? "samples" : clocks[i].metric);
         review->time_basis = clocks[i].basis;
     }

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,14 @@ static void *prefer_huge_pages(void *block, size_t size)
         madvise((char *)block - misalignment, size + misalignment, MADV_HUGEPAGE);
     }
     return block;
+}
+
+void memory_keep_freed(void)
+{
+    enum { MOST_KEPT_BYTES = 256 << 20, LARGEST_THRESHOLD_BYTES = 32 << 20 };
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, LARGEST_THRESHOLD_BYTES);
+    mallopt(M_TRIM_THRESHOLD, MOST_KEPT_BYTES);
 }
 
 void *memory_require(void *block)

@@ -23,6 +23,10 @@
 // `count` zeroed values of `type`, for free().
 #define ALLOCATE(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 
+// For a process that makes and drops large tables again and again: fresh pages would cost more than
+// the passes that fill them. Call it before any thread starts.
+void memory_keep_freed(void);
+
 // For what a library allocated: ends the program if it is NULL, as the functions below do.
 NEVER_NULL void *memory_require(void *block);
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);

@@ -128,6 +128,7 @@ static struct error *check_comparison(const struct server_options *given)
 static struct error *serve(const struct settings *settings)
 {
     TRY(check_comparison(&settings->options));
+    memory_keep_freed();
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     sigset_t endings, before;
     sigemptyset(&endings);

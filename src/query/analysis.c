@@ -28,14 +28,12 @@ static struct error *mine(struct analysis *analysis)
 static uint64_t *sum_by_stack(const struct analysis *analysis)
 {
     const struct sample_filter *filter = &analysis->filter;
-    const struct query *query = analysis->query;
     size_t stack_count = analysis->calls->stack_count;
     uint64_t *sums = ALLOCATE(uint64_t, stack_count);
     const stack_id *stacks = filter->series->stack;
     size_t first = filter->first, end = filter->end, all = arrlenu(stacks);
-    if (filter->is_timed || filter->is_weighted || filter->derived || query_picks_tasks(query) ||
-        query->cpus || query->kinds || query->cover || end - first < all / 2 ||
-        !analysis->index->stack_counts[analysis->metric.series]) {
+    if (!filter_counts_by_thread_alone(filter) || query_picks_tasks(analysis->query) ||
+        end - first < all / 2 || !analysis->index->stack_counts[analysis->metric.series]) {
         filter_sum_by(filter, stacks, sums);
         return sums;
     }

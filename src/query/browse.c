@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/priority_queue.h"
+#include "query/order.h"
 #include "query/outline.h"
 
 enum { MOST_ROWS_OPENED = 2000, MOST_MATCHES_OPENED = 10 };
@@ -86,6 +87,41 @@ static int compare_rows(const void *left, const void *right, void *context)
     return sorting->browse->is_reversed ? -order : order;
 }
 
+// Three stable passes give the order of compare_rows() without calling it.
+static void sort_by_cost(const struct sorting *sorting, struct branch **branches)
+{
+    size_t count = arrlenu(*branches);
+    AUTO_FREE uint32_t *items = order_identity(count);
+    AUTO_FREE uint64_t *keys = ALLOCATE(uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (*branches)[i].function;
+    order_by_keys(keys, items, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = ~(*branches)[items[i]].cost.total;
+    order_by_keys(keys, items, count);
+    for (size_t i = 0; i < count; i++) {
+        struct cost cost = (*branches)[items[i]].cost;
+        uint64_t weight = sorting->order == ORDER_SELF ? cost.self : cost.total;
+        keys[i] = sorting->browse->is_reversed ? weight : ~weight;
+    }
+    order_by_keys(keys, items, count);
+    struct branch *sorted = NULL;
+    arrsetcap(sorted, count);
+    for (size_t i = 0; i < count; i++)
+        arrput(sorted, (*branches)[items[i]]);
+    arrfree(*branches);
+    *branches = sorted;
+}
+
+static void sort_rows(struct sorting *sorting, struct branch **branches)
+{
+    enum { FEW_ROWS = 500 };
+    if (sorting->order < ORDER_NAME && arrlenu(*branches) > FEW_ROWS)
+        sort_by_cost(sorting, branches);
+    else if (*branches)
+        qsort_r(*branches, arrlenu(*branches), sizeof **branches, compare_rows, sorting);
+}
+
 static struct branch *list_functions(const struct browse *browse)
 {
     struct branch *branches = NULL;
@@ -136,8 +172,7 @@ static struct level open_level(const struct browse *browse, struct tree *tree,
     struct sorting sorting = {browse, browse->order, path ? parent : NULL};
     if (path && browse->kind == BROWSE_HEAVY && browse->order == ORDER_SELF)
         sorting.order = ORDER_TOTAL;
-    if (branches)
-        qsort_r(branches, arrlenu(branches), sizeof *branches, compare_rows, &sorting);
+    sort_rows(&sorting, &branches);
     array_each (branch, branches)
         branch->is_wanted = path_set_find(browse->open, path, branch->function) &&
                             has_children(browse, path != 0, branch);

@@ -6,7 +6,7 @@
 
 enum { BATCH_ROWS = 1024 };
 
-static bool counts_by_thread_alone(const struct sample_filter *filter)
+bool filter_counts_by_thread_alone(const struct sample_filter *filter)
 {
     return !filter->is_timed && !filter->is_weighted && !filter->derived && !filter->kinds &&
            !filter->cover && !memchr(filter->cpus, false, PARSE_MAX_CPU + 1);
@@ -32,7 +32,7 @@ static void count_rows(const struct sample_filter *filter, const uint32_t *keys,
 
 void filter_sum_by(const struct sample_filter *filter, const uint32_t *keys, uint64_t *sums)
 {
-    if (counts_by_thread_alone(filter)) {
+    if (filter_counts_by_thread_alone(filter)) {
         count_rows(filter, keys, sums);
         return;
     }

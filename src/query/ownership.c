@@ -7,7 +7,7 @@
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (text_starts_with(text, prefixes[i]))
+        if (*text == *prefixes[i] && text_starts_with(text, prefixes[i]))
             return true;
     return false;
 }
