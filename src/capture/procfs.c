@@ -216,8 +216,8 @@ bool procfs_blocked_at(uint32_t tid, struct blocked_place *place)
         if (count < SYSCALL_MAX_ARGUMENTS)
             place->arguments[count] = place->pc;
     }
-    place->call_number +=
-        place->call_number >= 0 && (place->sp | place->pc) <= UINT32_MAX ? SYSCALL_LIMIT : 0;
+    bool is_known = place->call_number >= 0 && place->call_number < SYSCALL_LIMIT;
+    place->call_number += is_known && (place->sp | place->pc) <= UINT32_MAX ? SYSCALL_LIMIT : 0;
     return place->pc != 0;
 }
 
