@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/pipe.h"
 #include "store/mark_chunks.h"
 
 // Machine code is most of a file, is written once, and holds up no sample, so it is worth more
@@ -42,7 +43,10 @@ struct store_writer {
 static void append(struct store_writer *writer, const void *data, size_t size)
 {
     pthread_mutex_lock(&writer->lock);
-    if (!writer->failure && !file_write_fully(writer->descriptor, data, size))
+    struct stat status;
+    bool is_pipe = fstat(writer->descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
+    if (!writer->failure &&
+        !(is_pipe ? pipe_write_fully : file_write_fully)(writer->descriptor, data, size))
         writer->failure = errno;
     pthread_mutex_unlock(&writer->lock);
 }
@@ -74,6 +78,8 @@ static struct error *explain(int failure, const char *path)
     struct error *error = error_from_errno(failure, "cannot write %s", path);
     if (failure == EFBIG)
         return error_advise(error, "Raise `ulimit -f`, or record less with --duration or -F.");
+    if (failure == EPIPE || failure == ETIMEDOUT)
+        return error_advise(error, "The pipe's reader has stopped reading. Give -o a file.");
     return error_advise(error, "Free some space, or record to another disk with -o.");
 }
 

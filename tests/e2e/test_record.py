@@ -220,6 +220,20 @@ class OutputFile(TestCase):
         self.finish(recorder, -signal.SIGTERM)
         self.assertFalse((self.folder / "ran").exists())
 
+    def test_a_reader_that_stalls_can_be_given_up_on(self):
+        os.mkfifo(self.output)
+        pipe = os.open(self.output, os.O_RDWR | os.O_NONBLOCK)
+        self.addCleanup(os.close, pipe)
+        recorder = self.start_recorder("--", "sh", "-c", "echo; cat")
+        read_line(recorder)
+        with self.assertRaises(BlockingIOError):
+            while True:
+                os.write(pipe, b"x" * 4096)
+        recorder.stdin.close()
+        recorder.stdin = None
+        wait_until(lambda: recorder.terminate() or recorder.poll() is not None, "its end")
+        self.assertIn("reader has stopped", self.finish(recorder, 125).stderr)
+
     def test_is_private(self):
         self.record("true")
         self.assertEqual(stat.S_IMODE(self.output.stat().st_mode), 0o600)
