@@ -19,7 +19,7 @@ static const struct placeholder placeholders[] = {
     {"FILE", "files"},        {"NAME|FILE", "files"},   {"PATH", "files"},
     {"DIR", "folders"},       {"PID", "pids"},          {"PID[,PID]", "pids", true},
     {"USER", "users"},        {"[USER@]HOST", "hosts"}, {"LIST", "none", true},
-    {"EVENTS", "none", true},
+    {"EVENTS", "none", true}, {"KEYS", "none", true},   {"ROW", "none", true},
 };
 
 static struct placeholder find_placeholder(const char *argument)

@@ -5,8 +5,9 @@
 #include "capture/events/catalog.h"
 #include "capture/knobs.h"
 #include "cli/command.h"
-#include "query/events.h"
+#include "query/event_list.h"
 #include "query/metric_names.h"
+#include "query/sheet.h"
 
 static void list_engines(struct choice **choices)
 {
@@ -29,6 +30,18 @@ static void list_event_types(struct choice **choices)
         choices_add(choices, event_types[i].name, event_types[i].plural);
 }
 
+static void list_sort_keys(struct choice **choices)
+{
+    for (size_t i = 0; i < EVENT_SORT_KEY_COUNT; i++)
+        choices_add(choices, event_sort_keys[i], NULL);
+}
+
+static void list_row_kinds(struct choice **choices)
+{
+    for (size_t i = 0; i < SHEET_BY_COUNT; i++)
+        choices_add(choices, sheet_by_names[i], NULL);
+}
+
 static void list_knobs(struct choice **choices)
 {
     for (const struct knob *knob = knobs; knob->option.name; knob++)
@@ -45,6 +58,7 @@ static void list_metrics(struct choice **choices)
 static const struct choice_list lists[] = {
     {"engine", list_engines}, {"events", list_events},    {"metric", list_metrics},
     {"preset", presets_list}, {"type", list_event_types}, {"without", list_knobs},
+    {"sort", list_sort_keys}, {"by", list_row_kinds},
 };
 
 static void list_words(const char *words, struct choice **choices)

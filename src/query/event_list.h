@@ -16,5 +16,8 @@ struct event_choice {
 struct error *event_list_make(const struct profile_index *index, const struct query *query,
                               const struct event_choice *choice, event_id **events);
 
+enum { EVENT_SORT_KEY_COUNT = 8 };
+extern const char *const event_sort_keys[EVENT_SORT_KEY_COUNT];
+
 // For event_list.c.
 struct error *event_list_sort(const struct profile *profile, const char *keys, event_id *events);

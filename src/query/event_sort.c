@@ -9,7 +9,7 @@
 
 enum key { BY_TIME, BY_DURATION, BY_TYPE, BY_NAME, BY_THREAD, BY_PROCESS, BY_CPU, BY_RESULT };
 
-static const char *const key_names[] = {
+const char *const event_sort_keys[EVENT_SORT_KEY_COUNT] = {
     [BY_TIME] = "time",     [BY_DURATION] = "duration", [BY_TYPE] = "type", [BY_NAME] = "name",
     [BY_THREAD] = "thread", [BY_PROCESS] = "process",   [BY_CPU] = "cpu",   [BY_RESULT] = "result",
 };
@@ -101,16 +101,16 @@ struct error *event_list_sort(const struct profile *profile, const char *keys, e
     struct {
         size_t key;
         bool descends;
-    } passes[COUNT_OF(key_names)];
+    } passes[COUNT_OF(event_sort_keys)];
     size_t count = 0;
     unsigned seen = 0;
     for (char *rest = copy; rest;) {
         const char *word = strsep(&rest, ",");
         size_t key;
-        TRY(suggest_choose("sort key", word + (*word == '-'), key_names, COUNT_OF(key_names),
-                           sizeof *key_names, &key));
+        TRY(suggest_choose("sort key", word + (*word == '-'), event_sort_keys,
+                           COUNT_OF(event_sort_keys), sizeof *event_sort_keys, &key));
         if (seen >> key & 1)
-            return error_usage("the sort key '%s' is given twice", key_names[key]);
+            return error_usage("the sort key '%s' is given twice", event_sort_keys[key]);
         seen |= 1U << key;
         passes[count].key = key;
         passes[count++].descends = *word == '-';

@@ -15,15 +15,16 @@ struct builder {
     thread_id heir; // a thread of the process that all of the rest is known to belong to, or 0
 };
 
+const char *const sheet_by_names[SHEET_BY_COUNT] = {"interval", "thread", "cpu", "process"};
+
 struct error *sheet_parse_by(const char *list, unsigned *by)
 {
-    static const char *const names[] = {"interval", "thread", "cpu", "process"};
     *by = 0;
     AUTO_FREE char *copy = memory_copy_string(list);
     for (char *rest = copy, *word; (word = strsep(&rest, ","));) {
         size_t index;
-        TRY(suggest_choose("row", word + strspn(word, " "), names, COUNT_OF(names), sizeof *names,
-                           &index));
+        TRY(suggest_choose("row", word + strspn(word, " "), sheet_by_names, SHEET_BY_COUNT,
+                           sizeof *sheet_by_names, &index));
         *by |= 1U << index;
     }
     if (__builtin_popcount(*by & BY_LANE) > 1)

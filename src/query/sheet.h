@@ -55,6 +55,10 @@ struct sheet {
     double rest[READINGS_MAX_EVENTS];
 };
 
+enum { SHEET_BY_COUNT = 4 };
+// In the order of the BY_ flags.
+extern const char *const sheet_by_names[SHEET_BY_COUNT];
+
 // "thread" or "interval,cpu", as a set of BY_ flags.
 struct error *sheet_parse_by(const char *list, unsigned *by);
 // Deinit it after an error too.

@@ -80,6 +80,8 @@ class Answers(harness.TestCase):
             "stat -e cycles,page-fau": "none cycles, page-faults",
             "report --format ": "none text json csv",
             "report --metric=leak": "none --metric= leaked-bytes",
+            "report --sort name,du": "none name, duration",
+            "report --by interval,c": "none interval, cpu",
             "report -- --v": "files",
             "diff --view tr": "none trend",
             "compare --format m": "none markdown",
