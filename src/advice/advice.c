@@ -159,6 +159,10 @@ void review_init(struct review *review, const struct analysis *analysis, struct 
     *review = (struct review){analysis->index, analysis->index->profile, query, .asked = analysis};
     review->short_names = ALLOCATE(char *, analysis->index->by_function.count);
     review->is_interpreter = interpreters_find_modules(analysis->index);
+    review->is_users_module = ALLOCATE(bool, arrlenu(review->profile->modules));
+    for (module_id id = 0; id < arrlenu(review->profile->modules); id++)
+        review->is_users_module[id] =
+            !review->is_interpreter[id] && module_is_users(&review->profile->modules[id]);
     review->is_users = ALLOCATE(int8_t, analysis->index->by_function.count);
     choose_time(review);
 }
@@ -176,6 +180,7 @@ void review_deinit(struct review *review, struct query *query)
         free(review->short_names[id]);
     free(review->short_names);
     free(review->is_interpreter);
+    free(review->is_users_module);
     free(review->is_users);
     arrfree(query->mining);
 }

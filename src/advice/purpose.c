@@ -118,7 +118,8 @@ static struct role work_out(const struct review *review, const struct intern_tab
     const char *whole = names_text(names, names->functions[function].name);
     if (module->kind == MODULE_MARKERS)
         return of_marker(whole);
-    if (module_is_mpi(module) || *mpi_name_of(index, function).text)
+    if ((!review->is_users_module[names->functions[function].module] && module_is_mpi(module)) ||
+        *mpi_name_of(index, function).text)
         return (struct role){PURPOSE_MPI};
     if (review_is_users(review, function) && strcmp(whole, "_start") != 0)
         return (struct role){PURPOSE_NONE, TRAIT_USERS};

@@ -25,6 +25,7 @@ struct review {
     struct analysis **analyses;
     char **short_names;        // by function; each is made when first asked for
     bool *is_interpreter;      // by module
+    bool *is_users_module;     // by module; no interpreter is
     int8_t *is_users;          // by function: 1 or -1, and 0 until first asked for
     struct hot_code *hot_code; // made when first asked for
     struct whole_run *whole_run;

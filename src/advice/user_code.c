@@ -7,7 +7,7 @@ bool review_is_users(const struct review *review, function_id function)
     if (!review->is_users[function]) {
         module_id module = review->profile->names.functions[function].module;
         bool is_users =
-            !review->is_interpreter[module] && function_is_users(review->index, function);
+            review->is_users_module[module] && function_is_own_code(review->index, function);
         review->is_users[function] = is_users ? 1 : -1;
     }
     return review->is_users[function] > 0;

@@ -7,7 +7,7 @@
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (*text == *prefixes[i] && text_starts_with(text, prefixes[i]))
+        if (text_starts_with(text, prefixes[i]))
             return true;
     return false;
 }
@@ -63,7 +63,7 @@ bool module_is_users(const struct module *module)
            !module_is_mpi(module) && !module_is_openmp(module);
 }
 
-bool function_is_users(const struct profile_index *index, function_id function)
+bool function_is_own_code(const struct profile_index *index, function_id function)
 {
     // What tells a runtime's function where it is linked in and has no debug info.
     static const char *const reserved[] = {"__",    "_int_",  "_IO_",   "_gfortran",
@@ -71,9 +71,15 @@ bool function_is_users(const struct profile_index *index, function_id function)
     const struct names *names = &index->profile->names;
     const struct function *row = &names->functions[function];
     const char *name = names_text(names, row->name);
-    if (!module_is_users(index_module_of(index, function)) || index_is_stub(index, function))
+    if (index_is_stub(index, function))
         return false;
     if (row->file)
         return !is_system_file(names_text(names, row->file));
     return !starts_with_any(name, reserved, COUNT_OF(reserved));
+}
+
+bool function_is_users(const struct profile_index *index, function_id function)
+{
+    return module_is_users(index_module_of(index, function)) &&
+           function_is_own_code(index, function);
 }
