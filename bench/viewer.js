@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
@@ -107,9 +108,23 @@ async function tabBytes(browser) {
   return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(bytesOf));
 }
 
-async function round(browser) {
+async function openPage(browser) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.addInitScript(installClock);
+  return page;
+}
+
+async function timeStep(page, act) {
+  await page.waitForTimeout(100);
+  await page.evaluate(() => {
+    window.step = new Promise((resolve) => (window.endStep = resolve));
+  });
+  await act();
+  return page.evaluate(() => window.step);
+}
+
+async function round(browser) {
+  const page = await openPage(browser);
   const startedMs = Date.now();
   const server = spawn(dogfish, ["view", "--no-browser", file], {
     stdio: ["ignore", "pipe", "inherit"],
@@ -121,12 +136,7 @@ async function round(browser) {
     const steps = {};
     let mostBytes = 0;
     for (const [name, act] of stepsOf(page)) {
-      await page.waitForTimeout(100);
-      await page.evaluate(() => {
-        window.step = new Promise((resolve) => (window.endStep = resolve));
-      });
-      await act();
-      const stepMs = await page.evaluate(() => window.step);
+      const stepMs = await timeStep(page, act);
       if (name) steps[name] = stepMs;
       mostBytes = Math.max(mostBytes, await tabBytes(browser));
     }
@@ -138,16 +148,44 @@ async function round(browser) {
   }
 }
 
+// The least that a step can take: a bare page fetches a screenful of rows, and puts them in a table.
+async function floorMs(browser) {
+  const script = `addEventListener("keydown", async () => {
+    history.pushState(null, "", "?" + Math.random());
+    const rows = await (await fetch("rows")).json();
+    document.querySelectorAll("td").forEach((cell, index) => (cell.textContent = rows[index]));
+  })`;
+  const [rows, columns] = [28, 6];
+  const html = `<table class=toolbar width=100%>${`<tr>${"<td>".repeat(columns)}`.repeat(rows)}</table>`;
+  const server = createServer((request, response) => {
+    const isPage = request.url === "/";
+    response.setHeader("Content-Type", isPage ? "text/html" : "application/json");
+    const cells = Array.from({ length: rows * columns }, Math.random);
+    response.end(isPage ? `${html}<script>${script}</script>` : JSON.stringify(cells));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const page = await openPage(browser);
+  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  const times = [];
+  for (let count = 0; count < 3 * ROUNDS; count++)
+    times.push(await timeStep(page, () => page.keyboard.press("j")));
+  await page.close();
+  server.close();
+  return median(times);
+}
+
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
 });
 const rounds = [];
 for (let count = 0; count < ROUNDS; count++) rounds.push(await round(browser));
+const floor = await floorMs(browser);
 await browser.close();
 const names = Object.keys(rounds[0].steps);
 console.log(
   JSON.stringify({
     paint_ms: median(rounds.map((result) => result.paintMs)),
+    floor_ms: floor,
     tab_bytes: Math.max(...rounds.map((result) => result.mostBytes)),
     steps_ms: Object.fromEntries(
       names.map((name) => [name, median(rounds.map((result) => result.steps[name]))]),

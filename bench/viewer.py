@@ -25,6 +25,7 @@ def viewer(bench: Bench) -> Iterator[Figure]:
         "100 ms",
         steps[-1][0] <= 100,
     )
+    yield Figure("the floor: a bare page that fetches and shows a screenful of rows", f"{figures['floor_ms']:.0f} ms")
     yield Figure("the tab's memory", megabytes(figures["tab_bytes"]), "200 MB", figures["tab_bytes"] < 200e6)
 
 
