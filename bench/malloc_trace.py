@@ -106,6 +106,32 @@ def malloc_sampled(bench: Bench) -> Iterator[Figure]:
     )
 
 
+def malloc_sampled_work(bench: Bench) -> Iterator[Figure]:
+    """The machine's speed cancels out of a run's samples over those in python3's own code, which does the same work each time."""
+
+    def count_samples(*prefix: object) -> tuple[float, float]:
+        bench.run("perf", "record", "-q", "-F", 10_000, "-o", "work.data", "--", *USING_MALLOC, *prefix, *PYTHON)
+        report = ["perf", "report", "-i", "work.data", "--stdio", "--sort", "comm,dso", "--fields", "sample,comm,dso"]
+        rows = [line.split() for line in bench.run(*report).output.splitlines() if line.strip() and line[0] != "#"]
+        own = sum(int(row[0]) for row in rows if row[-1].startswith("python3"))
+        in_target = sum(int(row[0]) for row in rows if row[1] == "python3")
+        return in_target / own, sum(int(row[0]) for row in rows if row[1].startswith("dogfish")) / 10
+
+    added, recorder_ms = [], []
+    for _ in range(8):
+        plain, _ = count_samples()
+        traced, beside_ms = count_samples(*ours(bench, "--sample-bytes", "512k"))
+        added.append(100 * (traced / plain - 1))
+        recorder_ms.append(beside_ms)
+    mean, spread = interval(added)
+    yield Figure(
+        "work that --sample-bytes 512k adds to python3, by perf's samples",
+        f"{mean:.1f} ± {spread:.1f}%, and {statistics.mean(recorder_ms):.0f} ms in the recorder",
+        "5%",
+        mean < 5,
+    )
+
+
 def malloc_scale(bench: Bench) -> Iterator[Figure]:
     record = [*ours(bench), bench.tool("allocations"), "sites", 1]
     peaks = [bench.run(*record, count).peak_bytes for count in (10_000_000, 100_000_000)]
@@ -124,4 +150,4 @@ def malloc_scale(bench: Bench) -> Iterator[Figure]:
     )
 
 
-BENCHMARKS = [malloc_calls, malloc_python, malloc_sampled, malloc_scale]
+BENCHMARKS = [malloc_calls, malloc_python, malloc_sampled, malloc_sampled_work, malloc_scale]

@@ -49,17 +49,23 @@ def stopped_loop(bench: Bench) -> Iterator[Figure]:
 
 
 def stopped_programs(bench: Bench) -> Iterator[Figure]:
-    def slowdown(target: Command, preset: str = "time") -> float:
+    def slowdown(target: Command, preset: str = "time", engine: str = "ptrace") -> float:
         plain = bench.run(*target).seconds
-        record(bench, target, preset=preset)
-        return 100 * (float(bench.info("ptrace.dogfish")["command_ns"]) / 1e9 / plain - 1)
+        record(bench, target, engine, preset)
+        return 100 * (float(bench.info(f"{engine}.dogfish")["command_ns"]) / 1e9 / plain - 1)
+
+    def wall_trace(megabytes: int) -> Figure:
+        pipeline = ["sh", "-c", f"tar -cf - -C /usr include | head -c {megabytes}000000 | gzip -1 | wc -c"]
+        peer = statistics.median(repeat(lambda: slowdown(pipeline, engine="perf"), 8))
+        slowdowns = repeat(lambda: slowdown(pipeline, "wall"), 12)
+        what = f"a wall trace of tar, gzip and wc on {megabytes} MB"
+        return describe(bench, what, slowdowns, f"; a time profile by the perf engine {peer:.1f}%")
 
     cc1 = [*compiler_input(bench), "-O0"]
     dd = ["dd", "if=/dev/zero", "of=/dev/null", "count=600000"]
     yield describe(bench, "cc1", repeat(lambda: slowdown(cc1), 20))
     yield describe(bench, "dd, which makes only system calls", repeat(lambda: slowdown(dd), 12))
-    pipeline = ["sh", "-c", "tar -cf - -C /usr include | head -c 12000000 | gzip -1 | wc -c"]
-    yield describe(bench, "a wall trace of tar, gzip and wc", repeat(lambda: slowdown(pipeline, "wall"), 12))
+    yield from map(wall_trace, (12, 60))
 
 
 BENCHMARKS = [stopped_loop, stopped_programs]
