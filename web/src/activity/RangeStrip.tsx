@@ -8,8 +8,8 @@ import { type Span, pausesOf, spanOf, timeText } from "../state/query";
 import { classes, duration } from "../ui/format";
 import { clamp } from "../ui/numbers";
 import { keepFocus } from "../ui/Popover";
+import { ticksOf } from "../ui/ticks";
 import { type Viewport, drag, useViewport } from "../ui/viewport";
-import { ticksOf } from "./draw";
 
 const LABEL_WIDTH = 208;
 const WIDEST_LABEL = 400;
@@ -17,6 +17,7 @@ const SMALLEST_DRAG = 3;
 const EDGE_GRIP = 5;
 const SHORTEST_NS = 2000;
 const KEY_STEPS = 20;
+const TICK_PIXELS = 90;
 
 /** What the strip's content has to fill: a label, and beside it the time that shows. */
 export interface Track {
@@ -161,11 +162,13 @@ export function RangeStrip(props: Props): JSX.Element {
           {!zoomed && (!canZoomIn || dragged) && "Drag to choose a time range"}
         </span>
         <span class="ticks">
-          {ticksOf(shown, width).map((tick) => (
-            <span key={tick.timeNs} style={{ left: `${xOf(tick.timeNs)}px` }}>
-              {tick.label}
-            </span>
-          ))}
+          {ticksOf(shown, width, TICK_PIXELS)
+            .filter((tick) => xOf(tick.timeNs) + TICK_PIXELS / 2 < width)
+            .map((tick) => (
+              <span key={tick.timeNs} style={{ left: `${xOf(tick.timeNs)}px` }}>
+                {tick.label}
+              </span>
+            ))}
         </span>
       </div>
       <div ref={viewport.ref} class="lanes" tabIndex={-1}>

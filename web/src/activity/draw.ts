@@ -2,7 +2,6 @@ import type { Activity, Bins } from "../api/types";
 import type { Span } from "../state/query";
 import { clamp } from "../ui/numbers";
 import { themeValue } from "../ui/theme";
-import { roundStep } from "../ui/ticks";
 
 export interface Lane extends Bins {
   /** How many busy cores fill it. */
@@ -60,22 +59,4 @@ export function drawLane(
   };
   fill("busy", (bin) => (lane.user[bin] ?? 0) + (lane.kernel[bin] ?? 0));
   fill("busy-kernel", (bin) => lane.kernel[bin] ?? 0);
-}
-
-const TICK_SPACE = 90;
-
-/** Round times within a span, far enough apart to be labelled. */
-export function ticksOf(span: Span, width: number): { timeNs: number; label: string }[] {
-  const least = Math.max(1e3, ((span.endNs - span.startNs) * TICK_SPACE) / Math.max(width, 1));
-  const step = roundStep(least);
-  const [unitNs, unit] = span.endNs < 1e9 ? [1e6, "ms"] : [1e9, "s"];
-  const decimals = Math.max(0, Math.ceil(Math.log10(unitNs / step) - 1e-9));
-  const ticks = [];
-  for (
-    let timeNs = Math.ceil(span.startNs / step) * step;
-    timeNs < span.endNs - least / 2;
-    timeNs += step
-  )
-    ticks.push({ timeNs, label: `${(timeNs / unitNs).toFixed(decimals)} ${unit}` });
-  return ticks;
 }

@@ -4,22 +4,21 @@ import { go } from "../state/address";
 import { useKeys } from "../state/keys";
 import type { Lens } from "../state/lens";
 import { type Span, timeText } from "../state/query";
-import { duration, moment } from "../ui/format";
+import { duration } from "../ui/format";
 import { keepFocus } from "../ui/Popover";
+import { ticksOf } from "../ui/ticks";
 import { drag } from "../ui/viewport";
 import { TICK_PIXELS } from "./draw";
 import { CHARACTER } from "./draw_track";
 import { xOf } from "./scene";
-import { SHORTEST_NS, lengthOf, ticksOf } from "./window";
+import { SHORTEST_NS, lengthOf } from "./window";
 
 /** Dragging it pans. */
 export function Ruler(props: { shown: Span; width: number; lens: Lens }): JSX.Element {
   const { shown, width, lens } = props;
-  const { stepNs, times } = ticksOf(shown, width, TICK_PIXELS);
-  const labelOf = (timeNs: number): string => `${moment(timeNs, stepNs)} s`;
   // A label that the edge cut would pass for another time.
-  const labelled = times.filter(
-    (timeNs) => xOf(props, timeNs) + (labelOf(timeNs).length + 1) * CHARACTER <= width,
+  const labelled = ticksOf(shown, width, TICK_PIXELS).filter(
+    ({ timeNs, label }) => xOf(props, timeNs) + (label.length + 1) * CHARACTER <= width,
   );
   return (
     <div class="time-axis">
@@ -32,9 +31,9 @@ export function Ruler(props: { shown: Span; width: number; lens: Lens }): JSX.El
           });
         }}
       >
-        {labelled.map((timeNs) => (
+        {labelled.map(({ timeNs, label }) => (
           <span key={timeNs} style={{ left: `${Math.round(xOf(props, timeNs))}px` }}>
-            {labelOf(timeNs)}
+            {label}
           </span>
         ))}
       </div>

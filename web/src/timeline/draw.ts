@@ -4,12 +4,12 @@ import type { FrameTimes } from "../api/zone_types";
 import type { Span } from "../state/query";
 import { count } from "../ui/format";
 import { themeValue } from "../ui/theme";
+import { ticksOf } from "../ui/ticks";
 import { type Pen, drawTrack, sidesOf } from "./draw_track";
 import { type ZoneLook, drawLevel } from "./draw_zones";
 import { LEVEL_HEIGHT } from "./lane_stack";
 import { type Scene, laneTop, levelTop, xOf } from "./scene";
 import { colourOf } from "./tracks";
-import { ticksOf } from "./window";
 
 export const TICK_PIXELS = 110;
 /** More arrows than this in view hide what they point at. */
@@ -177,7 +177,9 @@ function drawGrid({ context, scene }: Pen, extras: Extras): void {
   }
   const edges = frameEdgesOf(scene, extras.frames);
   context.fillStyle = themed(edges.length ? "strong-line" : "hover", extras.isDark);
-  for (const timeNs of edges.length ? edges : ticksOf(scene.shown, scene.width, TICK_PIXELS).times)
+  for (const timeNs of edges.length
+    ? edges
+    : ticksOf(scene.shown, scene.width, TICK_PIXELS).map((tick) => tick.timeNs))
     context.fillRect(Math.round(xOf(scene, timeNs)), 0, 1, scene.height);
 }
 

@@ -1,6 +1,5 @@
 // The stretch of time that the timeline shows.
 import type { Span } from "../state/query";
-import { multiplesOf, roundStep } from "../ui/ticks";
 
 export const SHORTEST_NS = 1000;
 
@@ -21,14 +20,4 @@ export function questionOf(
   const start = Math.max(0, Math.floor(shown.startNs / chunkNs) - MARGIN_CHUNKS) * chunkNs;
   const end = (Math.ceil(shown.endNs / chunkNs) + MARGIN_CHUNKS) * chunkNs;
   return { start, end, pixels: Math.min(MOST_PIXELS, (end - start) / pixelNs) };
-}
-
-/** Round times about `pixels` apart. */
-export function ticksOf(
-  shown: Span,
-  width: number,
-  pixels: number,
-): { stepNs: number; times: number[] } {
-  const stepNs = roundStep((lengthOf(shown) * pixels) / width);
-  return { stepNs, times: multiplesOf(stepNs, shown.startNs, shown.endNs) };
 }

@@ -62,8 +62,10 @@ function Verdict({ report }: { report: SpikeReport }): JSX.Element {
         Frame {count(frame.frame)} took <b>{duration(frame.duration_ns)}</b>, against{" "}
         {duration(frame.typical_ns)} for a typical frame (the mean of {count(frame.typical_frames)}
         ). {!frame.spike && "It is no spike. "}
-        {isLive && link("timeline", "Timeline")}{" "}
-        {isLive && frame.samples > 0 && link("flame", "Flame")}
+        <span class="links">
+          {isLive && link("timeline", "Timeline")}{" "}
+          {isLive && frame.samples > 0 && link("flame", "Flame")}
+        </span>
       </p>
       <Notices notices={report.notices.filter((notice) => OWN_NOTICES.includes(notice.id))} />
     </>
