@@ -34,15 +34,22 @@ static double find_span_size(const struct analysis *analysis)
     return sum > 0 ? squares / sum : 0;
 }
 
+// A small block stands for far more than a large one, and any function's count may rest on those.
+static double find_most_blocks_in_a_sample(const struct heap *heap)
+{
+    uint64_t smallest = UINT64_MAX;
+    for (size_t row = 0, count = heap_block_count(heap); row < count; row++)
+        smallest = MINIMUM(smallest, packed_get(&heap->size, row));
+    return heap_sampled_weight(heap, smallest);
+}
+
 // In weights; 0 where every event was counted.
 static double find_sample_size(const struct analysis *analysis)
 {
     const struct counting *counting = analysis->metric.counting;
     if (analysis->heap && analysis->heap->sample_bytes)
-        return analysis->metric.unit == METRIC_BYTES
-                   ? (double)analysis->heap->sample_bytes
-                   : fmax(1, (double)analysis_whole(analysis) /
-                                 fmax(1, (double)heap_block_count(analysis->heap)));
+        return analysis->metric.unit == METRIC_BYTES ? (double)analysis->heap->sample_bytes
+                                                     : find_most_blocks_in_a_sample(analysis->heap);
     if (analysis->heap)
         return 0;
     if (counting && counting->basis == COUNTING_SUMMED)

@@ -3,14 +3,17 @@
 #include <math.h>
 
 // Twice the standard error. The samples tell nothing of small blocks that were all passed over, so
-// bytes allow for one more interval, and a count is taken as no better than its number of samples.
+// both allow for one more interval of those. A count is also no better than its number of samples.
 static uint64_t margin_of(const struct heap *heap, const struct metric *metric, uint64_t samples,
                           double total, double variance)
 {
     if (total <= 0)
         return 0;
-    variance = metric->unit == METRIC_BYTES ? variance + pow((double)heap->sample_bytes, 2)
-                                            : fmax(variance, total * total / (double)samples);
+    enum { SMALL_BLOCK_BYTES = 32 };
+    double unseen = pow((double)heap->sample_bytes / SMALL_BLOCK_BYTES, 2);
+    variance = metric->unit == METRIC_BYTES
+                   ? variance + pow((double)heap->sample_bytes, 2)
+                   : fmax(fmax(variance, unseen), total * total / (double)samples);
     return (uint64_t)lround(fmax(1, 200 * sqrt(variance) / total));
 }
 

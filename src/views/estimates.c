@@ -19,13 +19,22 @@ struct quantity estimates_count(const struct heap *heap, uint64_t count, const c
     return quantity_of(estimates_round(heap, count), noun);
 }
 
+struct quantity estimates_margin(uint64_t percent)
+{
+    enum { MOST_PERCENT = 999 };
+    return percent <= MOST_PERCENT
+               ? quantity_print("±%u%%", (unsigned)percent)
+               : quantity_print("or up to %.24s times that",
+                                quantity_count(quantity_round(percent / 100 + 1)).text);
+}
+
 static struct quantity describe(struct heap_basis basis)
 {
     struct quantity words = {""};
     if (basis.samples)
-        snprintf(words.text, sizeof words.text, " (%.28s, ±%.24s%%)",
+        snprintf(words.text, sizeof words.text, " (%.24s, %.34s)",
                  quantity_of(basis.samples, "sample").text,
-                 quantity_count(basis.margin_percent).text);
+                 estimates_margin(basis.margin_percent).text);
     return words;
 }
 

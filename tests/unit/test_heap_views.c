@@ -349,6 +349,18 @@ TEST(a_wrapper_is_named_like_an_allocator)
         "load_allocation_table,\nnumAllocated,\na,g_malloc0\nb,pthread_create\nc,xstrdup\n");
 }
 
+TEST(a_count_of_large_blocks_allows_for_small_ones_that_were_passed_over)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    heap_fixture_init(&fixture, "");
+    fixture.profile.heaps->sample_bytes = 320000;
+    origin_id origin =
+        heap_fixture_origin(&fixture, (struct origin){fixture_stack(&fixture, "a"), 1});
+    for (uint64_t time_ns = 1; time_ns <= 10; time_ns++)
+        assert_true(heap_fixture_apply(&fixture, time_ns, origin, 100000000));
+    assert_contains(render(&fixture, "", "text"), "(10 samples, or up to 2,000 times that)");
+}
+
 TEST(a_count_that_few_of_its_samples_make_up_has_a_wide_margin)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -380,6 +392,7 @@ int main(void)
         cmocka_unit_test(the_summary_counts_the_rows_that_it_leaves_out),
         cmocka_unit_test(the_headline_explains_what_would_pass_for_clean_or_wrong),
         cmocka_unit_test(a_wrapper_is_named_like_an_allocator),
+        cmocka_unit_test(a_count_of_large_blocks_allows_for_small_ones_that_were_passed_over),
         cmocka_unit_test(a_count_that_few_of_its_samples_make_up_has_a_wide_margin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,9 +9,11 @@ import { count, weight } from "../ui/format";
 import { SiteRow } from "./SiteList";
 
 function basisOf({ samples, margin_percent }: Sites): string {
-  return samples
-    ? `${count(samples, "sample")}, ±${count(margin_percent)}%`
-    : "no samples, so little or none";
+  const margin =
+    margin_percent < 1000
+      ? `±${count(margin_percent)}%`
+      : `or up to ${count(Math.floor(margin_percent / 100) + 1)} times that`;
+  return samples ? `${count(samples, "sample")}, ${margin}` : "no samples, so little or none";
 }
 
 export function SitesCard(props: {
