@@ -76,6 +76,23 @@ static void note_unreached(const struct analysis *analysis, struct notice **noti
     notices_add_unreached(&analysis->index->profile->run, notices);
 }
 
+static void note_other_memory(const struct analysis *analysis, struct notice **notices)
+{
+    enum { NOTABLE_BYTES = 16 << 20, NOTABLE_FACTOR = 3 };
+    const struct profile_index *index = analysis->index;
+    if (!is_heap(analysis, HEAP_MALLOC) || arrlenu(index->profile->heaps) <= HEAP_MAPPINGS)
+        return;
+    uint64_t mapped = index->heaps[HEAP_MAPPINGS].peak_bytes;
+    if (mapped > NOTABLE_BYTES && mapped / NOTABLE_FACTOR > totals_of(analysis)->peak_bytes)
+        notices_add(notices, "other-memory",
+                    memory_format("Anonymous mappings peaked at %s, far above malloc's heap. The "
+                                  "program may have an allocator of its own, as Python, Java and "
+                                  "Node.js do, whose blocks are not counted here.",
+                                  quantity_bytes(mapped).text),
+                    TEXT("`--heap mappings` shows who made them. Python uses malloc if "
+                         "PYTHONMALLOC=malloc is set."));
+}
+
 static void note_sampling(const struct analysis *analysis, struct notice **notices)
 {
     const struct metric *metric = &analysis->metric;
@@ -230,7 +247,7 @@ static void note_emptiness(const struct analysis *analysis, struct notice **noti
 void notices_add_heap(const struct analysis *analysis, struct notice **notices)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        note_emptiness, note_heap,      note_unreached,     note_sampling,
+        note_emptiness, note_heap,      note_unreached,     note_other_memory, note_sampling,
         note_unseen,    note_cut_lives, note_runtime_leaks, note_stretch,
     };
     for (size_t i = 0; analysis->heap && i < COUNT_OF(finders); i++)

@@ -130,6 +130,10 @@ class Counts(MallocCase):
         self.assertLess(recording.info["samples"], 20_000)
         self.assertRegex(recording.result.stderr, "(?i)estimate")
 
+    def test_memory_that_bypasses_malloc_is_told_of(self):
+        recording = self.trace(require("/usr/bin/python3"), "-S", "-c", "b = [[[[i]]] for i in range(150000)]")
+        self.assertIn("PYTHONMALLOC=malloc", recording.notices["other-memory"])
+
     def test_agrees_with_heaptrack_on_python(self):
         require("heaptrack")
         self.environment |= {"PYTHONMALLOC": "malloc", "PYTHONHASHSEED": "0"}
