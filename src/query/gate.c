@@ -34,9 +34,9 @@ static enum gate_flaw find_flaw(const struct comparison *comparison,
     const struct compared_side *first = comparison->sides, *last = &arrlast(comparison->sides);
     if (status_of(first) != status_of(last) || status_of(last) == STATUS_CUT_OFF)
         return GATE_BROKEN_RUN;
-    bool has_nothing =
-        compared->measure.is_sampled && compared->change.before > 0 && compared->change.after == 0;
-    return has_nothing ? GATE_NOTHING_AFTER : GATE_SOUND;
+    if (!compared->measure.is_sampled || compared->change.after > 0)
+        return GATE_SOUND;
+    return compared->change.before > 0 ? GATE_NOTHING_AFTER : GATE_NOTHING_AT_ALL;
 }
 
 struct gate gate_judge(const struct comparison *comparison, enum gate_subject subject, double limit)

@@ -14,8 +14,9 @@ enum gate_subject { GATE_ON_TOTAL, GATE_ON_ELAPSED, GATE_ON_CPU };
 // Why a fall, or no change, proves nothing.
 enum gate_flaw {
     GATE_SOUND,
-    GATE_BROKEN_RUN,    // a run failed unlike the other side's, or its recording was cut off
-    GATE_NOTHING_AFTER, // the query leaves no sample of the last recording
+    GATE_BROKEN_RUN,     // a run failed unlike the other side's, or its recording was cut off
+    GATE_NOTHING_AT_ALL, // the query leaves no sample of the first recording or the last
+    GATE_NOTHING_AFTER,  // the query leaves no sample of the last recording
 };
 
 struct gate {

@@ -84,6 +84,39 @@ TEST(exact_counts_have_no_noise)
     assert_int_equal(diff_fixture_gate(&diff, 0), GATE_PASSED);
 }
 
+static void add_sampled_heap(struct fixture *side, uint64_t small_count)
+{
+    heap_fixture_init(side, "");
+    side->profile.heaps->sample_bytes = 100000;
+    origin_id origin = heap_fixture_origin(side, (struct origin){fixture_stack(side, "main"), 1});
+    for (uint64_t time_ns = 1; time_ns <= 200 + small_count; time_ns++)
+        assert_true(heap_fixture_apply(side, time_ns, origin, time_ns > 200 ? 9 : 1000000));
+}
+
+TEST(a_sampled_count_is_as_uncertain_as_its_small_blocks)
+{
+    static const struct {
+        uint64_t small_count;
+        enum finding finding;
+    } rows[] = {{26, FINDING_NOISE}, {60, FINDING_ROSE}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        AUTO_DIFF struct diff_fixture diff = {.count = 2};
+        add_sampled_heap(&diff.sides[0], 18);
+        add_sampled_heap(&diff.sides[1], rows[i].small_count);
+        assert_int_equal(diff_fixture_compare(&diff, "--metric=allocs")->total.finding,
+                         rows[i].finding);
+    }
+}
+
+TEST(an_empty_query_is_not_blamed_on_noise)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    diff_fixture_pair(&diff, BASE, BASE);
+    diff_fixture_compare(&diff, "--from=900");
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_INCONCLUSIVE);
+    assert_int_equal(diff.gate.flaw, GATE_NOTHING_AT_ALL);
+}
+
 TEST(runs_made_in_turn_are_paired)
 {
     AUTO_DIFF struct diff_fixture diff = {0};
@@ -214,6 +247,8 @@ int main(void)
         cmocka_unit_test(a_slower_machine_shifts_all_alike),
         cmocka_unit_test(samples_at_other_rates_compare_as_time),
         cmocka_unit_test(exact_counts_have_no_noise),
+        cmocka_unit_test(a_sampled_count_is_as_uncertain_as_its_small_blocks),
+        cmocka_unit_test(an_empty_query_is_not_blamed_on_noise),
         cmocka_unit_test(runs_made_in_turn_are_paired),
         cmocka_unit_test(the_gate_weighs_elapsed_against_cpu_time),
         cmocka_unit_test(zones_and_frames_are_matched_by_name),

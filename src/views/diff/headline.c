@@ -265,6 +265,9 @@ char *diff_verdict(const struct diff_request *request)
     else if (gate->flaw == GATE_BROKEN_RUN)
         buffer_append_string(&text, "Inconclusive: one of the runs failed or was cut off, so the "
                                     "two did not do the same work.");
+    else if (gate->flaw == GATE_NOTHING_AT_ALL)
+        buffer_append_string(&text, "Inconclusive: neither recording has a sample to judge by. "
+                                    "Check the filters, or record a longer run.");
     else if (gate->flaw == GATE_NOTHING_AFTER)
         buffer_append_string(&text,
                              "Inconclusive: the query leaves no sample of the last recording. What "

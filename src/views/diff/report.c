@@ -125,7 +125,10 @@ static void write_json_facts(const struct diff_report *report, struct json *json
     const struct comparison *comparison = request->comparison;
     AUTO_FREE char *headline = diff_report_headline(report, buffer_append_string);
     json_text(json, "headline", headline);
-    json_text(json, "metric", comparison->sides->analysis->metric.name);
+    // Samples are compared as the time that they stand for.
+    const char *metric = comparison->sides->analysis->metric.name;
+    bool is_converted = comparison->unit == METRIC_NS && strcmp(metric, "samples") == 0;
+    json_text(json, "metric", is_converted ? "cpu-ns" : metric);
     json_text(json, "unit", metric_unit_name(comparison->unit));
     json_text(json, "subject", gate_subject_name(request->subject));
     json_real(json, "confidence", 1 - comparison->risk);
