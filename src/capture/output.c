@@ -259,3 +259,8 @@ void output_close(struct output *output)
     free(output->stem);
     *output = (struct output){.descriptor = -1};
 }
+
+bool output_is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}

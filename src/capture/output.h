@@ -35,3 +35,6 @@ bool output_would_mix_with(const char *path, int descriptor);
 bool output_is_draft(const struct output *output);
 struct error *output_keep(struct output *output);
 void output_close(struct output *output);
+
+// Whether it is "-" or /dev/stdout. To open that anew would lose the position of a file behind it.
+bool output_is_standard(const char *path);

@@ -306,6 +306,7 @@ struct recorder_status recorder_status(const struct recorder *recorder)
         .marks = recorder->marks.mark_count,
         .lost = run->lost,
         .save_count = recorder->flight.save_count,
+        .has_seen_spike = recorder->flight.spike_save_count || recorder->flight.unsaved_ns,
         .save_news = recorder->flight.news,
         .source_count = recorder->source_count,
     };

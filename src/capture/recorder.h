@@ -71,7 +71,8 @@ struct recorder_status {
     uint64_t lost;
     unsigned save_count;   // by the flight recorder
     const char *save_news; // of the last one, in whole sentences
-    size_t source_count;   // once it has finished
+    bool has_seen_spike;
+    size_t source_count; // once it has finished
 };
 
 struct recorder;

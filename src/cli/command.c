@@ -106,7 +106,10 @@ static struct error *take_option(const struct command *command, char ***argument
     const struct option_row *row = find_option(command, name, &suggestion, &group);
     if (!row) {
         struct error *error = error_usage("%s has no option %s", command->name, name);
-        return suggestion.best ? error_advise(error, "Did you mean --%s?", suggestion.best) : error;
+        // One letter is like too many names.
+        return suggestion.best && strlen(suggestion.typed) > 1
+                   ? error_advise(error, "Did you mean --%s?", suggestion.best)
+                   : error;
     }
     if (value && !row->argument)
         return error_usage("%s takes no value", name);

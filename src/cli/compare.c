@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "capture/output.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/record_options.h"
@@ -44,6 +45,8 @@ static struct error *set_most_time(void *settings, const char *value)
 static struct error *set_output(void *settings, const char *value)
 {
     ((struct settings *)settings)->output_stem = value;
+    if (output_is_standard(value))
+        return error_usage("two recordings cannot both go to standard output");
     return *value ? NULL : error_usage("the name is empty");
 }
 
@@ -147,6 +150,9 @@ static struct error *prepare(struct settings *settings, char **arguments)
         return error_advise(error_usage("--run, --from, --to and --frame pick from one run, and "
                                         "compare needs them all"),
                             "Narrow each run with --zone or --focus.");
+    if (strcmp(diff_views[settings->diff.view].name, "growth") == 0)
+        return error_advise(error_usage("the view 'growth' is of one program at several sizes"),
+                            "Record each size, and give them to `dogfish diff --sizes`.");
     bool are_labels = strcmp(words[0], words[1]) != 0 && strlen(words[0]) <= LONGEST_LABEL &&
                       strlen(words[1]) <= LONGEST_LABEL;
     settings->turns = (struct turns){
@@ -240,6 +246,8 @@ const struct command compare_command = {
                {"Query (data mining applies in the order given)", query_options,
                 offsetof(struct settings, diff.input.query)}},
     .choices = {{"view", diff_report_list_views, "Views"}, {"format", diff_report_list_formats}},
+    .note = "It needs every run whole, so it takes no --run, --from, --to or --frame, and has no "
+            "view of growth. `dogfish diff` does, on the recordings that it saves.",
     .examples = "  dogfish compare 'old/solver input.dat' 'new/solver input.dat'\n"
                 "  dogfish compare base/bench head/bench --fail-above 5 --format markdown\n"
                 "  dogfish compare './app lists' './app pools' --preset malloc\n",

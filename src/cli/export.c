@@ -47,7 +47,7 @@ static struct error *set_format(void *settings, const char *value)
 
 static struct error *set_output(void *settings, const char *value)
 {
-    ((struct settings *)settings)->output_path = strcmp(value, "-") == 0 ? NULL : value;
+    ((struct settings *)settings)->output_path = output_is_standard(value) ? NULL : value;
     return NULL;
 }
 

@@ -94,11 +94,10 @@ static void write_command_page(const struct command *command, FILE *out)
     for (size_t i = 0; i < MAX_CHOICE_LISTS; i++)
         if (command->choices[i].title)
             write_choices(&command->choices[i], out);
-    if (command->takes_command) {
-        roff_section("Exit status", out);
+    roff_section("Exit status", out);
+    if (command->takes_command)
         roff_text("That of the command that was run, or one of these:", out);
-        write_entries(launching_exit_statuses, out);
-    }
+    write_entries(command->takes_command ? launching_exit_statuses : exit_statuses, out);
     roff_section("Examples", out);
     roff_examples(command->examples, out);
     roff_section("See also", out);

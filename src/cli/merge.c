@@ -19,7 +19,7 @@ struct settings {
 
 static struct error *set_output(void *settings, const char *path)
 {
-    ((struct settings *)settings)->output_path = path;
+    ((struct settings *)settings)->output_path = output_is_standard(path) ? "/dev/stdout" : path;
     return NULL;
 }
 

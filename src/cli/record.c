@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/quantity.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/follow.h"
@@ -15,6 +16,13 @@
 #include "cli/simulate.h"
 #include "cli/target_options.h"
 
+static void tell_of_no_spike(uint64_t spike_ns)
+{
+    AUTO_FREE char *text =
+        memory_format("No frame took over %s.", quantity_duration(spike_ns).text);
+    render_paragraph(text, 0, 0, console_terminal(stderr), stderr);
+}
+
 static struct error *make_recording(struct record_options options, bool wants_summary)
 {
     struct finishing finishing = {.launch = options.launch};
@@ -24,6 +32,8 @@ static struct error *make_recording(struct record_options options, bool wants_su
     follow_recorder(recorder, options.launch, NULL);
     struct error *error = recorder_finish(recorder, follow_start_finishing(&finishing));
     follow_end_finishing(&finishing);
+    if (options.spike_ns && !recorder_status(recorder).has_seen_spike)
+        tell_of_no_spike(options.spike_ns);
     bool is_told = options.placement ||
                    (!error && !wants_summary && !options.last_ns && outcome_write_unread(recorder));
     AUTO_FREE char *path = memory_copy_string(recorder_status(recorder).path);

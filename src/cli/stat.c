@@ -112,7 +112,7 @@ static struct error *open_output(struct settings *settings)
     const char *path = settings->output_path;
     if (!path)
         settings->out = settings->target.kind == RUN_LAUNCHED ? stderr : stdout;
-    else if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+    else if (output_is_standard(path))
         settings->out = stdout;
     else
         return open_file(settings);

@@ -87,16 +87,17 @@ static void note_dropped(const struct analysis *analysis, struct notice **notice
 {
     const struct profile *profile = analysis->index->profile;
     if (profile->run.dropped_ns)
-        notices_add(
-            notices, "last-stretch",
-            memory_format("This is only the last %s. The %s before it was let go, and times count "
-                          "from there.%s",
-                          quantity_duration(profile->run.elapsed_ns).text,
-                          quantity_duration(profile->run.dropped_ns).text,
-                          profile->heaps
-                              ? " Blocks from before are missing from the peak and the leaks."
-                              : ""),
-            NULL);
+        notices_add(notices, "last-stretch",
+                    memory_format(
+                        "This is only the last %s. The %s before it was let go, and times%s count "
+                        "from there.%s",
+                        quantity_duration(profile->run.elapsed_ns).text,
+                        quantity_duration(profile->run.dropped_ns).text,
+                        profile->zones.laps ? " and the numbers of frames" : "",
+                        profile->heaps
+                            ? " Blocks from before are missing from the peak and the leaks."
+                            : ""),
+                    NULL);
 }
 
 static void note_pauses(const struct analysis *analysis, struct notice **notices)

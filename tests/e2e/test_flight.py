@@ -93,6 +93,10 @@ class Flight(TestCase):
         self.assertTrue(recording.info["is_whole_run"])
         self.assert_chains(recording, "main;outer;middle;leaf")
 
+    def test_a_limit_that_no_frame_reached_is_told(self):
+        recording = self.record("true", flags=["--last", "1", "--spike", "33"])
+        self.assertIn("No frame took over 33.0 s.", recording.result.stderr)
+
     def test_wrong_use(self):
         self.assertIn("--last 5", self.dogfish("record", "--spike", "33ms", "--", "true", status=125).stderr)
         self.assertIn("no file", self.dogfish("record", "--last", "1", "-o", "/dev/null", "--", "true", status=125).stderr)
