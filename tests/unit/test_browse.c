@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "fixture.h"
-#include "query/browse.h"
+#include "query/browse_sort.h"
 
 static const char solver[] = "main;solve;dot 5\nmain;solve 1\nmain;Print;libz.so!pack 3\n"
                              "main;Print;dot 1\nidle 2\n";
@@ -219,11 +219,31 @@ TEST(a_random_tree_opened_fully_is_its_report)
     }
 }
 
+TEST(a_long_list_is_in_the_order_of_a_short_one)
+{
+    enum { ROWS = 900 };
+    uint64_t seed = 7;
+    for (unsigned way = 0; way < 4; way++) {
+        struct browse_sorting sorting = {&(struct browse){.is_reversed = way / 2},
+                                         way % 2 ? ORDER_SELF : ORDER_TOTAL};
+        AUTO_ARRAY struct branch *rows = NULL;
+        for (function_id id = ROWS; id > 0; id--) {
+            uint64_t self = random_below(&seed, 5), more = random_below(&seed, 5) << 40;
+            arrput(rows, ((struct branch){id, .cost = {self, self + more}}));
+        }
+        browse_sort_rows(&sorting, &rows);
+        assert_int_equal(arrlenu(rows), ROWS);
+        for (size_t i = 1; i < ROWS; i++)
+            assert_true(browse_compare_rows(&rows[i - 1], &rows[i], &sorting) < 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_open_paths_show_their_children),
         cmocka_unit_test(rows_are_sorted_at_every_level),
+        cmocka_unit_test(a_long_list_is_in_the_order_of_a_short_one),
         cmocka_unit_test(heavy_opens_to_callers_and_a_search_narrows_it),
         cmocka_unit_test(the_hottest_path_ends_where_own_code_outweighs_callees),
         cmocka_unit_test(matches_are_opened_and_the_heaviest_is_selected),

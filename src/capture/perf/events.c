@@ -94,8 +94,9 @@ static int open_task_pair(const struct event_plan *plan, const struct perf_event
     clock.enable_on_exec = attributes->enable_on_exec;
     arrput(set->sources.items, ((struct record_source){record_format_of(attributes), ROLE_TIMER}));
     array_each (ring, plan->rings) {
-        const struct ring *clocks = rings_find(plan->rings, ring->cpu, RING_CLOCKS);
-        if (ring->use != RING_MAIN || !clocks)
+        const struct ring *clocks =
+            ring->use == RING_MAIN ? rings_find(plan->rings, ring->cpu, RING_CLOCKS) : NULL;
+        if (!clocks)
             continue;
         int number = ring_add_event(ring, attributes, tid, 0, &set->sources, &set->task_events);
         if (!number)
