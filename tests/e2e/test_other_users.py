@@ -86,6 +86,7 @@ class Writing(SharedFolder):
     def test_export_still_goes_where_standard_output_does(self) -> None:
         with (self.folder / "log").open("w+b") as log:
             self.dogfish(*self.writers["export"]("/dev/stdout"), stdout=log)
+            log.seek(0)
             self.assertEqual(log.read(2), b"\x1f\x8b")
 
     def test_new_name_passes_over_a_dangling_link(self) -> None:
