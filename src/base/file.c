@@ -28,7 +28,6 @@ void file_close_all(int **descriptors)
     arrfree(*descriptors);
 }
 
-// What has the name may change between a look and an open, but not what a descriptor holds.
 struct file_link file_link_of(int descriptor)
 {
     struct file_link link;
@@ -43,6 +42,7 @@ int file_reopen(int descriptor, int flags, int folder, const char *name, int nam
     return opened < 0 && errno == ENOENT ? openat(folder, name, flags | name_flags) : opened;
 }
 
+// What has the name may change between a look and an open, but not what a descriptor holds.
 int file_open_regular(const char *path, struct stat *status)
 {
     AUTO_CLOSE int place = open(path, O_PATH | O_CLOEXEC);

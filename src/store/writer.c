@@ -29,6 +29,7 @@ struct lane {
 struct store_writer {
     char *path;
     int descriptor;
+    bool is_pipe;
     struct store_window *window; // or NULL
     pthread_mutex_t lock;        // guards the file and `failure`
     int failure;
@@ -43,10 +44,8 @@ struct store_writer {
 static void append(struct store_writer *writer, const void *data, size_t size)
 {
     pthread_mutex_lock(&writer->lock);
-    struct stat status;
-    bool is_pipe = fstat(writer->descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
     if (!writer->failure &&
-        !(is_pipe ? pipe_write_fully : file_write_fully)(writer->descriptor, data, size))
+        !(writer->is_pipe ? pipe_write_fully : file_write_fully)(writer->descriptor, data, size))
         writer->failure = errno;
     pthread_mutex_unlock(&writer->lock);
 }
@@ -292,6 +291,8 @@ static struct error *create(int descriptor, const char *path, struct store_write
     struct store_writer *created = ALLOCATE(struct store_writer, 1);
     created->path = memory_copy_string(path);
     created->descriptor = descriptor;
+    struct stat status;
+    created->is_pipe = fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode);
     pthread_mutex_init(&created->lock, NULL);
     created->profile_lane.compressor = ZSTD_createCCtx();
     created->profile_lane.level = PROFILE_COMPRESSION;

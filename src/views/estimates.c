@@ -19,7 +19,7 @@ struct quantity estimates_count(const struct heap *heap, uint64_t count, const c
     return quantity_of(estimates_round(heap, count), noun);
 }
 
-struct quantity estimates_margin(uint64_t percent)
+static struct quantity describe_margin(uint64_t percent)
 {
     enum { MOST_PERCENT = 999 };
     return percent <= MOST_PERCENT
@@ -34,7 +34,7 @@ static struct quantity describe(struct heap_basis basis)
     if (basis.samples)
         snprintf(words.text, sizeof words.text, " (%.24s, %.34s)",
                  quantity_of(basis.samples, "sample").text,
-                 estimates_margin(basis.margin_percent).text);
+                 describe_margin(basis.margin_percent).text);
     return words;
 }
 

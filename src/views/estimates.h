@@ -10,8 +10,6 @@ const char *estimates_about(const struct heap *heap);
 uint64_t estimates_round(const struct heap *heap, uint64_t count);
 struct quantity estimates_count(const struct heap *heap, uint64_t count, const char *noun);
 
-// "±37%", or for a vast one "or up to 40 times that".
-struct quantity estimates_margin(uint64_t percent);
 // " (30 samples, ±37%)", or nothing: what the total of a metric rests on under a query.
 struct quantity estimates_basis(const struct analysis *analysis, const char *metric);
 // The same for all of malloc's heap.

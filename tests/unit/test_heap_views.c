@@ -254,15 +254,21 @@ TEST(a_partial_trace_claims_nothing_of_the_rest)
     assert_contains(render(&fixture, "", "text"), "every traced block of it was freed");
 }
 
+static void init_sampled(struct fixture *fixture, uint64_t sample_bytes, uint64_t count,
+                         uint64_t first_size, uint64_t size)
+{
+    heap_fixture_init(fixture, "");
+    fixture->profile.heaps->sample_bytes = sample_bytes;
+    origin_id origin =
+        heap_fixture_origin(fixture, (struct origin){fixture_stack(fixture, "a"), 1});
+    for (uint64_t time_ns = 1; time_ns <= count; time_ns++)
+        assert_true(heap_fixture_apply(fixture, time_ns, origin, time_ns > 1 ? size : first_size));
+}
+
 TEST(an_estimate_says_so_and_gives_its_error)
 {
     AUTO_FIXTURE struct fixture fixture;
-    heap_fixture_init(&fixture, "");
-    fixture.profile.heaps->sample_bytes = 500000;
-    origin_id origin =
-        heap_fixture_origin(&fixture, (struct origin){fixture_stack(&fixture, "a"), 1});
-    for (uint64_t time_ns = 1; time_ns <= 100; time_ns++)
-        assert_true(heap_fixture_apply(&fixture, time_ns, origin, 999));
+    init_sampled(&fixture, 500000, 100, 999, 999);
     heap_fixture_add(&fixture, EXIT);
     // Twice the standard error, which is a tenth for a hundred small blocks.
     expect_only(&fixture, "", "sampled", "100 samples, and may be off by 20%");
@@ -352,24 +358,14 @@ TEST(a_wrapper_is_named_like_an_allocator)
 TEST(a_count_of_large_blocks_allows_for_small_ones_that_were_passed_over)
 {
     AUTO_FIXTURE struct fixture fixture;
-    heap_fixture_init(&fixture, "");
-    fixture.profile.heaps->sample_bytes = 320000;
-    origin_id origin =
-        heap_fixture_origin(&fixture, (struct origin){fixture_stack(&fixture, "a"), 1});
-    for (uint64_t time_ns = 1; time_ns <= 10; time_ns++)
-        assert_true(heap_fixture_apply(&fixture, time_ns, origin, 100000000));
+    init_sampled(&fixture, 320000, 10, 100000000, 100000000);
     assert_contains(render(&fixture, "", "text"), "(10 samples, or up to 2,000 times that)");
 }
 
 TEST(a_count_that_few_of_its_samples_make_up_has_a_wide_margin)
 {
     AUTO_FIXTURE struct fixture fixture;
-    heap_fixture_init(&fixture, "");
-    fixture.profile.heaps->sample_bytes = 1000;
-    origin_id origin =
-        heap_fixture_origin(&fixture, (struct origin){fixture_stack(&fixture, "a"), 1});
-    for (uint64_t time_ns = 1; time_ns <= 100; time_ns++)
-        assert_true(heap_fixture_apply(&fixture, time_ns, origin, time_ns > 1 ? 1000000 : 0));
+    init_sampled(&fixture, 1000, 100, 0, 1000000);
     assert_contains(render(&fixture, "", "text"), "1,100 allocations (100 samples, ±182%)");
 }
 
