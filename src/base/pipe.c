@@ -3,23 +3,15 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
 
+#include "base/endings.h"
 #include "base/file.h"
-
-static bool is_asked_to_end(void)
-{
-    sigset_t pending;
-    return sigpending(&pending) == 0 &&
-           (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
-            sigismember(&pending, SIGHUP));
-}
 
 static bool await_room(int descriptor)
 {
     struct pollfd room = {descriptor, POLLOUT};
     for (unsigned seconds = 1; poll(&room, 1, 1000) == 0; seconds++) {
-        if (seconds >= PIPE_PATIENCE_SECONDS && is_asked_to_end()) {
+        if (seconds >= PIPE_PATIENCE_SECONDS && endings_are_pending()) {
             errno = ETIMEDOUT;
             return false;
         }

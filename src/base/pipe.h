@@ -7,6 +7,6 @@
 
 enum { PIPE_PATIENCE_SECONDS = 5 };
 
-// Waits for as long as it takes. But with SIGINT, SIGTERM or SIGHUP pending, it fails with
+// Waits for as long as it takes. But with one of base/endings.h pending, it fails with
 // ETIMEDOUT once nothing has been read for PIPE_PATIENCE_SECONDS. Returns false with errno set.
 bool pipe_write_fully(int descriptor, const void *data, size_t size);

@@ -8,6 +8,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/endings.h"
 #include "base/file.h"
 #include "base/private_file.h"
 #include "base/text.h"
@@ -102,11 +103,8 @@ static bool is_null_device(const struct stat *status)
 // A pipe opens only once it has a reader, and the user must be able to give up on that.
 static struct error *open_in_place(struct output *output)
 {
-    sigset_t endings, blocked;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGHUP);
+    const sigset_t endings = endings_set();
+    sigset_t blocked;
     pthread_sigmask(SIG_UNBLOCK, &endings, &blocked);
     output->descriptor = trust_open(output->path, O_WRONLY);
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/endings.h"
 #include "base/file.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -51,14 +52,8 @@ static void remove_unfinished(int number)
 // `path` may be NULL. Once the file is kept, nothing has that name.
 static void remove_if_interrupted(const char *path)
 {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     snprintf(unfinished_path, sizeof unfinished_path, "%s", path ? path : "");
-    const struct sigaction removal = {.sa_handler = remove_unfinished, .sa_flags = SA_RESETHAND};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        struct sigaction old;
-        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &removal, NULL);
-    }
+    endings_catch(remove_unfinished);
 }
 
 static void write_outcome(const struct profile *profile, uint64_t events, const char *path,

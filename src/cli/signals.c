@@ -4,25 +4,19 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/endings.h"
 #include "capture/ptrace/ptracer.h"
 #include "cli/serve_desk.h"
 
-static const int handled[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,           SIGUSR1,
-                              SIGUSR2, SIGTSTP, SIGCHLD, PTRACER_END_SIGNAL};
+static const int others[] = {SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP, SIGCHLD, PTRACER_END_SIGNAL};
 static sigset_t taken;
 static pid_t group_sender;
 
 void signals_take_over(void)
 {
-    sigemptyset(&taken);
-    for (size_t i = 0; i < COUNT_OF(handled); i++) {
-        struct sigaction action;
-        // What `nohup` has us ignore stays ignored. A script's background job ignores SIGINT too,
-        // but there `kill -INT` is the usual way to end a recorder.
-        if (handled[i] != SIGHUP || sigaction(SIGHUP, NULL, &action) != 0 ||
-            action.sa_handler != SIG_IGN)
-            sigaddset(&taken, handled[i]);
-    }
+    taken = endings_set();
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        sigaddset(&taken, others[i]);
     sigprocmask(SIG_BLOCK, &taken, NULL);
     // A failed write is an error to report, not a reason to die.
     signal(SIGPIPE, SIG_IGN);

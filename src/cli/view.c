@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/endings.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/export_pages.h"
@@ -129,13 +130,9 @@ static struct error *serve(const struct settings *settings)
 {
     TRY(check_comparison(&settings->options));
     memory_keep_freed();
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    sigset_t endings, before;
-    sigemptyset(&endings);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        sigaddset(&endings, numbers[i]);
-        signal(numbers[i], end_at_once);
-    }
+    const sigset_t endings = endings_set();
+    sigset_t before;
+    endings_catch(end_at_once);
     struct opening opening = {{show_opening}, console_start_progress(), settings};
     // The server's threads never take these, and this one only waits for them once the file is
     // read.

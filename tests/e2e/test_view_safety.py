@@ -1,6 +1,7 @@
 """`dogfish view` can start programs: who gets in, and what a recording can make it do."""
 
 import os
+import signal
 import socket
 import sys
 import unittest
@@ -104,6 +105,13 @@ class CommandLine(harness.TestCase):
         viewer = Viewer(self, "--no-browser")
         self.assertIn("text.dogfish", viewer.get("overview", status=422)["error"])
         self.assertIn("--port", self.dogfish("view", "--port", viewer.port, status=1).stderr)
+
+    def test_a_hangup_ends_it_unless_under_nohup(self):
+        plain, kept = Viewer(self, "--no-browser"), Viewer(self, "--no-browser", prefix=["nohup"])
+        for viewer in (kept, plain):
+            viewer.process.send_signal(signal.SIGHUP)
+        self.finish(plain.process)
+        self.assertEqual(kept.send("GET", kept.root).status, 200)
 
     def test_the_browser_gets_a_ticket_that_serves_only_this_user(self):
         got = fake_program(self.folder, "browser")
