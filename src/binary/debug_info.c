@@ -1,14 +1,12 @@
 #include "binary/debug_info.h"
 
 #include <dwarf.h>
-#include <gelf.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "base/openmp_name.h"
 #include "base/text.h"
 #include "binary/debug_entries.h"
-#include "binary/debug_file.h"
+#include "binary/debug_handle.h"
 #include "binary/debug_names.h"
 #include "binary/debug_scopes.h"
 #include "binary/debug_split.h"
@@ -23,68 +21,28 @@ struct unit {
 };
 
 struct debug_info {
-    const struct image *image;
-    Elf *elf;
-    bool has_locations; // their sections are expanded
-    Dwarf *dwarf;
-    struct buffer *expanded_sections;
-    struct image *shared_image; // with what dwz has moved out of several files
-    struct debug_info *shared;
+    struct debug_handle *handle;
     struct debug_units index;
     struct map units;     // those that were asked for, by the address of the DIE
     struct map functions; // the same
     struct intern_table strings;
 };
 
-static void expand_section(struct debug_info *info, size_t index)
+struct debug_info *debug_info_open(const struct image *image)
 {
-    Elf_Scn *handle = elf_getscn(info->elf, index);
-    struct buffer storage = {0};
-    image_section_bytes(info->image, &info->image->sections[index], &storage);
-    arrput(info->expanded_sections, storage);
-    Elf_Data *views[] = {elf_getdata(handle, NULL), elf_rawdata(handle, NULL)};
-    for (size_t j = 0; j < COUNT_OF(views) && views[j]; j++) {
-        views[j]->d_buf = storage.data;
-        views[j]->d_size = storage.size;
-    }
+    struct debug_handle *handle = debug_handle_open(image);
+    if (!handle)
+        return NULL;
+    struct debug_info *info = ALLOCATE(struct debug_info, 1);
+    info->handle = handle;
+    debug_units_init(&info->index, image, handle->dwarf);
+    return info;
 }
 
-static bool holds_locations(const struct image_section *section)
+void debug_info_close(struct debug_info *info)
 {
-    return text_starts_with(section->name, ".debug_loc");
-}
-
-// Expands compressed sections in libdw's place: it lacks zstd, and would expand all of them. Those
-// of locations wait until a variable is asked for; libdw does not look into them before.
-static void expand_sections(struct debug_info *info, const struct image *image)
-{
-    for (size_t i = 0; i < arrlenu(image->sections); i++) {
-        const struct image_section *section = &image->sections[i];
-        Elf_Scn *handle = elf_getscn(info->elf, i);
-        GElf_Shdr header;
-        if (!(section->flags & SHF_COMPRESSED) || !gelf_getshdr(handle, &header))
-            continue;
-        bool is_unused = text_starts_with(section->name, ".debug_mac") ||
-                         strstr(section->name, "pub") || strstr(section->name, "_frame") ||
-                         strstr(section->name, "_aranges");
-        header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-        header.sh_type = is_unused ? SHT_NOBITS : header.sh_type;
-        if (gelf_update_shdr(handle, &header) && !is_unused && !holds_locations(section))
-            expand_section(info, i);
-    }
-}
-
-void debug_info_need_locations(struct debug_info *info)
-{
-    const struct image_section *sections = info->image->sections;
-    for (size_t i = 0; !info->has_locations && i < arrlenu(sections); i++)
-        if (sections[i].flags & SHF_COMPRESSED && holds_locations(&sections[i]))
-            expand_section(info, i);
-    info->has_locations = true;
-}
-
-static void destroy(struct debug_info *info)
-{
+    if (!info)
+        return;
     size_t cursor = 0;
     for (struct unit *unit; (unit = map_next_pointer(&info->units, &cursor));) {
         debug_scopes_deinit(&unit->scopes);
@@ -98,78 +56,19 @@ static void destroy(struct debug_info *info)
         free(function);
     map_deinit(&info->functions);
     intern_deinit(&info->strings);
-    dwarf_end(info->dwarf);
-    elf_end(info->elf);
-    array_each (storage, info->expanded_sections)
-        buffer_deinit(storage);
-    arrfree(info->expanded_sections);
+    debug_handle_close(info->handle);
     free(info);
 }
 
-static struct debug_info *begin(const struct image *image)
+void debug_info_need_locations(struct debug_info *info)
 {
-    struct debug_info *info = ALLOCATE(struct debug_info, 1);
-    info->image = image;
-    info->elf = image_elf(image);
-    expand_sections(info, image);
-    info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
-    if (info->dwarf)
-        return info;
-    destroy(info);
-    return NULL;
-}
-
-// Or else libdw would take whatever our own root has at that path, unchecked.
-static void hide_shared_link(struct debug_info *info)
-{
-    const struct image_section *link = image_section(info->image, ".gnu_debugaltlink");
-    Elf_Scn *handle = link ? elf_getscn(info->elf, (size_t)(link - info->image->sections)) : NULL;
-    Elf_Data *data = handle ? elf_getdata(handle, NULL) : NULL;
-    if (data)
-        data->d_size = 0;
-}
-
-// Where this finds nothing in our own root, libdw looks for the file itself, with no care for
-// whose it is.
-static void open_shared(struct debug_info *info, const struct image *image)
-{
-    info->shared_image = debug_file_find_shared(image);
-    if (info->shared_image)
-        info->shared = begin(info->shared_image);
-    if (info->shared)
-        dwarf_setalt(info->dwarf, info->shared->dwarf);
-    else if (root_set_is_foreign(image->roots) || geteuid() == 0)
-        hide_shared_link(info);
-}
-
-struct debug_info *debug_info_open(const struct image *image)
-{
-    if (!image || !(image_section(image, ".debug_info") || image_section(image, ".zdebug_info")))
-        return NULL;
-    struct debug_info *info = begin(image);
-    if (!info)
-        return NULL;
-    open_shared(info, image);
-    debug_units_init(&info->index, image, info->dwarf);
-    return info;
-}
-
-void debug_info_close(struct debug_info *info)
-{
-    if (!info)
-        return;
-    struct debug_info *shared = info->shared;
-    struct image *shared_image = info->shared_image;
-    destroy(info);
-    if (shared)
-        destroy(shared);
-    image_destroy(shared_image);
+    debug_handle_need_locations(info->handle);
 }
 
 static Dwarf_Die *body_of(struct debug_info *info, struct unit *unit)
 {
     if (!unit->body.addr)
-        unit->body = debug_split_body(info->image, info->elf, unit->lines);
+        unit->body = debug_split_body(info->handle->image, info->handle->elf, unit->lines);
     return &unit->body;
 }
 
