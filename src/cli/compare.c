@@ -150,9 +150,11 @@ static struct error *prepare(struct settings *settings, char **arguments)
         return error_advise(error_usage("--run, --from, --to and --frame pick from one run, and "
                                         "compare needs them all"),
                             "Narrow each run with --zone or --focus.");
-    if (strcmp(diff_views[settings->diff.view].name, "growth") == 0)
-        return error_advise(error_usage("the view 'growth' is of one program at several sizes"),
-                            "Record each size, and give them to `dogfish diff --sizes`.");
+    const struct diff_view *view = &diff_views[settings->diff.view];
+    if (view->needs_sizes)
+        return error_advise(
+            error_usage("the view '%s' is of one program at several sizes", view->name),
+            "Record each size, and give them to `dogfish diff --sizes`.");
     bool are_labels = strcmp(words[0], words[1]) != 0 && strlen(words[0]) <= LONGEST_LABEL &&
                       strlen(words[1]) <= LONGEST_LABEL;
     settings->turns = (struct turns){

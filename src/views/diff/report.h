@@ -35,6 +35,7 @@ struct diff_view {
     diff_builder *build;
     size_t text_limit; // rows for people, unless asked otherwise
     bool is_scaling;   // its first section's caption is the answer, in place of diff_headline()
+    bool needs_sizes;  // so two commands cannot fill it
 };
 
 extern const struct diff_view diff_views[];

@@ -12,9 +12,10 @@ DIFF_VIEW("calls", "the calls of each function, from the calls preset", diff_cal
 DIFF_VIEW("counters", "the total of each event, from the counters preset", diff_counters, 0)
 DIFF_VIEW("recordings", "each recording against the one before it", diff_recordings, 0)
 DIFF_VIEW("trend", "the course of each function over all recordings", diff_trend, 30)
-DIFF_VIEW("growth", "with --sizes: the law and the exponent of each function", diff_growth, 30)
+DIFF_VIEW("growth", "with --sizes: the law and the exponent of each function", diff_growth, 30,
+          .needs_sizes = true)
 DIFF_VIEW("points", "each function in each recording, per element too", diff_points, 5)
 DIFF_VIEW("scaling", "speed-up and efficiency as ranks or threads grow", diff_strong_scaling, 15,
-          true)
+          .is_scaling = true)
 DIFF_VIEW("weak-scaling", "the same, where the problem grows with them", diff_weak_scaling, 15,
-          true)
+          .is_scaling = true)
