@@ -1,6 +1,7 @@
 // The views of who ran and where: processes, threads and CPUs.
 #include "base/array.h"
 #include "base/parse.h"
+#include "base/quantity.h"
 #include "model/members.h"
 #include "views/site_columns.h"
 #include "views/view.h"
@@ -106,6 +107,22 @@ static struct task_row *sum_threads(const struct analysis *analysis, bool by_pro
     return rows;
 }
 
+// Freeing a large heap, or ending many short processes, can be much of a run. For free(), or NULL.
+static char *describe_shortfall(const struct analysis *analysis, const struct task_row *rows,
+                                size_t count)
+{
+    uint64_t whole_ns = analysis->index->profile->run.cpu_ns;
+    uint64_t sum_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        sum_ns += rows[i].cpu_ns;
+    if (query_has_filters(analysis->query) || !takes_whole_threads(analysis->query) ||
+        sum_ns >= whole_ns - whole_ns / 10)
+        return NULL;
+    return memory_format("The rows have %s of the %s of CPU time. They can lack what a process "
+                         "uses to start and to exit, as in freeing its memory.",
+                         quantity_duration(sum_ns).text, quantity_duration(whole_ns).text);
+}
+
 static void list_tasks(const struct view_request *request, bool by_process, struct table *table)
 {
     const struct profile *profile = request->analysis->index->profile;
@@ -115,12 +132,14 @@ static void list_tasks(const struct view_request *request, bool by_process, stru
     table->columns = columns[lacks_samples][by_process];
     table->row_size = sizeof(struct task_row);
     site_columns_add(table, profile, SITE_OF_TASKS, offsetof(struct task_row, site));
-    if (profile->run.merges_threads)
-        table->caption = memory_copy_string("The threads of a process are counted as one.");
     if (request->analysis->filter.is_timed)
         table->time_title = request->analysis->metric.title;
     size_t count = by_process ? arrlenu(profile->processes) : arrlenu(profile->threads);
     AUTO_FREE struct task_row *rows = sum_threads(request->analysis, by_process, count);
+    if (profile->run.merges_threads)
+        table->caption = memory_copy_string("The threads of a process are counted as one.");
+    else if (!lacks_samples)
+        table->caption = describe_shortfall(request->analysis, rows, count);
     AUTO_ARRAY struct ranked *ranking = NULL;
     for (uint32_t id = 0; id < count; id++)
         if (rows[id].threads)

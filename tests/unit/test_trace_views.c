@@ -97,6 +97,21 @@ TEST(waiting_is_no_cpu_time)
     assert_error(fixture_view(&fixture, "time", ALL), "takes no --kind");
 }
 
+TEST(threads_say_what_they_lack_of_the_cpu_time)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    tell_story(&fixture, "");
+    fixture.profile.run.cpu_ns = 125;
+    assert_ok(fixture_view(&fixture, "threads", ALL));
+    assert_null(fixture.table.caption);
+    fixture.profile.run.cpu_ns = 150;
+    assert_ok(fixture_view(&fixture, "processes", ALL));
+    assert_non_null(strstr(fixture.table.caption, "120 ns of the 150 ns"));
+    assert_ok(fixture_query(&fixture, "--thread=main"));
+    assert_ok(fixture_view(&fixture, "threads", ALL));
+    assert_null(fixture.table.caption);
+}
+
 static const char *list(struct fixture *fixture, struct event_choice choice, const char *keys)
 {
     return trace_rows(fixture, "trace", (struct view_request){.events = choice}, keys);
@@ -238,6 +253,7 @@ int main(void)
         cmocka_unit_test(a_sample_does_not_speak_for_an_unseen_kernel),
         cmocka_unit_test(tables_add_up_the_story),
         cmocka_unit_test(waiting_is_no_cpu_time),
+        cmocka_unit_test(threads_say_what_they_lack_of_the_cpu_time),
         cmocka_unit_test(the_trace_is_filtered_and_sorted),
         cmocka_unit_test(a_long_trace_comes_in_pages),
         cmocka_unit_test(arrows_lead_from_the_waker_to_the_next_run),
