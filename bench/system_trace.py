@@ -11,6 +11,7 @@ from measure import Bench, Command, Figure, Skipped, interval
 DEPTH = 20
 CALLS = 1_000_000
 PERF_CALLS = 100_000  # at 8 KiB each, a million would mostly time the disk
+PERF_BURST = 6_000  # fits its buffer
 STOPPED_CALLS = 30_000
 
 
@@ -26,22 +27,28 @@ def system_calls(bench: Bench) -> Iterator[Figure]:
     def ns_a_call(recorder: Command, count: int) -> float:
         return float(bench.run(*recorder, bench.tool("calls"), DEPTH, count).output)
 
-    our_costs, perf_costs, lost = [], [], 0
+    # What perf loses costs it nothing, so it is also timed on a burst that it can keep.
+    our_costs, lost = [], 0
+    perf_costs: dict[int, list[float]] = {PERF_CALLS: [], PERF_BURST: []}
+    perf_losses: dict[int, list[float]] = {count: [] for count in perf_costs}
     for _ in range(6):
         plain = ns_a_call([], CALLS)
-        perf_costs.append(ns_a_call(perf, PERF_CALLS) - plain)
+        for count, costs in perf_costs.items():
+            costs.append(ns_a_call(perf, count) - plain)
+            stats = bench.run("perf", "report", "-i", "calls.data", "--stats").output
+            perf_losses[count].append(max(0, 1 - int(re.findall(r"SAMPLE events: +(\d+)", stats)[0]) / (2 * count)))
         our_costs.append(ns_a_call(ours, CALLS) - plain)
         info = bench.info("calls.dogfish")
         lost += info["lost"] + info["truncated"]
-    ratio, spread = interval([a / b for a, b in zip(our_costs, perf_costs)])
-    kept = int(re.findall(r"SAMPLE events: +(\d+)", bench.run("perf", "report", "-i", "calls.data", "--stats").output)[0])
-    yield Figure(
-        f"added to a system call at depth {DEPTH}",
-        f"{statistics.mean(our_costs) / 1000:.2f} µs; perf {statistics.mean(perf_costs) / 1000:.1f} µs,"
-        f" losing {max(0, 1 - kept / (2 * PERF_CALLS)):.0%}; ratio {ratio:.2f} ± {spread:.2f}",
-        "1/3",
-        ratio <= 1 / 3,
-    )
+    for count, costs in perf_costs.items():
+        ratio, spread = interval([a / b for a, b in zip(our_costs, costs)])
+        yield Figure(
+            f"added to a system call at depth {DEPTH}; perf over {count:,} calls",
+            f"{statistics.mean(our_costs) / 1000:.2f} µs; perf {statistics.mean(costs) / 1000:.1f} µs,"
+            f" losing {statistics.mean(perf_losses[count]):.0%}; ratio {ratio:.2f} ± {spread:.2f}",
+            "1/3",
+            ratio <= 1 / 3,
+        )
     yield Figure(f"lost or truncated, in 6 runs of {CALLS:,} calls", f"{lost:,}", "none", lost == 0)
 
     # One call over and over is the easiest to compress, so this is of a real program.

@@ -180,7 +180,8 @@ static void note_basis(const struct diff_request *request, struct notice **notic
                     memory_format("The recordings were not made in turn, so the intervals allow "
                                   "for an assumed drift of %g%% in the machine's speed.",
                                   100 * CHANGE_ASSUMED_DRIFT),
-                    NULL);
+                    TEXT("A shared or virtual machine can drift ten times as far. There, use "
+                         "`dogfish compare`."));
     if (has_single_run && !subject->measure.is_timed && subject->finding != FINDING_SAME &&
         !request->sizes)
         notices_add(notices, "same-work",
