@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/sysmacros.h>
@@ -10,6 +11,7 @@
 
 #include "base/endings.h"
 #include "base/file.h"
+#include "base/parse.h"
 #include "base/private_file.h"
 #include "base/text.h"
 #include "base/trust.h"
@@ -168,9 +170,28 @@ static bool is_fixed_file_of_ours(const struct trust_place *place)
             faccessat(place->folder, ".", W_OK, 0) != 0);
 }
 
+// The inherited descriptor that `path` names, or -1. To open that anew would lose its position.
+static int find_inherited(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    uint64_t number = strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO : UINT64_MAX;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (text_starts_with(path, folders[i]) &&
+            !parse_unsigned(path + strlen(folders[i]), INT_MAX, &number))
+            return -1;
+    bool is_writable = number <= INT_MAX && fcntl((int)number, F_GETFD) == 0 &&
+                       (fcntl((int)number, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    return is_writable ? (int)number : -1;
+}
+
 struct error *output_open_any(const char *path, struct output *output)
 {
     *output = (struct output){-1, memory_copy_string(path)};
+    int inherited = find_inherited(path);
+    if (inherited >= 0) {
+        output->descriptor = fcntl(inherited, F_DUPFD_CLOEXEC, 0);
+        return output->descriptor < 0 ? explain(path) : NULL;
+    }
     AUTO_PLACE struct trust_place place;
     if (!trust_locate(path, TRUST_FOLLOW, &place))
         return explain(path);

@@ -234,11 +234,12 @@ class OutputFile(TestCase):
         wait_until(lambda: recorder.terminate() or recorder.poll() is not None, "its end")
         self.assertIn("reader has stopped", self.finish(recorder, 125).stderr)
 
-    def test_an_export_to_standard_output_appends(self):
+    def test_an_export_to_a_descriptor_appends(self):
         self.record("true")
-        script = 'echo first >log; "$0" export --format chrome -o /dev/stdout >>log'
-        self.finish(self.start("sh", "-c", script, self.binary))
-        self.assertRegex((self.folder / "log").read_text(), r"^first\n\{")
+        for target in ("/dev/stdout ", "/dev/stderr 2", "/dev/fd/5 5", "/proc/self/fd/1 "):
+            script = f'echo first >log; "$0" export --format chrome -o {target}>>log'
+            self.finish(self.start("sh", "-c", script, self.binary))
+            self.assertRegex((self.folder / "log").read_text(), r'(?s)^first\n.*"traceEvents"', target)
 
     def test_is_private(self):
         self.record("true")
