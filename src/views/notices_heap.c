@@ -1,6 +1,7 @@
 // The notices that only a malloc trace has.
 #include "base/buffer.h"
 #include "base/quantity.h"
+#include "base/text.h"
 #include "model/members.h"
 #include "query/heap_basis.h"
 #include "query/heap_sites.h"
@@ -76,6 +77,27 @@ static void note_unreached(const struct analysis *analysis, struct notice **noti
     notices_add_unreached(&analysis->index->profile->run, notices);
 }
 
+// Python carves its small objects out of mappings of these sizes: from 3.10 on, and before.
+static bool has_python_arenas(const struct profile_index *index)
+{
+    const struct profile *profile = index->profile;
+    const struct heap *mappings = &profile->heaps[HEAP_MAPPINGS];
+    for (size_t row = 0, count = heap_block_count(mappings); row < count; row++) {
+        uint64_t size = packed_get(&mappings->size, row);
+        if (size != 1 << 20 && size != 256 << 10)
+            continue;
+        call_id leaf =
+            index->calls.leaf[profile->origins[packed_get(&mappings->origin, row)].stack];
+        if (leaf == CALL_DROPPED)
+            continue;
+        const char *name =
+            module_name(&profile->modules[index->by_module.of_site[index->calls.site[leaf]]]);
+        if (text_starts_with(name, "python") || text_starts_with(name, "libpython"))
+            return true;
+    }
+    return false;
+}
+
 static void note_other_memory(const struct analysis *analysis, struct notice **notices)
 {
     enum { NOTABLE_BYTES = 16 << 20, NOTABLE_FACTOR = 3 };
@@ -83,14 +105,19 @@ static void note_other_memory(const struct analysis *analysis, struct notice **n
     if (!is_heap(analysis, HEAP_MALLOC) || arrlenu(index->profile->heaps) <= HEAP_MAPPINGS)
         return;
     uint64_t mapped = index->heaps[HEAP_MAPPINGS].peak_bytes;
-    if (mapped > NOTABLE_BYTES && mapped / NOTABLE_FACTOR > totals_of(analysis)->peak_bytes)
+    if (has_python_arenas(index))
+        notices_add(notices, "other-memory",
+                    memory_format("Python kept its small objects in mappings of its own, so they "
+                                  "are not counted here. Anonymous mappings peaked at %s.",
+                                  quantity_bytes(mapped).text),
+                    TEXT("To count them, run it with PYTHONMALLOC=malloc."));
+    else if (mapped > NOTABLE_BYTES && mapped / NOTABLE_FACTOR > totals_of(analysis)->peak_bytes)
         notices_add(notices, "other-memory",
                     memory_format("Anonymous mappings peaked at %s, far above malloc's heap. The "
-                                  "program may have an allocator of its own, as Python, Java and "
+                                  "program may have an allocator of its own, as Java and "
                                   "Node.js do, whose blocks are not counted here.",
                                   quantity_bytes(mapped).text),
-                    TEXT("`--heap mappings` shows who made them. Python uses malloc if "
-                         "PYTHONMALLOC=malloc is set."));
+                    TEXT("`--heap mappings` shows who made them."));
 }
 
 static void note_sampling(const struct analysis *analysis, struct notice **notices)

@@ -131,8 +131,12 @@ class Counts(MallocCase):
         self.assertRegex(recording.result.stderr, "(?i)estimate")
 
     def test_memory_that_bypasses_malloc_is_told_of(self):
-        recording = self.trace(require("/usr/bin/python3"), "-S", "-c", "b = [[[[i]]] for i in range(150000)]")
+        recording = self.trace(require("/usr/bin/python3"), "-S", "-c", "for i in range(1000): str(i)")
         self.assertIn("PYTHONMALLOC=malloc", recording.notices["other-memory"])
+        self.environment["PYTHONMALLOC"] = "malloc"
+        self.assertNotIn("other-memory", self.trace("/usr/bin/python3", "-S", "-c", "pass").notices)
+        recording = self.trace("/usr/bin/python3", "-S", "-c", "import mmap; mmap.mmap(-1, 1 << 26, mmap.MAP_PRIVATE)")
+        self.assertIn("--heap mappings", recording.notices["other-memory"])
 
     def test_agrees_with_heaptrack_on_python(self):
         require("heaptrack")
