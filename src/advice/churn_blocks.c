@@ -12,6 +12,8 @@ enum { MOST_PIECES = 3, LEAST_BLOCKS = 50, LARGE_BYTES = 128 << 10 };
 #define HUGE_BLOCK_NS 1e6
 // The trace itself takes most of the time of a program that allocates much.
 #define TRACED_EVENT_NS 60.0
+// Only a sampled block pays for being traced, which a life shorter than this may be mostly made of.
+#define SAMPLED_LIFE_NS 1e5
 #define LEAST_SHARE 0.05
 #define LEAST_FREED_SHARE 0.9
 
@@ -113,6 +115,21 @@ static int compare_lines(const void *left, const void *right)
     return a->cost_ns != b->cost_ns ? COMPARE(b->cost_ns, a->cost_ns) : COMPARE(a->owner, b->owner);
 }
 
+static char *describe_need(const struct survey *survey, const struct line *line,
+                           enum churn_kind kind, double live)
+{
+    if (kind != CHURN_SCATTERED)
+        return memory_format(
+            "That is %s in all, though each thread needs about one block at a time.",
+            quantity_bytes((uint64_t)line->bytes).text);
+    if (survey->analysis->heap->sample_bytes && line->life_ns < SAMPLED_LIFE_NS * line->freed)
+        return memory_copy_string(
+            "Sampled blocks live longer than the others, so only a trace without --sample-bytes "
+            "can tell whether one block could serve for all.");
+    return memory_format("About %s of them are live at a time.",
+                         quantity_count(quantity_round((uint64_t)round(live))).text);
+}
+
 static void advise(const struct survey *survey, const struct line *line, bool is_exact)
 {
     struct review *review = survey->review;
@@ -127,16 +144,10 @@ static void advise(const struct survey *survey, const struct line *line, bool is
             memory_format("%s allocates %s%s of %s on average, and each is %s after about %s.",
                           whole_name(review, survey->analysis, line->owner),
                           is_exact ? "" : "about ", quantity_of(count, "block").text,
-                          quantity_bytes((uint64_t)(line->bytes / line->count)).text,
+                          quantity_bytes((uint64_t)round(line->bytes / line->count)).text,
                           kind == CHURN_GROWING ? "resized" : "freed",
                           quantity_duration((uint64_t)(line->life_ns / line->freed)).text),
-        .evidence =
-            kind == CHURN_SCATTERED
-                ? memory_format("About %s of them are live at a time.",
-                                quantity_count(quantity_round((uint64_t)round(live))).text)
-                : memory_format("That is %s in all, though each thread needs about one block "
-                                "at a time.",
-                                quantity_bytes((uint64_t)line->bytes).text),
+        .evidence = describe_need(survey, line, kind, live),
         .fix = churn_describe_fix(review, survey->analysis, line->owner, kind),
         .command = whole_command(review, "time"),
     };

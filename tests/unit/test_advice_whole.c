@@ -203,6 +203,9 @@ TEST(a_malloc_trace_tells_reusable_blocks_from_kept_ones)
     const char *text = advise(&fixture, "", "allocation-churn step:4 0\n");
     assert_contains(text, "100 blocks of 64 B on average, and each is freed after about 10 ns");
     assert_contains(text, "Hoist");
+    fixture.profile.heaps->sample_bytes = 65536;
+    assert_contains(advise(&fixture, "", "allocation-churn step:4 0\n"),
+                    "only a trace without --sample-bytes");
 }
 
 TEST(samples_tell_small_calls_from_ones_that_move_data)
