@@ -71,6 +71,7 @@ static const struct option_row record_options[] = {
     {"preset", 0, "NAME|FILE", "what to record (default: time)"},
     {"frequency", 'F', "HZ", "samples a second"},
     {"events", 'e', "EVENTS", "sample on these (as A,B), and not on time"},
+    {"sample-bytes", 0, "SIZE", "in a malloc trace, take one allocation in about every SIZE bytes"},
     {"engine", 0, "NAME", "how to record"},
     {"warmup", 0, "N", "run each N times unrecorded first (default 1)"},
     {"ignore-failure", 0, NULL, "count a run whatever its exit status"},

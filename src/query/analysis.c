@@ -16,7 +16,8 @@ static struct error *mine(struct analysis *analysis)
         analysis->mined = result;
         analysis->calls = &analysis->mined;
         // Charging a library that happened to get no samples is no mistake; an empty focus is.
-        if (mismatch && step->kind == MINING_FOCUS)
+        analysis->lacks_focus = mismatch && step->kind == MINING_FOCUS;
+        if (analysis->lacks_focus)
             return mismatch;
         if (mismatch)
             arrput(analysis->mismatches, mismatch);
@@ -48,10 +49,9 @@ static uint64_t *sum_by_stack(const struct analysis *analysis)
     return sums;
 }
 
-static void weigh(struct analysis *analysis)
+static void weigh_stacks(struct analysis *analysis, const uint64_t *counts)
 {
     const struct call_table *calls = analysis->calls;
-    AUTO_FREE uint64_t *counts = sum_by_stack(analysis);
     uint64_t *weights = ALLOCATE(uint64_t, calls->count + 1);
     analysis->site_self = ALLOCATE(uint64_t, arrlenu(analysis->index->site_frames));
     for (size_t stack = 1; stack < calls->stack_count; stack++) {
@@ -72,6 +72,12 @@ static void weigh(struct analysis *analysis)
         weights[call] = sum += weights[call];
     analysis->weight_before = weights;
     analysis->total = sum;
+}
+
+static void weigh(struct analysis *analysis)
+{
+    AUTO_FREE uint64_t *counts = sum_by_stack(analysis);
+    weigh_stacks(analysis, counts);
 }
 
 static void drop_weights(struct analysis *analysis)
@@ -112,6 +118,20 @@ struct error *analysis_init_beside(struct analysis *analysis, const struct analy
     TRY(metric_filter(&metric, main->index->profile, main->query, &analysis->filter));
     weigh(analysis);
     return NULL;
+}
+
+void analysis_init_by_stack(struct analysis *analysis, const struct analysis *main,
+                            const uint64_t *sums)
+{
+    *analysis = (struct analysis){main->index, main->query, {.per_event = 1}, .calls = main->calls};
+    weigh_stacks(analysis, sums);
+}
+
+bool analysis_misses(const struct analysis *analysis)
+{
+    const struct run *run = &analysis->index->profile->run;
+    return !analysis->total && (analysis->lacks_focus || analysis->query->cpus ||
+                                (run->complete && analysis->query->from_ns > run->elapsed_ns));
 }
 
 void analysis_deinit(struct analysis *analysis)

@@ -23,6 +23,7 @@ struct analysis {
     uint64_t *site_self;     // by site
     uint64_t total;
     bool drops_stacks;
+    bool lacks_focus;          // no stack has the function of a --focus
     struct error **mismatches; // mining steps that matched nothing, and so did nothing
 };
 
@@ -32,9 +33,14 @@ struct error *analysis_init(struct analysis *analysis, const struct profile_inde
 // The same query and data mining as `main`, which it borrows, by another metric of samples.
 struct error *analysis_init_beside(struct analysis *analysis, const struct analysis *main,
                                    struct metric metric);
+// The calls of `main`, which it borrows, with other weights, given by stack. It has no filter.
+void analysis_init_by_stack(struct analysis *analysis, const struct analysis *main,
+                            const uint64_t *sums);
 // Moves to a query that has the same data mining, which is not done again.
 struct error *analysis_reweigh(struct analysis *analysis, const struct query *query);
 void analysis_deinit(struct analysis *analysis);
+// Whether the query aims past the recording, so that a total of 0 tells nothing of the program.
+bool analysis_misses(const struct analysis *analysis);
 
 static inline uint64_t analysis_self(const struct analysis *analysis, call_id call)
 {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "query/compared_blocks.h"
 #include "query/compared_side.h"
 #include "query/culprit.h"
 
@@ -186,6 +187,7 @@ struct error *comparison_init(struct comparison *comparison, const struct analys
     for (size_t side = 0; side < count; side++)
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
             add_run(comparison, side, run);
+    compared_blocks_size_samples(comparison);
     measure_finish_weights(&comparison->total.measure, comparison);
     comparison->total.measure.is_wall = analyses[0]->filter.series->type == SERIES_WALL;
     comparison_judge_one(comparison, &comparison->total);

@@ -31,8 +31,9 @@ struct measure {
     double *values;             // by side, then run
     double *sampling_variances; // by side, as in a `struct change_side`
     bool is_timed;
-    bool is_sampled; // by the sides' `sample_size`
-    bool is_wall;    // it goes on while a thread waits for a CPU
+    bool is_sampled;     // by the sides' `sample_size`
+    bool is_wall;        // it goes on while a thread waits for a CPU
+    double sample_scale; // its own samples weigh this part of that size
 };
 
 enum finding {

@@ -34,7 +34,8 @@ static enum gate_flaw find_flaw(const struct comparison *comparison,
     const struct compared_side *first = comparison->sides, *last = &arrlast(comparison->sides);
     if (status_of(first) != status_of(last) || status_of(last) == STATUS_CUT_OFF)
         return GATE_BROKEN_RUN;
-    if (!compared->measure.is_sampled || compared->change.after > 0)
+    if (compared->change.after > 0 ||
+        !(compared->measure.is_sampled || analysis_misses(last->analysis)))
         return GATE_SOUND;
     return compared->change.before > 0 ? GATE_NOTHING_AFTER : GATE_NOTHING_AT_ALL;
 }

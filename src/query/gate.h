@@ -15,8 +15,8 @@ enum gate_subject { GATE_ON_TOTAL, GATE_ON_ELAPSED, GATE_ON_CPU };
 enum gate_flaw {
     GATE_SOUND,
     GATE_BROKEN_RUN,     // a run failed unlike the other side's, or its recording was cut off
-    GATE_NOTHING_AT_ALL, // the query leaves no sample of the first recording or the last
-    GATE_NOTHING_AFTER,  // the query leaves no sample of the last recording
+    GATE_NOTHING_AT_ALL, // the query leaves nothing of the first recording or the last
+    GATE_NOTHING_AFTER,  // the query leaves nothing of the last recording
 };
 
 struct gate {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define MOST_SQUARE 0x1p62
+
 // Twice the standard error. The samples tell nothing of small blocks that were all passed over, so
 // both allow for one more interval of those. A count is also no better than its number of samples.
 static uint64_t margin_of(const struct heap *heap, const struct metric *metric, uint64_t samples,
@@ -42,4 +44,22 @@ struct heap_basis heap_basis_of(const struct profile *profile, const struct call
     }
     basis.margin_percent = margin_of(heap, metric, basis.samples, total, variance);
     return basis;
+}
+
+struct cost *heap_basis_squares(const struct analysis *analysis, const struct grouping *grouping)
+{
+    const struct profile *profile = analysis->index->profile;
+    CLEANUP(blocks_deinit) struct block_choice choice;
+    error_free(metric_choose_blocks(&analysis->metric, profile, analysis->query, &choice));
+    AUTO_FREE uint64_t *squares = ALLOCATE(uint64_t, analysis->calls->stack_count);
+    for (size_t row = choice.first; row < choice.end; row++) {
+        origin_id origin = blocks_origin(&choice, row);
+        double weight = heap_sampled_weight(analysis->heap, packed_get(&analysis->heap->size, row));
+        if (origin)
+            squares[profile->origins[origin].stack] +=
+                (uint64_t)ceil(fmin(weight * weight, MOST_SQUARE));
+    }
+    CLEANUP(analysis_deinit) struct analysis squared;
+    analysis_init_by_stack(&squared, analysis, squares);
+    return analysis_costs(&squared, grouping);
 }

@@ -1,8 +1,7 @@
 // What a total of a sampled heap rests on.
 #pragma once
 
-#include "query/call_table.h"
-#include "query/metric.h"
+#include "query/analysis.h"
 
 struct heap_basis {
     uint64_t samples;        // the recorded blocks that add to it
@@ -13,3 +12,6 @@ struct heap_basis {
 // keeps. It is zero for a heap that is not sampled.
 struct heap_basis heap_basis_of(const struct profile *profile, const struct call_table *calls,
                                 const struct query *query, const struct metric *metric);
+// By key, for free(): the squared weights of the samples behind a count of blocks in a sampled
+// heap.
+struct cost *heap_basis_squares(const struct analysis *analysis, const struct grouping *grouping);

@@ -69,7 +69,7 @@ static struct error *analyse(struct lineup *lineup, struct lineup_request reques
     if (!error)
         error = allow_empty_focus(
             lineup, side, analysis_init(&side->analysis, request.indexes[index], &side->query));
-    if (error)
+    if (error && lineup->empty_count < lineup->count)
         memory_replace_string(&error->cause,
                               memory_format("%s: %s", request.labels[index], error->cause));
     return error;

@@ -15,8 +15,9 @@ const char *finding_name(enum finding finding)
 
 void measure_init(struct measure *measure, const struct comparison *comparison, bool is_timed)
 {
-    *measure = (struct measure){ALLOCATE(double, comparison->run_count),
-                                ALLOCATE(double, arrlenu(comparison->sides)), is_timed};
+    *measure =
+        (struct measure){ALLOCATE(double, comparison->run_count),
+                         ALLOCATE(double, arrlenu(comparison->sides)), is_timed, .sample_scale = 1};
 }
 
 void measure_deinit(struct measure *measure)
@@ -34,12 +35,14 @@ double comparison_mean(const struct comparison *comparison, const struct measure
 }
 
 // A timer counts the whole almost exactly, and only deals it out by chance.
-static double sampling_variance(const struct compared_side *side, double mean)
+static double sampling_variance(const struct compared_side *side, const struct measure *measure,
+                                double mean)
 {
+    double size = side->sample_size * measure->sample_scale;
     if (side->whole_variance < 0 || side->whole <= 0)
-        return mean * side->sample_size;
+        return mean * size;
     double share = fmin(1, mean / side->whole);
-    return mean * side->sample_size * (1 - share) + share * share * side->whole_variance;
+    return mean * size * (1 - share) + share * share * side->whole_variance;
 }
 
 void measure_finish_weights(struct measure *measure, const struct comparison *comparison)
@@ -49,7 +52,7 @@ void measure_finish_weights(struct measure *measure, const struct comparison *co
         const struct compared_side *side = &comparison->sides[i];
         measure->is_sampled |= side->sample_size > 0;
         measure->sampling_variances[i] =
-            sampling_variance(side, comparison_mean(comparison, measure, i));
+            sampling_variance(side, measure, comparison_mean(comparison, measure, i));
     }
 }
 
@@ -84,7 +87,7 @@ static struct change_side side_against(const struct comparison *comparison,
                                    1.5 * rival->sample_size * (double)own->run_count)
         result.sampling_variance =
             fmax(result.sampling_variance,
-                 sampling_variance(own, comparison_mean(comparison, measure, other)));
+                 sampling_variance(own, measure, comparison_mean(comparison, measure, other)));
     return result;
 }
 
@@ -125,9 +128,8 @@ double comparison_samples(const struct comparison *comparison, const struct meas
 {
     const struct compared_side *of = &comparison->sides[side];
     double sum = comparison_mean(comparison, measure, side) * (double)of->run_count;
-    return measure->is_sampled && of->sample_size > 0 ? sum / of->sample_size
-           : sum > 0                                  ? INFINITY
-                                                      : 0;
+    double size = measure->is_sampled ? of->sample_size * measure->sample_scale : 0;
+    return size > 0 ? sum / size : sum > 0 ? INFINITY : 0;
 }
 
 static bool is_same(const struct change *change)

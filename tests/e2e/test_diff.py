@@ -52,6 +52,8 @@ class Rebuilds(Diff):
         self.assertEqual([row[f"self_{key}"] for key in ("before", "after", "change_low")], ["8", "16", "8"])
         self.assertIn("Regression: the rise in allocations", result.stderr)
         self.dogfish("diff", *paths, *options, "--fail-above", 100)
+        renamed = self.report(*paths, "--focus", "prepare", "--fail-above", 1)
+        self.assertEqual(renamed["gate"]["outcome"], "inconclusive")
 
 
 class Files(Diff):
@@ -90,7 +92,7 @@ class Files(Diff):
             ([*paths, "--sizes", "1,2,3"], 2, "3 for 2 recordings"),
             ([*paths, "--view", "growth"], 2, "--sizes"),
             ([*paths, "--view", "zones"], 1, "no zones"),
-            ([*paths, "--focus", "g"], 1, "1.txt: "),
+            ([*paths, "--focus", "g"], 1, "dogfish: no stack holds"),
             ([paths[0], "missing"], 1, "cannot open missing"),
         ):
             with self.subTest(arguments):

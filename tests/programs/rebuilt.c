@@ -15,6 +15,9 @@
 FRAME static void EXTRA(void)
 {
     SPIN_US(FACTOR * 8000);
+    void *block = malloc(10);
+    KEEP(block);
+    free(block);
 }
 
 __attribute__((noinline)) static void scale(long duration_us)

@@ -108,6 +108,34 @@ TEST(a_sampled_count_is_as_uncertain_as_its_small_blocks)
     }
 }
 
+TEST(a_function_is_as_uncertain_as_its_own_blocks)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 2};
+    for (uint64_t i = 0; i < 2; i++) {
+        struct fixture *side = &diff.sides[i];
+        add_sampled_heap(side, 2 * i);
+        origin_id origin =
+            heap_fixture_origin(side, (struct origin){fixture_stack(side, "load"), 1});
+        for (uint64_t block = 0; block < 50 + 100 * i; block++)
+            assert_true(heap_fixture_apply(side, 1000 + block, origin, 4000));
+    }
+    diff_fixture_compare(&diff, "--metric=allocs");
+    assert_int_equal(diff_fixture_row(&diff, "load")->self.finding, FINDING_ROSE);
+    // Two samples of small blocks make its count a hundred times as large.
+    assert_int_equal(diff_fixture_row(&diff, "main")->self.finding, FINDING_NOISE);
+}
+
+TEST(an_exact_zero_passes_unless_the_query_missed)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 2};
+    for (size_t i = 0; i < 2; i++)
+        heap_fixture_init(&diff.sides[i], "1 malloc 1000 stack=main;load");
+    diff_fixture_compare(&diff, "--kind=calloc");
+    assert_int_equal(diff_fixture_gate(&diff, 1), GATE_PASSED);
+    diff_fixture_compare(&diff, "--cpu=7");
+    assert_int_equal(diff_fixture_gate(&diff, 1), GATE_INCONCLUSIVE);
+}
+
 TEST(an_empty_query_is_not_blamed_on_noise)
 {
     AUTO_DIFF struct diff_fixture diff = {0};
@@ -248,6 +276,8 @@ int main(void)
         cmocka_unit_test(samples_at_other_rates_compare_as_time),
         cmocka_unit_test(exact_counts_have_no_noise),
         cmocka_unit_test(a_sampled_count_is_as_uncertain_as_its_small_blocks),
+        cmocka_unit_test(a_function_is_as_uncertain_as_its_own_blocks),
+        cmocka_unit_test(an_exact_zero_passes_unless_the_query_missed),
         cmocka_unit_test(an_empty_query_is_not_blamed_on_noise),
         cmocka_unit_test(runs_made_in_turn_are_paired),
         cmocka_unit_test(the_gate_weighs_elapsed_against_cpu_time),

@@ -266,11 +266,11 @@ char *diff_verdict(const struct diff_request *request)
         buffer_append_string(&text, "Inconclusive: one of the runs failed or was cut off, so the "
                                     "two did not do the same work.");
     else if (gate->flaw == GATE_NOTHING_AT_ALL)
-        buffer_append_string(&text, "Inconclusive: neither recording has a sample to judge by. "
+        buffer_append_string(&text, "Inconclusive: neither recording has anything to judge by. "
                                     "Check the filters, or record a longer run.");
     else if (gate->flaw == GATE_NOTHING_AFTER)
         buffer_append_string(&text,
-                             "Inconclusive: the query leaves no sample of the last recording. What "
+                             "Inconclusive: the query leaves nothing of the last recording. What "
                              "it picks may be gone, or only have lost its name.");
     else
         describe_doubt(request, change, name, limit, &text);

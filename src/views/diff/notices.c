@@ -55,7 +55,7 @@ static const char *arguments_of(const struct profile *profile)
     if (profile->foreign_format && text_starts_with(profile->foreign_format, "perf"))
         return NULL;
     const char *space = run->command ? strchr(run->command, ' ') : NULL;
-    return !run->command || run->target != RUN_LAUNCHED ? NULL : space ? space + 1 : "none";
+    return !run->command || run->target != RUN_LAUNCHED ? NULL : space ? space + 1 : "";
 }
 
 static const struct circumstance {

@@ -169,6 +169,7 @@ static void write_json(const struct diff_report *report, UNUSED struct terminal 
     json_text(&json, "view", report->view->name);
     write_json_facts(report, &json);
     render_notices_json(report->notices, &json);
+    json_flag(&json, "cut", report->table->omitted > 0);
     json_number(&json, "omitted", report->table->omitted);
     render_rows_json(report->table, "rows", &json, out);
     array_each (section, report->table->sections)
