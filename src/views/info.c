@@ -220,6 +220,14 @@ static void write_types(struct page page, const struct profile *profile)
                    quantity_of(blocks.ends, "free").text);
 }
 
+static bool repeats_a_pid(const struct profile *profile)
+{
+    CLEANUP(map_deinit) struct map pids = {0};
+    for (process_id id = 1; id < arrlenu(profile->processes); id++)
+        map_put(&pids, profile->processes[id].pid, true);
+    return !profile->cluster.members && pids.count + 1 < arrlenu(profile->processes);
+}
+
 static void write_extent(struct page page, const struct profile *profile)
 {
     AUTO_BUFFER struct buffer text = {0};
@@ -227,9 +235,10 @@ static void write_extent(struct page page, const struct profile *profile)
         buffer_format(&text, "%s, %s, ",
                       quantity_of(arrlenu(profile->processes) - 1, "process").text,
                       quantity_of(arrlenu(profile->threads) - 1, "thread").text);
-    write_fact(page, "covers", "%s%s, %s", buffer_text(&text),
+    write_fact(page, "covers", "%s%s, %s%s", buffer_text(&text),
                quantity_of(arrlenu(profile->modules) - 1, "module").text,
-               quantity_of(arrlenu(profile->stacks) - 1, "distinct stack").text);
+               quantity_of(arrlenu(profile->stacks) - 1, "distinct stack").text,
+               repeats_a_pid(profile) ? "; each exec begins a process" : "");
 }
 
 void info_write_text(const struct recording *recording, const struct notice *notices,

@@ -44,7 +44,10 @@ void notices_add_query(const struct analysis *analysis, struct notice **notices)
         return;
     AUTO_FREE char *part = describe_part(analysis);
     AUTO_FREE char *facts = describe_run(analysis);
-    notices_add(notices, "query", memory_format("Showing: %s.%s%s", description, facts, part),
+    bool places_waits = analysis->query->cpus && analysis->filter.series->type == SERIES_WALL;
+    notices_add(notices, "query",
+                memory_format("Showing: %s.%s%s%s", description, facts, part,
+                              places_waits ? " A wait counts for the CPU that it began on." : ""),
                 NULL);
     if (analysis->query->kinds && !filter_has_kinds(analysis->query, analysis->filter.series->type))
         notices_add(

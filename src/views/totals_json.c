@@ -49,7 +49,7 @@ void totals_write_json(const struct totals *totals, const struct notice *notices
     json_flag(&json, "simulated", totals->is_simulated);
     json_text(&json, "command", totals->run.command);
     json_text(&json, "cpu_model", totals->run.cpu_model);
-    write_optional(&json, "wall_ns", totals->wall_ns, totals->wall_ns);
+    write_optional(&json, "elapsed_ns", totals->wall_ns, totals->wall_ns);
     write_optional(&json, "cpu_ns", totals->has_cpu_time, totals->cpu_ns);
     write_optional(&json, "kernel_ns", totals_can_divide_time(totals), totals->kernel_ns);
     json_flag(&json, "kernel_rough",

@@ -198,7 +198,7 @@ struct error *view_cpus(const struct view_request *request, struct table *table)
         table->total += ranked->first;
     if (request->analysis->filter.series->type == SERIES_WALL)
         table->caption = memory_copy_string(
-            "A waiting thread is on no CPU, so shares are of the time spent running.");
+            "Waits are left out of this table: its shares are of the time spent running.");
     table_rank(table, ranking, request->limit);
     array_each (ranked, ranking)
         table_add(table, &(struct cpu_row){.cpu = members_local_cpu(profile, ranked->key),
