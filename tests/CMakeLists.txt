@@ -46,6 +46,17 @@ add_custom_command(OUTPUT ${specimen} DEPENDS recordings/example.c
             ${CMAKE_CURRENT_SOURCE_DIR}/recordings/example.c -o ${specimen})
 set_source_files_properties(fuzz/specimen.c PROPERTIES
     OBJECT_DEPENDS ${specimen} COMPILE_DEFINITIONS DOGFISH_SPECIMEN="${specimen}")
+# The seeds of the target `dwarf`, in two versions of it.
+set(typed ${CMAKE_CURRENT_BINARY_DIR}/typed)
+foreach(version IN ITEMS 4 5)
+    add_custom_command(OUTPUT ${typed}-${version} DEPENDS programs/typed.cpp
+        COMMAND ${CMAKE_C_COMPILER} -O2 -gdwarf-${version} -w -fno-rtti -fno-exceptions -nostdlib -static
+                -Wl,-z,max-page-size=16,-z,norelro,--build-id=none,--unresolved-symbols=ignore-all
+                -ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -fdebug-prefix-map=${CMAKE_CURRENT_BINARY_DIR}=.
+                ${CMAKE_CURRENT_SOURCE_DIR}/programs/typed.cpp -o ${typed}-${version})
+endforeach()
+set_source_files_properties(fuzz/target_dwarf.c PROPERTIES
+    OBJECT_DEPENDS "${typed}-4;${typed}-5" COMPILE_DEFINITIONS DOGFISH_TYPED="${typed}")
 if(DOGFISH_FUZZ)
     target_sources(fuzz PRIVATE fuzz/main_libfuzzer.c)
     target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

@@ -25,6 +25,7 @@
     ROW(mark_rings) \
     ROW(call_counters) \
     ROW(cfi) \
+    ROW(dwarf) \
     ROW(jit) \
     ROW(presets) \
     ROW(formulas) \
