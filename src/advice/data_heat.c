@@ -207,7 +207,15 @@ static int compare_accesses(const void *left, const void *right)
     return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->use, b->use);
 }
 
-static void rank(struct data_heat *heat)
+// A few samples, as of the loop that fills an array once, can pass that part by chance.
+static bool is_hot(uint64_t weight, uint64_t whole, uint64_t sample_weight)
+{
+    enum { FEWEST_SAMPLES = 6, SURE_PART = 10 };
+    return weight > whole / HOT_PART &&
+           (weight / sample_weight >= FEWEST_SAMPLES || weight > whole / SURE_PART);
+}
+
+static void rank(struct data_heat *heat, uint64_t sample_weight)
 {
     array_sort(heat->accesses, compare_accesses);
     array_sort(heat->structs, compare_structs);
@@ -217,8 +225,8 @@ static void rank(struct data_heat *heat)
     }
     array_each (whole, heat->structs)
         array_each (field, whole->fields)
-            field->is_hot =
-                MAXIMUM(field->context, field->loads + field->stores) > whole->weight / HOT_PART;
+            field->is_hot = is_hot(MAXIMUM(field->context, field->loads + field->stores),
+                                   whole->weight, sample_weight);
 }
 
 static bool names_instructions(const struct analysis *analysis)
@@ -244,7 +252,7 @@ struct error *data_heat_init(struct data_heat *heat, const struct analysis *anal
     if (is_weighed) {
         heat->total = tally.review.total = tally.review.time->total;
         add_sites(&tally);
-        rank(heat);
+        rank(heat, analysis_sample_weight(analysis));
     }
     array_each (fields, tally.fields)
         arrfree(*fields);

@@ -183,7 +183,7 @@ static void add_notices(const struct analysis *analysis, const struct data_heat 
             memory_format("%s is in functions whose types the recording lacks: they had few "
                           "samples, or touch no memory, or it holds no code.",
                           quantity_share(heat->by_class[DATA_NOT_LOOKED_INTO], heat->total).text),
-            memory_copy_string("Record for longer, or at a higher rate (-F)."));
+            memory_copy_string("If they had few, record for longer, or at a higher rate (-F)."));
     array_each (step, analysis->query->mining) {
         if (step->kind != MINING_FOCUS) {
             notices_add(notices, "layout-mining",
