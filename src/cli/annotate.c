@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include "base/array.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/input.h"
@@ -158,6 +161,9 @@ static struct error *annotate(struct settings *settings, char **arguments)
         return error_advise(error_usage("annotate takes %s function", count ? "only one" : "a"),
                             "Write `dogfish annotate [FILE] FUNCTION`, and quote a name with "
                             "spaces. `dogfish report` lists the hottest.");
+    if (count == 2 && text_ends_with(words[1], ".dogfish") && access(words[0], F_OK) != 0)
+        return error_advise(error_usage("the file comes before the function"),
+                            "Write `dogfish annotate FILE FUNCTION`.");
     struct listing_layout *layout = &settings->layout;
     if (!layout->shows_source && !layout->shows_assembly)
         layout->shows_source = layout->shows_assembly = true;

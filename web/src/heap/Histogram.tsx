@@ -27,9 +27,9 @@ interface Props {
 /** Narrow bars have room for fewer and shorter labels. */
 function labelOf(part: number, whole: number, barWidth: number): string {
   if (part && barWidth >= SHARE_PIXELS) return share(part, whole);
-  return part > whole * NOTABLE_SHARE
-    ? `${Math.min(part < whole ? 99 : 100, Math.round((100 * part) / whole))}%`
-    : "";
+  const percent = Math.round((100 * part) / whole);
+  if (part <= whole * NOTABLE_SHARE) return "";
+  return percent === 100 && part < whole ? ">99%" : `${percent}%`;
 }
 
 function Bars(props: Props & { rows: Bucket[] }): JSX.Element {
