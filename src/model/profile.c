@@ -183,6 +183,11 @@ uint64_t profile_event_count(const struct profile *profile)
     return count;
 }
 
+bool profile_never_started(const struct profile *profile)
+{
+    return profile->run.elapsed_ns && !profile->run.recorded_ns && !profile_event_count(profile);
+}
+
 const char *module_name(const struct module *module)
 {
     return file_base_name(module->path);

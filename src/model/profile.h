@@ -166,6 +166,8 @@ const struct series *profile_find_series(const struct profile *profile, enum ser
 uint64_t profile_sample_count(const struct profile *profile);
 // Of all that was recorded, samples, allocations and frees included.
 uint64_t profile_event_count(const struct profile *profile);
+// Whether sampling was paused from start to end.
+bool profile_never_started(const struct profile *profile);
 // The file name, or a name in brackets such as "[kernel]".
 const char *module_name(const struct module *module);
 

@@ -127,10 +127,22 @@ void analysis_init_by_stack(struct analysis *analysis, const struct analysis *ma
     weigh_stacks(analysis, sums);
 }
 
+static bool can_have_kinds(const struct analysis *analysis)
+{
+    if (!analysis->heap)
+        return filter_has_kinds(analysis->query, analysis->filter.series->type);
+    bool has_mappings = analysis->heap - analysis->index->profile->heaps == HEAP_MAPPINGS;
+    array_each (kind, analysis->query->kinds)
+        if ((strcmp(*kind, "mmap") == 0 || strcmp(*kind, "brk") == 0) == has_mappings)
+            return true;
+    return false;
+}
+
 bool analysis_misses(const struct analysis *analysis)
 {
     const struct run *run = &analysis->index->profile->run;
     return !analysis->total && (analysis->lacks_focus || analysis->query->cpus ||
+                                (analysis->query->kinds && !can_have_kinds(analysis)) ||
                                 (run->complete && analysis->query->from_ns > run->elapsed_ns));
 }
 

@@ -21,6 +21,14 @@ bool compared_side_is_cpu_time(const struct analysis *analysis)
     return gauge_is_cpu_time(&gauge);
 }
 
+// A repetition keeps only whole runs.
+bool compared_side_is_cut(const struct compared_side *side)
+{
+    const struct profile *profile = side->analysis->index->profile;
+    return repeats_count(profile) == 1 &&
+           (!profile->run.complete || profile->run.is_full || profile_never_started(profile));
+}
+
 // A span may take much longer from one run to the next, up to a time slice or so. In a single run,
 // the length of the span that a random moment lies in therefore stands in for a sample's.
 static double find_span_size(const struct analysis *analysis)

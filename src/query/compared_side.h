@@ -8,5 +8,7 @@
 struct gauge compared_side_gauge(const struct analysis *analysis);
 // Whether its metric is CPU time, by whatever name.
 bool compared_side_is_cpu_time(const struct analysis *analysis);
+// Whether the recording lacks the rest of its only run, though nobody asked for that.
+bool compared_side_is_cut(const struct compared_side *side);
 // Adds to `sides`, `run_count` and `is_timed`, once the unit is known.
 void compared_side_add(struct comparison *comparison, const struct analysis *analysis);

@@ -114,6 +114,19 @@ static void finish_weights(struct compared *compared, const struct comparison *c
     }
 }
 
+static void judge_total(struct comparison *comparison)
+{
+    struct measure *measure = &comparison->total.measure;
+    measure_finish_weights(measure, comparison);
+    measure->is_wall = comparison->sides->analysis->filter.series->type == SERIES_WALL;
+    // Without a single sample, it is known only to be less than a few.
+    for (size_t side = 0; side < arrlenu(comparison->sides); side++)
+        if (comparison_mean(comparison, measure, side) == 0)
+            measure->sampling_variances[side] = pow(comparison->sides[side].sample_size, 2) /
+                                                (double)comparison->sides[side].run_count;
+    comparison_judge_one(comparison, &comparison->total);
+}
+
 static void judge_functions(struct comparison *comparison)
 {
     AUTO_ARRAY struct compared **selves = NULL;
@@ -188,9 +201,7 @@ struct error *comparison_init(struct comparison *comparison, const struct analys
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
             add_run(comparison, side, run);
     compared_blocks_size_samples(comparison);
-    measure_finish_weights(&comparison->total.measure, comparison);
-    comparison->total.measure.is_wall = analyses[0]->filter.series->type == SERIES_WALL;
-    comparison_judge_one(comparison, &comparison->total);
+    judge_total(comparison);
     judge_functions(comparison);
     add_times(comparison);
     culprit_find(comparison);

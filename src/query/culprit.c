@@ -141,6 +141,16 @@ static const struct compared_function *find_carrier(const struct comparison *com
     return best;
 }
 
+// What only may have changed must not take the blame from such a function.
+static bool has_sure_part(const struct comparison *comparison, double change)
+{
+    array_each (function, comparison->functions)
+        if (finding_is_sure(function->self.finding) &&
+            compared_difference(&function->self) / change > CULPRIT_SHARE)
+            return true;
+    return false;
+}
+
 void culprit_find(struct comparison *comparison)
 {
     AUTO_FREE double *own = ALLOCATE(double, arrlenu(comparison->functions));
@@ -159,6 +169,11 @@ void culprit_find(struct comparison *comparison)
             best_share = share;
             comparison->culprit = function;
         }
+    }
+    if (comparison->culprit && !finding_is_sure(comparison->culprit->self.finding) &&
+        has_sure_part(comparison, change)) {
+        comparison->culprit = NULL;
+        best_share = 0;
     }
     if (best_share < MOST || is_library(comparison->culprit->function))
         comparison->carrier = find_carrier(comparison, change);

@@ -1,5 +1,7 @@
 #include "query/gate.h"
 
+#include "query/compared_side.h"
+
 enum gate_subject gate_choose_subject(const struct comparison *comparison, bool is_metric_named,
                                       bool is_growth)
 {
@@ -17,22 +19,36 @@ const struct compared *gate_compared(const struct comparison *comparison, enum g
                                       : &comparison->total;
 }
 
-enum { STATUS_CUT_OFF = -1 };
-
-// A repetition keeps only whole runs, and of the failed ones those that it was told to.
+// A repetition keeps of the failed runs only those that it was told to.
 static int status_of(const struct compared_side *side)
 {
     const struct profile *profile = side->analysis->index->profile;
-    if (repeats_count(profile) > 1)
-        return 0;
-    return profile->run.complete ? ending_exit_status(profile->run.ending) : STATUS_CUT_OFF;
+    return repeats_count(profile) > 1 ? 0 : ending_exit_status(profile->run.ending);
+}
+
+// In each run, the programs that a malloc trace could not see.
+static double count_unseen(const struct compared_side *side)
+{
+    const struct profile *profile = side->analysis->index->profile;
+    return (double)profile->run.untraced_count / (double)repeats_count(profile) +
+           !!profile->run.own_allocator;
+}
+
+// Whether its total may lack more than `limit` of what the other's has.
+static bool sees_less(const struct compared_side *side, const struct compared_side *other,
+                      double limit)
+{
+    const struct profile *profile = side->analysis->index->profile;
+    return count_unseen(side) > count_unseen(other) ||
+           (double)profile->run.lost > limit * (double)profile_event_count(profile);
 }
 
 static enum gate_flaw find_flaw(const struct comparison *comparison,
                                 const struct compared *compared)
 {
     const struct compared_side *first = comparison->sides, *last = &arrlast(comparison->sides);
-    if (status_of(first) != status_of(last) || status_of(last) == STATUS_CUT_OFF)
+    if (status_of(first) != status_of(last) || compared_side_is_cut(first) ||
+        compared_side_is_cut(last))
         return GATE_BROKEN_RUN;
     if (compared->change.after > 0 ||
         !(compared->measure.is_sampled || analysis_misses(last->analysis)))
@@ -40,7 +56,8 @@ static enum gate_flaw find_flaw(const struct comparison *comparison,
     return compared->change.before > 0 ? GATE_NOTHING_AFTER : GATE_NOTHING_AT_ALL;
 }
 
-struct gate gate_judge(const struct comparison *comparison, enum gate_subject subject, double limit)
+static struct gate judge_figures(const struct comparison *comparison, enum gate_subject subject,
+                                 double limit)
 {
     const struct compared *compared = gate_compared(comparison, subject);
     enum gate_flaw flaw = find_flaw(comparison, compared);
@@ -55,6 +72,20 @@ struct gate gate_judge(const struct comparison *comparison, enum gate_subject su
     bool is_blind = compared->measure.is_sampled && compared->change.before == 0;
     bool is_ruled_out = !is_blind && compared->change.ratio.high <= 1 + limit;
     return (struct gate){limit, is_ruled_out ? GATE_PASSED : GATE_INCONCLUSIVE, subject};
+}
+
+struct gate gate_judge(const struct comparison *comparison, enum gate_subject subject, double limit)
+{
+    struct gate gate = judge_figures(comparison, subject, limit);
+    const struct compared_side *first = comparison->sides, *last = &arrlast(comparison->sides);
+    bool may_be_artefact =
+        gate.outcome == GATE_PASSED
+            ? sees_less(last, first, limit)
+            : gate.outcome == GATE_FAILED &&
+                  sees_less(first, last, change_ratio(&comparison->total.change) - 1 - limit);
+    return gate.subject == GATE_ON_TOTAL && may_be_artefact
+               ? (struct gate){limit, GATE_INCONCLUSIVE, subject, GATE_UNSEEN}
+               : gate;
 }
 
 const char *gate_outcome_name(enum gate_outcome outcome)

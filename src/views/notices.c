@@ -64,11 +64,6 @@ static void note_file(const struct analysis *analysis, struct notice **notices)
                           profile->heaps ? "" : " or attach with -p"));
 }
 
-bool notices_never_started(const struct profile *profile)
-{
-    return profile->run.elapsed_ns && !profile->run.recorded_ns && !profile_event_count(profile);
-}
-
 // For free(). A range that lies in a pause would otherwise look like one in which nothing ran.
 static char *describe_paused_range(const struct analysis *analysis)
 {
@@ -106,7 +101,7 @@ static void note_pauses(const struct analysis *analysis, struct notice **notices
     const struct run *run = &profile->run;
     uint64_t paused_ns = run->elapsed_ns - MINIMUM(run->elapsed_ns, run->recorded_ns);
     bool is_notable = arrlenu(profile->pauses) ? paused_ns > 0 : paused_ns >= NOTABLE_PAUSE_NS;
-    if (notices_never_started(profile))
+    if (profile_never_started(profile))
         notices_add(notices, "never-started",
                     TEXT(profile->heaps ? "Tracing was never started, so there are no allocations."
                                         : "Sampling was never started, so there are no samples."),

@@ -28,8 +28,6 @@ void notices_add_symbols(const struct analysis *analysis, const char *subject,
 void notices_add(struct notice **notices, const char *id, char *message, char *remedy);
 // How to get names and lines for a module, for free().
 char *notices_debug_remedy(const struct profile *profile, const struct module *module);
-// Whether sampling was paused from start to end.
-bool notices_never_started(const struct profile *profile);
 // What of its weight lies in stacks that are cut.
 uint64_t notices_weigh_truncated(const struct analysis *analysis);
 // About the filters and the data mining.

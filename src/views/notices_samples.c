@@ -39,7 +39,7 @@ void notices_add_unsampled_time(const struct analysis *analysis, struct notice *
     uint64_t gap_ns = run->cpu_ns - MINIMUM(run->cpu_ns, seen * period_ns);
     // Chance alone moves the count of samples by about its square root.
     double noise_ns = (3 * sqrt((double)seen) + 10) * (double)period_ns;
-    if (notices_never_started(profile) || !run->cpu_ns ||
+    if (profile_never_started(profile) || !run->cpu_ns ||
         (!misses_kernel && (gap_ns < run->cpu_ns / 20 || (double)gap_ns < noise_ns)))
         return;
     struct buffer text = {0};
@@ -104,7 +104,7 @@ void notices_add_few_samples(const struct analysis *analysis, struct notice **no
 {
     uint64_t count = analysis->total / MAXIMUM(analysis->metric.per_event, 1U);
     if (analysis->filter.series->type != SERIES_SAMPLES || (!count && analysis_whole(analysis)) ||
-        notices_never_started(analysis->index->profile))
+        profile_never_started(analysis->index->profile))
         return;
     uint64_t draws = (uint64_t)llround((double)count / draws_size(analysis));
     if (draws >= FEW_SAMPLES)

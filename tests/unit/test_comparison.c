@@ -134,6 +134,53 @@ TEST(an_exact_zero_passes_unless_the_query_missed)
     assert_int_equal(diff_fixture_gate(&diff, 1), GATE_PASSED);
     diff_fixture_compare(&diff, "--cpu=7");
     assert_int_equal(diff_fixture_gate(&diff, 1), GATE_INCONCLUSIVE);
+    diff_fixture_compare(&diff, "--kind=mmap");
+    assert_int_equal(diff_fixture_gate(&diff, 1), GATE_INCONCLUSIVE);
+}
+
+TEST(a_trace_that_saw_less_proves_no_gain)
+{
+    static const struct {
+        struct run lack;
+        enum gate_flaw flaw;
+    } rows[] = {{{0}, GATE_SOUND},
+                {{.is_full = true}, GATE_BROKEN_RUN},
+                {{.untraced_count = 1}, GATE_UNSEEN},
+                {{.lost = 1000}, GATE_UNSEEN}};
+    for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
+        AUTO_DIFF struct diff_fixture diff = {.count = 2};
+        size_t smaller = i % 2;
+        heap_fixture_init(&diff.sides[smaller], "1 malloc 10 stack=main");
+        heap_fixture_init(&diff.sides[!smaller], "1 malloc 1000 stack=main");
+        struct run *run = &diff.sides[smaller].profile.run;
+        run->is_full = rows[i / 2].lack.is_full;
+        run->untraced_count = rows[i / 2].lack.untraced_count;
+        run->lost = rows[i / 2].lack.lost;
+        diff_fixture_compare(&diff, "");
+        assert_int_equal(diff_fixture_gate(&diff, 5), rows[i / 2].flaw ? GATE_INCONCLUSIVE
+                                                      : smaller        ? GATE_PASSED
+                                                                       : GATE_FAILED);
+        assert_int_equal(diff.gate.flaw, rows[i / 2].flaw);
+    }
+}
+
+TEST(a_maybe_takes_no_blame_from_what_surely_rose)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 2};
+    for (uint64_t i = 0; i < 2; i++) {
+        struct fixture *side = &diff.sides[i];
+        add_sampled_heap(side, 20 + 15 * i);
+        origin_id origin =
+            heap_fixture_origin(side, (struct origin){fixture_stack(side, "load"), 1});
+        for (uint64_t block = 0; block < 100 + 1000 * i; block++)
+            assert_true(heap_fixture_apply(side, 1000 + block, origin, 1000));
+        origin = heap_fixture_origin(side, (struct origin){fixture_stack(side, "keep"), 1});
+        for (uint64_t block = 0; block < 100; block++)
+            assert_true(heap_fixture_apply(side, 5000 + block, origin, 1000));
+    }
+    const struct comparison *comparison = diff_fixture_compare(&diff, "--metric=allocs");
+    assert_int_equal(diff_fixture_row(&diff, "main")->self.finding, FINDING_MAYBE);
+    assert_true(finding_is_sure(comparison->total.finding) && !comparison->culprit);
 }
 
 TEST(an_empty_query_is_not_blamed_on_noise)
@@ -143,6 +190,7 @@ TEST(an_empty_query_is_not_blamed_on_noise)
     diff_fixture_compare(&diff, "--from=900");
     assert_int_equal(diff_fixture_gate(&diff, 5), GATE_INCONCLUSIVE);
     assert_int_equal(diff.gate.flaw, GATE_NOTHING_AT_ALL);
+    assert_int_equal(diff.comparison.total.finding, FINDING_NOISE);
 }
 
 TEST(runs_made_in_turn_are_paired)
@@ -278,6 +326,8 @@ int main(void)
         cmocka_unit_test(a_sampled_count_is_as_uncertain_as_its_small_blocks),
         cmocka_unit_test(a_function_is_as_uncertain_as_its_own_blocks),
         cmocka_unit_test(an_exact_zero_passes_unless_the_query_missed),
+        cmocka_unit_test(a_trace_that_saw_less_proves_no_gain),
+        cmocka_unit_test(a_maybe_takes_no_blame_from_what_surely_rose),
         cmocka_unit_test(an_empty_query_is_not_blamed_on_noise),
         cmocka_unit_test(runs_made_in_turn_are_paired),
         cmocka_unit_test(the_gate_weighs_elapsed_against_cpu_time),

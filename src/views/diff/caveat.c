@@ -85,4 +85,13 @@ void diff_say_caveats(const struct diff_request *request, struct buffer *text)
         for (size_t i = 0; i < COUNT_OF(sentences); i++)
             if (strcmp(caveat->id, sentences[i][0]) == 0)
                 buffer_format(text, " %s", sentences[i][1]);
+    bool is_cut = false, is_estimate = false;
+    array_each (side, request->comparison->sides) {
+        is_cut |= compared_side_is_cut(side);
+        is_estimate |= side->analysis->metric.is_estimate;
+    }
+    if (is_cut)
+        buffer_append_string(text, " One of the recordings lacks a part of its run.");
+    if (is_estimate)
+        buffer_append_string(text, " These are estimates, from sampled allocations.");
 }

@@ -269,9 +269,11 @@ char *diff_verdict(const struct diff_request *request)
         buffer_append_string(&text, "Inconclusive: neither recording has anything to judge by. "
                                     "Check the filters, or record a longer run.");
     else if (gate->flaw == GATE_NOTHING_AFTER)
-        buffer_append_string(&text,
-                             "Inconclusive: the query leaves nothing of the last recording. What "
-                             "it picks may be gone, or only have lost its name.");
+        buffer_append_string(&text, "Inconclusive: the last recording has nothing to judge by. "
+                                    "What a query picks may be gone, or only have lost its name.");
+    else if (gate->flaw == GATE_UNSEEN)
+        buffer_append_string(&text, "Inconclusive: one of the recordings lost events, or could not "
+                                    "trace a program, and that may be the whole difference.");
     else
         describe_doubt(request, change, name, limit, &text);
     if (request->stop)
