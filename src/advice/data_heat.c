@@ -252,7 +252,7 @@ struct error *data_heat_init(struct data_heat *heat, const struct analysis *anal
     if (is_weighed) {
         heat->total = tally.review.total = tally.review.time->total;
         add_sites(&tally);
-        rank(heat, analysis_sample_weight(analysis));
+        rank(heat, analysis_sample_weight(tally.review.time));
     }
     array_each (fields, tally.fields)
         arrfree(*fields);

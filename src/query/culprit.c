@@ -171,11 +171,9 @@ void culprit_find(struct comparison *comparison)
         }
     }
     if (comparison->culprit && !finding_is_sure(comparison->culprit->self.finding) &&
-        has_sure_part(comparison, change)) {
+        has_sure_part(comparison, change))
         comparison->culprit = NULL;
-        best_share = 0;
-    }
-    if (best_share < MOST || is_library(comparison->culprit->function))
+    if (!comparison->culprit || best_share < MOST || is_library(comparison->culprit->function))
         comparison->carrier = find_carrier(comparison, change);
     if (comparison->carrier == comparison->culprit)
         comparison->carrier = NULL;

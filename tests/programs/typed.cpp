@@ -1,9 +1,15 @@
 // Never run: a seed for fuzzing, with many kinds of DWARF in a few kilobytes.
 namespace game
 {
-struct base {
-    virtual int step() = 0;
+class base
+{
     long id;
+
+public:
+    virtual long step()
+    {
+        return id++;
+    }
 };
 
 template <class T> struct node : base {
@@ -18,11 +24,6 @@ template <class T> struct node : base {
     node *next;
     int (*hook)(node &);
     int node::*member;
-
-    int step() override
-    {
-        return flags.age++ + (int)modes[1][id];
-    }
 };
 } // namespace game
 
@@ -32,14 +33,14 @@ item *first, all[4];
 
 static inline double weigh(const item &one)
 {
-    return one.value * one.flags.kind;
+    return one.value * one.flags.kind * (int)one.modes[1][one.flags.age % 3];
 }
 
 extern "C" double _start(item *list, int count)
 {
     double sum = 0;
     for (item *one = list ? list : first; one; one = one->next)
-        sum += [&] { return weigh(*one) + one->step(); }();
+        sum += [&] { return weigh(*one) + (double)one->step(); }();
     for (int i = 0; i < count; i++)
         all[i].value += sum;
     return sum;
