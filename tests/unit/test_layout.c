@@ -128,13 +128,17 @@ TEST(a_tighter_order_is_always_sound_and_better)
     assert_true(tighter > 200);
 }
 
-// `solve` loads `next`, stores `value` and loads through a number. Each has a sample just after it.
-static void make_profile(struct fixture *fixture)
+#define SOME_SAMPLES "solve:1 6\nsolve:2 3\nsolve:3 1"
+
+// `solve` loads `next`, branches, stores `value` and loads through a number. Each access has its
+// samples just after it.
+static void make_profile(struct fixture *fixture, const char *stacks)
 {
-    static const uint8_t bytes[] = {0x48, 0x8b, 0x47, 0x10, 0x48, 0x89, 0x87, 0x80,
-                                    0,    0,    0,    0x48, 0x8b, 0x06, 0xc3};
-    static const uint64_t offsets[] = {0, 4, 11, 14};
-    fixture_init(fixture, "solve:1 6\nsolve:2 3\nsolve:3 1");
+    static const uint8_t bytes[] = {0x48, 0x8b, 0x47, 0x10, 0x74, 0x0a, 0x48, 0x89, 0x87,
+                                    0x80, 0,    0,    0,    0x48, 0x8b, 0x06, 0xc3};
+    static const uint64_t offsets[] = {0, 6, 13};
+    static const uint64_t ends[] = {4, 13, 16};
+    fixture_init(fixture, stacks);
     struct profile *profile = &fixture->profile;
     struct names *names = &profile->names;
     module_id module = profile->frames[1].module;
@@ -144,7 +148,7 @@ static void make_profile(struct fixture *fixture)
     struct data_use uses[] = {
         {.kind = USE_TYPED, type, 16, 8}, {.kind = USE_TYPED, type, 128, 8}, {0}};
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
-        profile->frames[i + 1].address = code.address + offsets[i + 1];
+        profile->frames[i + 1].address = code.address + ends[i];
         arrput(code.lines,
                ((struct code_line){(uint32_t)offsets[i], names->frame_locations[i + 1]}));
         uses[i].address = code.address + offsets[i];
@@ -152,6 +156,26 @@ static void make_profile(struct fixture *fixture)
         layouts_add_use(&names->layouts, uses[i]);
     }
     arrput(names->codes, code);
+}
+
+static size_t count_hot_fields(const char *stacks)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    make_profile(&fixture, stacks);
+    assert_ok(fixture_query(&fixture, ""));
+    CLEANUP(data_heat_deinit) struct data_heat heat;
+    assert_ok(data_heat_init(&heat, &fixture.analysis, NULL));
+    size_t count = 0;
+    array_each (field, heat.structs[0].fields)
+        count += field->is_hot;
+    return count;
+}
+
+TEST(a_few_samples_make_a_field_hot_only_as_a_large_part)
+{
+    assert_int_equal(count_hot_fields("solve:1 97\nsolve:2 3\nsolve:3 1"), 1);
+    assert_int_equal(count_hot_fields("solve:1 970\nsolve:2 30\nsolve:3 1"), 2);
+    assert_int_equal(count_hot_fields(SOME_SAMPLES), 2);
 }
 
 // For free().
@@ -168,7 +192,7 @@ static char *draw(const struct table *table, size_t width)
 TEST(the_drawing_has_heat_padding_and_cache_lines_at_any_width)
 {
     AUTO_FIXTURE struct fixture fixture;
-    make_profile(&fixture);
+    make_profile(&fixture, SOME_SAMPLES);
     assert_ok(fixture_query(&fixture, ""));
     assert_ok(fixture_view(&fixture, "layout", (struct view_request){0}));
     assert_contains(fixture.table.caption, "For 10.0% the type cannot be determined.");
@@ -191,17 +215,17 @@ TEST(the_drawing_has_heat_padding_and_cache_lines_at_any_width)
 TEST(layouts_survive_the_file_and_its_damage)
 {
     AUTO_FIXTURE struct fixture fixture;
-    make_profile(&fixture);
+    make_profile(&fixture, SOME_SAMPLES);
     AUTO_BUFFER struct buffer file = write_whole(&fixture.profile);
 
     AUTO_PROFILE struct profile loaded;
     assert_ok(load(buffer_bytes(&file), &loaded));
     assert_int_equal(arrlenu(arrlast(loaded.names.layouts.types).members), COUNT_OF(wasteful) - 1);
     struct named_field field;
-    assert_true(field_behind(&loaded.names, loaded.frames[1].module, 0x1004, &field));
+    assert_true(field_behind(&loaded.names, loaded.frames[1].module, 0x1006, &field));
     assert_true(text_ends_with(field.name, "::value"));
     assert_int_equal(field.type_size, 144);
-    assert_false(field_behind(&loaded.names, loaded.frames[1].module, 0x100b, &field));
+    assert_false(field_behind(&loaded.names, loaded.frames[1].module, 0x100d, &field));
     assert_true(mutate_rows(file, 300) > 0);
 }
 
@@ -211,6 +235,7 @@ int main(void)
         cmocka_unit_test(hot_fields_go_first_and_the_vtable_pointer_stays),
         cmocka_unit_test(no_order_is_given_that_is_no_better_or_not_sure),
         cmocka_unit_test(a_tighter_order_is_always_sound_and_better),
+        cmocka_unit_test(a_few_samples_make_a_field_hot_only_as_a_large_part),
         cmocka_unit_test(the_drawing_has_heat_padding_and_cache_lines_at_any_width),
         cmocka_unit_test(layouts_survive_the_file_and_its_damage),
     };
