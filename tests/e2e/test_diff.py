@@ -73,7 +73,7 @@ class Files(Diff):
 
     def test_weights_that_are_periods_count_as_few_samples(self):
         paths = self.folded(*("".join(f"f{i} {250000 * (n if i else 1)}\n" for i in range(9)) for n in (2, 3)))
-        self.assertEqual({row["self_finding"] for row in self.report(*paths)["rows"]}, {"noise"})
+        self.assertEqual({row["self_verdict"] for row in self.report(*paths)["rows"]}, {"noise"})
 
     def test_sizes_give_each_function_its_law(self):
         paths = self.folded(*(f"main;scan {100 * n}\nmain;pairs {50 * n * n}\n" for n in (1, 2, 4, 8)))

@@ -22,7 +22,7 @@ def names(answer):
 
 
 def boxes(flame):
-    """As (depth, name, width, finding, before, after)."""
+    """As (depth, name, width, verdict, before, after)."""
     functions = {function["id"]: function["name"] for function in flame["functions"]}
     return [(box[0], functions[box[1]], *box[2:6]) for box in flame["boxes"]]
 

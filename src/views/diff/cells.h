@@ -52,7 +52,7 @@ struct change_cells change_cells_make(struct table *table, enum metric_unit unit
         COLUMN(prefix "percent_low", NULL, COLUMN_REAL, row_type, cells.percent_low),   \
         COLUMN(prefix "percent_high", NULL, COLUMN_REAL, row_type, cells.percent_high), \
         COLUMN(prefix "p_value", NULL, COLUMN_REAL, row_type, cells.p_value),           \
-        COLUMN(prefix "finding", NULL, COLUMN_TEXT, row_type, cells.finding)
+        COLUMN(prefix "verdict", NULL, COLUMN_TEXT, row_type, cells.finding)
 #define CHANGE_TEXT(row_type, cells)                                              \
     COLUMN(NULL, "before", COLUMN_FIGURE, row_type, cells.before_text),           \
         COLUMN(NULL, "after", COLUMN_FIGURE, row_type, cells.after_text),         \

@@ -1,7 +1,7 @@
 // The answers about a comparison. Rows are those of `dogfish diff --format json`.
 import type { Func, Notice, Unit } from "./types";
 
-export type Finding = "same" | "noise" | "maybe" | "rose" | "fell";
+export type Verdict = "same" | "noise" | "maybe" | "rose" | "fell";
 export type Presence = "new" | "gone";
 export type DiffSubject = "total" | "elapsed" | "cpu";
 
@@ -15,7 +15,7 @@ export interface Change {
   percent: number | null;
   percent_low: number | null;
   percent_high: number | null;
-  finding: Finding;
+  verdict: Verdict;
 }
 
 /** A row that has several changes has each under a prefix. One that is unknown is all null. */
@@ -74,7 +74,7 @@ export type DiffBox = [
   depth: number,
   id: number,
   width: number,
-  finding: Finding,
+  verdict: Verdict,
   before: number,
   after: number,
   changeLow: number,

@@ -50,7 +50,7 @@ const SHADES = [
 ];
 
 function changeOfBox(box: DiffBox): Change {
-  const [, , , finding, before, after, low, high, ratioLow, ratioHigh] = box;
+  const [, , , verdict, before, after, low, high, ratioLow, ratioHigh] = box;
   const percentOf = (ratio: number | null): number | null =>
     ratio === null ? null : 100 * (ratio - 1);
   return {
@@ -62,7 +62,7 @@ function changeOfBox(box: DiffBox): Change {
     percent: percentOf(before ? after / before : null),
     percent_low: percentOf(ratioLow),
     percent_high: percentOf(ratioHigh),
-    finding,
+    verdict,
   };
 }
 
@@ -74,7 +74,7 @@ function Figures(props: { box: DiffBox; unit: Unit; confidence: number }): JSX.E
       <dt>Total</dt>
       <dd>{values(change.before, change.after, unit)}</dd>
       <dt>Change</dt>
-      <dd class="gist" data-finding={change.finding}>
+      <dd class="gist" data-verdict={change.verdict}>
         {signedAmount(change.change, unit)}
         {change.percent !== null && `, ${percent(change.percent)}`}
       </dd>
@@ -83,7 +83,7 @@ function Figures(props: { box: DiffBox; unit: Unit; confidence: number }): JSX.E
       <dt>Self</dt>
       <dd>{values(box[10], box[11], unit)}</dd>
       <dd class="meaning muted">
-        {change.finding === "noise" && isDoubtful(change) ? ONE_SIDED : MEANINGS[change.finding]}
+        {change.verdict === "noise" && isDoubtful(change) ? ONE_SIDED : MEANINGS[change.verdict]}
       </dd>
     </dl>
   );
@@ -135,8 +135,8 @@ function lookOf(boxes: DiffBox[], total: Whole | undefined, emphasis: Emphasis):
     noteOf(box) {
       const change = changeIn(box);
       if (change && isDoubtful(change))
-        return `${gist({ ...change, finding: change.change > 0 ? "rose" : "fell" })}?`;
-      return change && isSure(change.finding) ? gist(change) : "";
+        return `${gist({ ...change, verdict: change.change > 0 ? "rose" : "fell" })}?`;
+      return change && isSure(change.verdict) ? gist(change) : "";
     },
   };
 }

@@ -12,22 +12,22 @@ import {
   percent,
   values,
 } from "./change";
-import { Verdict } from "./parts";
+import { VerdictBadge } from "./parts";
 
 const NAME_LENGTH = 60;
 
 function Total({ diff, change }: { diff: Diff; change: NamedChange<DiffSubject> }): JSX.Element {
   return (
-    <div class="total" title={MEANINGS[change.finding]}>
+    <div class="total" title={MEANINGS[change.verdict]}>
       <p>
         <span class="muted">{capitalised(diff.titles[change.name])}</span>
         {values(change.before, change.after, change.unit)}
       </p>
       <p>
-        <b class="gist" data-finding={change.finding}>
+        <b class="gist" data-verdict={change.verdict}>
           {change.percent === null ? "new" : percent(change.percent)}
         </b>
-        <Verdict change={change} />
+        <VerdictBadge change={change} />
       </p>
 
       <p class="muted">
@@ -46,7 +46,7 @@ function totalsOf({ overall, subject }: Diff): NamedChange<DiffSubject>[] {
   if (subject !== "elapsed" || !cpu)
     return [...named(subject), ...named(subject === "total" ? "elapsed" : "total")];
   return [...named(subject), cpu].sort(
-    (a, b) => Number(isSure(b.finding)) - Number(isSure(a.finding)),
+    (a, b) => Number(isSure(b.verdict)) - Number(isSure(a.verdict)),
   );
 }
 

@@ -83,7 +83,7 @@ export function Caches(props: {
                 {sizeLabel(point)} <span class="muted">{point.fits_in}</span>
               </span>
               <span class="number">{amount(point.value / (point.size ?? 1), line.unit)}</span>
-              <span class="number gist" data-finding="rose">
+              <span class="number gist" data-verdict="rose">
                 {point.jump && `▲ ${point.jump.toFixed(1)}×`}
               </span>
             </div>

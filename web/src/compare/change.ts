@@ -1,5 +1,5 @@
 // Changes in words, as `dogfish diff` writes them, and the colours that they get.
-import type { Change, Changes, Finding } from "../api/diff_types";
+import type { Change, Changes, Verdict } from "../api/diff_types";
 import type { Unit } from "../api/types";
 import { briefWeight, count } from "../ui/format";
 
@@ -12,7 +12,7 @@ const FIELDS: readonly (keyof Change)[] = [
   "percent",
   "percent_low",
   "percent_high",
-  "finding",
+  "verdict",
 ];
 
 /** Undefined if it is unknown. */
@@ -21,7 +21,7 @@ export function changeOf<Figure extends string>(
   figure: Figure,
 ): Change | undefined {
   const cells = row as Record<string, unknown>;
-  if (!cells[`${figure}_finding`]) return undefined;
+  if (!cells[`${figure}_verdict`]) return undefined;
   const entries = FIELDS.map((field) => [field, cells[`${figure}_${field}`]]);
   return Object.fromEntries(entries) as Change;
 }
@@ -54,7 +54,7 @@ export function percent(value: number, coarseFrom = 100): string {
 }
 
 export const isExact = (change: Change): boolean => change.change_low === change.change_high;
-export const isSure = (finding: Finding): boolean => finding === "rose" || finding === "fell";
+export const isSure = (verdict: Verdict): boolean => verdict === "rose" || verdict === "fell";
 
 /** In the unit where a percentage says nothing. */
 export function bounds(change: Change, unit: Unit): string {
@@ -67,11 +67,11 @@ export function bounds(change: Change, unit: Unit): string {
 
 /** The percentage of a sure change, and otherwise why there is none. */
 export function gist(change: Change): string {
-  if (!isSure(change.finding)) return change.finding;
+  if (!isSure(change.verdict)) return change.verdict;
   return change.percent === null ? "new" : change.after === 0 ? "gone" : percent(change.percent);
 }
 
-export const MEANINGS: Record<Finding, string> = {
+export const MEANINGS: Record<Verdict, string> = {
   same: "Counted exactly, and equal",
   noise: "Within noise: the interval holds 0",
   maybe: "The interval leaves out 0, but among so many some do that by chance",
@@ -87,17 +87,17 @@ export const FACTORS = [1.25, 2];
 export const STRONGEST = FACTORS.length + 2;
 
 /** Not sure, and yet it looks like a change: a `maybe`, or what only one side has samples of. */
-export const isDoubtful = ({ finding, before, after }: Change): boolean =>
-  finding === "maybe" || (finding === "noise" && (before === 0) !== (after === 0));
+export const isDoubtful = ({ verdict, before, after }: Change): boolean =>
+  verdict === "maybe" || (verdict === "noise" && (before === 0) !== (after === 0));
 
 /** The name of a colour in compare.css. */
 export function shadeOf(change?: Change): string {
   if (change && isDoubtful(change)) return change.change > 0 ? "rose-0" : "fell-0";
-  if (!change || !isSure(change.finding)) return "unchanged";
-  const { finding, before, after } = change;
+  if (!change || !isSure(change.verdict)) return "unchanged";
+  const { verdict, before, after } = change;
   const factor = Math.max(before / after, after / before);
   const passed = FACTORS.filter((least) => factor >= least).length;
-  return `${finding}-${Number.isFinite(factor) ? passed + 1 : STRONGEST}`;
+  return `${verdict}-${Number.isFinite(factor) ? passed + 1 : STRONGEST}`;
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -6,7 +6,7 @@ import { classes } from "../ui/format";
 import { ShortName } from "../ui/ShortName";
 import { amount, bounds, intervalTitle, isSure, percent, signedAmount } from "./change";
 import type { Column } from "./Grid";
-import { Gist, IntervalBar, Verdict } from "./parts";
+import { Gist, IntervalBar, VerdictBadge } from "./parts";
 
 const LETTER_WIDTH = 7;
 
@@ -32,7 +32,7 @@ function column<Row extends ChangeRow>(
 const hasCost = (change: Change): boolean => change.before > 0 || change.after > 0;
 
 const toned = (change: Change, text: string): JSX.Element => (
-  <span class="gist" data-finding={change.finding}>
+  <span class="gist" data-verdict={change.verdict}>
     {text}
   </span>
 );
@@ -82,7 +82,7 @@ export function changeColumns<Row extends ChangeRow>(
       { title: "Verdict", width: 84, isText: true },
       (change, { presence }) =>
         hasCost(change) && (
-          <Verdict change={change} presence={isSure(change.finding) ? presence : null} />
+          <VerdictBadge change={change} presence={isSure(change.verdict) ? presence : null} />
         ),
     ),
   ];

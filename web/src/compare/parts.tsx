@@ -19,17 +19,17 @@ export function IntervalBar({ change }: { change: Change }): JSX.Element {
     "--at": `${at(change.change)}%`,
   };
   return (
-    <span class="interval" data-finding={change.finding} style={style} aria-hidden="true">
+    <span class="interval" data-verdict={change.verdict} style={style} aria-hidden="true">
       <i />
     </span>
   );
 }
 
-export function Verdict(props: { change: Change; presence?: Presence | null }): JSX.Element {
-  const { finding } = props.change;
+export function VerdictBadge(props: { change: Change; presence?: Presence | null }): JSX.Element {
+  const { verdict } = props.change;
   return (
-    <span class="verdict" data-finding={finding} title={MEANINGS[finding]}>
-      {props.presence ?? finding}
+    <span class="verdict" data-verdict={verdict} title={MEANINGS[verdict]}>
+      {props.presence ?? verdict}
     </span>
   );
 }
@@ -37,7 +37,7 @@ export function Verdict(props: { change: Change; presence?: Presence | null }): 
 export function Gist({ change }: { change?: Change }): JSX.Element | null {
   if (!change) return null;
   return (
-    <span class="gist" data-finding={change.finding} title={MEANINGS[change.finding]}>
+    <span class="gist" data-verdict={change.verdict} title={MEANINGS[change.verdict]}>
       {gist(change)}
     </span>
   );
