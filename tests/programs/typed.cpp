@@ -5,7 +5,7 @@ class base
 {
     long id;
 
-public:
+  public:
     virtual long step()
     {
         return id++;
