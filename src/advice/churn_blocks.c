@@ -141,7 +141,7 @@ static void advise(const struct survey *survey, const struct line *line, bool is
     struct advice advice = {
         .place = whole_place(review, survey->analysis, line->owner),
         .finding =
-            memory_format("%s allocates %s%s of %s on average, and each is %s after about %s.",
+            memory_format("%s allocates %s%s of %s on average, which are %s after a mean of %s.",
                           whole_name(review, survey->analysis, line->owner),
                           is_exact ? "" : "about ", quantity_of(count, "block").text,
                           quantity_bytes((uint64_t)round(line->bytes / line->count)).text,

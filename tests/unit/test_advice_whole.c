@@ -201,7 +201,7 @@ TEST(a_malloc_trace_tells_reusable_blocks_from_kept_ones)
     AUTO_FIXTURE struct fixture fixture;
     heap_fixture_init(&fixture, buffer_text(&events));
     const char *text = advise(&fixture, "", "allocation-churn step:4 0\n");
-    assert_contains(text, "100 blocks of 64 B on average, and each is freed after about 10 ns");
+    assert_contains(text, "100 blocks of 64 B on average, which are freed after a mean of 10 ns");
     assert_contains(text, "Hoist");
     fixture.profile.heaps->sample_bytes = 65536;
     assert_contains(advise(&fixture, "", "allocation-churn step:4 0\n"),
