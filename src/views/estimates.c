@@ -19,6 +19,12 @@ struct quantity estimates_count(const struct heap *heap, uint64_t count, const c
     return quantity_of(estimates_round(heap, count), noun);
 }
 
+// Three periods pass without a sample one time in twenty.
+struct quantity estimates_most_missed(const struct heap *heap)
+{
+    return quantity_bytes(3 * heap->sample_bytes);
+}
+
 static struct quantity describe_margin(uint64_t percent)
 {
     enum { MOST_PERCENT = 999 };

@@ -41,11 +41,13 @@ static void describe_live(const struct profile_index *index, struct buffer *text
     const struct heap_totals *totals = &index->heaps[HEAP_MALLOC];
     bool is_whole = profile->run.is_whole_run && profile->run.complete;
     describe_peak(index, text);
-    if (!totals->leaked.count)
-        buffer_format(text, "every %sblock of it was freed.",
-                      heap->sample_bytes ? "sampled "
-                      : is_whole         ? ""
-                                         : "traced ");
+    if (!totals->leaked.count && heap->sample_bytes)
+        buffer_format(text,
+                      "every sampled block of it was freed, though a leak of up to about %s could "
+                      "have been missed.",
+                      estimates_most_missed(heap).text);
+    else if (!totals->leaked.count)
+        buffer_format(text, "every %sblock of it was freed.", is_whole ? "" : "traced ");
     else
         buffer_format(text, "%s%s in %s%s %s.", estimates_about(heap),
                       quantity_bytes(totals->leaked.bytes).text,

@@ -5,6 +5,7 @@
 #include "model/members.h"
 #include "query/heap_basis.h"
 #include "query/heap_sites.h"
+#include "views/estimates.h"
 #include "views/notices.h"
 
 #define TEXT memory_copy_string
@@ -77,6 +78,12 @@ static void note_unreached(const struct analysis *analysis, struct notice **noti
     notices_add_unreached(&analysis->index->profile->run, notices);
 }
 
+static bool is_python(const struct module *module)
+{
+    const char *name = module_name(module);
+    return text_starts_with(name, "python") || text_starts_with(name, "libpython");
+}
+
 // Python carves its small objects out of mappings of these sizes: from 3.10 on, and before.
 static bool has_python_arenas(const struct profile_index *index)
 {
@@ -90,12 +97,33 @@ static bool has_python_arenas(const struct profile_index *index)
             index->calls.leaf[profile->origins[packed_get(&mappings->origin, row)].stack];
         if (leaf == CALL_DROPPED)
             continue;
-        const char *name =
-            module_name(&profile->modules[index->by_module.of_site[index->calls.site[leaf]]]);
-        if (text_starts_with(name, "python") || text_starts_with(name, "libpython"))
+        if (is_python(&profile->modules[index->by_module.of_site[index->calls.site[leaf]]]))
             return true;
     }
     return false;
+}
+
+// A malloc trace gives a runtime no options.
+static void note_python(const struct analysis *analysis, struct notice **notices)
+{
+    const struct profile *profile = analysis->index->profile;
+    array_each (function, profile->names.functions)
+        if (function->flags & FUNCTION_OF_SCRIPT)
+            return;
+    AUTO_FREE uint64_t *weights = NULL;
+    array_each (module, profile->modules) {
+        if (!is_python(module))
+            continue;
+        weights = weights ? weights : analysis_self_costs(analysis, &analysis->index->by_module);
+        if (weights[module - profile->modules] <= analysis->total / 2)
+            continue;
+        notices_add(notices, "python-native",
+                    TEXT("These are the interpreter's native functions, and none of Python's."),
+                    memory_format("Python 3.12 or later names its own with `-X perf`. Then report "
+                                  "with `--charge-library %s`.",
+                                  module_name(module)));
+        return;
+    }
 }
 
 static void note_other_memory(const struct analysis *analysis, struct notice **notices)
@@ -139,7 +167,7 @@ static void note_sampling(const struct analysis *analysis, struct notice **notic
     else
         buffer_format(&text,
                       "No sampled block adds to %s, but up to about %s may have been missed.",
-                      metric->name, quantity_bytes(3 * heap->sample_bytes).text);
+                      metric->name, estimates_most_missed(heap).text);
     buffer_append_string(&text, " An estimated peak tends to be too high.");
     notices_add(notices, "sampled", buffer_take_text(&text),
                 TEXT("Lower --sample-bytes, or leave it out for exact numbers."));
@@ -274,8 +302,8 @@ static void note_emptiness(const struct analysis *analysis, struct notice **noti
 void notices_add_heap(const struct analysis *analysis, struct notice **notices)
 {
     static void (*const finders[])(const struct analysis *, struct notice **) = {
-        note_emptiness, note_heap,      note_unreached,     note_other_memory, note_sampling,
-        note_unseen,    note_cut_lives, note_runtime_leaks, note_stretch,
+        note_emptiness, note_heap,   note_unreached, note_other_memory,  note_python,
+        note_sampling,  note_unseen, note_cut_lives, note_runtime_leaks, note_stretch,
     };
     for (size_t i = 0; analysis->heap && i < COUNT_OF(finders); i++)
         finders[i](analysis, notices);

@@ -133,6 +133,7 @@ class Counts(MallocCase):
     def test_memory_that_bypasses_malloc_is_told_of(self):
         recording = self.trace(require("/usr/bin/python3"), "-S", "-c", "for i in range(1000): str(i)")
         self.assertIn("PYTHONMALLOC=malloc", recording.notices["other-memory"])
+        self.assertIn("none of Python's", recording.notices["python-native"])
         self.environment["PYTHONMALLOC"] = "malloc"
         self.assertNotIn("other-memory", self.trace("/usr/bin/python3", "-S", "-c", "pass").notices)
         recording = self.trace("/usr/bin/python3", "-S", "-c", "import mmap; mmap.mmap(-1, 1 << 26, mmap.MAP_PRIVATE)")
