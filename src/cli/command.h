@@ -6,7 +6,7 @@
 #include "base/option.h"
 #include "cli/choices.h"
 
-enum { EXIT_USAGE = 2, MAX_OPTION_GROUPS = 4, MAX_CHOICE_LISTS = 2 };
+enum { EXIT_USAGE = 2, MAX_OPTION_GROUPS = 5, MAX_CHOICE_LISTS = 2 };
 
 // A table of options, and where in the command's settings their own settings lie.
 struct option_group {

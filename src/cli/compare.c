@@ -175,6 +175,7 @@ static char *describe_end(const struct turns *turns, bool has_gate)
         const char *remedy;
     } ends[] = {
         [TURNS_DECIDED] = {"Decided", ""},
+        [TURNS_FUTILE] = {"Stopped", ""},
         [TURNS_OUT_OF_RUNS] = {"Stopped", " Raise --max-runs, or use a quieter machine."},
         [TURNS_OUT_OF_TIME] = {"Stopped", " Raise --max-time, or use a quieter machine."},
         [TURNS_INTERRUPTED] = {"Interrupted", ""},

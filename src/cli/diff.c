@@ -14,6 +14,18 @@ static struct error *set_element_bytes(void *settings, const char *value)
     return NULL;
 }
 
+static struct error *vouch_for_work(void *settings, UNUSED const char *value)
+{
+    ((struct diff_settings *)settings)->has_same_work = true;
+    return NULL;
+}
+
+static const struct option_row stretch_options[] = {
+    {"same-work", 0, NULL, "they hold the same work, so --fail-above may judge them",
+     vouch_for_work},
+    {0},
+};
+
 static const struct option_row growth_options[] = {
     {"sizes", 0, "LIST", "each recording's problem size, in elements (1k,2k) or bytes (32KiB,1MiB)",
      set_sizes},
@@ -47,6 +59,7 @@ const struct command diff_command = {
     .summary = "Show what changed between recordings, and whether that is more than noise",
     .usage = "BEFORE AFTER [MORE...] [OPTION...]",
     .groups = {{"Options", diff_report_options},
+               {"Stretches of runs (by -p, --duration, --from and the like)", stretch_options},
                {"Growth", growth_options},
                {"Query (data mining applies in the order given)", query_options,
                 offsetof(struct diff_settings, input.query)},

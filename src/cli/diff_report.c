@@ -105,6 +105,7 @@ static struct error *open_all(struct opened *opened, struct diff_settings *setti
     request.indexes = indexes;
     request.query = &input->query;
     TRY(lineup_init(&opened->lineup, request));
+    opened->lineup.comparison.has_same_work = settings->has_same_work;
     opened->subject =
         gate_choose_subject(&opened->lineup.comparison, input->query.metric, opened->sizes);
     console_end_progress();
@@ -172,6 +173,11 @@ struct error *diff_report_print(struct diff_settings *settings, const char *cons
     if (request.gate && gate.flaw == GATE_BROKEN_RUN)
         return error_advise(error_new("--fail-above cannot judge a run that failed or was cut off"),
                             "Mend the run, and record it again.");
+    if (request.gate && gate.flaw == GATE_STRETCH)
+        return error_advise(
+            error_new("--fail-above cannot tell whether stretches of runs hold the same work"),
+            "Record whole runs, and leave out --from and --to. If you know that they do, as for a "
+            "service under a fixed load, add --same-work.");
     return NULL;
 }
 

@@ -14,6 +14,7 @@ struct diff_settings {
     struct input input; // only its options and its query: it is never opened
     bool has_gate;
     double gate_limit; // 0.05 for 5%
+    bool has_same_work;
     size_t view;
     size_t format;
     bool has_limit;

@@ -67,8 +67,9 @@ static struct error *take_turns(struct contest *contest, struct diff_settings *s
         enum stopping stopping = STOPPING_OPEN;
         if (is_last || (turns->pairs == due && contest->recorded_ns >= 2 * LEAST_RECORDED_NS))
             TRY(look(contest, settings, &stopping));
-        if (stopping == STOPPING_DUE || is_last) {
-            turns->end = stopping != STOPPING_OPEN           ? TURNS_DECIDED
+        if (stopping == STOPPING_DUE || stopping == STOPPING_FUTILE || is_last) {
+            turns->end = stopping == STOPPING_FUTILE         ? TURNS_FUTILE
+                         : stopping != STOPPING_OPEN         ? TURNS_DECIDED
                          : turns->pairs == turns->most_pairs ? TURNS_OUT_OF_RUNS
                                                              : TURNS_OUT_OF_TIME;
             return NULL;

@@ -4,7 +4,13 @@
 #include "cli/diff_report.h"
 #include "cli/repetition.h"
 
-enum turns_end { TURNS_DECIDED, TURNS_OUT_OF_RUNS, TURNS_OUT_OF_TIME, TURNS_INTERRUPTED };
+enum turns_end {
+    TURNS_DECIDED,
+    TURNS_FUTILE,
+    TURNS_OUT_OF_RUNS,
+    TURNS_OUT_OF_TIME,
+    TURNS_INTERRUPTED
+};
 
 // Fill in the first part, and zero the rest.
 struct turns {

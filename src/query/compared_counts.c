@@ -47,6 +47,7 @@ static void add_calls(const struct comparison *comparison, size_t side, size_t r
             measure_init(measure, comparison, false);
         rows[key].name = comparison->match.functions[key].label;
         measure->values[of->first_run + run] += (double)calls->count;
+        measure->is_estimate |= calls->margin != 0;
         measure->sampling_variances[side] +=
             pow((double)calls->margin / 2, 2) / (double)of->run_count;
     }

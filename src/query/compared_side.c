@@ -29,6 +29,19 @@ bool compared_side_is_cut(const struct compared_side *side)
            (!profile->run.complete || profile->run.is_full || profile_never_started(profile));
 }
 
+// Other tools' files do not say whether they hold a whole run. A frame is a piece of work.
+bool compared_side_is_stretch(const struct compared_side *side)
+{
+    const struct profile *profile = side->analysis->index->profile;
+    const struct query *query = side->analysis->query;
+    if (query->frame)
+        return false;
+    if (query->from_ns || (query->has_end && query->to_ns < profile->run.elapsed_ns))
+        return true;
+    return !profile->foreign_format && repeats_count(profile) == 1 && !profile->run.is_whole_run &&
+           !compared_side_is_cut(side);
+}
+
 // A span may take much longer from one run to the next, up to a time slice or so. In a single run,
 // the length of the span that a random moment lies in therefore stands in for a sample's.
 static double find_span_size(const struct analysis *analysis)
@@ -73,7 +86,8 @@ static double find_sample_size(const struct analysis *analysis)
 // What a processor counts varies as time does, except for the instructions that it is given.
 static bool is_timed(const struct analysis *analysis)
 {
-    if (analysis->metric.ns_per_unit)
+    if (analysis->metric.ns_per_unit ||
+        (analysis->heap && analysis->metric.blocks == BLOCKS_SHORT_LIVED))
         return true;
     return !analysis->heap && find_sample_size(analysis) > 0 &&
            !text_starts_with(analysis->metric.name, "instructions");

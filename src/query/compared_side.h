@@ -10,5 +10,8 @@ struct gauge compared_side_gauge(const struct analysis *analysis);
 bool compared_side_is_cpu_time(const struct analysis *analysis);
 // Whether the recording lacks the rest of its only run, though nobody asked for that.
 bool compared_side_is_cut(const struct compared_side *side);
+// Whether it holds only what fell between two moments, by the recording's or the query's choice.
+// How much of the work that is, no file tells.
+bool compared_side_is_stretch(const struct compared_side *side);
 // Adds to `sides`, `run_count` and `is_timed`, once the unit is known.
 void compared_side_add(struct comparison *comparison, const struct analysis *analysis);

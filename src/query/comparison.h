@@ -32,6 +32,7 @@ struct measure {
     double *sampling_variances; // by side, as in a `struct change_side`
     bool is_timed;
     bool is_sampled;     // by the sides' `sample_size`
+    bool is_estimate;    // a count that was scaled up from a part
     bool is_wall;        // it goes on while a thread waits for a CPU
     double sample_scale; // its own samples weigh this part of that size
 };
@@ -75,6 +76,8 @@ struct comparison {
     bool is_timed;       // the metric varies with the machine's speed
     double risk;
     bool is_paired; // the first and last recording, run by run
+    // Stretches of runs hold the same work. Only the user can know, so it is the caller's to set.
+    bool has_same_work;
 
     struct compared total; // of the metric
     // Known only if all are whole runs of launched commands, and the query narrows nothing.

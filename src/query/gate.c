@@ -50,6 +50,9 @@ static enum gate_flaw find_flaw(const struct comparison *comparison,
     if (status_of(first) != status_of(last) || compared_side_is_cut(first) ||
         compared_side_is_cut(last))
         return GATE_BROKEN_RUN;
+    if (!comparison->has_same_work &&
+        (compared_side_is_stretch(first) || compared_side_is_stretch(last)))
+        return GATE_STRETCH;
     if (compared->change.after > 0 ||
         !(compared->measure.is_sampled || analysis_misses(last->analysis)))
         return GATE_SOUND;

@@ -15,6 +15,7 @@ enum gate_subject { GATE_ON_TOTAL, GATE_ON_ELAPSED, GATE_ON_CPU };
 enum gate_flaw {
     GATE_SOUND,
     GATE_BROKEN_RUN,     // a run failed unlike the other side's, or its recording was cut off
+    GATE_STRETCH,        // a recording or the query has a part of a run, of unknown work
     GATE_UNSEEN,         // lost events or untraced programs could be the reason for the outcome
     GATE_NOTHING_AT_ALL, // the query leaves nothing of the first recording or the last
     GATE_NOTHING_AFTER,  // the query leaves nothing of the last recording

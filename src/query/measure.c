@@ -51,6 +51,7 @@ void measure_finish_weights(struct measure *measure, const struct comparison *co
     for (size_t i = 0; i < arrlenu(comparison->sides); i++) {
         const struct compared_side *side = &comparison->sides[i];
         measure->is_sampled |= side->sample_size > 0;
+        measure->is_estimate |= side->analysis->metric.is_estimate;
         measure->sampling_variances[i] =
             sampling_variance(side, measure, comparison_mean(comparison, measure, i));
     }

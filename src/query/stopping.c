@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+// With so many on one side, it is no luck that the other has none.
+enum { SAMPLES_TO_MISS = 100 };
+
 size_t stopping_next_look(size_t pairs, size_t most_pairs)
 {
     double span = (double)most_pairs / STOPPING_FIRST_PAIRS;
@@ -37,6 +40,9 @@ enum stopping stopping_judge(const struct comparison *comparison, enum gate_subj
     if (!limit)
         return finding_is_sure(compared->finding) ? STOPPING_ANSWERED : STOPPING_OPEN;
     struct gate gate = gate_judge(comparison, subject, *limit);
+    if (gate.flaw == GATE_NOTHING_AFTER &&
+        comparison_samples(comparison, &compared->measure, 0) >= SAMPLES_TO_MISS)
+        return STOPPING_FUTILE;
     if (gate.outcome == GATE_INCONCLUSIVE)
         return STOPPING_OPEN;
     bool may_fail_on_cpu = gate.outcome == GATE_PASSED && subject == GATE_ON_ELAPSED &&

@@ -25,6 +25,7 @@ enum stopping {
     STOPPING_OPEN,
     STOPPING_ANSWERED, // there is an answer, which more runs would make sharper
     STOPPING_DUE,
+    STOPPING_FUTILE, // the gate has nothing to judge by, and more runs will not bring it
 };
 
 // Of a comparison that was made with STOPPING_RISK. `limit` is that of the gate, or NULL.

@@ -132,7 +132,8 @@ static void describe_stretch(const struct profile *whole, const struct slice *fi
     run->job_size = whole->run.job_size;
     run->elapsed_ns = whole->run.elapsed_ns - MINIMUM(whole->run.elapsed_ns, start_ns);
     run->recorded_ns = MINIMUM(run->recorded_ns, run->elapsed_ns);
-    run->is_whole_run &= !start_ns;
+    if (start_ns)
+        run->is_whole_run = run->command_ns = 0;
     array_each (pause, whole->pauses) {
         if (pause->end_ns > start_ns)
             arrput(stretch->pauses, ((struct pause){MAXIMUM(pause->start_ns, start_ns) - start_ns,

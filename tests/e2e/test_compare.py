@@ -41,6 +41,12 @@ class Compare(TestCase):
         self.assertTrue(report["stop"]["decided"])
         self.assertIn(" rose ", report["headline"])
 
+    def test_a_focus_that_is_gone_asks_for_no_more_runs(self):
+        command = f"{shlex.quote(str(build('slowed.c')))} 0 50000000"
+        report = self.compare(command, "sleep 0.05", "-F", 5000, "--focus", "solve", "--fail-above", 5)
+        self.assertEqual((report["gate"]["outcome"], report["stop"]["decided"]), ("inconclusive", False))
+        self.assertNotIn("Raise", report["stop"]["message"])
+
     def test_a_shell_is_no_regression(self):
         program = shlex.quote(str(build("slowed.c")))
         commands = (f"{program} 0 100", f"{program} 0 100 </dev/null")

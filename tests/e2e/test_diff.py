@@ -2,6 +2,7 @@
 
 import csv
 import json
+import sys
 import unittest
 from pathlib import Path
 
@@ -54,6 +55,20 @@ class Rebuilds(Diff):
         self.dogfish("diff", *paths, *options, "--fail-above", 100)
         renamed = self.report(*paths, "--focus", "prepare", "--fail-above", 1)
         self.assertEqual(renamed["gate"]["outcome"], "inconclusive")
+        self.assertRegex(renamed["headline"], "^The query picks nothing in the last")
+
+    def test_the_last_moments_of_two_runs_pass_no_gate(self):
+        paths = []
+        for seconds in (0.7, 1.2):
+            self.output = self.folder / f"{seconds}.dogfish"
+            spin = f"import time\nend = time.time() + {seconds}\nwhile time.time() < end: pass"
+            paths.append(self.record(sys.executable, "-S", "-c", spin, flags=("--last", 0.2)).path)
+        report = self.report(*paths)
+        self.assertEqual([row["name"] for row in report["overall"]], ["total"])
+        self.assertIn("stretches of runs", report["headline"])
+        self.assertIn("--same-work", self.dogfish("diff", *paths, "--fail-above", 5, status=1).stderr)
+        gate = self.report(paths[0], paths[0], "--fail-above", 500, "--same-work")["gate"]
+        self.assertEqual(gate["outcome"], "passed")
 
 
 class Files(Diff):

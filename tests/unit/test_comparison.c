@@ -183,11 +183,63 @@ TEST(a_maybe_takes_no_blame_from_what_surely_rose)
     assert_true(finding_is_sure(comparison->total.finding) && !comparison->culprit);
 }
 
+TEST(a_stretch_of_a_run_is_judged_only_on_the_word_of_the_user)
+{
+    static const struct {
+        const char *query;
+        bool are_whole[2];
+        enum gate_flaw flaw;
+    } rows[] = {{"", {true, true}, GATE_SOUND},
+                {"--to=900", {true, true}, GATE_SOUND},
+                {"--to=0.000000005", {true, true}, GATE_STRETCH},
+                {"--from=0.000000001", {true, true}, GATE_STRETCH},
+                {"", {true, false}, GATE_STRETCH},
+                {"", {false, true}, GATE_STRETCH},
+                {"", {false, false}, GATE_STRETCH}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        AUTO_DIFF struct diff_fixture diff = {.count = 2};
+        heap_fixture_init(&diff.sides[0], "2 malloc 10 stack=main\n9 malloc 1 stack=main");
+        heap_fixture_init(&diff.sides[1], "2 malloc 1000 stack=main\n9 malloc 1 stack=main");
+        for (size_t side = 0; side < 2; side++)
+            diff.sides[side].profile.run.is_whole_run = rows[i].are_whole[side];
+        diff_fixture_compare(&diff, rows[i].query);
+        assert_int_equal(diff_fixture_gate(&diff, 5),
+                         rows[i].flaw ? GATE_INCONCLUSIVE : GATE_FAILED);
+        assert_int_equal(diff.gate.flaw, rows[i].flaw);
+        diff.comparison.has_same_work = true;
+        assert_int_equal(diff_fixture_gate(&diff, 5), GATE_FAILED);
+        const char *text = diff_fixture_write(&diff, "summary", "json");
+        assert_int_equal(strstr(text, "holds only if they did the same work") != NULL,
+                         rows[i].flaw != GATE_SOUND);
+    }
+}
+
+TEST(short_lives_vary_as_times_do)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 2};
+    for (size_t i = 0; i < 2; i++)
+        heap_fixture_init(&diff.sides[i], "1 malloc 10 stack=main\n2 free 0 stack=main");
+    assert_int_equal(diff_fixture_compare(&diff, "--metric=allocs")->total.finding, FINDING_SAME);
+    assert_int_equal(diff_fixture_compare(&diff, "--metric=short-lived")->total.finding,
+                     FINDING_NOISE);
+}
+
+TEST(an_estimated_count_is_marked_and_rounded)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 2};
+    add_sampled_heap(&diff.sides[0], 20);
+    add_sampled_heap(&diff.sides[1], 60);
+    diff_fixture_compare(&diff, "--metric=allocs");
+    assert_contains(diff_fixture_write(&diff, "summary", "json"), "~200,000 → ~600,000");
+    assert_contains(diff_fixture_write(&diff, "overall", "text"), "+400,000");
+}
+
 TEST(an_empty_query_is_not_blamed_on_noise)
 {
     AUTO_DIFF struct diff_fixture diff = {0};
     diff_fixture_pair(&diff, BASE, BASE);
     diff_fixture_compare(&diff, "--from=900");
+    diff.comparison.has_same_work = true;
     assert_int_equal(diff_fixture_gate(&diff, 5), GATE_INCONCLUSIVE);
     assert_int_equal(diff.gate.flaw, GATE_NOTHING_AT_ALL);
     assert_int_equal(diff.comparison.total.finding, FINDING_NOISE);
@@ -328,6 +380,9 @@ int main(void)
         cmocka_unit_test(an_exact_zero_passes_unless_the_query_missed),
         cmocka_unit_test(a_trace_that_saw_less_proves_no_gain),
         cmocka_unit_test(a_maybe_takes_no_blame_from_what_surely_rose),
+        cmocka_unit_test(a_stretch_of_a_run_is_judged_only_on_the_word_of_the_user),
+        cmocka_unit_test(short_lives_vary_as_times_do),
+        cmocka_unit_test(an_estimated_count_is_marked_and_rounded),
         cmocka_unit_test(an_empty_query_is_not_blamed_on_noise),
         cmocka_unit_test(runs_made_in_turn_are_paired),
         cmocka_unit_test(the_gate_weighs_elapsed_against_cpu_time),

@@ -64,9 +64,27 @@ static void note_rates(const struct diff_request *request, struct notice **notic
                     NULL);
 }
 
+static void note_stretch(const struct diff_request *request, struct notice **notices)
+{
+    const struct comparison *comparison = request->comparison;
+    array_each (side, comparison->sides) {
+        if (!compared_side_is_stretch(side))
+            continue;
+        notices_add(notices, "stretch",
+                    memory_format("Only a stretch of the run of %s is compared. Totals then also "
+                                  "differ with its length, and with how far the program got in it.",
+                                  request->labels[side - comparison->sides]),
+                    comparison->has_same_work
+                        ? NULL
+                        : TEXT("Compare whole runs, narrowed by --zone, --frame or --focus."));
+        return;
+    }
+}
+
 struct notice *diff_caveats(const struct diff_request *request)
 {
     struct notice *notices = NULL;
+    note_stretch(request, &notices);
     note_untold(request, &notices);
     if (request->comparison->counts_samples)
         note_rates(request, &notices);
@@ -76,6 +94,7 @@ struct notice *diff_caveats(const struct diff_request *request)
 void diff_say_caveats(const struct diff_request *request, struct buffer *text)
 {
     static const char *const sentences[][2] = {
+        {"stretch", "That is of stretches of runs, and holds only if they did the same work."},
         {"assumed-unit", "What one file's weights count is assumed."},
         {"other-rate", "The sampling rates differ, so that says nothing of speed."},
         {"unknown-rate", "That holds only if the sampling rates were equal."},

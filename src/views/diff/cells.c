@@ -21,6 +21,20 @@ struct quantity diff_amount(enum metric_unit unit, double value)
                                   : quantity_count(whole);
 }
 
+// No more digits than an estimate can back.
+static double round_measured(enum metric_unit unit, const struct measure *measure, double value)
+{
+    if (!measure->is_estimate || unit != METRIC_COUNT || fabs(value) < 1000)
+        return value;
+    return copysign((double)quantity_round((uint64_t)round(fmin(fabs(value), 0x1p62))), value);
+}
+
+struct quantity diff_measured(enum metric_unit unit, const struct measure *measure, double value)
+{
+    return quantity_print("%s%s", measure->is_estimate && unit == METRIC_COUNT ? "~" : "",
+                          diff_amount(unit, round_measured(unit, measure, value)).text);
+}
+
 struct quantity diff_signed_amount(enum metric_unit unit, double value)
 {
     return quantity_print("%s%s",
@@ -103,7 +117,9 @@ struct change_cells change_cells_make(struct table *table, enum metric_unit unit
     if (!compared->measure.values)
         return (struct change_cells){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     const struct change *change = &compared->change;
+    const struct measure *measure = &compared->measure;
     double ratio = change_ratio(change);
+    double shown_difference = round_measured(unit, measure, compared_difference(compared));
     return (struct change_cells){
         change->before,
         change->after,
@@ -115,9 +131,9 @@ struct change_cells change_cells_make(struct table *table, enum metric_unit unit
         percent_of(change->ratio.high),
         compared->adjusted_p_value,
         finding_name(compared->finding),
-        table_keep(table, diff_amount(unit, change->before).text),
-        table_keep(table, diff_amount(unit, change->after).text),
-        table_keep(table, diff_signed_amount(unit, compared_difference(compared)).text),
+        table_keep(table, diff_measured(unit, measure, change->before).text),
+        table_keep(table, diff_measured(unit, measure, change->after).text),
+        table_keep(table, diff_signed_amount(unit, shown_difference).text),
         isfinite(ratio) ? table_keep(table, diff_percent(ratio).text) : "-",
         table_keep(table, diff_bounds(unit, change).text)};
 }

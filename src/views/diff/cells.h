@@ -7,6 +7,8 @@
 struct quantity diff_amount(enum metric_unit unit, double value);        // 1.20 s, 0.42 ns, 12.5
 struct quantity diff_signed_amount(enum metric_unit unit, double value); // +1.20 s
 struct quantity diff_percent(double ratio);                              // +21.3%, 14.2×
+// The same as diff_amount(), but "~20,600,000" for a count that is an estimate.
+struct quantity diff_measured(enum metric_unit unit, const struct measure *measure, double value);
 // "+12% to +31%"; in the unit where a percentage says nothing; "exact".
 struct quantity diff_bounds(enum metric_unit unit, const struct change *change);
 // "95%".

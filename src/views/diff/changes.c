@@ -155,7 +155,7 @@ static void add_counts(const struct diff_request *request, const struct compared
             add_figure(table, count->name, count->name, count->unit, &count->compared);
 }
 
-#define CALLS_CAPTION "Calls, of the functions whose calls were all counted:"
+#define CALLS_CAPTION "Calls, of the functions whose counts are known in every run:"
 #define EVENTS_CAPTION "Counters:"
 
 static struct error *lack_counts(const char *preset)

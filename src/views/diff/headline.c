@@ -30,8 +30,9 @@ static void say_subject(struct speech *speech, enum gate_subject subject, bool s
 
 static void say_values(struct speech *speech, enum metric_unit unit, const struct change *change)
 {
-    buffer_format(&speech->text, "%s → %s", diff_amount(unit, change->before).text,
-                  diff_amount(unit, change->after).text);
+    const struct measure *total = &speech->comparison->total.measure;
+    buffer_format(&speech->text, "%s → %s", diff_measured(unit, total, change->before).text,
+                  diff_measured(unit, total, change->after).text);
 }
 
 // " rose by 21.3%, 1.02 s → 1.24 s (95% interval +12% to +31%)"
@@ -224,6 +225,10 @@ char *diff_headline(const struct diff_request *request, name_writer *write_name)
         diff_say_growth(request, write_name, &speech.text);
         return buffer_take_text(&speech.text);
     }
+    if (analysis_misses(arrlast(request->comparison->sides).analysis))
+        buffer_append_string(&speech.text,
+                             "The query picks nothing in the last recording, which is no sign of a "
+                             "gain: a function may only have lost its name.");
     say_wholes(&speech);
     diff_say_caveats(request, &speech.text);
     if (arrlenu(request->comparison->sides) > 2)
@@ -265,6 +270,9 @@ char *diff_verdict(const struct diff_request *request)
     else if (gate->flaw == GATE_BROKEN_RUN)
         buffer_append_string(&text, "Inconclusive: one of the runs failed or was cut off, so the "
                                     "two did not do the same work.");
+    else if (gate->flaw == GATE_STRETCH)
+        buffer_append_string(&text, "Inconclusive: a stretch of a run may hold any part of the "
+                                    "work, so more in it need not be worse, nor less better.");
     else if (gate->flaw == GATE_NOTHING_AT_ALL)
         buffer_append_string(&text, "Inconclusive: neither recording has anything to judge by. "
                                     "Check the filters, or record a longer run.");
