@@ -79,14 +79,14 @@ struct compared_count *compared_counts_of_calls(const struct comparison *compari
     return known;
 }
 
-// NAN if the sheet lacks it.
-static double read_event(const struct sheet *sheet, const struct formula_value *values,
-                         const char *name)
+// No number if the sheet lacks it. `values` may be NULL.
+static struct formula_value read_event(const struct sheet *sheet,
+                                       const struct formula_value *values, const char *name)
 {
     array_each (column, sheet->columns)
-        if (column->event && strcmp(column->name, name) == 0)
-            return values[column->slot].number;
-    return NAN;
+        if (values && column->event && strcmp(column->name, name) == 0)
+            return values[column->slot];
+    return (struct formula_value){.number = NAN};
 }
 
 // `rows` and `is_unknown` are by event of the first recording.
@@ -101,9 +101,11 @@ static void add_events(const struct comparison *comparison, size_t side, size_t 
                                      (struct sheet_layout){0});
     AUTO_FREE struct formula_value *values = error ? NULL : sheet_values(&sheet, &sheet.total);
     for (size_t i = 0; i < arrlenu(events); i++) {
-        double value = values ? read_event(&sheet, values, events[i].name) : NAN;
+        struct formula_value read = read_event(&sheet, values, events[i].name);
+        double value = read.number;
         struct measure *measure = &rows[i].compared.measure;
         is_unknown[i] |= !(value >= 0);
+        measure->is_estimate |= (read.marks & (FORMULA_SCALED | FORMULA_ESTIMATED)) != 0;
         measure->values[comparison->sides[side].first_run + run] = value;
         // Rare events, such as migrations, come by chance.
         measure->sampling_variances[side] += value / (double)comparison->sides[side].run_count;

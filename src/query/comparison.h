@@ -32,7 +32,7 @@ struct measure {
     double *sampling_variances; // by side, as in a `struct change_side`
     bool is_timed;
     bool is_sampled;     // by the sides' `sample_size`
-    bool is_estimate;    // a count that was scaled up from a part
+    bool is_estimate;    // it was scaled up from a part
     bool is_wall;        // it goes on while a thread waits for a CPU
     double sample_scale; // its own samples weigh this part of that size
 };

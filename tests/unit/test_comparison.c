@@ -232,6 +232,7 @@ TEST(an_estimated_count_is_marked_and_rounded)
     diff_fixture_compare(&diff, "--metric=allocs");
     assert_contains(diff_fixture_write(&diff, "summary", "json"), "~200,000 → ~600,000");
     assert_contains(diff_fixture_write(&diff, "overall", "text"), "+400,000");
+    assert_contains(diff_fixture_write(&diff, "overall", "json"), "\"estimated\":true");
 }
 
 TEST(an_empty_query_is_not_blamed_on_noise)

@@ -1,6 +1,7 @@
 // The counter spreadsheet, on readings that a processor with counters might have given.
 #include <math.h>
 
+#include "diff_fixture.h"
 #include "store_fixture.h"
 
 #define INTERVAL_NS UINT64_C(100000000)
@@ -183,6 +184,24 @@ TEST(scaled_values_are_marked_and_unseen_ones_unknown)
     assert_contains(fixture.text, "cycles 62.5%");
 }
 
+TEST(a_comparison_marks_scaled_counts_and_leaves_out_unseen_ones)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 2};
+    for (size_t side = 0; side < 2; side++) {
+        add_events(&diff.sides[side], false);
+        add_reading(&diff.sides[side], 0, 0, NULL);
+    }
+    add_reading(&diff.sides[0], 0, 1, waiting);
+    struct reading_cell *cells = add_reading(&diff.sides[1], 0, 1, waiting);
+    cells[REFERENCES].running_ns /= 4;
+    cells[BRANCH_MISSES] = (struct reading_cell){.enabled_ns = INTERVAL_NS};
+    diff_fixture_compare(&diff, "");
+    const char *text = diff_fixture_write(&diff, "counters", "text");
+    assert_contains(text, "~20,000,000");
+    assert_contains(text, " 400,000,000");
+    assert_null(strstr(text, "branch-misses"));
+}
+
 TEST(what_is_not_available_is_null_with_its_reason)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -280,6 +299,7 @@ int main(void)
         cmocka_unit_test(filters_are_followed_or_refused),
         cmocka_unit_test(the_rest_is_told_of_or_goes_to_the_only_process),
         cmocka_unit_test(scaled_values_are_marked_and_unseen_ones_unknown),
+        cmocka_unit_test(a_comparison_marks_scaled_counts_and_leaves_out_unseen_ones),
         cmocka_unit_test(what_is_not_available_is_null_with_its_reason),
         cmocka_unit_test(memory_traffic_is_estimated_from_misses),
         cmocka_unit_test(memory_controllers_count_for_the_whole_machine),

@@ -5,6 +5,7 @@ import {
   MARKUP,
   RECORDS,
   build,
+  dogfish,
   eventually,
   folderWith,
   openViewer,
@@ -126,4 +127,14 @@ test("zones and frames are compared, and caches drawn", RECORDS, async (t) => {
   await button("descend").click();
   await sees(".chips b", ["descend"]);
   await sees(NAMES, /descend/);
+});
+
+test("the figures of a sampled heap are marked as estimates", RECORDS, async (t) => {
+  const folder = folderWith({});
+  const flags = ["-o", "a.dogfish", "--preset", "malloc", "--sample-bytes", "4k"];
+  const program = "kept = [bytes(5000) for _ in range(1000)]";
+  dogfish(folder, "record", ...flags, "--", "/usr/bin/python3", "-S", "-c", program);
+  const { page, sees } = await openViewer(t, folder, { words: ["a.dogfish", "a.dogfish"] });
+  await sees(".total", /~[\d.]+ MB → ~[\d.]+ MB/);
+  await eventually(async () => assert.match(await page.locator(".grid").textContent(), /~\d/));
 });

@@ -31,7 +31,7 @@ static double round_measured(enum metric_unit unit, const struct measure *measur
 
 struct quantity diff_measured(enum metric_unit unit, const struct measure *measure, double value)
 {
-    return quantity_print("%s%s", measure->is_estimate && unit == METRIC_COUNT ? "~" : "",
+    return quantity_print("%s%s", measure->is_estimate ? "~" : "",
                           diff_amount(unit, round_measured(unit, measure, value)).text);
 }
 
@@ -131,6 +131,7 @@ struct change_cells change_cells_make(struct table *table, enum metric_unit unit
         percent_of(change->ratio.high),
         compared->adjusted_p_value,
         finding_name(compared->finding),
+        measure->is_estimate,
         table_keep(table, diff_measured(unit, measure, change->before).text),
         table_keep(table, diff_measured(unit, measure, change->after).text),
         table_keep(table, diff_signed_amount(unit, shown_difference).text),

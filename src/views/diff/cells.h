@@ -7,7 +7,7 @@
 struct quantity diff_amount(enum metric_unit unit, double value);        // 1.20 s, 0.42 ns, 12.5
 struct quantity diff_signed_amount(enum metric_unit unit, double value); // +1.20 s
 struct quantity diff_percent(double ratio);                              // +21.3%, 14.2×
-// The same as diff_amount(), but "~20,600,000" for a count that is an estimate.
+// The same as diff_amount(), but "~20,600,000" for an estimate.
 struct quantity diff_measured(enum metric_unit unit, const struct measure *measure, double value);
 // "+12% to +31%"; in the unit where a percentage says nothing; "exact".
 struct quantity diff_bounds(enum metric_unit unit, const struct change *change);
@@ -30,6 +30,7 @@ struct change_cells {
     double percent_high;
     double p_value;
     const char *finding;
+    bool is_estimate;
     const char *before_text;
     const char *after_text;
     const char *change_text;
@@ -54,7 +55,8 @@ struct change_cells change_cells_make(struct table *table, enum metric_unit unit
         COLUMN(prefix "percent_low", NULL, COLUMN_REAL, row_type, cells.percent_low),   \
         COLUMN(prefix "percent_high", NULL, COLUMN_REAL, row_type, cells.percent_high), \
         COLUMN(prefix "p_value", NULL, COLUMN_REAL, row_type, cells.p_value),           \
-        COLUMN(prefix "verdict", NULL, COLUMN_TEXT, row_type, cells.finding)
+        COLUMN(prefix "verdict", NULL, COLUMN_TEXT, row_type, cells.finding),           \
+        COLUMN(prefix "estimated", NULL, COLUMN_FLAG, row_type, cells.is_estimate)
 #define CHANGE_TEXT(row_type, cells)                                              \
     COLUMN(NULL, "before", COLUMN_FIGURE, row_type, cells.before_text),           \
         COLUMN(NULL, "after", COLUMN_FIGURE, row_type, cells.after_text),         \

@@ -16,6 +16,8 @@ export interface Change {
   percent_low: number | null;
   percent_high: number | null;
   verdict: Verdict;
+  /** Scaled up from a part. */
+  estimated: boolean;
 }
 
 /** A row that has several changes has each under a prefix. One that is unknown is all null. */

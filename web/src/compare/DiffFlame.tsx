@@ -2,7 +2,6 @@
 import type { JSX } from "preact";
 import { useContext, useMemo } from "preact/hooks";
 import type { Change, DiffBox, DiffFlame as Flame, NamedChange } from "../api/diff_types";
-import type { Unit } from "../api/types";
 import { useAnswer } from "../api/use_answer";
 import type { Look } from "../flame/draw";
 import { FlameCanvas, askedWidth } from "../flame/FlameCanvas";
@@ -18,15 +17,16 @@ import {
   FACTORS,
   MEANINGS,
   STRONGEST,
+  type Measure,
   bounds,
   capitalised,
+  difference,
   gist,
   intervalTitle,
   isDoubtful,
   isSure,
   percent,
   shadeOf,
-  signedAmount,
   values,
 } from "./change";
 import { showMenuAt } from "./Selection";
@@ -49,7 +49,7 @@ const SHADES = [
   ...STRENGTHS.map((strength) => `rose-${strength}`),
 ];
 
-function changeOfBox(box: DiffBox): Change {
+function changeOfBox(box: DiffBox, estimated: boolean): Change {
   const [, , , verdict, before, after, low, high, ratioLow, ratioHigh] = box;
   const percentOf = (ratio: number | null): number | null =>
     ratio === null ? null : 100 * (ratio - 1);
@@ -63,25 +63,27 @@ function changeOfBox(box: DiffBox): Change {
     percent_low: percentOf(ratioLow),
     percent_high: percentOf(ratioHigh),
     verdict,
+    estimated,
   };
 }
 
-function Figures(props: { box: DiffBox; unit: Unit; confidence: number }): JSX.Element {
-  const { box, unit } = props;
-  const change = changeOfBox(box);
+function Figures(props: { box: DiffBox; measure: Measure; confidence: number }): JSX.Element {
+  const { box, measure } = props;
+  const { unit, estimated } = measure;
+  const change = changeOfBox(box, estimated);
   return (
     <dl class="change-facts">
       <dt>Total</dt>
-      <dd>{values(change.before, change.after, unit)}</dd>
+      <dd>{values(change.before, change.after, measure)}</dd>
       <dt>Change</dt>
       <dd class="gist" data-verdict={change.verdict}>
-        {signedAmount(change.change, unit)}
+        {difference(change, unit)}
         {change.percent !== null && `, ${percent(change.percent)}`}
       </dd>
       <dt>{intervalTitle(props.confidence)}</dt>
       <dd>{bounds(change, unit)}</dd>
       <dt>Self</dt>
-      <dd>{values(box[10], box[11], unit)}</dd>
+      <dd>{values(box[10], box[11], measure)}</dd>
       <dd class="meaning muted">
         {change.verdict === "noise" && isDoubtful(change) ? ONE_SIDED : MEANINGS[change.verdict]}
       </dd>
@@ -123,12 +125,12 @@ function lookOf(boxes: DiffBox[], total: Whole | undefined, emphasis: Emphasis):
   const isFaded = (box: Box): boolean => isSearching && !box.target?.match;
   const changeIn = (box: Box): Change | undefined => {
     const own = boxes[box.index];
-    return own ? changeOfBox(own) : total;
+    return own ? changeOfBox(own, !!total?.estimated) : total;
   };
   return {
     colourOf: (box) => colours.get(isFaded(box) ? "faded" : shadeOf(changeIn(box))) ?? "",
     topLabel: total
-      ? `${capitalised(total.title)}: ${values(total.before, total.after, total.unit)}`
+      ? `${capitalised(total.title)}: ${values(total.before, total.after, total)}`
       : "",
     isFaded,
     isOutlined: (box) => box === selected || (!!box.target && box.target.id === marked),
@@ -234,7 +236,10 @@ export function DiffFlame(
         }}
         describe={(box) => {
           const own = data?.boxes[box.index];
-          return own && <Figures box={own} unit={data.unit} confidence={props.confidence} />;
+          const measure = data && { unit: data.unit, estimated: !!total?.estimated };
+          return (
+            own && measure && <Figures box={own} measure={measure} confidence={props.confidence} />
+          );
         }}
       />
     </section>

@@ -184,10 +184,7 @@ export function CountTables(props: Compared & { confidence: number }): JSX.Eleme
     <>
       {counters && <Figures list="counters" answer={answer} {...props} />}
       {(calls ?? !counters) && <Figures list="calls" answer={answer} {...props} />}
-      <p class="footnote">
-        Only what is known in every recording is listed. Calls whose interval is not “exact” are
-        estimates, or differ between runs.
-      </p>
+      <p class="footnote">Only what is known in every recording is listed. ~ marks an estimate.</p>
     </>
   );
 }

@@ -21,7 +21,7 @@ function Total({ diff, change }: { diff: Diff; change: NamedChange<DiffSubject> 
     <div class="total" title={MEANINGS[change.verdict]}>
       <p>
         <span class="muted">{capitalised(diff.titles[change.name])}</span>
-        {values(change.before, change.after, change.unit)}
+        {values(change.before, change.after, change)}
       </p>
       <p>
         <b class="gist" data-verdict={change.verdict}>

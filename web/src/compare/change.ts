@@ -1,6 +1,6 @@
 // Changes in words, as `dogfish diff` writes them, and the colours that they get.
 import type { Change, Changes, Verdict } from "../api/diff_types";
-import type { Unit } from "../api/types";
+import type { Scale, Unit } from "../api/types";
 import { briefWeight, count } from "../ui/format";
 
 const FIELDS: readonly (keyof Change)[] = [
@@ -13,6 +13,7 @@ const FIELDS: readonly (keyof Change)[] = [
   "percent_low",
   "percent_high",
   "verdict",
+  "estimated",
 ];
 
 /** Undefined if it is unknown. */
@@ -35,14 +36,28 @@ export function amount(value: number, unit: Unit): string {
   return briefWeight(Math.round(value), { unit, estimated: false });
 }
 
-export function values(before: number, after: number, unit: Unit): string {
-  return `${amount(before, unit)} → ${amount(after, unit)}`;
+export type Measure = Pick<Scale, "unit" | "estimated">;
+
+const backed = (value: number, { estimated }: Measure): number =>
+  estimated ? Number(value.toPrecision(3)) : value;
+
+/** An estimate is marked, and keeps only three digits. */
+export function measured(value: number, measure: Measure): string {
+  return (measure.estimated ? "~" : "") + amount(backed(value, measure), measure.unit);
+}
+
+export function values(before: number, after: number, measure: Measure): string {
+  return `${measured(before, measure)} → ${measured(after, measure)}`;
 }
 
 const signOf = (value: number): string => (value < 0 ? "−" : value > 0 ? "+" : "");
 
-export function signedAmount(value: number, unit: Unit): string {
+function signedAmount(value: number, unit: Unit): string {
   return signOf(value) + amount(Math.abs(value), unit);
+}
+
+export function difference(change: Change, unit: Unit): string {
+  return signedAmount(backed(change.change, { ...change, unit }), unit);
 }
 
 /** From `coarseFrom` percent on there are no decimals. */

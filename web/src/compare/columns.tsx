@@ -4,7 +4,7 @@ import type { Change, Matched, Presence } from "../api/diff_types";
 import type { Unit } from "../api/types";
 import { classes } from "../ui/format";
 import { ShortName } from "../ui/ShortName";
-import { amount, bounds, intervalTitle, isSure, percent, signedAmount } from "./change";
+import { bounds, difference, intervalTitle, isSure, measured, percent } from "./change";
 import type { Column } from "./Grid";
 import { Gist, IntervalBar, VerdictBadge } from "./parts";
 
@@ -45,17 +45,17 @@ export function changeColumns<Row extends ChangeRow>(
   return [
     column(
       { title: before, width: 84, order: "before" },
-      (change, { unit }) => amount(change.before, unit),
+      (change, { unit }) => measured(change.before, { ...change, unit }),
       (change) => change.before,
     ),
     column(
       { title: after, width: 84, order: "after" },
-      (change, { unit }) => amount(change.after, unit),
+      (change, { unit }) => measured(change.after, { ...change, unit }),
       (change) => change.after,
     ),
     column(
       { title: "Change", help: "Sort by its size, up or down", width: 96, order: "size" },
-      (change, { unit }) => toned(change, signedAmount(change.change, unit)),
+      (change, { unit }) => toned(change, difference(change, unit)),
       (change) => Math.abs(change.change),
     ),
     column(
