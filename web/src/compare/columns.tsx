@@ -44,12 +44,12 @@ export function changeColumns<Row extends ChangeRow>(
 ): Column<Row>[] {
   return [
     column(
-      { title: before, width: 84, order: "before" },
+      { title: before, width: 96, order: "before" },
       (change, { unit }) => measured(change.before, { ...change, unit }),
       (change) => change.before,
     ),
     column(
-      { title: after, width: 84, order: "after" },
+      { title: after, width: 96, order: "after" },
       (change, { unit }) => measured(change.after, { ...change, unit }),
       (change) => change.after,
     ),
