@@ -126,6 +126,7 @@ static struct error *write_report(const struct diff_settings *settings,
         return NULL;
     if (table.omitted)
         notices_add(&notices, "cut", diff_describe_cut(&table), NULL);
+    notices_add(&notices, "headline", diff_headline(request, buffer_append_string), NULL);
     if (request->gate || request->stop)
         notices_add(&notices, "gate", diff_verdict(request), NULL);
     render_notices_text(notices, console_terminal(stderr), stderr);
@@ -154,7 +155,9 @@ struct error *diff_report_print(struct diff_settings *settings, const char *cons
         &opened, settings, paths,
         (struct lineup_request){.labels = labels, count, .risk = decision ? STOPPING_RISK : 0}));
     const struct comparison *comparison = &opened.lineup.comparison;
-    struct gate gate = gate_judge(comparison, opened.subject, settings->gate_limit);
+    struct gate gate = {0};
+    if (settings->has_gate)
+        TRY(gate_judge_ends(comparison, settings->input.query.metric, settings->gate_limit, &gate));
     bool is_for_people = diff_formats[settings->format].is_for_people;
     size_t usual_limit = is_for_people ? diff_views[settings->view].text_limit : 0;
     struct diff_request request = {comparison,

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "query/draws.h"
+#include "query/split.h"
 
 static const struct series *series_of(const struct analysis *analysis)
 {
@@ -21,6 +22,14 @@ bool compared_side_is_cpu_time(const struct analysis *analysis)
     return gauge_is_cpu_time(&gauge);
 }
 
+bool compared_side_is_estimate(const struct compared_side *side)
+{
+    const struct metric *metric = &side->analysis->metric;
+    return metric->is_estimate ||
+           (metric->counting && metric->counting->basis == COUNTING_SAMPLED &&
+            metric->unit != METRIC_NS && !metric_counts_samples(metric));
+}
+
 // A repetition keeps only whole runs.
 bool compared_side_is_cut(const struct compared_side *side)
 {
@@ -36,21 +45,31 @@ bool compared_side_is_stretch(const struct compared_side *side)
     const struct query *query = side->analysis->query;
     if (query->frame)
         return false;
-    if (query->from_ns || (query->has_end && query->to_ns < profile->run.elapsed_ns))
+    bool joins_runs = !query->run && side->run_count < repeats_count(profile);
+    if (joins_runs || query->from_ns || (query->has_end && query->to_ns < profile->run.elapsed_ns))
         return true;
     return !profile->foreign_format && repeats_count(profile) == 1 && !profile->run.is_whole_run &&
            !compared_side_is_cut(side);
 }
 
-// A span may take much longer from one run to the next, up to a time slice or so. In a single run,
-// the length of the span that a random moment lies in therefore stands in for a sample's.
-static double find_span_size(const struct analysis *analysis)
+uint64_t compared_side_recorded_ns(const struct compared_side *side)
+{
+    const struct profile *profile = side->analysis->index->profile;
+    const struct query *query = side->analysis->query;
+    struct time_range range = filter_range(profile, query);
+    uint64_t end_ns = MINIMUM(range.to_ns, profile->run.elapsed_ns);
+    uint64_t missed_ns = range.from_ns + split_paused_ns(profile, query);
+    return (end_ns - MINIMUM(end_ns, missed_ns)) / side->run_count;
+}
+
+// The mean weight of the row that a random part of the total lies in, taking none above `most`.
+static double find_usual_weight(const struct analysis *analysis, double most)
 {
     double sum = 0, squares = 0;
     for (size_t row = analysis->filter.first; row < analysis->filter.end; row++) {
         double weight = (double)analysis_weight(analysis, row);
         sum += weight;
-        squares += weight * fmin(weight, COMPARISON_TIME_SLICE_NS);
+        squares += weight * fmin(weight, most);
     }
     return sum > 0 ? squares / sum : 0;
 }
@@ -78,9 +97,12 @@ static double find_sample_size(const struct analysis *analysis)
     const struct profile *profile = analysis->index->profile;
     if (series_of(analysis)->type == SERIES_WALL)
         return (double)profile->series[0].period_ns * draws_size(analysis);
-    bool is_sampled =
-        counting ? counting->basis == COUNTING_SAMPLED : !series_has_spans(series_of(analysis));
-    return is_sampled ? (double)analysis_sample_weight(analysis) * draws_size(analysis) : 0;
+    double mean = (double)analysis_sample_weight(analysis) * draws_size(analysis);
+    if (!counting)
+        return series_has_spans(series_of(analysis)) ? 0 : mean;
+    // Where the period varies, a few heavy samples outweigh many light ones.
+    return counting->basis == COUNTING_SAMPLED ? fmax(mean, find_usual_weight(analysis, INFINITY))
+                                               : 0;
 }
 
 // What a processor counts varies as time does, except for the instructions that it is given.
@@ -130,8 +152,10 @@ void compared_side_add(struct comparison *comparison, const struct analysis *ana
     side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
     side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;
     side.whole_variance = find_whole_variance(&side);
+    // A span may take much longer from one run to the next, up to a time slice or so. In a single
+    // run, the length of the span that a random moment lies in therefore stands in for a sample's.
     if (analysis->filter.is_timed && side.sample_size == 0 && side.run_count == 1) {
-        side.sample_size = find_span_size(analysis);
+        side.sample_size = find_usual_weight(analysis, COMPARISON_TIME_SLICE_NS);
         side.whole_variance = -1;
     }
     comparison->run_count += side.run_count;

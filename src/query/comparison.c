@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "query/compared_blocks.h"
 #include "query/compared_side.h"
+#include "query/compared_weights.h"
 #include "query/culprit.h"
 
 static struct error *refuse_metrics(const struct metric *one, const struct metric *other)
@@ -200,7 +200,7 @@ struct error *comparison_init(struct comparison *comparison, const struct analys
     for (size_t side = 0; side < count; side++)
         for (size_t run = 0; run < comparison->sides[side].run_count; run++)
             add_run(comparison, side, run);
-    compared_blocks_size_samples(comparison);
+    compared_weights_size_samples(comparison);
     judge_total(comparison);
     judge_functions(comparison);
     add_times(comparison);

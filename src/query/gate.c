@@ -1,5 +1,7 @@
 #include "query/gate.h"
 
+#include <math.h>
+
 #include "query/compared_side.h"
 
 enum gate_subject gate_choose_subject(const struct comparison *comparison, bool is_metric_named,
@@ -26,12 +28,22 @@ static int status_of(const struct compared_side *side)
     return repeats_count(profile) > 1 ? 0 : ending_exit_status(profile->run.ending);
 }
 
-// In each run, the programs that a malloc trace could not see.
+// In each run, the programs that a malloc trace could not see, and those that outlived the command.
 static double count_unseen(const struct compared_side *side)
 {
     const struct profile *profile = side->analysis->index->profile;
-    return (double)profile->run.untraced_count / (double)repeats_count(profile) +
+    return (double)(profile->run.untraced_count + profile->run.left_running) /
+               (double)repeats_count(profile) +
            !!profile->run.own_allocator;
+}
+
+// Of the time, that in which its event had a counter.
+static double counted_share(const struct compared_side *side)
+{
+    const struct counting *counting = side->analysis->metric.counting;
+    return counting && counting->enabled_ns
+               ? (double)counting->running_ns / (double)counting->enabled_ns
+               : 1;
 }
 
 // Whether its total may lack more than `limit` of what the other's has.
@@ -40,6 +52,7 @@ static bool sees_less(const struct compared_side *side, const struct compared_si
 {
     const struct profile *profile = side->analysis->index->profile;
     return count_unseen(side) > count_unseen(other) ||
+           counted_share(side) * (1 + fmax(0, limit)) < counted_share(other) ||
            (double)profile->run.lost > limit * (double)profile_event_count(profile);
 }
 
@@ -86,15 +99,40 @@ struct gate gate_judge(const struct comparison *comparison, enum gate_subject su
             ? sees_less(last, first, limit)
             : gate.outcome == GATE_FAILED &&
                   sees_less(first, last, change_ratio(&comparison->total.change) - 1 - limit);
-    return gate.subject == GATE_ON_TOTAL && may_be_artefact
-               ? (struct gate){limit, GATE_INCONCLUSIVE, subject, GATE_UNSEEN}
-               : gate;
+    if (gate.subject == GATE_ON_TOTAL && may_be_artefact)
+        gate = (struct gate){limit, GATE_INCONCLUSIVE, subject, GATE_UNSEEN};
+    gate.change = gate_compared(comparison, gate.subject)->change;
+    return gate;
+}
+
+struct error *gate_judge_ends(const struct comparison *comparison, bool is_metric_named,
+                              double limit, struct gate *gate)
+{
+    CLEANUP(comparison_deinit) struct comparison ends = {0};
+    // A recording in between may be all that lacks an elapsed time.
+    if (arrlenu(comparison->sides) > 2 && !comparison->elapsed.measure.values) {
+        const struct analysis *analyses[] = {comparison->sides->analysis,
+                                             arrlast(comparison->sides).analysis};
+        TRY(comparison_init(&ends, analyses, COUNT_OF(analyses), comparison->risk));
+        ends.has_same_work = comparison->has_same_work;
+    }
+    const struct comparison *judged = ends.elapsed.measure.values ? &ends : comparison;
+    *gate = gate_judge(judged, gate_choose_subject(judged, is_metric_named, false), limit);
+    return NULL;
 }
 
 const char *gate_outcome_name(enum gate_outcome outcome)
 {
     static const char *const names[] = {"passed", "failed", "inconclusive"};
     return names[outcome];
+}
+
+const char *gate_reason_name(const struct gate *gate)
+{
+    static const char *const names[] = {
+        [GATE_SOUND] = "noise",   [GATE_BROKEN_RUN] = "broken-run", [GATE_STRETCH] = "stretch",
+        [GATE_UNSEEN] = "unseen", [GATE_NOTHING_AT_ALL] = "empty",  [GATE_NOTHING_AFTER] = "empty"};
+    return gate->outcome == GATE_INCONCLUSIVE ? names[gate->flaw] : NULL;
 }
 
 const char *gate_subject_name(enum gate_subject subject)

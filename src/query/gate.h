@@ -16,7 +16,7 @@ enum gate_flaw {
     GATE_SOUND,
     GATE_BROKEN_RUN,     // a run failed unlike the other side's, or its recording was cut off
     GATE_STRETCH,        // a recording or the query has a part of a run, of unknown work
-    GATE_UNSEEN,         // lost events or untraced programs could be the reason for the outcome
+    GATE_UNSEEN,         // lost events or unseen programs could be the reason for the outcome
     GATE_NOTHING_AT_ALL, // the query leaves nothing of the first recording or the last
     GATE_NOTHING_AFTER,  // the query leaves nothing of the last recording
 };
@@ -25,7 +25,8 @@ struct gate {
     double limit; // 0.05 for 5%
     enum gate_outcome outcome;
     enum gate_subject subject;
-    enum gate_flaw flaw; // any makes it inconclusive
+    enum gate_flaw flaw;  // any makes it inconclusive
+    struct change change; // of the subject
 };
 
 // What a comparison is first of all about: elapsed time, if that is known and the metric is a time
@@ -38,7 +39,12 @@ const struct compared *gate_compared(const struct comparison *comparison,
 // On elapsed time, a rise in CPU time fails it too, unless elapsed time surely fell.
 struct gate gate_judge(const struct comparison *comparison, enum gate_subject subject,
                        double limit);
+// As if there were only the first recording and the last, and by the subject that those would have.
+struct error *gate_judge_ends(const struct comparison *comparison, bool is_metric_named,
+                              double limit, struct gate *gate);
 // "passed", "failed" or "inconclusive".
 const char *gate_outcome_name(enum gate_outcome outcome);
+// Why it is inconclusive, such as "noise" or "stretch"; NULL if it is not.
+const char *gate_reason_name(const struct gate *gate);
 // "total", "elapsed" or "cpu".
 const char *gate_subject_name(enum gate_subject subject);

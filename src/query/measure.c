@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/statistics.h"
-#include "query/comparison.h"
+#include "query/compared_side.h"
 
 // With fewer samples in all, no change could be sure, and testing it would only weaken other tests.
 enum { FEWEST_SAMPLES = 6 };
@@ -51,7 +51,7 @@ void measure_finish_weights(struct measure *measure, const struct comparison *co
     for (size_t i = 0; i < arrlenu(comparison->sides); i++) {
         const struct compared_side *side = &comparison->sides[i];
         measure->is_sampled |= side->sample_size > 0;
-        measure->is_estimate |= side->analysis->metric.is_estimate;
+        measure->is_estimate |= !comparison->counts_samples && compared_side_is_estimate(side);
         measure->sampling_variances[i] =
             sampling_variance(side, measure, comparison_mean(comparison, measure, i));
     }

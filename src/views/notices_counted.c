@@ -46,7 +46,10 @@ static void note_losses(const struct series *series, struct notice **notices)
 static void note_unsampled(const struct series *series, struct notice **notices)
 {
     const struct counting *counting = &series->counting;
-    uint64_t gap = counting->total - MINIMUM(counting->total, series->weight);
+    bool is_over =
+        counting->basis == COUNTING_SAMPLED && counting->total && series->weight > counting->total;
+    uint64_t gap = is_over ? series->weight - counting->total
+                           : counting->total - MINIMUM(counting->total, series->weight);
     if (gap <= (counting->basis == COUNTING_EXACT ? 0 : counting->total / 20) ||
         (counting->basis == COUNTING_EXACT && gap <= counting->lost))
         return;
@@ -57,7 +60,8 @@ static void note_unsampled(const struct series *series, struct notice **notices)
                               quantity_share(series->weight, counting->total).text),
                 counting->lost || counting->throttles || counting->basis == COUNTING_EXACT
                     ? NULL
-                    : TEXT("A smaller --period leaves less out."));
+                    : TEXT(is_over ? "A fixed --period is nearer the truth."
+                                   : "A smaller --period leaves less out."));
 }
 
 static void note_few_samples(const struct analysis *analysis, struct notice **notices)

@@ -146,6 +146,7 @@ TEST(a_trace_that_saw_less_proves_no_gain)
     } rows[] = {{{0}, GATE_SOUND},
                 {{.is_full = true}, GATE_BROKEN_RUN},
                 {{.untraced_count = 1}, GATE_UNSEEN},
+                {{.left_running = 1}, GATE_UNSEEN},
                 {{.lost = 1000}, GATE_UNSEEN}};
     for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
         AUTO_DIFF struct diff_fixture diff = {.count = 2};
@@ -155,6 +156,7 @@ TEST(a_trace_that_saw_less_proves_no_gain)
         struct run *run = &diff.sides[smaller].profile.run;
         run->is_full = rows[i / 2].lack.is_full;
         run->untraced_count = rows[i / 2].lack.untraced_count;
+        run->left_running = rows[i / 2].lack.left_running;
         run->lost = rows[i / 2].lack.lost;
         diff_fixture_compare(&diff, "");
         assert_int_equal(diff_fixture_gate(&diff, 5), rows[i / 2].flaw ? GATE_INCONCLUSIVE
@@ -212,6 +214,41 @@ TEST(a_stretch_of_a_run_is_judged_only_on_the_word_of_the_user)
         assert_int_equal(strstr(text, "holds only if they did the same work") != NULL,
                          rows[i].flaw != GATE_SOUND);
     }
+}
+
+TEST(a_range_that_joins_runs_is_a_stretch)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    diff_fixture_pair(&diff, "main 1000\n--\nmain 1000\n--\nmain 1000", "main 1200\n--\nmain 1200");
+    diff_fixture_compare(&diff, "--to=900");
+    assert_int_equal(diff_fixture_gate(&diff, 5), GATE_INCONCLUSIVE);
+    const char *text = diff_fixture_write(&diff, "summary", "json");
+    assert_contains(text, "\"reason\":\"stretch\"");
+    assert_contains(text, "3.00 s and 2.40 s long");
+}
+
+TEST(a_recording_in_between_does_not_change_what_is_judged)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    diff_fixture_add(&diff, "main 1000");
+    diff_fixture_add(&diff, "main 1000")->profile.run.is_whole_run = false;
+    struct run *last = &diff_fixture_add(&diff, "main 1000")->profile.run;
+    last->command_ns = last->recorded_ns = last->elapsed_ns *= 2;
+    assert_ok(gate_judge_ends(diff_fixture_compare(&diff, ""), false, 0.2, &diff.gate));
+    assert_true(diff.gate.outcome == GATE_FAILED && diff.gate.subject == GATE_ON_ELAPSED);
+    diff.request.gate = &diff.gate;
+    assert_contains(diff_fixture_write(&diff, "summary", "json"), "elapsed time (+100%)");
+}
+
+TEST(a_pass_on_cpu_time_says_that_waiting_was_not_judged)
+{
+    AUTO_DIFF struct diff_fixture diff = {0};
+    diff_fixture_pair(&diff, "main 1000", "main 1000");
+    assert_int_equal(diff_fixture_gate(&diff, 50), GATE_PASSED);
+    assert_null(strstr(diff_fixture_write(&diff, "summary", "json"), "Not judged"));
+    diff_fixture_compare(&diff, "--metric=cpu-ns");
+    assert_int_equal(diff_fixture_gate(&diff, 50), GATE_PASSED);
+    assert_contains(diff_fixture_write(&diff, "summary", "json"), "Not judged: waiting.");
 }
 
 TEST(short_lives_vary_as_times_do)
@@ -382,6 +419,9 @@ int main(void)
         cmocka_unit_test(a_trace_that_saw_less_proves_no_gain),
         cmocka_unit_test(a_maybe_takes_no_blame_from_what_surely_rose),
         cmocka_unit_test(a_stretch_of_a_run_is_judged_only_on_the_word_of_the_user),
+        cmocka_unit_test(a_range_that_joins_runs_is_a_stretch),
+        cmocka_unit_test(a_recording_in_between_does_not_change_what_is_judged),
+        cmocka_unit_test(a_pass_on_cpu_time_says_that_waiting_was_not_judged),
         cmocka_unit_test(short_lives_vary_as_times_do),
         cmocka_unit_test(an_estimated_count_is_marked_and_rounded),
         cmocka_unit_test(an_empty_query_is_not_blamed_on_noise),

@@ -1,6 +1,7 @@
 // Counted events as metrics, their ratios for each function, and their place in the file.
 #include <math.h>
 
+#include "diff_fixture.h"
 #include "store_fixture.h"
 #include "views/headline.h"
 
@@ -123,6 +124,32 @@ TEST(shared_counters_are_scaled_and_losses_are_said_for_each_event)
     fixture_expect_notices(&fixture, "lost throttled multiplexed", "(50.0%) of instructions");
 }
 
+TEST(samples_that_outweigh_their_counter_are_told_of)
+{
+    AUTO_FIXTURE struct fixture fixture;
+    init(&fixture);
+    fixture.profile.series[CYCLES].counting.total = 800000;
+    build_heavy(&fixture, "");
+    fixture_expect_notices(&fixture, "unsampled-events", "account for 960,000 (120.0%)");
+}
+
+TEST(a_comparison_allows_for_heavy_samples_and_shared_counters)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 2};
+    init(&diff.sides[0]);
+    init(&diff.sides[1]);
+    add(&diff.sides[1], INSTRUCTIONS, "main;setup", 1, 100000);
+    diff_fixture_compare(&diff, "--metric=instructions");
+    assert_false(finding_is_sure(diff_fixture_row(&diff, "setup")->self.finding));
+    assert_contains(diff_fixture_write(&diff, "overall", "text"), "~523,000 → ~623,000");
+    diff_fixture_compare(&diff, "--metric=cycles");
+    assert_int_equal(diff_fixture_gate(&diff, 30), GATE_PASSED);
+    diff.sides[1].profile.series[CYCLES].counting.enabled_ns = 1000;
+    diff.sides[1].profile.series[CYCLES].counting.running_ns = 500;
+    assert_int_equal(diff_fixture_gate(&diff, 30), GATE_INCONCLUSIVE);
+    assert_int_equal(diff.gate.flaw, GATE_UNSEEN);
+}
+
 TEST(cpu_time_is_the_sum_of_a_clock_or_unknown)
 {
     AUTO_FIXTURE struct fixture fixture;
@@ -202,6 +229,8 @@ int main(void)
         cmocka_unit_test(one_heavy_sample_outweighs_many_light_ones),
         cmocka_unit_test(ratios_follow_data_mining_and_take_formulas),
         cmocka_unit_test(shared_counters_are_scaled_and_losses_are_said_for_each_event),
+        cmocka_unit_test(samples_that_outweigh_their_counter_are_told_of),
+        cmocka_unit_test(a_comparison_allows_for_heavy_samples_and_shared_counters),
         cmocka_unit_test(cpu_time_is_the_sum_of_a_clock_or_unknown),
         cmocka_unit_test(times_beside_a_watchpoint_are_said_to_include_its_cost),
         cmocka_unit_test(a_recorded_formula_without_events_is_told_of),

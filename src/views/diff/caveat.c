@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/quantity.h"
 #include "query/compared_side.h"
 
 #define TEXT memory_copy_string
@@ -66,19 +67,32 @@ static void note_rates(const struct diff_request *request, struct notice **notic
 
 static void note_stretch(const struct diff_request *request, struct notice **notices)
 {
+    enum { MOST_NAMED = 3 };
     const struct comparison *comparison = request->comparison;
-    array_each (side, comparison->sides) {
-        if (!compared_side_is_stretch(side))
-            continue;
+    AUTO_BUFFER struct buffer list = {0};
+    size_t count = 0;
+    array_each (side, comparison->sides)
+        if (compared_side_is_stretch(side) && count++ < MOST_NAMED)
+            buffer_format(&list, "%s%s of %s", count > 1 ? ", " : "",
+                          quantity_duration(compared_side_recorded_ns(side)).text,
+                          request->labels[side - comparison->sides]);
+    if (count)
         notices_add(notices, "stretch",
-                    memory_format("Only a stretch of the run of %s is compared. Totals then also "
+                    memory_format("Only a stretch of a run is compared: %s%s. Totals then also "
                                   "differ with its length, and with how far the program got in it.",
-                                  request->labels[side - comparison->sides]),
-                    comparison->has_same_work
-                        ? NULL
-                        : TEXT("Compare whole runs, narrowed by --zone, --frame or --focus."));
-        return;
-    }
+                                  buffer_text(&list), count > MOST_NAMED ? ", and more" : ""),
+                    comparison->has_same_work ? NULL : TEXT("Compare whole runs."));
+}
+
+static void say_stretches(const struct comparison *comparison, struct buffer *text)
+{
+    const struct compared_side *first = comparison->sides, *last = &arrlast(comparison->sides);
+    if (compared_side_is_stretch(first) || compared_side_is_stretch(last))
+        buffer_format(text,
+                      " That is of stretches of runs, %s and %s long, and holds only if they did "
+                      "the same work.",
+                      quantity_duration(compared_side_recorded_ns(first)).text,
+                      quantity_duration(compared_side_recorded_ns(last)).text);
 }
 
 struct notice *diff_caveats(const struct diff_request *request)
@@ -94,23 +108,27 @@ struct notice *diff_caveats(const struct diff_request *request)
 void diff_say_caveats(const struct diff_request *request, struct buffer *text)
 {
     static const char *const sentences[][2] = {
-        {"stretch", "That is of stretches of runs, and holds only if they did the same work."},
         {"assumed-unit", "What one file's weights count is assumed."},
         {"other-rate", "The sampling rates differ, so that says nothing of speed."},
         {"unknown-rate", "That holds only if the sampling rates were equal."},
     };
+    say_stretches(request->comparison, text);
     CLEANUP(notices_free) struct notice *caveats = diff_caveats(request);
     array_each (caveat, caveats)
         for (size_t i = 0; i < COUNT_OF(sentences); i++)
             if (strcmp(caveat->id, sentences[i][0]) == 0)
                 buffer_format(text, " %s", sentences[i][1]);
-    bool is_cut = false, is_estimate = false;
+    bool is_cut = false, is_outlived = false, is_estimate = false;
     array_each (side, request->comparison->sides) {
         is_cut |= compared_side_is_cut(side);
+        is_outlived |= side->analysis->index->profile->run.left_running != 0;
         is_estimate |= side->analysis->metric.is_estimate;
     }
     if (is_cut)
         buffer_append_string(text, " One of the recordings lacks a part of its run.");
+    if (is_outlived)
+        buffer_append_string(
+            text, " A process outlived its command, and the rest of its work is missing.");
     if (is_estimate)
         buffer_append_string(text, " These are estimates, from sampled allocations.");
 }

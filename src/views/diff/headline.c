@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "query/compared_side.h"
 #include "views/diff/caveat.h"
 #include "views/diff/series.h"
 
@@ -251,12 +252,33 @@ static void describe_doubt(const struct diff_request *request, const struct chan
                                        : " Record more runs, or use `dogfish compare`.");
 }
 
+// It names what a reader may take to have passed too.
+static void describe_pass(const struct diff_request *request, const char *name, const char *limit,
+                          struct buffer *text)
+{
+    const struct analysis *analysis = request->comparison->sides->analysis;
+    const struct profile *profile = analysis->index->profile;
+    const char *const others[] = {
+        request->gate->subject == GATE_ON_TOTAL && compared_side_is_cpu_time(analysis) ? "waiting"
+                                                                                       : NULL,
+        zones_exist(&profile->zones) ? "the times of zones and frames" : NULL,
+        profile->run.counts_calls ? "counts of calls" : NULL,
+        profile->readings.events ? "counters" : NULL,
+    };
+    buffer_format(text, "Passed: %s did not rise by more than the limit of %s.", name, limit);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (others[i])
+            buffer_format(text, "%s%s", count++ ? ", " : " Not judged: ", others[i]);
+    buffer_append_string(text, count ? "." : "");
+}
+
 char *diff_verdict(const struct diff_request *request)
 {
     const struct gate *gate = request->gate;
     if (!gate)
         return request->stop ? memory_copy_string(request->stop->message) : NULL;
-    const struct change *change = &gate_compared(request->comparison, gate->subject)->change;
+    const struct change *change = &gate->change;
     AUTO_FREE char *name = diff_subject_name(request->comparison, gate->subject);
     AUTO_FREE char *limit = memory_format("%g%%", 100 * gate->limit);
     double ratio = change_ratio(change);
@@ -266,7 +288,7 @@ char *diff_verdict(const struct diff_request *request)
                       "Regression: the rise in %s (%s) is significant, and above the limit of %s.",
                       name, isfinite(ratio) ? diff_percent(ratio).text : "from 0", limit);
     else if (gate->outcome == GATE_PASSED)
-        buffer_format(&text, "Passed: %s did not rise by more than the limit of %s.", name, limit);
+        describe_pass(request, name, limit, &text);
     else if (gate->flaw == GATE_BROKEN_RUN)
         buffer_append_string(&text, "Inconclusive: one of the runs failed or was cut off, so the "
                                     "two did not do the same work.");
@@ -280,8 +302,8 @@ char *diff_verdict(const struct diff_request *request)
         buffer_append_string(&text, "Inconclusive: the last recording has nothing to judge by. "
                                     "What a query picks may be gone, or only have lost its name.");
     else if (gate->flaw == GATE_UNSEEN)
-        buffer_append_string(&text, "Inconclusive: one of the recordings lost events, or could not "
-                                    "trace a program, and that may be the whole difference.");
+        buffer_append_string(&text, "Inconclusive: one of the recordings lost events, or did not "
+                                    "see all of a program, and that may be the whole difference.");
     else
         describe_doubt(request, change, name, limit, &text);
     if (request->stop)

@@ -184,7 +184,7 @@ static void note_basis(const struct diff_request *request, struct notice **notic
                          "`dogfish compare`."));
     if (has_single_run && !subject->measure.is_timed && subject->finding != FINDING_SAME &&
         !request->sizes)
-        notices_add(notices, "same-work",
+        notices_add(notices, "assumed-work",
                     TEXT("The program is taken to do the same work in every run. If it may not, "
                          "--repeat shows how much runs differ."),
                     NULL);

@@ -155,6 +155,7 @@ static void write_json_facts(const struct diff_report *report, struct json *json
     AUTO_FREE char *verdict = diff_verdict(request);
     json_open(json, "gate", '{');
     json_text(json, "outcome", gate_outcome_name(request->gate->outcome));
+    json_text(json, "reason", gate_reason_name(request->gate));
     json_text(json, "subject", gate_subject_name(request->gate->subject));
     json_real(json, "limit_percent", 100 * request->gate->limit);
     json_text(json, "message", verdict);
