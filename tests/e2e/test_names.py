@@ -223,9 +223,9 @@ class Symbols(Brief):
 
     def check_plt(self, *flags, compiler="gcc"):
         require_flags(*flags, compiler=compiler)
-        program = build("library_calls.c", "-fno-builtin", *flags, compiler=compiler)
+        program = build("plt_faults.c", "-fno-builtin", *flags, compiler=compiler)
         recording = self.record(program, flags=("-F", 4000))
-        self.assert_chains(recording, "main;call_library;labs@plt", share=0)
+        self.assert_chains(recording, "main;call_library;labs@plt", share=0.05)
 
     def test_plt(self):
         self.check_plt("-Wl,-z,lazy")
