@@ -120,13 +120,13 @@ static struct error *write_report(const struct diff_settings *settings,
     CLEANUP(table_deinit) struct table table = {0};
     TRY(view->build(request, &table));
     CLEANUP(notices_free) struct notice *notices = diff_notices(request);
-    format->write(&(struct diff_report){request, view, &table, notices},
-                  input_terminal(&settings->input), stdout);
+    struct diff_report report = {request, view, &table, notices};
+    format->write(&report, input_terminal(&settings->input), stdout);
     if (format->shows_notices)
         return NULL;
     if (table.omitted)
         notices_add(&notices, "cut", diff_describe_cut(&table), NULL);
-    notices_add(&notices, "headline", diff_headline(request, buffer_append_string), NULL);
+    notices_add(&notices, "headline", diff_report_headline(&report, buffer_append_string), NULL);
     if (request->gate || request->stop)
         notices_add(&notices, "gate", diff_verdict(request), NULL);
     render_notices_text(notices, console_terminal(stderr), stderr);

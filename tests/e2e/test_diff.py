@@ -57,6 +57,16 @@ class Rebuilds(Diff):
         self.assertEqual(renamed["gate"]["outcome"], "inconclusive")
         self.assertRegex(renamed["headline"], "^The query picks nothing in the last")
 
+    def test_csv_has_the_headline_of_its_view(self):
+        paths = []
+        for threads in (1, 2):
+            self.output = self.folder / f"{threads}.dogfish"
+            work = f"threading.Thread(target=sum, args=(range({20_000_000 // threads}),)).start()"
+            paths.append(self.record(sys.executable, "-S", "-c", f"import threading\nfor _ in range({threads}): {work}").path)
+        for view in ("functions", "scaling"):
+            headline = self.report(*paths, "--view", view)["headline"]
+            self.assertIn(headline, self.dogfish("diff", *paths, "--view", view, "--format", "csv").stderr)
+
     def test_the_last_moments_of_two_runs_pass_no_gate(self):
         paths = []
         for seconds in (0.7, 1.2):
