@@ -54,12 +54,8 @@ bool compared_side_is_stretch(const struct compared_side *side)
 
 uint64_t compared_side_recorded_ns(const struct compared_side *side)
 {
-    const struct profile *profile = side->analysis->index->profile;
-    const struct query *query = side->analysis->query;
-    struct time_range range = filter_range(profile, query);
-    uint64_t end_ns = MINIMUM(range.to_ns, profile->run.elapsed_ns);
-    uint64_t missed_ns = range.from_ns + split_paused_ns(profile, query);
-    return (end_ns - MINIMUM(end_ns, missed_ns)) / side->run_count;
+    return split_recorded_ns(side->analysis->index->profile, side->analysis->query) /
+           side->run_count;
 }
 
 // The mean weight of the row that a random part of the total lies in, taking none above `most`.
@@ -97,21 +93,20 @@ static double find_sample_size(const struct analysis *analysis)
     const struct profile *profile = analysis->index->profile;
     if (series_of(analysis)->type == SERIES_WALL)
         return (double)profile->series[0].period_ns * draws_size(analysis);
+    if (counting ? counting->basis != COUNTING_SAMPLED : series_has_spans(series_of(analysis)))
+        return 0;
     double mean = (double)analysis_sample_weight(analysis) * draws_size(analysis);
-    if (!counting)
-        return series_has_spans(series_of(analysis)) ? 0 : mean;
     // Where the period varies, a few heavy samples outweigh many light ones.
-    return counting->basis == COUNTING_SAMPLED ? fmax(mean, find_usual_weight(analysis, INFINITY))
-                                               : 0;
+    return counting ? fmax(mean, find_usual_weight(analysis, INFINITY)) : mean;
 }
 
 // What a processor counts varies as time does, except for the instructions that it is given.
-static bool is_timed(const struct analysis *analysis)
+static bool is_timed(const struct analysis *analysis, bool is_sampled)
 {
     if (analysis->metric.ns_per_unit ||
         (analysis->heap && analysis->metric.blocks == BLOCKS_SHORT_LIVED))
         return true;
-    return !analysis->heap && find_sample_size(analysis) > 0 &&
+    return !analysis->heap && is_sampled &&
            !text_starts_with(analysis->metric.name, "instructions");
 }
 
@@ -150,6 +145,7 @@ void compared_side_add(struct comparison *comparison, const struct analysis *ana
                                  .queued_share = repeats_queued_share(profile),
                                  profile->run.pairing};
     side.sample_size = find_sample_size(analysis) * side.unit_per_weight;
+    comparison->is_timed |= is_timed(analysis, side.sample_size > 0);
     side.whole = (double)analysis_whole(analysis) * side.unit_per_weight / (double)side.run_count;
     side.whole_variance = find_whole_variance(&side);
     // A span may take much longer from one run to the next, up to a time slice or so. In a single
@@ -159,6 +155,5 @@ void compared_side_add(struct comparison *comparison, const struct analysis *ana
         side.whole_variance = -1;
     }
     comparison->run_count += side.run_count;
-    comparison->is_timed |= is_timed(analysis);
     arrput(comparison->sides, side);
 }

@@ -117,6 +117,14 @@ uint64_t split_paused_ns(const struct profile *profile, const struct query *quer
     return paused_ns;
 }
 
+uint64_t split_recorded_ns(const struct profile *profile, const struct query *query)
+{
+    uint64_t range_ns =
+        overlap_ns((struct pause){0, profile->run.elapsed_ns}, filter_range(profile, query));
+    uint64_t paused_ns = split_paused_ns(profile, query);
+    return range_ns - MINIMUM(range_ns, paused_ns);
+}
+
 static struct error *add_tracing(const struct profile *profile, const struct query *query,
                                  struct split *split)
 {
@@ -154,11 +162,7 @@ struct error *split_make(const struct profile *profile, const struct query *quer
         split->running_ns += part < COUNT_OF(layers) ? split->parts_ns[part] : 0;
         split->life_ns += split->parts_ns[part];
     }
-    uint64_t range_ns =
-        overlap_ns((struct pause){0, profile->run.elapsed_ns}, filter_range(profile, query));
-    uint64_t paused_ns = split_paused_ns(profile, query);
     uint64_t cpus = count_cpus(profile, query);
-    split->capacity_ns =
-        MAXIMUM(split->running_ns, (range_ns - MINIMUM(range_ns, paused_ns)) * cpus);
+    split->capacity_ns = MAXIMUM(split->running_ns, split_recorded_ns(profile, query) * cpus);
     return NULL;
 }

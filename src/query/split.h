@@ -27,5 +27,7 @@ struct error *split_make(const struct profile *profile, const struct query *quer
                          struct split *split);
 // How much of the query's time range lies in pauses.
 uint64_t split_paused_ns(const struct profile *profile, const struct query *query);
+// How much of it was recorded.
+uint64_t split_recorded_ns(const struct profile *profile, const struct query *query);
 // The pause that lasts to the end of the recording, which has no row. It may be empty.
 struct pause split_last_pause(const struct profile *profile);

@@ -1,7 +1,7 @@
 // Changes in words, as `dogfish diff` writes them, and the colours that they get.
 import type { Change, Changes, Verdict } from "../api/diff_types";
 import type { Scale, Unit } from "../api/types";
-import { briefWeight, count } from "../ui/format";
+import { backed, briefWeight, count } from "../ui/format";
 
 const FIELDS: readonly (keyof Change)[] = [
   "before",
@@ -38,9 +38,6 @@ export function amount(value: number, unit: Unit): string {
 
 export type Measure = Pick<Scale, "unit" | "estimated">;
 
-const backed = (value: number, { estimated }: Measure): number =>
-  estimated ? Number(value.toPrecision(3)) : value;
-
 /** An estimate is marked, and keeps only three digits. */
 export function measured(value: number, measure: Measure): string {
   return (measure.estimated ? "~" : "") + amount(backed(value, measure), measure.unit);
@@ -57,7 +54,7 @@ function signedAmount(value: number, unit: Unit): string {
 }
 
 export function difference(change: Change, unit: Unit): string {
-  return signedAmount(backed(change.change, { ...change, unit }), unit);
+  return signedAmount(backed(change.change, change), unit);
 }
 
 /** From `coarseFrom` percent on there are no decimals. */

@@ -66,8 +66,12 @@ export function about(figure: string, source: { estimated: boolean }): string {
 }
 
 /** An estimate keeps only three digits. */
+export function backed(number: number, source: { estimated: boolean }): number {
+  return source.estimated ? Number(number.toPrecision(3)) : number;
+}
+
 export function tally(number: number, source: { estimated: boolean }, noun?: string): string {
-  return about(count(source.estimated ? Number(number.toPrecision(3)) : number, noun), source);
+  return about(count(backed(number, source), noun), source);
 }
 
 export function size(number: number, source: { estimated: boolean }): string {
