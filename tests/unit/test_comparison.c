@@ -272,6 +272,21 @@ TEST(an_estimated_count_is_marked_and_rounded)
     assert_contains(diff_fixture_write(&diff, "overall", "json"), "\"estimated\":true");
 }
 
+TEST(a_series_of_estimates_is_marked)
+{
+    AUTO_DIFF struct diff_fixture diff = {.count = 3};
+    for (int i = 0; i < 3; i++)
+        add_sampled_heap(&diff.sides[i], 20 << i);
+    diff_fixture_compare(&diff, "--metric=allocs");
+    assert_contains(diff_fixture_write(&diff, "recordings", "text"), "~400,000");
+    assert_contains(diff_fixture_write(&diff, "points", "text"), "~400,000");
+    assert_contains(diff_fixture_write(&diff, "points", "json"), "\"estimated\":true");
+    diff.request.sizes = (double[]){1000, 2000, 4000};
+    assert_contains(diff_fixture_write(&diff, "growth", "text"), "~800,000");
+    assert_contains(diff_fixture_write(&diff, "summary", "text"), " ~200 ");
+    assert_contains(diff_fixture_write(&diff, "growth", "json"), "These are estimates");
+}
+
 TEST(an_empty_query_is_not_blamed_on_noise)
 {
     AUTO_DIFF struct diff_fixture diff = {0};
@@ -424,6 +439,7 @@ int main(void)
         cmocka_unit_test(a_pass_on_cpu_time_says_that_waiting_was_not_judged),
         cmocka_unit_test(short_lives_vary_as_times_do),
         cmocka_unit_test(an_estimated_count_is_marked_and_rounded),
+        cmocka_unit_test(a_series_of_estimates_is_marked),
         cmocka_unit_test(an_empty_query_is_not_blamed_on_noise),
         cmocka_unit_test(runs_made_in_turn_are_paired),
         cmocka_unit_test(the_gate_weighs_elapsed_against_cpu_time),

@@ -137,4 +137,10 @@ test("the figures of a sampled heap are marked as estimates", RECORDS, async (t)
   const { page, sees } = await openViewer(t, folder, { words: ["a.dogfish", "a.dogfish"] });
   await sees(".total", /~[\d.]+ MB → ~[\d.]+ MB/);
   await eventually(async () => assert.match(await page.locator(".grid").textContent(), /~\d/));
+  const words = ["a.dogfish", "a.dogfish", "a.dogfish"];
+  const trend = await openViewer(t, folder, { words });
+  await trend.sees(".series-panel li", /~[\d.]+ MB/);
+  const growth = await openViewer(t, folder, { words: [...words, "--sizes", "1k,2k,4k"] });
+  await growth.sees(".series-panel li", /~[\d.]+ KB/);
+  await growth.sees(".grid", /~[\d.]+ MB/);
 });

@@ -23,6 +23,11 @@ static struct quantity diff_size(const struct diff_request *request, size_t side
     return bytes % 1024 == 0 && bytes % 1000 ? quantity_binary(bytes) : quantity_bytes(bytes);
 }
 
+static struct quantity describe_cost(const struct diff_line *line, double cost)
+{
+    return diff_measured(line->unit, &line->compared->measure, cost);
+}
+
 static const struct run *run_of(const struct diff_request *request, size_t side)
 {
     return &request->comparison->sides[side].analysis->index->profile->run;
@@ -67,6 +72,7 @@ struct growth_row {
     const char *law;
     const char *fits;
     double fixed_cost;
+    bool is_estimate;
     double exponent;
     struct interval bounds;
     const char *jumps;
@@ -91,23 +97,23 @@ static void add_growth(const struct diff_request *request, struct table *table,
     AUTO_FREE char *exponent = memory_format("%.2f", growth.exponent);
     AUTO_FREE char *bounds =
         memory_format("%.2f to %.2f", growth.exponent_bounds.low, growth.exponent_bounds.high);
-    table_add(table,
-              &(struct growth_row){
-                  {.is_kernel = line->function && line->function->is_kernel},
-                  line->name,
-                  line->function ? line->function->module : NULL,
-                  growth_law_name(growth.law),
-                  table_keep(table, fits),
-                  growth.law ? growth.fixed_cost : NAN,
-                  growth.exponent,
-                  growth.exponent_bounds,
-                  table_keep(table, buffer_text(&jumps)),
-                  table_keep(table, diff_amount(line->unit, line->compared->change.after).text),
-                  has_exponent ? table_keep(table, exponent) : NULL,
-                  has_exponent ? table_keep(table, bounds) : NULL,
-                  growth.fixed_cost > 0
-                      ? table_keep(table, diff_amount(line->unit, growth.fixed_cost).text)
-                      : NULL});
+    table_add(table, &(struct growth_row){
+                         {.is_kernel = line->function && line->function->is_kernel},
+                         line->name,
+                         line->function ? line->function->module : NULL,
+                         growth_law_name(growth.law),
+                         table_keep(table, fits),
+                         growth.law ? growth.fixed_cost : NAN,
+                         line->compared->measure.is_estimate,
+                         growth.exponent,
+                         growth.exponent_bounds,
+                         table_keep(table, buffer_text(&jumps)),
+                         table_keep(table, describe_cost(line, line->compared->change.after).text),
+                         has_exponent ? table_keep(table, exponent) : NULL,
+                         has_exponent ? table_keep(table, bounds) : NULL,
+                         growth.fixed_cost > 0
+                             ? table_keep(table, describe_cost(line, growth.fixed_cost).text)
+                             : NULL});
 }
 
 struct error *diff_growth(const struct diff_request *request, struct table *table)
@@ -117,6 +123,7 @@ struct error *diff_growth(const struct diff_request *request, struct table *tabl
         GROWTH_FIELD("module", NULL, COLUMN_TEXT, module),
         GROWTH_FIELD("law", NULL, COLUMN_TEXT, law),
         GROWTH_FIELD("fixed_cost", NULL, COLUMN_REAL, fixed_cost),
+        GROWTH_FIELD("estimated", NULL, COLUMN_FLAG, is_estimate),
         GROWTH_FIELD("exponent", NULL, COLUMN_REAL, exponent),
         GROWTH_FIELD("exponent_low", NULL, COLUMN_REAL, bounds.low),
         GROWTH_FIELD("exponent_high", NULL, COLUMN_REAL, bounds.high),
@@ -180,7 +187,7 @@ static void add_cost_column(const struct diff_request *request, const struct dif
     for (size_t side = 0; side < arrlenu(request->comparison->sides); side++) {
         const struct growth_point *point = &growth.points[side];
         AUTO_FREE char *cell = memory_format("%s%s", point->jump > 0 ? "▲ " : "",
-                                             diff_amount(line->unit, point->per_element).text);
+                                             describe_cost(line, point->per_element).text);
         rows[side].costs[place] = point->is_fitted ? table_keep(table, cell) : "-";
     }
 }
@@ -223,6 +230,7 @@ struct point_row {
     const char *unit;
     const char *label;
     double value;
+    bool is_estimate;
     struct interval bounds;
     double size;
     double bytes;
@@ -249,6 +257,7 @@ static void add_points(const struct diff_request *request, struct table *table,
                                 metric_unit_name(line->unit),
                                 request->labels[side],
                                 comparison_mean(request->comparison, measure, side),
+                                measure->is_estimate,
                                 comparison_bounds(request->comparison, measure, side),
                                 request->sizes ? request->sizes[side] : NAN,
                                 bytes_of(request, side),
@@ -260,8 +269,8 @@ static void add_points(const struct diff_request *request, struct table *table,
                           diff_amount(line->unit, row.bounds.high).text);
         AUTO_FREE char *each =
             memory_format("%s%s", isnan(row.jump) ? "" : "▲ ",
-                          request->sizes ? diff_amount(line->unit, row.per_element).text : "");
-        row.value_text = table_keep(table, diff_amount(line->unit, row.value).text);
+                          request->sizes ? describe_cost(line, row.per_element).text : "");
+        row.value_text = table_keep(table, describe_cost(line, row.value).text);
         row.bounds_text = table_keep(table, bounds);
         row.per_element_text = table_keep(table, each);
         table_add(table, &row);
@@ -280,6 +289,7 @@ struct error *diff_points(const struct diff_request *request, struct table *tabl
         POINT_FIELD("recording", "recording", COLUMN_TEXT, label),
         POINT_FIELD("unit", NULL, COLUMN_TEXT, unit),
         POINT_FIELD("value", NULL, COLUMN_REAL, value),
+        POINT_FIELD("estimated", NULL, COLUMN_FLAG, is_estimate),
         POINT_FIELD("low", NULL, COLUMN_REAL, bounds.low),
         POINT_FIELD("high", NULL, COLUMN_REAL, bounds.high),
         POINT_FIELD("size", NULL, COLUMN_REAL, size),

@@ -23,7 +23,8 @@ char *diff_describe_laws(const struct growth *growth)
                          names[0], names[count - 1]);
 }
 
-static void say_fit(const struct growth *growth, enum metric_unit unit, struct buffer *text)
+static void say_fit(const struct growth *growth, const struct measure *measure,
+                    enum metric_unit unit, struct buffer *text)
 {
     AUTO_FREE char *laws = diff_describe_laws(growth);
     if (growth->fitted_count < GROWTH_FEWEST_SIZES)
@@ -40,7 +41,8 @@ static void say_fit(const struct growth *growth, enum metric_unit unit, struct b
     else
         buffer_format(text, " grows like %s", growth_law_name(growth->law));
     if (growth->fixed_cost > 0)
-        buffer_format(text, " on top of a fixed %s", diff_amount(unit, growth->fixed_cost).text);
+        buffer_format(text, " on top of a fixed %s",
+                      diff_measured(unit, measure, growth->fixed_cost).text);
     if (growth->law && growth->fitting != 1U << growth->law)
         buffer_format(text, " (%s is not ruled out)", growth_law_name(growth->law + 1));
 }
@@ -54,7 +56,7 @@ static void say_law(const struct diff_request *request, const struct measure *me
         buffer_append_string(text, " has too few samples to tell how it grows.");
         return;
     }
-    say_fit(&growth, unit, text);
+    say_fit(&growth, measure, unit, text);
     AUTO_BUFFER struct buffer jumps = {0};
     diff_describe_jumps(request, &growth, &jumps);
     if (jumps.size && growth.law)

@@ -28,21 +28,24 @@ static void say_subject(struct speech *speech, enum gate_subject subject, bool s
     buffer_append_string(&speech->text, name);
 }
 
-static void say_values(struct speech *speech, enum metric_unit unit, const struct change *change)
+static void say_values(struct speech *speech, enum metric_unit unit, const struct measure *measure,
+                       const struct change *change)
 {
-    const struct measure *total = &speech->comparison->total.measure;
-    buffer_format(&speech->text, "%s → %s", diff_measured(unit, total, change->before).text,
-                  diff_measured(unit, total, change->after).text);
+    buffer_format(&speech->text, "%s → %s", diff_measured(unit, measure, change->before).text,
+                  diff_measured(unit, measure, change->after).text);
 }
 
 // " rose by 21.3%, 1.02 s → 1.24 s (95% interval +12% to +31%)"
-static void say_change(struct speech *speech, enum metric_unit unit, const struct change *change,
-                       enum finding finding)
+static void say_change(struct speech *speech, enum metric_unit unit,
+                       const struct compared *compared)
 {
+    const struct change *change = &compared->change;
+    enum finding finding = compared->finding;
     double ratio = change_ratio(change);
     struct buffer *text = &speech->text;
     if (finding == FINDING_SAME) {
-        buffer_format(text, " stayed at %s", diff_amount(unit, change->after).text);
+        buffer_format(text, " stayed at %s",
+                      diff_measured(unit, &compared->measure, change->after).text);
         return;
     }
     if (!finding_is_sure(finding))
@@ -53,7 +56,7 @@ static void say_change(struct speech *speech, enum metric_unit unit, const struc
         buffer_format(text, " rose %s, ", diff_percent(ratio).text);
     else
         buffer_format(text, " %s by %s, ", finding_name(finding), diff_percent(ratio).text + 1);
-    say_values(speech, unit, change);
+    say_values(speech, unit, &compared->measure, change);
     if (change->difference.low == change->difference.high)
         return;
     buffer_append_string(text, " (");
@@ -68,8 +71,7 @@ static void say_whole(struct speech *speech, enum gate_subject subject)
     const struct compared *compared = gate_compared(speech->comparison, subject);
     buffer_append_string(&speech->text, speech->text.size ? " " : "");
     say_subject(speech, subject, true);
-    say_change(speech, diff_subject_unit(speech->comparison, subject), &compared->change,
-               compared->finding);
+    say_change(speech, diff_subject_unit(speech->comparison, subject), compared);
     buffer_append_string(&speech->text, ".");
 }
 
@@ -80,7 +82,7 @@ static void say_function(struct speech *speech, const struct compared_function *
     buffer_append_string(&speech->text, function->presence == PRESENT_NEW    ? " (new, "
                                         : function->presence == PRESENT_GONE ? " (gone, "
                                                                              : " (");
-    say_values(speech, speech->comparison->unit, &cost->change);
+    say_values(speech, speech->comparison->unit, &cost->measure, &cost->change);
     buffer_append_string(&speech->text, ")");
 }
 
@@ -201,8 +203,8 @@ static void say_wholes(struct speech *speech)
 static void say_step(struct speech *speech)
 {
     const struct diff_request *request = speech->request;
-    struct trend trend =
-        trend_find(speech->comparison, gate_compared(speech->comparison, request->subject));
+    const struct compared *whole = gate_compared(speech->comparison, request->subject);
+    struct trend trend = trend_find(speech->comparison, whole);
     if (trend.shape == TREND_GRADUAL)
         buffer_append_string(&speech->text, " No single step makes most of that.");
     if (trend.shape != TREND_STEP && trend.shape != TREND_UNEVEN)
@@ -212,7 +214,8 @@ static void say_step(struct speech *speech)
                                             : " On the way there was a step, with ");
     speech->write_name(&speech->text, request->labels[trend.step]);
     buffer_append_string(&speech->text, " (");
-    say_values(speech, diff_subject_unit(speech->comparison, request->subject), &trend.change);
+    say_values(speech, diff_subject_unit(speech->comparison, request->subject), &whole->measure,
+               &trend.change);
     buffer_append_string(&speech->text, ").");
 }
 
@@ -223,6 +226,7 @@ char *diff_headline(const struct diff_request *request, name_writer *write_name)
         if (diff_growth_needs_whole(request))
             say_subject(&speech, request->subject, true);
         diff_say_growth(request, write_name, &speech.text);
+        diff_say_caveats(request, &speech.text);
         return buffer_take_text(&speech.text);
     }
     if (analysis_misses(arrlast(request->comparison->sides).analysis))

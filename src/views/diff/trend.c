@@ -141,6 +141,7 @@ struct recording_row {
     const char *label;
     uint64_t runs;
     double value;
+    bool is_estimate;
     const char *value_text;
     struct change_cells step;
 };
@@ -155,6 +156,7 @@ struct error *diff_recordings(const struct diff_request *request, struct table *
         RECORDING_FIELD("name", NULL, COLUMN_TEXT, label),
         RECORDING_FIELD("runs", "runs", COLUMN_COUNT, runs),
         RECORDING_FIELD("value", NULL, COLUMN_REAL, value),
+        RECORDING_FIELD("estimated", NULL, COLUMN_FLAG, is_estimate),
         CHANGE_DATA("step_", struct recording_row, step),
         RECORDING_FIELD(NULL, "a run", COLUMN_FIGURE, value_text),
         RECORDING_FIELD(NULL, "step", COLUMN_FIGURE, step.percent_text),
@@ -172,13 +174,15 @@ struct error *diff_recordings(const struct diff_request *request, struct table *
     AUTO_FREE struct compared *steps = trend_steps(comparison, measure, 1);
     for (size_t side = 0; side < arrlenu(comparison->sides); side++) {
         double mean = comparison_mean(comparison, measure, side);
-        table_add(table, &(struct recording_row){{0},
-                                                 side + 1,
-                                                 request->labels[side],
-                                                 comparison->sides[side].run_count,
-                                                 mean,
-                                                 table_keep(table, diff_amount(unit, mean).text),
-                                                 change_cells_make(table, unit, &steps[side])});
+        table_add(table, &(struct recording_row){
+                             {0},
+                             side + 1,
+                             request->labels[side],
+                             comparison->sides[side].run_count,
+                             mean,
+                             measure->is_estimate,
+                             table_keep(table, diff_measured(unit, measure, mean).text),
+                             change_cells_make(table, unit, &steps[side])});
     }
     return NULL;
 }

@@ -37,7 +37,12 @@ export interface DiffOverview {
   metrics: string[];
 }
 
-export type RecordingStep = Changes<"step"> & { name: string; runs: number; value: number };
+export type RecordingStep = Changes<"step"> & {
+  name: string;
+  runs: number;
+  value: number;
+  estimated: boolean;
+};
 
 export interface Diff {
   /** Words and names in turn. */
@@ -130,6 +135,7 @@ export interface SeriesPoint {
   recording: string;
   unit: Unit;
   value: number;
+  estimated: boolean;
   low: number;
   high: number;
   size: number | null;

@@ -8,7 +8,7 @@ import type { Point } from "../ui/Popover";
 import { ShortName } from "../ui/ShortName";
 import { Tooltip } from "../ui/Tooltip";
 import { useViewport } from "../ui/viewport";
-import { amount, binaryBytes, intervalTitle } from "./change";
+import { amount, binaryBytes, intervalTitle, measured } from "./change";
 import { briefName } from "./files";
 import { linearScale, logScale } from "./scales";
 import { type Line, elementName } from "./series";
@@ -214,7 +214,7 @@ function Values(props: { lines: Line[]; side: number; confidence: number }): JSX
               <span class="line-key" style={{ background: colour }} />
               <ShortName name={cutTo(briefest(name), LABEL_LENGTH)} />
             </td>
-            <td class="number">{`${point?.jump ? "▲ " : ""}${text()}`}</td>
+            <td class="number">{`${point?.jump ? "▲ " : ""}${point ? measured(each(point), point) : ""}`}</td>
             <td class="number muted">{`${text(point?.low)} to ${text(point?.high)}`}</td>
           </tr>
         );

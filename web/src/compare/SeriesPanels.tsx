@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { Diff } from "../api/diff_types";
 import { baseName, count } from "../ui/format";
 import { type Subject, compare } from "./address";
-import { amount, binaryBytes, bounds, changeOf, intervalTitle } from "./change";
+import { binaryBytes, bounds, changeOf, intervalTitle, measured } from "./change";
 import { Gist } from "./parts";
 import { type Line, elementName } from "./series";
 import { sizeLabel } from "./SeriesChart";
@@ -29,7 +29,7 @@ export function Steps({ diff }: { diff: Diff }): JSX.Element {
                 }}
               >
                 <span class="cut">{baseName(row.name)}</span>
-                <span class="number">{amount(row.value, unit)}</span>
+                <span class="number">{measured(row.value, { ...row, unit })}</span>
                 <span class="number">
                   <Gist change={step} />
                 </span>
@@ -82,7 +82,7 @@ export function Caches(props: {
               <span class="cut">
                 {sizeLabel(point)} <span class="muted">{point.fits_in}</span>
               </span>
-              <span class="number">{amount(point.value / (point.size ?? 1), line.unit)}</span>
+              <span class="number">{measured(point.value / (point.size ?? 1), point)}</span>
               <span class="number gist" data-verdict="rose">
                 {point.jump && `▲ ${point.jump.toFixed(1)}×`}
               </span>

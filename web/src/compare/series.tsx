@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import type { DiffSeries, GrowthRow, Matched, SeriesPoint, TrendRow } from "../api/diff_types";
 
-import { amount, capitalised, intervalTitle, percent } from "./change";
+import { capitalised, intervalTitle, measured, percent } from "./change";
 import { type ChangeRow, Name, changeColumns } from "./columns";
 import { briefName } from "./files";
 import type { Column } from "./Grid";
@@ -17,6 +17,7 @@ export interface Line extends ChangeRow {
   /** Undefined for the whole. */
   target?: Matched;
   points: SeriesPoint[];
+  estimated: boolean;
   change?: TrendRow;
   growth?: GrowthRow;
   /** Undefined unless it is drawn. */
@@ -41,6 +42,7 @@ export function linesOf(series: DiffSeries, selected?: number): Line[] {
       target,
       points,
       unit: points[0]?.unit ?? "count",
+      estimated: points.some((point) => point.estimated),
       ...("shape" in row ? { change: row } : { growth: row }),
       colour: shade ? `var(--line-${shade})` : undefined,
       isSelected,
@@ -105,13 +107,13 @@ function growthColumns(each: string, confidence: number, search?: string): Colum
       width: 100,
       order: "after",
       rank: lastOf,
-      cell: (line) => amount(lastOf(line), line.unit),
+      cell: (line) => measured(lastOf(line), line),
     },
     {
       title: `Per ${each}`,
       width: 104,
       spare: 2,
-      cell: (line) => amount(lastOf(line) / (line.points.at(-1)?.size ?? 1), line.unit),
+      cell: (line) => measured(lastOf(line) / (line.points.at(-1)?.size ?? 1), line),
     },
     {
       title: "Exponent",
@@ -142,7 +144,7 @@ function growthColumns(each: string, confidence: number, search?: string): Colum
       help: "The cost that the law needs beside it at every size, such as that of starting",
       width: 92,
       spare: 3,
-      cell: ({ growth, unit }) => (growth?.fixed_cost ? amount(growth.fixed_cost, unit) : ""),
+      cell: (line) => (line.growth?.fixed_cost ? measured(line.growth.fixed_cost, line) : ""),
     },
     { ...nameColumn(search), width: 320 },
     textColumn("Jumps", (line) => line.growth?.jumps ?? ""),
