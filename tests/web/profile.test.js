@@ -196,12 +196,11 @@ test("flame graphs zoom, select and open code", RECORDS, async (t) => {
   await sees(".tooltip .name", ["leaf"]);
   await canvas.click({ position: { x: 10, y: 50 } });
   await sees(".sidebar h2", ["descend"]);
-  await canvas.hover({ position: { x: (await canvas.boundingBox()).width - 5, y: 50 } });
+  // Without the zoom, that is the middle of `early`.
+  await canvas.hover({ position: { x: 0.7 * (await canvas.boundingBox()).width, y: 50 } });
   await sees(".tooltip .name", ["descend"]);
   await press("Escape");
-  await eventually(async () =>
-    assert.notDeepEqual(await page.locator(".tooltip .name").allTextContents(), ["descend"]),
-  );
+  await sees(".tooltip .name", ["early"]);
   await press("ArrowRight");
   await sees(".sidebar h2", ["early"]);
   await press("4");
