@@ -4,6 +4,19 @@
 #include "query/compared_side.h"
 #include "views/diff/cells.h"
 
+static const char *const flaws[] = {
+    [GATE_BROKEN_RUN] =
+        "one of the runs failed or was cut off, so the two did not do the same work.",
+    [GATE_STRETCH] = "a stretch of a run may hold any part of the work, so more in it need not be "
+                     "worse, nor less better.",
+    [GATE_UNSEEN] = "one of the recordings lost events, or did not see all of a program, and that "
+                    "may be the whole difference.",
+    [GATE_NOTHING_AT_ALL] =
+        "neither recording has anything to judge by. Check the filters, or record a longer run.",
+    [GATE_NOTHING_AFTER] = "the last recording has nothing to judge by. What a query picks may be "
+                           "gone, or only have lost its name.",
+};
+
 static void describe_doubt(const struct diff_request *request, const struct change *change,
                            const char *name, const char *limit, struct buffer *text)
 {
@@ -55,21 +68,8 @@ char *diff_verdict(const struct diff_request *request)
                       name, isfinite(ratio) ? diff_percent(ratio).text : "from 0", limit);
     else if (gate->outcome == GATE_PASSED)
         describe_pass(request, name, limit, &text);
-    else if (gate->flaw == GATE_BROKEN_RUN)
-        buffer_append_string(&text, "Inconclusive: one of the runs failed or was cut off, so the "
-                                    "two did not do the same work.");
-    else if (gate->flaw == GATE_STRETCH)
-        buffer_append_string(&text, "Inconclusive: a stretch of a run may hold any part of the "
-                                    "work, so more in it need not be worse, nor less better.");
-    else if (gate->flaw == GATE_NOTHING_AT_ALL)
-        buffer_append_string(&text, "Inconclusive: neither recording has anything to judge by. "
-                                    "Check the filters, or record a longer run.");
-    else if (gate->flaw == GATE_NOTHING_AFTER)
-        buffer_append_string(&text, "Inconclusive: the last recording has nothing to judge by. "
-                                    "What a query picks may be gone, or only have lost its name.");
-    else if (gate->flaw == GATE_UNSEEN)
-        buffer_append_string(&text, "Inconclusive: one of the recordings lost events, or did not "
-                                    "see all of a program, and that may be the whole difference.");
+    else if (gate->flaw != GATE_SOUND)
+        buffer_format(&text, "Inconclusive: %s", flaws[gate->flaw]);
     else
         describe_doubt(request, change, name, limit, &text);
     if (request->stop)

@@ -207,15 +207,16 @@ function Values(props: { lines: Line[]; side: number; confidence: number }): JSX
       </tr>
       {props.lines.map(({ name, colour, points, unit }) => {
         const point = points[props.side];
-        const text = (value?: number): string => (point ? amount(each(point, value), unit) : "");
+        if (!point) return null;
+        const bound = (value: number): string => amount(each(point, value), unit);
         return (
           <tr>
             <td>
               <span class="line-key" style={{ background: colour }} />
               <ShortName name={cutTo(briefest(name), LABEL_LENGTH)} />
             </td>
-            <td class="number">{`${point?.jump ? "▲ " : ""}${point ? measured(each(point), point) : ""}`}</td>
-            <td class="number muted">{`${text(point?.low)} to ${text(point?.high)}`}</td>
+            <td class="number">{`${point.jump ? "▲ " : ""}${measured(each(point), point)}`}</td>
+            <td class="number muted">{`${bound(point.low)} to ${bound(point.high)}`}</td>
           </tr>
         );
       })}
